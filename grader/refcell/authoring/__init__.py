@@ -1,0 +1,1 @@
+"""Builds notebooks and hand-outs from the content folders."""

@@ -1,0 +1,1 @@
+"""Exercise declarations, evidence, comparison and diagnosis. No IPython, no nbgrader."""

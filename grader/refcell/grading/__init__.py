@@ -1,0 +1,1 @@
+"""An instructor's course: release, intake, confined execution, marks and feedback."""
