@@ -1,6 +1,34 @@
-"""What every kind of answer provides."""
+"""What every kind of answer provides.
 
+An answer has three forms: the learner's *object*; its *evidence*, plain JSON that is never
+trusted; and a *reading*, which is whatever a kind makes of the evidence in order to compare it.
+The judge asks in this order, and stops at the first decision: `read`, `matches` (the right
+answers, then the declared mistakes), `screen`, `diagnose`.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from refcell.core.evidence import Evidence, capture
+from refcell.core.verdict import Status, Verdict
+
+
+class Malformed(Exception):
+    """The evidence is the wrong sort of thing. The message is for the learner."""
+
+    def __init__(self, message: str, mistake: str | None = None) -> None:
+        super().__init__(message)
+        self.verdict = Verdict(Status.MALFORMED, message, mistake=mistake)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What an answer is judged against. It is cached and shared: change nothing in it."""
+
+    answer: Any  # the object that the reference solution returned
+    reading: Any  # `kind.expect(answer)`
+    givens: Mapping[str, Any]  # the data sets and quantities that it rests on, however indirectly
 
 
 @dataclass(frozen=True)
@@ -14,3 +42,54 @@ class Kind:
     def blank(self) -> str:
         """The right-hand side of the empty answer cell."""
         return "..."
+
+    def read(self, evidence: Evidence) -> Any:
+        """Validate evidence (a dict with a "type", not blank) and return its reading.
+
+        Raise Malformed to tell the learner why not. Any other error counts as damaged evidence,
+        which is malformed too. An error in any later step is the checker's fault.
+        """
+        raise NotImplementedError
+
+    def expect(self, answer: Any) -> Any:
+        """The reading of a trusted object: a reference solution's or a declared mistake's."""
+        return self.read(capture(answer))
+
+    def matches(self, given: Any, expected: Any) -> bool:
+        """Whether the learner's reading is the same answer as one that came from `expect`."""
+        raise NotImplementedError
+
+    def resembles(self, given: Any, mistaken: Any) -> bool:
+        """Whether the learner made the declared mistake that has this reading."""
+        return self.matches(given, mistaken)
+
+    def screen(self, given: Any) -> Verdict | None:
+        """What is wrong with a reading, as far as shows without the answer."""
+        return None
+
+    def diagnose(self, given: Any, reference: Reference) -> Verdict:
+        """The first difference, for a reading that does not match. Never gives the answer."""
+        raise NotImplementedError
+
+    def describe(self, expected: Any) -> str:
+        """A reading that came from `expect`, as short text for a marker."""
+        raise NotImplementedError
+
+    def revive(self, given: Any, reference: Reference, verdict: Verdict) -> Any | None:
+        """The learner's own wrong answer, as an object that later solutions can work from.
+
+        Return None unless it deserves follow-through: a built-in mistake (`verdict.mistake`) or a
+        valid model of the same data. Rebuild it from the reference, so that a made-up value gains
+        nothing. Declared mistakes never come here, and a later solution that fails on the object
+        just gives no follow-through.
+        """
+        return None
+
+    def value(self, given: Any) -> Any:
+        """A reading as the plain object that an exercise's `rule` is given."""
+        return given
+
+
+def wrong(message: str, mistake: str | None = None, pattern: str | None = None) -> Verdict:
+    """A wrong answer: diagnosed, or else with a pattern that does not depend on the draw."""
+    return Verdict(Status.WRONG, message, mistake=mistake, pattern=pattern)
