@@ -1,0 +1,651 @@
+"""Exercises of chapter 6: three on the cars, then a whole analysis of the lighter cats."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from refcell import (
+    Either,
+    Interval,
+    Label,
+    Mistake,
+    Model,
+    Number,
+    Plot,
+    PValue,
+    Values,
+    Written,
+    YesNo,
+    exercise,
+)
+
+ALL_CATS = "That comes from all 144 cats. Keep only those of 3.5 kg or less, and refit."
+STRICT = "The cats of exactly 3.5 kg have been left out. Filter with `<=`, not `<`."
+TWO_SIDED = "That p-value is two-sided. The question names a direction, so it needs one tail only."
+WRONG_TAIL = "That is the other tail. Use `sf` for 'greater than' and `cdf` for 'less than'."
+AGAINST_ZERO = "That tests the slope against 0, as the summary table does. Test it against 3."
+RESPONSE = "Shapiro-Wilk was given the heart weights. The assumption is about the residuals."
+CHECKS = Values(
+    shapiro=PValue(digits=3),
+    breusch_pagan=PValue(digits=3),
+    reset=PValue(digits=3),
+    any_rejected=YesNo(),
+)
+SLOPE_TEST = Values(p=PValue(digits=3), evidence=YesNo())
+
+
+@exercise(
+    Label(["linearity", "equal variance", "normality", "none"]),
+    "Which assumption fails?",
+    hints=[
+        "Fit the model first. Each of the three tests speaks to one assumption.",
+        "Run `stats.shapiro`, `sm.stats.het_breuschpagan` and `sm.stats.linear_reset` as above, "
+        "and look for the p-value below 0.05.",
+    ],
+    why="Only RESET rejects. One slope cannot follow both the steep fall among the light manual "
+    "cars and the gentle fall among the heavy automatics, so the residuals bend.",
+)
+def parallel_cars_fault(mtcars: pd.DataFrame) -> str:
+    """Force the two lines to be parallel by fitting `mpg ~ wt + am`, and run the three tests.
+    Which assumption, if any, is rejected at $\\alpha = 0.05$?"""
+    parallel = smf.ols("mpg ~ wt + am", data=mtcars).fit()
+    p_values = {
+        "linearity": sm.stats.linear_reset(parallel, power=3, use_f=True).pvalue,
+        "equal variance": sm.stats.het_breuschpagan(parallel.resid, parallel.model.exog)[1],
+        "normality": stats.shapiro(parallel.resid).pvalue,
+    }
+    rejected = [name for name, p in p_values.items() if p < 0.05]
+    return rejected[0] if rejected else "none"
+
+
+def automatic_two_sided(mtcars: pd.DataFrame) -> float:
+    return smf.ols("mpg ~ wt * am", data=mtcars).fit().t_test("wt = -5").pvalue
+
+
+@exercise(
+    PValue(digits=3),
+    "A one-sided test of your own",
+    hints=[
+        "Losing less than 5 mpg means a slope greater than -5. Automatics are the reference group.",
+        'Take t from `t_test("wt = -5")`. For "greater than", the p-value is `stats.t.sf(t, df)`.',
+    ],
+    why="The alternative is a slope above -5, so the p-value is the area to the right of t. "
+    "The estimate lies on that side, but not far enough to reject at 0.05.",
+    mistakes=[
+        Mistake("two-sided", TWO_SIDED, automatic_two_sided),
+        Mistake(
+            "wrong-tail",
+            "That is the other tail. A smaller loss is a slope nearer zero, so greater than -5.",
+            lambda automatic_slope_p: 1 - automatic_slope_p,
+        ),
+    ],
+)
+def automatic_slope_p(mtcars: pd.DataFrame) -> float:
+    """Does an automatic car lose *less* than 5 mpg for each extra 1,000 lb? Give the one-sided
+    p-value from the model `mpg ~ wt * am`."""
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    t = by_gearbox.t_test("wt = -5").tvalue.item()
+    return stats.t.sf(t, by_gearbox.df_resid)
+
+
+def one_manual_car(mtcars: pd.DataFrame) -> Any:
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    return by_gearbox.get_prediction({"wt": [2.2], "am": [1]}).conf_int(obs=True, alpha=0.1)[0]
+
+
+def manual_mean_at_95(mtcars: pd.DataFrame) -> Any:
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    return by_gearbox.get_prediction({"wt": [2.2], "am": [1]}).conf_int()[0]
+
+
+@exercise(
+    Interval(decimals=2),
+    "Choose the interval",
+    hints=[
+        "Is the question about one car, or about the average of many? And `wt` is in 1,000 lb.",
+        "Use `summary_frame(alpha=0.10)` and read the two `mean_ci` columns.",
+    ],
+    why="A fleet's average is a mean, so it takes the confidence interval: the scatter of single "
+    "cars about the line averages out.",
+    mistakes=[
+        Mistake(
+            "prediction-interval",
+            "That is the prediction interval for one car. The firm asks about an average.",
+            one_manual_car,
+        ),
+        Mistake("wrong-level", "That is a 95% interval. Set `alpha` for 90%.", manual_mean_at_95),
+    ],
+)
+def fleet_interval(mtcars: pd.DataFrame) -> tuple[float, float]:
+    """A hire firm will buy a great many manual cars, of assorted makes, that each weigh 2,200 lb.
+    From the model `mpg ~ wt * am`, give a 90% interval for their average mpg."""
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    hire_car = pd.DataFrame({"wt": [2.2], "am": [1]})
+    row = by_gearbox.get_prediction(hire_car).summary_frame(alpha=0.10).iloc[0]
+    return row["mean_ci_lower"], row["mean_ci_upper"]
+
+
+@exercise(
+    Model(),
+    "Part a: fit one line",
+    hints=[
+        "Select the rows first, then fit. A cat of exactly 3.5 kg stays in.",
+        'Pass `data=cats[cats["Bwt"] <= 3.5]` to `smf.ols`. The fit\'s `nobs` should be 135.',
+    ],
+    why="Every later part depends on these rows, so count them before going on.",
+)
+def light_simple(cats: pd.DataFrame) -> Any:
+    """Using only the cats that weigh 3.5 kg or less, regress heart weight on body weight."""
+    light_cats = cats[cats["Bwt"] <= 3.5]
+    return smf.ols("Hwt ~ Bwt", data=light_cats).fit()
+
+
+def line_of_all_cats(cats: pd.DataFrame) -> dict[str, float]:
+    b = smf.ols("Hwt ~ Bwt", data=cats).fit().params
+    return {"intercept": b["Intercept"], "slope": b["Bwt"]}
+
+
+def line_of_strict_filter(cats: pd.DataFrame) -> dict[str, float]:
+    b = smf.ols("Hwt ~ Bwt", data=cats[cats["Bwt"] < 3.5]).fit().params
+    return {"intercept": b["Intercept"], "slope": b["Bwt"]}
+
+
+@exercise(
+    Values(intercept=Number(decimals=3), slope=Number(decimals=3)),
+    "Part a: its equation",
+    hints=["Both numbers are in `light_simple.params`.", 'They are named "Intercept" and "Bwt".'],
+    why="Among these cats, each extra kilogram of body goes with about 4 g more heart.",
+    mistakes=[
+        Mistake("no-filter", ALL_CATS, line_of_all_cats),
+        Mistake("strict-filter", STRICT, line_of_strict_filter),
+    ],
+)
+def light_line(light_simple: Any) -> dict[str, float]:
+    """Give the equation of `light_simple`: its intercept in g and its slope in g per kg."""
+    b = light_simple.params
+    return {"intercept": b["Intercept"], "slope": b["Bwt"]}
+
+
+def shapiro_of_response(light_checks: dict[str, Any], light_simple: Any) -> dict[str, Any]:
+    p = stats.shapiro(light_simple.model.endog).pvalue
+    return {**light_checks, "shapiro": p, "any_rejected": p < 0.05}
+
+
+def breusch_pagan_f(light_checks: dict[str, Any], light_simple: Any) -> dict[str, Any]:
+    p = sm.stats.het_breuschpagan(light_simple.resid, light_simple.model.exog)[3]
+    return {**light_checks, "breusch_pagan": p}
+
+
+def reset_chi_squared(light_checks: dict[str, Any], light_simple: Any) -> dict[str, Any]:
+    return {**light_checks, "reset": sm.stats.linear_reset(light_simple, power=3).pvalue}
+
+
+@exercise(
+    CHECKS,
+    "Part b: test its assumptions",
+    hints=[
+        "Follow the three tests of the cars, with `light_simple` as the model.",
+        "Breusch-Pagan returns four numbers, and you want the second. RESET needs `use_f=True`.",
+        "An assumption is rejected when its p-value is below 0.05.",
+    ],
+    why="All three p-values are above 0.05, although Shapiro-Wilk is only just above it.",
+    mistakes=[
+        Mistake("response-tested", RESPONSE, shapiro_of_response),
+        Mistake(
+            "breusch-pagan-f",
+            "That is the F version of Breusch-Pagan, the fourth number returned. Give the second.",
+            breusch_pagan_f,
+        ),
+        Mistake(
+            "reset-chi-squared",
+            "That is the chi-squared version of RESET. Pass `use_f=True` for the F test.",
+            reset_chi_squared,
+        ),
+    ],
+)
+def light_checks(light_simple: Any) -> dict[str, Any]:
+    """Draw the two residual plots of `light_simple`. Then give the p-values of the Shapiro-Wilk,
+    Breusch-Pagan and RESET tests, run as they were for the cars, and say whether any of them
+    rejects at $\\alpha = 0.05$."""
+    p_values = {
+        "shapiro": stats.shapiro(light_simple.resid).pvalue,
+        "breusch_pagan": sm.stats.het_breuschpagan(light_simple.resid, light_simple.model.exog)[1],
+        "reset": sm.stats.linear_reset(light_simple, power=3, use_f=True).pvalue,
+    }
+    return {**p_values, "any_rejected": min(p_values.values()) < 0.05}
+
+
+@exercise(
+    Written(),
+    "Part b: explain",
+    hints=["There are four assumptions, and you have tested three. How close were the tests?"],
+    why="A test that does not reject leaves an assumption standing. It does not prove it.",
+)
+def light_checks_explained(light_checks: dict[str, Any]) -> str:
+    """Are all the assumptions for inference met by `light_simple`? Take each in turn."""
+    return (
+        "They are reasonable, but not proved. Linearity: the residuals show no clear bend "
+        f"(RESET p = {light_checks['reset']:.2f}). Equal variance: they widen a little among the "
+        f"heavier cats, too little to reject (p = {light_checks['breusch_pagan']:.3f}). "
+        f"Normality passes narrowly (p = {light_checks['shapiro']:.3f}). Both of those would be "
+        "rejected at 0.10, but with 135 cats a mild departure from normality matters little to a "
+        "test of the slope. Independence rests on each row being a different, unrelated cat. "
+        "The file is sorted by sex, body weight and heart weight, so its order cannot tell us."
+    )
+
+
+@exercise(
+    SLOPE_TEST,
+    "Part c: is the slope above 3?",
+    hints=[
+        "The null hypothesis is a slope of 3, and the alternative is a slope greater than 3.",
+        'Take t from `light_simple.t_test("Bwt = 3")`.',
+        "The p-value is the area to the right of t: `stats.t.sf(t, light_simple.df_resid)`.",
+    ],
+    why="The slope lies about three and a half standard errors above 3. If the true slope were 3, "
+    "an estimate so high would turn up in fewer than one sample in a thousand.",
+    mistakes=[
+        Mistake(
+            "two-sided",
+            TWO_SIDED,
+            lambda light_simple: {"p": light_simple.t_test("Bwt = 3").pvalue, "evidence": True},
+        ),
+        Mistake(
+            "tested-against-zero",
+            AGAINST_ZERO,
+            lambda light_simple: {"p": light_simple.pvalues["Bwt"], "evidence": True},
+        ),
+        Mistake(
+            "wrong-tail",
+            WRONG_TAIL,
+            lambda light_slope_test: {"p": 1 - light_slope_test["p"], "evidence": False},
+        ),
+    ],
+)
+def light_slope_test(light_simple: Any) -> dict[str, Any]:
+    """Is the slope of `light_simple` greater than 3 g per kg? Give the one-sided p-value, and say
+    whether it is sufficient evidence at $\\alpha = 0.05$."""
+    t = light_simple.t_test("Bwt = 3").tvalue.item()
+    p = stats.t.sf(t, light_simple.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+@exercise(
+    Model(),
+    "Part d: a line for each sex",
+    hints=["Use the same 135 cats as in part a.", "In a formula, `*` asks for an interaction."],
+    why="`Bwt * Sex` gives each sex its own intercept and slope, with one residual variance.",
+)
+def light_by_sex(cats: pd.DataFrame) -> Any:
+    """For the same cats, regress heart weight on body weight, sex and their interaction."""
+    light_cats = cats[cats["Bwt"] <= 3.5]
+    return smf.ols("Hwt ~ Bwt * Sex", data=light_cats).fit()
+
+
+def male_shifts(light_lines: dict[str, float], light_by_sex: Any) -> dict[str, float]:
+    b = light_by_sex.params
+    return {**light_lines, "male_intercept": b["Sex[T.M]"], "male_slope": b["Bwt:Sex[T.M]"]}
+
+
+def line_of_all_males(light_lines: dict[str, float], cats: pd.DataFrame) -> dict[str, float]:
+    b = smf.ols("Hwt ~ Bwt", data=cats[cats["Sex"] == "M"]).fit().params
+    return {**light_lines, "male_intercept": b["Intercept"], "male_slope": b["Bwt"]}
+
+
+def line_of_strict_males(light_lines: dict[str, float], cats: pd.DataFrame) -> dict[str, float]:
+    b = smf.ols("Hwt ~ Bwt", data=cats.query("Sex == 'M' and Bwt < 3.5")).fit().params
+    return {**light_lines, "male_intercept": b["Intercept"], "male_slope": b["Bwt"]}
+
+
+@exercise(
+    Values(
+        female_intercept=Number(decimals=3),
+        female_slope=Number(decimals=3),
+        male_intercept=Number(decimals=3),
+        male_slope=Number(decimals=3),
+    ),
+    "Part d: its two equations",
+    hints=[
+        "The reference group's line can be read straight from the coefficients.",
+        "For males, add `Sex[T.M]` to the intercept and `Bwt:Sex[T.M]` to the slope.",
+    ],
+    why="The female line is the same as in chapter 3, since the filter removed only males.",
+    mistakes=[
+        Mistake(
+            "shift-as-slope",
+            "Those male values are shifts from the female line. Add each to the female value.",
+            male_shifts,
+        ),
+        Mistake("no-filter", ALL_CATS, line_of_all_males),
+        Mistake("strict-filter", STRICT, line_of_strict_males),
+    ],
+)
+def light_lines(light_by_sex: Any) -> dict[str, float]:
+    """Write `light_by_sex` as two lines, one for females and one for males."""
+    b = light_by_sex.params
+    return {
+        "female_intercept": b["Intercept"],
+        "female_slope": b["Bwt"],
+        "male_intercept": b["Intercept"] + b["Sex[T.M]"],
+        "male_slope": b["Bwt"] + b["Bwt:Sex[T.M]"],
+    }
+
+
+def checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
+    unfiltered = smf.ols("Hwt ~ Bwt * Sex", data=cats).fit()
+    return {
+        "shapiro": stats.shapiro(unfiltered.resid).pvalue,
+        "breusch_pagan": sm.stats.het_breuschpagan(unfiltered.resid, unfiltered.model.exog)[1],
+        "reset": sm.stats.linear_reset(unfiltered, power=3, use_f=True).pvalue,
+        "any_rejected": True,
+    }
+
+
+@exercise(
+    CHECKS,
+    "Part e: test its assumptions",
+    hints=[
+        "A new model has new residuals, so the tests must be run again.",
+        "Repeat part b with `light_by_sex` in every place where you had `light_simple`.",
+    ],
+    why="Again nothing is rejected at 0.05, and again normality is the closest call.",
+    mistakes=[
+        Mistake(
+            "old-residuals",
+            "Those are the tests of the one-line model. Run them on `light_by_sex`.",
+            lambda light_checks: light_checks,
+        ),
+        Mistake("no-filter", ALL_CATS, checks_of_all_cats),
+    ],
+)
+def light_by_sex_checks(light_by_sex: Any) -> dict[str, Any]:
+    """Draw the residual plots of `light_by_sex` and run the same three tests. Does any of them
+    reject at $\\alpha = 0.05$?"""
+    p_values = {
+        "shapiro": stats.shapiro(light_by_sex.resid).pvalue,
+        "breusch_pagan": sm.stats.het_breuschpagan(light_by_sex.resid, light_by_sex.model.exog)[1],
+        "reset": sm.stats.linear_reset(light_by_sex, power=3, use_f=True).pvalue,
+    }
+    return {**p_values, "any_rejected": min(p_values.values()) < 0.05}
+
+
+@exercise(
+    Written(),
+    "Part e: explain",
+    hints=["The model has two lines but one residual variance. Compare the sexes' residuals."],
+    why="With a factor in the model, equal variance must hold between groups as well as along "
+    "each line.",
+)
+def light_by_sex_explained(light_by_sex: Any, light_by_sex_checks: dict[str, Any]) -> str:
+    """Are the assumptions met by `light_by_sex`? What does equal variance now say about the two
+    sexes, and do the residuals bear it out?"""
+    spread = light_by_sex.resid.groupby(light_by_sex.model.data.frame["Sex"], observed=True).std()
+    return (
+        "Nothing is rejected at 0.05, although normality is again close "
+        f"(p = {light_by_sex_checks['shapiro']:.3f}), and independence still rests on how the cats "
+        "were chosen. Equal variance now also says that females and males scatter equally about "
+        f"their own lines. The residual standard deviations are {spread['F']:.2f} g and "
+        f"{spread['M']:.2f} g, a difference small enough to be chance "
+        f"(Breusch-Pagan p = {light_by_sex_checks['breusch_pagan']:.2f}). Inference can go ahead."
+    )
+
+
+def males_alone(cats: pd.DataFrame) -> dict[str, Any]:
+    males = smf.ols("Hwt ~ Bwt", data=cats.query("Sex == 'M' and Bwt <= 3.5")).fit()
+    p = stats.t.sf(males.t_test("Bwt = 3").tvalue.item(), males.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+def shift_against_three(light_by_sex: Any) -> dict[str, Any]:
+    p = stats.t.sf(light_by_sex.t_test("Bwt:Sex[T.M] = 3").tvalue.item(), light_by_sex.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+def male_without_covariance(light_by_sex: Any) -> dict[str, Any]:
+    terms = ["Bwt", "Bwt:Sex[T.M]"]
+    t = (light_by_sex.params[terms].sum() - 3) / np.hypot(*light_by_sex.bse[terms])
+    p = stats.t.sf(t, light_by_sex.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+@exercise(
+    SLOPE_TEST,
+    "Part f: the male slope",
+    hints=[
+        "The male slope is the sum of two coefficients, like the slope of the manual cars.",
+        'Take t from `light_by_sex.t_test("Bwt + Bwt:Sex[T.M] = 3")`, then the area to its right.',
+    ],
+    why="`t_test` allows for the covariance of the two coefficients. A regression on the males "
+    "alone is valid too: it estimates the variance from them only, and reaches the same verdict.",
+    also=[Either(males_alone)],
+    mistakes=[
+        Mistake(
+            "shift-as-slope",
+            "That tests the interaction, which is the gap between the slopes. Test the male slope.",
+            shift_against_three,
+        ),
+        Mistake(
+            "covariance-dropped",
+            "That standard error ignores the covariance of the two coefficients. Use `t_test`.",
+            male_without_covariance,
+        ),
+        Mistake(
+            "two-sided",
+            TWO_SIDED,
+            lambda light_male_test: {"p": 2 * light_male_test["p"], "evidence": True},
+        ),
+        Mistake(
+            "wrong-tail",
+            WRONG_TAIL,
+            lambda light_male_test: {"p": 1 - light_male_test["p"], "evidence": False},
+        ),
+    ],
+)
+def light_male_test(light_by_sex: Any) -> dict[str, Any]:
+    """In `light_by_sex`, is the slope for males *greater* than 3 g per kg? Give the one-sided
+    p-value, and say whether it is sufficient evidence at $\\alpha = 0.05$."""
+    t = light_by_sex.t_test("Bwt + Bwt:Sex[T.M] = 3").tvalue.item()
+    p = stats.t.sf(t, light_by_sex.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+def females_alone(cats: pd.DataFrame) -> dict[str, Any]:
+    females = smf.ols("Hwt ~ Bwt", data=cats[cats["Sex"] == "F"]).fit()
+    p = stats.t.cdf(females.t_test("Bwt = 3").tvalue.item(), females.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+@exercise(
+    SLOPE_TEST,
+    "Part f: the female slope",
+    hints=[
+        "Females are the reference group, so their slope is a single coefficient.",
+        'For "less than", take the area to the left of t: `stats.t.cdf(t, df)`.',
+    ],
+    why="The estimate is below 3, but by only half a standard error.",
+    also=[Either(females_alone)],
+    mistakes=[
+        Mistake(
+            "two-sided",
+            TWO_SIDED,
+            lambda light_female_test: {"p": 2 * light_female_test["p"], "evidence": False},
+        ),
+        Mistake(
+            "wrong-tail",
+            WRONG_TAIL,
+            lambda light_female_test: {"p": 1 - light_female_test["p"], "evidence": False},
+        ),
+        Mistake(
+            "tested-against-zero",
+            AGAINST_ZERO,
+            lambda light_by_sex: {"p": light_by_sex.pvalues["Bwt"], "evidence": True},
+        ),
+    ],
+)
+def light_female_test(light_by_sex: Any) -> dict[str, Any]:
+    """In the same model, is the slope for females *less* than 3 g per kg? Answer in the same
+    way."""
+    t = light_by_sex.t_test("Bwt = 3").tvalue.item()
+    p = stats.t.cdf(t, light_by_sex.df_resid)
+    return {"p": p, "evidence": p < 0.05}
+
+
+@exercise(
+    Written(),
+    "Parts c and f: explain",
+    hints=["Look at the confidence interval for the female slope, in `light_by_sex.conf_int()`."],
+    why="A large p-value says that the data cannot tell, which is not the same as no difference.",
+)
+def light_slopes_explained(
+    light_slope_test: dict[str, Any],
+    light_male_test: dict[str, Any],
+    light_female_test: dict[str, Any],
+    light_by_sex: Any,
+) -> str:
+    """Report your three one-sided tests in words. A colleague concludes from the last one that
+    "the female slope is at least 3". Is that justified?"""
+    low, high = light_by_sex.conf_int().loc["Bwt"]
+    return (
+        "With the sexes taken together, there is strong evidence that heart weight rises by more "
+        f"than 3 g per kg (p = {light_slope_test['p']:.5f}), and the same holds for males "
+        f"(p = {light_male_test['p']:.5f}). For females the estimate is below 3, but not by enough "
+        f"to rule out chance (p = {light_female_test['p']:.2f}). The colleague goes too far: the "
+        f"95% interval for the female slope runs from {low:.2f} to {high:.2f} g per kg, so slopes "
+        "well below and well above 3 both fit. There are few females, and they span only 1 kg."
+    )
+
+
+def male_shifts_drawn(cats: pd.DataFrame, light_by_sex: Any) -> Any:
+    b = light_by_sex.params
+    weights = np.array([2.0, 3.5])
+    fig, ax = plt.subplots()
+    for sex, group in cats[cats["Bwt"] <= 3.5].groupby("Sex", observed=True):
+        ax.scatter(group["Bwt"], group["Hwt"], marker="o" if sex == "F" else "^")
+    ax.plot(weights, b["Intercept"] + b["Bwt"] * weights, label="Female")
+    ax.plot(weights, b["Sex[T.M]"] + b["Bwt:Sex[T.M]"] * weights, label="Male")
+    ax.set(xlabel="Body weight (kg)", ylabel="Heart weight (g)")
+    ax.legend()
+    return ax
+
+
+@exercise(
+    Plot(points=True, legend=True, axis_labels=True),
+    "Part g: draw it",
+    hints=[
+        "Adapt the loop that drew Figure 6.1. Weights are recorded to 0.1 kg, so a jitter of up to "
+        "0.03 kg either way is enough.",
+        "Jitter only the x values that you pass to `scatter`. The lines come from "
+        "`light_by_sex.predict`, at the true weights.",
+    ],
+    why="Jitter changes the picture and never the fit. The lines cross near 2.5 kg, and stopping "
+    "each at its own group's heaviest cat shows where the data end.",
+    mistakes=[
+        Mistake(
+            "shift-as-slope",
+            "The male line is drawn from the two shifts alone. Add them to the female line.",
+            male_shifts_drawn,
+        )
+    ],
+)
+def light_plot(cats: pd.DataFrame, light_by_sex: Any) -> Any:
+    """Plot heart weight against jittered body weight for these cats, with a different colour and
+    marker for each sex, and add the two lines of `light_by_sex`."""
+    light_cats = cats[cats["Bwt"] <= 3.5]
+    rng = np.random.default_rng(1)
+    fig, ax = plt.subplots()
+    for sex, name, marker, dashes in [("F", "Female", "o", "-"), ("M", "Male", "^", "--")]:
+        group = light_cats[light_cats["Sex"] == sex].sort_values("Bwt")
+        jittered = group["Bwt"] + rng.uniform(-0.03, 0.03, len(group))
+        ax.scatter(jittered, group["Hwt"], marker=marker, alpha=0.6)
+        ax.plot(group["Bwt"], light_by_sex.predict(group), dashes, label=name)
+    ax.set(xlabel="Body weight (kg)", ylabel="Heart weight (g)")
+    ax.legend()
+    return ax
+
+
+@exercise(
+    Values(female=Number(decimals=1), male=Number(decimals=1)),
+    "Part h: where the data end",
+    hints=[
+        "Use the cats that the model was fitted to, and take each sex separately.",
+        'After filtering, `groupby("Sex")["Bwt"].max()` gives both.',
+    ],
+    why="Each line is supported only over the weights of its own group.",
+    mistakes=[
+        Mistake(
+            "ranges-pooled",
+            "That female value is the heaviest cat of either sex. Each sex has its own range.",
+            lambda light_heaviest: dict.fromkeys(light_heaviest, light_heaviest["male"]),
+        ),
+        Mistake(
+            "no-filter",
+            "That male is not in the model. Look only at the cats of 3.5 kg or less.",
+            lambda light_heaviest, cats: {**light_heaviest, "male": cats["Bwt"].max()},
+        ),
+    ],
+)
+def light_heaviest(cats: pd.DataFrame) -> dict[str, float]:
+    """Among the cats behind `light_by_sex`, what is the greatest body weight of each sex, in kg?"""
+    heaviest = cats[cats["Bwt"] <= 3.5].groupby("Sex", observed=True)["Bwt"].max()
+    return {"female": heaviest["F"], "male": heaviest["M"]}
+
+
+def mean_of_males(light_by_sex: Any) -> Any:
+    return light_by_sex.get_prediction({"Bwt": [3.3], "Sex": ["M"]}).conf_int()[0]
+
+
+def one_female(light_by_sex: Any) -> Any:
+    return light_by_sex.get_prediction({"Bwt": [3.3], "Sex": ["F"]}).conf_int(obs=True)[0]
+
+
+@exercise(
+    Interval(decimals=2),
+    "Part h: one male cat",
+    hints=[
+        "Make a one-row DataFrame with columns `Bwt` and `Sex`, and pass it to `get_prediction`.",
+        "For one cat, read the two `obs_ci` columns of `summary_frame()`.",
+    ],
+    why="One cat differs from the line by its own residual, so the interval must allow for that "
+    "scatter as well as for doubt about the line.",
+    mistakes=[
+        Mistake(
+            "confidence-interval",
+            "That is the interval for the mean of all such males. One cat needs a wider interval.",
+            mean_of_males,
+        ),
+        Mistake("wrong-group", 'That is the interval for a female. Set `Sex` to "M".', one_female),
+    ],
+)
+def light_male_interval(light_by_sex: Any) -> tuple[float, float]:
+    """From `light_by_sex`, give a 95% prediction interval for the heart weight, in g, of one male
+    cat that weighs 3.3 kg."""
+    tom = pd.DataFrame({"Bwt": [3.3], "Sex": ["M"]})
+    row = light_by_sex.get_prediction(tom).summary_frame(alpha=0.05).iloc[0]
+    return row["obs_ci_lower"], row["obs_ci_upper"]
+
+
+@exercise(
+    Written(),
+    "Part h: explain",
+    hints=["Compare 3.3 kg with each sex's range. Then compute the female interval and leverage."],
+    why="An interval allows for doubt about the coefficients, never for doubt about the model.",
+)
+def light_extrapolation(light_by_sex: Any, light_heaviest: dict[str, float]) -> str:
+    """Why is that interval reasonable, when one for a female of 3.3 kg is not? Would the width of
+    the female interval have warned you?"""
+    both = light_by_sex.get_prediction(pd.DataFrame({"Bwt": [3.3, 3.3], "Sex": ["F", "M"]}))
+    female_width, male_width = np.ptp(both.conf_int(obs=True), axis=1)
+    her_leverage = both.se_mean[0] ** 2 / light_by_sex.scale
+    return (
+        f"The males reach {light_heaviest['male']:.1f} kg, so 3.3 kg lies among them. The females "
+        f"stop at {light_heaviest['female']:.1f} kg, and the heavier males say nothing about the "
+        "female line, so nothing shows that it stays straight out to 3.3 kg. The width is a poor "
+        f"warning: the female interval is only {female_width / male_width - 1:.0%} wider, because "
+        f"it assumes that the line holds. Her leverage is a better one: {her_leverage:.2f}, "
+        f"against at most {light_by_sex.get_influence().hat_matrix_diag.max():.2f} in the data."
+    )
