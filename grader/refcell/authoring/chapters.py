@@ -1,0 +1,93 @@
+"""Builds the chapters: notebooks/sources/NN-name.md becomes notebooks/NN-name.ipynb, executed."""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+from refcell.authoring.expand import METADATA, expand_chapter
+from refcell.authoring.outputs import cell_error, complaint, tidy_outputs
+from refcell.core.content import nearest_content
+from refcell.core.errors import RefcellError, unknown
+from refcell.learner.contents import chapter_sources
+
+CELL_SECONDS = 300
+
+
+def build_chapters(root: Path, stems: Sequence[str] = (), solved: Path | None = None) -> list[Path]:
+    """Build the named chapters, or all of them, and return the notebooks written.
+
+    With `solved`, copies with the solutions filled in go to that folder instead.
+    A chapter that fails leaves its old notebook as it was.
+    """
+    root = root.resolve()
+    sources = chapter_sources(root)
+    if not sources:
+        raise RefcellError(f"There are no chapter sources in {root / 'notebooks' / 'sources'}.")
+    for stem in stems:
+        if stem not in sources:
+            raise unknown("chapter", stem, sources)
+    if solved and solved.resolve() == root / "notebooks":
+        raise RefcellError("Solved copies would replace the chapters. Choose another folder.")
+    folder = solved or root / "notebooks"
+    folder.mkdir(parents=True, exist_ok=True)
+    written = []
+    for stem in stems or sources:
+        notebook = expand_chapter(root, stem, solved=solved is not None)
+        try:
+            _execute(notebook, root / "notebooks")
+            tidy_outputs(notebook, root)
+        except RefcellError as error:
+            raise RefcellError(f"{sources[stem]}: {error}") from None
+        written.append(folder / f"{stem}.ipynb")
+        written[-1].write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+    return written
+
+
+def _execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
+    def stop_at_trouble(cell: nbformat.NotebookNode, **_: object) -> None:
+        # An explorer catches its own errors, and shows them inside the widget.
+        inside = [out for state in client.widget_state.values() for out in state.get("outputs", [])]
+        if problem := complaint([*cell.outputs, *inside]):
+            raise cell_error(cell, problem)
+
+    client = NotebookClient(
+        notebook,
+        # With no kernel folders, "python3" is this interpreter, whatever else is installed.
+        km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
+        timeout=CELL_SECONDS,
+        allow_errors=True,
+        record_timing=False,
+        coalesce_streams=True,
+        on_cell_executed=stop_at_trouble,
+    )
+    with tempfile.TemporaryDirectory() as profile:  # no start-up files, and no history kept
+        try:
+            client.execute(cwd=folder, env=os.environ | {"IPYTHONDIR": profile}, cleanup_kc=True)
+        except (CellTimeoutError, DeadKernelError) as error:
+            raise RefcellError(str(error)) from None
+    notebook.metadata = nbformat.from_dict(METADATA)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stems", nargs="*", metavar="STEM", help="such as 01-two-groups")
+    parser.add_argument("--solved", type=Path, metavar="DIR", help="write solved copies here")
+    arguments = parser.parse_args()
+    try:
+        for path in build_chapters(nearest_content(), arguments.stems, arguments.solved):
+            print(f"Built {path}")
+    except RefcellError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

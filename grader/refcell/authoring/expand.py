@@ -1,0 +1,130 @@
+"""Turns a chapter's Jupytext source into a notebook, with each marker as its exercise's cells."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import jupytext
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from refcell.core.catalog import Unit, read_chapter
+from refcell.core.errors import RefcellError, unknown
+from refcell.core.kinds import Written
+from refcell.core.worked import worked_solution
+from refcell.learner.contents import chapter_number, chapter_sources, solutions_file
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+_FORMAT = {"extension": ".md", "split_at_heading": True}
+# A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
+_MARKER = re.compile(r"^[ \t]*<!--\s*(.*?)\s*-->[ \t]*$", re.MULTILINE)
+_EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
+
+
+def chapter_unit(root: Path, stem: str) -> Unit | None:
+    """The chapter's exercises, if it has a solutions file."""
+    path = solutions_file(root, stem)
+    return read_chapter(root, path) if path.is_file() else None
+
+
+def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
+    """The chapter, not yet executed. `solved` fills in the reference solutions."""
+    source = chapter_sources(root)[stem]
+    unit = chapter_unit(root, stem)
+    cells: list[NotebookNode] = []
+    marked: list[str] = []
+    try:
+        for part in _parts(source):
+            if not isinstance(part, str):
+                cells.append(part)
+            elif part == "progress":
+                cells.append(new_code_cell(f"progress({chapter_number(stem)})"))
+            elif unit is None:
+                raise RefcellError(f"<!-- {part} --> needs {solutions_file(root, stem)}.")
+            else:
+                marked.append(_marked_id(part, unit))
+                number = f"{chapter_number(stem)}.{len(marked)}"
+                cells += _exercise_cells(unit, marked[-1], number, solved)
+        if unit:
+            _check_markers(marked, unit)
+    except RefcellError as error:
+        raise RefcellError(f"{source}: {error}") from None
+    _name_cells(cells)
+    return new_notebook(cells=cells, metadata=METADATA)
+
+
+def _parts(source: Path) -> Iterator[NotebookNode | str]:
+    """The source's cells, and the text of its markers."""
+    for cell in jupytext.reads(source.read_text(encoding="utf-8-sig"), _FORMAT).cells:
+        if cell.cell_type == "code":
+            yield new_code_cell(cell.source)
+            continue
+        for position, text in enumerate(_MARKER.split(cell.source)):
+            if position % 2:
+                yield text
+            elif text.strip():
+                yield new_markdown_cell(text.strip("\n"))
+
+
+def _marked_id(marker: str, unit: Unit) -> str:
+    found = _EXERCISE.fullmatch(marker)
+    if not found:
+        raise RefcellError(
+            f"<!-- {marker} --> is not a marker. Write <!-- exercise: ID --> or <!-- progress -->."
+        )
+    if found[1] not in unit.exercises:
+        raise unknown("exercise", found[1], unit.exercises)
+    return found[1]
+
+
+def _check_markers(marked: list[str], unit: Unit) -> None:
+    for exercise_id in unit.exercises:
+        if exercise_id not in marked:
+            raise RefcellError(f"add the line <!-- exercise: {exercise_id} --> where it belongs.")
+        if marked.count(exercise_id) > 1:
+            raise RefcellError(f"the exercise {exercise_id} is marked more than once.")
+    for here, there in zip(marked, unit.exercises, strict=True):
+        if here != there:
+            raise RefcellError(
+                f"{here} comes before {there} here, but after it in {unit.path.name}. "
+                "Put the two in the same order."
+            )
+
+
+def _exercise_cells(unit: Unit, name: str, number: str, solved: bool) -> list[NotebookNode]:
+    exercise = unit.exercises[name]
+    written = isinstance(exercise.kind, Written)
+    instruction = "" if written else exercise.kind.instruction()
+    prompt = f"### Exercise {number}: {exercise.title}\n\n{exercise.prompt}\n\n{instruction}"
+    if written:
+        answer = new_markdown_cell("*Double-click here and write your answer.*")
+        reveal = f'solution("{name}")'
+        closing = (
+            reveal if solved else f"# To see the model answer, remove the # below.\n# {reveal}"
+        )
+    else:
+        blank = f"{name} = {exercise.kind.blank()}"
+        answer = new_code_cell(worked_solution(unit, name) if solved else blank)
+        closing = f'check("{name}", {name})'
+    cells = {
+        "prompt": new_markdown_cell(prompt.strip()),
+        "answer": answer,
+        "check": new_code_cell(closing),
+    }
+    for role, cell in cells.items():
+        cell.metadata["refcell"] = {"exercise": name, "role": role}
+    return list(cells.values())
+
+
+def _name_cells(cells: list[NotebookNode]) -> None:
+    """Ids that come from the content, so that an edit changes only its own cell in a diff."""
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        content = str(cell.metadata.get("refcell") or cell.source)
+        seen[content] += 1
+        cell.id = hashlib.sha256(f"{seen[content]}|{content}".encode()).hexdigest()[:12]

@@ -1,0 +1,108 @@
+"""Makes an executed chapter fit to commit: the same bytes each time, small, and described."""
+
+import base64
+import io
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_output
+from PIL import Image
+
+from refcell.core.errors import RefcellError
+from refcell.learner.display import Notice
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+CAPTION = re.compile(r"\*\*Figure (\w+\.\d+)\.\*\* (.+?)(?:\n\n|\Z)", re.DOTALL)
+# statsmodels stamps every summary with the date and time.
+_STAMP = re.compile(r"\b[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4}\b|\b\d\d:\d\d:\d\d\b")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_EXPLORER = Notice("Explorer", "Run the notebook in JupyterLab to use the controls.", "quiet")
+_DRILL = Notice("Drill", "Run this cell for a question with fresh numbers.", "quiet")
+
+
+def cell_error(cell: NotebookNode, problem: str) -> RefcellError:
+    opening = "\n".join(f"    {line}" for line in cell.source.splitlines()[:3])
+    return RefcellError(f"the cell that begins\n{opening}\n{problem}")
+
+
+def complaint(outputs: Iterable[NotebookNode]) -> str | None:
+    """The first error or warning among the outputs, the checker's own included."""
+    for output in outputs:
+        if output["output_type"] == "error":
+            return f"raised {output['ename']}: {_COLOUR_CODE.sub('', output['evalue'])}"
+        if output.get("name") == "stderr":
+            return f"gave a warning: {output['text'].strip()}"
+        if output.get("metadata", {}).get("refcell", {}).get("status") == "fault":
+            return f"showed: {output['data']['text/plain']}"
+    return None
+
+
+def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
+    """Tidy in place. An output that cannot be committed is an error that quotes its cell."""
+    for cell, following in zip(notebook.cells, [*notebook.cells[1:], None], strict=True):
+        if cell.cell_type != "code":
+            continue
+        if problem := complaint(cell.outputs):
+            raise cell_error(cell, problem)
+        cell.outputs = [_steady(output) for output in cell.outputs]
+        for output in cell.outputs:
+            _refuse_local_text(cell, output, root)
+            if "image/png" in output.get("data", {}):
+                _finish_figure(cell, output, following)
+
+
+def _steady(output: NotebookNode) -> NotebookNode:
+    """The output without what changes from run to run, or lives only as long as the kernel."""
+    if output.output_type == "stream":
+        output.text = _unstamped(output.text)
+    elif WIDGET in output.data:
+        return new_output("display_data", _EXPLORER.bundle())
+    elif output.metadata.get("refcell", {}).get("drill"):
+        return new_output("display_data", _DRILL.bundle())
+    else:
+        if "text/html" in output.data:
+            output.data.pop("text/latex", None)  # a second copy of the same table
+        for form in ("text/plain", "text/html"):
+            if form in output.data:
+                output.data[form] = _unstamped(output.data[form])
+    return output
+
+
+def _unstamped(text: str) -> str:
+    return _STAMP.sub(lambda stamp: " " * len(stamp[0]), text) if "Date:" in text else text
+
+
+def _refuse_local_text(cell: NotebookNode, output: NotebookNode, root: Path) -> None:
+    data = output.get("data", {})
+    if "text/html" in data and _ADDRESS.search(data.get("text/plain", "")):
+        data["text/plain"] = _ADDRESS.sub(">", data["text/plain"])  # a styled table
+    text = output.get("text") or data.get("text/plain", "")
+    if _ADDRESS.search(text):
+        raise cell_error(cell, f"shows {text[:80]}. End it with plt.show() or an assignment.")
+    for folder in (root, Path(sys.prefix)):
+        if f"{folder}/" in text:
+            raise cell_error(cell, f"shows a path on this computer, under {folder}.")
+
+
+def _finish_figure(cell: NotebookNode, output: NotebookNode, following: NotebookNode) -> None:
+    if "refcell" in cell.metadata:
+        description = "The figure that the solution draws."
+    elif following and (caption := CAPTION.match(following.source)):
+        description = " ".join(re.sub(r"[*`$]", "", caption[2]).split())
+    else:
+        raise cell_error(cell, "draws a figure. Follow it with a paragraph: **Figure N.M.** ...")
+    output.metadata = {"image/png": {"alt": description}}
+    output.data["text/plain"] = description
+    output.data["image/png"] = _smaller(output.data["image/png"])
+
+
+def _smaller(png: str) -> str:
+    """A palette of 256 colours makes a plot about a third of the size."""
+    image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    packed = io.BytesIO()
+    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(packed, "PNG", optimize=True)
+    return base64.b64encode(packed.getvalue()).decode()

@@ -1,0 +1,104 @@
+"""How messages look. Every one has a word and a sign, so none depends on its colour."""
+
+import re
+import sys
+from dataclasses import dataclass
+from html import escape
+from typing import Any, Literal
+
+from refcell.core.verdict import Status, Verdict
+
+Tone = Literal["right", "partly", "wrong", "problem", "neutral", "quiet"]
+
+# A sign, and the red, green and blue of the edge. Text keeps the theme's own colour.
+_LOOKS: dict[Tone, tuple[str, str]] = {
+    "right": ("✓", "0, 158, 115"),
+    "partly": ("◐", "230, 159, 0"),
+    "wrong": ("✗", "213, 94, 0"),
+    "problem": ("!", "204, 121, 167"),
+    "neutral": ("•", "86, 180, 233"),
+    "quiet": ("○", "150, 150, 150"),
+}
+_HEADINGS: dict[Status, tuple[str, Tone]] = {
+    Status.RIGHT: ("Right", "right"),
+    Status.PARTLY_RIGHT: ("Partly right", "partly"),
+    Status.WRONG: ("Not yet", "wrong"),
+    Status.MALFORMED: ("Cannot check this", "problem"),
+    Status.UNATTEMPTED: ("Not attempted", "quiet"),
+    Status.FAULT: ("The checker failed", "problem"),
+}
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_CODE_STYLE = "background-color: rgba(150, 150, 150, 0.18); padding: 1px 4px"
+
+
+def _box(tone: Tone) -> str:
+    """Inline styles, and only those that JupyterLab keeps in an untrusted notebook."""
+    colour = _LOOKS[tone][1]
+    tint = "" if tone == "quiet" else f"; background-color: rgba({colour}, 0.12)"
+    return f"border-left: 4px solid rgb({colour}); padding: 6px 12px{tint}"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A short message. It is plain text with `code` spans, and may quote anything safely."""
+
+    label: str
+    message: str
+    tone: Tone = "neutral"
+
+    @property
+    def heading(self) -> str:
+        return f"{_LOOKS[self.tone][0]} {self.label}"
+
+    def text(self) -> str:
+        return f"{self.heading}. {self.message}".strip()
+
+    def html(self) -> str:
+        body = _CODE_SPAN.sub(
+            rf'<code style="{_CODE_STYLE}">\1</code>', escape(self.message, quote=False)
+        ).replace("\n", "<br>")
+        weight = "span" if self.tone == "quiet" else "strong"
+        # Without these classes, MathJax would typeset whatever lies between two dollar signs.
+        return (
+            f'<div class="refcell-notice tex2jax_ignore mathjax_ignore" style="{_box(self.tone)}">'
+            f"<{weight}>{escape(self.heading)}.</{weight}> {body}</div>"
+        )
+
+    def bundle(self) -> dict[str, str]:
+        return {"text/html": self.html(), "text/plain": self.text()}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The course's own Markdown, with maths and code. Never for a learner's text."""
+
+    label: str
+    markdown: str
+
+    def text(self) -> str:
+        return f"{self.label}\n\n{self.markdown}"
+
+    def bundle(self) -> dict[str, str]:
+        # The closing paragraph's own margin pads the bottom of the box.
+        opening = f'<div class="refcell-panel" style="{_box("neutral")}; padding-bottom: 1px">'
+        page = f"{opening}\n\n**{self.label}**\n\n{self.markdown}\n\n</div>"
+        return {"text/markdown": page, "text/plain": self.text()}
+
+
+def verdict_notice(verdict: Verdict) -> Notice:
+    label, tone = _HEADINGS[verdict.status]
+    if verdict.follows and verdict.status is Status.RIGHT:
+        label = "Right method"
+    # "Right. Right." would stutter.
+    return Notice(label, verdict.message.removeprefix(f"{label}.").strip(), tone)
+
+
+def show(notice: Notice | Panel, metadata: dict[str, Any] | None = None) -> None:
+    """One display output in a notebook, or printed text anywhere else."""
+    ipython = sys.modules.get("IPython")
+    if ipython and ipython.get_ipython():
+        from IPython.display import publish_display_data
+
+        publish_display_data(notice.bundle(), metadata=metadata or {})
+    else:
+        print(notice.text())
