@@ -1,0 +1,37 @@
+"""Lets code that names the student's own folders find the assignment's files here."""
+
+import builtins
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+
+def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
+    files = {path.name.lower(): path for path in sorted(scratch.rglob("*.*"), reverse=True)}
+    real_open, real_chdir = io.open, os.chdir
+
+    def forgiving_open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+        try:
+            return real_open(file, mode, *args, **options)
+        except (FileNotFoundError, PermissionError):
+            if not isinstance(file, str | os.PathLike):
+                raise
+            name = PureWindowsPath(file).name  # splits on both kinds of slash
+            if "r" in mode and name.lower() not in files:
+                raise
+            here = files[name.lower()] if "r" in mode else scratch / name
+            opened = real_open(here, mode, *args, **options)
+            files[name.lower()] = here
+            report("path")
+            return opened
+
+    def forgiving_chdir(path: Any) -> None:
+        if Path(path).resolve().is_relative_to(scratch) and Path(path).is_dir():
+            real_chdir(path)
+        else:
+            report("folder")
+
+    builtins.open = io.open = forgiving_open  # type: ignore[assignment]
+    os.chdir = forgiving_chdir
