@@ -46,6 +46,9 @@ class Course:
     def release(self, assignment: str) -> Path:
         return self.root / "release" / assignment
 
+    def handout(self, name: str) -> Path:
+        return self.root / "handouts" / f"{name}.zip"
+
     def submitted(self, assignment: str, student: str) -> Path:
         return self.root / "submitted" / student / assignment
 
@@ -80,7 +83,7 @@ class Course:
         """Keeps a second command from changing the course at the same time."""
         lock = FileLock(self.root / ".refcell.lock")
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(timeout=3)  # the workers of a killed grader take a moment to go
         except Timeout:
             raise RefcellError("Another refcell command is at work in this course.") from None
         try:

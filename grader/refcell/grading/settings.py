@@ -66,6 +66,7 @@ class Settings(_Table):
     timezone: ZoneInfo
     exchange: str = "exchange"
     personal_numbers: bool = True
+    unconfined: bool = False
     limits: Limits = Limits()
     assignments: dict[str, AssignmentSettings] = {}
 

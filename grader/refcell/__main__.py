@@ -1,0 +1,3 @@
+from refcell.cli import main
+
+main(prog_name="refcell")

@@ -1,0 +1,42 @@
+"""Starts JupyterLab on a reader's copy of the course, or in an instructor's course."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from refcell.authoring.copy import copy_content
+from refcell.cli import printing
+from refcell.core.content import CODEBOOK, bundled_content
+from refcell.grading.nbgrader_config import put_scripts_on_path
+from refcell.grading.settings import SETTINGS_FILE
+
+READERS_FOLDER = "refcell-course"
+
+
+def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
+    folder = (named or _usual_folder()).resolve()
+    if (folder / SETTINGS_FILE).is_file():
+        printing.say("Formgrader and the Assignments tab are under JupyterLab's Nbgrader menu.")
+        options = []
+    else:
+        copy_content(folder)
+        printing.say(f"Your copy of the course is in `{printing.short(folder)}`.")
+        first = min((folder / "notebooks").glob("*.ipynb")).relative_to(folder)
+        options = [f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]
+    if sys.platform != "win32" and os.geteuid() == 0:
+        options.append("--allow-root")  # as in a container
+    put_scripts_on_path()
+    os.chdir(folder)  # nbgrader reads its configuration from here
+    command = [sys.executable, "-m", "jupyterlab", *options, *jupyter_options]
+    if sys.platform == "win32":
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)
+
+
+def _usual_folder() -> Path:
+    """The course that the working directory is in, unless that is the checkout itself."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / CODEBOOK).is_file() and folder.resolve() != bundled_content():
+            return folder
+    return Path(READERS_FOLDER)

@@ -1,0 +1,65 @@
+"""A course whose simulated class submits through nbgrader's exchange."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from itertools import count
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import ExchangeSubmit
+from refcell.demo.students import simulate_class
+from refcell.grading.collect import collect
+
+from refcell.authoring.homework import ID_CELL, dumps, homework_notebook
+from refcell.core.catalog import read_assignment
+from refcell.core.content import bundled_content
+from refcell.grading.course import Course
+from refcell.grading.files import write_atomically
+from refcell.grading.init import init_course
+from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config
+from refcell.grading.release import release
+from refcell.grading.scheme import Scheme
+
+
+def free_folder() -> Path:
+    """An earlier demo is left as it is, since it may have been marked."""
+    names = (f"refcell-demo-{number}" if number > 1 else "refcell-demo" for number in count(1))
+    return next(Path(name) for name in names if not Path(name).exists())
+
+
+def demo_course(folder: Path, assignment: str) -> Course:
+    read_assignment(bundled_content(), assignment)  # a mistyped name leaves no folder behind
+    course = init_course(folder, name="demo")  # the same draws in any folder
+    release(course, assignment)
+    return course
+
+
+def submit_class(
+    course: Course,
+    assignment: str,
+    size: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    scheme = Scheme.read(course, assignment)
+    for done, student in enumerate(simulate_class(scheme.unit, size, scheme.released.draw), 1):
+        typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}
+        submit(course, assignment, student.id, homework_notebook(scheme.released, typed))
+        progress(done, size)
+    if HAS_EXCHANGE:
+        collect(course, assignment)
+
+
+def submit(course: Course, assignment: str, student: str, notebook: Mapping[str, object]) -> None:
+    if not HAS_EXCHANGE:
+        handed_in = course.submitted(assignment, student) / f"{assignment}.ipynb"
+        return write_atomically(handed_in, dumps(notebook))
+    with tempfile.TemporaryDirectory() as home:
+        path = Path(home, assignment, f"{assignment}.ipynb")
+        path.parent.mkdir()
+        path.write_text(dumps(notebook))
+        config = course_config(course)
+        config.CourseDirectory.assignment_id = assignment
+        config.Exchange.assignment_dir = home
+        config.Exchange.cache = str(Path(home, "cache"))
+        config.CourseDirectory.student_id = student
+        ExchangeSubmit(coursedir=CourseDirectory(config=config), config=config).start()

@@ -1,0 +1,25 @@
+"""Tells whether stored work on a submission still holds."""
+
+from refcell.grading.intake import submission_digest
+from refcell.grading.result import Result
+from refcell.grading.run import Run
+from refcell.grading.scheme import Scheme
+from refcell.learner.paper import digest
+
+
+def stamp_of(scheme: Scheme, student: str) -> str:
+    """Changes when the notebook has to be executed again. A corrected key does not change it."""
+    course = scheme.course
+    files = submission_digest(course.submitted(scheme.name, student), course.settings.limits)
+    return digest(map(str.encode, [files, scheme.released.draw_digest, *scheme.released.questions]))
+
+
+def ran_as_it_would_now(scheme: Scheme, stored: Run | Result, stamp: str) -> bool:
+    same_limits = (
+        stored.limits is None or stored.limits == scheme.course.settings.limits.model_dump()
+    )
+    return stored.stamp == stamp and same_limits
+
+
+def is_current(scheme: Scheme, result: Result, stamp: str) -> bool:
+    return ran_as_it_would_now(scheme, result, stamp) and result.scheme == scheme.digest

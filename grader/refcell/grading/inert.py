@@ -1,0 +1,116 @@
+"""Turns a student's text, code and output into HTML that can show things but do nothing."""
+
+import re
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+import nh3
+from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+LONGEST_STYLED = 50_000  # longer text is shown as it is, since parsers can be made to crawl
+_MATHML = {
+    *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "mfrac"),
+    *("msqrt", "mroot", "mover", "munder", "munderover", "mtable", "mtr", "mtd", "mstyle"),
+}
+_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=]+", re.ASCII)
+_ANSI = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_CODE_STYLE = HtmlFormatter(nowrap=True)
+_LEXER = PythonLexer()
+
+
+def _embedded_only(tag: str, attribute: str, value: str) -> str | None:
+    return value if attribute != "src" or _IMAGE.fullmatch(value) else None
+
+
+# No links, ids, classes or styles: nothing to fetch, to click or to pass off as the page's own.
+_CLEANER = nh3.Cleaner(
+    tags=(nh3.ALLOWED_TAGS - {"a", "area", "map"}) | _MATHML,
+    clean_content_tags={"script", "style"},
+    attributes={
+        "img": {"src", "alt"},
+        "td": {"colspan", "rowspan"},
+        "th": {"colspan", "rowspan"},
+        "math": {"display"},
+        "mo": {"stretchy"},
+        "mi": {"mathvariant"},
+        "mspace": {"width"},
+        "mover": {"accent"},
+    },
+    url_schemes={"data"},
+    attribute_filter=_embedded_only,
+)
+
+
+def _mathml(latex: str, options: dict[str, Any]) -> str:
+    try:
+        return convert(latex, display="block" if options["display_mode"] else "inline")
+    except Exception:  # it has a dozen errors of its own, with no common base
+        return f"<code>{escape(latex)}</code>"
+
+
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
+_MARKDOWN.use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
+
+
+def plain_html(text: str) -> str:
+    return f"<pre>{escape(_ANSI.sub('', text))}</pre>"
+
+
+@lru_cache(maxsize=256)
+def markdown_html(text: str) -> str:
+    if len(text) > LONGEST_STYLED:
+        return plain_html(text)
+    return _CLEANER.clean(_MARKDOWN.render(text))
+
+
+@lru_cache(maxsize=256)
+def code_html(code: str) -> str:
+    if len(code) > LONGEST_STYLED:
+        return plain_html(code)
+    return f"<pre>{highlight(code, _LEXER, _CODE_STYLE).rstrip()}</pre>"
+
+
+def image_html(address: str) -> str:
+    return f'<img alt="A figure" src="{address}">' if _IMAGE.fullmatch(address) else ""
+
+
+def output_html(kind: str, content: Any) -> str:
+    """One message from a kernel. Anything that is not shaped like output gives nothing."""
+    try:
+        if kind == "stream":
+            return plain_html(content["text"])
+        if kind == "error":
+            error = f"{content['ename']}: {content['evalue']}"
+            return f'<div class="error">{plain_html(error)}</div>'
+        if kind in ("display_data", "execute_result"):
+            return _bundle_html(content["data"])
+    except (TypeError, KeyError, AttributeError, UnicodeError):
+        pass
+    return ""
+
+
+def _bundle_html(data: dict[str, str]) -> str:
+    for mime in ("image/png", "image/jpeg"):
+        if mime in data:
+            return image_html(f"data:{mime};base64,{''.join(data[mime].split())}")
+    if "image/svg+xml" in data:  # inside an <img>, its scripts do not run
+        from base64 import b64encode
+
+        svg = b64encode(data["image/svg+xml"].encode()).decode()
+        return image_html(f"data:image/svg+xml;base64,{svg}")
+    # The parser's time grows with the square of the nesting, which the open tags bound.
+    if (
+        "text/html" in data
+        and data["text/html"].count("<") - 2 * data["text/html"].count("</") < 5000
+    ):
+        return _CLEANER.clean(data["text/html"])
+    for mime in ("text/markdown", "text/latex"):
+        if mime in data:
+            return markdown_html(data[mime])
+    return plain_html(data["text/plain"])

@@ -1,0 +1,132 @@
+"""Finds and reads the files of one submission. They are untrusted, and are never changed."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from refcell.grading.sandbox.job import MEGABYTE
+from refcell.grading.settings import Limits
+from refcell.learner.paper import digest
+from refcell.learner.record import Record, records_in
+
+MOST_FILES = 500
+DEEPEST = 8
+NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+_NOT_WORK = {"__pycache__", "__MACOSX", "site-packages", "node_modules"}
+
+
+class Unreadable(Exception):
+    """The message completes a sentence that begins with the file's name."""
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    is_code: bool
+    source: str
+    names: tuple[str, ...] = ()  # its nbgrader id and cell id, where it still has them
+    ran_cleanly: bool = False  # it was saved as run, with no error
+    records: tuple[Record, ...] = ()
+    images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
+
+
+def submitted_files(folder: Path) -> list[Path]:
+    """The student's files, shallowest first. Links are left out, since one could point anywhere."""
+    return list(islice(_walk(folder), MOST_FILES))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    level = [folder]
+    for _ in range(DEEPEST):
+        entries = sorted((entry for each in level for entry in os.scandir(each)), key=os.fspath)
+        level = []
+        for entry in entries:
+            path = Path(entry)
+            if entry.name.startswith(".") or entry.name in (*_NOT_WORK, *NBGRADER_FILES):
+                continue
+            if entry.is_file(follow_symlinks=False):
+                yield path
+            elif entry.is_dir(follow_symlinks=False) and not (path / "learner/paper.py").exists():
+                level.append(path)  # unless it is the hand-out's own copy of refcell
+
+
+def submission_digest(folder: Path, limits: Limits) -> str:
+    def pieces() -> Iterator[bytes]:
+        for path in submitted_files(folder):
+            yield os.fsencode(path.relative_to(folder))
+            with suppress(OSError), path.open("rb") as file:
+                yield file.read(min(path.stat().st_size, int(limits.notebook_mb * MEGABYTE)))
+
+    return digest(pieces())
+
+
+def looks_like_notebook(path: Path) -> bool:
+    if ".ipynb" in path.name.lower():
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(20_000)
+        return b'"cells"' in start and start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+    return False
+
+
+def read_notebook(path: Path, limits: Limits) -> list[SavedCell]:
+    if path.stat().st_size > limits.notebook_mb * MEGABYTE:
+        raise Unreadable(f"is larger than the limit of {limits.notebook_mb:g} MB")
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"cannot be opened ({error.strerror})") from None
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(_cause(content, error)) from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise Unreadable("is not a Jupyter notebook of format 4")
+    if len(cells) > limits.notebook_cells:
+        raise Unreadable(f"has more than the limit of {limits.notebook_cells} cells")
+    return [_cell(cell) for cell in cells if isinstance(cell, dict)]
+
+
+def _cause(content: bytes, error: Exception) -> str:
+    if not content.strip():
+        return "is empty"
+    if b"\n<<<<<<< " in b"\n" + content:
+        return "has the marks of an unresolved merge conflict"
+    if isinstance(error, UnicodeDecodeError):
+        return "is not UTF-8 text"
+    if isinstance(error, json.JSONDecodeError) and error.doc.lstrip().startswith("{"):
+        return f"is cut off or damaged at line {error.lineno}"
+    return "is not a Jupyter notebook"
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return text.encode(errors="replace").decode().replace("\r\n", "\n")
+
+
+def _cell(cell: dict[str, Any]) -> SavedCell:
+    outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
+    failed = any(_table(output).get("output_type") == "error" for output in outputs)
+    names = _table(_table(cell.get("metadata")).get("nbgrader")).get("grade_id"), cell.get("id")
+    attachments = map(_table, _table(cell.get("attachments")).values())
+    return SavedCell(
+        is_code=cell.get("cell_type") == "code",
+        source=_text(cell.get("source")),
+        names=tuple(name for name in names if isinstance(name, str)),
+        ran_cleanly=bool(cell.get("execution_count")) and not failed,
+        records=tuple(records_in(outputs)),
+        images=tuple(
+            f"data:{mime};base64,{''.join(_text(data).split())}"
+            for bundle in attachments
+            for mime, data in bundle.items()
+        ),
+    )

@@ -1,0 +1,54 @@
+"""When a submission came in, and what lateness costs it."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from dateutil import parser
+
+from refcell.core.draw import plain_id
+from refcell.grading.receipt import read_receipt
+from refcell.grading.scheme import Scheme
+from refcell.grading.settings import SETTINGS_FILE
+
+
+@dataclass(frozen=True)
+class Lateness:
+    submitted_at: datetime | None = None
+    penalty: float = 0.0
+    note: str = ""
+    review: str = ""
+
+
+def lateness(scheme: Scheme, student: str, due: datetime | None, extension: timedelta) -> Lateness:
+    """`due` and `extension` are the gradebook's; the settings file overrides both."""
+    course, settings = scheme.course, scheme.settings
+    granted = {plain_id(name): until for name, until in settings.extensions.items()}
+    due = course.settings.in_utc(settings.due) if settings.due else due
+    until = granted.get(plain_id(student))
+    deadline = course.settings.in_utc(until) if until else due and due + extension
+    submitted_at = _submitted_at(scheme, student)
+    if submitted_at is None:
+        if until or not read_receipt(course, scheme.name, student).marked_late:
+            return Lateness()
+        note = "The LMS marks this late, and gives no time."
+        if not settings.late_percent_per_day:
+            return Lateness(note=note)
+        file = f"submitted/{student}/{scheme.name}/timestamp.txt"
+        advice = f"Write the time in `{file}`, or give an extension in `{SETTINGS_FILE}`."
+        return Lateness(review=f"{note} {advice}")
+    if deadline is None or submitted_at <= deadline:
+        return Lateness(submitted_at)
+    days = math.ceil((submitted_at - deadline) / timedelta(days=1))
+    share = min(1, days * settings.late_percent_per_day / 100)
+    most = sum(question.points for question in scheme.paper.questions.values())
+    return Lateness(submitted_at, round(share * most, 4), f"Late by {days} day{'s' * (days > 1)}.")
+
+
+def _submitted_at(scheme: Scheme, student: str) -> datetime | None:
+    path = scheme.course.submitted(scheme.name, student) / "timestamp.txt"
+    try:
+        moment = parser.parse(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)  # nbgrader's default

@@ -1,0 +1,34 @@
+"""The verdicts on one submission, as the gradebook keeps them."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from refcell.core.verdict import Verdict
+
+
+class Judged(BaseModel):
+    key: str  # the part's digest in the Scheme that judged it
+    verdict: Verdict | None  # None when a person has to mark it
+    expected: str  # the right answer for this draw, for the marker's eyes
+    work: str  # as in Answer: a marker's marks stand while this does
+    review: str = ""
+
+
+class Result(BaseModel):
+    format: int = 1
+    stamp: str  # as in Run
+    limits: dict[str, Any] | None = None
+    scheme: str
+    failure: str | None = None
+    retry: bool = False  # the failure was the grader's own, such as a full disk
+    student: str = ""
+    parts: dict[str, Judged]
+    repairs: list[str] = []
+    reviews: list[str] = []
+    set_aside: list[str] = []  # a marker's marks and comments on work that has been replaced
+    accepted: list[str] = []  # the reviews, or the failure, that the instructor has dealt with
+
+    @property
+    def concerns(self) -> list[str]:
+        return [self.failure] if self.failure else self.reviews

@@ -1,0 +1,209 @@
+"""Takes a submission from its files to a Run."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from refcell.authoring.homework import Role
+from refcell.core.evidence import same_answer
+from refcell.grading import inert
+from refcell.grading.choose import Candidate, choose_notebook
+from refcell.grading.intake import SavedCell, Unreadable, looks_like_notebook, submitted_files
+from refcell.grading.recognise import Recogniser, assigned_names
+from refcell.grading.repair import Placed, Repaired, repair
+from refcell.grading.run import Answer, Run, Shown
+from refcell.grading.sandbox.execute import Execution, Message, execute
+from refcell.grading.sandbox.job import MEGABYTE
+from refcell.grading.sandbox.launcher import Launcher
+from refcell.grading.scheme import Scheme
+from refcell.learner.paper import PAPER_FILE, digest
+from refcell.learner.record import Record, last_answers
+
+_ALLOWANCES = {
+    "install": "A command that installs packages was skipped.",
+    "path": "A path on the student's own computer was pointed at the assignment's folder.",
+    "folder": "A change to a folder on the student's own computer was skipped.",
+}
+
+
+def run_submission(scheme: Scheme, student: str, stamp: str, launcher: Launcher) -> Run:
+    folder, limits = scheme.course.submitted(scheme.name, student), scheme.course.settings.limits
+    try:
+        chosen, doubts = choose_notebook(scheme, folder)
+    except Unreadable as cause:
+        return failed_run(scheme, stamp, str(cause))
+    _recover_id(chosen, student, doubts)
+    parts = [part for part, each in scheme.released.questions.items() if not each.written]
+    code = [_code(placed) for placed in chosen.repaired.cells] + [_check(part) for part in parts]
+    execution = execute(launcher, code, _files(scheme, chosen.path), limits)
+    return describe_run(scheme, stamp, chosen, execution, doubts)
+
+
+def failed_run(scheme: Scheme, stamp: str, cause: str) -> Run:
+    """With the blank notebook, so that a marker has somewhere to enter marks."""
+    blank = repair([], Recogniser(scheme.released, scheme.released_slots))
+    cells = [_shown(placed, []) for placed in blank.cells]
+    limits = scheme.course.settings.limits.model_dump()
+    return Run(stamp=stamp, failure=_safe(cause), cells=cells, limits=limits)
+
+
+def _recover_id(chosen: Candidate, student: str, doubts: list[str]) -> None:
+    cells = chosen.repaired.cells
+    cell = next(placed for placed in cells if placed.slot and placed.slot.role is Role.ID)
+    if not cell.slot or cell.slot.name not in chosen.repaired.restored:
+        return
+    if sum("student_id" in assigned_names(placed.cell.source) for placed in cells) > 1:
+        return  # typed into the set-up cell
+    used = [record.student for saved in chosen.saved for record in saved.records]
+    if not used:
+        doubts.append(f"The student id was missing, so the numbers for `{student}` were used.")
+    cell.cell = replace(cell.cell, source=f"student_id = {used[-1] if used else student!r}")
+
+
+def _check(part: str) -> str:
+    """Works even if the student has used the name `check` for something else."""
+    return f'__import__("refcell").check("{part}", globals().get("{part}", ...))'
+
+
+def _code(placed: Placed) -> str:
+    role = placed.slot and placed.slot.role
+    if role is Role.CHECK:
+        return _check(placed.section)
+    return placed.cell.source if placed.cell.is_code and role not in (Role.ASK, Role.READY) else ""
+
+
+def _files(scheme: Scheme, notebook: Path) -> dict[str, Path]:
+    """The student's own files from beside the notebook, under the assignment's data."""
+    files, room = {}, scheme.course.settings.limits.file_mb * MEGABYTE
+    for path in submitted_files(notebook.parent):
+        name, size = path.relative_to(notebook.parent), path.stat().st_size
+        ours = name.parts[0].lower() in ("datasets", "solutions", "refcell", PAPER_FILE)
+        if not ours and size <= room and not looks_like_notebook(path):
+            files[str(name)], room = path, room - size
+    release = scheme.released.root
+    given = [release / PAPER_FILE, *(release / "datasets").iterdir()]
+    return files | {str(path.relative_to(release)): path for path in given}
+
+
+def describe_run(
+    scheme: Scheme, stamp: str, chosen: Candidate, execution: Execution, doubts: list[str]
+) -> Run:
+    placed, messages = chosen.repaired.cells, execution.messages
+    checked = list(_records(messages[: len(placed)]))
+    final = list(_records(messages[len(placed) :]))
+    saved = [record for cell in chosen.saved for record in cell.records]
+    run = Run(
+        stamp=stamp,
+        student=next((record.student for record in reversed(checked + final)), ""),
+        cells=[_shown(*pair) for pair in zip(placed, messages, strict=False)],
+        repairs=[*map(_safe, chosen.repaired.repairs), *_allowances(messages)],
+        doubts=[*map(_safe, doubts)],
+    )
+    run.quantities = scheme.released.quantities(run.student)
+    errors = _note_failures(run, placed, execution)
+    if execution.stopped or not execution.finished:
+        run.limits = scheme.course.settings.limits.model_dump()
+    if not execution.finished:
+        seconds = scheme.course.settings.limits.notebook_seconds
+        run.reviews.append(f"The notebook did not finish within {seconds:g} seconds.")
+    if not checked + final:
+        run.reviews.append("The set-up cell failed, so no answer could be recorded.")
+    elif any(record.student != run.student for record in saved + checked):
+        run.doubts.append("Some answers were checked under another student id than the last one.")
+    if any(record.draw != scheme.released.draw_digest for record in saved):
+        run.doubts.append("The notebook was done with other data than those of the release.")
+    _collect_answers(
+        run, scheme, chosen.repaired, errors, *map(last_answers, (checked, final, saved))
+    )
+    return run
+
+
+def _records(cells: Iterable[list[Message]]) -> Iterator[Record]:
+    for kind, content in (message for cell in cells for message in cell):
+        if kind == "record" and (record := Record.decode(content)):
+            yield record
+
+
+def _allowances(cells: list[list[Message]]) -> list[str]:
+    made = [content for cell in cells for kind, content in cell if kind == "allowance"]
+    return [note for name, note in _ALLOWANCES.items() if name in made]
+
+
+def _safe(text: str) -> str:
+    """JSON can spell half a character, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def _shown(placed: Placed, messages: list[Message]) -> Shown:
+    cell: SavedCell = placed.cell
+    outputs = []
+    for kind, content in messages:
+        if kind == "clear_output":
+            outputs.clear()
+        elif kind == "cut":
+            outputs.append(inert.plain_html("[The rest of this output was over the limit.]"))
+        elif html := inert.output_html(kind, content):
+            outputs.append(_safe(html))
+    html = inert.code_html(cell.source) if cell.is_code else inert.markdown_html(cell.source)
+    return Shown(
+        slot=placed.slot.name if placed.slot else "",
+        is_code=cell.is_code,
+        source=cell.source,
+        html=html + "".join(map(inert.image_html, cell.images)),
+        outputs=outputs,
+    )
+
+
+def _note_failures(run: Run, placed: list[Placed], execution: Execution) -> dict[str, str]:
+    """Records the cells that failed, and returns the first failure under each part."""
+    errors: dict[str, str] = {}
+    for number, each in enumerate(placed):
+        where = f"A cell under `{each.section}`" if each.section else "A cell"
+        raised = [c for kind, c in execution.messages[number] if kind == "error"]
+        if number in execution.stopped:
+            problem = _safe(execution.stopped[number])
+            run.repairs.append(f"{where} {problem}; the notebook was run again without it.")
+            run.cells[number].outputs.append(inert.plain_html(f"[This cell {problem}.]"))
+        elif raised and isinstance(raised[0], dict):
+            problem = _safe(f"stopped with {raised[0].get('ename')}: {raised[0].get('evalue')}")[
+                :200
+            ]
+        else:
+            continue
+        errors.setdefault(each.section, problem)
+        if each.cell.ran_cleanly:
+            run.doubts.append(f"{where} worked for the student, but here it {problem}.")
+        elif "ModuleNotFoundError" in problem:
+            run.doubts.append(f"{where} needs a package that the grader lacks: it {problem}.")
+    return errors
+
+
+def _collect_answers(
+    run: Run,
+    scheme: Scheme,
+    repaired: Repaired,
+    errors: dict[str, str],
+    checked: dict[str, Record],
+    final: dict[str, Record],
+    saved: dict[str, Record],
+) -> None:
+    stray = any(not each.slot and not each.cell.is_code for each in repaired.cells)
+    for part, question in scheme.released.questions.items():
+        work = repaired.work_on(part)
+        if question.written and not work and stray:
+            work = "Text elsewhere in the notebook may be meant for this part."
+        answer = Answer(work=work and digest([work.encode()]), error=errors.get(part, ""))
+        answer.absent = not work and {part, f"prompt-{part}"} <= repaired.restored
+        first = checked.get(part) or final.get(part)
+        if first and part not in checked:
+            run.repairs.append(f"`{part}` was answered after its check, so it was checked again.")
+        answer.evidence = json.dumps(first.evidence) if first else None
+        for name, other in (("final", final.get(part)), ("saved", saved.get(part))):
+            if other and not (first and _same(first, other)):
+                setattr(answer, name, json.dumps(other.evidence))
+        run.answers[part] = answer
+
+
+def _same(one: Record, other: Record) -> bool:
+    return one.evidence == other.evidence or same_answer(one.evidence, other.evidence)

@@ -1,0 +1,138 @@
+"""A tiny assignment, and ways to fill in and hand in its notebook."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+from refcell.authoring.homework import ID_CELL, dumps, homework_notebook
+from refcell.core.catalog import read_assignment
+from refcell.core.worked import worked_solution
+from refcell.grading.course import Course
+from refcell.grading.init import init_course
+from refcell.grading.release import release
+from refcell.learner.paper import Paper
+
+TINY = "hw-tiny"
+AUTO_MAX, MAX_SCORE = 6, 8
+TINY_SOURCE = '''
+import statsmodels.formula.api as smf
+
+from refcell import Assignment, Between, Mistake, Model, Number, Sample, Written, exercise
+
+assignment = Assignment(
+    "A tiny assignment",
+    "Four parts on the cats.",
+    samples={"cats": Sample(0.5, by=["Sex"])},
+    quantities={"weight": Between(2.0, 3.0, 0.01)},
+)
+
+
+@exercise(Number(decimals=3), "The mean heart", points=1, reread="01-two-groups#Recap")
+def mean_heart(cats):
+    """What is the mean heart weight?"""
+    return cats["Hwt"].mean()
+
+
+@exercise(Model(), "A line for each sex", points=2)
+def model(cats):
+    """Fit a line for each sex, $y = \\\\beta_0 + \\\\beta_1 x$."""
+    return smf.ols("Hwt ~ Bwt * Sex", data=cats).fit()
+
+
+@exercise(
+    Number(decimals=3),
+    "A prediction",
+    points=3,
+    mistakes=[
+        Mistake(
+            "intercept-forgotten",
+            "You left out the intercept.",
+            lambda model, weight: model.params["Bwt"] * weight,
+        )
+    ],
+)
+def prediction(model, weight):
+    """Predict the heart weight of a female of {weight} kg."""
+    return model.params["Intercept"] + model.params["Bwt"] * weight
+
+
+@exercise(Written(), "Explain", points=2, rubric=["2 points: mentions the slope."])
+def explanation(model):
+    """Why do the lines differ?"""
+    return f"The male slope is steeper by {model.params['Bwt:Sex[T.M]']:.3f}."
+'''
+
+
+def new_course(folder):
+    """An instructor's course with hw-tiny released. This takes seconds: copy_course is quick."""
+    course = init_course(folder, name="tiny-course")
+    (course.root / "solutions/homework/hw_tiny.py").write_text(TINY_SOURCE)
+    release(course, TINY)
+    return course
+
+
+def copy_course(course, folder):
+    shutil.copytree(course.root, folder, ignore=shutil.ignore_patterns("notebooks", "source"))
+    return Course(folder.resolve())
+
+
+def with_settings(course, text):
+    """The course, read again with these tables added to refcell.toml."""
+    with (course.root / "refcell.toml").open("a") as settings:
+        settings.write(f"\n{text}\n")
+    return Course(course.root)
+
+
+def right_answers(course, assignment=TINY):
+    unit = read_assignment(course.root, assignment)
+    questions = Paper.read(course.release(assignment)).questions
+    return {
+        part: "A simulated answer." if question.written else worked_solution(unit, part)
+        for part, question in questions.items()
+    }
+
+
+def notebook(course, student, assignment=TINY, **answers):
+    """The released notebook with an id and these answers typed in."""
+    typed = {ID_CELL: f"student_id = {student!r}", **answers}
+    return homework_notebook(Paper.read(course.release(assignment)), typed)
+
+
+def right_notebook(course, student, assignment=TINY, **changes):
+    return notebook(course, student, assignment, **right_answers(course, assignment) | changes)
+
+
+def hand_in(course, student, content, name=None, assignment=TINY):
+    """Puts a notebook, or any bytes, straight into submitted/."""
+    path = course.submitted(assignment, student) / (name or f"{assignment}.ipynb")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else dumps(content).encode())
+    return path
+
+
+def position(content, name):
+    names = [cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in content["cells"]]
+    return names.index(name)
+
+
+def new_cell(source, kind="code"):
+    outputs = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    return {"cell_type": kind, "metadata": {}, "source": source, **outputs}
+
+
+def duplicate(value):
+    return json.loads(json.dumps(value))
+
+
+def command(module, *arguments, cwd, env=None, check=True):
+    """Runs `refcell` or `nbgrader` as a user would."""
+    done = subprocess.run(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        cwd=cwd,
+        env=env,
+        capture_output=True,
+        text=True,
+    )
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
