@@ -95,12 +95,14 @@ def automatic_slope_p(mtcars: pd.DataFrame) -> float:
 
 def one_manual_car(mtcars: pd.DataFrame) -> Any:
     by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
-    return by_gearbox.get_prediction({"wt": [2.2], "am": [1]}).conf_int(obs=True, alpha=0.1)[0]
+    asked = pd.DataFrame({"wt": [2.2], "am": [1]})
+    return by_gearbox.get_prediction(asked).conf_int(obs=True, alpha=0.1)[0]
 
 
 def manual_mean_at_95(mtcars: pd.DataFrame) -> Any:
     by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
-    return by_gearbox.get_prediction({"wt": [2.2], "am": [1]}).conf_int()[0]
+    asked = pd.DataFrame({"wt": [2.2], "am": [1]})
+    return by_gearbox.get_prediction(asked).conf_int()[0]
 
 
 @exercise(
@@ -596,11 +598,13 @@ def light_heaviest(cats: pd.DataFrame) -> dict[str, float]:
 
 
 def mean_of_males(light_by_sex: Any) -> Any:
-    return light_by_sex.get_prediction({"Bwt": [3.3], "Sex": ["M"]}).conf_int()[0]
+    asked = pd.DataFrame({"Bwt": [3.3], "Sex": ["M"]})
+    return light_by_sex.get_prediction(asked).conf_int()[0]
 
 
 def one_female(light_by_sex: Any) -> Any:
-    return light_by_sex.get_prediction({"Bwt": [3.3], "Sex": ["F"]}).conf_int(obs=True)[0]
+    asked = pd.DataFrame({"Bwt": [3.3], "Sex": ["F"]})
+    return light_by_sex.get_prediction(asked).conf_int(obs=True)[0]
 
 
 @exercise(
