@@ -1,0 +1,1 @@
+"""A simulated class, for trying out the grading without real students."""

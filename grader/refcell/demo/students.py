@@ -1,0 +1,149 @@
+"""A seeded class of simulated students, for any assignment."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+from refcell.core.catalog import Unit
+from refcell.core.errors import RefcellError
+from refcell.core.evidence import capture
+from refcell.core.exercise import Exercise, parameters
+from refcell.core.judge import Marker
+from refcell.core.key import Key
+from refcell.core.kinds import Written
+from refcell.core.quiet import figures_closed, silenced
+from refcell.core.worked import worked_solution
+from refcell.demo.styles import broken_code, can_be_typed, mistaken_code, right_code, typed
+
+SMALLEST, LARGEST = 2, 2_000
+WRITTEN = (
+    "*Simulated answer.* A short one, with no figures.",
+    "*Simulated answer.* A real student would argue from the fitted model here, in a few "
+    "sentences, and quote the numbers that decide the question.",
+    "*Simulated answer*, laid out as a list:\n\n- the result\n- the evidence, such as "
+    "$\\hat\\beta_1$ and its standard error\n- a **caveat**",
+)
+
+
+@dataclass(frozen=True)
+class SimulatedStudent:
+    id: str
+    answers: dict[str, str] = field(default_factory=dict)  # cell sources; a blank is left out
+    mistakes: dict[str, str] = field(default_factory=dict)  # the diagnoses to expect
+
+
+@dataclass(frozen=True)
+class _Part:
+    """An exercise, with what the whole class shares."""
+
+    each: Exercise
+    difficulty: float
+    styles: list[str]
+    slips: list[tuple[str, str]]  # the most popular first
+
+
+def simulate_class(
+    unit: Unit, size: int, givens_for: Callable[[str], Mapping[str, Any]]
+) -> Iterator[SimulatedStudent]:
+    """`perfect`, `blank`, and then students who are the same in a class of any size."""
+    if not SMALLEST <= size <= LARGEST:
+        raise RefcellError(f"A simulated class has {SMALLEST} to {LARGEST:,} students, not {size}.")
+    return _students(unit, size, givens_for)
+
+
+def _students(
+    unit: Unit, size: int, givens_for: Callable[[str], Mapping[str, Any]]
+) -> Iterator[SimulatedStudent]:
+    exercises = unit.exercises.values()
+    worked = {
+        each.id: WRITTEN[1] if isinstance(each.kind, Written) else worked_solution(unit, each.id)
+        for each in exercises
+    }
+    yield SimulatedStudent("perfect", worked)
+    yield SimulatedStudent("blank")
+    givens = dict(givens_for("perfect"))
+    parts = [
+        _Part(
+            each,
+            Random(f"{unit.name}|{each.id}").uniform(-1, 1),
+            list(right_code(unit, each, givens)),
+            list(mistaken_code(unit, each)),
+        )
+        for each in exercises
+    ]
+    for number in range(3, size + 1):
+        student_id = f"simulated-{number:04}"
+        yield _Sitting(Key(unit, givens_for(student_id)), student_id).work_through(parts)
+
+
+class _Sitting:
+    """One student at work. The abler they are, the likelier each answer is to be right."""
+
+    def __init__(self, key: Key, student_id: str) -> None:
+        self.key = key
+        self.student = SimulatedStudent(student_id)
+        self.random = Random(f"{key.unit.name}|{student_id}")
+        self.ability = self.random.gauss(0, 1.2)
+        self.departed: set[str] = set()  # answers that are not exactly the key's
+        self.unusable: set[str] = set()  # answers that later code cannot run on
+
+    def work_through(self, parts: list[_Part]) -> SimulatedStudent:
+        finishes = self._succeeds(-0.8)
+        for part in parts if finishes else parts[: math.ceil(len(parts) / 2)]:
+            if (source := self._answer(part)) is not None:
+                self.student.answers[part.each.id] = source
+        return self.student
+
+    def _succeeds(self, difficulty: float) -> bool:
+        return self.random.random() < 1 / (1 + math.exp(difficulty - self.ability - 1.5))
+
+    def _answer(self, part: _Part) -> str | None:
+        each = part.each
+        if isinstance(each.kind, Written):
+            return self.random.choice(WRITTEN) if self._succeeds(-1) else None
+        sources = self.key.sources(each.solve)
+        if self.unusable.intersection(sources):
+            self.unusable.add(each.id)
+            return None
+        can_type = can_be_typed(each.kind) and self.departed.isdisjoint(sources)
+        if not self._succeeds(part.difficulty):
+            return self._wrong(part, can_type)
+        if can_type and self.random.random() < 0.3:
+            return self._typed(each)
+        return self.random.choice(part.styles)
+
+    def _typed(self, each: Exercise, scale: float = 1) -> str:
+        self.departed.add(each.id)
+        return f"{each.id} = {typed(each.kind, self.key.answer(each.id), scale)!r}"
+
+    def _wrong(self, part: _Part, can_type: bool) -> str | None:
+        each, luck = part.each, self.random.random()
+        if part.slips and luck < 0.85:
+            popularity = [0.4**rank for rank in range(len(part.slips))]
+            mistake, code = self.random.choices(part.slips, popularity)[0]
+            if self._shows(each, mistake, code):
+                self.student.mistakes[each.id] = mistake
+            (self.unusable if mistake == "not-fitted" else self.departed).add(each.id)
+            return code
+        if can_type and luck < 0.95:
+            return self._typed(each, scale=self.random.choice([0.8, 0.8, 0.65, 0.9]))
+        self.unusable.add(each.id)
+        return broken_code(self.key.unit, each) if self.random.random() < 0.6 else None
+
+    def _shows(self, each: Exercise, mistake: str, code: str) -> bool:
+        """Whether a mistake is sure to be named: an earlier slip, or the draw, can hide it."""
+        functions = [each.solve, *(one.compute for one in each.mistakes)]
+        names = {name for one in functions for name in parameters(one)} - {each.id}
+        rests_on = {name for one in functions for name in self.key.sources(one)}
+        if rests_on & (self.departed | self.unusable):
+            return False
+        scope = each.solve.__globals__ | {name: self.key.value(name) for name in names}
+        with silenced(), figures_closed():
+            try:
+                exec(code, scope)
+            except Exception:  # the student's cell will fail in the same way
+                return False
+            evidence = {each.id: capture(scope[each.id])}
+        return Marker(self.key).judge(each.id, evidence).mistake == mistake

@@ -1,0 +1,110 @@
+"""Ways of writing one answer, right or wrong, that suit any exercise."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from refcell.core.catalog import Unit
+from refcell.core.exercise import Exercise, parameters
+from refcell.core.kinds import Count, Interval, Kind, Label, Labels, Model, Number, Values, YesNo
+from refcell.core.worked import worked_mistake, worked_solution
+
+FORMULA = r"""(?<=smf\.)(?:ols|wls|logit|glm)\(\s*f?(["']).*?~(?P<terms>.*?)\1"""
+
+
+def can_be_typed(kind: Kind) -> bool:
+    if isinstance(kind, Values):
+        return all(map(can_be_typed, kind.parts.values()))
+    return isinstance(kind, Number | Count | Interval | YesNo | Label | Labels)
+
+
+def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
+    """An answer as plain values at the stated precision. A `scale` spoils its numbers."""
+    match kind:
+        case Values():
+            return {name: typed(part, answer[name], scale) for name, part in kind.parts.items()}
+        case Interval():
+            return tuple(float(kind.shown(end * scale)) for end in answer)
+        case Number():
+            return float(kind.shown(kind.expect(answer).value * scale))
+        case Count():
+            return int(answer * scale)
+        case YesNo():
+            return "yes" if kind.expect(answer) else "no"
+        case Labels():
+            return [str(label) for label in answer]
+    return str(answer)
+
+
+def right_code(unit: Unit, each: Exercise, givens: dict[str, Any]) -> Iterator[str]:
+    """The worked solution, and rewrites of it on which later solutions still run."""
+    code = worked_solution(unit, each.id)
+    yield code
+    yield f"{code}\n{each.id}"
+    frames = {name: v for name, v in givens.items() if isinstance(v, pd.DataFrame)}
+    for name in frames.keys() & parameters(each.solve):
+        yield f"print({name}.describe())\n{code}"
+    formula = re.search(FORMULA, code)
+    if not formula or not isinstance(each.kind, Model):
+        return
+    yield f"{code}\nprint({each.id}.summary())"
+    if "weights" not in code:  # weights would not be shuffled with their rows
+        yield _shuffled(code)
+    if not _levels_named_later(unit, each):
+        factors = {c for frame in frames.values() for c in frame.select_dtypes("category")}
+        terms = re.sub(
+            r"(?<= )\w+(?= |$)",
+            lambda word: f"C({word[0]})" if word[0] in factors else word[0],
+            formula["terms"],
+        )
+        yield _with_terms(code, formula, terms)
+
+
+def mistaken_code(unit: Unit, each: Exercise) -> Iterator[tuple[str, str]]:
+    """Mistakes by id, with code that makes them: those declared, then those of any model."""
+    for mistake in each.mistakes:
+        yield mistake.id, worked_mistake(unit, each.id, mistake)
+    code = worked_solution(unit, each.id)
+    formula = re.search(FORMULA, code)
+    if not formula or not isinstance(each.kind, Model):
+        return
+    if " * " in formula["terms"]:
+        added = formula["terms"].replace(" * ", " + ")
+        yield "interaction-missing", _with_terms(code, formula, added)
+    elif " + " in formula["terms"]:
+        multiplied = formula["terms"].replace(" + ", " * ", 1)
+        yield "interaction-extra", _with_terms(code, formula, multiplied)
+    if " <= " in code:
+        yield "wrong-rows", code.replace(" <= ", " < ", 1)
+    yield "not-fitted", re.sub(r"\.fit\([^()]*\)$", "", code)
+
+
+def broken_code(unit: Unit, each: Exercise) -> str:
+    """The worked solution, stopped by a mistyped name."""
+    return f"print({each.id}_draft)\n{worked_solution(unit, each.id)}"
+
+
+def _with_terms(code: str, formula: re.Match[str], terms: str) -> str:
+    return code[: formula.start("terms")] + terms + code[formula.end("terms") :]
+
+
+def _shuffled(code: str) -> str:
+    tree = ast.parse(code)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.keyword) and node.arg == "data":
+            rows = f"({ast.unparse(node.value)}).sample(frac=1, random_state=1)"
+            node.value = ast.parse(rows, mode="eval").body
+    return ast.unparse(tree)
+
+
+def _levels_named_later(unit: Unit, model: Exercise) -> bool:
+    """Whether later code picks this model's coefficients by name, which `C()` would change."""
+    for each in unit.exercises.values():
+        uses = [(each.solve, worked_solution(unit, each.id))]
+        uses += [(one.compute, worked_mistake(unit, each.id, one)) for one in each.mistakes]
+        if any(model.id in parameters(function) and "[T." in code for function, code in uses):
+            return True
+    return False
