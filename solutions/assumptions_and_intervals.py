@@ -29,7 +29,7 @@ STRICT = "The cats of exactly 3.5 kg have been left out. Filter with `<=`, not `
 TWO_SIDED = "That p-value is two-sided. The question names a direction, so it needs one tail only."
 WRONG_TAIL = "That is the other tail. Use `sf` for 'greater than' and `cdf` for 'less than'."
 AGAINST_ZERO = "That tests the slope against 0, as the summary table does. Test it against 3."
-RESPONSE = "Shapiro-Wilk was given the heart weights. The assumption is about the residuals."
+RESPONSE = "Shapiro–Wilk was given the heart weights. The assumption is about the residuals."
 CHECKS = Values(
     shapiro=PValue(digits=3),
     breusch_pagan=PValue(digits=3),
@@ -187,32 +187,43 @@ def reset_chi_squared(light_checks: dict[str, Any], light_simple: Any) -> dict[s
     return {**light_checks, "reset": sm.stats.linear_reset(light_simple, power=3).pvalue}
 
 
+def simple_checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
+    all_144 = smf.ols("Hwt ~ Bwt", data=cats).fit()
+    return {
+        "shapiro": stats.shapiro(all_144.resid).pvalue,
+        "breusch_pagan": sm.stats.het_breuschpagan(all_144.resid, all_144.model.exog)[1],
+        "reset": sm.stats.linear_reset(all_144, power=3, use_f=True).pvalue,
+        "any_rejected": True,
+    }
+
+
 @exercise(
     CHECKS,
     "Part b: test its assumptions",
     hints=[
         "Follow the three tests of the cars, with `light_simple` as the model.",
-        "Breusch-Pagan returns four numbers, and you want the second. RESET needs `use_f=True`.",
+        "Breusch–Pagan returns four numbers, and you want the second. RESET needs `use_f=True`.",
         "An assumption is rejected when its p-value is below 0.05.",
     ],
-    why="All three p-values are above 0.05, although Shapiro-Wilk is only just above it.",
+    why="All three p-values are above 0.05, although Shapiro–Wilk is only just above it.",
     mistakes=[
         Mistake("response-tested", RESPONSE, shapiro_of_response),
+        Mistake("no-filter", ALL_CATS, simple_checks_of_all_cats),
         Mistake(
             "breusch-pagan-f",
-            "That is the F version of Breusch-Pagan, the fourth number returned. Give the second.",
+            "That is the F version of Breusch–Pagan, the fourth number returned. Give the second.",
             breusch_pagan_f,
         ),
         Mistake(
             "reset-chi-squared",
-            "That is the chi-squared version of RESET. Pass `use_f=True` for the F test.",
+            "That is the chi-squared version of RESET. Pass `use_f=True` for the F-test.",
             reset_chi_squared,
         ),
     ],
 )
 def light_checks(light_simple: Any) -> dict[str, Any]:
-    """Draw the two residual plots of `light_simple`. Then give the p-values of the Shapiro-Wilk,
-    Breusch-Pagan and RESET tests, run as they were for the cars, and say whether any of them
+    """Draw the two residual plots of `light_simple`. Then give the p-values of the Shapiro–Wilk,
+    Breusch–Pagan and RESET tests, run as they were for the cars, and say whether any of them
     rejects at $\\alpha = 0.05$."""
     p_values = {
         "shapiro": stats.shapiro(light_simple.resid).pvalue,
@@ -316,7 +327,7 @@ def line_of_strict_males(light_lines: dict[str, float], cats: pd.DataFrame) -> d
         "The reference group's line can be read straight from the coefficients.",
         "For males, add `Sex[T.M]` to the intercept and `Bwt:Sex[T.M]` to the slope.",
     ],
-    why="The female line is the same as in chapter 3, since the filter removed only males.",
+    why="The female line is the same as in Chapter 3, since the filter removed only males.",
     mistakes=[
         Mistake(
             "shift-as-slope",
@@ -393,7 +404,7 @@ def light_by_sex_explained(light_by_sex: Any, light_by_sex_checks: dict[str, Any
         "were chosen. Equal variance now also says that females and males scatter equally about "
         f"their own lines. The residual standard deviations are {spread['F']:.2f} g and "
         f"{spread['M']:.2f} g, a difference small enough to be chance "
-        f"(Breusch-Pagan p = {light_by_sex_checks['breusch_pagan']:.2f}). Inference can go ahead."
+        f"(Breusch–Pagan p = {light_by_sex_checks['breusch_pagan']:.2f}). Inference can go ahead."
     )
 
 
@@ -539,8 +550,7 @@ def male_shifts_drawn(cats: pd.DataFrame, light_by_sex: Any) -> Any:
     Plot(points=True, legend=True, axis_labels=True),
     "Part g: draw it",
     hints=[
-        "Adapt the loop that drew Figure 6.1. Weights are recorded to 0.1 kg, so a jitter of up to "
-        "0.03 kg either way is enough.",
+        "Adapt the loop that drew Figure 6.1, with one pass for each sex.",
         "Jitter only the x values that you pass to `scatter`. The lines come from "
         "`light_by_sex.predict`, at the true weights.",
     ],

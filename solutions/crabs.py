@@ -20,12 +20,12 @@ NOT_UNDONE = "That interval is still on the transformed scale. Undo the power at
         "Fit the additive and the interaction model, with `FL` as the response.",
         "Pass both to `sm.stats.anova_lm`, smaller first, and read `Pr(>F)` before rounding it.",
     ],
-    why="The interaction is one coefficient, so this F test and that coefficient's t test give "
+    why="The interaction is one coefficient, so this F-test and that coefficient's t-test give "
     "the same p-value. Parallel lines will not do for the frontal lobe either.",
     mistakes=[
         Mistake(
             "intercept-shift-tested",
-            "That is the p-value of `sp[T.O]`, the gap at width zero. The question is about slopes.",
+            "That is the p-value of `sp[T.O]`, the gap at width zero. Test the slopes.",
             lambda crabs: smf.ols("FL ~ CW * sp", data=crabs).fit().pvalues["sp[T.O]"],
         ),
         Mistake(
@@ -37,7 +37,7 @@ NOT_UNDONE = "That interval is still on the transformed scale. Undo the power at
 )
 def frontal_interaction_p(crabs: pd.DataFrame) -> float:
     """`FL` is the size of the frontal lobe, between the eyes, in mm. Give the p-value of the
-    partial F test that compares `FL ~ CW + sp` with `FL ~ CW * sp`."""
+    partial F-test that compares `FL ~ CW + sp` with `FL ~ CW * sp`."""
     parallel = smf.ols("FL ~ CW + sp", data=crabs).fit()
     separate = smf.ols("FL ~ CW * sp", data=crabs).fit()
     return sm.stats.anova_lm(parallel, separate)["Pr(>F)"].iloc[1]
@@ -157,7 +157,7 @@ def residual_dropped(crabs: pd.DataFrame) -> float:
 )
 def shapiro_without_crab(crabs: pd.DataFrame) -> float:
     """Refit `BD ~ CW * sp` without the 183rd crab, leaving `crabs` itself as it is. What is the
-    Shapiro-Wilk p-value of the new residuals?"""
+    Shapiro–Wilk p-value of the new residuals?"""
     without_her = smf.ols("BD ~ CW * sp", data=crabs.drop(index=182)).fit()
     return stats.shapiro(without_her.resid).pvalue
 
@@ -169,11 +169,11 @@ def passes_the_tests(own_power: float, crabs: pd.DataFrame) -> str | None:
         return "That is the power that the chapter used. Find another."
     trial = smf.ols("y ~ CW * sp", data=crabs.assign(y=crabs["BD"] ** own_power)).fit()
     if stats.shapiro(trial.resid).pvalue < 0.01:
-        return "With that power, Shapiro-Wilk still rejects normality. Squeeze a little harder."
+        return "With that power, Shapiro–Wilk still rejects normality. Squeeze a little harder."
     if sm.stats.linear_reset(trial, power=3, use_f=True).pvalue < 0.01:
         return "With that power, RESET rejects linearity. Try a gentler one, nearer to 1."
     if sm.stats.het_breuschpagan(trial.resid, trial.model.exog)[1] < 0.01:
-        return "With that power, Breusch-Pagan rejects equal variance."
+        return "With that power, Breusch–Pagan rejects equal variance."
     return None
 
 
@@ -183,7 +183,7 @@ def passes_the_tests(own_power: float, crabs: pd.DataFrame) -> str | None:
     hints=[
         "Figure 7.6 shows where to look, but not every plausible power passes the tests.",
         'Try one with `assumption_tests(smf.ols("I(BD**0.9) ~ CW * sp", data=crabs).fit())`. If '
-        "Shapiro-Wilk rejects, go lower. If RESET rejects, go higher.",
+        "Shapiro–Wilk rejects, go lower. If RESET rejects, go higher.",
     ],
     why="Every power from 0.66 to 0.85 passes. Above that range the residuals are not normal, and "
     "below it the lines bend.",
@@ -225,7 +225,7 @@ def own_interval_at_95(crabs: pd.DataFrame, own_power: float) -> Any:
         'Put your power into the formula: `f"I(BD**{own_power}) ~ CW * sp"`.',
         "Take the `mean_ci` columns at `alpha=0.10`, and raise both to `1 / own_power`.",
     ],
-    why="Whichever passing power you chose, the interval is the same to within a few hundredths "
+    why="Whichever passing power you chose, the interval is the same to about a hundredth "
     "of a millimetre. A sound conclusion does not hang on such a choice.",
     mistakes=[
         Mistake(

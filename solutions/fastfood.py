@@ -100,7 +100,7 @@ def closest_by_slope(fastfood: pd.DataFrame) -> tuple[str, str]:
     Labels(RESTAURANTS, count=2),
     "Another measure, another pair",
     hints=[
-        "Adapt the loop over `combinations(chains, 2)`, with `np.arange(11, 43)` in place of `fat`.",
+        "Adapt the loop over `combinations(chains, 2)`, with `np.arange(11, 43)` for `fat`.",
         "In place of `rms(gaps)`, use `np.mean(np.abs(gaps))`. Then find the smallest.",
     ],
     why="These two lines cross inside the shared range, so they are close there although their "
@@ -173,7 +173,7 @@ def burgers_without_covariance(
         ),
         Mistake(
             "needless-correction",
-            "That p-value is multiplied by 28. This pair was named in advance, so leave it as it is.",
+            "That p-value is multiplied by 28. A pair named in advance needs no correction.",
             lambda burger_slopes_test: {**burger_slopes_test, "p": 28 * burger_slopes_test["p"]},
         ),
     ],
@@ -246,7 +246,7 @@ def corrected_shifts(fastfood: pd.DataFrame) -> dict[str, float]:
 
 
 @exercise(
-    Values(intercept=Number(decimals=1), slope=Number(decimals=2)),
+    Values(intercept=Number(decimals=2), slope=Number(decimals=3)),
     "Correct it instead",
     hints=[
         'Start with `corrected = fastfood.copy()`, then `corrected.loc[127, "calories"] = 1000`.',
@@ -287,7 +287,9 @@ def corrected_sonic_line(fastfood: pd.DataFrame) -> dict[str, float]:
 @exercise(
     Written(),
     "When may a row go?",
-    hints=["For each of the two items, work out the calories from its fat, carbohydrate and protein."],
+    hints=[
+        "For each of the two items, work out the calories from its fat, carbohydrate and protein."
+    ],
     why="A residual tells you where to look. Only evidence from outside the fit shows an error.",
 )
 def bad_row_explained(fastfood: pd.DataFrame) -> str:
@@ -344,7 +346,7 @@ def typical_by_slope(carb_standouts: dict[str, str], fastfood: pd.DataFrame) -> 
         "For the most typical, fit the blind model and adapt the cell that made `gap_to_blind`. "
         "`calories_at` still uses the lines for fat.",
     ],
-    why="None of the three is the same as for fat. Standing out is a property of a restaurant "
+    why="No restaurant keeps the role it had for fat. Standing out is a property of a restaurant "
     "and a predictor together.",
     mistakes=[
         Mistake(
@@ -439,5 +441,5 @@ def carb_slope_explained(carb_model: Any) -> str:
         f"The slope of {rate:.1f} kcal per gram compares different items on the menu. One with "
         "30 g more carbohydrate is usually a bigger item, with more fat and protein too, and the "
         "slope counts their calories as well. Taking carbohydrate off one item leaves its fat and "
-        f"protein where they were, and saves about 30 × 4 = {30 * 4} kcal."
+        "protein where they were, and saves about 30 × 4 = 120 kcal."
     )

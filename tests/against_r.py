@@ -1,0 +1,46 @@
+"""What the tests that hold a chapter against R's answers have in common."""
+
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from refcell.core.catalog import read_chapter
+from refcell.core.evidence import capture
+from refcell.core.judge import Marker
+from refcell.core.key import Key
+
+ROOT = Path(__file__).parents[1]
+
+
+def r_figures(name):
+    return json.loads((ROOT / "tests" / "content" / "figures" / f"r_{name}.json").read_text())
+
+
+@functools.cache
+def chapter_key(name):
+    return Key(read_chapter(ROOT, ROOT / "solutions" / f"{name}.py"))
+
+
+def close(expected):
+    return pytest.approx(expected, rel=1e-6, abs=0)
+
+
+def mistaken(key, exercise_id, mistake_id):
+    """The value that a named mistake gives."""
+    (mistake,) = (one for one in key.exercise(exercise_id).mistakes if one.id == mistake_id)
+    return key.reference(exercise_id, mistake.compute).answer
+
+
+def last_verdict(key, **answers):
+    """The verdict on the last of a learner's answers."""
+    evidence = {name: capture(answer) for name, answer in answers.items()}
+    return Marker(key).judge(list(answers)[-1], evidence)
+
+
+def drawn_lines(ax):
+    """The intercept and slope of each line on an axes, by label."""
+    fits = {line.get_label(): np.polyfit(*line.get_data(), 1) for line in ax.lines}
+    return {name: {"intercept": b, "slope": a} for name, (a, b) in fits.items()}
