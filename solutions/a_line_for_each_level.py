@@ -191,6 +191,7 @@ def small_from_sporty(Cars93: pd.DataFrame) -> dict[str, float]:
     """Suppose that **Sporty** were the reference in the interaction model. Without fitting it,
     work out the coefficients `Type[T.Small]` (the intercept shift) and `Weight:Type[T.Small]` (the
     slope shift)."""
+    # These are the coefficients of from_compact.
     b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
     return {
         "intercept_shift": b["Type[T.Small]"] - b["Type[T.Sporty]"],
@@ -337,9 +338,10 @@ def six_lines_conditions(Cars93: pd.DataFrame) -> dict[str, Any]:
 
 @exercise(Written(), "Explain your verdict")
 def explain_conditions(Cars93: pd.DataFrame, six_lines_conditions: dict[str, Any]) -> str:
-    """Draw the two plots of Figure 5.5 for the interaction model, and find the standard deviation
-    of its residuals within each type. Then take the four conditions in turn. Which are in doubt,
-    and what does that mean for the tests in this chapter?"""
+    """In a new cell, draw the two plots of Figure 5.5 for the interaction model, and compare the
+    types' scatter with `from_compact.resid.groupby(Cars93["Type"], observed=True).std()`. Then take
+    the four conditions in turn. Which are in doubt, and what does that mean for the tests in this
+    chapter?"""
     fit = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
     spread = fit.resid.groupby(Cars93["Type"], observed=True).std()
     worst = fit.resid.idxmax()
@@ -349,8 +351,8 @@ def explain_conditions(Cars93: pd.DataFrame, six_lines_conditions: dict[str, Any
         f"cars and {spread.max():.2f} mpg for {spread.idxmax()} cars (Breusch-Pagan "
         f"p = {six_lines_conditions['breusch_pagan_p']:.3f}). **Normality** fails: the Q-Q plot "
         f"has a long upper tail, led by the {Cars93.loc[worst, 'Make']} at "
-        f"{fit.resid[worst]:.1f} mpg "
-        f"above its line (Shapiro-Wilk p = {six_lines_conditions['shapiro_p']:.3f}). "
+        f"{fit.resid[worst]:.1f} mpg above its line "
+        f"(Shapiro-Wilk p = {six_lines_conditions['shapiro_p']:.3f}). "
         "**Independence** cannot be read from these plots, and is open to doubt, since cars from "
         "one maker often share engines.\n\n"
         "So the conditions are not all met. The lines still describe the data, but the p-values "
@@ -361,7 +363,7 @@ def explain_conditions(Cars93: pd.DataFrame, six_lines_conditions: dict[str, Any
 
 @exercise(
     Model(),
-    "A better response",
+    "Gallons, not miles",
     hints=[
         "A car that does 25 mpg uses 100 / 25 = 4 gallons in 100 miles.",
         "Add the new column with `Cars93.assign(gallons=...)`, and put it to the left of the `~`.",

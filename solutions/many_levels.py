@@ -158,6 +158,7 @@ def old_shifts_kept(Cars93: pd.DataFrame, shifts_from_small: Any) -> dict[str, f
 def shifts_from_small(Cars93: pd.DataFrame) -> dict[str, float]:
     """Suppose that **Small** were the reference. From the coefficients of `from_compact`, without
     refitting, work out the new intercept and the shifts for Compact and Sporty."""
+    # These are the coefficients of from_compact.
     b = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit().params
     return {
         "intercept": b["Intercept"] + b["Type[T.Small]"],
@@ -258,8 +259,8 @@ def reference_invariants(Cars93: pd.DataFrame, airbag_model: Any) -> list[str]:
         "With `None` as the reference, one row of `airbag_model` is this very comparison.",
         "How many pairs can be made from three levels? Multiply the row's p-value by that.",
     ],
-    why="Three levels make three pairs. The comparison is significant at 0.05 on its own, but not "
-    "as one of three.",
+    why="Three levels make three pairs. The corrected p-value is still below 0.05, though only "
+    "just.",
     mistakes=[
         Mistake(
             "not-corrected",
