@@ -23,6 +23,8 @@ METADATA = {
 _FORMAT = {"extension": ".md", "split_at_heading": True}
 # A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
 _MARKER = re.compile(r"^[ \t]*<!--\s*(.*?)\s*-->[ \t]*$", re.MULTILINE)
+_LISTING = re.compile(r"^```(?!python\b)(?=\w)", re.MULTILINE)
+_DISGUISE = "```listing:"
 _EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
 
 
@@ -60,11 +62,13 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
 
 def _parts(source: Path) -> Iterator[NotebookNode | str]:
     """The source's cells, and the text of its markers."""
-    for cell in jupytext.reads(source.read_text(encoding="utf-8-sig"), _FORMAT).cells:
+    # Jupytext would make a code cell of an R listing too, so it is not told their languages.
+    disguised = _LISTING.sub(_DISGUISE, source.read_text(encoding="utf-8-sig"))
+    for cell in jupytext.reads(disguised, _FORMAT).cells:
         if cell.cell_type == "code":
             yield new_code_cell(cell.source)
             continue
-        for position, text in enumerate(_MARKER.split(cell.source)):
+        for position, text in enumerate(_MARKER.split(cell.source.replace(_DISGUISE, "```"))):
             if position % 2:
                 yield text
             elif text.strip():

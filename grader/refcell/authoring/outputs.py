@@ -48,14 +48,14 @@ def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
             continue
         if problem := complaint(cell.outputs):
             raise cell_error(cell, problem)
-        cell.outputs = [_steady(output) for output in cell.outputs]
+        cell.outputs = [steady(output) for output in cell.outputs]
         for output in cell.outputs:
             _refuse_local_text(cell, output, root)
             if "image/png" in output.get("data", {}):
                 _finish_figure(cell, output, following)
 
 
-def _steady(output: NotebookNode) -> NotebookNode:
+def steady(output: NotebookNode) -> NotebookNode:
     """The output without what changes from run to run, or lives only as long as the kernel."""
     if output.output_type == "stream":
         output.text = _unstamped(output.text)
@@ -77,10 +77,7 @@ def _unstamped(text: str) -> str:
 
 
 def _refuse_local_text(cell: NotebookNode, output: NotebookNode, root: Path) -> None:
-    data = output.get("data", {})
-    if "text/html" in data and _ADDRESS.search(data.get("text/plain", "")):
-        data["text/plain"] = _ADDRESS.sub(">", data["text/plain"])  # a styled table
-    text = output.get("text") or data.get("text/plain", "")
+    text = output.get("text") or output.get("data", {}).get("text/plain", "")
     if _ADDRESS.search(text):
         raise cell_error(cell, f"shows {text[:80]}. End it with plt.show() or an assignment.")
     for folder in (root, Path(sys.prefix)):

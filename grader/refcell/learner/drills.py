@@ -19,16 +19,17 @@ from refcell.core.exercise import parameters
 from refcell.learner import contents
 from refcell.learner.display import Notice, Panel, show
 from refcell.learner.guard import guarded
+from refcell.learner.paper import questions_of
 from refcell.learner.study import Study
 
 DRILL = "drill"
 MAX_DRAWS = 200
 
 _asked: Counter[str] = Counter()
-_latest: "Question | None" = None
+_latest: "Drill | None" = None
 
 
-class Question(Study):
+class Drill(Study):
     """One exercise of a drill, on one draw of its numbers."""
 
     def __init__(self, unit: Unit, id: str, numbers: Mapping[str, Any]) -> None:
@@ -38,10 +39,9 @@ class Question(Study):
         self.numbers = numbers
 
     def panel(self) -> Panel:
-        prompt = re.sub(r"\{(\w+)\}", self._number, self.exercise.prompt)
+        wording = questions_of(self.unit)[self.id].wording(self.numbers)
         call = f'`check("{DRILL}", {" ".join(self.exercise.kind.blank().split())})`'
-        closing = f"{self.exercise.kind.instruction()} Put it in {call}."
-        return Panel(f"Drill: {self.exercise.title}", f"{prompt}\n\n{closing.strip()}")
+        return Panel(f"Drill: {self.exercise.title}", f"{wording}\n\nAnswer with {call}.")
 
     def is_telling(self) -> bool:
         """Whether these numbers tell every named mistake from the right answer and each other."""
@@ -51,9 +51,6 @@ class Question(Study):
             if self.marker.judge(self.id, {self.id: capture(made)}).mistake != mistake.id:
                 return False
         return True
-
-    def _number(self, field: re.Match[str]) -> str:
-        return str(self.numbers.get(field[1], field[0]))
 
     def _call(self, verb: str, id: str) -> str:
         return super()._call(verb, DRILL)
@@ -72,18 +69,18 @@ def drill_files(root: Path) -> dict[str, Path]:
     return {file.stem.replace("_", "-"): file for file in files}
 
 
-def pose(unit: Unit, id: str, seed: str) -> Question:
+def pose(unit: Unit, id: str, seed: str) -> Drill:
     """The first draw from this seed on which every mistake can be named."""
     if unit.assignment is None:
         raise RefcellError(f"{unit.path}: it needs a line `assignment = Assignment(...)`.")
     for attempt in range(MAX_DRAWS):
-        question = Question(unit, id, unit.assignment.draw({}, f"{seed}|{attempt}"))
+        question = Drill(unit, id, unit.assignment.draw({}, f"{seed}|{attempt}"))
         if question.is_telling():
             return question
     raise RefcellError(f"{unit.path}: no numbers tell the mistakes of {id} apart.")
 
 
-def latest_drill() -> Question:
+def latest_drill() -> Drill:
     if _latest is None:
         raise RefcellError('There is no question yet. Ask for one first, as in `drill("odds")`.')
     return _latest
