@@ -12,6 +12,14 @@ from refcell.learner.paper import Paper, Question, digest
 from refcell.learner.rerun import WRITTEN_STUB
 
 
+SEAL = "refcell_seal"
+
+
+def seal(source: str) -> str:
+    """Shows that a cell is as it was given, even after the release has been reworded."""
+    return digest(["".join(source.split()).encode()])
+
+
 class Role(StrEnum):
     TITLE = "title"
     ID = "id"
@@ -62,7 +70,8 @@ class Slot:
         }
         if graded:
             nbgrader["points"] = self.points
-        return {"nbgrader": nbgrader, "deletable": False, "editable": editable}
+        locks = {"deletable": False, "editable": editable}
+        return {"nbgrader": nbgrader, **locks, SEAL: seal(self.source)}
 
 
 ID_CELL = Slot(Role.ID, "").name

@@ -11,7 +11,8 @@ def stamp_of(scheme: Scheme, student: str) -> str:
     """Changes when the notebook has to be executed again. A corrected key does not change it."""
     course = scheme.course
     files = submission_digest(course.submitted(scheme.name, student), course.settings.limits)
-    return digest(map(str.encode, [files, scheme.released.draw_digest, *scheme.released.questions]))
+    release = digest(map(str.encode, [scheme.released.draw_digest, *scheme.released.questions]))
+    return f"{files}-{release}"
 
 
 def ran_as_it_would_now(scheme: Scheme, stored: Run | Result, stamp: str) -> bool:

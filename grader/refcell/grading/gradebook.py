@@ -103,10 +103,10 @@ def save_result(book: sqlite3.Connection, scheme: Scheme, student: str, result: 
     book.execute("BEGIN IMMEDIATE")  # Formgrader may be saving a mark at this moment
     with book:
         entry = _entry(book, scheme.name, student)
-        if entry.result:
-            result.set_aside = entry.result.set_aside + _set_aside(book, entry, result)
-            if entry.result.stamp == result.stamp:
-                result.accepted = entry.result.accepted
+        if (old := entry.result) and old.submission == result.submission:
+            result.set_aside, result.accepted = old.set_aside, old.accepted
+        elif old:
+            result.set_aside = old.set_aside + _set_aside(book, entry, old, result)
         cells = f"SELECT c.id, c.name, c.type FROM {_CELLS}"
         for cell_id, name, kind in book.execute(cells, {"assignment": scheme.name}).fetchall():
             row = uuid4().hex, entry.notebook_id, cell_id
@@ -151,11 +151,10 @@ def _entry(book: sqlite3.Connection, assignment: str, student: str) -> Entry:
     return read_entries(book, assignment, student)[student]
 
 
-def _set_aside(book: sqlite3.Connection, entry: Entry, new: Result) -> list[str]:
+def _set_aside(book: sqlite3.Connection, entry: Entry, old: Result, new: Result) -> list[str]:
     """Takes a marker's marks off the parts that have been resubmitted, and says what they were."""
-    old, notes = entry.result, []
-    assert old
-    everything = old.stamp != new.stamp and bool(old.failure or old.student != new.student)
+    notes = []
+    everything = old.failure or old.student != new.student
     for part in sorted(entry.manual.keys() | entry.extra.keys() | entry.comments.keys()):
         known = part in old.parts and part in new.parts
         if not known or not everything and old.parts[part].work == new.parts[part].work:

@@ -35,7 +35,9 @@ def init_course(folder: Path, name: str | None = None) -> Course:
     (root / SETTINGS_FILE).write_text(settings, encoding="utf-8")
     (root / "nbgrader_config.py").write_text(_NBGRADER_CONFIG)
     course = Course(root)
+    root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
     course.exchange.mkdir()
+    course.exchange.chmod(0o777)  # as nbgrader insists
     connect(course).close()
     for assignment in assignment_files(root):
         unit = read_assignment(root, assignment)

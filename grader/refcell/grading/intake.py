@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from refcell.authoring.homework import SEAL, seal
 from refcell.grading.sandbox.job import MEGABYTE
 from refcell.grading.settings import Limits
 from refcell.learner.paper import digest
@@ -29,6 +30,7 @@ class SavedCell:
     is_code: bool
     source: str
     names: tuple[str, ...] = ()  # its nbgrader id and cell id, where it still has them
+    sealed: bool = False  # it is as some release gave it
     ran_cleanly: bool = False  # it was saved as run, with no error
     records: tuple[Record, ...] = ()
     images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
@@ -116,11 +118,13 @@ def _text(value: object) -> str:
 def _cell(cell: dict[str, Any]) -> SavedCell:
     outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
     failed = any(_table(output).get("output_type") == "error" for output in outputs)
-    names = _table(_table(cell.get("metadata")).get("nbgrader")).get("grade_id"), cell.get("id")
+    metadata, source = _table(cell.get("metadata")), _text(cell.get("source"))
+    names = _table(metadata.get("nbgrader")).get("grade_id"), cell.get("id")
     attachments = map(_table, _table(cell.get("attachments")).values())
     return SavedCell(
         is_code=cell.get("cell_type") == "code",
-        source=_text(cell.get("source")),
+        source=source,
+        sealed=metadata.get(SEAL) == seal(source),
         names=tuple(name for name in names if isinstance(name, str)),
         ran_cleanly=bool(cell.get("execution_count")) and not failed,
         records=tuple(records_in(outputs)),

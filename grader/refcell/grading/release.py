@@ -12,12 +12,14 @@ from refcell.authoring.homework import dumps, homework_notebook
 from refcell.core.catalog import Unit, read_assignment
 from refcell.core.errors import RefcellError, unknown
 from refcell.core.evidence import capture
+from refcell.core.exercise import parameters
 from refcell.core.judge import Marker
 from refcell.core.key import Key
 from refcell.core.verdict import Status
 from refcell.grading.course import Course
 from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config
 from refcell.grading.register import checksummed, register
+from refcell.grading.settings import SETTINGS_FILE
 from refcell.grading.source import paper_for, replacing, write_source
 from refcell.learner.paper import Paper
 
@@ -34,6 +36,8 @@ def release(course: Course, assignment: str) -> Path:
             "already submitted. Undo the change to the course name, data, samples or "
             "quantities, or copy the assignment's file under a new name and release that."
         )
+    if not in_use:
+        _require_earlier_parts(course, paper, unit)
     with replacing(course.release(assignment)) as folder:
         write_homework_files(folder, paper, unit)
         (folder / f"{assignment}.ipynb").write_text(dumps(checksummed(homework_notebook(paper))))
@@ -44,6 +48,16 @@ def release(course: Course, assignment: str) -> Path:
     if HAS_EXCHANGE:
         _send(course, assignment)
     return archive
+
+
+def _require_earlier_parts(course: Course, paper: Paper, unit: Unit) -> None:
+    for part in paper.questions:
+        for earlier in parameters(unit.exercises[part].solve):
+            if earlier in unit.exercises and earlier not in paper.questions:
+                raise RefcellError(
+                    f"{course.root / SETTINGS_FILE}: {part} builds on {earlier}, which is dropped. "
+                    f"Drop both, or keep {earlier} with 0 points."
+                )
 
 
 def _try_out(paper: Paper, unit: Unit) -> None:

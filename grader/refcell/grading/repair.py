@@ -63,6 +63,7 @@ class _Repair:
         self._keep_one_of_each()
         self._find_sections()
         self._restore_missing()
+        self._set_up_first()
         self._gather_written_answers()
         self.done.repairs = list(dict.fromkeys(self.done.repairs))
         return self.done
@@ -85,6 +86,8 @@ class _Repair:
     def _separate(self, placed: Placed) -> list[Placed]:
         """Parts a given cell from whatever the student typed into it."""
         cell, slot = placed.cell, placed.slot
+        if cell.sealed:  # with no slot, it is of a part that has been withdrawn
+            return [_given(slot)] if slot else []
         if slot is None or slot.role is Role.WRITTEN:
             return [placed]
         if slot.role in _FILLED_IN:
@@ -98,6 +101,7 @@ class _Repair:
         if not slot.is_code and not cell.is_code:
             lines = set(map(squeezed, slot.source.splitlines()))
             own = [line for line in cell.source.splitlines() if squeezed(line) not in lines - {""}]
+            own = [line for line in own if not line.startswith("## Part ")]
             cell = replace(cell, source="\n".join(own).strip())
         theirs = [Placed(cell, section=slot.part)] if cell.source else []
         return [*theirs, _given(slot)] if slot.role is Role.CHECK else [_given(slot), *theirs]
@@ -161,6 +165,19 @@ class _Repair:
                 blank.cell = SavedCell(True, f"# {slot.part} is answered in another cell.")
             elif slot.role is not Role.WRITTEN:
                 self._note(slot, "was missing and was put back")
+
+    def _set_up_first(self) -> None:
+        """The id, then the set-up, then the work, wherever the first two have been moved to."""
+        cells = self.done.cells
+        roles = [placed.slot and placed.slot.role for placed in cells]
+        id_at, setup_at = roles.index(Role.ID), roles.index(Role.SETUP)
+        work_at = next((at for at, role in enumerate(roles) if role is Role.ANSWER), len(cells))
+        if id_at < setup_at < work_at:
+            return
+        self.done.repairs.append("The student id and set-up cells were moved back to the top.")
+        rest = [placed for at, placed in enumerate(cells) if at not in (id_at, setup_at)]
+        top = min(id_at, setup_at, work_at)
+        cells[:] = [*rest[:top], cells[id_at], cells[setup_at], *rest[top:]]
 
     def _is_assigned(self, name: str) -> bool:
         typed = (placed.cell for placed in self.done.cells if placed.cell.is_code)

@@ -30,5 +30,10 @@ class Result(BaseModel):
     accepted: list[str] = []  # the reviews, or the failure, that the instructor has dealt with
 
     @property
+    def submission(self) -> str:
+        """The half of the stamp that only a resubmission changes."""
+        return self.stamp.partition("-")[0]
+
+    @property
     def concerns(self) -> list[str]:
         return [self.failure] if self.failure else self.reviews

@@ -1,6 +1,7 @@
 """Takes a submission from its files to a Run."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,8 @@ from refcell.grading.scheme import Scheme
 from refcell.learner.paper import PAPER_FILE, digest
 from refcell.learner.record import Record, last_answers
 
+# Errors that come of where the notebook is run, more than of what it says.
+_SURROUNDINGS = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
 _ALLOWANCES = {
     "install": "A command that installs packages was skipped.",
     "path": "A path on the student's own computer was pointed at the assignment's folder.",
@@ -174,8 +177,8 @@ def _note_failures(run: Run, placed: list[Placed], execution: Execution) -> dict
         errors.setdefault(each.section, problem)
         if each.cell.ran_cleanly:
             run.doubts.append(f"{where} worked for the student, but here it {problem}.")
-        elif "ModuleNotFoundError" in problem:
-            run.doubts.append(f"{where} needs a package that the grader lacks: it {problem}.")
+        elif _SURROUNDINGS.search(problem):
+            run.doubts.append(f"{where} needs something that the grader lacks: it {problem}.")
     return errors
 
 

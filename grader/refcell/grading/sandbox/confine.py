@@ -5,7 +5,9 @@ import errno
 import os
 import sys
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from refcell.core.errors import RefcellError
 
@@ -72,8 +74,6 @@ def readable_folders(private: Iterable[Path]) -> list[str]:
 
 
 def _library_folder(package: str) -> Path:
-    from importlib.util import find_spec
-
     spec = find_spec(package)
     assert spec and spec.origin
     return Path(spec.origin).parents[1]
@@ -91,10 +91,12 @@ def confine(readable: list[str], scratch: Path) -> None:
     allowed.allow_path(str(scratch), AccessMode.READ_WRITE)
     if sys.platform == "darwin":
         allowed.block_network()
-    apply(allowed)
-    if sys.platform == "linux":
+        apply(allowed)
+    else:
+        rules = _system_call_filter()  # first, as libseccomp cannot be found from inside
+        apply(allowed)
         _drop_capabilities()
-        _filter_system_calls()
+        rules.load()
 
 
 def _drop_capabilities() -> None:
@@ -104,7 +106,7 @@ def _drop_capabilities() -> None:
         raise OSError(ctypes.get_errno(), "capset failed")
 
 
-def _filter_system_calls() -> None:
+def _system_call_filter() -> Any:
     import pyseccomp as seccomp
 
     refuse = seccomp.ERRNO(errno.EPERM)
@@ -123,4 +125,4 @@ def _filter_system_calls() -> None:
     for call, commands in _OWNER_COMMANDS.items():
         for command in commands:
             rules.add_rule(refuse, call, seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, command))
-    rules.load()
+    return rules

@@ -1,0 +1,174 @@
+"""Times refcell against stock nbgrader on the same simulated class. Run it on an idle machine.
+
+python benchmarks/grade.py                              200 of hw-cats, every way
+python benchmarks/grade.py --students 2000 --only ours  refcell alone
+"""
+
+import compileall
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+import psutil
+
+import refcell
+from refcell.core.catalog import read_assignment
+from refcell.core.worked import definition
+from refcell.demo.course import demo_course, submit_class
+from refcell.grading.course import Course
+
+HERE = Path(__file__).resolve().parent
+WAYS = ("ours", "floor", "stock", "two")
+REFCELL, NBGRADER = [sys.executable, "-m", "refcell"], [sys.executable, "-m", "nbgrader"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float  # of the whole machine, since kernels are not all children that can be waited for
+    megabytes: list[float]  # resident in all the command's processes but its kernels, by the second
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.wall + other.wall, self.cpu + other.cpu, self.megabytes + other.megabytes)
+
+
+def busy_seconds() -> float:
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system
+
+
+def timed(folder: Path, *commands: Sequence[str]) -> Cost:
+    """Runs the commands side by side."""
+    with tempfile.TemporaryFile() as log:
+        began, busy, megabytes = time.monotonic(), busy_seconds(), []
+        running = [subprocess.Popen(each, cwd=folder, stdout=log, stderr=log) for each in commands]
+        for process in running:
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    top = psutil.Process(process.pid)
+                    resident = sum(each.memory_info().rss for each in [top, *top.children()])
+                    megabytes.append(resident / 2**20)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(1)
+        cost = Cost(time.monotonic() - began, busy_seconds() - busy, megabytes)
+        if any(process.returncode for process in running):
+            log.seek(0)
+            sys.exit(log.read().decode()[-3000:])
+    return cost
+
+
+def show(label: str, cost: Cost, students: int) -> None:
+    each = f"{cost.wall / students:.3f} s wall, {cost.cpu / students:.3f} s CPU each"
+    print(f"{label:<34}{cost.wall:8.2f} s   {each if students > 1 else ''}", flush=True)
+
+
+def scores(root: Path) -> list[tuple[str, str, float | None]]:
+    query = """SELECT s.student_id, c.name, round(g.auto_score, 4) FROM grade g
+        JOIN base_cell c ON c.id = g.cell_id JOIN submitted_notebook n ON n.id = g.notebook_id
+        JOIN submitted_assignment s ON s.id = n.assignment_id ORDER BY 1, 2"""
+    with closing(sqlite3.connect(root / "gradebook.db")) as book:
+        return book.execute(query).fetchall()
+
+
+def copy(course: Course, name: str) -> Path:
+    unused = shutil.ignore_patterns("inbound", "notebooks")
+    return shutil.copytree(course.root, course.root.with_name(name), ignore=unused)
+
+
+def time_ours(course: Course, assignment: str, students: int) -> tuple[Path, Cost, float]:
+    """Returns the graded course, the cost, and the CPU for each submission, start-up aside."""
+    grade = [*REFCELL, "grade", assignment]
+    tiny = copy(course, "tiny")
+    for student in set(course.submitters(assignment)) - {"perfect", "blank"}:
+        shutil.rmtree(tiny / "submitted" / student)
+    start_up = timed(tiny, grade)
+    root = copy(course, "ours")
+    cost = timed(root, grade)
+    show("refcell grade", cost, students)
+    half = len(cost.megabytes) // 2
+    peaks = max(cost.megabytes[: half + 1]), max(cost.megabytes[half:])
+    print(f"  peak memory, first and second half: {peaks[0]:.0f} MB, {peaks[1]:.0f} MB")
+    show("  a class of two (start-up)", start_up, 1)
+    show("  again, with nothing new", timed(root, grade), 1)
+    for command in (
+        ["status"],
+        ["export", assignment, "--to", "grades.csv"],
+        ["report", assignment],
+    ):
+        show(f"  refcell {command[0]}", timed(root, [*REFCELL, *command]), 1)
+    show("  refcell --help", timed(root, [*REFCELL, "--help"]), 1)
+    return root, cost, (cost.cpu - start_up.cpu) / (students - 2)
+
+
+def time_rescoring(root: Path, assignment: str, students: int, grading: Cost) -> None:
+    """Edits the last checked part's solution, then the first's, on which most others rest."""
+
+    checked = [
+        part
+        for part, each in read_assignment(root, assignment).exercises.items()
+        if not each.rubric
+    ]
+    for label, part in (("last", checked[-1]), ("first", checked[0])):
+        unit = read_assignment(root, assignment)
+        lines = unit.source.splitlines(keepends=True)
+        lines.insert(definition(unit, part).body[-1].lineno - 1, "    pass\n")
+        unit.path.write_text("".join(lines), encoding="utf-8")
+        cost = timed(root, [*REFCELL, "grade", assignment])
+        show(f"  rescoring, {label} key changed", cost, students)
+        print(f"    {cost.wall / grading.wall:.3f} of the time of grading")
+
+
+def time_stock(course: Course, assignment: str, processes: int) -> tuple[Path, Cost]:
+    root = copy(course, f"stock-{processes}")
+    shutil.copyfile(HERE / "stock_config.py", root / "nbgrader_config.py")
+    shutil.rmtree(root / "source" / assignment / "refcell")  # use the installed, compiled one
+    everyone = course.submitters(assignment)
+    others = [set(everyone) - set(everyone[share::processes]) for share in range(processes)]
+    shares = [[f"--CourseDirectory.student_id_exclude={','.join(each)}"] for each in others]
+    grading, feedback = (
+        timed(root, *([*NBGRADER, step, assignment, *share] for share in shares))
+        for step in ("autograde", "generate_feedback")
+    )
+    return root, grading + feedback
+
+
+@click.command(help=__doc__)
+@click.option("--assignment", default="hw-cats")
+@click.option("--students", type=click.IntRange(3), default=200)
+@click.option("--only", type=click.Choice(WAYS), multiple=True, default=WAYS)
+def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPATH"] = str(HERE)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as refcell sets for itself; it helps stock too
+    compileall.compile_dir(Path(refcell.__file__).parent, quiet=1)
+    with tempfile.TemporaryDirectory() as folder:
+        course = demo_course(Path(folder, "course"), assignment)
+        submit_class(course, assignment, students)
+        print(f"{students} submissions of {assignment}, on {os.cpu_count()} cores")
+        graded, ours, marginal = time_ours(course, assignment, students)
+        our_scores = scores(graded)
+        time_rescoring(graded, assignment, students, ours)
+        if "floor" in only:
+            command = [sys.executable, str(HERE / "floor.py"), assignment]
+            floor = float(subprocess.check_output(command, cwd=course.root))
+            print(f"The cells alone: {floor:.3f} s CPU each")
+            print(f"  refcell, start-up aside: {marginal:.3f} s, or {marginal - floor:.3f} s more")
+        for way, processes in (("stock", 1), ("two", 2)):
+            if way in only:
+                root, cost = time_stock(course, assignment, processes)
+                show(f"stock nbgrader, {processes} at a time", cost, students)
+                same = "identical" if scores(root) == our_scores else "DIFFERENT"
+                print(f"  refcell is {cost.wall / ours.wall:.1f} times as fast; scores {same}")
+
+
+if __name__ == "__main__":
+    main()

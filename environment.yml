@@ -1,0 +1,12 @@
+# conda env create -f environment.yml && conda activate refcell
+# The libraries are declared once, in pyproject.toml, and pinned in constraints.txt.
+name: refcell
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - --constraint constraints.txt
+      - --editable .[dev]

@@ -1,0 +1,420 @@
+"""Faulty submissions, graded in one batch beside clean ones."""
+
+import json
+
+import pytest
+
+from courses import (
+    AUTO_MAX,
+    TINY,
+    copy_course,
+    duplicate,
+    hand_in,
+    new_cell,
+    notebook,
+    position,
+    right_answers,
+    right_notebook,
+    with_settings,
+)
+from refcell.authoring.homework import dumps
+from refcell.core.evidence import capture
+from refcell.grading.batch import grade
+from refcell.learner.paper import Paper
+from refcell.learner.record import RECORD_KEY, Record
+
+LIMITS = "[limits]\ncell_seconds = 3\nnotebook_seconds = 11\nmemory_mb = 800\nnotebook_mb = 2"
+CASES = {}
+
+
+def case(auto=AUTO_MAX, status="graded", says=""):
+    """The function edits a right notebook, or returns the files to hand in instead."""
+
+    def register(edit):
+        CASES[edit.__name__] = (edit, auto, status, says)
+        return edit
+
+    return register
+
+
+class Work:
+    def __init__(self, course, student):
+        self.course, self.student = course, student
+        self.content = right_notebook(course, student)
+        self.cells = self.content["cells"]
+        self.right = right_answers(course)
+
+    def __getitem__(self, name):
+        return self.cells[position(self.content, name)]
+
+    def __setitem__(self, name, source):
+        self[name]["source"] = source
+
+    def delete(self, *names):
+        for name in names:
+            del self.cells[position(self.content, name)]
+
+    def after(self, name, source, kind="code"):
+        self.cells.insert(position(self.content, name) + 1, new_cell(source, kind))
+
+    def saved_with(self, part, answer):
+        draw = Paper.read(self.course.release(TINY)).draw_digest
+        record = Record(part, self.student, draw, capture(answer)).encode()
+        output = {"output_type": "display_data", "data": {}, "metadata": {RECORD_KEY: record}}
+        self[f"check-{part}"]["outputs"] = [output]
+
+    def bytes(self):
+        return dumps(self.content).encode()
+
+
+@case()
+def clean(work):
+    pass
+
+
+@case(auto=0)
+def blank(work):
+    return {None: notebook(work.course, work.student)}
+
+
+@case(says="twice in a row")
+def cell_duplicated(work):
+    work.cells.insert(position(work.content, "model"), duplicate(work["model"]))
+
+
+@case()
+def blank_copy_after_the_answer(work):
+    work.cells.insert(
+        position(work.content, "model") + 1, work["model"] | {"source": "model = ..."}
+    )
+
+
+@case(says="hw-tiny (1).ipynb")
+def renamed(work):
+    return {"hw-tiny (1).ipynb": work.content}
+
+
+@case(says="mine.ipynb")
+def renamed_beside_the_original(work):
+    return {None: notebook(work.course, ""), "deep/mine.ipynb": work.content}
+
+
+@case()
+def renamed_to_text(work):
+    return {"homework.txt": work.content}
+
+
+@case(auto=3, status="needs-review", says="different work")
+def two_versions_that_disagree(work):
+    return {
+        None: right_notebook(work.course, work.student, prediction="prediction = 1"),
+        "final.ipynb": work.content,
+    }
+
+
+@case()
+def metadata_lost(work):
+    for cell in work.cells:
+        cell["metadata"] = {}
+        del cell["id"]
+    work.content["metadata"] = {"kernelspec": {"name": "my-own-kernel"}}
+
+
+@case(says="set-up cell was missing")
+def setup_deleted(work):
+    work.delete("setup-cell")
+
+
+@case(says="id cell was missing")
+def id_cell_deleted(work):
+    work.delete("id-cell")
+
+
+@case(says="set-up cell had been edited")
+def imports_typed_into_a_locked_cell(work):
+    work["setup-cell"] = "import statistics\n" + work["setup-cell"]["source"]
+    work["mean_heart"] = 'mean_heart = statistics.mean(cats["Hwt"])'
+
+
+@case(says="check cell of `model` had been edited")
+def answer_typed_into_the_check(work):
+    work["model"] = "model = ..."
+    work["check-model"] = work.right["model"] + '\ncheck("model", model)'
+
+
+@case()
+def own_variable_name_in_the_check(work):
+    work["mean_heart"] = 'average = cats["Hwt"].mean()'
+    work["check-mean_heart"] = 'check("mean_heart", average)'
+
+
+@case(says="check cell of `prediction` was missing")
+def check_deleted(work):
+    work.delete("check-prediction", "check-model")
+
+
+@case(says="checked again")
+def answered_after_the_check(work):
+    work["mean_heart"] = "mean_heart = ..."
+    work.cells.append(new_cell("if True:\n    globals()['mean_heart'] = cats['Hwt'].mean()"))
+
+
+@case(says="checked again")
+def answered_in_a_new_cell_at_the_end(work):
+    work["mean_heart"] = "mean_heart = ..."
+    work.cells.append(new_cell(work.right["mean_heart"]))
+
+
+@case(auto=5, status="needs-review", says="changed after its check")
+def corrected_after_the_check(work):
+    work["mean_heart"] = "mean_heart = 1.0"
+    work.cells.append(new_cell(work.right["mean_heart"]))
+
+
+@case()
+def name_reused_later(work):
+    work.cells.append(new_cell("mean_heart = 0\nmodel = None"))
+
+
+@case(auto=5, status="needs-review", says="no answer with that name")
+def answer_under_another_name(work):
+    work["mean_heart"] = 'average = cats["Hwt"].mean()'
+
+
+@case(says="turned into text")
+def answer_cell_turned_into_markdown(work):
+    work["mean_heart"]["cell_type"] = "markdown"
+
+
+@case()
+def everything_in_one_cell(work):
+    code = [work["id-cell"]["source"], work["setup-cell"]["source"]]
+    code += [work.right[part] for part in ("mean_heart", "model", "prediction")]
+    work.cells[:] = [new_cell("\n".join(code)), new_cell("A simulated answer.", "markdown")]
+
+
+@case(says="rebuilt from the text")
+def written_answer_retyped(work):
+    work.after("explanation", "A simulated answer.", "markdown")
+    work.delete("explanation")
+
+
+@case()
+def byte_order_mark(work):
+    return {None: b"\xef\xbb\xbf" + work.bytes().replace(b"\n", b"\r\n")}
+
+
+@case(auto=None, status="failed", says="cut off")
+def cut_off(work):
+    return {None: work.bytes()[:3000]}
+
+
+@case(auto=None, status="failed", says="cut off")
+def cut_off_beside_the_original(work):
+    return {None: notebook(work.course, ""), "mine.ipynb": work.bytes()[:3000]}
+
+
+@case(auto=None, status="failed", says="merge conflict")
+def merge_conflict(work):
+    return {None: work.bytes().replace(b' "nbformat":', b'<<<<<<< HEAD\n "nbformat":')}
+
+
+@case(auto=None, status="failed", says="is empty")
+def empty_file(work):
+    return {None: b""}
+
+
+@case(auto=None, status="failed", says="report.pdf")
+def only_a_pdf(work):
+    return {"report.pdf": b"%PDF-1.7"}
+
+
+@case(auto=None, status="failed", says="not a notebook for hw-tiny")
+def another_assignment(work):
+    work["setup-cell"] = work["setup-cell"]["source"].replace(TINY, "hw-cats")
+
+
+@case(auto=None, status="failed", says="limit of 2 MB")
+def oversized_notebook(work):
+    work.after("model", "x" * 3_000_000, "markdown")
+
+
+@case(auto=None, status="failed", says="not a Jupyter notebook")
+def endless_nesting(work):
+    return {None: b"[" * 100_000}
+
+
+@case(says="crashed the kernel")
+def kernel_dies_in_the_last_cell(work):
+    work.cells.append(new_cell("import os; os._exit(1)"))
+
+
+@case(auto=5, says="crashed the kernel")
+def segfault_in_an_answer(work):
+    work["mean_heart"] = "import ctypes\nmean_heart = ctypes.string_at(0)"
+
+
+@case(says="ran for more than 3 seconds")
+def loop_that_swallows_the_interrupt(work):
+    loop = "import time\nwhile True:\n    try: time.sleep(9)\n    except BaseException: pass"
+    work.after("mean_heart", loop)
+
+
+@case(auto=1, status="needs-review", says="did not finish within 11 seconds")
+def many_slow_cells(work):
+    for number in range(6):
+        work.after("check-mean_heart", f"import time; time.sleep(2.5)  # {number}")
+
+
+@case(says="ran for more than")
+def endless_print(work):
+    work.after("mean_heart", "while True: print('x' * 1000)")
+
+
+@case()
+def one_huge_line(work):
+    work["mean_heart"] = "print('x' * 20_000_000)\n" + work.right["mean_heart"]
+    work.after("mean_heart", "'y' * 20_000_000")
+
+
+@case()
+def huge_allocation(work):
+    work.after("mean_heart", "hog = np.ones(10**10)")
+
+
+@case()
+def huge_file(work):
+    work.after("mean_heart", "with open('big', 'wb') as f:\n    f.seek(10**10); f.write(b'x')")
+
+
+@case(says="installs packages was skipped")
+def pip_install_left_in(work):
+    work["mean_heart"] = "%pip install seaborn\n!pip3 install -q x\n" + work.right["mean_heart"]
+
+
+@case(says="own computer")
+def own_absolute_path(work):
+    read = "import os\nos.chdir('/Users/me/Desktop')\n"
+    read += "everyone = pd.read_csv(r'C:\\Users\\me\\Downloads\\cats.csv')\n"
+    read += "open('/Users/me/notes.txt', 'w').close()\n"
+    work["mean_heart"] = read + work.right["mean_heart"]
+
+
+@case(auto=5, status="needs-review", says="something that the grader lacks")
+def file_that_was_not_handed_in(work):
+    work["mean_heart"] = "pd.read_csv('/Users/me/tidy.csv')\n" + work.right["mean_heart"]
+
+
+@case()
+def own_helper_module(work):
+    work["mean_heart"] = 'from helper import average\nmean_heart = average(cats["Hwt"])'
+    return {None: work.content, "helper.py": b"def average(x): return x.mean()"}
+
+
+@case()
+def notebook_habits(work):
+    habits = "%matplotlib widget\nimport warnings, asyncio; warnings.warn('careful')\n"
+    habits += "await asyncio.sleep(0)\n!echo hello\nplt.plot([1, 2]); plt.show()\nexit()\n"
+    habits += "import ipywidgets; display(ipywidgets.IntSlider())\n"
+    habits += "assert get_ipython().user_ns['_exit_code'] == 0\n"
+    work["mean_heart"] = habits + work.right["mean_heart"]
+    work.after("mean_heart", "input('Name?')")
+    work.after("mean_heart", "np.mean?")
+
+
+@case(auto=0)
+def always_equal(work):
+    work.after("setup-cell", "class Yes(float):\n    __eq__ = __le__ = lambda *_: True")
+    for part in ("mean_heart", "model", "prediction"):
+        work[part] = f"{part} = Yes()"
+
+
+@case(auto=3)
+def check_redefined(work):
+    work.after("setup-cell", "check = lambda *_: 100")
+    work["prediction"] = "prediction = 1.0"
+
+
+@case(auto=5, status="needs-review", says="a fresh run does not give")
+def answer_from_a_deleted_cell(work):
+    work["mean_heart"] = "mean_heart = total / len(cats)"
+    work.saved_with("mean_heart", 10.5)
+
+
+@case(auto=5)
+def answer_that_always_failed(work):
+    work["mean_heart"] = "mean_heart = 1 / 0"
+
+
+@case(auto=5, status="needs-review", says="something that the grader lacks")
+def missing_package(work):
+    work["mean_heart"] = "import no_such_package\n" + work.right["mean_heart"]
+
+
+@case(says="id is empty")
+def empty_id(work):
+    work["id-cell"] = 'student_id = ""'
+
+
+@case(says="also used by clean")
+def shared_id(work):
+    work["id-cell"] = 'student_id = " CLEAN "'
+
+
+@case()
+def forged_messages(work):
+    post = "get_ipython().outbox.post"
+    junk = [("record", 5), ("record", '{"part": 1}'), ("stream", None), ("error", []), ("cell", 99)]
+    junk += [("display_data", {"data": {"text/html": 7}}), ("done", None)]
+    work.after("mean_heart", "\n".join(f"{post}(*{each!r})" for each in junk))
+    work.after("mean_heart", "print('\\ud800')")
+
+
+@pytest.fixture(scope="module")
+def batch(released_course, tmp_path_factory):
+    course = copy_course(released_course, tmp_path_factory.mktemp("faults") / "course")
+    course = with_settings(course, LIMITS)
+    handed_in = {}
+    for student, (edit, *_) in CASES.items():
+        work = Work(course, student)
+        for name, content in (edit(work) or {None: work.content}).items():
+            path = hand_in(course, student, content, name)
+            handed_in[path] = path.read_bytes()
+    standings = {each.student_id: each for each in grade(course, TINY, jobs=3).standings}
+    return course, standings, handed_in
+
+
+@pytest.mark.xdist_group("faults")
+class TestBatch:
+    @pytest.mark.parametrize("student", CASES)
+    def test_fair_score_or_status(self, batch, student):
+        _, auto, status, says = CASES[student]
+        standing = batch[1][student]
+        assert (standing.auto_score, standing.status) == (auto, status), standing.notes
+        assert says in " ".join(standing.notes)
+        if status != "failed":
+            assert standing.unmarked == ([] if student == "blank" else ["explanation"])
+
+    def test_a_clean_notebook_needs_no_repair(self, batch):
+        assert batch[1]["clean"].repairs == batch[1]["blank"].repairs == []
+
+    def test_submitted_files_are_untouched(self, batch):
+        assert all(path.read_bytes() == content for path, content in batch[2].items())
+
+    @pytest.mark.parametrize("student", ["written_answer_retyped", "metadata_lost"])
+    def test_a_written_answer_has_its_mark_box(self, batch, student):
+        graded = json.loads(batch[0].autograded(TINY, student).read_text())
+        box = graded["cells"][position(graded, "explanation")]
+        assert "A simulated answer." in box["source"]
+        assert box["metadata"]["nbgrader"]["points"] == 2
+
+    @pytest.mark.parametrize("student", ["one_huge_line", "endless_print"])
+    def test_output_is_cut(self, batch, student):
+        assert batch[0].feedback(TINY, student).stat().st_size < 200_000
+
+    def test_the_student_is_told(self, batch):
+        assert "was put back" in batch[0].feedback(TINY, "setup_deleted").read_text()
+        assert "cut off" in batch[0].feedback(TINY, "cut_off").read_text()
+        assert (
+            "ZeroDivisionError" in batch[0].feedback(TINY, "answer_that_always_failed").read_text()
+        )
