@@ -65,6 +65,7 @@ def _execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
         km=AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
         timeout=CELL_SECONDS,
         allow_errors=True,
+        extra_arguments=["--IPKernelApp.log_level=ERROR"],
         record_timing=False,
         coalesce_streams=True,
         on_cell_executed=stop_at_trouble,

@@ -108,9 +108,8 @@ def _exercise_cells(unit: Unit, name: str, number: str, solved: bool) -> list[No
     if written:
         answer = new_markdown_cell("*Double-click here and write your answer.*")
         reveal = f'solution("{name}")'
-        closing = (
-            reveal if solved else f"# To see the model answer, remove the # below.\n# {reveal}"
-        )
+        # One line: IPython forgives the space that is left behind only on a cell's first line.
+        closing = reveal if solved else f"# {reveal}  # Remove the first # for the model answer."
     else:
         blank = f"{name} = {exercise.kind.blank()}"
         answer = new_code_cell(worked_solution(unit, name) if solved else blank)

@@ -28,13 +28,14 @@ _HEADINGS: dict[Status, tuple[str, Tone]] = {
     Status.FAULT: ("The checker failed", "problem"),
 }
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_CODE_BLOCK = re.compile(r"^```.*?^```$", re.MULTILINE | re.DOTALL)
 _CODE_STYLE = "background-color: rgba(150, 150, 150, 0.18); padding: 1px 4px"
 
 
-def _box(tone: Tone) -> str:
+def _box(tone: Tone, tinted: bool) -> str:
     """Inline styles, and only those that JupyterLab keeps in an untrusted notebook."""
     colour = _LOOKS[tone][1]
-    tint = "" if tone == "quiet" else f"; background-color: rgba({colour}, 0.12)"
+    tint = f"; background-color: rgba({colour}, 0.12)" if tinted else ""
     return f"border-left: 4px solid rgb({colour}); padding: 6px 12px{tint}"
 
 
@@ -57,10 +58,11 @@ class Notice:
         body = _CODE_SPAN.sub(
             rf'<code style="{_CODE_STYLE}">\1</code>', escape(self.message, quote=False)
         ).replace("\n", "<br>")
-        weight = "span" if self.tone == "quiet" else "strong"
+        loud = self.tone != "quiet"
+        box, weight = _box(self.tone, tinted=loud), "strong" if loud else "span"
         # Without these classes, MathJax would typeset whatever lies between two dollar signs.
         return (
-            f'<div class="refcell-notice tex2jax_ignore mathjax_ignore" style="{_box(self.tone)}">'
+            f'<div class="refcell-notice tex2jax_ignore mathjax_ignore" style="{box}">'
             f"<{weight}>{escape(self.heading)}.</{weight}> {body}</div>"
         )
 
@@ -80,17 +82,25 @@ class Panel:
 
     def bundle(self) -> dict[str, str]:
         # The closing paragraph's own margin pads the bottom of the box.
-        opening = f'<div class="refcell-panel" style="{_box("neutral")}; padding-bottom: 1px">'
-        page = f"{opening}\n\n**{self.label}**\n\n{self.markdown}\n\n</div>"
+        box = f"{_box('neutral', tinted=False)}; padding-bottom: 1px"
+        opening = f'<div class="refcell-panel" style="{box}">'
+        # In an output, JupyterLab leaves no space under a block of code.
+        body = _CODE_BLOCK.sub(
+            r'<div style="margin-bottom: 1em">\n\n\g<0>\n\n</div>', self.markdown
+        )
+        page = f"{opening}\n\n**{self.label}**\n\n{body}\n\n</div>"
         return {"text/markdown": page, "text/plain": self.text()}
 
 
 def verdict_notice(verdict: Verdict) -> Notice:
     label, tone = _HEADINGS[verdict.status]
+    # A message may open with the label's own words: "Right." or "Right, given ...".
+    opening, _, rest = verdict.message.partition(".")
+    if opening.startswith(label) and "`" not in opening:
+        return Notice(opening, rest.strip(), tone)
     if verdict.follows and verdict.status is Status.RIGHT:
-        label = "Right method"
-    # "Right. Right." would stutter.
-    return Notice(label, verdict.message.removeprefix(f"{label}.").strip(), tone)
+        return Notice(label, f"It follows from your own answer to `{verdict.follows}`.", tone)
+    return Notice(label, verdict.message, tone)
 
 
 def show(notice: Notice | Panel, metadata: dict[str, Any] | None = None) -> None:

@@ -40,8 +40,9 @@ class Drill(Study):
 
     def panel(self) -> Panel:
         wording = questions_of(self.unit)[self.id].wording(self.numbers)
-        call = f'`check("{DRILL}", {" ".join(self.exercise.kind.blank().split())})`'
-        return Panel(f"Drill: {self.exercise.title}", f"{wording}\n\nAnswer with {call}.")
+        blank = " ".join(self.exercise.kind.blank().split()).replace("{ ", "{").replace(", }", "}")
+        call = f'`check("{DRILL}", {blank})`'
+        return Panel(f"Drill: {self.exercise.title}", f"{wording} Answer with {call}.")
 
     def is_telling(self) -> bool:
         """Whether these numbers tell every named mistake from the right answer and each other."""
@@ -57,7 +58,8 @@ class Drill(Study):
 
     def _working(self, id: str) -> str:
         given = ", ".join(f"`{n} = {self.numbers[n]!r}`" for n in parameters(self.exercise.solve))
-        return f"With {given}:\n\n{super()._working(id)}\n\nThis gives {self.key.describe(id)}."
+        result = f"```text\n{self.key.describe(id)}\n```"
+        return f"With {given}:\n\n{super()._working(id)}\n\nThis gives:\n\n{result}"
 
     def _show(self, notice: Notice | Panel, **marks: Any) -> None:
         # Only the reply to a blank is the same whatever was drawn.

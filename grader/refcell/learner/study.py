@@ -38,7 +38,7 @@ class Study:
             return
         verdict = self.verdict(id, capture(answer))
         if not verdict.mistake and verdict.status in (Status.UNATTEMPTED, Status.WRONG):
-            lead = "" if verdict.status is Status.UNATTEMPTED else verdict.message
+            lead = verdict.message if verdict.status is Status.WRONG else ""
             verdict = dataclasses.replace(verdict, message=f"{lead} {self._way_on(id)}".strip())
         self._show(verdict_notice(verdict), status=verdict.status.value)
 
@@ -69,7 +69,7 @@ class Study:
             if not isinstance(exercise.kind, Written):
                 verdict = self.marker.judge(id, self.evidence)
                 statuses.append(verdict.status)
-                heading = verdict_notice(verdict).heading
+                heading = verdict_notice(Verdict(verdict.status, "")).heading
                 lines.append(f"{heading}: {prefix}{number} {exercise.title}")
         right = statuses.count(Status.RIGHT)
         label = f"{right} of {len(statuses)} right"

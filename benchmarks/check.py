@@ -1,0 +1,118 @@
+"""How long `check` takes over every exercise, and what importing it adds to a kernel.
+
+Each check is timed cold: its solutions file is read, and its reference computed, from nothing.
+Run `python benchmarks/check.py`, with `--cpu` on a busy computer.
+"""
+
+import argparse
+import contextlib
+import io
+import statistics
+import subprocess
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from refcell import Written, check, load
+from refcell.core.catalog import (
+    Unit,
+    assignment_files,
+    chapter_files,
+    read_assignment,
+    read_chapter,
+)
+from refcell.core.content import nearest_content
+from refcell.core.data import dataset_names
+from refcell.core.errors import RefcellError
+from refcell.core.exercise import parameters
+from refcell.core.key import Key
+from refcell.learner import verbs
+from refcell.learner.homework import Homework
+from refcell.learner.paper import Paper
+from refcell.learner.reader import Reader
+
+ROOT = nearest_content()
+STUDENT = "simulated"
+IMPORT_RUNS = 7
+IMPORT = """
+import time, pandas, statsmodels.api, statsmodels.formula.api
+start = time.{clock}()
+from refcell import check, hint, load, progress, solution
+print(time.{clock}() - start)
+"""
+
+
+def units() -> Iterator[Unit]:
+    yield from (read_chapter(ROOT, file) for file in chapter_files(ROOT))
+    yield from (read_assignment(ROOT, name) for name in assignment_files(ROOT))
+
+
+def answers(unit: Unit) -> Iterator[tuple[str, str, Any]]:
+    """Each exercise's right answer, its last named mistake, and its answer from other rows."""
+    if unit.assignment:
+        givens, others = (Paper.of(unit).draw(student) for student in (STUDENT, "another"))
+    else:
+        givens = {name: load(name, ROOT) for name in dataset_names(ROOT)}
+        others = {name: rows.sample(frac=0.9, random_state=0) for name, rows in givens.items()}
+    key, other_key = Key(unit, givens), Key(unit, others)
+    for id, exercise in unit.exercises.items():
+        if isinstance(exercise.kind, Written):
+            continue
+        yield "right", id, key.answer(id)
+        for mistake in exercise.mistakes[-1:]:
+            asked = parameters(mistake.compute)
+            arguments = [givens[name] if name in givens else key.answer(name) for name in asked]
+            yield "named mistake", id, mistake.compute(*arguments)
+        with contextlib.suppress(RefcellError):  # some solutions need a row that has gone
+            yield "other rows", id, other_key.answer(id)
+
+
+def time_check(unit: Unit, id: str, answer: Any, clock: Callable[[], float]) -> float:
+    verbs.use(Homework(Paper.of(unit), STUDENT) if unit.assignment else Reader())
+    with contextlib.redirect_stdout(io.StringIO()) as shown:
+        start = clock()
+        check(id, answer)
+        seconds = clock() - start
+    if shown.getvalue().startswith(("! The checker failed", "! Cannot do that")):
+        sys.exit(f"{unit.name}, {id}: {shown.getvalue()}")
+    plt.close("all")
+    return seconds
+
+
+def time_import(clock: str) -> float:
+    command = [sys.executable, "-c", IMPORT.format(clock=clock)]
+    return statistics.median(float(subprocess.check_output(command)) for _ in range(IMPORT_RUNS))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cpu", action="store_true", help="measure CPU time, not elapsed time")
+    parser.add_argument("--slowest", type=int, default=5, metavar="N", help="list this many")
+    arguments = parser.parse_args()
+    clock = "process_time" if arguments.cpu else "perf_counter"
+    plt.switch_backend("agg")
+    warnings.simplefilter("ignore")  # mistaken models may warn as they are fitted
+    timings = [
+        (1000 * time_check(unit, id, answer, getattr(time, clock)), sort, f"{unit.name} {id}")
+        for unit in units()
+        for sort, id, answer in answers(unit)
+    ]
+    print(f"{len({name for _, _, name in timings})} exercises; times in ms\n")
+    print(f"{'answers':<14}{'checks':>7}{'p50':>7}{'p95':>7}{'max':>7}")
+    for group in ("right", "named mistake", "other rows", "all"):
+        times = [ms for ms, sort, _ in timings if group in (sort, "all")]
+        figures = "".join(f"{ms:7.1f}" for ms in np.percentile(times, [50, 95, 100]))
+        print(f"{group:<14}{len(times):7}{figures}")
+    print("\nslowest")
+    for ms, sort, name in sorted(timings, reverse=True)[: arguments.slowest]:
+        print(f"{ms:7.1f}  {name} ({sort})")
+    print(f"\nimport, median of {IMPORT_RUNS}: {1000 * time_import(clock):.1f}")
+
+
+if __name__ == "__main__":
+    main()

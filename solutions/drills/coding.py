@@ -1,0 +1,130 @@
+"""Drill: turning a factor into indicator columns."""
+
+import pandas as pd
+
+from refcell import Assignment, Between, Count, Mistake, OneOf, Table, exercise
+
+WAYS = OneOf(["Bus", "Car", "Cycle", "Walk"])
+
+assignment = Assignment(
+    "Coding a factor",
+    "Write out indicator columns, and count coefficients.",
+    samples={},
+    quantities={
+        "reference": WAYS,
+        "first": WAYS,
+        "second": WAYS,
+        "third": WAYS,
+        "fourth": WAYS,
+        "regions": Between(3, 15, 1),
+        "styles": Between(2, 7, 1),
+    },
+)
+
+
+def every_level(first: str, second: str, third: str, fourth: str) -> pd.DataFrame:
+    travel = pd.Series([first, second, third, fourth])
+    return pd.DataFrame({way: 1 * (travel == way) for way in ["Bus", "Car", "Cycle", "Walk"]})
+
+
+@exercise(
+    Table(decimals=0),
+    "Write out the indicators",
+    hints=[
+        "Every level but the reference gets a column.",
+        "A row has a 1 under its own level and 0 elsewhere. A row in the reference level is all 0.",
+    ],
+    why="The reference needs no column: it is the row of zeros, which the intercept describes.",
+    mistakes=[
+        Mistake(
+            "dummy-trap",
+            "That is a column for every level. They add up to the intercept's column of ones, "
+            "so one of them has to go.",
+            every_level,
+        ),
+        Mistake(
+            "zeros-and-ones-swapped",
+            "The zeros and ones are the wrong way round. An indicator is 1 where the row has "
+            "that level.",
+            lambda indicators: 1 - indicators,
+        ),
+    ],
+)
+def indicators(first: str, second: str, third: str, fourth: str, reference: str) -> pd.DataFrame:
+    """The factor `Travel` has the levels Bus, Car, Cycle and Walk. Four commuters answer, in
+    order: **{first}, {second}, {third}, {fourth}**.
+
+    With **{reference}** as the reference level, write out the indicator columns for these four
+    rows. Name each column after its level, as in `pd.DataFrame({"Tram": [0, 1, 0, 0], ...})`,
+    and leave out the intercept."""
+    travel = pd.Series([first, second, third, fourth])
+    others = [way for way in ["Bus", "Car", "Cycle", "Walk"] if way != reference]
+    return pd.DataFrame({way: (travel == way).astype(int) for way in others})
+
+
+@exercise(
+    Count(),
+    "Count the coefficients",
+    hints=[
+        "Count the intercept, then the slope, then each factor's indicators.",
+        "A factor with $K$ levels adds $K - 1$ indicators.",
+    ],
+    why="Each factor has a reference level of its own, and the one intercept covers both.",
+    mistakes=[
+        Mistake(
+            "dummy-trap",
+            "That gives every level its own indicator. Each factor's reference level has none.",
+            lambda regions, styles: 2 + regions + styles,
+        ),
+        Mistake(
+            "intercept-forgotten",
+            "One short. Did you count both the intercept and the slope of `Area`?",
+            lambda additive_count: additive_count - 1,
+        ),
+        Mistake(
+            "factor-as-number",
+            "That is one coefficient for each variable. A factor can need several.",
+            lambda: 4,
+        ),
+    ],
+)
+def additive_count(regions: int, styles: int) -> int:
+    """House prices are modelled as `Price ~ Area + Region + Style`. `Area` is a number, `Region`
+    has **{regions}** levels and `Style` has **{styles}**. How many coefficients does the model
+    have, counting the intercept?"""
+    intercept_and_slope = 2
+    return intercept_and_slope + (regions - 1) + (styles - 1)
+
+
+@exercise(
+    Count(),
+    "Count them with an interaction",
+    hints=[
+        "`Area * Region` stands for `Area + Region + Area:Region`.",
+        "The interaction has a column for each indicator of `Region`: that indicator times `Area`.",
+    ],
+    why="Each region gets its own line, and a line takes two numbers.",
+    mistakes=[
+        Mistake(
+            "interaction-missing",
+            "That is the count for parallel lines. The `*` lets the slopes differ too.",
+            lambda regions: regions + 1,
+        ),
+        Mistake(
+            "interaction-as-one-column",
+            "That counts the interaction once. It has a column for each indicator.",
+            lambda regions: regions + 2,
+        ),
+        Mistake(
+            "dummy-trap",
+            "That gives the reference region a shift and a change of slope. It has neither.",
+            lambda regions: 2 + 2 * regions,
+        ),
+    ],
+)
+def interaction_count(regions: int) -> int:
+    """House prices are modelled as `Price ~ Area * Region`. `Area` is a number and `Region` has
+    **{regions}** levels. How many coefficients does the model have, counting the intercept?"""
+    intercept_and_slope = 2
+    shifts = changes_of_slope = regions - 1
+    return intercept_and_slope + shifts + changes_of_slope

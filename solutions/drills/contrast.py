@@ -1,0 +1,120 @@
+"""Drill: comparing two levels when neither is the reference."""
+
+import numpy as np
+
+from refcell import Assignment, Between, Mistake, Number, exercise
+
+assignment = Assignment(
+    "Contrasts",
+    "Shops in three regions. The numbers are made up.",
+    samples={},
+    quantities={
+        "north": Between(-1.5, 1.5, 0.05),
+        "south": Between(-1.5, 1.5, 0.05),
+        "north_variance": Between(0.1, 0.3, 0.01),
+        "south_variance": Between(0.1, 0.3, 0.01),
+        "covariance": Between(0.02, 0.08, 0.01),
+    },
+)
+
+
+@exercise(
+    Number(decimals=2),
+    "The gap between two levels",
+    hints=["Write down each region's fitted mean. The intercept cancels when you subtract."],
+    why="Both coefficients are measured from East, so their difference is North minus South.",
+    mistakes=[
+        Mistake("contrast-reversed", "That is South minus North.", lambda gap: -gap),
+        Mistake(
+            "compared-with-reference",
+            "That compares North with East, the reference.",
+            lambda north: north,
+        ),
+        Mistake(
+            "coefficients-added",
+            "You added the coefficients. A comparison is a difference.",
+            lambda north, south: north + south,
+        ),
+    ],
+)
+def gap(north: float, south: float) -> float:
+    """In the linear model `Rating ~ Region`, East is the reference. The coefficient of North is
+    **{north}** and that of South is **{south}**. What is the fitted mean for North minus that for
+    South?"""
+    return north - south
+
+
+@exercise(
+    Number(decimals=3),
+    "An odds ratio between two levels",
+    hints=[
+        "The coefficients are differences in log-odds, each from East.",
+        "Subtract on the log-odds scale, and exponentiate last.",
+    ],
+    why="Log-odds subtract, so odds ratios divide: $e^{a - b} = e^a / e^b$.",
+    mistakes=[
+        Mistake(
+            "not-exponentiated",
+            "That is the difference in log-odds. One more step makes it an odds ratio.",
+            lambda north, south: north - south,
+        ),
+        Mistake(
+            "odds-ratios-subtracted",
+            "You subtracted two odds ratios. Ratios are compared by dividing.",
+            lambda north, south: np.exp(north) - np.exp(south),
+        ),
+        Mistake(
+            "contrast-reversed",
+            "That is South against North.",
+            lambda odds_ratio: 1 / odds_ratio,
+        ),
+        Mistake(
+            "compared-with-reference",
+            "That compares North with East, the reference.",
+            lambda north: np.exp(north),
+        ),
+    ],
+)
+def odds_ratio(north: float, south: float) -> float:
+    """In the logistic model `Bought ~ Region`, East is the reference. The coefficient of North is
+    **{north}** and that of South is **{south}**. What is the odds ratio for North against
+    South?"""
+    return np.exp(north - south)
+
+
+@exercise(
+    Number(decimals=3),
+    "The standard error of a gap",
+    hints=[
+        "The two estimates are correlated, because both are measured from East.",
+        r"$\text{Var}(a - b) = \text{Var}(a) + \text{Var}(b) - 2\,\text{Cov}(a, b)$.",
+    ],
+    why="Any error in East's mean is in both coefficients, and cancels from their difference.",
+    mistakes=[
+        Mistake(
+            "covariance-dropped",
+            "That treats the two estimates as independent, but they share a reference.",
+            lambda north_variance, south_variance: np.sqrt(north_variance + south_variance),
+        ),
+        Mistake(
+            "covariance-added",
+            "That is the standard error of their sum. Check the sign of the covariance term.",
+            lambda gap_error, covariance: np.sqrt(gap_error**2 + 4 * covariance),
+        ),
+        Mistake(
+            "covariance-once",
+            "The covariance enters the variance of a difference twice.",
+            lambda gap_error, covariance: np.sqrt(gap_error**2 + covariance),
+        ),
+        Mistake(
+            "variance-for-standard-error",
+            "That is the variance. One more step gives the standard error.",
+            lambda gap_error: gap_error**2,
+        ),
+    ],
+)
+def gap_error(north_variance: float, south_variance: float, covariance: float) -> float:
+    """In a model with East as the reference, the coefficient of North has variance
+    **{north_variance}** and that of South has variance **{south_variance}**. Their covariance is
+    **{covariance}**. What is the standard error of North minus South?"""
+    return np.sqrt(north_variance + south_variance - 2 * covariance)

@@ -1,0 +1,149 @@
+"""A real browser, and JupyterLab servers on this computer for it to visit."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+import psutil
+import pytest
+
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+PATIENCE_SECONDS = 90
+
+
+# Not for the whole session: playwright's event loop would get in the way of later tests.
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip(f"needs a browser, and none of {', '.join(BROWSERS)} is on PATH")
+    api = pytest.importorskip("playwright.sync_api", reason="needs playwright, from the dev extra")
+    api.expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 1000})
+    context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    yield context.new_page()
+    context.close()
+
+
+@dataclass(frozen=True)
+class Lab:
+    port: int
+    token: str
+
+    def url(self, path="lab"):
+        return f"http://127.0.0.1:{self.port}/{path}?token={self.token}"
+
+
+@pytest.fixture
+def start_lab(browser, tmp_path_factory):
+    """`start_lab(folder, command=None, env=None)` starts a server, and returns its Lab.
+
+    The port and the rest come from a private configuration folder, so `command` can be anything
+    that ends up running JupyterLab.
+    """
+    servers = []
+
+    def start(folder, command=None, env=None):
+        home = tmp_path_factory.mktemp("jupyter")
+        lab = Lab(_free_port(), secrets.token_hex(16))
+        with (home / "server.log").open("w") as log:
+            server = psutil.Popen(
+                command or [sys.executable, "-m", "jupyterlab"],
+                cwd=folder,
+                env=os.environ | _configure(home, lab) | (env or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        servers.append(server)
+        if not _comes_up(server, lab.port):
+            pytest.fail(f"JupyterLab did not start:\n{(home / 'server.log').read_text()}")
+        return lab
+
+    yield start
+    for server in servers:
+        _stop(server)
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def _configure(home, lab):
+    """Write a configuration that stays off the network, and return the variables that select it."""
+    server = {
+        "ServerApp": {
+            "ip": "127.0.0.1",
+            "port": lab.port,
+            "port_retries": 0,
+            "open_browser": False,
+            "allow_root": True,
+            "jpserver_extensions": {"jupyter_lsp": False},
+        },
+        "IdentityProvider": {"token": lab.token},
+        "LabApp": {
+            "open_browser": False,
+            "expose_app_in_browser": True,
+            "news_url": None,
+            "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+            "extension_manager": "readonly",
+        },
+    }
+    settings = "config/lab/user-settings/@jupyterlab"
+    files = {
+        "config/jupyter_server_config.json": server,
+        f"{settings}/apputils-extension/notification.jupyterlab-settings": {
+            "fetchNews": "false",
+            "checkForUpdates": False,
+        },
+        f"{settings}/extensionmanager-extension/plugin.jupyterlab-settings": {"enabled": False},
+    }
+    for name, content in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(json.dumps(content))
+    return {
+        "JUPYTER_CONFIG_DIR": str(home / "config"),
+        "JUPYTER_DATA_DIR": str(home / "data"),
+        "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
+        "IPYTHONDIR": str(home / "ipython"),
+    }
+
+
+def _comes_up(server, port):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return True
+        time.sleep(0.1)
+    return False
+
+
+def _stop(server):
+    if server.poll() is not None:
+        return
+    family = [server, *server.children(recursive=True)]
+    server.terminate()
+    for survivor in psutil.wait_procs(family, timeout=5)[1]:
+        survivor.kill()

@@ -1,0 +1,211 @@
+"""Every chapter, present and future: up to date, runnable, illustrated and linked."""
+
+import ast
+import functools
+import math
+import re
+from collections import Counter
+from decimal import Decimal
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+import pytest
+
+from chapter_shell import chapter_pool, run_offline
+from refcell.authoring.expand import METADATA, chapter_unit, expand_chapter
+from refcell.authoring.outputs import CAPTION, WIDGET, complaint, steady
+from refcell.core.catalog import chapter_files
+from refcell.core.kinds import Written
+from refcell.learner.contents import (
+    chapter_number,
+    chapter_sources,
+    exercise_homes,
+    solutions_file,
+)
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = ROOT / "notebooks"
+STEMS = list(chapter_sources(ROOT))
+NUMBER = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
+each_chapter = pytest.mark.parametrize("stem", STEMS)
+
+
+@functools.cache
+def committed(stem):
+    return nbformat.read(NOTEBOOKS / f"{stem}.ipynb", as_version=4)
+
+
+@functools.cache
+def exercises(stem):
+    unit = chapter_unit(ROOT, stem)
+    return unit.exercises if unit else {}
+
+
+@pytest.fixture(scope="module")
+def fresh():
+    """`fresh(stem, solved)` is the chapter as it runs now."""
+    with chapter_pool() as pool:
+
+        @functools.cache
+        def run(stem, solved):
+            notebook = expand_chapter(ROOT, stem, solved)
+            return pool.submit(run_offline, notebook, NOTEBOOKS, draw=not solved).result()
+
+        yield run
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def figures(cell):
+    return [out for out in cell.get("outputs", []) if "image/png" in out.get("data", {})]
+
+
+def is_explorer(cell):
+    return any(WIDGET in output.get("data", {}) for output in cell.outputs)
+
+
+def printed(cell):
+    """A cell's text: what it prints, then what it displays."""
+    outputs = [steady(out) for out in cell.outputs if out not in figures(cell)]
+    streams = [out.text for out in outputs if out.output_type == "stream"]
+    return " ".join(streams + [out.data["text/plain"] for out in outputs if "data" in out])
+
+
+def same_text(a, b):
+    """Equal but for spacing, rounding in the last place, and what is zero but for float noise."""
+    left, right = NUMBER.split(a), NUMBER.split(b)
+    words = [["".join(text.split()) for text in side[::2]] for side in (left, right)]
+    return words[0] == words[1] and all(map(same_number, left[1::2], right[1::2]))
+
+
+def same_number(a, b):
+    last_place = 10.0 ** min(Decimal(number).as_tuple().exponent for number in (a, b))
+    allowed = 1.01 * last_place if "." in a else 0
+    return math.isclose(float(a), float(b), rel_tol=1e-6, abs_tol=max(allowed, 1e-9))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "same"),
+    [
+        ("slope  4.03", "slope 4.04", True),
+        ("gap -0.0", "gap  3.1e-15", True),
+        ("slope 4.03", "slope 4.05", False),
+        ("144 cats", "143 cats", False),
+        ("slope 4.03", "shift 4.03", False),
+        ("1.0 2.0", "1.0", False),
+    ],
+)
+def test_outputs_are_compared_with_room_for_rounding_only(a, b, same):
+    assert same_text(a, b) is same
+
+
+@each_chapter
+def test_the_committed_notebook_is_up_to_date(stem):
+    def outline(notebook):
+        return [(cell.cell_type, cell.source, cell.id, cell.metadata) for cell in notebook.cells]
+
+    advice = f"Run `refcell build {stem}`."
+    assert outline(committed(stem)) == outline(expand_chapter(ROOT, stem)), advice
+    assert committed(stem).metadata == METADATA, advice
+    assert all(cell.execution_count for cell in code_cells(committed(stem))), advice
+    nbformat.validate(committed(stem))
+
+
+@each_chapter
+@pytest.mark.parametrize("solved", [False, True], ids=["blank", "solved"])
+def test_it_runs_offline_with_no_warning_and_the_right_verdicts(fresh, stem, solved):
+    verdicts = {}
+    for cell in code_cells(fresh(stem, solved)):
+        assert complaint(cell.outputs) is None, cell.source
+        if cell.source.startswith("check(") and "refcell" in cell.metadata:
+            (reply,) = cell.outputs
+            verdicts[cell.metadata.refcell.exercise] = reply.metadata.refcell.status
+    checked = [id for id, each in exercises(stem).items() if not isinstance(each.kind, Written)]
+    assert verdicts == dict.fromkeys(checked, "right" if solved else "unattempted")
+
+
+@each_chapter
+def test_an_untouched_chapter_reveals_no_solution(fresh, stem):
+    for cell in code_cells(fresh(stem, False)):
+        assert not printed(cell).startswith(("Solution", "A model answer")), cell.source
+
+
+@each_chapter
+def test_the_committed_outputs_agree_with_a_fresh_run(fresh, stem):
+    for old, new in zip(code_cells(committed(stem)), code_cells(fresh(stem, False)), strict=True):
+        assert not is_explorer(old)
+        if not is_explorer(new):
+            assert same_text(printed(old), printed(new)), f"{printed(old)}\nis now\n{printed(new)}"
+            assert len(figures(old)) == len(figures(new)), new.source
+
+
+@each_chapter
+def test_solving_the_exercises_leaves_the_narrative_alone(fresh, stem):
+    for blank, solved in zip(*(code_cells(fresh(stem, s)) for s in (False, True)), strict=True):
+        if "refcell" not in blank.metadata and not blank.source.startswith("progress("):
+            assert printed(blank) == printed(solved), blank.source
+            names = (n for n in ast.walk(ast.parse(blank.source)) if isinstance(n, ast.Name))
+            assert not {name.id for name in names} & exercises(stem).keys(), blank.source
+
+
+@each_chapter
+def test_every_figure_has_axis_labels(fresh, stem):
+    for cell in code_cells(fresh(stem, False)):
+        for figure in figures(cell):
+            assert figure.metadata.unlabelled == [], cell.source
+
+
+@each_chapter
+def test_every_figure_has_a_numbered_caption_and_alt_text(stem):
+    cells = committed(stem).cells
+    numbers = []
+    for cell, following in zip(cells, cells[1:], strict=False):
+        caption = CAPTION.match(following.source)
+        assert len(figures(cell)) == bool(caption), cell.source
+        if caption:
+            numbers.append(caption[1])
+            assert len(figures(cell)[0].metadata["image/png"].alt) > 40
+    assert numbers == [f"{chapter_number(stem)}.{n + 1}" for n in range(len(numbers))]
+
+
+def prose(stem):
+    cells = (cell for cell in committed(stem).cells if cell.cell_type == "markdown")
+    return re.sub(r"```.*?```|`[^`]*`", "", "\n".join(cell.source for cell in cells), flags=re.S)
+
+
+@each_chapter
+def test_links_resolve(stem):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(stem)):
+        file, _, anchor = unquote(link).partition("#")
+        target = NOTEBOOKS / (file or f"{stem}.ipynb")
+        assert target.exists(), link
+        if anchor and target.suffix == ".ipynb":
+            headings = re.findall(r"^#+ (.+)$", prose(target.stem), re.MULTILINE)
+            assert anchor in [heading.replace(" ", "-") for heading in headings], link
+
+
+def test_each_chapter_leads_to_the_next_and_the_first_lists_them_all():
+    for stem, following in zip(STEMS, STEMS[1:], strict=False):
+        assert f"({following}.ipynb" in prose(stem)
+        assert f"({following}.ipynb" in prose(STEMS[0])
+
+
+def test_sources_notebooks_and_solutions_go_together():
+    assert sorted(file.stem for file in NOTEBOOKS.glob("[0-9][0-9]-*.ipynb")) == STEMS
+    assert set(chapter_files(ROOT)) <= {solutions_file(ROOT, stem) for stem in STEMS}
+
+
+def test_exercise_ids_are_unique_and_can_be_found():
+    uses = Counter(["drill", *(id for stem in STEMS for id in exercises(stem))])
+    assert [id for id, count in uses.items() if count > 1] == []
+    homes = {id: solutions_file(ROOT, stem) for stem in STEMS for id in exercises(stem)}
+    assert exercise_homes(ROOT) == homes
+
+
+def test_the_course_has_70_checked_exercises_and_35_figures():
+    kinds = [each.kind for stem in STEMS for each in exercises(stem).values()]
+    assert sum(not isinstance(kind, Written) for kind in kinds) >= 70
+    assert sum(len(figures(cell)) for stem in STEMS for cell in committed(stem).cells) >= 35
