@@ -1,0 +1,73 @@
+"""Reads the words on a plot forgivingly: which group an entry names, which variable a label."""
+
+import re
+from collections.abc import Sequence
+
+_FILLERS = {"and", "fit", "fits", "fitted", "for", "from", "mean", "model", "line", "the", "by"}
+_SYNONYMS = {"men": "male", "man": "male", "women": "female", "woman": "female", "not": "non"}
+_SYNONYMS |= {"true": "1", "false": "0"}
+
+
+def _words(text: str) -> list[str]:
+    text = re.sub(r"['’]|(?<=\d)\.0\b", "", text.casefold())
+    return [_SYNONYMS.get(word, word) for word in re.findall(r"[^\W_]+(?:\.\d+)?", text)]
+
+
+def _likeness(word: str, wanted: str, alone: bool) -> float:
+    """1 for the same word, and less for one that is short for the other."""
+    if wanted in (word, word.removesuffix("s")) or word == wanted.removesuffix("s"):
+        return 1
+    short, long = sorted((word, wanted), key=len)
+    if long in _FILLERS or short.isdigit() or not long.startswith(short):
+        return 0
+    initial = len(short) == 1 and len(long) > 2 and alone
+    return 0.6 if len(short) > 2 or short == "us" else 0.5 if initial else 0
+
+
+def _score(words: list[str], label: list[str]) -> tuple[float, float]:
+    """How much of the label the words cover, and how little of it they leave out."""
+    runs = {"".join(words[i : i + n]) for i in range(len(words)) for n in (1, 2, 3)}
+    initials = "".join(word[0] for word in label)
+    if "".join(label) in runs or len(label) > 1 and initials in words:
+        return len(label), 0
+    telling = [word for word in label if word not in _FILLERS] or label
+    found = [
+        max((_likeness(word, wanted, wanted == telling[0]) for word in words), default=0)
+        for wanted in telling
+    ]
+    return sum(found), -found.count(0)
+
+
+def group_named(text: str, labels: Sequence[str]) -> int | None:
+    """Which of the reference's labels a legend entry means, if it means just one."""
+    words = _words(text)[:20]
+    scores = [_score(words, _words(label)) for label in labels]
+    best = max(scores)
+    if best[0] and scores.count(best) == 1:
+        return scores.index(best)
+    codes = {"0", "1"}.intersection(words)
+    if len(labels) == 2 and len(codes) == 1 and "line" not in words:  # an indicator's two values
+        return int(codes.pop())
+    return None
+
+
+def _resemblance(text: str, label: str) -> int:
+    """How many words of one are in the other, or abbreviate it, as Hwt does heart weight."""
+
+    def abbreviates(word: str, words: list[str]) -> bool:
+        pattern = ".*".join(map(re.escape, word[:6]))
+        starts = ("".join(words[i : i + 3])[:30] for i in range(len(words)))
+        return 1 < len(word) < 5 and any(re.match(pattern, start) for start in starts)
+
+    mine, theirs = _words(text)[:20], _words(label)[:20]
+    return sum(word in theirs or abbreviates(word, theirs) for word in mine) + sum(
+        word in mine or abbreviates(word, mine) for word in theirs
+    )
+
+
+def are_swapped(labels: tuple[str, str], wanted: tuple[str, str]) -> bool:
+    """Whether each of an x and a y label reads more like the other axis's."""
+    return all(
+        _resemblance(labels[axis], wanted[1 - axis]) > _resemblance(labels[axis], wanted[axis])
+        for axis in (0, 1)
+    )
