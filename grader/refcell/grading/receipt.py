@@ -1,5 +1,9 @@
 """What the LMS said about a submission when it was collected."""
 
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dateutil import parser
 from pydantic import BaseModel
 
 from refcell.grading.course import Course
@@ -9,6 +13,10 @@ from refcell.grading.files import write_atomically
 class Receipt(BaseModel):
     system: str = ""
     marked_late: bool = False  # the LMS says late, whether or not it gives the time
+    time: datetime | None = None
+    order: int | None = None  # where there is no time: larger for later work in the same LMS
+    digests: list[str] = []  # of the files of each version collected, the present one last
+    feedback_prefix: str = ""  # how the LMS wants a feedback file's name to begin
 
 
 def read_receipt(course: Course, assignment: str, student: str) -> Receipt:
@@ -19,3 +27,16 @@ def read_receipt(course: Course, assignment: str, student: str) -> Receipt:
 def write_receipt(course: Course, assignment: str, student: str, receipt: Receipt) -> None:
     path = course.records(assignment, student) / "receipt.json"
     write_atomically(path, receipt.model_dump_json(indent=1))
+
+
+def read_timestamp(folder: Path) -> datetime | None:
+    try:
+        moment = parser.parse((folder / "timestamp.txt").read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)  # nbgrader's default
+
+
+def write_timestamp(folder: Path, moment: datetime) -> None:
+    text = f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+    write_atomically(folder / "timestamp.txt", text)

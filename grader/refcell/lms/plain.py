@@ -1,0 +1,67 @@
+"""A download that no LMS made: a file or a folder for each student."""
+
+import re
+from collections.abc import Iterator
+
+from refcell.core.sheet import squashed
+from refcell.lms.archive import File
+from refcell.lms.person import Person, named
+from refcell.lms.submission import Submission
+
+_COPY_NUMBER = re.compile(r" ?\(\d+\)$")
+_NOT_NAMES = re.compile(
+    r"(untitled|copy|copyof|notebooks?|submissions?|submitted|students|downloads?|desktop|homework"
+    r"|hw|assignment|answers|solutions?|final|late|data|datasets|refcell)?\d*"
+)
+
+
+def plain(files: list[File], assignment: str, download_name: str) -> Iterator[Submission]:
+    folders = [download_name]
+    while files and all(len(f.parts) > 1 and f.parts[0] == files[0].parts[0] for f in files):
+        folders.append(files[0].parts[0])
+        files = [file.at(*file.parts[1:]) for file in files]
+
+    if owner := _sole_owner(files, folders, assignment):
+        yield Submission(_person(owner), files)
+        return
+    labels = [_label(file, assignment) for file in files]
+    for label, file in zip(labels, files, strict=True):
+        if not label:
+            continue
+        if len(file.parts) > 1:
+            yield Submission(_person(label), [file.at(*file.parts[1:])])
+            continue
+        # `Sam Lee (1)` beside `Sam Lee` may be another Sam Lee.
+        label = label if (bare := _COPY_NUMBER.sub("", label)) in labels else bare
+        yield Submission(_person(label), [file], doubtful=not (file.is_notebook or file.is_zip))
+
+
+def _sole_owner(files: list[File], folders: list[str], assignment: str) -> str:
+    """The name on the enclosing folder, when all that it holds is one student's."""
+    work = [file for file in files if file.is_notebook or file.is_zip]
+    names = [_name_in(folder, assignment) for folder in folders]
+    if work and not any(_label(file, assignment) for file in work):
+        return next(filter(None, reversed(names)), "")
+    if len(work) <= 1 and all(len(file.parts) == 1 for file in work):
+        return next((name for name in reversed(names[1:]) if name != names[0]), "")
+    return ""
+
+
+def _label(file: File, assignment: str) -> str:
+    if len(file.parts) > 1:
+        return _name_in(file.parts[0], assignment)
+    return _name_in(re.sub(r"(?i)\.ipynb.*|\.\w+$", "", file.parts[0]), assignment)
+
+
+def _name_in(text: str, assignment: str) -> str:
+    """What is left of `hw-cats_ada` without the assignment, if that could be someone's name."""
+    title = r"[-_ ]?".join(map(re.escape, re.split(r"[-_]", assignment)))
+    name = re.sub(rf"(?i)(?<![a-z0-9]){title}(?![a-z0-9])", "", text).strip("-_. ")
+    bare = squashed(_COPY_NUMBER.sub("", name))
+    return name if bare.isdigit() or not _NOT_NAMES.fullmatch(bare) else ""
+
+
+def _person(label: str) -> Person:
+    if " " in label:
+        return named(label, {"label": label})
+    return Person(ids={"label": label}, alias=label)

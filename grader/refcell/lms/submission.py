@@ -1,0 +1,34 @@
+"""What a download holds, once its file names are understood."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from refcell.lms.archive import File, Unplaced
+from refcell.lms.person import Person
+
+
+@dataclass
+class Submission:
+    person: Person
+    files: list[File]  # under the student's own names
+    attempt: str = ""  # the same for files that were handed in together
+    time: datetime | None = None  # with no zone, it is the course's local time
+    order: int | None = None  # where there is no time: larger for later work in the same LMS
+    late: bool = False
+    feedback_prefix: str = ""  # how the LMS wants a feedback file's name to begin
+    doubtful: bool = False  # it may not be a student's at all, so place it only if they are known
+
+    @property
+    def may_hold_notebook(self) -> bool:
+        return any(file.is_notebook or file.is_zip for file in self.files)
+
+    def refused(self, reason: str) -> list[Unplaced]:
+        return [Unplaced(file.origin, reason) for file in self.files]
+
+
+@dataclass
+class Download:
+    system: str
+    submissions: list[Submission] = field(default_factory=list)
+    unplaced: list[Unplaced] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

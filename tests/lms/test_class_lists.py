@@ -1,0 +1,149 @@
+import csv
+import io
+
+import pytest
+
+from lms_files import CLASS, ON_TIME, SAM, SYSTEMS, WEI, ZOE, gradebook, saved
+from refcell.core.errors import RefcellError
+from refcell.lms.class_list import read_class_list
+from refcell.lms.grade_column import find_column, why_closed, with_grades
+from refcell.lms.matching import match
+from refcell.lms.person import Person, named
+
+
+def read(tmp_path, text):
+    return read_class_list(saved(tmp_path / "file.csv", text))
+
+
+def resaved(text, change=lambda rows: rows, **options):
+    out = io.StringIO()
+    rows = list(csv.reader(io.StringIO(text.removeprefix("\ufeff"))))
+    csv.writer(out, **options).writerows(change(rows))
+    return out.getvalue()
+
+
+WAYS = {
+    "as downloaded": lambda text: text,
+    "semicolons": lambda text: resaved(text, delimiter=";"),
+    "tabs": lambda text: resaved(text, delimiter="\t", lineterminator="\n"),
+    "title and empty rows": lambda text: resaved(text, lambda r: [["Stats"], [], *r, ["", ""]]),
+    "spaces": lambda text: resaved(text, lambda rows: [[f" {c} " for c in r] for r in rows]),
+    "capitals": lambda text: resaved(text, lambda r: [[c.upper() for c in r[0]], *r[1:]]),
+    "columns reversed": lambda text: resaved(text, lambda rows: [row[::-1] for row in rows]),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_gradebook_is_read_and_filled_however_it_was_saved(tmp_path, system, way):
+    book = read(tmp_path, WAYS[way](gradebook(system)))
+    assert book.system == system
+    people = [each for each in book.people if not book.is_test_student(each)]
+    assert [(p.first_name, p.last_name) for p in people] == [(p.first, p.last) for p in CLASS]
+    column = find_column(book, "hw-tiny", None)
+    assert column.points == 20
+    filled = with_grades(book.sheet, column, {book.entries[1].row.line: 17.5})
+    expected = read(tmp_path, WAYS[way](gradebook(system, grades={SAM: "17.5"})))
+    assert read(tmp_path, filled).sheet.rows == expected.sheet.rows
+
+
+def test_decimal_commas_are_kept(tmp_path):
+    text = gradebook("canvas").replace("20.00", '"1.000,00"')
+    book = read(tmp_path, text)
+    column = find_column(book, "hw-tiny", None)
+    assert column.points == 1000
+    filled = with_grades(book.sheet, column, {book.entries[0].row.line: 2 / 3})
+    assert filled == text.replace("4.50,,", '4.50,"0,67",', 1)
+
+
+def test_a_translated_moodle_worksheet(tmp_path):
+    book = read(
+        tmp_path,
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,"
+        "Bewertung kann geändert werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung)\n"
+        'Teilnehmer/in41,Sam Lee,s@example.edu,Abgegeben,,"20,00",Ja,-,-\n',
+    )
+    assert book.people == [Person("Sam", "Lee", {"moodle": "41", "email": "s@example.edu"})]
+    column = find_column(book, "hw-tiny", None)
+    assert (column.title, column.points) == ("Bewertung", 20)
+
+
+def test_moodles_times_and_locks(tmp_path):
+    text = gradebook("moodle", [ZOE, WEI], times={ZOE: ON_TIME}).replace("Yes", "No", 1)
+    book = read(tmp_path, text)
+    column = find_column(book, "hw-tiny", None)
+    assert [entry.submitted_at for entry in book.entries] == [ON_TIME, None]
+    assert [bool(why_closed(book.sheet, e.row, column)) for e in book.entries] == [True, False]
+
+
+def test_a_column_is_never_guessed(tmp_path):
+    book = read(tmp_path, gradebook("canvas"))
+    with pytest.raises(RefcellError, match=r"no column(?s:.*)things \(70\)\n.*Tiny \(71\)$"):
+        find_column(book, "hw-things", None)
+    assert find_column(book, "hw-things", "quiz on tiny things").points == 5
+    book = read(tmp_path, gradebook("canvas").replace("Quiz on tiny things", "Homework 1: Tiny"))
+    with pytest.raises(RefcellError, match="several columns"):
+        find_column(book, "hw-tiny", None)
+    assert find_column(book, "hw-tiny", "Homework 1: Tiny (71)").points == 20
+    with pytest.raises(RefcellError, match="no column of points"):
+        find_column(
+            read(tmp_path, gradebook("blackboard").replace("20 Score", "20 Letter")), "", ""
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "person"),
+    [
+        ("id,first_name,last_name\n007,=1+1,NA", Person("=1+1", "NA", {"id": "007"})),
+        ('Name;E-mail\n"Lee, Sam";s@x.edu', Person("Sam", "Lee", {"email": "s@x.edu"})),
+        ('Student,Student Number\n"Smith, Jr.",12.0', Person("", "Smith, Jr.", {"number": "12"})),
+        ("Username\nslee\n", Person(ids={"login": "slee"})),
+        ('Student,ID,SIS Login ID,Section\n"=""=1+1""",7,,A', Person("", "=1+1", {"canvas": "7"})),
+    ],
+)
+def test_rosters(tmp_path, text, person):
+    assert read(tmp_path, text).people == [person]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("slee,Sam\nwli,Wei", "no column says who"),
+        ("id,name\n", "no students"),
+        ("id,name\n1.23457E+11,Sam Lee", "line 2: a spreadsheet has rounded"),
+        ("id,name\n7,Sam Lee\n7,Wei Li", "line 3: 7 is also on line 2"),
+        ("id,name\n7,Smith, Jr.", "line 2: it has more values"),
+    ],
+)
+def test_bad_rosters(tmp_path, text, cause):
+    with pytest.raises(RefcellError, match=cause):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("person", "student", "candidates"),
+    [
+        (named("Renamed Person", {"canvas": "2"}), "sam2", set()),
+        (named("Sam Lee", {"id": "SLEE"}), "sam1", set()),
+        (named("Sam Lee", {}), None, {"sam1", "sam2"}),
+        (named("Sam Lee", {"canvas": "3"}), None, set()),
+        (Person(ids={"canvas": "4"}, alias="nunezjose"), "jose", set()),
+        (Person(ids={"label": "42"}), "jose", set()),
+        (Person(ids={"canvas": "42"}, alias="leesam"), None, set()),
+        (Person(ids={"login": "jn"}), "jose", set()),
+        (named("Jill Nash", {"login": "jn"}), None, set()),
+        (named("José Núñez", {"email": "other@x.edu"}), None, set()),
+        (named("Li Wei", {"moodle/hw-2": "9"}), None, set()),
+        (named("Wei Li", {"moodle/hw-2": "9"}), "wei", set()),
+        (named("Wei Li", {"moodle/hw-1": "9"}), None, set()),
+    ],
+)
+def test_matching(person, student, candidates):
+    known = {
+        "sam1": named("Sam Lee", {"canvas": "1", "login": "slee"}),
+        "sam2": named("Sam Lee", {"canvas": "2"}),
+        "jose": named("José Núñez", {"email": "jn@x.edu", "number": "0042"}),
+        "wei": named("Wei Li", {"moodle/hw-1": "5"}),
+    }
+    [found] = match([person], known)
+    assert (found.student, set() if student else found.candidates) == (student, candidates)
