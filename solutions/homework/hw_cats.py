@@ -56,6 +56,7 @@ assignment = Assignment(
         "A cat that weighs exactly the limit stays in.",
     ],
     why="The question is about the lighter cats, so the heavier ones must not pull on the line.",
+    reread="06-assumptions-and-intervals#Your analysis: the lighter cats",
 )
 def simple_model(cats: pd.DataFrame, max_weight: float) -> Any:
     """Keep the cats that weigh {max_weight} kg or less. On those cats, regress heart weight on
@@ -106,6 +107,7 @@ def slope_against_zero(simple_model: Any) -> dict[str, Any]:
         ),
     ],
     points=2,
+    reread="06-assumptions-and-intervals#One-sided tests",
 )
 def slope_test(simple_model: Any, null_slope: float) -> dict[str, Any]:
     r"""Using `simple_model`, test the null hypothesis that the slope is {null_slope} g per kg
@@ -125,6 +127,7 @@ def slope_test(simple_model: Any, null_slope: float) -> dict[str, Any]:
         "In a formula, `a * b` stands for `a + b + a:b`.",
     ],
     why="The indicator frees the intercept, and its product with body weight frees the slope.",
+    reread="03-interactions#Letting the slopes differ",
 )
 def sex_model(simple_model: Any) -> Any:
     """On the same cats as `simple_model`, fit one model of heart weight on body weight in which
@@ -167,6 +170,7 @@ def sex_model(simple_model: Any) -> Any:
         ),
     ],
     points=2,
+    reread="03-interactions#Reading four coefficients",
 )
 def sex_lines(sex_model: Any) -> dict[str, float]:
     """Give the intercept (g) and the slope (g per kg) of each sex's line in `sex_model`."""
@@ -189,6 +193,7 @@ def sex_lines(sex_model: Any) -> dict[str, float]:
     ],
     why="Weights were recorded to 0.1 kg, so a little jitter shows cats that would be hidden.",
     points=2,
+    reread="06-assumptions-and-intervals#Jitter",
 )
 def lines_plot(sex_model: Any) -> Any:
     """Plot heart weight against body weight for the cats in `sex_model`, with a colour or a
@@ -251,6 +256,7 @@ def breusch_pagan_f(sex_model: Any, residual_tests: dict[str, Any]) -> dict[str,
         ),
     ],
     points=2,
+    reread="06-assumptions-and-intervals#Testing the assumptions",
 )
 def residual_tests(sex_model: Any) -> dict[str, Any]:
     r"""Test the raw residuals of `sex_model` for normality, with the Shapiro-Wilk test, and for
@@ -307,6 +313,7 @@ def male_shift_tested(sex_model: Any, null_slope: float) -> dict[str, float]:
         ),
     ],
     points=2,
+    reread="03-interactions#Testing one group's slope",
 )
 def male_test(sex_model: Any, null_slope: float) -> dict[str, float]:
     """Using `sex_model` (not a fit to the males alone), test the null hypothesis that the male
@@ -348,6 +355,7 @@ def female_upper_tail(female_test: dict[str, Any]) -> dict[str, Any]:
             female_two_sided,
         ),
     ],
+    reread="06-assumptions-and-intervals#One-sided tests",
 )
 def female_test(sex_model: Any, female_null: float) -> dict[str, Any]:
     r"""Using `sex_model` again, test the null hypothesis that the female slope is {female_null} g
@@ -389,6 +397,7 @@ def interval_at_95(sex_model: Any, new_weight: float) -> Any:
         ),
     ],
     points=2,
+    reread="06-assumptions-and-intervals#Confidence and prediction intervals",
 )
 def heart_interval(sex_model: Any, new_weight: float, coverage: int) -> tuple[float, float]:
     """A male cat weighs {new_weight} kg. From `sex_model`, give a {coverage}% prediction interval
@@ -410,6 +419,7 @@ def heart_interval(sex_model: Any, new_weight: float, coverage: int) -> tuple[fl
         "not show the risk.",
     ],
     points=3,
+    reread="06-assumptions-and-intervals#Extrapolation",
 )
 def trust_in_predictions(sex_model: Any) -> str:
     """A vet wants to use `sex_model` for two cats, a male and a female, that each weigh 3.15 kg.

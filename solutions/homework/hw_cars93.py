@@ -1,0 +1,360 @@
+"""Homework on Cars93: coding a six-level factor, a line for each level, and a new reference."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from refcell import (
+    Assignment,
+    Between,
+    Mistake,
+    Model,
+    Number,
+    OneOf,
+    Plot,
+    PValue,
+    Sample,
+    Table,
+    Values,
+    Written,
+    YesNo,
+    exercise,
+)
+
+assignment = Assignment(
+    "Power and fuel in the city",
+    """
+    What does extra horsepower cost in fuel, and is the cost the same for every type of car? You
+    will code a factor with six levels, fit parallel and separate lines, and move between
+    reference levels by hand.
+
+    The data frame `Cars93` holds your cars. `MPG.city` is city fuel economy in miles per US
+    gallon, `Horsepower` is maximum power, and `Type` is Compact, Large, Midsize, Small, Sporty or
+    Van. In a formula, a name with a dot must be quoted, as in `Q('MPG.city')`. Carry unrounded
+    numbers from step to step, and decide each test on its unrounded p-value. Allow about an hour.
+    """,
+    samples={"Cars93": Sample(0.7, by=["Type"])},
+    quantities={
+        "baseline": OneOf(["Large", "Midsize", "Van"]),
+        "car_type": OneOf(["Small", "Sporty"]),
+        "car_power": Between(92, 110, 1),
+    },
+)
+
+
+def default_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
+    types = Cars93["Type"].cat.categories
+    return pd.get_dummies(pd.Series(types, index=types), drop_first=True, dtype=int)
+
+
+@exercise(
+    Table(decimals=0),
+    "The coding table",
+    hints=[
+        "Every type but the reference has a column, which is 1 in that type's own row.",
+        "You can type the table in, or call `pd.get_dummies` on the six names and drop a column.",
+    ],
+    why="The reference needs no column: it is the row in which every indicator is 0.",
+    mistakes=[
+        Mistake(
+            "wrong-reference",
+            "That coding has Compact as its reference, which is only the default.",
+            default_coding,
+        )
+    ],
+    reread="04-many-levels#The coding table",
+)
+def type_coding(Cars93: pd.DataFrame, baseline: str) -> pd.DataFrame:
+    """Write out the reference-cell coding of `Type` for a model with an intercept, with {baseline}
+    as the reference level. Give a table of 0s and 1s that has a row for each of the six types,
+    indexed by its name, and a column for each indicator, named after its type."""
+    types = Cars93["Type"].cat.categories
+    return pd.get_dummies(pd.Series(types, index=types), dtype=int).drop(columns=baseline)
+
+
+@exercise(
+    Model(coding=True),
+    "Six parallel lines",
+    hints=[
+        "Adding the factor gives each type its own intercept, with one slope for all.",
+        "`C(column, Treatment('level'))` chooses the reference.",
+    ],
+    why="Each indicator's coefficient is a type's height above the reference, at equal power.",
+    reread="04-many-levels#Changing the reference level",
+)
+def parallel_model(Cars93: pd.DataFrame, baseline: str) -> Any:
+    """Fit a model of city fuel economy on horsepower in which the six types have parallel lines.
+    Make {baseline} the reference level."""
+    formula = f"Q('MPG.city') ~ Horsepower + C(Type, Treatment('{baseline}'))"
+    return smf.ols(formula, data=Cars93).fit()
+
+
+@exercise(
+    Values(f=Number(decimals=3), p=PValue(digits=3)),
+    "Does type matter?",
+    hints=[
+        "No one row of the summary answers this. Compare with a model that leaves type out.",
+        "`larger.compare_f_test(smaller)` returns F, its p-value and the number of terms tested.",
+    ],
+    why="The partial F test takes all five indicators at once, so the reference does not matter.",
+    mistakes=[
+        Mistake(
+            "overall-f",
+            "That is the summary's F test, which tests horsepower as well as type.",
+            lambda parallel_model: {"f": parallel_model.fvalue, "p": parallel_model.f_pvalue},
+        ),
+    ],
+    points=2,
+    reread="04-many-levels#Testing the whole factor",
+)
+def type_test(Cars93: pd.DataFrame, parallel_model: Any) -> dict[str, float]:
+    """Test the null hypothesis that the six lines of `parallel_model` are one line, with a partial
+    F test. Give the statistic `f` and the p-value `p`."""
+    power_only = smf.ols("Q('MPG.city') ~ Horsepower", data=Cars93).fit()
+    f, p, _ = parallel_model.compare_f_test(power_only)
+    return {"f": f, "p": p}
+
+
+@exercise(
+    Model(coding=True),
+    "A line for each type",
+    hints=["Each indicator must appear alone, and also multiplied by horsepower."],
+    why="Six lines take twelve coefficients: the reference's two, and two shifts for each other.",
+    reread="05-a-line-for-each-level#Twelve coefficients, six lines",
+)
+def lines_model(Cars93: pd.DataFrame) -> Any:
+    """Fit one model of city fuel economy on horsepower in which each type has its own intercept
+    and its own slope. This time, make Compact the reference level."""
+    return smf.ols("Q('MPG.city') ~ Horsepower * Type", data=Cars93).fit()
+
+
+def shifts_as_line(lines_model: Any, car_type: str, car_power: int) -> dict[str, float]:
+    b = lines_model.params
+    intercept, slope = b[f"Type[T.{car_type}]"], b[f"Horsepower:Type[T.{car_type}]"]
+    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * car_power}
+
+
+def slope_not_shifted(type_line: dict[str, float], lines_model: Any, car_power: int) -> Any:
+    slope = lines_model.params["Horsepower"]
+    return {**type_line, "slope": slope, "mpg": type_line["intercept"] + slope * car_power}
+
+
+@exercise(
+    Values(intercept=Number(decimals=3), slope=Number(decimals=5), mpg=Number(decimals=2)),
+    "One type's line",
+    hints=["Four coefficients are involved: Compact's two, and the two that name this type."],
+    why="A type's line is the reference's line plus its shift in intercept and its shift in slope.",
+    mistakes=[
+        Mistake(
+            "reference-forgotten",
+            "Those are the two shifts alone. They say how this type's line differs from Compact's.",
+            shifts_as_line,
+        ),
+        Mistake(
+            "slope-shift-forgotten",
+            "You shifted the intercept but kept Compact's slope. The slope has a shift too.",
+            slope_not_shifted,
+        ),
+    ],
+    points=3,
+    reread="05-a-line-for-each-level#Twelve coefficients, six lines",
+)
+def type_line(lines_model: Any, car_type: str, car_power: int) -> dict[str, float]:
+    """From `lines_model`, give the `intercept` and the `slope` of the line for {car_type} cars,
+    and the city `mpg` that it predicts for one with {car_power} horsepower."""
+    b = lines_model.params
+    intercept = b["Intercept"] + b[f"Type[T.{car_type}]"]
+    slope = b["Horsepower"] + b[f"Horsepower:Type[T.{car_type}]"]
+    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * car_power}
+
+
+def shifts_added(lines_model: Any, car_type: str, baseline: str) -> dict[str, float]:
+    b = lines_model.params
+    own, base = f"Type[T.{car_type}]", f"Type[T.{baseline}]"
+    return {
+        "intercept_shift": b[own] + b[base],
+        "slope_shift": b[f"Horsepower:{own}"] + b[f"Horsepower:{base}"],
+    }
+
+
+@exercise(
+    Values(intercept_shift=Number(decimals=3), slope_shift=Number(decimals=5)),
+    "A new reference, by hand",
+    hints=[
+        "The lines do not move. A shift is always one type's line minus the reference's.",
+        "Write out both types' lines. Compact's coefficients cancel when you subtract.",
+    ],
+    why="Both old shifts start from Compact, so their difference goes from one type to the other.",
+    mistakes=[
+        Mistake(
+            "old-shifts-kept",
+            "Those shifts are still measured from Compact. They change when the reference does.",
+            lambda lines_model, car_type: {
+                "intercept_shift": lines_model.params[f"Type[T.{car_type}]"],
+                "slope_shift": lines_model.params[f"Horsepower:Type[T.{car_type}]"],
+            },
+        ),
+        Mistake(
+            "contrast-reversed",
+            "You subtracted the wrong way round. A shift is the named type minus the reference.",
+            lambda new_shifts: {name: -shift for name, shift in new_shifts.items()},
+        ),
+        Mistake(
+            "shifts-added",
+            "You added the two types' shifts. The new shift is the distance between their lines.",
+            shifts_added,
+        ),
+    ],
+    points=3,
+    reread="05-a-line-for-each-level#The same lines from another reference",
+)
+def new_shifts(lines_model: Any, car_type: str, baseline: str) -> dict[str, float]:
+    """Suppose that `lines_model` were refitted with {baseline} as the reference level. Without
+    refitting, work out the coefficient of the {car_type} indicator (`intercept_shift`) and the
+    coefficient of its product with horsepower (`slope_shift`)."""
+    b = lines_model.params
+    own, base = f"Type[T.{car_type}]", f"Type[T.{baseline}]"
+    return {
+        "intercept_shift": b[own] - b[base],
+        "slope_shift": b[f"Horsepower:{own}"] - b[f"Horsepower:{base}"],
+    }
+
+
+@exercise(
+    Plot(),
+    "Draw the six lines",
+    hints=[
+        "Loop over `groupby('Type')`. For each group, scatter its cars and plot the model's "
+        "predictions for them, with a `label`.",
+    ],
+    why="A line drawn only over its own cars shows how little some of the slopes rest on.",
+    points=2,
+    reread="05-a-line-for-each-level#Drawing the lines",
+)
+def lines_plot(Cars93: pd.DataFrame, lines_model: Any) -> Any:
+    """Plot city fuel economy against horsepower for your cars. Add the six lines of
+    `lines_model`, each named after its type in the legend."""
+    fig, ax = plt.subplots()
+    for name, group in Cars93.sort_values("Horsepower").groupby("Type", observed=True):
+        ax.scatter(group["Horsepower"], group["MPG.city"], alpha=0.6)
+        ax.plot(group["Horsepower"], lines_model.predict(group), label=name)
+    ax.set(xlabel="Maximum power (hp)", ylabel="City fuel economy (mpg)")
+    ax.legend(title="Type")
+    return ax
+
+
+def against_one_line(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, Any]:
+    f, p, _ = lines_model.compare_f_test(smf.ols("Q('MPG.city') ~ Horsepower", data=Cars93).fit())
+    return {"f": f, "p": p, "reject": p < 0.05}
+
+
+@exercise(
+    Values(f=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
+    "Are six slopes needed?",
+    hints=["You have fitted both models already. Which one does the null hypothesis describe?"],
+    why="The two models differ only in the five slope shifts, so the F test is about those alone.",
+    mistakes=[
+        Mistake(
+            "wrong-null-model",
+            "You compared with a single line, which tests the intercepts as well as the slopes.",
+            against_one_line,
+        )
+    ],
+    points=2,
+    reread="05-a-line-for-each-level#Are separate slopes needed?",
+)
+def slopes_test(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
+    r"""Test the null hypothesis that the six types share one slope, though not one intercept, with
+    a partial F test. Give `f`, `p`, and whether you `reject` it at $\alpha = 0.05$."""
+    f, p, _ = lines_model.compare_f_test(parallel_model)
+    return {"f": f, "p": p, "reject": p < 0.05}
+
+
+def variances_by_type(residual_checks: dict[str, float]) -> dict[str, float]:
+    return {
+        **residual_checks,
+        "smallest_sd": residual_checks["smallest_sd"] ** 2,
+        "largest_sd": residual_checks["largest_sd"] ** 2,
+    }
+
+
+def divided_by_n(residual_checks: dict[str, float], Cars93: pd.DataFrame, lines_model: Any) -> Any:
+    spreads = lines_model.resid.groupby(Cars93["Type"], observed=True).std(ddof=0)
+    return {**residual_checks, "smallest_sd": spreads.min(), "largest_sd": spreads.max()}
+
+
+@exercise(
+    Values(
+        shapiro_p=PValue(digits=3), smallest_sd=Number(decimals=3), largest_sd=Number(decimals=3)
+    ),
+    "Look at the residuals",
+    hints=[
+        "`stats.shapiro` tests normality.",
+        "The residuals are a Series, so they can be grouped by `Cars93['Type']`.",
+    ],
+    why="The model has one error variance, so every type should scatter about as much as the rest.",
+    mistakes=[
+        Mistake(
+            "response-for-residuals",
+            "You tested fuel economy itself for normality. The assumption is about the errors, so "
+            "test the residuals.",
+            lambda residual_checks, Cars93: {
+                **residual_checks,
+                "shapiro_p": stats.shapiro(Cars93["MPG.city"]).pvalue,
+            },
+        ),
+        Mistake(
+            "divided-by-n",
+            "Those standard deviations divide by n, as numpy does unless you set `ddof`.",
+            divided_by_n,
+        ),
+        Mistake(
+            "variance-for-sd", "Those are variances. Take their square roots.", variances_by_type
+        ),
+    ],
+    points=3,
+    reread="05-a-line-for-each-level#Checking the conditions",
+)
+def residual_checks(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, float]:
+    """Give the Shapiro-Wilk p-value for the raw residuals of `lines_model`. Then find the standard
+    deviation of those residuals within each type (dividing by $n - 1$), and give the smallest and
+    the largest of the six."""
+    spreads = lines_model.resid.groupby(Cars93["Type"], observed=True).std()
+    return {
+        "shapiro_p": stats.shapiro(lines_model.resid).pvalue,
+        "smallest_sd": spreads.min(),
+        "largest_sd": spreads.max(),
+    }
+
+
+@exercise(
+    Written(),
+    "Can the test be trusted?",
+    hints=["Take normality and constant variance in turn, and then ask what the F test assumes."],
+    why="An F test's p-value is worked out for normal errors with a single variance.",
+    rubric=[
+        "1 point: draws the right conclusion about normality from their Shapiro-Wilk p-value.",
+        "1 point: compares the types' residual spreads, and doubts that the variance is constant.",
+        "1 point: treats the F test's p-value as rough, and suggests a sensible next step, such "
+        "as a transformed response or robust standard errors.",
+    ],
+    points=3,
+    reread="05-a-line-for-each-level#Checking the conditions",
+)
+def trust_in_test(residual_checks: dict[str, float], slopes_test: dict[str, Any]) -> str:
+    r"""Does `lines_model` meet the conditions for the F test in `slopes_test`? Answer in three or
+    four sentences from your `residual_checks`, using $\alpha = 0.05$, and say what you would do
+    next."""
+    normality = residual_checks["shapiro_p"]
+    low, high = residual_checks["smallest_sd"], residual_checks["largest_sd"]
+    return (
+        f"No. Shapiro-Wilk gives p = {normality:.2g}, so normality is "
+        f"{'rejected' if normality < 0.05 else 'not rejected'}. The residual standard deviation "
+        f"runs from {low:.2f} to {high:.2f} mpg across the types, a factor of {high / low:.1f}, "
+        f"so one variance does not suit them all. The F test's p = {slopes_test['p']:.2g} is "
+        "therefore only a rough guide. I would model gallons per 100 miles, which pulls in the "
+        "most economical cars, and check the residuals again."
+    )

@@ -1,0 +1,406 @@
+"""Homework on fast food: eight lines, and which are alike, extreme or typical."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from refcell import (
+    Assignment,
+    Between,
+    Either,
+    Label,
+    Labels,
+    Mistake,
+    Model,
+    Number,
+    OneOf,
+    Plot,
+    PValue,
+    Sample,
+    Table,
+    Values,
+    Written,
+    YesNo,
+    exercise,
+)
+
+CHAINS = [
+    "Arbys",
+    "Burger King",
+    "Chick Fil-A",
+    "Dairy Queen",
+    "Mcdonalds",
+    "Sonic",
+    "Subway",
+    "Taco Bell",
+]
+
+assignment = Assignment(
+    "Salt on the menu",
+    """
+    Bigger meals hold more salt, but is the rate the same at every chain? You will fit a line for
+    each of eight restaurants, and find the lines that are extreme, alike and typical.
+
+    The data frame `fastfood` holds your menu items, with `sodium` in mg, `calories` in kcal and
+    the `restaurant`. Keep every row, even one that looks odd or has gaps in other columns. Carry
+    unrounded numbers from step to step, and decide each test on its unrounded p-value. Allow about
+    an hour.
+    """,
+    samples={"fastfood": Sample(0.7, by=["restaurant"])},
+    quantities={"chain": OneOf(CHAINS[1:]), "meal_calories": Between(300, 650, 10)},
+)
+
+
+@exercise(
+    Model(),
+    "A line for each restaurant",
+    hints=["Each restaurant's indicator must appear alone, and also multiplied by calories."],
+    why="Eight lines take sixteen coefficients: the reference's two, and two for each other chain.",
+    reread="08-fastfood#A line for each restaurant",
+)
+def chain_model(fastfood: pd.DataFrame) -> Any:
+    """Fit one model of sodium on calories in which each restaurant has its own intercept and its
+    own slope."""
+    return smf.ols("sodium ~ calories * restaurant", data=fastfood).fit()
+
+
+def shifts_as_lines(chain_lines: pd.DataFrame) -> pd.DataFrame:
+    shifts = chain_lines - chain_lines.loc["Arbys"]
+    shifts.loc["Arbys"] = chain_lines.loc["Arbys"]
+    return shifts
+
+
+@exercise(
+    Table(decimals=3),
+    "The eight lines",
+    hints=[
+        "The reference restaurant has no coefficients of its own name, but it has a line.",
+        "A line's intercept is its prediction at 0 kcal, and its slope is the rise from 0 to 1.",
+    ],
+    why="Lines can be compared with each other directly, which shifts from a reference cannot.",
+    mistakes=[
+        Mistake(
+            "reference-forgotten",
+            "Seven of those rows are shifts from the reference restaurant, and not lines.",
+            shifts_as_lines,
+        ),
+        Mistake(
+            "reference-left-out",
+            "One restaurant is missing. The reference has no indicator, but it does have a line.",
+            lambda chain_lines: chain_lines.drop(index="Arbys"),
+        ),
+    ],
+    points=3,
+    reread="08-fastfood#A line for each restaurant",
+)
+def chain_lines(fastfood: pd.DataFrame, chain_model: Any) -> pd.DataFrame:
+    """Make a table of the lines in `chain_model`, with a row for each restaurant, indexed by its
+    name, and the columns `intercept` (mg) and `slope` (mg per kcal)."""
+    names = fastfood["restaurant"].cat.categories
+    menu = pd.DataFrame({"restaurant": names}, index=names)
+    at_zero = chain_model.predict(menu.assign(calories=0))
+    at_one = chain_model.predict(menu.assign(calories=1))
+    return pd.DataFrame({"intercept": at_zero, "slope": at_one - at_zero})
+
+
+@exercise(
+    Number(decimals=1),
+    "Sodium in one meal",
+    hints=["Take that restaurant's row of your table, or use the model's `predict`."],
+    why="A prediction uses the restaurant's own intercept and its own slope.",
+    mistakes=[
+        Mistake(
+            "reference-line",
+            "That is on the reference restaurant's line. This restaurant has a line of its own.",
+            lambda chain_model, meal_calories: chain_model.predict(
+                {"calories": [meal_calories], "restaurant": ["Arbys"]}
+            ).item(),
+        ),
+    ],
+    points=2,
+    reread="08-fastfood#A line for each restaurant",
+)
+def meal_sodium(chain_model: Any, chain: str, meal_calories: int) -> float:
+    """How much sodium, in mg, does `chain_model` predict for an item of {meal_calories} kcal from
+    {chain}?"""
+    meal = pd.DataFrame({"calories": [meal_calories], "restaurant": [chain]})
+    return chain_model.predict(meal).item()
+
+
+def nearly_steepest(extremes: dict[str, Any], chain_lines: pd.DataFrame) -> dict[str, Any]:
+    slopes = chain_lines["slope"]
+    return {**extremes, "steepest": slopes[slopes > slopes.max() - 0.002].idxmin()}
+
+
+def nearly_shallowest(extremes: dict[str, Any], chain_lines: pd.DataFrame) -> dict[str, Any]:
+    slopes = chain_lines["slope"]
+    return {**extremes, "shallowest": slopes[slopes < slopes.min() + 0.002].idxmax()}
+
+
+def extremes_of_intercept(chain_lines: pd.DataFrame) -> dict[str, Any]:
+    high, low = chain_lines["intercept"].idxmax(), chain_lines["intercept"].idxmin()
+    return {
+        "steepest": high,
+        "shallowest": low,
+        "difference": chain_lines.loc[high, "slope"] - chain_lines.loc[low, "slope"],
+    }
+
+
+@exercise(
+    Values(steepest=Label(CHAINS), shallowest=Label(CHAINS), difference=Number(decimals=3)),
+    "The extreme slopes",
+    hints=["`idxmax` and `idxmin` give the labels of a column's largest and smallest values."],
+    why="The slope is the extra sodium that comes with one more kilocalorie at that restaurant.",
+    mistakes=[
+        Mistake(
+            "intercept-for-slope",
+            "Those restaurants have the highest and lowest intercepts. Steepness is the slope.",
+            extremes_of_intercept,
+        )
+    ],
+    also=[Either(nearly_steepest), Either(nearly_shallowest)],  # too close to call from the table
+    reread="08-fastfood#The steepest and the least steep",
+)
+def extremes(chain_lines: pd.DataFrame) -> dict[str, Any]:
+    """Which restaurant in `chain_lines` has the `steepest` line, and which the `shallowest`? Give
+    the `difference` between their slopes too, steepest minus shallowest."""
+    slopes = chain_lines["slope"]
+    return {
+        "steepest": slopes.idxmax(),
+        "shallowest": slopes.idxmin(),
+        "difference": slopes.max() - slopes.min(),
+    }
+
+
+def slope_covariance_dropped(chain_model: Any, extremes: dict[str, Any]) -> dict[str, Any]:
+    terms = [f"calories:restaurant[T.{extremes[end]}]" for end in ["steepest", "shallowest"]]
+    se = np.sqrt((chain_model.bse.reindex(terms) ** 2).sum())
+    t = extremes["difference"] / se
+    p = 2 * stats.t.sf(abs(t), chain_model.df_resid)
+    return {"se": se, "t": t, "p": p, "reject": p < 0.05 / 28}
+
+
+def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
+    p = extremes_test["p"] / 2
+    return {**extremes_test, "p": p, "reject": p < 0.05 / 28}
+
+
+@exercise(
+    Values(se=Number(decimals=4), t=Number(decimals=2), p=PValue(digits=2), reject=YesNo()),
+    "Do the extremes really differ?",
+    hints=[
+        "The summary compares each restaurant with the reference, and with no other.",
+        "Refit with the shallowest restaurant as the reference, or use the model's `t_test`.",
+    ],
+    why="The pair was picked from 28 for being far apart, so it has a higher bar to clear.",
+    mistakes=[
+        Mistake(
+            "covariance-dropped",
+            "You added the variances of the two shifts as though they were independent. Both are "
+            "measured from the same reference, so their covariance counts.",
+            slope_covariance_dropped,
+        ),
+        Mistake("one-sided", "That p-value counts one tail, but the test is two-sided.", one_tail),
+    ],
+    points=3,
+    reread="08-fastfood#The steepest and the least steep",
+)
+def extremes_test(chain_model: Any, extremes: dict[str, Any]) -> dict[str, Any]:
+    r"""Within `chain_model`, test whether those two slopes are equal, with an ordinary two-sided t
+    test. Give the standard error `se` of their difference, the statistic `t` (steepest minus
+    shallowest) and the unadjusted p-value `p`. Eight restaurants make 28 pairs: do you `reject` the
+    null hypothesis at the Bonferroni level, $\alpha = 0.05 / 28$?"""
+    terms = chain_model.params.index
+    steep = terms == f"calories:restaurant[T.{extremes['steepest']}]"
+    shallow = terms == f"calories:restaurant[T.{extremes['shallowest']}]"
+    test = chain_model.t_test(1 * steep - 1 * shallow)  # the reference has no shift to pick out
+    p = test.pvalue.item()
+    return {"se": test.sd.item(), "t": test.tvalue.item(), "p": p, "reject": p < 0.05 / 28}
+
+
+def mean_absolute_gaps(fastfood: pd.DataFrame, chain_lines: pd.DataFrame) -> pd.DataFrame:
+    heights = pd.DataFrame(
+        {name: a + b * fastfood["calories"] for name, (a, b) in chain_lines.iterrows()}
+    )
+    return heights.apply(lambda one: heights.sub(one, axis=0).abs().mean())
+
+
+@exercise(
+    Table(decimals=1),
+    "How far apart are the lines?",
+    hints=[
+        "First make a table with a column for each restaurant, holding the height of its line at "
+        "every item's calories.",
+        "For two columns: subtract, square, take the mean and then the square root.",
+    ],
+    why="A gap measured where the items are weighs intercept and slope together, in milligrams.",
+    mistakes=[
+        Mistake(
+            "root-forgotten",
+            "Those are mean squares. Take their square roots to return to milligrams.",
+            lambda line_gaps: line_gaps**2,
+        ),
+        Mistake(
+            "mean-absolute-gap",
+            "Those are mean absolute gaps. The question squares the gaps before averaging them.",
+            mean_absolute_gaps,
+        ),
+    ],
+    points=3,
+    reread="08-fastfood#Which two lines are most alike?",
+)
+def line_gaps(fastfood: pd.DataFrame, chain_lines: pd.DataFrame) -> pd.DataFrame:
+    """Define the *RMS gap* between two lines like this: take the difference in their heights at the
+    calories of every item in `fastfood`, whichever restaurant sells it, and find the square root of
+    the mean squared difference. Make the 8 by 8 table of RMS gaps between the restaurants' lines,
+    in mg, with the restaurants' names on its rows and columns and zeros on its diagonal."""
+    heights = pd.DataFrame(
+        {name: a + b * fastfood["calories"] for name, (a, b) in chain_lines.iterrows()}
+    )
+    return heights.apply(lambda one: np.sqrt((heights.sub(one, axis=0) ** 2).mean()))
+
+
+def nearly_closest(line_gaps: pd.DataFrame) -> tuple[str, str]:
+    pairs = line_gaps.stack().loc[lambda gaps: gaps > 0]
+    return pairs[pairs < pairs.min() + 0.2].idxmax()
+
+
+@exercise(
+    Labels(CHAINS, count=2),
+    "The most alike",
+    hints=["Look for the smallest entry that is not on the diagonal."],
+    why="Lines with like slopes can still be far apart, so the whole line has to be compared.",
+    also=[Either(nearly_closest)],  # too close to call from the table
+    reread="08-fastfood#Which two lines are most alike?",
+)
+def closest_pair(line_gaps: pd.DataFrame) -> tuple[str, str]:
+    """Which two restaurants have the most similar lines, by the RMS gaps in `line_gaps`?"""
+    pairs = line_gaps.stack()
+    return pairs[pairs > 0].idxmin()
+
+
+@exercise(
+    Model(),
+    "One line for every restaurant",
+    hints=["This is a simple regression, on all of your items."],
+    why="With no indicators, every item pulls on the same line.",
+    reread="08-fastfood#One line for every restaurant",
+)
+def overall_model(fastfood: pd.DataFrame) -> Any:
+    """Regress sodium on calories, ignoring the restaurant."""
+    return smf.ols("sodium ~ calories", data=fastfood).fit()
+
+
+def nearly_typical(
+    typical: dict[str, Any], fastfood: pd.DataFrame, chain_lines: pd.DataFrame, overall_model: Any
+) -> dict[str, Any]:
+    apart = chain_lines - overall_model.params.to_numpy()
+    squares = apart.apply(
+        lambda d: ((d["intercept"] + d["slope"] * fastfood["calories"]) ** 2).mean(), axis=1
+    )
+    return {**typical, "closest": squares[np.sqrt(squares) < typical["gap"] + 0.2].idxmax()}
+
+
+@exercise(
+    Values(closest=Label(CHAINS), gap=Number(decimals=1), largest_gap=Number(decimals=1)),
+    "The typical restaurant",
+    hints=[
+        "The overall line's heights at every item's calories are its `fittedvalues`.",
+        "Work out all eight gaps. The reference restaurant is a candidate too.",
+    ],
+    why="The overall line is a blend of the eight, and need not be close to any one of them.",
+    mistakes=[
+        Mistake(
+            "root-forgotten",
+            "Those are mean squares. Take their square roots to return to milligrams.",
+            lambda typical: {
+                **typical,
+                "gap": typical["gap"] ** 2,
+                "largest_gap": typical["largest_gap"] ** 2,
+            },
+        ),
+    ],
+    also=[Either(nearly_typical)],  # too close to call at this precision
+    points=2,
+    reread="08-fastfood#One line for every restaurant",
+)
+def typical(
+    fastfood: pd.DataFrame, chain_lines: pd.DataFrame, overall_model: Any
+) -> dict[str, Any]:
+    """Find the RMS gap, defined as before, between each restaurant's line and the line of
+    `overall_model`. Which restaurant is `closest`? Give its `gap`, and the `largest_gap` of the
+    eight, in mg."""
+    overall = overall_model.predict(fastfood)
+    gaps = pd.Series(
+        {
+            name: np.sqrt(((a + b * fastfood["calories"] - overall) ** 2).mean())
+            for name, (a, b) in chain_lines.iterrows()
+        }
+    )
+    return {"closest": gaps.idxmin(), "gap": gaps.min(), "largest_gap": gaps.max()}
+
+
+@exercise(
+    Plot(),
+    "Three lines on one plot",
+    hints=[
+        "Scatter every item in a quiet colour, and then loop over the three names.",
+        "Give each line its `label` as you draw it, so that the legend cannot get out of order.",
+    ],
+    why="The extremes show how much the restaurant matters, and the typical one sits between them.",
+    points=2,
+    reread="08-fastfood#Three lines on one plot",
+)
+def three_lines(
+    fastfood: pd.DataFrame, chain_model: Any, extremes: dict[str, Any], typical: dict[str, Any]
+) -> Any:
+    """Plot sodium against calories for all of your items. Add the lines from `chain_model` for
+    three restaurants: the steepest, the shallowest, and the one closest to the overall line. Name
+    each after its restaurant in the legend."""
+    fig, ax = plt.subplots()
+    ax.scatter(fastfood["calories"], fastfood["sodium"], color="grey", alpha=0.4, s=12)
+    for name in [extremes["steepest"], extremes["shallowest"], typical["closest"]]:
+        items = fastfood[fastfood["restaurant"] == name].sort_values("calories")
+        ax.plot(items["calories"], chain_model.predict(items), label=name, linewidth=2)
+    ax.set(xlabel="Energy (kcal)", ylabel="Sodium (mg)")
+    ax.legend(title="Restaurant")
+    return ax
+
+
+@exercise(
+    Written(),
+    "Would you print the headline?",
+    hints=["What does a slope measure? And how did these two restaurants come to be compared?"],
+    why="A slope is a rate and not a level, and a pair picked for its gap flatters its own test.",
+    rubric=[
+        "1 point: gives the two slopes as extra sodium for extra energy, with units.",
+        "1 point: says that a steeper slope need not mean more sodium in every item, since the "
+        "intercepts differ too.",
+        "1 point: says that the pair was chosen after looking, and reads the test at the "
+        "Bonferroni level.",
+    ],
+    points=3,
+    reread="08-fastfood#The steepest and the least steep",
+)
+def headline(
+    chain_lines: pd.DataFrame, extremes: dict[str, Any], extremes_test: dict[str, Any]
+) -> str:
+    """A journalist sees your steepest and shallowest slopes and the p-value in `extremes_test`, and
+    drafts the headline "Whatever you order, it is saltier at the first chain than at the second".
+    In four or five sentences, with your own figures, say what the slopes and the test do show, and
+    whether they support the headline."""
+    steep, shallow = chain_lines.loc[extremes["steepest"]], chain_lines.loc[extremes["shallowest"]]
+    crossing = (shallow["intercept"] - steep["intercept"]) / extremes["difference"]
+    return (
+        f"Another 100 kcal comes with {100 * steep['slope']:.0f} mg more sodium at {steep.name}, "
+        f"and {100 * shallow['slope']:.0f} mg more at {shallow.name}. The pair was picked from 28 "
+        f"for being far apart, so p = {extremes_test['p']:.2g} must be held against 0.0018: the "
+        f"slopes {'do' if extremes_test['reject'] else 'are not shown to'} differ. But a slope is "
+        f"a rate. The intercepts are {steep['intercept']:.0f} and {shallow['intercept']:.0f} mg, "
+        f"so the lines cross at {crossing:.0f} kcal, and single items scatter widely about them. "
+        "The slopes do not support a claim about whatever you order."
+    )

@@ -1,0 +1,105 @@
+"""The simulated class, with its answers run and judged."""
+
+import contextlib
+import io
+from collections import Counter
+from functools import cache, partial
+
+import numpy as np
+import pytest
+
+from homework_draws import ASSIGNMENTS, draw_of, unit_of
+from refcell.core.errors import RefcellError
+from refcell.core.evidence import capture
+from refcell.core.judge import Marker
+from refcell.core.key import Key
+from refcell.core.kinds import Written
+from refcell.core.quiet import figures_closed
+from refcell.core.verdict import Status
+from refcell.demo.students import simulate_class
+from refcell.demo.styles import right_code
+
+SET_UP = """
+import matplotlib.pyplot as plt, numpy as np, pandas as pd
+import statsmodels.api as sm, statsmodels.formula.api as smf
+from scipy import stats
+"""
+
+
+def simulated(name, size):
+    return list(simulate_class(unit_of(name), size, partial(draw_of, name)))
+
+
+def verdicts_on(name, student_id, answers):
+    """Runs the answers in order, as the cells of one notebook."""
+    unit, scope, evidence = unit_of(name), draw_of(name, student_id), {}
+    exec(SET_UP, scope)
+    parts = [each.id for each in unit.exercises.values() if not isinstance(each.kind, Written)]
+    for part in parts:
+        code = compile(answers.get(part, ""), part, "exec")
+        with figures_closed(), contextlib.redirect_stdout(io.StringIO()):
+            with contextlib.suppress(NameError, KeyError):
+                exec(code, scope)
+            evidence[part] = capture(scope.get(part))
+    marker = Marker(Key(unit, draw_of(name, student_id)))
+    return {part: marker.judge(part, evidence) for part in parts}
+
+
+@cache
+def graded(name, size=6):
+    return [(one, verdicts_on(name, one.id, one.answers)) for one in simulated(name, size)]
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_perfect_earns_everything_and_blank_nothing(name):
+    (perfect, full), (blank, empty) = graded(name)[:2]
+    assert (perfect.id, blank.id, blank.answers) == ("perfect", "blank", {})
+    assert perfect.answers.keys() == unit_of(name).exercises.keys()
+    assert {verdict.status for verdict in full.values()} == {Status.RIGHT}
+    assert {verdict.status for verdict in empty.values()} == {Status.UNATTEMPTED}
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_each_expected_diagnosis_is_given(name):
+    assert any(student.mistakes for student, _ in graded(name))
+    for student, verdicts in graded(name):
+        assert {part: verdicts[part].mistake for part in student.mistakes} == student.mistakes
+        assert Status.FAULT not in {verdict.status for verdict in verdicts.values()}
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_rewritten_solutions_are_right_too(name):
+    unit, givens = unit_of(name), draw_of(name, "restyled")
+    answers = {each.id: [*right_code(unit, each, givens)][-1] for each in unit.exercises.values()}
+    assert any(".sample(" in code or "C(" in code for code in answers.values())
+    for part, verdict in verdicts_on(name, "restyled", answers).items():
+        assert verdict.status is Status.RIGHT, (part, verdict)
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_written_answers_say_that_they_are_simulated(name):
+    parts = [each.id for each in unit_of(name).exercises.values() if isinstance(each.kind, Written)]
+    texts = [one.answers[part] for one, _ in graded(name) for part in parts if part in one.answers]
+    assert texts and all(text.startswith("*Simulated answer") for text in texts)
+
+
+def test_a_class_is_varied_and_its_parts_discriminate():
+    students = graded("hw-logistic", 30)[2:]
+    statuses = Counter(one.status for _, verdicts in students for one in verdicts.values())
+    assert statuses.most_common(1)[0][0] is Status.RIGHT
+    assert {Status.WRONG, Status.PARTLY_RIGHT, Status.UNATTEMPTED} <= statuses.keys()
+    assert len({mistake for one, _ in students for mistake in one.mistakes.values()}) >= 5
+    credit = np.array([[one.credit for one in verdicts.values()] for _, verdicts in students])
+    assert np.corrcoef(credit[:, :5].sum(axis=1), credit[:, 5:].sum(axis=1))[0, 1] > 0.3
+
+
+def test_a_student_is_the_same_in_a_class_of_any_size():
+    larger = [student for student, _ in graded("hw-cats")]
+    assert simulated("hw-cats", 4) == larger[:4]
+    assert [student.id for student in larger[2:4]] == ["simulated-0003", "simulated-0004"]
+
+
+@pytest.mark.parametrize("size", [1, 2_001])
+def test_a_size_out_of_range_is_refused_at_once(size):
+    with pytest.raises(RefcellError, match="2 to 2,000 students"):
+        simulate_class(unit_of("hw-cats"), size, dict)
