@@ -4,8 +4,8 @@ import dataclasses
 import json
 import math
 import numbers
-import warnings
-from collections.abc import Mapping, MappingView, Set
+from collections import deque
+from collections.abc import Iterable, Mapping, MappingView, Set
 from decimal import Decimal
 from importlib import import_module
 from typing import Any
@@ -13,13 +13,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from refcell.core.quiet import silenced
+
 Evidence = dict[str, Any]
 
 MAX_EVIDENCE_BYTES = 1_000_000
-MAX_ITEMS = 1_000
-MAX_CELLS = 40_000
+MAX_VALUES = 50_000
 MAX_TEXT = 20_000
-MAX_DEPTH = 4
+MAX_DEPTH = 5
+SEQUENCES = (
+    list,
+    tuple,
+    range,
+    deque,
+    Set,
+    MappingView,
+    pd.Index,
+    pd.api.extensions.ExtensionArray,
+)
 
 # Models and plots have modules of their own, imported only when such an object turns up. Each has
 # `capture(answer) -> Evidence | None`, where None means "not mine", and `same(a, b) -> bool`.
@@ -33,16 +44,17 @@ class TooLarge(Exception):
 
 def capture(answer: object) -> Evidence:
     """The evidence of any object. Never raises or warns."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
+    with silenced():
         try:
-            text = json.dumps(_special(answer) or _plain(answer, 0), allow_nan=False)
+            text = json.dumps(_special(answer) or _Walk().plain(answer), allow_nan=False)
             if len(text) > MAX_EVIDENCE_BYTES:
                 raise TooLarge
             return json.loads(text)
         except TooLarge:
             return {"type": "too-large"}
-        except (Exception, SystemExit):
+        except KeyboardInterrupt:
+            raise
+        except BaseException:  # the object's own methods may raise anything
             return _other(answer)
 
 
@@ -56,43 +68,84 @@ def _special(answer: Any) -> Evidence | None:
     return None
 
 
-def _plain(answer: Any, depth: int) -> Evidence:
-    if answer is None or answer is ...:
-        return {"type": "blank"}
-    if isinstance(answer, bool | np.bool_):
-        return {"type": "bool", "value": bool(answer)}
-    if isinstance(answer, str):
-        return {"type": "text", "value": answer[:MAX_TEXT]}
-    if isinstance(answer, numbers.Real | Decimal) or answer is pd.NA:
-        return _number(answer)
-    if depth >= MAX_DEPTH:
-        return _other(answer)
-    if isinstance(answer, pd.DataFrame):
-        return _table(answer)
-    if isinstance(answer, np.ndarray):
-        return _array(answer, depth)
-    if isinstance(answer, pd.Interval):
-        answer = [answer.left, answer.right]
-    elif dataclasses.is_dataclass(answer) and not isinstance(answer, type):
-        answer = {each.name: getattr(answer, each.name) for each in dataclasses.fields(answer)}
-    elif isinstance(answer, tuple) and hasattr(answer, "_fields"):
-        answer = dict(zip(answer._fields, answer, strict=False))
-    if isinstance(answer, Mapping | pd.Series):
-        _limit(len(answer), MAX_ITEMS >> 2 * depth)
-        pairs = list(answer.items())
-        return {
-            "type": "named",
-            "names": [_name(name) for name, _ in pairs],
-            "items": [_plain(item, depth + 1) for _, item in pairs],
-        }
-    arrays = pd.Index | pd.api.extensions.ExtensionArray
-    if isinstance(answer, list | tuple | range | Set | MappingView | arrays):
-        _limit(len(answer), MAX_ITEMS >> 2 * depth)
-        items = [_plain(item, depth + 1) for item in answer]
+class _Walk:
+    """One pass over an object, which gives up once it has met too many values."""
+
+    def __init__(self) -> None:
+        self.room = MAX_VALUES
+
+    def take(self, count: int) -> None:
+        self.room -= count
+        if self.room < 0:
+            raise TooLarge
+
+    def plain(self, answer: Any, depth: int = 0) -> Evidence:
+        self.take(1)
+        if answer is None or answer is ...:
+            return {"type": "blank"}
+        if isinstance(answer, bool | np.bool_):
+            return {"type": "bool", "value": bool(answer)}
+        if isinstance(answer, str):
+            self.take(min(len(answer), MAX_TEXT) // 20)
+            return {"type": "text", "value": answer[:MAX_TEXT]}
+        if isinstance(answer, numbers.Real | Decimal) or answer is pd.NA:
+            return _number(answer)
+        if depth >= MAX_DEPTH:
+            return _other(answer)
+        if isinstance(answer, np.ndarray):
+            return self.array(answer, depth)
+        if isinstance(answer, pd.DataFrame):
+            return self.table(answer)
+        return self.collection(_as_collection(answer), depth)
+
+    def collection(self, answer: Any, depth: int) -> Evidence:
+        if isinstance(answer, Mapping | pd.Series):
+            pairs = [(_name(name), self.plain(item, depth + 1)) for name, item in _items(answer)]
+            return {"type": "named", "names": [n for n, _ in pairs], "items": [i for _, i in pairs]}
+        if not isinstance(answer, SEQUENCES):
+            return _other(answer)
+        items = [self.plain(item, depth + 1) for item in answer]
         if isinstance(answer, set | frozenset):
             return {"type": "set", "items": sorted(items, key=json.dumps)}
         return {"type": "list", "items": items}
-    return _other(answer)
+
+    def array(self, array: Any, depth: int) -> Evidence:
+        if max((array.size, *array.shape)) > self.room:
+            raise TooLarge
+        design = getattr(array, "design_info", None)  # patsy keeps its column names here
+        if np.ma.is_masked(array):
+            array = array.astype(float).filled(np.nan)
+        array = np.asarray(array)
+        if array.ndim == 2:
+            return self.table(pd.DataFrame(array, columns=design and design.column_names))
+        return (
+            self.collection(list(array), depth) if array.ndim else self.plain(array[()], depth + 1)
+        )
+
+    def table(self, frame: pd.DataFrame) -> Evidence:
+        self.take(frame.size + len(frame) + 20 * len(frame.columns))
+        return {
+            "type": "table",
+            "columns": [_name(name) for name in frame.columns],
+            "rows": [_name(name) for name in frame.index],
+            "cells": [[_cell(cell) for cell in column.to_numpy()] for _, column in frame.items()],
+        }
+
+
+def _as_collection(answer: Any) -> Any:
+    if isinstance(answer, pd.Interval):
+        return [answer.left, answer.right]
+    if dataclasses.is_dataclass(answer) and not isinstance(answer, type):
+        return {each.name: getattr(answer, each.name) for each in dataclasses.fields(answer)}
+    if isinstance(answer, tuple) and hasattr(answer, "_fields"):
+        return dict(zip(answer._fields, answer, strict=False))
+    return answer
+
+
+def _items(named: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(named, pd.Series):  # `items` would widen a float32
+        return zip(named.index, named.array, strict=True)
+    return named.items()
 
 
 def _number(answer: Any) -> Evidence:
@@ -101,7 +154,8 @@ def _number(answer: Any) -> Evidence:
         return {"type": "not-finite", "value": str(value)}
     if isinstance(answer, Decimal):  # unlike a float, it can show trailing zeros
         return {"type": "number", "value": value, "written": str(answer)[:50]}
-    return {"type": "number", "value": value}
+    whole = isinstance(answer, numbers.Integral) and abs(value) < 2**53
+    return {"type": "number", "value": int(value) if whole else value}
 
 
 def _float(number: Any) -> float:
@@ -109,28 +163,6 @@ def _float(number: Any) -> float:
         return math.nan
     # By way of its text, a float32 0.1 stays 0.1 rather than 0.10000000149.
     return float(str(number) if isinstance(number, np.float32 | np.float16) else number)
-
-
-def _array(array: np.ndarray, depth: int) -> Evidence:
-    array = np.asarray(array.filled(np.nan) if np.ma.is_masked(array) else array)  # type: ignore[attr-defined]
-    _limit(array.size, MAX_CELLS)
-    if array.ndim == 0:
-        return _plain(array[()], depth + 1)
-    if array.ndim == 2:
-        return _table(pd.DataFrame(array))
-    _limit(len(array), MAX_ITEMS)
-    return _plain(list(array), depth)
-
-
-def _table(frame: pd.DataFrame) -> Evidence:
-    _limit(max(frame.size, len(frame)), MAX_CELLS)
-    _limit(frame.shape[1], MAX_ITEMS)
-    return {
-        "type": "table",
-        "columns": [_name(name) for name in frame.columns],
-        "rows": [_name(name) for name in frame.index],
-        "cells": [[_cell(cell) for cell in column.to_numpy()] for _, column in frame.items()],
-    }
 
 
 def _cell(cell: Any) -> float | bool | str | None:
@@ -155,11 +187,6 @@ def _other(answer: object) -> Evidence:
     return {"type": "other", "name": name[:60]}
 
 
-def _limit(size: int, most: int) -> None:
-    if size > most:
-        raise TooLarge
-
-
 def is_blank(evidence: Any) -> bool:
     """Whether nothing was filled in, as in `...`, `""`, `(..., ...)` or `{"slope": ...}`."""
     return _blank(evidence, 0)
@@ -182,8 +209,7 @@ def same_answer(a: Any, b: Any) -> bool:
         if is_blank(a) or is_blank(b):
             return is_blank(a) and is_blank(b)
         if a["type"] == b["type"] and a["type"] in SPECIALISTS:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
+            with silenced():
                 return a == b or bool(import_module(SPECIALISTS[a["type"]]).same(a, b))
         return same_json(a, b)
     except Exception:

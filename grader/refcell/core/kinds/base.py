@@ -6,9 +6,9 @@ The judge asks in this order, and stops at the first decision: `read`, `matches`
 answers, then the declared mistakes), `screen`, `diagnose`.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 from refcell.core.evidence import Evidence, capture
 from refcell.core.verdict import Status, Verdict
@@ -34,6 +34,8 @@ class Reference:
 @dataclass(frozen=True)
 class Kind:
     """A kind of answer. Its fields are public: they go into the students' copy."""
+
+    numeric: ClassVar[bool] = False  # made of numbers, so that a match is no coincidence
 
     def instruction(self) -> str:
         """The sentence added to the prompt, which says what to hand in and how precisely."""
@@ -71,6 +73,18 @@ class Kind:
         """The first difference, for a reading that does not match. Never gives the answer."""
         raise NotImplementedError
 
+    def assess(self, given: Any, reference: Reference) -> Verdict:
+        """The built-in verdict on a reading that is neither right nor a declared mistake."""
+        return self.screen(given) or self.diagnose(given, reference)
+
+    def suggests(self, given: Any, mistaken: Any, expected: Any) -> bool:
+        """Whether a declared mistake is the likely cause of an answer that fits none exactly."""
+        return False
+
+    def share(self, given: Any, expected: Any) -> float:
+        """The credit that is left after a declared mistake: the values that it did not touch."""
+        return 0.0
+
     def describe(self, expected: Any) -> str:
         """A reading that came from `expect`, as short text for a marker."""
         raise NotImplementedError
@@ -88,6 +102,23 @@ class Kind:
     def value(self, given: Any) -> Any:
         """A reading as the plain object that an exercise's `rule` is given."""
         return given
+
+    def as_typed(self, given: Any, answer: Any, accepted: Sequence[Any]) -> Any:
+        """`answer` with the learner's own digits, where they agree with an accepted reading."""
+        return answer
+
+    def rounded(self, answer: Any) -> Any:
+        """`answer` to the precision that the prompt asks for."""
+        return answer
+
+    def allowing(self, expected: Any, by_hand: Any) -> Any:
+        """`expected`, made aware of what the same steps give from rounded figures."""
+        return expected
+
+
+def partly(credit: float, verdict: Verdict) -> Verdict:
+    """The same diagnosis, with a share of the points."""
+    return replace(verdict, status=Status.PARTLY_RIGHT if credit else Status.WRONG, credit=credit)
 
 
 def wrong(message: str, mistake: str | None = None, pattern: str | None = None) -> Verdict:

@@ -1,0 +1,60 @@
+"""Follow-through: the keys that a learner's own earlier answers lead to."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from refcell.core.exercise import Exercise, parameters
+from refcell.core.key import Key
+from refcell.core.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A verdict, and what later exercises may build on."""
+
+    verdict: Verdict
+    exercise: Exercise
+    given: Any = None  # the learner's reading
+    carried: Any = None  # the answer that theirs stands for; None when it is unaccounted for
+    accepted: tuple[Any, ...] = ()  # the readings that account for theirs, or for parts of it
+
+    @cached_property
+    def typed(self) -> Any:
+        """What is carried, with the learner's own rounding."""
+        return self.exercise.kind.as_typed(self.given, self.carried, self.accepted)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """A key to judge by, and the earlier exercise on which it departs from the reference."""
+
+    key: Key
+    follows: str | None = None
+
+
+def earlier_exercises(key: Key, each: Exercise) -> list[str]:
+    """The exercises that this one's solution, alternatives, mistakes and rule ask for."""
+    functions = [each.solve, *(one.compute for one in each.also)]
+    functions += [one.compute for one in each.mistakes] + ([each.rule] if each.rule else [])
+    names = dict.fromkeys(name for function in functions for name in parameters(function))
+    return [name for name in names if name in key.unit.exercises and name != each.id]
+
+
+def own_bases(key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]) -> Iterator[Basis]:
+    """The learner's line of work, where it differs from the key's: exactly, and then as typed."""
+    outcomes: dict[str, Outcome] = {}
+    names = earlier_exercises(key, each)
+    for name in names:  # the list grows as it is walked
+        if (outcome := outcome_of(name)).carried is not None:
+            outcomes[name] = outcome
+        else:  # a step that was skipped or made up is worked out from the steps before it
+            asked = parameters(key.exercise(name).solve)
+            names += [one for one in asked if one in key.unit.exercises and one not in names]
+    departures = [name for name, one in outcomes.items() if one.carried is not key.answer(name)]
+    follows = departures[0] if departures else None
+    if follows:
+        yield Basis(key.assuming({name: one.carried for name, one in outcomes.items()}), follows)
+    if any(one.typed is not one.carried for one in outcomes.values()):
+        yield Basis(key.assuming({name: one.typed for name, one in outcomes.items()}), follows)

@@ -1,0 +1,130 @@
+"""Decides on one readable answer: right in some way, a named mistake, or simply wrong."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from refcell.core.errors import RefcellError
+from refcell.core.exercise import Exercise, Mistake
+from refcell.core.follow import Basis, Outcome
+from refcell.core.key import Key
+from refcell.core.kinds.base import Reference, partly, wrong
+from refcell.core.printed import allowing_for_rounding
+from refcell.core.verdict import Status, Verdict
+
+DROPNA = (
+    "This comes from too few rows. A blanket `dropna()` also drops the rows that have gaps only in "
+    "columns which you do not use."
+)
+
+
+class Hearing:
+    """`own` yields the bases of the learner's earlier answers, and is run only if need be."""
+
+    def __init__(self, key: Key, each: Exercise, given: Any, own: Iterable[Basis]) -> None:
+        self.key, self.each, self.kind, self.given, self.own = key, each, each.kind, given, own
+        self.complaint: str | None = None
+
+    def decide(self) -> Outcome:
+        exact = self.key.reference(self.each.id)
+        if self.kind.matches(self.given, exact.reading):
+            return self._right(Basis(self.key), exact)
+        for basis, reference in self.right_answers:
+            if self.kind.matches(self.given, reference.reading):
+                return self._right(basis, reference)
+        if outcome := self._by_rule():
+            return outcome
+        for one in self.each.also:  # a fault, if a right answer could not be worked out
+            self.key.reference(self.each.id, one.compute)
+        for basis, mistake, mistaken in self._mistakes():
+            if self.kind.resembles(self.given, mistaken.reading):
+                return self._mistaken(basis, mistake, mistaken)
+        if self.complaint:
+            return Outcome(wrong(self.complaint, pattern="refused by the rule"), self.each)
+        return self._built_in()
+
+    @cached_property
+    def bases(self) -> list[Basis]:
+        """The reference, and the learner's own lines of work if the solution runs on them."""
+        return [Basis(self.key), *(basis for basis in self.own if self._try(basis.key))]
+
+    @cached_property
+    def right_answers(self) -> list[tuple[Basis, Reference]]:
+        found = []
+        for basis in self.bases:
+            found.append((basis, allowing_for_rounding(basis.key, self.each)))
+            others = (self._try(basis.key, one.compute) for one in self.each.also)
+            found += [(basis, other) for other in others if other]
+        return found
+
+    def _try(self, key: Key, compute: Callable[..., Any] | None = None) -> Reference | None:
+        try:
+            return key.reference(self.each.id, compute)
+        except RefcellError:
+            return None
+
+    def _right(self, basis: Basis, reference: Reference) -> Outcome:
+        message = f"Right, given your answer to `{basis.follows}`." if basis.follows else "Right."
+        verdict = Verdict(Status.RIGHT, message, 1.0, follows=basis.follows)
+        return Outcome(verdict, self.each, self.given, reference.answer, (reference.reading,))
+
+    def _by_rule(self) -> Outcome | None:
+        if not self.each.rule or self.kind.screen(self.given):
+            return None
+        choice = self.kind.value(self.given)
+        for basis in self.bases:
+            try:
+                complaint = basis.key.call(self.each.rule, **{self.each.id: choice})
+            except RefcellError:
+                self.key.call(self.each.rule)  # a fault, if it fails on the reference's choice too
+                complaint = "The calculation in the question cannot be done with that choice."
+            if complaint is None:
+                return self._right(basis, Reference(choice, self.given, {}))
+            self.complaint = str(complaint)
+        return None
+
+    def _mistakes(self) -> Iterator[tuple[Basis, Mistake, Reference]]:
+        """A mistake that cannot be worked out on this draw is not the one that was made."""
+        for basis in self.bases:
+            for mistake in self.each.mistakes:
+                if mistaken := self._try(basis.key, mistake.compute):
+                    yield basis, mistake, mistaken
+
+    def _mistaken(self, basis: Basis, mistake: Mistake, mistaken: Reference) -> Outcome:
+        right = next(found.reading for one, found in self.right_answers if one is basis)
+        verdict = replace(wrong(mistake.message, mistake.id), follows=basis.follows)
+        verdict = partly(self.kind.share(self.given, right), verdict)
+        return Outcome(verdict, self.each, self.given, mistaken.answer, (mistaken.reading, right))
+
+    def _built_in(self) -> Outcome:
+        """The kindest verdict that any right answer gives."""
+        assessed = [(self.kind.assess(self.given, ref), b, ref) for b, ref in self.right_answers]
+        verdict, basis, reference = max(assessed, key=lambda a: (a[0].credit, bool(a[0].mistake)))
+        verdict = replace(verdict, follows=basis.follows)
+        if (likely := self._likely(verdict, reference)) is not None:
+            return likely
+        carried = self.kind.revive(self.given, reference, verdict)
+        if carried is None and verdict.credit:  # the parts that are right can still be built on
+            carried = reference.answer
+        return Outcome(verdict, self.each, self.given, carried, (reference.reading,))
+
+    def _likely(self, verdict: Verdict, reference: Reference) -> Outcome | None:
+        """A looser fit to a declared mistake, or the work of a blanket `dropna`."""
+        if not self.kind.numeric or verdict.mistake not in (None, "out-of-range", "incomplete"):
+            return None
+        for basis, mistake, mistaken in self._mistakes():
+            if self.kind.suggests(self.given, mistaken.reading, reference.reading):
+                outcome = self._mistaken(basis, mistake, mistaken)
+                credit = max(verdict.credit, outcome.verdict.credit)
+                return replace(outcome, verdict=partly(credit, outcome.verdict))
+        frames = {n: v for n, v in reference.givens.items() if isinstance(v, pd.DataFrame)}
+        complete = {name: v.dropna() for name, v in frames.items() if v.isna().any(axis=None)}
+        dropped = self._try(self.key.assuming(complete)) if complete else None
+        if dropped and self.kind.matches(self.given, dropped.reading):
+            return self._mistaken(
+                self.bases[0], Mistake("wrong-rows", DROPNA, self.each.solve), dropped
+            )
+        return None

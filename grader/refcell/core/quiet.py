@@ -1,0 +1,36 @@
+"""Runs reference code without leaving a trace in the learner's notebook."""
+
+import io
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+import numpy as np
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """No warning and no printing."""
+    # Recorded as well as ignored, because statsmodels turns its warnings on as it is imported.
+    with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        with redirect_stdout(io.StringIO()):
+            yield
+
+
+@contextmanager
+def figures_closed() -> Iterator[None]:
+    """Figures opened inside are closed unseen, and the learner's own stay as they were."""
+    before = set(plt.get_fignums()) if (plt := sys.modules.get("matplotlib.pyplot")) else set()
+    interactive = plt is not None and plt.isinteractive()
+    if plt and interactive:
+        plt.interactive(False)
+    try:
+        yield
+    finally:
+        if plt := sys.modules.get("matplotlib.pyplot"):
+            for number in set(plt.get_fignums()) - before:
+                plt.close(number)
+            if interactive:
+                plt.interactive(True)
