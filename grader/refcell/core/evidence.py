@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping, MappingView, Set
 from decimal import Decimal
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -62,8 +63,9 @@ def _special(answer: Any) -> Evidence | None:
     # plt.plot returns a list of lines, and plt.subplots a tuple or an array of axes.
     inside = answer.flat if type(answer) is np.ndarray else answer
     first = inside[0] if type(answer) in (list, tuple, np.ndarray) and len(inside) else answer
-    for ancestor in type(first).__mro__:
-        if sort := LIBRARIES.get(ancestor.__module__.partition(".")[0]):
+    homes = [ancestor.__module__ for ancestor in type(first).__mro__]
+    for home in [first.__name__] if isinstance(first, ModuleType) else homes:
+        if sort := LIBRARIES.get(home.partition(".")[0]):
             return import_module(SPECIALISTS[sort]).capture(answer)
     return None
 

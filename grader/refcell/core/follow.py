@@ -17,8 +17,17 @@ class Outcome:
     verdict: Verdict
     exercise: Exercise
     given: Any = None  # the learner's reading
-    carried: Any = None  # the answer that theirs stands for; None when it is unaccounted for
+    revive: Callable[[], list[Any]] = list  # put off, since it may refit a model
     accepted: tuple[Any, ...] = ()  # the readings that account for theirs, or for parts of it
+
+    @cached_property
+    def forms(self) -> list[Any]:
+        """The answer that theirs stands for, in each form. Empty if it is unaccounted for."""
+        return self.revive()
+
+    @property
+    def carried(self) -> Any:
+        return self.forms[0]
 
     @cached_property
     def typed(self) -> Any:
@@ -47,7 +56,7 @@ def own_bases(key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]) ->
     outcomes: dict[str, Outcome] = {}
     names = earlier_exercises(key, each)
     for name in names:  # the list grows as it is walked
-        if (outcome := outcome_of(name)).carried is not None:
+        if (outcome := outcome_of(name)).forms:
             outcomes[name] = outcome
         else:  # a step that was skipped or made up is worked out from the steps before it
             asked = parameters(key.exercise(name).solve)
@@ -56,5 +65,7 @@ def own_bases(key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]) ->
     follows = departures[0] if departures else None
     if follows:
         yield Basis(key.assuming({name: one.carried for name, one in outcomes.items()}), follows)
+    if any(len(one.forms) > 1 for one in outcomes.values()):
+        yield Basis(key.assuming({name: one.forms[-1] for name, one in outcomes.items()}), follows)
     if any(one.typed is not one.carried for one in outcomes.values()):
         yield Basis(key.assuming({name: one.typed for name, one in outcomes.items()}), follows)

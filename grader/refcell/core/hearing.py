@@ -1,6 +1,7 @@
 """Decides on one readable answer: right in some way, a named mistake, or simply wrong."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -69,7 +70,9 @@ class Hearing:
     def _right(self, basis: Basis, reference: Reference) -> Outcome:
         message = f"Right, given your answer to `{basis.follows}`." if basis.follows else "Right."
         verdict = Verdict(Status.RIGHT, message, 1.0, follows=basis.follows)
-        return Outcome(verdict, self.each, self.given, reference.answer, (reference.reading,))
+        return Outcome(
+            verdict, self.each, self.given, lambda: [reference.answer], (reference.reading,)
+        )
 
     def _by_rule(self) -> Outcome | None:
         if not self.each.rule or self.kind.screen(self.given):
@@ -97,7 +100,9 @@ class Hearing:
         right = next(found.reading for one, found in self.right_answers if one is basis)
         verdict = replace(wrong(mistake.message, mistake.id), follows=basis.follows)
         verdict = partly(self.kind.share(self.given, right), verdict)
-        return Outcome(verdict, self.each, self.given, mistaken.answer, (mistaken.reading, right))
+        return Outcome(
+            verdict, self.each, self.given, lambda: [mistaken.answer], (mistaken.reading, right)
+        )
 
     def _built_in(self) -> Outcome:
         """The kindest verdict that any right answer gives."""
@@ -106,10 +111,14 @@ class Hearing:
         verdict = replace(verdict, follows=basis.follows)
         if (likely := self._likely(verdict, reference)) is not None:
             return likely
-        carried = self.kind.revive(self.given, reference, verdict)
-        if carried is None and verdict.credit:  # the parts that are right can still be built on
-            carried = reference.answer
-        return Outcome(verdict, self.each, self.given, carried, (reference.reading,))
+
+        def revived() -> list[Any]:
+            with suppress(Exception):  # a model that cannot be refitted is not followed
+                if forms := self.kind.revivals(self.given, reference, verdict):
+                    return forms
+            return [reference.answer] if verdict.credit else []  # its right parts still count
+
+        return Outcome(verdict, self.each, self.given, revived, (reference.reading,))
 
     def _likely(self, verdict: Verdict, reference: Reference) -> Outcome | None:
         """A looser fit to a declared mistake, or the work of a blanket `dropna`."""

@@ -12,7 +12,7 @@ from refcell.core.hearing import Hearing
 from refcell.core.key import Key
 from refcell.core.kinds.base import Kind, Malformed
 from refcell.core.kinds.written import Written
-from refcell.core.quiet import figures_closed, silenced
+from refcell.core.quiet import backstage, silenced
 from refcell.core.verdict import Status, Verdict
 
 UNATTEMPTED = Verdict(Status.UNATTEMPTED, "Not attempted yet.")
@@ -65,7 +65,7 @@ class Marker:
     def judge(self, exercise_id: str, evidence_by_id: Mapping[str, Any]) -> Verdict:
         """The verdict on one answer, given the learner's answers so far."""
         try:
-            with silenced(), figures_closed():
+            with backstage():
                 return self._outcome(exercise_id, evidence_by_id, {}).verdict
         except Exception as error:
             return _fault(error)

@@ -10,7 +10,7 @@ from refcell.core.data import load
 from refcell.core.errors import RefcellError, unknown
 from refcell.core.exercise import Exercise, parameters
 from refcell.core.kinds.base import Malformed, Reference
-from refcell.core.quiet import figures_closed, silenced
+from refcell.core.quiet import backstage, silenced
 from refcell.core.verdict import Status
 
 
@@ -99,7 +99,7 @@ class Key:
     def _work_out(self, each: Exercise, compute: Callable[..., Any]) -> Reference:
         place = f"{self.unit.path}, line {compute.__code__.co_firstlineno}, exercise {each.id}"
         unfit = f"{place}: the value does not suit {type(each.kind).__name__}."
-        with silenced(), figures_closed():
+        with backstage():
             answer = self.call(compute)
             try:
                 reading = each.kind.expect(answer)
@@ -111,4 +111,6 @@ class Key:
         if flaw and flaw.status is Status.MALFORMED:
             raise RefcellError(f"{unfit} {flaw.message}")
         names = [name for name in self.sources(compute) if name not in self.unit.exercises]
-        return Reference(answer, reading, {name: self.value(name) for name in names})
+        return Reference(
+            answer, reading, {name: self.value(name) for name in names}, self.unit.root
+        )

@@ -5,8 +5,29 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from typing import Any
 
 import numpy as np
+
+
+@contextmanager
+def backstage() -> Iterator[None]:
+    with silenced(), _figures_closed(), _with_patsy():
+        yield
+
+
+@contextmanager
+def _with_patsy() -> Iterator[None]:
+    """Solutions are written for patsy, whichever formula engine the learner has chosen."""
+    options: Any = getattr(sys.modules.get("statsmodels.formula"), "options", None)
+    chosen = options.formula_engine if options else "patsy"
+    if chosen != "patsy":
+        options.formula_engine = "patsy"
+    try:
+        yield
+    finally:
+        if chosen != "patsy":
+            options.formula_engine = chosen
 
 
 @contextmanager
@@ -20,7 +41,7 @@ def silenced() -> Iterator[None]:
 
 
 @contextmanager
-def figures_closed() -> Iterator[None]:
+def _figures_closed() -> Iterator[None]:
     """Figures opened inside are closed unseen, and the learner's own stay as they were."""
     before = set(plt.get_fignums()) if (plt := sys.modules.get("matplotlib.pyplot")) else set()
     interactive = plt is not None and plt.isinteractive()

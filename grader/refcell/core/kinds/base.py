@@ -8,6 +8,7 @@ answers, then the declared mistakes), `screen`, `diagnose`.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 from refcell.core.evidence import Evidence, capture
@@ -29,6 +30,7 @@ class Reference:
     answer: Any  # the object that the reference solution returned
     reading: Any  # `kind.expect(answer)`
     givens: Mapping[str, Any]  # the data sets and quantities that it rests on, however indirectly
+    root: Path | None = None  # the content folder, which has the full data sets
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,11 @@ class Kind:
         just gives no follow-through.
         """
         return None
+
+    def revivals(self, given: Any, reference: Reference, verdict: Verdict) -> list[Any]:
+        """Every form of the revived answer that a later solution might need, likeliest first."""
+        revived = self.revive(given, reference, verdict)
+        return [] if revived is None else [revived]
 
     def value(self, given: Any) -> Any:
         """A reading as the plain object that an exercise's `rule` is given."""
