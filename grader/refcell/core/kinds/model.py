@@ -77,11 +77,11 @@ class Model(Kind):
 
         return refitted(given)
 
-    def revive(self, given: Design, reference: Reference, verdict: Verdict) -> Any | None:
-        return next(iter(self.revivals(given, reference, verdict)), None)
-
     def revivals(self, given: Design, reference: Reference, verdict: Verdict) -> list[Any]:
         from refcell.core.kinds.model_revive import stand_ins  # statsmodels is slow to import
 
         account = explain(given, reference)
-        return stand_ins(given, account, reference.answer.model) if account else []
+        try:
+            return stand_ins(given, account, reference.answer.model) if account else []
+        except Exception:  # such as rows that separate: there is then nothing to follow
+            return []

@@ -140,7 +140,7 @@ def _same_ranks(given: Design, right: Design) -> bool:
         np.bincount(np.unique(design.y, return_inverse=True)[1], design.counts)
         for design in (given, right)
     )
-    telling = len(theirs) > 2 and np.ptp(theirs) > 0
+    telling = len(theirs) > 2 and np.ptp(theirs) > 0 and np.isin(given.y, right.y).mean() < 0.5
     return telling and (np.array_equal(mine, theirs) or np.array_equal(mine[::-1], theirs))
 
 

@@ -1,6 +1,7 @@
 """Retells a learner's model in terms of the question's own data: which rows, response and terms."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -42,23 +43,24 @@ def explain(given: Design, reference: Reference) -> Account | None:
     """The account that reproduces the learner's model, else the likeliest. None if none fits."""
     spec = reference.answer.model.data.orig_exog.design_info
     likeliest = None
-    for account in islice(_accounts(given, reference), MAX_ACCOUNTS):
-        rows = account.rows
-        if not given.weighted:
-            rows = rows.having(weights=np.ones(len(rows.frame)))
-        variables, wanted = reference_terms(spec, rows.frame)
-        terms = find_terms(given, rows.design, rows.frame, variables, wanted)
-        account = replace(account, rows=rows, wanted=wanted, terms=terms)
-        if terms is not None:
-            return account
-        likeliest = likeliest or account
+    # A formula need not work on other rows, for it may use the solution's own local arrays. The
+    # answer is wrong all the same, and only the detail of the diagnosis is lost.
+    with suppress(ArithmeticError, LookupError, NameError, TypeError, ValueError):
+        for account in islice(_accounts(given, reference), MAX_ACCOUNTS):
+            rows, likeliest = account.rows, likeliest or account
+            if not given.weighted:
+                rows = rows.having(weights=np.ones(len(rows.frame)))
+            variables, wanted = reference_terms(spec, rows.frame)
+            terms = find_terms(given, rows.design, rows.frame, variables, wanted)
+            if terms is not None:
+                return replace(account, rows=rows, wanted=wanted, terms=terms)
     return likeliest
 
 
 def _accounts(given: Design, reference: Reference) -> Iterator[Account]:
     def load_full(name: str) -> pd.DataFrame | None:
         try:
-            return load(name, getattr(reference, "root", None))
+            return load(name, reference.root)
         except RefcellError:
             return None
 

@@ -51,6 +51,18 @@ def group_named(text: str, labels: Sequence[str]) -> int | None:
     return None
 
 
+def groups_named(texts: Sequence[str], labels: Sequence[str]) -> list[int | None]:
+    """The same for a whole legend, in which `male = 0` beside `male = 1` means the other group."""
+    wordings = [_words(text) for text in texts]
+    groups = [group_named(text, labels) for text in texts]
+    for index, (words, group) in enumerate(zip(wordings, groups, strict=True)):
+        paired = words[-1:] == ["0"] and [*words[:-1], "1"] in wordings
+        if paired and len(labels) == 2 and group is not None:
+            partner = groups[wordings.index([*words[:-1], "1"])]
+            groups[index] = 1 - group if partner == group else group
+    return groups
+
+
 def _resemblance(text: str, label: str) -> int:
     """How many words of one are in the other, or abbreviate it, as Hwt does heart weight."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from refcell.core.kinds.base import wrong
 from refcell.core.kinds.plot_drawing import Cloud, Entry, Line, Panel
-from refcell.core.kinds.plot_labels import group_named
+from refcell.core.kinds.plot_labels import groups_named
 from refcell.core.kinds.plot_points import has_points
 from refcell.core.verdict import Verdict
 
@@ -56,7 +56,9 @@ def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) 
     if len(names) == 1:
         claims = [(entry, names[0], shown(entry)) for entry in given.legend]
     else:
-        meanings = [(entry, group_named(entry.text, names)) for entry in given.legend]
+        meanings = zip(
+            given.legend, groups_named([e.text for e in given.legend], names), strict=True
+        )
         claims = [(entry, names[i], shown(entry)) for entry, i in meanings if i is not None]
     clear = {name for _, name, found in claims if _is_clear(name, found, groups, copies)}
     for entry, name, found in claims:

@@ -25,9 +25,11 @@ def has_points(clouds: Sequence[Cloud], wanted: np.ndarray) -> bool:
     )
     if any(same_cloud(xy, wanted) for xy in islice(fitting, 20)):
         return True
-    # A point that is drawn twice, or two equal points drawn once, look no different.
+    # Points that are drawn twice, or equal points drawn once, look no different.
     drawn = np.vstack([np.empty((0, 2)), *(cloud.xy for cloud in clouds)])
-    return same_cloud(np.unique(drawn, axis=0), np.unique(wanted, axis=0))
+    distinct, copies = np.unique(drawn, axis=0, return_counts=True)
+    once = np.repeat(distinct, copies // np.gcd.reduce(copies), axis=0)
+    return same_cloud(once, wanted) or same_cloud(distinct, np.unique(wanted, axis=0))
 
 
 def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:
