@@ -199,6 +199,11 @@ def airbag_model(Cars93: pd.DataFrame) -> Any:
             lambda airbag_model: airbag_model.pvalues.filter(like="AirBags").min(),
         ),
         Mistake(
+            "wrong-row",
+            "That row compares Driver only with None. No single row tests the whole factor.",
+            lambda airbag_model: airbag_model.pvalues.filter(like="AirBags").max(),
+        ),
+        Mistake(
             "sequential-anova",
             "That tests air bags before horsepower has entered the model. Use `typ=2`, or compare "
             "two models.",

@@ -9,6 +9,11 @@ import statsmodels.formula.api as smf
 from refcell import Labels, Mistake, Model, Number, Plot, Values, Written, exercise
 
 
+def on_female_line(cats: pd.DataFrame) -> float:
+    b = smf.ols("Hwt ~ Bwt + Sex", data=cats).fit().params
+    return b["Intercept"] + b["Bwt"] * 3.2
+
+
 @exercise(
     Number(decimals=2),
     "Predict for one cat",
@@ -21,7 +26,7 @@ from refcell import Labels, Mistake, Model, Number, Plot, Values, Written, exerc
         Mistake(
             "shift-forgotten",
             "That is the prediction from the female line. A male's has one more term.",
-            lambda cats: smf.ols("Hwt ~ Bwt + Sex", cats).fit().predict({"Bwt": 3.2, "Sex": ["F"]}),
+            on_female_line,
         )
     ],
 )
@@ -120,6 +125,12 @@ def price_lines_plot(Cars93: pd.DataFrame, price_weight_model: Any) -> Any:
             "null-accepted",
             "One of your claims treats a large p-value as proof that the gap is exactly 0.",
             lambda supported_claims: ["A", *supported_claims],
+        ),
+        Mistake(
+            "interval-ignored",
+            "You took the large p-value to mean that 0 is the only plausible gap. Every value in "
+            "the interval is plausible.",
+            lambda: ["A", "C"],
         ),
         Mistake(
             "p-as-probability-of-null",
