@@ -70,6 +70,7 @@ def lines_model(crabs: pd.DataFrame) -> Any:
 @exercise(
     Values(
         f=Number(decimals=2),
+        p=PValue(digits=2),
         aic_change=Number(decimals=2),
         preferred=Label(["parallel", "separate"]),
     ),
@@ -83,7 +84,11 @@ def lines_model(crabs: pd.DataFrame) -> Any:
         Mistake(
             "overall-f",
             "That F is the summary's, which compares a model with no predictors at all.",
-            lambda comparison, lines_model: {**comparison, "f": lines_model.fvalue},
+            lambda comparison, lines_model: {
+                **comparison,
+                "f": lines_model.fvalue,
+                "p": lines_model.f_pvalue,
+            },
         ),
         Mistake(
             "t-for-f",
@@ -96,19 +101,20 @@ def lines_model(crabs: pd.DataFrame) -> Any:
     reread="07-crabs#Parallel lines or an interaction?",
 )
 def comparison(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
-    r"""Compare the two models. Give the partial F statistic `f`; `aic_change`, the AIC of
-    `lines_model` minus that of `parallel_model`; and whether parallel or separate slopes are
-    `preferred` by the F test at $\alpha = 0.01$."""
+    r"""Compare the two models. Give the partial F statistic `f` and its p-value `p`;
+    `aic_change`, the AIC of `lines_model` minus that of `parallel_model`; and whether parallel or
+    separate slopes are `preferred` by the F test at $\alpha = 0.01$."""
     f, p, _ = lines_model.compare_f_test(parallel_model)
     return {
         "f": f,
+        "p": p,
         "aic_change": lines_model.aic - parallel_model.aic,
         "preferred": "separate" if p < 0.01 else "parallel",
     }
 
 
 @exercise(
-    Values(intercept=Number(decimals=3), slope=Number(decimals=4)),
+    Values(intercept=Number(decimals=4), slope=Number(decimals=5)),
     "The male line",
     hints=["Start from the reference level's line, and add each shift to the term that it shifts."],
     why="For a male the indicator is 1, so both of its terms join the female line.",
@@ -128,7 +134,7 @@ def comparison(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
             lambda male_line, lines_model: {**male_line, "slope": lines_model.params["CL"]},
         ),
     ],
-    points=2,
+    points=3,
     reread="07-crabs#The fitted equation",
 )
 def male_line(lines_model: Any) -> dict[str, float]:
@@ -148,7 +154,7 @@ def intercept_row(lines_model: Any) -> dict[str, Any]:
 
 
 @exercise(
-    Values(gap=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
+    Values(gap=Number(decimals=4), p=PValue(digits=3), reject=YesNo()),
     "Do the intercepts differ?",
     hints=["One row of the summary is this very test. Which coefficient is a shift in intercept?"],
     why="The indicator's own coefficient is the gap at length zero, far from any real crab.",
@@ -238,11 +244,16 @@ def log_model(crabs: pd.DataFrame) -> Any:
 
 
 def misread_checks(log_checks: dict[str, Any]) -> dict[str, Any]:
-    return {**log_checks, "either_rejects": not log_checks["either_rejects"]}
+    return {**log_checks, "any_rejects": not log_checks["any_rejects"]}
 
 
 @exercise(
-    Values(shapiro_p=PValue(digits=3), breusch_pagan_p=PValue(digits=3), either_rejects=YesNo()),
+    Values(
+        shapiro_p=PValue(digits=3),
+        breusch_pagan_p=PValue(digits=3),
+        reset_p=PValue(digits=3),
+        any_rejects=YesNo(),
+    ),
     "Check again",
     hints=["Use the new model's residuals and the new model's design matrix."],
     why="A transformation is only a proposal until its own residuals have been checked.",
@@ -258,14 +269,16 @@ def misread_checks(log_checks: dict[str, Any]) -> dict[str, Any]:
     reread="07-crabs#Fixing the model",
 )
 def log_checks(log_model: Any) -> dict[str, Any]:
-    r"""Repeat the Shapiro-Wilk and Breusch-Pagan tests for `log_model`, on the log scale. Give the
-    two p-values, and say whether either test rejects at $\alpha = 0.01$."""
+    r"""Repeat the three tests for `log_model`, on the log scale. Give their p-values, and say
+    whether any of them rejects at $\alpha = 0.01$."""
     normality = stats.shapiro(log_model.resid).pvalue
     spread = sm.stats.het_breuschpagan(log_model.resid, log_model.model.exog)[1]
+    curvature = sm.stats.linear_reset(log_model, power=3, use_f=True).pvalue
     return {
         "shapiro_p": normality,
         "breusch_pagan_p": spread,
-        "either_rejects": bool(min(normality, spread) < 0.01),
+        "reset_p": curvature,
+        "any_rejects": min(normality, spread, curvature) < 0.01,
     }
 
 
@@ -307,7 +320,7 @@ def widths_at_95(log_model: Any, crab_length: float) -> dict[str, Any]:
             widths_at_95,
         ),
     ],
-    points=3,
+    points=4,
     reread="07-crabs#Intervals for crabs 40 mm wide",
 )
 def width_intervals(log_model: Any, crab_length: float, coverage: int) -> dict[str, Any]:
@@ -339,7 +352,6 @@ def width_intervals(log_model: Any, crab_length: float, coverage: int) -> dict[s
             },
         ),
     ],
-    points=2,
     reread="07-crabs#Sex or species?",
 )
 def rival_factors(crabs: pd.DataFrame, log_model: Any) -> dict[str, Any]:

@@ -50,7 +50,7 @@ assignment = Assignment(
     unrounded numbers from step to step, and decide each test on its unrounded p-value. Allow about
     an hour.
     """,
-    samples={"fastfood": Sample(0.7, by=["restaurant"])},
+    samples={"fastfood": Sample(0.8, by=["restaurant"])},
     quantities={"chain": OneOf(CHAINS[1:]), "meal_calories": Between(300, 650, 10)},
 )
 
@@ -117,7 +117,7 @@ def chain_lines(fastfood: pd.DataFrame, chain_model: Any) -> pd.DataFrame:
             "reference-line",
             "That is on the reference restaurant's line. This restaurant has a line of its own.",
             lambda chain_model, meal_calories: chain_model.predict(
-                {"calories": [meal_calories], "restaurant": ["Arbys"]}
+                pd.DataFrame({"calories": [meal_calories], "restaurant": ["Arbys"]})
             ).item(),
         ),
     ],

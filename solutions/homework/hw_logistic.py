@@ -152,7 +152,7 @@ def contrast_turned_round(premium_ratio: float, family_ratio: float, family_odds
             },
         ),
     ],
-    points=2,
+    points=3,
     reread="09-logistic-factors#Comparing two non-reference levels",
 )
 def premium_contrast(
@@ -226,7 +226,7 @@ def plan_coding(new_reference: str) -> pd.DataFrame:
             lambda new_coefficients: {name: np.exp(b) for name, b in new_coefficients.items()},
         ),
     ],
-    points=2,
+    points=3,
     reread="09-logistic-factors#Changing the reference",
 )
 def new_coefficients(
@@ -315,7 +315,7 @@ def smoking_model(smoking: pd.DataFrame) -> Any:
             lambda unqualified_ratios: {name: 1 / r for name, r in unqualified_ratios.items()},
         ),
     ],
-    points=2,
+    points=3,
     reread="10-logistic-real-data#Confounding",
 )
 def unqualified_ratios(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float]:
@@ -366,7 +366,7 @@ def against_a_levels(smoking_model: Any, qualification: str, coverage: int) -> A
             contrast_covariance_dropped,
         ),
     ],
-    points=2,
+    points=3,
     reread="10-logistic-real-data#Contrasts between non-reference levels",
 )
 def degree_interval(smoking_model: Any, qualification: str, coverage: int) -> tuple[float, float]:
@@ -447,6 +447,7 @@ def education_test(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float
             lambda person_smokes: np.log(person_smokes / (1 - person_smokes)),
         ),
     ],
+    points=2,
     reread="10-logistic-real-data#Adjusting for a numeric predictor",
 )
 def person_smokes(smoking_model: Any, qualification: str, person_age: int) -> float:

@@ -98,6 +98,11 @@ def parallel_model(mtcars: pd.DataFrame) -> Any:
     return smf.ols("qsec ~ wt + vs", data=mtcars).fit()
 
 
+def weight_in_pounds(parallel_model: Any, car_pounds: int) -> dict[str, float]:
+    times = parallel_model.predict(pd.DataFrame({"wt": car_pounds, "vs": [0, 1]}))
+    return {"v_shaped": times[0], "straight": times[1]}
+
+
 @exercise(
     Values(v_shaped=Number(decimals=3), straight=Number(decimals=3)),
     "Two cars of the same weight",
@@ -110,10 +115,7 @@ def parallel_model(mtcars: pd.DataFrame) -> Any:
         Mistake(
             "wrong-units",
             "No car is that slow. The model measures weight in thousands of pounds.",
-            lambda parallel_model, car_pounds: {
-                "v_shaped": parallel_model.predict({"wt": [car_pounds], "vs": [0]}).item(),
-                "straight": parallel_model.predict({"wt": [car_pounds], "vs": [1]}).item(),
-            },
+            weight_in_pounds,
         ),
         Mistake(
             "groups-swapped",

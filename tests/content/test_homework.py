@@ -8,6 +8,7 @@ import re
 import warnings
 from collections import Counter
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
@@ -16,7 +17,6 @@ from refcell.core.evidence import capture
 from refcell.core.judge import Marker
 from refcell.core.key import Key
 from refcell.core.kinds import Model, Plot, PValue, Table, Values, Written
-from refcell.core.quiet import figures_closed
 from refcell.core.verdict import Status
 from refcell.core.worked import worked_solution
 from refcell.demo.styles import can_be_typed, typed
@@ -41,13 +41,14 @@ class Draw:
         self.key = Key(self.unit, self.givens)
         self.marker = Marker(self.key)
         self.answers, self.evidence, self.typed = {}, {}, {}
-        with warnings.catch_warnings(), figures_closed():
+        with warnings.catch_warnings():
             warnings.simplefilter("error")
             for each in self.unit.exercises.values():
                 self.answers[each.id] = answer = self.key.call(each.solve, **self.answers)
                 self.evidence[each.id] = capture(answer)
                 if can_be_typed(each.kind) or isinstance(each.kind, Table):
                     self.typed[each.id] = capture(as_typed(each.kind, answer))
+        plt.close("all")
 
     def __repr__(self):
         return f"the draw of {self.student}"

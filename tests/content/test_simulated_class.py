@@ -1,7 +1,6 @@
 """The simulated class, with its answers run and judged."""
 
 import contextlib
-import io
 from collections import Counter
 from functools import cache, partial
 
@@ -14,7 +13,7 @@ from refcell.core.evidence import capture
 from refcell.core.judge import Marker
 from refcell.core.key import Key
 from refcell.core.kinds import Written
-from refcell.core.quiet import figures_closed
+from refcell.core.quiet import backstage
 from refcell.core.verdict import Status
 from refcell.demo.students import simulate_class
 from refcell.demo.styles import right_code
@@ -37,7 +36,7 @@ def verdicts_on(name, student_id, answers):
     parts = [each.id for each in unit.exercises.values() if not isinstance(each.kind, Written)]
     for part in parts:
         code = compile(answers.get(part, ""), part, "exec")
-        with figures_closed(), contextlib.redirect_stdout(io.StringIO()):
+        with backstage():
             with contextlib.suppress(NameError, KeyError):
                 exec(code, scope)
             evidence[part] = capture(scope.get(part))

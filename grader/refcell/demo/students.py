@@ -13,7 +13,7 @@ from refcell.core.exercise import Exercise, parameters
 from refcell.core.judge import Marker
 from refcell.core.key import Key
 from refcell.core.kinds import Written
-from refcell.core.quiet import figures_closed, silenced
+from refcell.core.quiet import backstage
 from refcell.core.worked import worked_solution
 from refcell.demo.styles import broken_code, can_be_typed, mistaken_code, right_code, typed
 
@@ -85,7 +85,7 @@ class _Sitting:
         self.key = key
         self.student = SimulatedStudent(student_id)
         self.random = Random(f"{key.unit.name}|{student_id}")
-        self.ability = self.random.gauss(0, 1.2)
+        self.ability = self.random.gauss(0, 1.6)
         self.departed: set[str] = set()  # answers that are not exactly the key's
         self.unusable: set[str] = set()  # answers that later code cannot run on
 
@@ -140,7 +140,7 @@ class _Sitting:
         if rests_on & (self.departed | self.unusable):
             return False
         scope = each.solve.__globals__ | {name: self.key.value(name) for name in names}
-        with silenced(), figures_closed():
+        with backstage():
             try:
                 exec(code, scope)
             except Exception:  # the student's cell will fail in the same way
