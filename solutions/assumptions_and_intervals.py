@@ -134,7 +134,7 @@ def fleet_interval(mtcars: pd.DataFrame) -> tuple[float, float]:
 
 @exercise(
     Model(),
-    "Part a: fit one line",
+    "Fit one line (part a)",
     hints=[
         "Select the rows first, then fit. A cat of exactly 3.5 kg stays in.",
         'Pass `data=cats[cats["Bwt"] <= 3.5]` to `smf.ols`. The fit\'s `nobs` should be 135.',
@@ -159,7 +159,7 @@ def line_of_strict_filter(cats: pd.DataFrame) -> dict[str, float]:
 
 @exercise(
     Values(intercept=Number(decimals=3), slope=Number(decimals=3)),
-    "Part a: its equation",
+    "Its equation (part a)",
     hints=["Both numbers are in `light_simple.params`.", 'They are named "Intercept" and "Bwt".'],
     why="Among these cats, each extra kilogram of body goes with about 4 g more heart.",
     mistakes=[
@@ -199,7 +199,7 @@ def simple_checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
 
 @exercise(
     CHECKS,
-    "Part b: test its assumptions",
+    "Test its assumptions (part b)",
     hints=[
         "Follow the three tests of the cars, with `light_simple` as the model.",
         "Breusch–Pagan returns four numbers, and you want the second. RESET needs `use_f=True`.",
@@ -235,7 +235,7 @@ def light_checks(light_simple: Any) -> dict[str, Any]:
 
 @exercise(
     Written(),
-    "Part b: explain",
+    "Explain (part b)",
     hints=["There are four assumptions, and you have tested three. How close were the tests?"],
     why="A test that does not reject leaves an assumption standing. It does not prove it.",
 )
@@ -254,7 +254,7 @@ def light_checks_explained(light_checks: dict[str, Any]) -> str:
 
 @exercise(
     SLOPE_TEST,
-    "Part c: is the slope above 3?",
+    "Is the slope above 3? (part c)",
     hints=[
         "The null hypothesis is a slope of 3, and the alternative is a slope greater than 3.",
         'Take t from `light_simple.t_test("Bwt = 3")`.',
@@ -290,7 +290,7 @@ def light_slope_test(light_simple: Any) -> dict[str, Any]:
 
 @exercise(
     Model(),
-    "Part d: a line for each sex",
+    "A line for each sex (part d)",
     hints=["Use the same 135 cats as in part a.", "In a formula, `*` asks for an interaction."],
     why="`Bwt * Sex` gives each sex its own intercept and slope, with one residual variance.",
 )
@@ -322,7 +322,7 @@ def line_of_strict_males(light_lines: dict[str, float], cats: pd.DataFrame) -> d
         male_intercept=Number(decimals=3),
         male_slope=Number(decimals=3),
     ),
-    "Part d: its two equations",
+    "Its two equations (part d)",
     hints=[
         "The reference group's line can be read straight from the coefficients.",
         "For males, add `Sex[T.M]` to the intercept and `Bwt:Sex[T.M]` to the slope.",
@@ -361,7 +361,7 @@ def checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
 
 @exercise(
     CHECKS,
-    "Part e: test its assumptions",
+    "Test its assumptions (part e)",
     hints=[
         "A new model has new residuals, so the tests must be run again.",
         "Repeat part b with `light_by_sex` in every place where you had `light_simple`.",
@@ -389,7 +389,7 @@ def light_by_sex_checks(light_by_sex: Any) -> dict[str, Any]:
 
 @exercise(
     Written(),
-    "Part e: explain",
+    "Explain (part e)",
     hints=["The model has two lines but one residual variance. Compare the sexes' residuals."],
     why="With a factor in the model, equal variance must hold between groups as well as along "
     "each line.",
@@ -428,7 +428,7 @@ def male_without_covariance(light_by_sex: Any) -> dict[str, Any]:
 
 @exercise(
     SLOPE_TEST,
-    "Part f: the male slope",
+    "The male slope (part f)",
     hints=[
         "The male slope is the sum of two coefficients, like the slope of the manual cars.",
         'Take t from `light_by_sex.t_test("Bwt + Bwt:Sex[T.M] = 3")`, then the area to its right.',
@@ -475,7 +475,7 @@ def females_alone(cats: pd.DataFrame) -> dict[str, Any]:
 
 @exercise(
     SLOPE_TEST,
-    "Part f: the female slope",
+    "The female slope (part f)",
     hints=[
         "Females are the reference group, so their slope is a single coefficient.",
         'For "less than", take the area to the left of t: `stats.t.cdf(t, df)`.',
@@ -510,7 +510,7 @@ def light_female_test(light_by_sex: Any) -> dict[str, Any]:
 
 @exercise(
     Written(),
-    "Parts c and f: explain",
+    "Explain (parts c and f)",
     hints=["Look at the confidence interval for the female slope, in `light_by_sex.conf_int()`."],
     why="A large p-value says that the data cannot tell, which is not the same as no difference.",
 )
@@ -548,7 +548,7 @@ def male_shifts_drawn(cats: pd.DataFrame, light_by_sex: Any) -> Any:
 
 @exercise(
     Plot(points=True, legend=True, axis_labels=True),
-    "Part g: draw it",
+    "Draw it (part g)",
     hints=[
         "Adapt the loop that drew Figure 6.1, with one pass for each sex.",
         "Jitter only the x values that you pass to `scatter`. The lines come from "
@@ -566,7 +566,7 @@ def male_shifts_drawn(cats: pd.DataFrame, light_by_sex: Any) -> Any:
 )
 def light_plot(cats: pd.DataFrame, light_by_sex: Any) -> Any:
     """Plot heart weight against jittered body weight for these cats, with a different colour and
-    marker for each sex, and add the two lines of `light_by_sex`."""
+    marker for each sex. Add the two lines of `light_by_sex`, and a legend that names the sexes."""
     light_cats = cats[cats["Bwt"] <= 3.5]
     rng = np.random.default_rng(1)
     fig, ax = plt.subplots()
@@ -582,7 +582,7 @@ def light_plot(cats: pd.DataFrame, light_by_sex: Any) -> Any:
 
 @exercise(
     Values(female=Number(decimals=1), male=Number(decimals=1)),
-    "Part h: where the data end",
+    "Where the data end (part h)",
     hints=[
         "Use the cats that the model was fitted to, and take each sex separately.",
         'After filtering, `groupby("Sex")["Bwt"].max()` gives both.',
@@ -619,7 +619,7 @@ def one_female(light_by_sex: Any) -> Any:
 
 @exercise(
     Interval(decimals=2),
-    "Part h: one male cat",
+    "One male cat (part h)",
     hints=[
         "Make a one-row DataFrame with columns `Bwt` and `Sex`, and pass it to `get_prediction`.",
         "For one cat, read the two `obs_ci` columns of `summary_frame()`.",
@@ -645,7 +645,7 @@ def light_male_interval(light_by_sex: Any) -> tuple[float, float]:
 
 @exercise(
     Written(),
-    "Part h: explain",
+    "Explain (part h)",
     hints=["Compare 3.3 kg with each sex's range. Then compute the female interval and leverage."],
     why="An interval allows for doubt about the coefficients, never for doubt about the model.",
 )

@@ -415,7 +415,7 @@ def blind_line_drawn(
 )
 def carb_plot(fastfood: pd.DataFrame, carb_model: Any, carb_standouts: dict[str, str]) -> Any:
     """Plot calories against carbohydrate for all 515 items. Add the lines of the three restaurants
-    that you have just found, each labelled with the restaurant's name."""
+    that you have just found, and a legend that names them."""
     fig, ax = plt.subplots()
     ax.scatter(fastfood["total_carb"], fastfood["calories"], color="0.75", s=10)
     for name, dashes in zip(carb_standouts.values(), ["--", "-.", "-"], strict=True):
