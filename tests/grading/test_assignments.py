@@ -5,8 +5,8 @@ import zipfile
 from html import unescape
 
 import pytest
-from courses import hand_in, notebook
 
+from courses import hand_in, notebook
 from refcell.core.catalog import assignment_files
 from refcell.core.content import bundled_content
 from refcell.core.key import Key

@@ -6,7 +6,6 @@ import shutil
 import pytest
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeSubmit
 from nbgrader.validator import Validator
 
@@ -16,7 +15,7 @@ from refcell.authoring.homework import ID_CELL, dumps
 from refcell.core.catalog import read_assignment
 from refcell.core.worked import worked_mistake
 from refcell.grading.course import Course
-from refcell.grading.nbgrader_config import course_config
+from refcell.grading.nbgrader_config import course_config, exchange_step
 from refcell.grading.run import read_run
 
 CATS = "hw-cats"
@@ -37,14 +36,13 @@ def fetch_answer_and_submit(course, home, student, answers):
     config = course_config(course)
     config.CourseDirectory.update(assignment_id=CATS, student_id=student)
     config.Exchange.update(assignment_dir=str(home), cache=str(home / "cache"))
-    where = {"coursedir": CourseDirectory(config=config), "config": config}
-    ExchangeFetchAssignment(**where).start()
+    exchange_step(ExchangeFetchAssignment, config).start()
     path = home / CATS / f"{CATS}.ipynb"
     content = json.loads(path.read_text())
     for name, source in {ID_CELL: f"student_id = {student!r}", **answers}.items():
         content["cells"][position(content, name)]["source"] = source
     path.write_text(dumps(content))
-    ExchangeSubmit(**where).start()
+    exchange_step(ExchangeSubmit, config).start()
 
 
 def test_both_graders_agree_through_the_real_exchange(released_course, tmp_path):

@@ -5,8 +5,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from courses import TINY, hand_in, right_notebook, with_settings
 
+from courses import TINY, hand_in, right_notebook, with_settings
 from refcell.authoring.handout import zip_chapters
 from refcell.core.errors import RefcellError
 from refcell.grading.batch import grade

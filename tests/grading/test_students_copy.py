@@ -8,9 +8,9 @@ import zipfile
 
 import nbformat
 import pytest
-from courses import AUTO_MAX, TINY, hand_in, new_cell, position, right_answers, with_settings
 from nbclient import NotebookClient
 
+from courses import AUTO_MAX, TINY, hand_in, new_cell, position, right_answers, with_settings
 from refcell.authoring.homework import ID_CELL, self_study_notebooks
 from refcell.core.content import bundled_content
 from refcell.grading.batch import grade

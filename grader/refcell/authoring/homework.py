@@ -11,7 +11,6 @@ from refcell.core.catalog import assignment_files, read_assignment
 from refcell.learner.paper import Paper, Question, digest
 from refcell.learner.rerun import WRITTEN_STUB
 
-
 SEAL = "refcell_seal"
 
 

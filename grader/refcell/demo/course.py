@@ -5,18 +5,17 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeSubmit
-from refcell.demo.students import simulate_class
-from refcell.grading.collect import collect
 
 from refcell.authoring.homework import ID_CELL, dumps, homework_notebook
 from refcell.core.catalog import read_assignment
 from refcell.core.content import bundled_content
+from refcell.demo.students import simulate_class
+from refcell.grading.collect import collect
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
 from refcell.grading.init import init_course
-from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config
+from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
 from refcell.grading.release import release
 from refcell.grading.scheme import Scheme
 
@@ -62,4 +61,4 @@ def submit(course: Course, assignment: str, student: str, notebook: Mapping[str,
         config.Exchange.assignment_dir = home
         config.Exchange.cache = str(Path(home, "cache"))
         config.CourseDirectory.student_id = student
-        ExchangeSubmit(coursedir=CourseDirectory(config=config), config=config).start()
+        exchange_step(ExchangeSubmit, config).start()

@@ -11,7 +11,7 @@ from refcell.grading.result import Judged, Result
 from refcell.grading.run import Answer, Run
 from refcell.grading.scheme import Scheme
 
-_NO_ANSWER = Verdict(Status.UNATTEMPTED, "No answer was given.")
+_NO_ANSWER = Verdict(Status.UNATTEMPTED, "")
 
 
 def judge_run(scheme: Scheme, run: Run, earlier: Result | None) -> Result:
@@ -82,7 +82,7 @@ class _Judge:
         if verdict.status is Status.UNATTEMPTED:
             verdict = _NO_ANSWER
             if answer.error:
-                verdict = Verdict(Status.UNATTEMPTED, f"There is no answer: a cell {answer.error}")
+                verdict = Verdict(Status.UNATTEMPTED, f"A cell {answer.error}.")
             elif answer.work and not review:
                 review = f"There is work under `{part}`, but no answer with that name."
         return verdict, review

@@ -1,7 +1,7 @@
 """The graded notebook: a Run's cells with the questions and verdicts in place."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from refcell.authoring.homework import Role, Slot, cell_json, heading, notebook_json
@@ -13,6 +13,8 @@ from refcell.grading.scheme import Scheme
 from refcell.grading.templating import TEMPLATES
 from refcell.learner.display import Notice, verdict_notice
 
+# A learner's labels invite another try, which a graded answer does not get.
+_FINAL_LABELS = {Status.WRONG: "Wrong", Status.UNATTEMPTED: "No answer"}
 _LEFT_OUT = (Role.ASK, Role.CLOSING, Role.READY)
 
 
@@ -26,7 +28,7 @@ def student_notice(verdict: Verdict) -> Notice:
     if verdict.status is Status.FAULT:  # its message may quote the reference solution
         return Notice("Marked by hand", "The checker could not judge this part.")
     notice = verdict_notice(verdict)
-    return Notice("Wrong", notice.message, "wrong") if verdict.status is Status.WRONG else notice
+    return replace(notice, label=_FINAL_LABELS.get(verdict.status, notice.label))
 
 
 def marked_cells(scheme: Scheme, run: Run, result: Result) -> Iterator[MarkedCell]:

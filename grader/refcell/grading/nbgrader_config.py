@@ -4,6 +4,7 @@ import os
 import sys
 import sysconfig
 from pathlib import Path
+from typing import Any
 
 from traitlets.config import Config
 
@@ -20,6 +21,7 @@ def course_config(course: Course) -> Config:
     c.CourseDirectory.course_id = course.settings.course
     c.Exchange.root = str(course.exchange)
     c.ClearSolutions.code_stub = {"python": ""}
+    c.ClearSolutions.text_stub = ""
     c.Autograde.pre_convert_hook = f"{_HOOKS}.expect_one_notebook"
     c.Autograde.exporter_class = f"{_HOOKS}.Grader"
     c.GenerateFeedback.exporter_class = f"{_HOOKS}.Feedback"
@@ -37,3 +39,15 @@ def put_scripts_on_path() -> None:
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([scripts, path])
+
+
+def exchange_step(step: Any, config: Config) -> Any:
+    """One of nbgrader's exchange classes, set up as its own command would."""
+    from nbgrader.auth import Authenticator  # nbgrader takes seconds to import
+    from nbgrader.coursedir import CourseDirectory
+
+    parts = {
+        "coursedir": CourseDirectory(config=config),
+        "authenticator": Authenticator(config=config),
+    }
+    return step(config=config, **parts)

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
@@ -17,7 +16,7 @@ from refcell.core.judge import Marker
 from refcell.core.key import Key
 from refcell.core.verdict import Status
 from refcell.grading.course import Course
-from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config
+from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
 from refcell.grading.register import checksummed, register
 from refcell.grading.settings import SETTINGS_FILE
 from refcell.grading.source import paper_for, replacing, write_source
@@ -89,6 +88,6 @@ def _send(course: Course, assignment: str) -> None:
     config.CourseDirectory.assignment_id = assignment
     config.ExchangeReleaseAssignment.force = True
     try:
-        ExchangeReleaseAssignment(coursedir=CourseDirectory(config=config), config=config).start()
+        exchange_step(ExchangeReleaseAssignment, config).start()
     except (ExchangeError, OSError) as error:
         raise RefcellError(f"The zip is built, but {course.exchange} refused it: {error}") from None
