@@ -51,7 +51,7 @@ def handed_in(system, who, content, name="hw-tiny.ipynb", time=ON_TIME, box=1):
     if system == "canvas":
         sortable = "".join(filter(str.isalnum, who.last + who.first)).lower()
         late = "_LATE" * (time >= LATE)
-        return {f"{sortable}{late}_{who.number}_{time:%m%d%H}{who.number}_{name}": content}
+        return {f"{sortable}{late}_{who.number}_5{time:%m%d%H}{who.number}_{name}": content}
     if system == "moodle":
         return {f"{full}_{box}{who.number}_assignsubmission_file/{name}": content}
     if system == "blackboard":

@@ -56,6 +56,21 @@ def test_decimal_commas_are_kept(tmp_path):
     assert filled == text.replace("4.50,,", '4.50,"0,67",', 1)
 
 
+@pytest.mark.parametrize(
+    ("system", "stated", "spoilt"),
+    [("moodle", "20.00", "2.0E+01"), ("canvas", "Points Possible", ""), ("brightspace", ":20", "")],
+)
+def test_an_unreadable_maximum_is_an_error_and_not_unscaled_points(tmp_path, system, stated, spoilt):
+    book = read(tmp_path, gradebook(system).replace(stated, spoilt, 1))
+    with pytest.raises(RefcellError, match="is out of"):
+        find_column(book, "hw-tiny", None)
+
+
+def test_blackboards_thousand(tmp_path):
+    book = read(tmp_path, gradebook("blackboard").replace("20 Score", "1,000 Score"))
+    assert find_column(book, "hw-tiny", None).points == 1000
+
+
 def test_a_translated_moodle_worksheet(tmp_path):
     book = read(
         tmp_path,

@@ -219,4 +219,6 @@ def test_another_assignments_worksheet_is_refused_and_the_file_left_alone(course
     book = saved(tmp_path / "lms.csv", gradebook("moodle"))
     with pytest.raises(RefcellError, match="the worksheet for hw-other"):
         export(course, TINY, book, book)
+    with pytest.raises(RefcellError, match="give it as --gradebook"):
+        export(course, TINY, book)
     assert book.read_bytes().decode() == gradebook("moodle")

@@ -59,6 +59,11 @@ def export(
         raise RefcellError(f"Grades are written as CSV: give a name ending in .csv, not {to}.")
     if column and not gradebook:
         raise RefcellError("--column names a column of an LMS's file: give that with --gradebook.")
+    if not gradebook and to.is_file() and not _is_plain_export(to):
+        raise RefcellError(
+            f"{to} holds something other than an earlier export. To fill it in, give it as "
+            "--gradebook too; otherwise choose another name."
+        )
     if gradebook:
         result, text = _filled_in(course, assignment, to, read_class_list(gradebook), column)
     else:
@@ -68,6 +73,12 @@ def export(
     except OSError as error:
         raise RefcellError(f"Cannot write {to}: {error.strerror}.") from None
     return result
+
+
+def _is_plain_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.readline(1000)
+    return not header or b"auto_score" in header
 
 
 def _plain(everyone: list[Standing], to: Path) -> tuple[Exported, str]:
@@ -121,6 +132,11 @@ def _filled_in(
         for student, each in everyone.items()
         if student not in seen and each.status != "missing"
     )
+    if any(each.candidates and not each.student for each in matches.values()):
+        result.notes.append(
+            "To say who is who, give `refcell roster` a file with the columns id (as in "
+            "submitted/) and username or email, then export again."
+        )
     if column.points is None:
         result.notes.append(f"{column.title} states no maximum, so the points are not scaled.")
     timed = {matches[entry.key].student for entry in book.entries if entry.submitted_at}

@@ -5,7 +5,7 @@ LMS id, so the others are in students.json.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -69,6 +69,7 @@ class Students:
                 for student in each.candidates & self.people.keys():
                     self.people[student].has_namesake |= twin
                 continue
+            person = _without(person, {plain_value(each.student)}, kinds=["id"])
             others = {other for handle in handles(person) for other in owners[handle]} - matched
             for other in sorted(others & self.people.keys()):
                 if could_be(person, self.people[other]):
@@ -108,10 +109,7 @@ class Students:
             self.notes.append(f"{other}, who had no work, is {student}: only that id is kept.")
             return person
         self.notes.append(f"{person} has work under two ids, {student} and {other}.")
-        theirs = handles(self.people[other])
-        return replace(
-            person, ids={k: v for k, v in person.ids.items() if plain_value(v) not in theirs}
-        )
+        return _without(person, handles(self.people[other]), kinds=person.ids)
 
     def stamp_moodle_times(self, assignment: str, students: Sequence[str]) -> None:
         """Gives the worksheet's time to each of these submissions that has none."""
@@ -146,3 +144,8 @@ class Students:
                 AND id NOT IN (SELECT student_id FROM submitted_assignment)""",
                 [[student] for student in self.dropped],
             )
+
+
+def _without(person: Person, values: set[str], kinds: Container[str]) -> Person:
+    ids = person.ids.items()
+    return replace(person, ids={k: v for k, v in ids if k not in kinds or plain_value(v) not in values})

@@ -1,6 +1,7 @@
 """Reads the people in a roster or in any LMS's gradebook export."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -142,7 +143,7 @@ def _has_points(sheet: Sheet) -> bool:
 def _place_blackboard(columns: dict[str, int], titles: list[str]) -> None:
     if "id" in columns:
         columns["number"] = columns.pop("id")
-    if "login" not in columns and len(titles) > 3:  # translated titles, in Blackboard's order
+    if not columns.keys() & {"login", "last"} and len(titles) > 3:  # translated titles, in Blackboard's order
         columns.update(last=0, first=1, login=2)
 
 
@@ -171,6 +172,7 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, int], system: str) -> Per
 
 
 def _id(sheet: Sheet, row: Row, kind: str, text: str) -> str:
+    text = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text)))
     if re.fullmatch(r"\d[.,]\d+[Ee]\+\d+", text):
         raise sheet.error(
             row, f"a spreadsheet has rounded an id to {text}. Download the file again."

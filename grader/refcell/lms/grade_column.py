@@ -9,7 +9,7 @@ from refcell.core.sheet import Row, Sheet, squashed
 from refcell.lms.class_list import BLACKBOARD_COLUMN, NUMBER, ClassList, cell, moodle_grade_columns
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*) \(\d+\)")
-_BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <(?P<details>.*)>)?")
+_BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <(?P<details>.*)>)?", re.I)
 _HOMEWORK = {"hw", "homework", "assignment", "coursework"}
 _EXCUSED = {"ex", "na", "exempt", "exempted", "excused"}
 
@@ -18,11 +18,11 @@ _EXCUSED = {"ex", "na", "exempt", "exempted", "excused"}
 class GradeColumn:
     at: int
     title: str
-    maximum: str = ""  # as the file writes it
+    maximum: str | None = None  # as the file writes it; None if it states none
 
     @property
     def points(self) -> float | None:
-        return read_number(self.maximum) or None
+        return read_number(self.maximum or "") or None
 
 
 def read_number(text: str) -> float | None:
@@ -33,6 +33,16 @@ def read_number(text: str) -> float | None:
 
 
 def find_column(book: ClassList, assignment: str, wanted: str | None) -> GradeColumn:
+    column = _column_named(book, assignment, wanted)
+    if column.maximum is not None and read_number(column.maximum) is None:
+        raise RefcellError(
+            f"{book.sheet.path}: cannot tell what {column.title} is out of, from "
+            f"{column.maximum!r}. Download the gradebook again."
+        )
+    return column
+
+
+def _column_named(book: ClassList, assignment: str, wanted: str | None) -> GradeColumn:
     columns = list(_grade_columns(book))
     path, headers = book.sheet.path, book.sheet.header.cells
     if not columns:
@@ -68,20 +78,23 @@ def _grade_columns(book: ClassList) -> Iterator[GradeColumn]:
     if book.system == "moodle":
         if places := moodle_grade_columns(sheet):
             grade, maximum = places
-            yield GradeColumn(grade, sheet.header.cells[grade], cell(book.entries[0].row, maximum))
+            stated = {cell(entry.row, maximum) for entry in book.entries}
+            yield GradeColumn(grade, sheet.header.cells[grade], " and ".join(sorted(stated)))
         return
-    points = next((row for row in sheet.rows if "Points Possible" in row.cells), Row(0, 0, []))
+    points = next((row for row in sheet.rows if "Points Possible" in row.cells), None)
     for at, header in enumerate(sheet.header.cells):
         if book.system == "canvas" and (match := _CANVAS_COLUMN.fullmatch(header)):
-            if NUMBER.fullmatch(cell(points, at) or "0"):  # totals are `(read only)`
-                yield GradeColumn(at, match["title"], cell(points, at))
+            most = cell(points, at) if points else "no Points Possible row"
+            if not most.startswith("("):  # totals are `(read only)`
+                yield GradeColumn(at, match["title"], most or None)
         elif book.system == "blackboard" and (match := BLACKBOARD_COLUMN.fullmatch(header)):
             in_points = not re.match("Percentage|Letter|Text|Complete", match["shown_as"])
             if in_points and not match["up_to"]:  # a total is worth `up to` some points
-                yield GradeColumn(at, match["title"], match["max"])
+                most = re.sub(r"[.,](?=\d\d0$)", "", match["max"])  # 1,000 is a thousand
+                yield GradeColumn(at, match["title"], most)
         elif book.system == "brightspace" and (match := _BRIGHTSPACE_COLUMN.fullmatch(header)):
-            most = re.search(r"MaxPoints:([\d.,]+)", match["details"] or "")
-            yield GradeColumn(at, match["title"], most[1] if most else "")
+            given = re.search(r"Max ?Points: ?([\d.,]+)", match["details"] or "", re.I)
+            yield GradeColumn(at, match["title"], given[1] if given else match["details"])
         elif book.system == "plain" and header and at not in book.person_columns:
             yield GradeColumn(at, header)
 
@@ -97,7 +110,7 @@ def why_closed(sheet: Sheet, row: Row, column: GradeColumn) -> str | None:
 
 def with_grades(sheet: Sheet, column: GradeColumn, grades: Mapping[int, float]) -> str:
     """The file with grades in the rows that begin on these lines, and nothing else changed."""
-    samples = [column.maximum, *(cell(row, column.at) for row in sheet.rows)]
+    samples = [column.maximum or "", *(cell(row, column.at) for row in sheet.rows)]
     marks = (re.findall(r"[.,]", text) for text in samples if NUMBER.fullmatch(text))
     mark = next((found[-1] for found in marks if found), ".")
     lines = list(sheet.lines)

@@ -32,6 +32,7 @@ def match(people: Sequence[Person], known: Mapping[str, Person]) -> list[Match]:
     for each in [
         _Round(own_ids, lambda a, b: True),
         _Round(_lms_user_ids, _same_in_lms),
+        _Round(lambda p: _values(p, "id"), _same_in_lms, lambda p: _values(p, "student")),
         _Round(_label, _same_in_lms),
         _Round(_logins, _same_in_lms),
         _Round(handles, lambda a, b: could_be(a, b) or (_same_in_lms(a, b) and _one_name(a, b))),
@@ -143,7 +144,7 @@ def _same_in_lms(one: Person, other: Person) -> bool:
 
 
 def _nothing_against(one: Person, other: Person) -> bool:
-    both_named = one.last_name and other.last_name
+    both_named = all(p.last_name or (p.alias and "label" not in p.ids) for p in (one, other))
     return could_be(one, other) and (not both_named or _one_name(one, other))
 
 
