@@ -1,7 +1,7 @@
 """Follow-through: the keys that a learner's own earlier answers lead to."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,20 @@ def earlier_exercises(key: Key, each: Exercise) -> list[str]:
     functions += [one.compute for one in each.mistakes] + ([each.rule] if each.rule else [])
     names = dict.fromkeys(name for function in functions for name in parameters(function))
     return [name for name in names if name in key.unit.exercises and name != each.id]
+
+
+def with_reminder(key: Key, outcome: Outcome, outcome_of: Callable[[str], Outcome]) -> Outcome:
+    """An unexplained answer may rest on a free choice that has not been accepted, and is told so."""
+    verdict = outcome.verdict
+    if verdict.pattern:
+        for name in key.sources(outcome.exercise.solve):
+            free = name in key.unit.exercises and key.exercise(name).rule
+            if free and not outcome_of(name).forms:
+                note = f"It depends on your choice of `{name}`, which has no accepted answer yet."
+                return replace(
+                    outcome, verdict=replace(verdict, message=f"{verdict.message} {note}")
+                )
+    return outcome
 
 
 def own_bases(key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]) -> Iterator[Basis]:

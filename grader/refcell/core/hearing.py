@@ -16,6 +16,7 @@ from refcell.core.kinds.base import Reference, partly, wrong
 from refcell.core.printed import allowing_for_rounding
 from refcell.core.verdict import Status, Verdict
 
+NEARLY_RIGHT = ("more-digits", "rounded-early", "last-digit")
 DROPNA = (
     "This comes from too few rows. A blanket `dropna()` also drops the rows that have gaps only in "
     "columns which you do not use."
@@ -122,7 +123,7 @@ class Hearing:
 
     def _likely(self, verdict: Verdict, reference: Reference) -> Outcome | None:
         """A looser fit to a declared mistake, or the work of a blanket `dropna`."""
-        if not self.kind.numeric or verdict.mistake not in (None, "out-of-range", "incomplete"):
+        if not self.kind.numeric or verdict.mistake in NEARLY_RIGHT:
             return None
         for basis, mistake, mistaken in self._mistakes():
             if self.kind.suggests(self.given, mistaken.reading, reference.reading):

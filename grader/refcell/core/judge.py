@@ -7,7 +7,7 @@ from typing import Any
 from refcell.core.errors import RefcellError
 from refcell.core.evidence import MAX_EVIDENCE_BYTES, is_blank
 from refcell.core.exercise import Exercise
-from refcell.core.follow import Outcome, own_bases
+from refcell.core.follow import Outcome, own_bases, with_reminder
 from refcell.core.hearing import Hearing
 from refcell.core.key import Key
 from refcell.core.kinds.base import Kind, Malformed
@@ -96,6 +96,7 @@ class Marker:
                 else:
                     own = own_bases(self.key, each, outcome_of)
                     outcome = Hearing(self.key, each, given, own).decide()
+                    outcome = with_reminder(self.key, outcome, outcome_of)
             except Exception as error:
                 outcome = Outcome(_fault(error), each)
             self._latest[name] = used, outcome

@@ -135,7 +135,9 @@ def alignments(given: Grid, expected: Grid) -> list[Grid]:
     pairs = pair_names(expected.rows, given.rows)
     found = [given.in_order([pairs[row] for row in range(count)])] if len(pairs) == count else []
     # Row numbers change with every sort and reset, so only names can rule out the order as it is.
-    named = given.labelled and expected.labelled
+    # Numbers that both tables chose, such as 4, 6 and 8 cylinders, are names.
+    chosen = found and tuple(_numbered(count)) not in (given.rows, expected.rows)
+    named = chosen or (given.labelled and expected.labelled)
     if not named or all(ours == theirs for ours, theirs in pairs.items()):
         found.append(replace(given, rows=expected.rows))
     return found

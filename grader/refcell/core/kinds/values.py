@@ -147,7 +147,10 @@ class Values(Kind):
         verdicts = {name: self._verdict(name, given, reference) for name in faulty}
         # What was tried and went wrong is more use to hear about than what is still blank.
         name = min(faulty, key=lambda name: verdicts[name].status is Status.MALFORMED)
-        first = _about(name, verdicts[name])
+        first = verdicts[name]
+        if not first.mistake and not first.pattern:
+            first = replace(first, pattern="the wrong sort of thing")
+        first = _about(name, first)
         for a, b in combinations(faulty, 2):
             alike = type(self.parts[a]) is type(self.parts[b]) and self.parts[a].numeric
             if (
