@@ -210,10 +210,10 @@ def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
     reread="08-fastfood#The steepest and the least steep",
 )
 def extremes_test(chain_model: Any, extremes: dict[str, Any]) -> dict[str, Any]:
-    r"""Within `chain_model`, test whether those two slopes are equal, with an ordinary two-sided t
-    test. Give the standard error `se` of their difference, the statistic `t` (steepest minus
-    shallowest) and the unadjusted p-value `p`. Eight restaurants make 28 pairs: do you `reject` the
-    null hypothesis at the Bonferroni level, $\alpha = 0.05 / 28$?"""
+    r"""Within `chain_model`, test whether the two restaurants in `extremes` have the same slope,
+    with an ordinary two-sided t test. Give the standard error `se` of the difference, the statistic
+    `t` (steepest minus shallowest) and the unadjusted p-value `p`. Eight restaurants make 28 pairs:
+    do you `reject` the null hypothesis at the Bonferroni level, $\alpha = 0.05 / 28$?"""
     terms = chain_model.params.index
     steep = terms == f"calories:restaurant[T.{extremes['steepest']}]"
     shallow = terms == f"calories:restaurant[T.{extremes['shallowest']}]"
@@ -331,7 +331,7 @@ def nearly_typical(
 def typical(
     fastfood: pd.DataFrame, chain_lines: pd.DataFrame, overall_model: Any
 ) -> dict[str, Any]:
-    """Find the RMS gap, defined as before, between each restaurant's line and the line of
+    """Find the RMS gap, as in `line_gaps`, between each restaurant's line and the line of
     `overall_model`. Which restaurant is `closest`? Give its `gap`, and the `largest_gap` of the
     eight, in mg."""
     overall = overall_model.predict(fastfood)

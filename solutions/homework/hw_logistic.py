@@ -236,8 +236,10 @@ def new_coefficients(
     premium_ratio: float,
     new_reference: str,
 ) -> dict[str, float]:
-    """Rewrite the model of the first part with {new_reference} as the reference level. Give the new
-    `intercept` and the new coefficients for `basic` and `premium`, all on the log-odds scale."""
+    r"""With basic as the reference, the intercept was $\log({basic_odds})$ and the coefficients
+    were $\log({student_ratio})$ for student, $\log({family_ratio})$ for family and
+    $\log({premium_ratio})$ for premium. With {new_reference} as the reference, what are the new
+    `intercept` and the coefficients for `basic` and `premium`, all on the log-odds scale?"""
     shift = np.log({"student": student_ratio, "family": family_ratio}[new_reference])
     return {
         "intercept": np.log(basic_odds) + shift,

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 import pytest
+from patsy import PatsyError
 
 from homework_draws import ASSIGNMENTS, draw_of, unit_of
 from refcell.core.errors import RefcellError
@@ -37,7 +38,7 @@ def verdicts_on(name, student_id, answers):
     for part in parts:
         code = compile(answers.get(part, ""), part, "exec")
         with backstage():
-            with contextlib.suppress(NameError, KeyError):
+            with contextlib.suppress(NameError, KeyError, PatsyError):  # as after a slip
                 exec(code, scope)
             evidence[part] = capture(scope.get(part))
     marker = Marker(Key(unit, draw_of(name, student_id)))
@@ -102,3 +103,13 @@ def test_a_student_is_the_same_in_a_class_of_any_size():
 def test_a_size_out_of_range_is_refused_at_once(size):
     with pytest.raises(RefcellError, match="2 to 2,000 students"):
         simulate_class(unit_of("hw-cats"), size, dict)
+
+
+def test_a_missing_interaction_costs_once():
+    answers = simulated("hw-cats", 2)[0].answers
+    answers["sex_model"] = answers["sex_model"].replace(" * ", " + ")
+    answers["sex_lines"] = answers["sex_lines"].replace(' + b["Bwt:Sex[T.M]"]', "")
+    answers["male_test"] = answers["male_test"].replace(" + Bwt:Sex[T.M]", "")
+    verdicts = verdicts_on("hw-cats", "perfect", answers)
+    lost = {part: one.mistake for part, one in verdicts.items() if one.credit < 1}
+    assert lost == {"sex_model": "interaction-missing"}
