@@ -63,6 +63,11 @@ def cylinders(mtcars):
     return smf.ols("mpg ~ wt + C(cyl)", mtcars).fit()
 
 
+@exercise(Model(coding=True), "")
+def from_eight(mtcars):
+    return smf.ols("mpg ~ am + C(cyl, Treatment(8))", mtcars).fit()
+
+
 @exercise(Model(), "")
 def powered(crabs):
     return smf.ols("I(BD**0.75) ~ CW * sp", crabs).fit()

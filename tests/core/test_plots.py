@@ -79,9 +79,7 @@ RIGHT = [
     {"line": "ax.plot(x, np.polyval(np.polyfit(g.Bwt, g.Hwt, 1), x), label=name)"},
     {"line": "ax.plot(x, a + b * x, 'k', linestyle=['-', ':'][i], label=name)"},
     {"line": "ax.plot(x, a + b * x, label=name); ax.fill_between(x, a + b * x - 1, a + b * x + 1)"},
-    {
-        "line": "ax.plot(x, a + b * x, c, label=name); ax.plot(x, np.c_[x - 1, x + 1] * b + a, c + ':')"
-    },
+    {"line": "ax.plot(x, a + b * x, c, label=name); ax.plot(x, a + b * x + 1, c + ':')"},
     {"points": "ax.plot(g.Bwt, g.Hwt, 'o')"},
     {"points": "ax.scatter(jitter(g.Bwt, 0.1), g.Hwt)"},
     {"points": "ax.scatter(jitter(g.Bwt, 0.04), jitter(g.Hwt, 0.05, 6))"},
@@ -156,13 +154,14 @@ def test_any_handle_on_the_plot_will_do():
     assert capture_plot(SimpleNamespace(figure=ax.figure)) == capture(ax)  # as seaborn's grids
 
 
-def test_a_panel_for_each_group():
+@pytest.mark.parametrize("named_by", ["legend", "title"])
+def test_a_panel_for_each_group(named_by):
     figure = Figure()
     panels = figure.subplots(1, 2, sharey=True)
     for ax, (sex, g) in zip(panels, cats.groupby("Sex", observed=True), strict=True):
         ax.scatter(g["Bwt"], g["Hwt"])
         ax.plot(g["Bwt"], CROSSED.predict(g), color={"F": "C0", "M": "C1"}[sex], label=sex)
-        ax.legend()
+        ax.legend() if named_by == "legend" else ax.set_title(f"Sex = {sex}")
     figure.supxlabel("Bwt")
     panels[0].set_ylabel("Hwt")
     assert judge("two_lines", panels).status is Status.RIGHT

@@ -9,7 +9,7 @@ from matplotlib._pylab_helpers import Gcf
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex
-from matplotlib.figure import FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Patch
@@ -50,12 +50,12 @@ def _axes_of(answer: Any) -> list[Any] | None:
         items = answer.flat if isinstance(answer, np.ndarray) else answer
         found = [_axes_of(item) for item in items[:MAX_LINES]]
         return [ax for axes in found for ax in axes or []] if any(found) else None
-    if isinstance(answer, FigureBase):
-        return list(answer.axes)
+    if isinstance(answer, Figure | SubFigure):
+        return answer.get_axes()
     if isinstance(answer, Artist) and answer.axes is not None:
         return [answer.axes]
     figure = getattr(answer, "figure", None)  # a seaborn grid, or a figure's own legend or title
-    return list(figure.axes) if isinstance(figure, FigureBase) else None
+    return figure.get_axes() if isinstance(figure, Figure | SubFigure) else None
 
 
 def _panel(ax: Any) -> dict[str, Any]:
@@ -68,6 +68,7 @@ def _panel(ax: Any) -> dict[str, Any]:
     return {
         "x_label": (ax.get_xlabel() or max(x_labels) or ax.figure.get_supxlabel())[:200],
         "y_label": (ax.get_ylabel() or max(y_labels) or ax.figure.get_supylabel())[:200],
+        "title": ax.get_title()[:200],
         "lines": [line for line in _lines(ax) if line],
         "points": _merged(_points(ax)),
         "legend": [
@@ -129,8 +130,8 @@ def _points(ax: Any) -> Iterator[tuple[np.ndarray, str, str]]:
             xy = _in_data_units(line.get_xydata(), line.get_transform(), ax)
             yield xy, look["colour"], look["marker"]
     for dots in _shown(ax.collections):
-        if isinstance(dots, PathCollection) and len(dots.get_offsets()):
-            if len(dots.get_offsets()) > MAX_POINTS:
+        if isinstance(dots, PathCollection) and np.size(dots.get_offsets()):
+            if np.size(dots.get_offsets()) > 2 * MAX_POINTS:
                 raise TooLarge
             xy = _in_data_units(dots.get_offsets(), dots.get_offset_transform(), ax)
             colours, which = np.unique(_dot_colours(dots), axis=0, return_inverse=True)
@@ -165,7 +166,7 @@ def _look(artist: Any) -> dict[str, str]:
         by_face = not _is_line(artist) and str(face).lower() != "none"
         colour = _colour(face if by_face else artist.get_color())
         dashes = str(artist.get_linestyle()) if _is_line(artist) else ""
-        if len((style := MarkerStyle(artist.get_marker())).get_path().vertices):
+        if np.size((style := MarkerStyle(artist.get_marker())).get_path().vertices):
             marker = _shape(style.get_path().transformed(style.get_transform()))
     elif isinstance(artist, PathCollection):
         colour, marker = _colour(_dot_colours(artist)[0]), _dot_marker(artist)

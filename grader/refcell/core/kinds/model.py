@@ -54,8 +54,7 @@ class Model(Kind):
     def matches(self, given: Design, expected: Design) -> bool:
         if not given.same_model(expected) or is_best_fit(expected) and not is_best_fit(given):
             return False
-        indicators = expected.x.T[np.isin(expected.x, (-1, 0, 1)).all(axis=0)]
-        return not self.coding or all(given.has_column(each, expected) for each in indicators)
+        return not (self.coding and given.indicators_lacking(expected))
 
     def screen(self, given: Design) -> Verdict | None:
         return screen_design(given)
@@ -68,7 +67,7 @@ class Model(Kind):
 
     def describe(self, expected: Design) -> str:
         sort = {LINEAR: "least squares", LOGISTIC: "logistic"}.get(expected.family, expected.family)
-        params = [] if expected.params is None else expected.params
+        params = np.empty(0) if expected.params is None else expected.params
         terms = ", ".join(f"{n} {b:.5g}" for n, b in zip(expected.names, params, strict=False))
         return f"{expected.response}, {sort}, n = {expected.size:,.0f}: {terms}"
 

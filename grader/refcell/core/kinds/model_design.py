@@ -127,13 +127,23 @@ class Design:
         mine = (self.family, self.offset, self.redundant)
         return mine == (other.family, other.offset, other.redundant) and self.same_span(other)
 
-    def has_column(self, column: np.ndarray, other: "Design") -> bool:
-        """Whether a column over the rows of `other`, which is the same model, is one of these."""
-        return any(
-            distance(self.marks + mine, self.shares, other.marks + column, other.shares)
-            < 10 * TOLERANCE
-            for mine in self.x.T
-        )
+    def indicators_lacking(self, other: "Design") -> list[str]:
+        """The indicator columns of `other`, which is the same model, that this one codes otherwise.
+
+        A ready-made 0/1 column counts only if there is no factor for the question to be about.
+        """
+
+        def has(column: np.ndarray) -> bool:
+            theirs = other.marks + column
+            gaps = (distance(self.marks + x, self.shares, theirs, other.shares) for x in self.x.T)
+            return any(gap < 10 * TOLERANCE for gap in gaps)
+
+        columns = zip(other.names, other.x.T, strict=True)
+        coded = {name: x for name, x in columns if np.isin(x, (-1, 0, 1)).all()}
+        of_factors = {name: x for name, x in coded.items() if name.endswith("]")}
+        ones = {name: x for name, x in coded.items() if not np.ptp(x)}
+        wanted = (of_factors or coded) | ones
+        return [name for name, column in wanted.items() if not has(column)]
 
 
 def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.ndarray) -> float:

@@ -32,7 +32,7 @@ def first_difference(given: Design, reference: Reference) -> Verdict:
         or _response(given, right, account, reference)
         or screen_design(given)
         or _weights(given, right, account)
-        or _coding(given, right)
+        or _coding(given, right, reference)
         or _terms(given, right, account)
     )
 
@@ -141,7 +141,7 @@ def _same_ranks(given: Design, right: Design) -> bool:
         for design in (given, right)
     )
     telling = len(theirs) > 2 and np.ptp(theirs) > 0 and np.isin(given.y, right.y).mean() < 0.5
-    return telling and (np.array_equal(mine, theirs) or np.array_equal(mine[::-1], theirs))
+    return bool(telling) and (np.array_equal(mine, theirs) or np.array_equal(mine[::-1], theirs))
 
 
 def _weights(given: Design, right: Design, account: Account | None) -> Verdict | None:
@@ -159,12 +159,15 @@ def _weights(given: Design, right: Design, account: Account | None) -> Verdict |
     return wrong(message, "wrong-weights")
 
 
-def _coding(given: Design, right: Design) -> Verdict | None:
+def _coding(given: Design, right: Design, reference: Reference) -> Verdict | None:
     if not given.same_model(right):
         return None
+    lacking = " ".join(name.partition("[")[0] for name in given.indicators_lacking(right))
+    columns = columns_named(lacking, reference.answer.model.data.frame)
     return wrong(
-        "The fit is right, but the coding is not the one asked for, so the coefficients answer "
-        "other questions. Check the reference level: it is the one with no indicator of its own.",
+        f"The fit is right, but {f'`{columns[0]}`' if columns else 'a factor'} is not coded as "
+        "asked, so the coefficients answer other questions. Check the reference level: it is the "
+        "one with no indicator of its own, beside an intercept.",
         "wrong-reference",
     )
 

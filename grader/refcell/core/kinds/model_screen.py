@@ -1,7 +1,6 @@
 """What is wrong with a model whatever the question was."""
 
 import numpy as np
-from scipy.special import expit
 
 from refcell.core.kinds.base import wrong
 from refcell.core.kinds.model_design import LINEAR, LOGISTIC, Design
@@ -74,7 +73,7 @@ def is_best_fit(design: Design) -> bool:
         return True
     fitted, mass = design.x @ design.params, design.counts * design.weights
     if design.family == LOGISTIC:
-        fitted = expit(fitted)
+        fitted = (1 + np.tanh(fitted / 2)) / 2
         variance = fitted * (1 - fitted) + 1e-12
     else:
         floor = 1e-12 * np.average(design.y**2, weights=mass) + 1e-300

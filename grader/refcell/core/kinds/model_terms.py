@@ -39,7 +39,7 @@ Terms = frozenset[Term]
 def columns_named(code: str, frame: pd.DataFrame) -> list[str]:
     """The data columns that a piece of a formula uses."""
     words = re.findall(r"""Q\(\s*['"](.+?)['"]\s*\)|['"].*?['"]|(\w+)\b(?!\s*[(.])""", code)
-    return [name for quoted, bare in words if (name := quoted or bare) in frame.columns]
+    return [name for quoted, bare in words if (name := quoted or bare) in frame]
 
 
 def evaluate(info: Any, frame: pd.DataFrame) -> Any:

@@ -8,7 +8,7 @@ from refcell.core.evidence import Evidence
 from refcell.core.kinds.base import Kind, Malformed, Reference, partly, wrong
 from refcell.core.kinds.plot_compare import Comparison, unlabelled
 from refcell.core.kinds.plot_drawing import Panel, overlaid, read_panels
-from refcell.core.kinds.plot_legend import named_groups
+from refcell.core.kinds.plot_legend import named_lines
 from refcell.core.kinds.reading import sort_of
 from refcell.core.verdict import Verdict
 
@@ -93,7 +93,7 @@ class Plot(Kind):
 
 
 def _described(panel: Panel) -> str:
-    names = {line: name for name, lines in named_groups(panel).items() for line in lines}
+    names = {line: name for name, lines in named_lines(panel).items() for line in lines}
     parts = [f"{panel.y_label or 'y'} against {panel.x_label or 'x'}", f"{len(panel.xy)} points"]
     for line in panel.fits:
         intercept = line.y[0] - line.slope * line.x[0]

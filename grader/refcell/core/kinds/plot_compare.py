@@ -59,9 +59,8 @@ class Comparison:
     @cached_property
     def strays(self) -> list[Line]:
         """The learner's other lines, but for level guides."""
-        near = (self.gaps <= 1).any(axis=0)
-        others = (line for line, is_near in zip(self.given.lines, near, strict=True) if not is_near)
-        return [line for line in others if not line.guide]
+        placed = {line for lines in self.copies.values() for line in lines}
+        return [line for line in self.given.lines if line not in placed and not line.guide]
 
     @cached_property
     def has_points(self) -> bool:
@@ -194,4 +193,4 @@ def unlabelled(panel: Panel) -> Verdict | None:
 def _zigzags(line: Line, height: float) -> bool:
     steps = np.diff(line.y)
     directions = np.sign(steps[np.abs(steps) > UNSEEN * height])
-    return np.count_nonzero(np.diff(directions)) > 4
+    return bool(np.count_nonzero(np.diff(directions)) > 4)

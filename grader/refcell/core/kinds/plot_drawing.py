@@ -95,6 +95,7 @@ class Entry:
 class Panel:
     x_label: str
     y_label: str
+    title: str
     lines: tuple[Line, ...]
     clouds: tuple[Cloud, ...]
     legend: tuple[Entry, ...]
@@ -126,12 +127,16 @@ class Panel:
 
 def overlaid(panels: list[Panel]) -> Panel:
     """Several panels as one, for a plot with a panel for each group, or with twin axes."""
+    entries = [entry for panel in panels for entry in panel.legend]
+    if not entries and len({panel.title for panel in panels}) > 1:  # the titles name the groups
+        entries = [Entry(panel.title, line.look) for panel in panels for line in panel.fits]
     return Panel(
         max(panel.x_label for panel in panels),
         max(panel.y_label for panel in panels),
+        "",
         tuple(line for panel in panels for line in panel.lines),
         tuple(cloud for panel in panels for cloud in panel.clouds),
-        tuple(dict.fromkeys(entry for panel in panels for entry in panel.legend)),
+        tuple(dict.fromkeys(entries)),
     )
 
 
@@ -145,6 +150,7 @@ def read_panels(evidence: Any) -> list[Panel]:
         Panel(
             span_text(panel["x_label"]),
             span_text(panel["y_label"]),
+            span_text(panel["title"]),
             tuple(_line(line) for line in panel["lines"]),
             tuple(Cloud(_xy(cloud, MAX_POINTS), _look(cloud)) for cloud in panel["points"]),
             tuple(Entry(span_text(entry["text"]), _look(entry)) for entry in panel["legend"]),

@@ -1,7 +1,7 @@
 """Whether a legend would lead a reader from each group's name to that group's line or points."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,17 +23,20 @@ def _meant(entry: Entry, drawn: Sequence[Drawn]) -> list[Drawn]:
     return found
 
 
-def named_groups(right: Panel) -> dict[str, list[Line] | list[Cloud]]:
+def named_lines(right: Panel) -> dict[str, list[Line]]:
+    entries = [entry for entry in right.legend if entry.look.dashes] or right.legend
+    return {entry.text: lines for entry in entries if (lines := _meant(entry, right.fits))}
+
+
+def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]:
     """The reference's lines by name, or its points by name if the legend names no line."""
-    as_lines = [entry for entry in right.legend if entry.look.dashes] or right.legend
-    lines = {entry.text: found for entry in as_lines if (found := _meant(entry, right.fits))}
-    clouds = {entry.text: found for entry in right.legend if (found := _meant(entry, right.clouds))}
-    return dict(lines or clouds)
+    clouds = {entry.text: _meant(entry, right.clouds) for entry in right.legend}
+    return named_lines(right) or {name: found for name, found in clouds.items() if found}
 
 
 def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) -> Verdict | None:
     """`copies` holds the learner's lines that lie on each of the reference's."""
-    groups = named_groups(right)
+    groups: Mapping[str, Sequence[Any]] = named_groups(right)
     if not groups:
         return None
     if not given.legend:
@@ -43,15 +46,14 @@ def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) 
         )
     names = list(groups)
 
+    def leads_to(entry: Entry, members: Sequence[Any]) -> bool:
+        if isinstance(members[0], Cloud):
+            wanted = np.vstack([cloud.xy for cloud in members])
+            return has_points(_meant(entry, given.clouds), wanted)
+        return any(line in copies[fit] for fit in members for line in _meant(entry, given.lines))
+
     def shown(entry: Entry) -> set[str]:
-        lines, clouds = _meant(entry, given.lines), _meant(entry, given.clouds)
-        return {
-            name
-            for name, members in groups.items()
-            if any(line in copies.get(member, []) for member in members for line in lines)  # type: ignore[arg-type]
-            or isinstance(members[0], Cloud)
-            and has_points(clouds, np.vstack([member.xy for member in members]))  # type: ignore[union-attr]
-        }
+        return {name for name, members in groups.items() if leads_to(entry, members)}
 
     if len(names) == 1:
         claims = [(entry, names[0], shown(entry)) for entry in given.legend]
