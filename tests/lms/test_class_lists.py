@@ -60,7 +60,9 @@ def test_decimal_commas_are_kept(tmp_path):
     ("system", "stated", "spoilt"),
     [("moodle", "20.00", "2.0E+01"), ("canvas", "Points Possible", ""), ("brightspace", ":20", "")],
 )
-def test_an_unreadable_maximum_is_an_error_and_not_unscaled_points(tmp_path, system, stated, spoilt):
+def test_an_unreadable_maximum_is_an_error_and_not_unscaled_points(
+    tmp_path, system, stated, spoilt
+):
     book = read(tmp_path, gradebook(system).replace(stated, spoilt, 1))
     with pytest.raises(RefcellError, match="is out of"):
         find_column(book, "hw-tiny", None)

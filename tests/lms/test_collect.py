@@ -165,6 +165,13 @@ def test_with_no_times_work_that_was_replaced_does_not_come_back(course):
     assert work(course) == {"second": "ada"}
 
 
+def test_an_emailed_correction_outlasts_the_download_and_keeps_its_feedback_name(course):
+    [student] = take_class(course, "blackboard", [SAM]).new
+    assert take(course, {f"{student}.ipynb": "corrected"}).replaced == [student]
+    assert take_class(course, "blackboard", [SAM]).older == [student]
+    assert "_slee1_attempt_" in read_receipt(course, TINY, student).feedback_prefix
+
+
 def test_collecting_again_keeps_the_instructors_edits_and_updates_the_late_mark(course):
     [(name, content)] = handed_in("canvas", SAM, "broken", time=LATE).items()
     [student] = take(course, {name: content}).new

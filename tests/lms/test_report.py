@@ -58,6 +58,7 @@ def test_difficulty_and_discrimination_agree_with_numpy():
         rest = points.sum(axis=1) - column
         assert part.discrimination == pytest.approx(np.corrcoef(column, rest)[0, 1])
     assert (written.earned, written.outcomes) == (None, {"unmarked": 40})
+    assert figures.parts([student("blank", [BLANK] * 3, 0), *graded])[-1].earned is None
     assert figures.parts(graded[:9])[0].discrimination is None
     assert figures.parts([student("a", [RIGHT] * 3)] * 20)[0].discrimination is None
 

@@ -8,13 +8,12 @@ from zipfile import ZipFile
 
 import pytest
 from nbgrader.api import Gradebook
-from nbgrader.auth import Authenticator
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
 
-from courses import TINY, copy_course, right_notebook
+from courses import TINY, copy_course, right_notebook, with_settings
 from lms_files import (
     ABSENT,
+    CLASS,
     JO,
     LATE,
     OTHER_SAM,
@@ -33,7 +32,7 @@ from refcell.grading.batch import grade
 from refcell.grading.collect import collect
 from refcell.grading.export import export
 from refcell.grading.handback import hand_back
-from refcell.grading.nbgrader_config import course_config
+from refcell.grading.nbgrader_config import course_config, exchange_step
 from refcell.grading.report import write_report
 from refcell.grading.roster import import_roster
 
@@ -133,11 +132,12 @@ def hub(released_course, tmp_path_factory):
     return course
 
 
-def action(kind, course, student="*", **options):
+def action(kind, course, student, cached=False):
     config, home = course_config(course), course.root.parent / "home"
     config.CourseDirectory.update({"assignment_id": TINY, "student_id": student})
     config.Exchange.update({"assignment_dir": str(home), "cache": str(home / "cache")})
-    return kind(CourseDirectory(config=config), Authenticator(), config=config, **options).start()
+    config.ExchangeList.cached = cached
+    return exchange_step(kind, config).start()
 
 
 def as_ada(course, content):
@@ -188,9 +188,29 @@ def test_the_plain_export_keeps_names_as_text_and_numbers_as_numbers(hub, tmp_pa
     assert "Not marked yet" in rows[2]["notes"]
 
 
+def test_work_from_a_zip_gets_a_page_with_its_maths_and_no_scripts(hub):
+    assert not (hub.submitted(TINY, "bo") / "timestamp.txt").exists()
+    page = ZipFile(hand_back(hub, TINY).archive).read(f"bo_{TINY}-feedback.html").decode()
+    assert "3 / 8" in page and "<math" in page and "<script" not in page
+
+
 def test_the_report_counts_the_class(hub):
     page = write_report(hub, TINY).read_text()
     assert "Intercept forgotten" in page and "2 students (67%), 6 points lost" in page
+
+
+def test_moodles_late_penalty_arrives_with_the_worksheet(course, tmp_path):
+    due = "due = 2027-02-02 12:00:00\nlate_percent_per_day = 50\ndrop = ['explanation']"
+    course = with_settings(course, f"[assignments.{TINY}]\n{due}")
+    files = handed_in("moodle", ZOE, dumps(right_notebook(course, ZOE.login)))
+    collect(course, TINY, saved(tmp_path / "download.zip", files))
+    grade(course, TINY, jobs=1)
+    book = saved(tmp_path / "lms.csv", gradebook("moodle", times={ZOE: LATE}))
+    assert "refcell roster" in export(course, TINY, tmp_path / "up.csv", book).notes[0]
+    import_roster(course, book)
+    result = export(course, TINY, tmp_path / "up.csv", book)
+    assert result.path.read_bytes().decode() == gradebook("moodle", CLASS, {ZOE: 10}, {ZOE: LATE})
+    assert (result.notes, len(result.missing)) == ([], len(CLASS) - 1)
 
 
 def test_export_and_report_do_not_import_nbgrader():

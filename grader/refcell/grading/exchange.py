@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
@@ -15,7 +14,7 @@ from nbgrader.utils import notebook_hash
 from refcell.core.errors import RefcellError
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
-from refcell.grading.nbgrader_config import course_config
+from refcell.grading.nbgrader_config import course_config, exchange_step
 from refcell.lms.archive import STUDENT_LIMIT, Unplaced, list_folder
 from refcell.lms.person import Person
 from refcell.lms.submission import Download, Submission
@@ -50,6 +49,8 @@ class _Inbound(ExchangeCollect):
             Unplaced(f"{folder.name}/{each.file}", each.reason) for each in listing.refused
         ]
         files = [file for file in listing.files if file.origin != "timestamp.txt"]
+        if not files:
+            raise RefcellError("there is nothing in it")
         time = record["timestamp"].replace(tzinfo=UTC)
         self.download.submissions.append(
             Submission(Person(ids={"login": student}), files, time=time)
@@ -91,4 +92,4 @@ def send_feedback(course: Course, assignment: str, secrets: Mapping[str, str]) -
 def _made(action: type, course: Course, assignment: str) -> Any:
     config = course_config(course)
     config.CourseDirectory.assignment_id = assignment
-    return action(coursedir=CourseDirectory(config=config), config=config)
+    return exchange_step(action, config)

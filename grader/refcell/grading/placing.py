@@ -28,18 +28,22 @@ def place(
     before = read_receipt(course, assignment, student) if folder.is_dir() else Receipt()
     version = _digest(files)
     outcome = _compare(folder, before, receipt, version) if folder.is_dir() else "new"
-    if outcome == "older":
+    says_nothing_new = _is_earlier(receipt, before) or (before.system and receipt.system == "plain")
+    if outcome == "older" or (outcome == "unchanged" and says_nothing_new):
         return outcome
     if outcome != "unchanged":
         _swap_in(course, assignment, student, files, receipt, before)
-    elif before.system == receipt.system and before.order and receipt.order:
-        if receipt.order < before.order:
-            return outcome
-    elif before.system and receipt.system == "plain":
-        return outcome  # a loose copy of the same work says nothing new
-    digests = [*(each for each in before.digests if each != version), version]
-    write_receipt(course, assignment, student, receipt.model_copy(update={"digests": digests}))
+    carried = {
+        "digests": [*(each for each in before.digests if each != version), version],
+        # Feedback on a corrected file that came by email still goes back through the LMS.
+        "feedback_prefix": receipt.feedback_prefix or before.feedback_prefix,
+    }
+    write_receipt(course, assignment, student, receipt.model_copy(update=carried))
     return outcome
+
+
+def _is_earlier(one: Receipt, other: Receipt) -> bool:
+    return one.system == other.system and 0 < (one.order or 0) < (other.order or 0)
 
 
 def _compare(folder: Path, before: Receipt, now: Receipt, version: str) -> str:
@@ -51,9 +55,9 @@ def _compare(folder: Path, before: Receipt, now: Receipt, version: str) -> str:
         return "unchanged"
     if now.time and (then := before.time or stamped):
         return "older" if now.time < then else "replaced"
-    if now.system == before.system and now.order and before.order and now.order != before.order:
-        return "older" if now.order < before.order else "replaced"
-    return "older" if version in before.digests[:-1] else "replaced"
+    if _is_earlier(before, now):
+        return "replaced"
+    return "older" if _is_earlier(now, before) or version in before.digests[:-1] else "replaced"
 
 
 def _swap_in(

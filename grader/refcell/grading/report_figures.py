@@ -100,6 +100,8 @@ def parts(graded: list[Standing]) -> list[Part]:
             for mark, total in zip(marks, totals, strict=True)
             if mark.points is not None
         ]
+        if len(pairs) < len(marks) / 2:
+            pairs = []  # the first to be marked are the blanks
         most = marks[0].max_points
         earned = statistics.fmean(points for points, _ in pairs) / most if pairs and most else None
         outcomes = Counter(map(_outcome, marks))

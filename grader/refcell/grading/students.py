@@ -148,4 +148,6 @@ class Students:
 
 def _without(person: Person, values: set[str], kinds: Container[str]) -> Person:
     ids = person.ids.items()
-    return replace(person, ids={k: v for k, v in ids if k not in kinds or plain_value(v) not in values})
+    return replace(
+        person, ids={k: v for k, v in ids if k not in kinds or plain_value(v) not in values}
+    )

@@ -143,7 +143,9 @@ def _has_points(sheet: Sheet) -> bool:
 def _place_blackboard(columns: dict[str, int], titles: list[str]) -> None:
     if "id" in columns:
         columns["number"] = columns.pop("id")
-    if not columns.keys() & {"login", "last"} and len(titles) > 3:  # translated titles, in Blackboard's order
+    if (
+        not columns.keys() & {"login", "last"} and len(titles) > 3
+    ):  # translated titles, in Blackboard's order
         columns.update(last=0, first=1, login=2)
 
 

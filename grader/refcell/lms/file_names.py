@@ -4,10 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
 from dateutil import parser
 
+from refcell.core.errors import RefcellError
 from refcell.lms.archive import STUDENT_LIMIT, File
 from refcell.lms.person import Person, named
 from refcell.lms.submission import Submission
@@ -78,11 +80,9 @@ def blackboard(files: list[File], assignment: str) -> Iterator[Submission]:
     names = _matches(files, _BLACKBOARD)
     people = {}
     for match, file in names:
-        if not match["rest"] and STUDENT_LIMIT.allows(file.size, 1):
-            receipt = file.read().decode("utf-8-sig", errors="replace")
-            line = re.match(r"[^:\n]*: *(.*) \((.+)\)", receipt)
-            if line and match["head"].endswith(f"_{line[2]}"):
-                people[match["head"]] = named(line[1], {"login": line[2]})
+        person = None if match["rest"] else _on_receipt(file)
+        if person and match["head"].endswith(f"_{person.ids['login']}"):
+            people[match["head"]] = person
     # Titles and user names can both hold underscores: a receipt shows where the title ends.
     titles = [head.removesuffix(person.ids["login"]) for head, person in people.items()]
     shared = os.path.commonprefix([match["head"] for match, _ in names])
@@ -96,6 +96,15 @@ def blackboard(files: list[File], assignment: str) -> Iterator[Submission]:
             time=read_time("{}-{}-{} {}:{}:{}".format(*match["time"].split("-"))),
             feedback_prefix=f"{match['who']}_",
         )
+
+
+def _on_receipt(file: File) -> Person | None:
+    """From its first line, `Name: Ada Lovelace (alovelace)`."""
+    with suppress(RefcellError):  # the damage is reported when the student's files are read
+        start = file.read()[:500] if STUDENT_LIMIT.allows(file.size, 1) else b""
+        if line := re.match(r"[^:\n]*: *(.*) \((.+)\)", start.decode(errors="replace")):
+            return named(line[1], {"login": line[2]})
+    return None
 
 
 def brightspace(files: list[File], assignment: str) -> Iterator[Submission]:
