@@ -1,6 +1,7 @@
 """How long `check` takes over every exercise, and what importing it adds to a kernel.
 
-Each check is timed cold: its solutions file is read, and its reference computed, from nothing.
+Each check is timed cold, in a new session that has computed no reference answer. A chapter's
+check also reads its solutions file; a homework's was read by `begin`.
 Run `python benchmarks/check.py`, with `--cpu` on a busy computer.
 """
 

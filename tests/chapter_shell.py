@@ -29,6 +29,7 @@ def chapter_pool():
 def run_offline(notebook, folder, draw):
     """The notebook with its outputs. A figure's output lists the axis labels that it lacks."""
     import matplotlib.pyplot as plt
+    import pandas as pd
     from IPython.core.interactiveshell import InteractiveShell
     from nbformat.v4 import new_output
     from traitlets.config import Config
@@ -36,6 +37,7 @@ def run_offline(notebook, folder, draw):
     os.chdir(folder)
     sys.addaudithook(_refuse_network)
     plt.switch_backend("agg")
+    pd.options.display.max_columns = 20  # as in a kernel, rather than a terminal
     shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     shell.display_formatter.active_types = shell.display_formatter.format_types
     outputs = []

@@ -1,5 +1,6 @@
 """A real browser, and JupyterLab servers on this computer for it to visit."""
 
+import contextlib
 import json
 import os
 import secrets
@@ -143,7 +144,7 @@ def _comes_up(server, port):
 def _stop(server):
     if server.poll() is not None:
         return
-    family = [server, *server.children(recursive=True)]
-    server.terminate()
-    for survivor in psutil.wait_procs(family, timeout=5)[1]:
-        survivor.kill()
+    for process in [server, *server.children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+    server.wait()

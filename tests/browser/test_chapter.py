@@ -1,21 +1,14 @@
 """A reader's first minutes, in JupyterLab in a real browser."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from refcell.authoring.expand import chapter_unit
-from refcell.core.kinds import Number
-from refcell.core.worked import worked_mistake, worked_solution
-
 expect = pytest.importorskip("playwright.sync_api").expect
 ROOT = Path(__file__).parents[2]
 STEM = "03-interactions"
-
-
-def first_numeric_exercise(unit):
-    return next(e for e in unit.exercises.values() if isinstance(e.kind, Number) and e.mistakes)
 
 
 def command(page, name):
@@ -38,21 +31,17 @@ def go_to(page, code):
 
 def answer(page, id, code):
     """Type the answer, then run its cell and the check beneath it."""
-    go_to(page, f"{id} = ").locator(".cm-content").click()
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.insert_text(code)
-    page.keyboard.press("Shift+Enter")
-    expect(page.locator(".jp-Cell.jp-mod-active")).to_contain_text(f'check("{id}"')
-    page.keyboard.press("Shift+Enter")
-    return go_to(page, f'check("{id}"').locator(".refcell-notice")
+    editor = go_to(page, f"{id} = ").locator(".cm-content")
+    editor.fill(f"{id} = {code}")
+    editor.press("ControlOrMeta+Enter")
+    check = go_to(page, f'check("{id}"')
+    check.locator(".cm-content").press("ControlOrMeta+Enter")
+    return check.locator(".refcell-notice")
 
 
 def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, start_lab, tmp_path):
     for folder in ("datasets", "notebooks", "solutions"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    unit = chapter_unit(ROOT, STEM)
-    exercise = first_numeric_exercise(unit)
-    mistake = exercise.mistakes[0]
     page.goto(start_lab(tmp_path).url(f"lab/tree/notebooks/{STEM}.ipynb"))
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
@@ -60,10 +49,10 @@ def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, start
     expect(go_to(page, "@interact").locator(".refcell-notice")).to_contain_text("Run the notebook")
     command(page, "notebook:run-all-cells")
 
-    wrong = answer(page, exercise.id, worked_mistake(unit, exercise.id, mistake))
-    expect(wrong).to_have_text(f"✗ Not yet. {mistake.message.replace('`', '')}")
-    right = answer(page, exercise.id, worked_solution(unit, exercise.id))
-    expect(right).to_have_text("✓ Right.")
+    reply = answer(page, "gearbox_model", 'smf.ols("mpg ~ wt + am", data=mtcars).fit()')
+    expect(reply).to_have_text(re.compile("✗ Not yet.*interaction"))
+    reply = answer(page, "gearbox_model", 'smf.ols("mpg ~ C(am) * wt", data=mtcars).fit()')
+    expect(reply).to_have_text("✓ Right.")
 
     explorer = go_to(page, "@interact")
     figure = explorer.locator(".jp-RenderedImage img")

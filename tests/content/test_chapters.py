@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from chapter_shell import chapter_pool, run_offline
 from refcell.authoring.expand import METADATA, chapter_unit, expand_chapter
@@ -43,16 +44,21 @@ def exercises(stem):
 
 
 @pytest.fixture(scope="module")
-def fresh():
-    """`fresh(stem, solved)` is the chapter as it runs now."""
+def pool():
     with chapter_pool() as pool:
+        yield pool
 
-        @functools.cache
-        def run(stem, solved):
-            notebook = expand_chapter(ROOT, stem, solved)
-            return pool.submit(run_offline, notebook, NOTEBOOKS, draw=not solved).result()
 
-        yield run
+@pytest.fixture(scope="module")
+def fresh(pool):
+    """`fresh(stem, solved)` is the chapter as it runs now."""
+
+    @functools.cache
+    def run(stem, solved):
+        notebook = expand_chapter(ROOT, stem, solved)
+        return pool.submit(run_offline, notebook, NOTEBOOKS, draw=not solved).result()
+
+    return run
 
 
 def code_cells(notebook):
@@ -100,6 +106,21 @@ def same_number(a, b):
 )
 def test_outputs_are_compared_with_room_for_rounding_only(a, b, same):
     assert same_text(a, b) is same
+
+
+def test_the_shell_notices_each_fault_that_it_is_there_for(pool):
+    sources = [
+        "import matplotlib.pyplot as plt; plt.plot([1, 2]); plt.xlabel('x');",
+        "import warnings; warnings.warn('mind')",
+        "from ipywidgets import interact; interact(lambda n: 1 / n, n=0);",
+        "import socket; socket.getaddrinfo('127.0.0.1', None)",
+        "from refcell import hint; hint('no_such_exercise')",
+    ]
+    notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
+    plot, *others = pool.submit(run_offline, notebook, NOTEBOOKS, draw=True).result().cells
+    assert figures(plot)[0].metadata.unlabelled == ["y axis of panel 1"]
+    for cell, cause in zip(others, ["mind", "ZeroDivision", "offline", "no exercise"], strict=True):
+        assert cause in complaint(cell.outputs)
 
 
 @each_chapter

@@ -85,7 +85,9 @@ def _refuse_local_text(cell: NotebookNode, output: NotebookNode, root: Path) -> 
             raise cell_error(cell, f"shows a path on this computer, under {folder}.")
 
 
-def _finish_figure(cell: NotebookNode, output: NotebookNode, following: NotebookNode) -> None:
+def _finish_figure(
+    cell: NotebookNode, output: NotebookNode, following: NotebookNode | None
+) -> None:
     if "refcell" in cell.metadata:
         description = "The figure that the solution draws."
     elif following and (caption := CAPTION.match(following.source)):

@@ -15,11 +15,11 @@ COLOURS = {
 
 def use_style() -> None:
     """Give every later matplotlib figure the course's colours (C0 to C7), size and fonts."""
-    import matplotlib.style
+    from matplotlib import rcsetup, style
 
-    matplotlib.style.use(
+    style.use(
         {
-            "axes.prop_cycle": matplotlib.rcsetup.cycler(color=list(COLOURS.values())),
+            "axes.prop_cycle": rcsetup.cycler(color=list(COLOURS.values())),
             "figure.figsize": (7, 4.2),
             "figure.dpi": 100,
             "figure.facecolor": "white",  # legible on a dark page too
