@@ -107,6 +107,7 @@ RIGHT = {
     "none": [[], set(), "none"],
     "line": [
         *({"slope": 3.965, "intercept": -0.176}, {"Slope ": "3.965", "INTERCEPT": -0.176}),
+        {"a": -0.176, "b": 3.965}.values(),
         *((-0.176, 3.965), np.array([-0.176, 3.965])),
         pd.Series({"Intercept": -0.17609, "Bwt": 3.9648}),
         pd.DataFrame({"slope": [3.965], "intercept": [-0.176]}),

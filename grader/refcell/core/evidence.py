@@ -5,7 +5,7 @@ import json
 import math
 import numbers
 from collections import deque
-from collections.abc import Iterable, Mapping, MappingView, Set
+from collections.abc import Iterable, Mapping, Set, ValuesView
 from decimal import Decimal
 from importlib import import_module
 from types import ModuleType
@@ -28,7 +28,7 @@ SEQUENCES = (
     range,
     deque,
     Set,
-    MappingView,
+    ValuesView,
     pd.Index,
     pd.api.extensions.ExtensionArray,
 )

@@ -52,7 +52,7 @@ def earlier_exercises(key: Key, each: Exercise) -> list[str]:
 
 
 def with_reminder(key: Key, outcome: Outcome, outcome_of: Callable[[str], Outcome]) -> Outcome:
-    """An unexplained answer may rest on a free choice that has not been accepted, and is told so."""
+    """Tell the learner when an unexplained answer rests on a choice not yet accepted."""
     verdict = outcome.verdict
     if verdict.pattern:
         for name in key.sources(outcome.exercise.solve):

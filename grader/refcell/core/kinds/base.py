@@ -2,8 +2,8 @@
 
 An answer has three forms: the learner's *object*; its *evidence*, plain JSON that is never
 trusted; and a *reading*, which is whatever a kind makes of the evidence in order to compare it.
-The judge asks in this order, and stops at the first decision: `read`, `matches` (the right
-answers, then the declared mistakes), `screen`, `diagnose`.
+The judge asks in this order, and stops at the first decision: `read`, `matches` (each right
+answer), `resembles` (each declared mistake), `assess` (the built-in diagnoses).
 """
 
 from collections.abc import Mapping, Sequence

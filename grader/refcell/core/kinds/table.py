@@ -43,7 +43,7 @@ class Table(Precise):
 
     def instruction(self) -> str:
         text = "Give a DataFrame, with its columns in any order"
-        return f"{text}." if self.decimals == 0 else f"{text} and fractions {self.precision()}."
+        return f"{text}." if self.decimals == 0 else f"{text} and values {self.precision()}."
 
     def read(self, evidence: Evidence) -> Grid:
         return read_grid(evidence)

@@ -170,7 +170,7 @@ class Values(Kind):
         return "; ".join(f"{name} = {k.describe(expected[name])}" for name, k in self.parts.items())
 
     def revive(self, given: Parts, reference: Reference, verdict: Verdict) -> Any | None:
-        own = {}
+        own: dict[str, Any] = {}
         for name in self._faulty(given, reference.reading):
             if _present(given[name]):
                 fault = self._verdict(name, given, reference)
