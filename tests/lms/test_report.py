@@ -46,6 +46,7 @@ def test_sections_count_each_student_once_and_the_commonest_leads():
         (2, ["b", "c"])
     ]
     page = report_page("hw", "Title", graded)
+    assert "That is the <code>shift</code>." in page
     assert page.index("Chapter 9, Odds") < page.index("Chapter 3, Slopes") < page.index(">Scores<")
 
 
