@@ -1,29 +1,30 @@
 """Drill: turning a factor into indicator columns."""
 
+from itertools import product
+
 import pandas as pd
 
 from refcell import Assignment, Between, Count, Mistake, OneOf, Table, exercise
 
-WAYS = OneOf(["Bus", "Car", "Cycle", "Walk"])
+WAYS = ["Bus", "Car", "Cycle", "Walk"]
+# Every level appears, or a column of zeros could stand for more than one of them.
+SURVEYS = [", ".join(five) for five in product(WAYS, repeat=5) if set(five) == set(WAYS)]
 
 assignment = Assignment(
     "Coding a factor",
     "Write out indicator columns, and count coefficients.",
     samples={},
     quantities={
-        "reference": WAYS,
-        "first": WAYS,
-        "second": WAYS,
-        "third": WAYS,
-        "fourth": WAYS,
+        "reference": OneOf(WAYS),
+        "answers": OneOf(SURVEYS),
         "regions": Between(3, 15, 1),
         "styles": Between(2, 7, 1),
     },
 )
 
 
-def every_level(first: str, second: str, third: str, fourth: str) -> pd.DataFrame:
-    travel = pd.Series([first, second, third, fourth])
+def every_level(answers: str) -> pd.DataFrame:
+    travel = pd.Series(answers.split(", "))
     return pd.DataFrame({way: 1 * (travel == way) for way in ["Bus", "Car", "Cycle", "Walk"]})
 
 
@@ -50,14 +51,14 @@ def every_level(first: str, second: str, third: str, fourth: str) -> pd.DataFram
         ),
     ],
 )
-def indicators(first: str, second: str, third: str, fourth: str, reference: str) -> pd.DataFrame:
-    """The factor `Travel` has the levels Bus, Car, Cycle and Walk. Four commuters answer, in
-    order: **{first}, {second}, {third}, {fourth}**.
+def indicators(answers: str, reference: str) -> pd.DataFrame:
+    """The factor `Travel` has the levels Bus, Car, Cycle and Walk. Five commuters answer, in
+    order: **{answers}**.
 
-    With **{reference}** as the reference level, write out the indicator columns for these four
-    rows. Name each column after its level, as in `pd.DataFrame({"Tram": [0, 1, 0, 0], ...})`,
+    With **{reference}** as the reference level, write out the indicator columns for these five
+    rows. Name each column after its level, as in `pd.DataFrame({"Tram": [0, 1, 0, 0, 0], ...})`,
     and leave out the intercept."""
-    travel = pd.Series([first, second, third, fourth])
+    travel = pd.Series(answers.split(", "))
     others = [way for way in ["Bus", "Car", "Cycle", "Walk"] if way != reference]
     return pd.DataFrame({way: (travel == way).astype(int) for way in others})
 

@@ -48,6 +48,16 @@ def test_every_draw_is_well_posed(unit, id):
     assert not any(re.search(r"\{\w+\}", prompt) for prompt in prompts)
 
 
+def test_indicators_for_any_other_reference_are_wrong():
+    unit = next(unit for unit in UNITS if "indicators" in unit.exercises)
+    for seed in range(10):
+        question = pose(unit, "indicators", str(seed))
+        columns = pd.get_dummies(question.numbers["answers"].split(", "))
+        for level in columns:
+            verdict = question.verdict("indicators", capture(columns.drop(columns=level)))
+            assert (verdict.status is Status.RIGHT) == (level == question.numbers["reference"])
+
+
 def test_the_five_topics_are_listed(course, said):
     topics = re.findall(r'drill\("(.+?)"\)', said(drill))
     assert topics == ["coding", "contrast", "group-line", "new-reference", "odds"]
