@@ -99,11 +99,16 @@ def appeal_probability() -> float:
             "An indicator for every level would add up to the intercept's column of ones.",
             lambda: {"indicators": 5, "ones": 1},
         ),
+        Mistake(
+            "reference-has-indicator",
+            "The reference has no indicator of its own. Which of the others could be 1 for it?",
+            lambda five_level_coding: {**five_level_coding, "ones": 1},
+        ),
     ],
 )
 def five_level_coding() -> dict[str, int]:
     """A logistic model has an intercept and one factor with five levels. How many `indicators`
-    does it need? And for a case at the reference level, how many of them are `ones`?"""
+    does it need? And for a case at the reference level, how many of them equal 1 (`ones`)?"""
     levels = 5
     return {"indicators": levels - 1, "ones": 0}
 
@@ -228,6 +233,11 @@ def drop_in_probability(cylinder_logit: Any) -> float:
             "That is the percentage drop in probability. The question is about the odds.",
             drop_in_probability,
         ),
+        Mistake(
+            "contrast-reversed",
+            "That is how much higher the odds are for four cylinders. Measure from four to six.",
+            lambda six_cylinder_drop: 100 * six_cylinder_drop / (100 - six_cylinder_drop),
+        ),
     ],
 )
 def six_cylinder_drop(cylinder_logit: Any) -> float:
@@ -239,6 +249,11 @@ def six_cylinder_drop(cylinder_logit: Any) -> float:
 
 def coefficient_as_ratio() -> dict[str, float]:
     odds = 0.25 * np.log(3)
+    return {"odds": odds, "probability": odds / (1 + odds)}
+
+
+def reference_odds_converted() -> dict[str, float]:
+    odds = 3 * 0.25 / (1 - 0.25)
     return {"odds": odds, "probability": odds / (1 + odds)}
 
 
@@ -271,6 +286,16 @@ def coefficient_as_ratio() -> dict[str, float]:
             "not-exponentiated",
             "You multiplied the odds by the coefficient. Exponentiate it to get the odds ratio.",
             coefficient_as_ratio,
+        ),
+        Mistake(
+            "odds-as-probability",
+            "You took 0.25 for a probability. It is already the odds, so multiply it as it is.",
+            reference_odds_converted,
+        ),
+        Mistake(
+            "odds-as-log-odds",
+            "You exponentiated the odds, as if they were log-odds. Divide by one plus the odds.",
+            lambda: {"odds": 0.25 * 3, "probability": 1 / (1 + np.exp(-0.25 * 3))},
         ),
     ],
 )
@@ -342,6 +367,11 @@ def twice_as_likely() -> str:
         Mistake("contrast-reversed", REVERSED, lambda c_versus_b_ratio: 1 / c_versus_b_ratio),
         Mistake("not-exponentiated", STILL_A_LOG, lambda: np.log(2.1) - np.log(1.4)),
         Mistake("wrong-reference", "That compares C with A, the reference, not B.", lambda: 2.1),
+        Mistake(
+            "coefficients-divided",
+            "You divided the coefficients. Odds ratios divide, but coefficients subtract.",
+            lambda: np.log(2.1) / np.log(1.4),
+        ),
     ],
 )
 def c_versus_b_ratio() -> float:
@@ -353,6 +383,11 @@ def c_versus_b_ratio() -> float:
 def cylinder_ratios_subtracted(cylinder_logit: Any) -> float:
     against_four = np.exp(cylinder_logit.params)
     return against_four["C(cyl)[T.8]"] - against_four["C(cyl)[T.6]"]
+
+
+def cylinder_probability_ratio(cylinder_logit: Any) -> float:
+    six, eight = cylinder_logit.predict(pd.DataFrame({"cyl": [6, 8]}))
+    return eight / six
 
 
 @exercise(
@@ -374,6 +409,11 @@ def cylinder_ratios_subtracted(cylinder_logit: Any) -> float:
             "wrong-reference",
             "That compares eight cylinders with four, the reference, and not with six.",
             lambda cylinder_logit: np.exp(cylinder_logit.params["C(cyl)[T.8]"]),
+        ),
+        Mistake(
+            "probability-ratio",
+            "That is the ratio of the two probabilities. The question is about the odds.",
+            cylinder_probability_ratio,
         ),
     ],
 )
@@ -408,6 +448,16 @@ def eight_versus_six(cylinder_logit: Any) -> float:
             "The intercept is still A's log-odds. It belongs to whichever level is the reference.",
             lambda: {"intercept": -0.7, "A": 0.4, "B": 0.9 + 0.4},
         ),
+        Mistake(
+            "level-for-shift",
+            "You gave the log-odds of A and B. A coefficient is a level's log-odds minus C's.",
+            lambda: {"intercept": -0.7 - 0.4, "A": -0.7, "B": -0.7 + 0.9},
+        ),
+        Mistake(
+            "reference-forgotten",
+            "That intercept is C's old shift alone. C's log-odds include the old intercept.",
+            lambda logit_reference_c: {**logit_reference_c, "intercept": -0.4},
+        ),
     ],
 )
 def logit_reference_c() -> dict[str, float]:
@@ -433,6 +483,11 @@ def intercept_left_out() -> dict[str, float]:
     return {"odds": odds, "probability": odds / (1 + odds)}
 
 
+def slope_as_multiplier() -> dict[str, float]:
+    odds = 0.25 * 2 * (0.3 * 2)
+    return {"odds": odds, "probability": odds / (1 + odds)}
+
+
 @exercise(
     Values(odds=Number(decimals=4), probability=Probability(decimals=4)),
     "A factor and a number together",
@@ -455,6 +510,16 @@ def intercept_left_out() -> dict[str, float]:
         ),
         Mistake("shift-forgotten", "That is level A's answer. Add B's shift.", level_left_out),
         Mistake("reference-forgotten", NO_INTERCEPT, intercept_left_out),
+        Mistake(
+            "not-exponentiated",
+            "Your `odds` are still the log-odds. Exponentiate them.",
+            lambda level_b_at_two: {**level_b_at_two, "odds": np.log(level_b_at_two["odds"])},
+        ),
+        Mistake(
+            "slope-not-exponentiated",
+            "The term in `x` adds to the log-odds. Exponentiate it before it multiplies the odds.",
+            slope_as_multiplier,
+        ),
     ],
 )
 def level_b_at_two() -> dict[str, float]:

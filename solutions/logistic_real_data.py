@@ -24,6 +24,8 @@ from refcell import (
 STILL_A_LOG = "That is in log-odds. Exponentiate to reach the scale of odds ratios."
 STOPPED_AT_ODDS = "Those are the odds. One more step turns odds into a probability."
 REVERSED = "That is the comparison the other way round. The level named first goes on top."
+CONVERTED_TWICE = "`predict` already returns a probability. You converted it a second time."
+WITH_GENDER = "That comes from `adjusted_fit`. Use your `department_logit`, which has no gender."
 NOT_DOUBLED = "The statistic is twice the difference between the log-likelihoods."
 
 
@@ -63,6 +65,12 @@ def margin_on_the_ratio(department_logit: Any) -> tuple[float, float]:
     return ratio - margin, ratio + margin
 
 
+def e_interval_given_gender(department_logit: Any) -> Any:
+    people = department_logit.model.data.frame
+    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
+    return np.exp(both.conf_int().loc["Dept[T.E]"])
+
+
 @exercise(
     Interval(decimals=3),
     "An interval for an odds ratio",
@@ -82,6 +90,11 @@ def margin_on_the_ratio(department_logit: Any) -> tuple[float, float]:
             "margin-on-odds-ratio",
             "You put a margin in log-odds round an odds ratio. Find both ends in log-odds first.",
             margin_on_the_ratio,
+        ),
+        Mistake(
+            "wrong-model",
+            WITH_GENDER,
+            e_interval_given_gender,
         ),
     ],
 )
@@ -128,6 +141,19 @@ def gender_test_wald(department_logit: Any) -> dict[str, float]:
     return {"statistic": z**2, "df": 1, "p": both.pvalues["Gender[T.Female]"]}
 
 
+def department_tested(department_logit: Any) -> dict[str, float]:
+    people = department_logit.model.data.frame
+    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
+    statistic = 2 * (both.llf - smf.logit("admitted ~ Gender", data=people).fit(disp=False).llf)
+    return {"statistic": statistic, "df": 5, "p": stats.chi2.sf(statistic, 5)}
+
+
+def p_from_the_table(department_logit: Any, gender_lr_test: dict[str, float]) -> dict[str, float]:
+    people = department_logit.model.data.frame
+    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
+    return {**gender_lr_test, "p": both.pvalues["Gender[T.Female]"]}
+
+
 @exercise(
     Values(statistic=Number(decimals=3), df=Count(), p=PValue(digits=3)),
     "Does gender matter, given department?",
@@ -148,6 +174,21 @@ def gender_test_wald(department_logit: Any) -> dict[str, float]:
             "wald-for-likelihood-ratio",
             "That is the Wald test, which is close but not the same. Compare two log-likelihoods.",
             gender_test_wald,
+        ),
+        Mistake(
+            "wrong-term-tested",
+            "That tests department. The smaller model must keep department and leave out gender.",
+            department_tested,
+        ),
+        Mistake(
+            "models-swapped",
+            "G is never negative. Take the smaller model's log-likelihood from the larger's.",
+            lambda gender_lr_test: {**gender_lr_test, "statistic": -gender_lr_test["statistic"]},
+        ),
+        Mistake(
+            "wald-p-value",
+            "That p-value is the table's Wald test. Find the one for G, with `stats.chi2.sf`.",
+            p_from_the_table,
         ),
     ],
 )
@@ -223,6 +264,17 @@ def variances_added(department_logit: Any) -> tuple[float, float]:
     return np.exp(gap - margin), np.exp(gap + margin)
 
 
+def contrast_given_gender(department_logit: Any) -> Any:
+    people = department_logit.model.data.frame
+    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
+    return np.exp(both.t_test("Dept[T.B] - Dept[T.D] = 0").conf_int()[0])
+
+
+def interval_ends_subtracted(department_logit: Any) -> Any:
+    ends = department_logit.conf_int()
+    return np.exp(ends.loc["Dept[T.B]"] - ends.loc["Dept[T.D]"])
+
+
 @exercise(
     Interval(decimals=2),
     "An interval for a contrast",
@@ -248,6 +300,16 @@ def variances_added(department_logit: Any) -> tuple[float, float]:
             "not-exponentiated",
             STILL_A_LOG,
             lambda b_versus_d_interval: tuple(np.log(b_versus_d_interval)),
+        ),
+        Mistake(
+            "wrong-model",
+            WITH_GENDER,
+            contrast_given_gender,
+        ),
+        Mistake(
+            "ends-subtracted",
+            "You subtracted the ends of two intervals. A contrast needs its own standard error.",
+            interval_ends_subtracted,
         ),
     ],
 )
@@ -291,14 +353,20 @@ def b_versus_d_interval(department_logit: Any) -> tuple[float, float]:
         Mistake(
             "not-exponentiated", STILL_A_LOG, lambda decade_odds_ratio: np.log(decade_odds_ratio)
         ),
+        Mistake(
+            "contrast-reversed",
+            "That is the younger person against the older. Turn the comparison round.",
+            lambda decade_odds_ratio: 1 / decade_odds_ratio,
+        ),
     ],
 )
 def decade_odds_ratio(smoking: pd.DataFrame) -> float:
     """Two people have the same marital status, and one is ten years older. According to `age_fit`
     (the model with no squared term), what is the odds ratio of smoking for the older against the
-    younger?"""
+    younger? Work from `age_fit.params`: the printed table is too coarse."""
     survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
     model = smf.logit("smokes ~ marital_status + age", data=survey).fit(disp=False)
+    # So far, model is just age_fit with another reference, which leaves the slope alone.
     return np.exp(10 * model.params["age"])
 
 
@@ -327,6 +395,11 @@ def married_at_thirty(smoking: pd.DataFrame) -> float:
             "shift-forgotten",
             "That is the probability for a married person, the reference. Add Single's shift.",
             married_at_thirty,
+        ),
+        Mistake(
+            "converted-twice",
+            CONVERTED_TWICE,
+            lambda single_smoker_at_thirty: 1 / (1 + np.exp(-single_smoker_at_thirty)),
         ),
     ],
 )
@@ -439,6 +512,11 @@ def race_test_wald(birth_logit: Any) -> float:
             NOT_DOUBLED,
             lambda birth_race_test: stats.chi2.sf(stats.chi2.isf(birth_race_test, 2) / 2, 2),
         ),
+        Mistake(
+            "one-coefficient-tested",
+            "That p-value compares only black mothers with white. Test both coefficients at once.",
+            lambda birth_logit: birth_logit.pvalues["C(race)[T.2]"],
+        ),
     ],
 )
 def birth_race_test(birthwt: pd.DataFrame, birth_logit: Any) -> float:
@@ -460,6 +538,12 @@ def race_contrast_reversed(birth_race_ratios: dict[str, float]) -> dict[str, flo
 def other_against_white(birth_logit: Any) -> dict[str, float]:
     black, other = np.exp(birth_logit.params[["C(race)[T.2]", "C(race)[T.3]"]])
     return {"black_vs_white": black, "other_vs_black": other}
+
+
+def crude_race_ratios(birthwt: pd.DataFrame) -> dict[str, float]:
+    counts = pd.crosstab(birthwt["race"], birthwt["low"])
+    white, black, other = counts[1] / counts[0]
+    return {"black_vs_white": black / white, "other_vs_black": other / black}
 
 
 @exercise(
@@ -487,6 +571,11 @@ def other_against_white(birth_logit: Any) -> dict[str, float]:
             "Your second ratio compares other with white, the reference, and not with black.",
             other_against_white,
         ),
+        Mistake(
+            "not-adjusted",
+            "Those are the crude ratios. Use `birth_logit`, which holds smoking and weight fixed.",
+            crude_race_ratios,
+        ),
     ],
 )
 def birth_race_ratios(birth_logit: Any) -> dict[str, float]:
@@ -503,6 +592,15 @@ def non_smoker_times_ratio(birth_logit: Any) -> float:
 
 def weight_left_out(birth_logit: Any) -> float:
     return birth_logit.predict(pd.DataFrame({"race": [1], "smoke": [1], "lwt": [0]})).iloc[0]
+
+
+def non_smoker(birth_logit: Any) -> float:
+    return birth_logit.predict(pd.DataFrame({"race": [1], "smoke": [0], "lwt": [120]})).iloc[0]
+
+
+def from_rounded_coefficients(birth_logit: Any) -> float:
+    b = birth_logit.params.round(3)
+    return 1 / (1 + np.exp(-(b["Intercept"] + b["smoke"] + 120 * b["lwt"])))
 
 
 @exercise(
@@ -529,6 +627,21 @@ def weight_left_out(birth_logit: Any) -> float:
             "slope-forgotten",
             "That is for a weight of 0 lb. Add the slope of `lwt` times her weight.",
             weight_left_out,
+        ),
+        Mistake(
+            "shift-forgotten",
+            "That is for a mother who does not smoke. Set `smoke` to 1.",
+            non_smoker,
+        ),
+        Mistake(
+            "converted-twice",
+            CONVERTED_TWICE,
+            lambda birth_probability: 1 / (1 + np.exp(-birth_probability)),
+        ),
+        Mistake(
+            "rounded-early",
+            "The method is right, but 120 lb magnifies the rounding in the slope. Use `predict`.",
+            from_rounded_coefficients,
         ),
     ],
 )

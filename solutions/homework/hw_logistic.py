@@ -124,6 +124,18 @@ def contrast_turned_round(premium_ratio: float, family_ratio: float, family_odds
     return {"odds_ratio": family_ratio / premium_ratio, "probability": odds / (1 + odds)}
 
 
+def family_odds_converted(premium_contrast: dict[str, float], family_odds: float) -> Any:
+    odds = premium_contrast["odds_ratio"] * family_odds / (1 - family_odds)
+    return {**premium_contrast, "probability": odds / (1 + odds)}
+
+
+def ratio_against_basic(
+    premium_contrast: dict[str, float], premium_ratio: float, family_odds: float
+) -> Any:
+    odds = family_odds * premium_ratio
+    return {**premium_contrast, "probability": odds / (1 + odds)}
+
+
 @exercise(
     Values(odds_ratio=Number(decimals=3), probability=Probability()),
     "Two plans, neither the reference",
@@ -150,6 +162,16 @@ def contrast_turned_round(premium_ratio: float, family_ratio: float, family_odds
                 **premium_contrast,
                 "probability": family_odds * premium_contrast["odds_ratio"],
             },
+        ),
+        Mistake(
+            "odds-as-probability",
+            "You took the family odds for a probability. They are odds, so multiply them directly.",
+            family_odds_converted,
+        ),
+        Mistake(
+            "wrong-reference",
+            "Your probability uses premium's odds ratio against basic. Use the one against family.",
+            ratio_against_basic,
         ),
     ],
     points=3,
@@ -253,6 +275,16 @@ def visits_left_out(basic_odds: float, family_ratio: float) -> float:
     return odds / (1 + odds)
 
 
+def family_left_out(basic_odds: float, visit_slope: float, visits: int) -> float:
+    odds = basic_odds * np.exp(visit_slope * visits)
+    return odds / (1 + odds)
+
+
+def one_visit(basic_odds: float, family_ratio: float, visit_slope: float) -> float:
+    odds = basic_odds * family_ratio * np.exp(visit_slope)
+    return odds / (1 + odds)
+
+
 @exercise(
     Probability(),
     "Add a numeric predictor",
@@ -268,6 +300,16 @@ def visits_left_out(basic_odds: float, family_ratio: float) -> float:
             "predictor-left-out",
             "That is for a member who never visits. Add the term for visits to the log-odds.",
             visits_left_out,
+        ),
+        Mistake(
+            "shift-forgotten",
+            "That is for a member on the basic plan. Add the coefficient for family.",
+            family_left_out,
+        ),
+        Mistake(
+            "slope-not-multiplied",
+            "That is for one visit a month. Multiply the coefficient by the number of visits.",
+            one_visit,
         ),
     ],
     points=2,
@@ -342,11 +384,24 @@ def against_a_levels(smoking_model: Any, qualification: str, coverage: int) -> A
     return tuple(np.exp(limits.loc[f"highest_qualification[T.{qualification}]"]))
 
 
+def at_default_level(degree_interval: tuple[float, float], coverage: int) -> Any:
+    ends = np.log(degree_interval)
+    se = (ends[1] - ends.mean()) / stats.norm.ppf(0.5 + coverage / 200)
+    return np.exp(stats.norm.interval(0.95, ends.mean(), se))
+
+
+def level_as_alpha(degree_interval: tuple[float, float], coverage: int) -> Any:
+    ends = np.log(degree_interval)
+    se = (ends[1] - ends.mean()) / stats.norm.ppf(0.5 + coverage / 200)
+    return np.exp(stats.norm.interval(1 - coverage / 100, ends.mean(), se))
+
+
 @exercise(
     Interval(decimals=3),
     "An interval for a contrast",
     hints=[
         "Refit with Degree as the reference, or give `t_test` the difference of two coefficients.",
+        "`conf_int` gives 95% unless you pass `alpha`, the share left out: 0.05 for 95%.",
         "Find the interval on the log-odds scale, and then exponentiate both ends.",
     ],
     why="The estimate is close to normal on the log scale, so the interval is built there.",
@@ -366,6 +421,16 @@ def against_a_levels(smoking_model: Any, qualification: str, coverage: int) -> A
             "You added the variances of the two coefficients as though they were independent. "
             "Both are measured from the same reference, so their covariance counts.",
             contrast_covariance_dropped,
+        ),
+        Mistake(
+            "wrong-level",
+            "That is the default 95% interval. Give `conf_int` the `alpha` for your level.",
+            at_default_level,
+        ),
+        Mistake(
+            "level-for-alpha",
+            "Far too narrow: `alpha` is the share that the interval leaves out, not its level.",
+            level_as_alpha,
         ),
     ],
     points=3,
@@ -392,6 +457,19 @@ def one_df_a_level(education_test: dict[str, float]) -> dict[str, float]:
     return {**education_test, "df": df, "p": stats.chi2.sf(education_test["statistic"], df)}
 
 
+def education_alone(smoking: pd.DataFrame) -> dict[str, float]:
+    survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
+    alone = smf.logit("smokes ~ highest_qualification", data=survey).fit(disp=False)
+    return {"statistic": alone.llr, "df": alone.df_model, "p": alone.llr_pvalue}
+
+
+def age_tested(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float]:
+    survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
+    alone = smf.logit("smokes ~ highest_qualification", data=survey).fit(disp=False)
+    statistic = 2 * (smoking_model.llf - alone.llf)
+    return {"statistic": statistic, "df": 1, "p": stats.chi2.sf(statistic, 1)}
+
+
 @exercise(
     Values(statistic=Number(decimals=2), df=Count(), p=PValue(digits=2)),
     "Does education matter at all?",
@@ -401,6 +479,11 @@ def one_df_a_level(education_test: dict[str, float]) -> dict[str, float]:
     ],
     why="The test has a degree of freedom for each indicator that the smaller model leaves out.",
     mistakes=[
+        Mistake(
+            "levels-for-indicators",
+            "You counted the levels. The degrees of freedom count the indicators.",
+            one_df_a_level,
+        ),
         Mistake(
             "overall-test",
             "That is the summary's test, which tests age as well as qualification.",
@@ -414,9 +497,14 @@ def one_df_a_level(education_test: dict[str, float]) -> dict[str, float]:
             "not-doubled", "The statistic is twice the difference in log-likelihoods.", not_doubled
         ),
         Mistake(
-            "levels-for-indicators",
-            "You counted the levels. The degrees of freedom count the indicators.",
-            one_df_a_level,
+            "not-adjusted",
+            "That tests qualification on its own. Age must be in both models.",
+            education_alone,
+        ),
+        Mistake(
+            "wrong-term-tested",
+            "That tests age. The smaller model must keep age and leave out qualification.",
+            age_tested,
         ),
     ],
     points=2,
@@ -447,6 +535,11 @@ def education_test(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float
             "log-odds-for-probability",
             "That is the log-odds. Turn it into odds, and then into a probability.",
             lambda person_smokes: np.log(person_smokes / (1 - person_smokes)),
+        ),
+        Mistake(
+            "converted-twice",
+            "`predict` already returns a probability. You converted it a second time.",
+            lambda person_smokes: 1 / (1 + np.exp(-person_smokes)),
         ),
     ],
     points=2,
