@@ -73,7 +73,13 @@ def new_course(folder):
 
 
 def copy_course(course, folder):
-    shutil.copytree(course.root, folder, ignore=shutil.ignore_patterns("notebooks", "source"))
+    """Without the chapters, or the source notebooks of the real assignments."""
+
+    def unused(parent, names):
+        in_source = parent.endswith("source")
+        return [name for name in names if name == "notebooks" or in_source and TINY not in name]
+
+    shutil.copytree(course.root, folder, ignore=unused)
     return Course(folder.resolve())
 
 

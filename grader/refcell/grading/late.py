@@ -2,12 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-
-from dateutil import parser
+from datetime import datetime, timedelta
 
 from refcell.core.draw import plain_id
-from refcell.grading.receipt import read_receipt
+from refcell.grading.receipt import read_receipt, read_timestamp
 from refcell.grading.scheme import Scheme
 from refcell.grading.settings import SETTINGS_FILE
 
@@ -27,7 +25,7 @@ def lateness(scheme: Scheme, student: str, due: datetime | None, extension: time
     due = course.settings.in_utc(settings.due) if settings.due else due
     until = granted.get(plain_id(student))
     deadline = course.settings.in_utc(until) if until else due and due + extension
-    submitted_at = _submitted_at(scheme, student)
+    submitted_at = read_timestamp(course.submitted(scheme.name, student))
     if submitted_at is None:
         if until or not read_receipt(course, scheme.name, student).marked_late:
             return Lateness()
@@ -43,12 +41,3 @@ def lateness(scheme: Scheme, student: str, due: datetime | None, extension: time
     share = min(1, days * settings.late_percent_per_day / 100)
     most = sum(question.points for question in scheme.paper.questions.values())
     return Lateness(submitted_at, round(share * most, 4), f"Late by {days} day{'s' * (days > 1)}.")
-
-
-def _submitted_at(scheme: Scheme, student: str) -> datetime | None:
-    path = scheme.course.submitted(scheme.name, student) / "timestamp.txt"
-    try:
-        moment = parser.parse(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, OverflowError):
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)  # nbgrader's default

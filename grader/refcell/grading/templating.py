@@ -18,7 +18,7 @@ TEMPLATES = Environment(
 
 def _spans(text: str) -> Markup:
     """Plain text whose `code` spans are set as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 TEMPLATES.filters["spans"] = _spans
