@@ -4,8 +4,8 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from courses import TINY, command, hand_in, right_notebook
 
+from courses import TINY, command, hand_in, right_notebook
 from refcell.cli import lab, main
 
 

@@ -7,9 +7,9 @@ import sysconfig
 import venv
 
 import pytest
+
 from courses import TINY
 from guards import try_the_doors
-
 from refcell.core.content import bundled_content
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these guards are Linux's")

@@ -7,9 +7,9 @@ import sys
 
 from courses import TINY, position, right_answers
 from refcell.grading.batch import grade
-from refcell.grading.collect import collect
-from refcell.grading.export import export
-from refcell.grading.handback import hand_back
+from refcell.grading.collecting.collect import collect
+from refcell.grading.outputs.export import export
+from refcell.grading.outputs.handback import hand_back
 
 SCRIPT = "<img src=x onerror=\"document.title='taken'\">"
 

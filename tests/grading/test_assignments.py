@@ -14,7 +14,7 @@ from refcell.core.worked import definition
 from refcell.demo.course import submit_class
 from refcell.demo.students import simulate_class
 from refcell.grading.batch import grade
-from refcell.grading.handback import hand_back
+from refcell.grading.outputs.handback import hand_back
 from refcell.grading.release import release
 from refcell.grading.scheme import Scheme
 

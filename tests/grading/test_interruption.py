@@ -10,7 +10,7 @@ import psutil
 
 from courses import TINY, command, copy_course, hand_in, right_notebook
 from guards import is_running
-from refcell.grading.export import export
+from refcell.grading.outputs.export import export
 
 KILLS = int(os.environ.get("REFCELL_KILLS", 2))
 STUDENTS = [f"simulated-{number}" for number in range(12)]

@@ -16,7 +16,7 @@ from refcell.core.catalog import read_assignment
 from refcell.core.worked import worked_mistake
 from refcell.grading.course import Course
 from refcell.grading.nbgrader_config import course_config, exchange_step
-from refcell.grading.run import read_run
+from refcell.grading.submission.run import read_run
 
 CATS = "hw-cats"
 

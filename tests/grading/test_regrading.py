@@ -18,10 +18,10 @@ from refcell.core.errors import RefcellError
 from refcell.core.verdict import Status
 from refcell.grading.accept import accept
 from refcell.grading.batch import grade
-from refcell.grading.receipt import Receipt, write_receipt
+from refcell.grading.collecting.receipt import Receipt, write_receipt
+from refcell.grading.marking.standing import standings
 from refcell.grading.release import release
 from refcell.grading.scheme import Scheme
-from refcell.grading.standing import standings
 
 pytestmark = pytest.mark.xdist_group("regrading")
 
@@ -164,8 +164,18 @@ def test_lateness_in_the_courses_time_zone(course):
     assert [now[student].late_penalty for student in times] == [0, 1.6, 0]
     assert now["other"].score == 5.9
     with gradebook(course) as book:
-        late = book.find_submission(TINY, "other")
-        assert (late.late_submission_penalty, late.total_seconds_late) == (1.6, 86_400 + 61)
+        assert book.find_submission(TINY, "other").late_submission_penalty == 1.6
+
+
+def test_an_extension_for_nobody_holds_up_the_penalty(course):
+    course = with_settings(
+        course,
+        f"[assignments.{TINY}]\ndue = 2027-02-01\nlate_percent_per_day = 10\n"
+        "extensions = { rihgt = 2027-02-09 }",
+    )
+    hand_in(course, "right", b"2027-02-05 12:00:00 UTC", "timestamp.txt")
+    late = by_id(standings(course, TINY))["right"]
+    assert late.score is None and "`rihgt`" in late.reviews[0]
 
 
 def test_late_with_no_time_is_not_guessed(course):

@@ -1,6 +1,7 @@
 """The students' copy: what is in it, and what an instructor's slip does to it."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from courses import TINY, hand_in, right_notebook, with_settings
 from refcell.authoring.handout import zip_chapters
+from refcell.core.content import bundled_content
 from refcell.core.errors import RefcellError
 from refcell.grading.batch import grade
 from refcell.grading.course import Course
@@ -57,18 +59,21 @@ def test_a_slip_in_the_settings_is_named(course, table, says):
         release(with_settings(course, table), TINY)
 
 
-def test_an_instructors_own_data_and_assignment(course):
-    rows = "".join(f"{'ab'[row % 2]};{row},5\r\n" for row in range(40))
-    (course.root / "datasets/plants.csv").write_text(f"\ufeffsoil;height\r\n{rows}")
-    (course.root / "solutions/homework/lab_1.py").write_text(
-        "from refcell import Assignment, Number, Sample, exercise\n"
-        'assignment = Assignment("Plants", "", {"plants": Sample(0.5, by=["soil"])})\n'
-        '@exercise(Number(decimals=2), "Mean")\n'
-        'def mean(plants):\n    """The mean height?"""\n    return plants["height"].mean()\n'
+def test_the_manuals_own_data_and_assignment(course):
+    manual = (bundled_content() / "docs/authoring.md").read_text()
+    example, levels = (
+        re.search(f"```{fence}\n(.*?)```", manual, re.S)[1] for fence in ("python", "toml")
     )
-    release(course, "lab-1")
-    hand_in(course, "someone", right_notebook(course, "someone", "lab-1"), assignment="lab-1")
-    assert grade(course, "lab-1").standings[0].score == 1
+    rows = "".join(f"{['sand', 'clay'][row % 2]};{row},5\r\n" for row in range(40))
+    (course.root / "datasets/plants.csv").write_text(f"\ufeffsoil;height\r\n{rows}")
+    with (course.root / "datasets/codebook.toml").open("a") as codebook:
+        codebook.write(levels)
+    (course.root / "solutions/homework/lab_plants.py").write_text(example)
+    release(course, "lab-plants")
+    content = right_notebook(course, "someone", "lab-plants")
+    hand_in(course, "someone", content, assignment="lab-plants")
+    (standing,) = grade(course, "lab-plants").standings
+    assert (standing.auto_score, standing.unmarked) == (2, ["typical"])
 
 
 def test_one_setting_gives_everyone_the_full_data(course):

@@ -23,10 +23,10 @@ from lms_files import (
     zipped,
 )
 from refcell.core.errors import RefcellError
-from refcell.grading.collect import collect
-from refcell.grading.gradebook import open_gradebook
-from refcell.grading.receipt import read_receipt, read_timestamp
-from refcell.grading.roster import import_roster
+from refcell.grading.collecting.collect import collect
+from refcell.grading.collecting.receipt import read_receipt, read_timestamp
+from refcell.grading.collecting.roster import import_roster
+from refcell.grading.marking.gradebook import open_gradebook
 
 NEXT = "hw-next"
 

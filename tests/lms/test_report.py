@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from refcell.core.verdict import Status, Verdict
-from refcell.grading import report_figures as figures
-from refcell.grading.report import report_page
-from refcell.grading.standing import Mark, Standing
+from refcell.grading.marking.standing import Mark, Standing
+from refcell.grading.outputs import report_figures as figures
+from refcell.grading.outputs.report import report_page
 
 RIGHT, BLANK = Verdict(Status.RIGHT, "Right.", 1), Verdict(Status.UNATTEMPTED, "Blank.")
 SHIFT = Verdict(Status.WRONG, "That is the `shift`.", mistake="shift-as-slope")

@@ -29,12 +29,12 @@ from lms_files import (
 from refcell.authoring.homework import dumps
 from refcell.core.errors import RefcellError
 from refcell.grading.batch import grade
-from refcell.grading.collect import collect
-from refcell.grading.export import export
-from refcell.grading.handback import hand_back
+from refcell.grading.collecting.collect import collect
+from refcell.grading.collecting.roster import import_roster
 from refcell.grading.nbgrader_config import course_config, exchange_step
-from refcell.grading.report import write_report
-from refcell.grading.roster import import_roster
+from refcell.grading.outputs.export import export
+from refcell.grading.outputs.handback import hand_back
+from refcell.grading.outputs.report import write_report
 
 FORGOT = 'prediction = model.params["Bwt"] * weight'
 
@@ -214,7 +214,7 @@ def test_moodles_late_penalty_arrives_with_the_worksheet(course, tmp_path):
 
 
 def test_export_and_report_do_not_import_nbgrader():
-    code = "import sys, refcell.grading.export, refcell.grading.report; print(*sys.modules)"
+    code = "import sys, refcell.grading.outputs.export, refcell.grading.outputs.report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"nbgrader", "nbformat"} & set(loaded)
 

@@ -13,6 +13,10 @@ def copy_content(folder: Path) -> None:
         for original in (bundled_content() / name).rglob("*"):
             relative = original.relative_to(bundled_content())
             copy = folder / relative
-            if original.is_file() and not copy.exists() and not CLUTTER(folder, relative.parts):
+            if (
+                original.is_file()
+                and not copy.exists()
+                and not CLUTTER(folder, list(relative.parts))
+            ):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(original, copy)

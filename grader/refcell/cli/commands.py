@@ -72,7 +72,7 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
     from refcell.cli import printing
     from refcell.demo.course import demo_course, free_folder, submit_class
     from refcell.grading.batch import grade
-    from refcell.grading.report import write_report
+    from refcell.grading.outputs.report import write_report
     from refcell.grading.sandbox.confine import obstacle
 
     printing.say(f"Making a course, and releasing {assignment}.")
@@ -131,7 +131,7 @@ def release(course: Any, assignment: str) -> None:
 def roster(course: Any, file: Path) -> None:
     """Add students from a roster or an LMS gradebook."""
     from refcell.cli import printing
-    from refcell.grading.roster import import_roster
+    from refcell.grading.collecting.roster import import_roster
 
     printing.enrolled(import_roster(course, file))
 
@@ -143,7 +143,7 @@ def roster(course: Any, file: Path) -> None:
 def collect(course: Any, assignment: str, download: Path | None) -> None:
     """Collect from an LMS download, or else from the exchange."""
     from refcell.cli import printing
-    from refcell.grading.collect import collect
+    from refcell.grading.collecting.collect import collect
 
     printing.collected(assignment, collect(course, assignment, download))
 
@@ -158,7 +158,7 @@ def grade(course: Any, assignment: str, jobs: int | None, force: bool, unconfine
     """Grade what is new or changed, and write feedback."""
     from refcell.cli import printing
     from refcell.grading.batch import grade
-    from refcell.grading.status import Progress
+    from refcell.grading.outputs.status import Progress
 
     with printing.progress_bar("Grading") as progress:
         graded = grade(course, assignment, jobs, force, unconfined, progress)
@@ -172,7 +172,7 @@ def status() -> None:
     from refcell.cli import printing
     from refcell.core.catalog import assignment_files
     from refcell.grading.course import Course
-    from refcell.grading.status import course_progress
+    from refcell.grading.outputs.status import course_progress
 
     course = Course.around(Path.cwd())
     printing.status(course_progress(course), list(assignment_files(course.root)))
@@ -197,7 +197,7 @@ def accept(course: Any, assignment: str, students: tuple[str, ...]) -> None:
 def report(course: Any, assignment: str) -> None:
     """Write the class report: scores, mistakes, what to reteach."""
     from refcell.cli import printing
-    from refcell.grading.report import write_report
+    from refcell.grading.outputs.report import write_report
 
     printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
 
@@ -213,7 +213,7 @@ def export(
 ) -> None:
     """Write the grades, as a plain CSV or into an LMS gradebook."""
     from refcell.cli import printing
-    from refcell.grading.export import export
+    from refcell.grading.outputs.export import export
 
     printing.exported(export(course, assignment, to, gradebook, column))
 
@@ -225,7 +225,7 @@ def export(
 def return_feedback(course: Any, assignment: str, to: Path | None) -> None:
     """Send feedback back, through the exchange or as a zip."""
     from refcell.cli import printing
-    from refcell.grading.handback import hand_back
+    from refcell.grading.outputs.handback import hand_back
 
     printing.returned(hand_back(course, assignment, to))
 

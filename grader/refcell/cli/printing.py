@@ -14,14 +14,14 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from refcell.grading import status as progress_of
     from refcell.grading.batch import Graded
-    from refcell.grading.collect import Collected
+    from refcell.grading.collecting.collect import Collected
+    from refcell.grading.collecting.roster import Enrolled
     from refcell.grading.course import Course
-    from refcell.grading.export import Exported
-    from refcell.grading.handback import Returned
-    from refcell.grading.roster import Enrolled
-    from refcell.grading.standing import Standing
+    from refcell.grading.marking.standing import Standing
+    from refcell.grading.outputs import status as progress_of
+    from refcell.grading.outputs.export import Exported
+    from refcell.grading.outputs.handback import Returned
 
 MOST_ROWS = 40
 console = Console()
@@ -99,7 +99,7 @@ def graded(course: Course, assignment: str, done: Graded) -> None:
 
 
 def status(released: Sequence[progress_of.Progress], declared: Sequence[str]) -> None:
-    from refcell.grading.status import STAGES
+    from refcell.grading.outputs.status import STAGES
 
     if released:
         rows = [

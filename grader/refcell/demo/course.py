@@ -11,7 +11,7 @@ from refcell.authoring.homework import ID_CELL, dumps, homework_notebook
 from refcell.core.catalog import read_assignment
 from refcell.core.content import bundled_content
 from refcell.demo.students import simulate_class
-from refcell.grading.collect import collect
+from refcell.grading.collecting.collect import collect
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
 from refcell.grading.init import init_course

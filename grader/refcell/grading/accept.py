@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from refcell.core.errors import RefcellError, unknown
 from refcell.grading.batch import settle
-from refcell.grading.gradebook import open_gradebook, read_entries, store_result
+from refcell.grading.marking.gradebook import open_gradebook, read_entries, store_result
+from refcell.grading.marking.standing import Standing, standings_of
 from refcell.grading.scheme import Scheme
-from refcell.grading.standing import Standing, standings_of
 
 
 def accept(scheme: Scheme, students: Sequence[str]) -> list[Standing]:

@@ -9,15 +9,15 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from refcell.core.errors import RefcellError
-from refcell.grading import gradebook
 from refcell.grading.confinement import readable_by_students
 from refcell.grading.course import Course
-from refcell.grading.feedback import write_feedback
-from refcell.grading.freshness import is_current, ran_as_it_would_now, stamp_of
-from refcell.grading.result import Result
+from refcell.grading.marking import gradebook
+from refcell.grading.marking.freshness import is_current, ran_as_it_would_now, stamp_of
+from refcell.grading.marking.result import Result
+from refcell.grading.marking.standing import Standing, standings_of
+from refcell.grading.outputs.feedback import write_feedback
 from refcell.grading.sandbox.launcher import FORKING_IS_SAFE, Launcher, launcher
 from refcell.grading.scheme import Scheme
-from refcell.grading.standing import Standing, standings_of
 from refcell.grading.worker import Task, start_worker, work
 
 
@@ -90,15 +90,13 @@ def tasks_for(scheme: Scheme, students: list[str], force: bool) -> list[Task]:
 
 def settle(scheme: Scheme, only: str | None = None) -> list[Standing]:
     """Applies due dates and the latest marks, to the gradebook and to the feedback."""
-    standings, due = standings_of(scheme, only), scheme.settings.due
+    standings = standings_of(scheme, only)
     with gradebook.open_gradebook(scheme.course) as book:
         entries = gradebook.read_entries(book, scheme.name, only)
         for standing in standings:
             if standing.student_id in entries and not standing.pending:
                 entry = entries[standing.student_id]
                 gradebook.save_lateness(book, entry, standing.submitted_at, standing.late_penalty)
-        if due:
-            gradebook.save_due(book, scheme.name, scheme.course.settings.in_utc(due))
     write_feedback(scheme, standings)
     return standings
 

@@ -10,10 +10,10 @@ from refcell.core.errors import RefcellError
 from refcell.grading.batch import keep_registered, settle, tasks_for
 from refcell.grading.confinement import readable_by_students
 from refcell.grading.course import Course
-from refcell.grading.gradebook import open_gradebook, save_result
-from refcell.grading.intake import NBGRADER_FILES
+from refcell.grading.marking.gradebook import open_gradebook, save_result
 from refcell.grading.sandbox.launcher import Launcher
 from refcell.grading.scheme import Scheme
+from refcell.grading.submission.intake import NBGRADER_FILES
 from refcell.grading.worker import grade_one
 
 
@@ -27,7 +27,7 @@ class _Step(Exporter):
     """nbgrader writes what an exporter returns, so each returns the file that refcell made."""
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
-        course = Course.around(Path(self.parent.coursedir.root))
+        course = Course.around(Path(self.config.CourseDirectory.root))
         scheme = Scheme.read(course, resources["nbgrader"]["assignment"])
         made = self.make(scheme, resources["nbgrader"]["student"], Path(filename))
         return made.read_text(encoding="utf-8"), {**resources, "output_extension": made.suffix}

@@ -1,5 +1,6 @@
 """Grades one submission, without touching the gradebook."""
 
+import gc
 import json
 import os
 import threading
@@ -9,14 +10,15 @@ from multiprocessing import parent_process
 from refcell.core.errors import RefcellError
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
-from refcell.grading.freshness import ran_as_it_would_now
-from refcell.grading.judging import judge_run
-from refcell.grading.marked import formgrader_notebook
-from refcell.grading.result import Result
-from refcell.grading.run import Run, read_run, write_run
-from refcell.grading.runner import failed_run, run_submission
+from refcell.grading.marking.freshness import ran_as_it_would_now
+from refcell.grading.marking.judging import judge_run
+from refcell.grading.marking.marked import formgrader_notebook
+from refcell.grading.marking.result import Result
 from refcell.grading.sandbox.launcher import Launcher
 from refcell.grading.scheme import Scheme
+from refcell.grading.submission.observe import failed_run
+from refcell.grading.submission.run import Run, read_run, write_run
+from refcell.grading.submission.runner import run_submission
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ _context: tuple[Scheme, Launcher]
 def start_worker(course: Course, assignment: str, launcher: Launcher) -> None:
     global _context
     _context = Scheme.read(course, assignment), launcher
+    gc.freeze()  # or each full collection would walk, and copy, all that the libraries hold
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 

@@ -33,5 +33,5 @@ def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
         else:
             report("folder")
 
-    builtins.open = io.open = forgiving_open  # type: ignore[assignment]
+    builtins.open = io.open = forgiving_open
     os.chdir = forgiving_chdir

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from refcell.core.errors import RefcellError
+from refcell.grading.collecting.placing import place
+from refcell.grading.collecting.receipt import Receipt
+from refcell.grading.collecting.students import Students
 from refcell.grading.course import Course
-from refcell.grading.placing import place
-from refcell.grading.receipt import Receipt
-from refcell.grading.students import Students
 from refcell.lms.archive import Unplaced, opened
 from refcell.lms.download import read_download
 from refcell.lms.matching import Match, match
@@ -30,7 +30,9 @@ class Collected:
 def collect(course: Course, assignment: str, download: Path | None = None) -> Collected:
     course.require_released(assignment)
     if download is None:
-        from refcell.grading.exchange import read_inbound  # nbgrader takes seconds to import
+        from refcell.grading.collecting.exchange import (
+            read_inbound,  # nbgrader takes seconds to import
+        )
 
         return _collect(course, assignment, read_inbound(course, assignment))
     download = download.resolve()

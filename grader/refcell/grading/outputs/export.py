@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from refcell.core.errors import RefcellError
+from refcell.grading.collecting.students import Students
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
-from refcell.grading.standing import Standing, standings
-from refcell.grading.students import Students
+from refcell.grading.marking.standing import Standing, standings
 from refcell.lms.class_list import ClassList, Entry, cell, read_class_list
 from refcell.lms.grade_column import GradeColumn, find_column, read_number, why_closed, with_grades
 from refcell.lms.matching import Match, match

@@ -7,9 +7,9 @@ from refcell.core.evidence import capture
 from refcell.core.judge import Marker
 from refcell.core.key import Key
 from refcell.core.verdict import Status, Verdict
-from refcell.grading.result import Judged, Result
-from refcell.grading.run import Answer, Run
+from refcell.grading.marking.result import Judged, Result
 from refcell.grading.scheme import Scheme
+from refcell.grading.submission.run import Answer, Run
 
 _NO_ANSWER = Verdict(Status.UNATTEMPTED, "")
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from refcell.grading.collecting.students import Students
 from refcell.grading.course import Course
-from refcell.grading.students import Students
 from refcell.lms.class_list import read_class_list
 from refcell.lms.matching import match
 

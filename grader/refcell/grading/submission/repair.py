@@ -7,8 +7,8 @@ appears once, as it was given.
 from dataclasses import dataclass, field, replace
 
 from refcell.authoring.homework import Role, Slot
-from refcell.grading.intake import SavedCell
-from refcell.grading.recognise import Recogniser, assigned_names, squeezed
+from refcell.grading.submission.intake import SavedCell
+from refcell.grading.submission.recognise import Recogniser, assigned_names, squeezed
 from refcell.learner.rerun import WRITTEN_STUB
 
 _FILLED_IN = (Role.ID, Role.ANSWER)

@@ -6,10 +6,10 @@ from typing import Any
 
 from refcell.authoring.homework import Role, Slot, cell_json, heading, notebook_json
 from refcell.core.verdict import Status, Verdict
-from refcell.grading.inert import markdown_html
-from refcell.grading.result import Result
-from refcell.grading.run import Run, Shown
+from refcell.grading.marking.result import Result
 from refcell.grading.scheme import Scheme
+from refcell.grading.submission.inert import markdown_html
+from refcell.grading.submission.run import Run, Shown
 from refcell.grading.templating import TEMPLATES
 from refcell.learner.display import Notice, verdict_notice
 

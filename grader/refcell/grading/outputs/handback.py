@@ -6,11 +6,11 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from refcell.core.errors import RefcellError
+from refcell.grading.collecting.receipt import Receipt, read_receipt
 from refcell.grading.course import Course
-from refcell.grading.feedback import refresh_feedback
 from refcell.grading.files import write_atomically
-from refcell.grading.receipt import Receipt, read_receipt
-from refcell.grading.standing import Standing, standings
+from refcell.grading.marking.standing import Standing, standings
+from refcell.grading.outputs.feedback import refresh_feedback
 
 _UPLOADING = {
     "canvas": 'In Canvas, upload the zip with "Re-Upload Submissions". '
@@ -45,7 +45,9 @@ def hand_back(course: Course, assignment: str, to: Path | None = None) -> Return
         else:
             receipts[student] = receipt
     if secrets:
-        from refcell.grading.exchange import send_feedback  # nbgrader takes seconds to import
+        from refcell.grading.collecting.exchange import (
+            send_feedback,  # nbgrader takes seconds to import
+        )
 
         send_feedback(course, assignment, secrets)
     archive = (to or course.root / "returned" / f"{assignment}-feedback.zip") if receipts else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from refcell.core.verdict import Status, Verdict
-from refcell.grading.standing import Mark, Standing
+from refcell.grading.marking.standing import Mark, Standing
 
 FEWEST_FOR_CORRELATION = 10
 _MOST_BINS = 20

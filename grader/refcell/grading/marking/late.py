@@ -1,11 +1,12 @@
 """When a submission came in, and what lateness costs it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from refcell.core.draw import plain_id
-from refcell.grading.receipt import read_receipt, read_timestamp
+from refcell.grading.collecting.receipt import read_receipt, read_timestamp
 from refcell.grading.scheme import Scheme
 from refcell.grading.settings import SETTINGS_FILE
 
@@ -18,7 +19,14 @@ class Lateness:
     review: str = ""
 
 
-def lateness(scheme: Scheme, student: str, due: datetime | None, extension: timedelta) -> Lateness:
+def unclaimed_extensions(scheme: Scheme, students: Iterable[str]) -> list[str]:
+    known = set(map(plain_id, students))
+    return [name for name in scheme.settings.extensions if plain_id(name) not in known]
+
+
+def lateness(
+    scheme: Scheme, student: str, due: datetime | None, extension: timedelta, unclaimed: list[str]
+) -> Lateness:
     """`due` and `extension` are the gradebook's; the settings file overrides both."""
     course, settings = scheme.course, scheme.settings
     granted = {plain_id(name): until for name, until in settings.extensions.items()}
@@ -40,4 +48,7 @@ def lateness(scheme: Scheme, student: str, due: datetime | None, extension: time
     days = math.ceil((submitted_at - deadline) / timedelta(days=1))
     share = min(1, days * settings.late_percent_per_day / 100)
     most = sum(question.points for question in scheme.paper.questions.values())
-    return Lateness(submitted_at, round(share * most, 4), f"Late by {days} day{'s' * (days > 1)}.")
+    note, review = f"Late by {days} day{'s' * (days > 1)}.", ""
+    if share and unclaimed and not until:
+        review = f"Late, and the extension for `{unclaimed[0]}` matches no student. Is it theirs?"
+    return Lateness(submitted_at, round(share * most, 4), note, review)

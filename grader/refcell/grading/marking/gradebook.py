@@ -9,18 +9,23 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from uuid import uuid4
 
 from refcell.core.errors import RefcellError
 from refcell.core.verdict import Status
 from refcell.grading.course import Course
-from refcell.grading.result import Result
+from refcell.grading.marking.result import Result
 from refcell.grading.scheme import Scheme
 
 _SUBMISSIONS = """
     submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
-    JOIN assignment a ON a.id = s.assignment_id AND a.name = :assignment
-    AND (:student IS NULL OR s.student_id = :student)"""
+    JOIN assignment a ON a.id = s.assignment_id AND a.name = :assignment"""
+_ADDITIONS = """
+    CREATE TABLE IF NOT EXISTS refcell_result (notebook_id TEXT PRIMARY KEY, result TEXT);
+    CREATE INDEX IF NOT EXISTS refcell_grade_notebook ON grade (notebook_id);
+    CREATE INDEX IF NOT EXISTS refcell_comment_notebook ON comment (notebook_id);
+    CREATE INDEX IF NOT EXISTS refcell_submission ON submitted_notebook (assignment_id);"""
 _CELLS = """
     base_cell c JOIN notebook b ON b.id = c.notebook_id
     JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment"""
@@ -34,9 +39,7 @@ def open_gradebook(course: Course) -> Iterator[sqlite3.Connection]:
         raise RefcellError(f"{course.gradebook} is missing. Restore it, or release again.")
     try:
         with closing(sqlite3.connect(course.gradebook, timeout=60)) as book, book:
-            book.execute(
-                "CREATE TABLE IF NOT EXISTS refcell_result (notebook_id PRIMARY KEY, result)"
-            )
+            book.executescript(_ADDITIONS)
             yield book
     except sqlite3.DatabaseError as error:
         raise RefcellError(f"{course.gradebook}: {error}") from error
@@ -59,6 +62,7 @@ def read_entries(
     book: sqlite3.Connection, assignment: str, student: str | None = None
 ) -> dict[str, Entry]:
     which = {"assignment": assignment, "student": student}
+    submissions = _SUBMISSIONS + (" AND s.student_id = :student" if student else "")
     entries = {
         row[0]: Entry(
             row[1],
@@ -67,7 +71,7 @@ def read_entries(
             row[4] and Result.model_validate_json(row[4]),
         )
         for row in book.execute(
-            f"""SELECT s.student_id, s.id, n.id, s.extension, r.result FROM {_SUBMISSIONS}
+            f"""SELECT s.student_id, s.id, n.id, s.extension, r.result FROM {submissions}
             LEFT JOIN refcell_result r ON r.notebook_id = n.id""",
             which,
         )
@@ -78,7 +82,7 @@ def read_entries(
         ("comments", "comment", "manual_comment"),
     ]:
         for owner, part, value in book.execute(
-            f"""SELECT s.student_id, c.name, t.{column} FROM {_SUBMISSIONS}
+            f"""SELECT s.student_id, c.name, t.{column} FROM {submissions}
             JOIN {table} t ON t.notebook_id = n.id JOIN base_cell c ON c.id = t.cell_id
             WHERE t.{column} IS NOT NULL AND t.{column} != ''""",
             which,
@@ -154,12 +158,16 @@ def _entry(book: sqlite3.Connection, assignment: str, student: str) -> Entry:
 def _set_aside(book: sqlite3.Connection, entry: Entry, old: Result, new: Result) -> list[str]:
     """Takes a marker's marks off the parts that have been resubmitted, and says what they were."""
     notes = []
+    marks: dict[str, dict[str, Any]] = {
+        "mark": entry.manual,
+        "extra credit": entry.extra,
+        "comment": entry.comments,
+    }
     everything = old.failure or old.student != new.student
     for part in sorted(entry.manual.keys() | entry.extra.keys() | entry.comments.keys()):
         known = part in old.parts and part in new.parts
         if not known or not everything and old.parts[part].work == new.parts[part].work:
             continue
-        marks = {"mark": entry.manual, "extra credit": entry.extra, "comment": entry.comments}
         was = ", ".join(f"{name} {given[part]!r}" for name, given in marks.items() if part in given)
         notes.append(f"`{part}` was resubmitted after marking, so this was set aside: {was}.")
         row = "notebook_id = ? AND cell_id IN (SELECT id FROM base_cell WHERE name = ?)"
@@ -174,10 +182,6 @@ def _set_aside(book: sqlite3.Connection, entry: Entry, old: Result, new: Result)
 def read_due(book: sqlite3.Connection, assignment: str) -> datetime | None:
     row = book.execute("SELECT duedate FROM assignment WHERE name = ?", (assignment,)).fetchone()
     return read_time(row and row[0])
-
-
-def save_due(book: sqlite3.Connection, assignment: str, due: datetime | None) -> None:
-    book.execute("UPDATE assignment SET duedate = ? WHERE name = ?", (_stored(due), assignment))
 
 
 def save_lateness(

@@ -4,12 +4,12 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from refcell.grading import report_figures as figures
 from refcell.grading.course import Course
-from refcell.grading.feedback import section_name
 from refcell.grading.files import write_atomically
+from refcell.grading.marking.standing import Standing, standings_of
+from refcell.grading.outputs import report_figures as figures
+from refcell.grading.outputs.feedback import section_name
 from refcell.grading.scheme import Scheme
-from refcell.grading.standing import Standing, standings_of
 from refcell.grading.templating import TEMPLATES
 
 

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from refcell.grading.intake import (
+from refcell.grading.scheme import Scheme
+from refcell.grading.submission.intake import (
     SavedCell,
     Unreadable,
     looks_like_notebook,
     read_notebook,
     submitted_files,
 )
-from refcell.grading.recognise import Recogniser, assignments_named
-from refcell.grading.repair import Repaired, repair
-from refcell.grading.scheme import Scheme
+from refcell.grading.submission.recognise import Recogniser, assignments_named
+from refcell.grading.submission.repair import Repaired, repair
 
 MOST_NOTEBOOKS = 20
 

@@ -3,12 +3,19 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Any
 
 from refcell.core.verdict import Verdict
 from refcell.grading.course import Course
-from refcell.grading.freshness import is_current, stamp_of
-from refcell.grading.gradebook import Entry, auto_points, open_gradebook, read_due, read_entries
-from refcell.grading.late import Lateness, lateness
+from refcell.grading.marking.freshness import is_current, stamp_of
+from refcell.grading.marking.gradebook import (
+    Entry,
+    auto_points,
+    open_gradebook,
+    read_due,
+    read_entries,
+)
+from refcell.grading.marking.late import Lateness, lateness, unclaimed_extensions
 from refcell.grading.scheme import Scheme
 
 
@@ -82,22 +89,24 @@ def standings_of(scheme: Scheme, only: str | None = None) -> list[Standing]:
         due = read_due(book, scheme.name)
     submitted = set(scheme.course.submitters(scheme.name))
     users = defaultdict(list)
-    for student, entry in sorted(entries.items()):
-        if entry.result and student in submitted:
-            users[entry.result.student].append(student)
+    for student in sorted(submitted & entries.keys()):
+        if result := entries[student].result:
+            users[result.student].append(student)
+    strangers = unclaimed_extensions(scheme, people.keys() | submitted)
     found = []
     for student in [only] if only else sorted(people.keys() | submitted):
         person, entry = people.get(student, [student, "", "", "", ""]), entries.get(student)
         if student not in submitted:
             found.append(_standing(person, "missing", _marks(scheme, None)))
             continue
-        late = lateness(scheme, student, due, entry.extension if entry else timedelta())
+        late = lateness(scheme, student, due, entry.extension if entry else timedelta(), strangers)
         found.append(_submitted(scheme, person, entry, late, users))
     return found
 
 
-def _standing(person: list[str], status: str, marks: dict[str, Mark], **rest: object) -> Standing:
-    return Standing(*person, status, marks, **rest)  # type: ignore[arg-type, call-arg]
+def _standing(person: list[str], status: str, marks: dict[str, Mark], **rest: Any) -> Standing:
+    student_id, first_name, last_name, email, lms_user_id = person
+    return Standing(student_id, first_name, last_name, email, lms_user_id, status, marks, **rest)
 
 
 def _submitted(

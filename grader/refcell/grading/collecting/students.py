@@ -12,10 +12,10 @@ from datetime import datetime
 from pydantic import BaseModel, ValidationError
 
 from refcell.core.errors import RefcellError
+from refcell.grading.collecting.receipt import read_receipt, write_timestamp
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
-from refcell.grading.gradebook import open_gradebook
-from refcell.grading.receipt import read_receipt, write_timestamp
+from refcell.grading.marking.gradebook import open_gradebook
 from refcell.lms.matching import Match, could_be, handles, namesakes, own_ids, plain_value
 from refcell.lms.person import Person, new_student_id
 

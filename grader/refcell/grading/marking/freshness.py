@@ -1,9 +1,9 @@
 """Tells whether stored work on a submission still holds."""
 
-from refcell.grading.intake import submission_digest
-from refcell.grading.result import Result
-from refcell.grading.run import Run
+from refcell.grading.marking.result import Result
 from refcell.grading.scheme import Scheme
+from refcell.grading.submission.intake import submission_digest
+from refcell.grading.submission.run import Run
 from refcell.learner.paper import digest
 
 

@@ -5,15 +5,15 @@ from itertools import count
 from pathlib import Path
 
 from refcell.core.errors import RefcellError
-from refcell.grading.course import Course
-from refcell.grading.files import write_atomically
-from refcell.grading.receipt import (
+from refcell.grading.collecting.receipt import (
     Receipt,
     read_receipt,
     read_timestamp,
     write_receipt,
     write_timestamp,
 )
+from refcell.grading.course import Course
+from refcell.grading.files import write_atomically
 from refcell.learner.paper import digest
 from refcell.lms.archive import STUDENT_LIMIT, list_folder
 from refcell.lms.unpacking import unpack

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from refcell.grading.course import Course
-from refcell.grading.standing import Standing, standings
+from refcell.grading.marking.standing import Standing, standings
 
 
 @dataclass(frozen=True)

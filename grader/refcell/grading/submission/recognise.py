@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from refcell.authoring.homework import Role, Slot
-from refcell.grading.intake import SavedCell
+from refcell.grading.submission.intake import SavedCell
 from refcell.learner.paper import Paper, digest
 
 _TARGETS = re.compile(r"^[ \t]*\(?([\w ,]{1,200})\)?(?::[\w\[\], .|]{1,80})? ?=(?!=)", re.MULTILINE)

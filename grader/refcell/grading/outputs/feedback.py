@@ -10,14 +10,14 @@ from pygments.formatters import HtmlFormatter
 from refcell.core.worked import worked_solution
 from refcell.grading.course import Course
 from refcell.grading.files import write_atomically
-from refcell.grading.gradebook import open_gradebook, read_entries
-from refcell.grading.inert import code_html, markdown_html
-from refcell.grading.intake import NBGRADER_FILES
-from refcell.grading.marked import marked_cells, student_notice
-from refcell.grading.result import Result
-from refcell.grading.run import read_run
+from refcell.grading.marking.gradebook import open_gradebook, read_entries
+from refcell.grading.marking.marked import marked_cells, student_notice
+from refcell.grading.marking.result import Result
+from refcell.grading.marking.standing import Standing
 from refcell.grading.scheme import Scheme
-from refcell.grading.standing import Standing
+from refcell.grading.submission.inert import code_html, markdown_html
+from refcell.grading.submission.intake import NBGRADER_FILES
+from refcell.grading.submission.run import read_run
 from refcell.grading.templating import TEMPLATES
 from refcell.learner.paper import digest
 

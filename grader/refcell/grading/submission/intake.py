@@ -44,9 +44,12 @@ def submitted_files(folder: Path) -> list[Path]:
 def _walk(folder: Path) -> Iterator[Path]:
     level = [folder]
     for _ in range(DEEPEST):
-        entries = sorted((entry for each in level for entry in os.scandir(each)), key=os.fspath)
+        entries: list[os.DirEntry[str]] = []
+        for each in level:
+            with suppress(OSError):  # one closed folder must not stop the class
+                entries += os.scandir(each)
         level = []
-        for entry in entries:
+        for entry in sorted(entries, key=os.fspath):
             path = Path(entry)
             if entry.name.startswith(".") or entry.name in (*_NOT_WORK, *NBGRADER_FILES):
                 continue

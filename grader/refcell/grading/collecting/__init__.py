@@ -1,0 +1,1 @@
+"""Brings submissions and students into a course, from an LMS or the exchange."""

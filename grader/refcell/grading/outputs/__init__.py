@@ -1,0 +1,1 @@
+"""What leaves the course: feedback, exports, the class report and the status."""
