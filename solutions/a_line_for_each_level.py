@@ -100,6 +100,12 @@ def shift_from_compact(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, f
     return {**large_from_van, "van_mpg": mpg, "shift": shift + b["Weight:Type[T.Large]"] * 3800}
 
 
+def shift_at_no_weight(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, float]:
+    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
+    shift = b["Type[T.Large]"] - b["Type[T.Van]"]
+    return {**large_from_van, "shift": shift, "large_mpg": large_from_van["van_mpg"] + shift}
+
+
 @exercise(
     Values(
         intercept=Number(decimals=2),
@@ -126,6 +132,12 @@ def shift_from_compact(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, f
             "wrong-reference",
             "You started from Compact's line again. Work from `from_van` this time.",
             shift_from_compact,
+        ),
+        Mistake(
+            "gap-at-zero",
+            "Your `shift` is `Type[T.Large]` alone, the gap at 0 lb. The slope shift adds to it "
+            "with every pound.",
+            shift_at_no_weight,
         ),
     ],
 )
@@ -377,6 +389,16 @@ def gallons_model(Cars93: pd.DataFrame) -> Any:
     return smf.ols("gallons ~ Weight * Type", data=with_gallons).fit()
 
 
+def gallons_against_one_line(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks: Any) -> Any:
+    single_line = smf.ols("I(100 / Q('MPG.highway')) ~ Weight", data=Cars93).fit()
+    return {**gallons_checks, "slopes_p": gallons_model.compare_f_test(single_line)[1]}
+
+
+def gallons_against_mpg(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks: Any) -> Any:
+    in_mpg = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit()
+    return {**gallons_checks, "slopes_p": gallons_model.compare_f_test(in_mpg)[1]}
+
+
 @exercise(
     Values(shapiro_p=PValue(digits=2), breusch_pagan_p=PValue(digits=2), slopes_p=PValue(digits=2)),
     "Ask the question again",
@@ -396,7 +418,19 @@ def gallons_model(Cars93: pd.DataFrame) -> Any:
                 **gallons_checks,
                 "slopes_p": gallons_model.f_pvalue,
             },
-        )
+        ),
+        Mistake(
+            "wrong-null-model",
+            "Your third p-value compares with a single line, which tests the intercepts as well "
+            "as the slopes. Compare with parallel lines.",
+            gallons_against_one_line,
+        ),
+        Mistake(
+            "responses-mixed",
+            "Your F-test compares gallons with a model of mpg. Fit the parallel lines again, "
+            "with gallons as the response.",
+            gallons_against_mpg,
+        ),
     ],
 )
 def gallons_checks(Cars93: pd.DataFrame, gallons_model: Any) -> dict[str, float]:

@@ -133,6 +133,11 @@ def centred_at_mean(mtcars: pd.DataFrame) -> dict[str, float]:
     return {"gap": fit.params["am"], "p": fit.pvalues["am"]}
 
 
+def centred_in_pounds(mtcars: pd.DataFrame) -> dict[str, float]:
+    fit = smf.ols("mpg ~ I(wt - 2500) * am", data=mtcars).fit()
+    return {"gap": fit.params["am"], "p": fit.pvalues["am"]}
+
+
 @exercise(
     Values(gap=Number(decimals=2), p=PValue(digits=2)),
     "Centre, and test the gap",
@@ -154,6 +159,11 @@ def centred_at_mean(mtcars: pd.DataFrame) -> dict[str, float]:
             "wrong-centre",
             "You centred at the mean weight. Subtract the weight that the question asks about.",
             centred_at_mean,
+        ),
+        Mistake(
+            "wrong-units",
+            "You subtracted the weight in pounds, but `wt` is in thousands of pounds.",
+            centred_in_pounds,
         ),
     ],
 )
@@ -179,20 +189,26 @@ def centred_gearbox(mtcars: pd.DataFrame) -> dict[str, float]:
             "gap-assumed-constant",
             "That would be the whole answer for parallel lines. Here the gap depends on weight.",
             lambda: ["intercept"],
-        )
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            "The interaction is a difference of slopes. Does moving the 0 tilt either line?",
+            lambda centring_changes: [*centring_changes, "interaction"],
+        ),
     ],
 )
-def centring_changes(mtcars: pd.DataFrame, gearbox_model: Any) -> list[str]:
+def centring_changes(mtcars: pd.DataFrame) -> list[str]:
     """Which of these change when weight is centred in `gearbox_model`? Decide first, and then
-    compare your two fits."""
-    fit = smf.ols("mpg ~ wt * am", data=mtcars.assign(wt=mtcars["wt"] - 2.5)).fit()
-    moved = fit.params - gearbox_model.params
+    compare the `params` and `rsquared` of your two fits."""
+    before = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    after = smf.ols("mpg ~ wt * am", data=mtcars.assign(wt=mtcars["wt"] - 2.5)).fit()
+    moved = after.params - before.params
     changes = {
         "intercept": moved["Intercept"],
         "weight slope": moved["wt"],
         "am coefficient": moved["am"],
         "interaction": moved["wt:am"],
-        "R squared": fit.rsquared - gearbox_model.rsquared,
+        "R squared": after.rsquared - before.rsquared,
     }
     return [name for name, change in changes.items() if abs(change) > 1e-8]
 
@@ -265,6 +281,12 @@ def manual_slope_interval(gearbox_model: Any) -> tuple[float, float]:
             "gap-at-zero",
             "That tests only the gap at a weight of 0. Test both gearbox terms together.",
             lambda gearbox_model: gearbox_model.pvalues["am"],
+        ),
+        Mistake(
+            "overall-f-test",
+            "That is the summary's F-test, which tests weight as well as the gearbox. Weight "
+            "should stay in the smaller model.",
+            lambda gearbox_model: gearbox_model.f_pvalue,
         ),
     ],
 )

@@ -30,6 +30,12 @@ from refcell import Count, Labels, Mistake, Model, Number, PValue, Table, Values
             "You dropped the first level, which makes 4WD the reference.",
             lambda Cars93: pd.get_dummies(Cars93["DriveTrain"], drop_first=True, dtype=int),
         ),
+        Mistake(
+            "row-for-each-level",
+            "That is the coding table, with a row for each level. Apply it to the data, so that "
+            "there is a row for each car.",
+            lambda: pd.DataFrame({"4WD": [1, 0, 0], "Rear": [0, 0, 1]}, ["4WD", "Front", "Rear"]),
+        ),
     ],
 )
 def drive_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
@@ -237,20 +243,26 @@ def airbag_factor_p(Cars93: pd.DataFrame, airbag_model: Any) -> float:
             "intercept-unchanged",
             "The intercept belongs to the reference level's line, so it moves with the reference.",
             lambda reference_invariants: ["intercept", *reference_invariants],
-        )
+        ),
+        Mistake(
+            "question-reversed",
+            "Those are the ones that change. The question asks which stay the same.",
+            lambda: ["intercept", "shifts"],
+        ),
     ],
 )
-def reference_invariants(Cars93: pd.DataFrame, airbag_model: Any) -> list[str]:
+def reference_invariants(Cars93: pd.DataFrame) -> list[str]:
     """If `airbag_model` were refitted with `Driver only` as the reference, which of these would
     stay **the same**?"""
+    fit = smf.ols("Price ~ Horsepower + C(AirBags, Treatment('None'))", data=Cars93).fit()
     refit = smf.ols("Price ~ Horsepower + C(AirBags, Treatment('Driver only'))", data=Cars93).fit()
-    old, new = airbag_model.params, refit.params
+    old, new = fit.params, refit.params
     before_and_after = {
         "intercept": (old["Intercept"], new["Intercept"]),
         "horsepower slope": (old["Horsepower"], new["Horsepower"]),
         "shifts": (old.filter(like="AirBags"), new.filter(like="AirBags")),
-        "residuals": (airbag_model.resid, refit.resid),
-        "R squared": (airbag_model.rsquared, refit.rsquared),
+        "residuals": (fit.resid, refit.resid),
+        "R squared": (fit.rsquared, refit.rsquared),
     }
     return [
         name for name, (before, after) in before_and_after.items() if np.allclose(before, after)
@@ -259,7 +271,7 @@ def reference_invariants(Cars93: pd.DataFrame, airbag_model: Any) -> list[str]:
 
 @exercise(
     PValue(digits=3),
-    "Correct for three comparisons",
+    "Correct for the other pairs",
     hints=[
         "With `None` as the reference, one row of `airbag_model` is this very comparison.",
         "How many pairs can be made from three levels? Multiply the row's p-value by that.",
@@ -276,6 +288,17 @@ def reference_invariants(Cars93: pd.DataFrame, airbag_model: Any) -> list[str]:
             "rows-for-pairs",
             "You multiplied by the number of indicators. Count the pairs of levels instead.",
             lambda airbag_pair_p: airbag_pair_p / 3 * 2,
+        ),
+        Mistake(
+            "correction-reversed",
+            "You divided by the number of pairs. A correction makes a p-value larger: it is the "
+            "threshold that would be divided.",
+            lambda airbag_pair_p: airbag_pair_p / 3 / 3,
+        ),
+        Mistake(
+            "wrong-pair-count",
+            "Fifteen is the number of pairs among the six types. `AirBags` has fewer levels.",
+            lambda airbag_pair_p: airbag_pair_p / 3 * 15,
         ),
     ],
 )

@@ -97,7 +97,8 @@ def import_line(price_weight_model: Any) -> dict[str, float]:
 )
 def price_lines_plot(Cars93: pd.DataFrame, price_weight_model: Any) -> Any:
     """Plot `Price` against `Weight` for all the cars, with the two lines of `price_weight_model`.
-    Call the lines `USA` and `non-USA` in the legend."""
+    Call the lines `USA` and `non-USA` in the legend. Write your plotting code at the top of the
+    answer cell, starting from `fig, ax = plt.subplots()`, and put `ax` in place of the dots."""
     fig, ax = plt.subplots()
     for origin, marker, dashes in [("USA", "o", "-"), ("non-USA", "^", "--")]:
         group = Cars93[Cars93["Origin"] == origin]
@@ -218,6 +219,10 @@ def weight_alone_fixed(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, floa
     return {**engine_gaps, "adjusted": smf.ols("mpg ~ wt + vs", data=mtcars).fit().params["vs"]}
 
 
+def power_alone_fixed(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, float]:
+    return {**engine_gaps, "adjusted": smf.ols("mpg ~ hp + vs", data=mtcars).fit().params["vs"]}
+
+
 @exercise(
     Values(unadjusted=Number(decimals=2), adjusted=Number(decimals=2)),
     "Another gap to adjust",
@@ -237,6 +242,11 @@ def weight_alone_fixed(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, floa
             "adjustment-missing",
             "Your adjusted gap holds weight fixed, but not horsepower. The model needs both.",
             weight_alone_fixed,
+        ),
+        Mistake(
+            "weight-not-adjusted",
+            "Your adjusted gap holds horsepower fixed, but not weight. The model needs both.",
+            power_alone_fixed,
         ),
     ],
 )

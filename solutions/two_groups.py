@@ -56,6 +56,12 @@ def female_indicator(cats: pd.DataFrame) -> pd.DataFrame:
             "The subtraction is the wrong way round: take the group coded 1, minus the reference.",
             lambda: {"intercept": 7.9, "employed": 7.9 - 7.2},
         ),
+        Mistake(
+            "overall-mean-for-intercept",
+            "Your intercept is the mean of all 400 people. It should be the mean of the "
+            "reference group alone.",
+            lambda: {"intercept": (300 * 7.2 + 100 * 7.9) / 400, "employed": 7.2 - 7.9},
+        ),
     ],
 )
 def sleep_coefficients() -> dict[str, float]:
@@ -98,6 +104,11 @@ def body_model(cats: pd.DataFrame) -> Any:
             "shift-forgotten",
             "That is the intercept, the mean for females. A male's prediction has one more term.",
             lambda body_model: body_model.params["Intercept"],
+        ),
+        Mistake(
+            "wrong-response",
+            "That is the males' mean heart weight, in grams. The question is about body weight.",
+            lambda cats: cats.loc[cats["Sex"] == "M", "Hwt"].mean(),
         ),
     ],
 )

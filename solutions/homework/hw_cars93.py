@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
@@ -34,7 +35,8 @@ assignment = Assignment(
     The data frame `Cars93` holds your cars. `MPG.city` is city fuel economy in miles per US
     gallon, `Horsepower` is maximum power, and `Type` is Compact, Large, Midsize, Small, Sporty or
     Van. In a formula, a name with a dot must be quoted, as in `Q('MPG.city')`. Carry unrounded
-    numbers from step to step, and decide each test on its unrounded p-value. Allow about an hour.
+    numbers from step to step, and decide each test on its unrounded p-value. This follows chapters
+    4 and 5. Allow about an hour.
     """,
     samples={"Cars93": Sample(0.7, by=["Type"])},
     quantities={
@@ -92,19 +94,30 @@ def parallel_model(Cars93: pd.DataFrame, baseline: str) -> Any:
     return smf.ols(formula, data=Cars93).fit()
 
 
+def type_first(Cars93: pd.DataFrame) -> dict[str, float]:
+    table = sm.stats.anova_lm(smf.ols("Q('MPG.city') ~ Type + Horsepower", data=Cars93).fit())
+    return {"f": table.loc["Type", "F"], "p": table.loc["Type", "PR(>F)"]}
+
+
 @exercise(
     Values(f=Number(decimals=3), p=PValue(digits=3)),
     "Does type matter?",
     hints=[
         "No one row of the summary answers this. Compare with a model that leaves type out.",
-        "`larger.compare_f_test(smaller)` returns F, its p-value and the number of terms tested.",
+        "`sm.stats.anova_lm(smaller, larger)` gives F and its p-value, in the row numbered 1.",
     ],
-    why="The partial F test takes all five indicators at once, so the reference does not matter.",
+    why="The partial F-test takes all five indicators at once, so the reference does not matter.",
     mistakes=[
         Mistake(
             "overall-f",
-            "That is the summary's F test, which tests horsepower as well as type.",
+            "That is the summary's F-test, which tests horsepower as well as type.",
             lambda parallel_model: {"f": parallel_model.fvalue, "p": parallel_model.f_pvalue},
+        ),
+        Mistake(
+            "sequential-anova",
+            "That tests type before horsepower has entered the model. Use `typ=2`, or compare "
+            "two models.",
+            type_first,
         ),
     ],
     points=2,
@@ -112,7 +125,7 @@ def parallel_model(Cars93: pd.DataFrame, baseline: str) -> Any:
 )
 def type_test(Cars93: pd.DataFrame, parallel_model: Any) -> dict[str, float]:
     """Test the null hypothesis that the six lines of `parallel_model` are one line, with a partial
-    F test. Give the statistic `f` and the p-value `p`."""
+    F-test. Give the statistic `f` and the p-value `p`."""
     power_only = smf.ols("Q('MPG.city') ~ Horsepower", data=Cars93).fit()
     f, p, _ = parallel_model.compare_f_test(power_only)
     return {"f": f, "p": p}
@@ -255,7 +268,7 @@ def against_one_line(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, Any]:
     Values(f=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
     "Are six slopes needed?",
     hints=["You have fitted both models already. Which one does the null hypothesis describe?"],
-    why="The two models differ only in the five slope shifts, so the F test is about those alone.",
+    why="The two models differ only in the five slope shifts, so the F-test is about those alone.",
     mistakes=[
         Mistake(
             "wrong-null-model",
@@ -268,7 +281,7 @@ def against_one_line(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, Any]:
 )
 def slopes_test(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
     r"""Test the null hypothesis that the six types share one slope, though not one intercept, with
-    a partial F test. Give `f`, `p`, and whether you `reject` it at $\alpha = 0.05$."""
+    a partial F-test. Give `f`, `p`, and whether you `reject` it at $\alpha = 0.05$."""
     f, p, _ = lines_model.compare_f_test(parallel_model)
     return {"f": f, "p": p, "reject": p < 0.05}
 
@@ -319,9 +332,9 @@ def divided_by_n(residual_checks: dict[str, float], Cars93: pd.DataFrame, lines_
     reread="05-a-line-for-each-level#Checking the conditions",
 )
 def residual_checks(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, float]:
-    """Give the Shapiro-Wilk p-value for the raw residuals of `lines_model`. Then find the standard
-    deviation of those residuals within each type (dividing by $n - 1$), and give the smallest and
-    the largest of the six."""
+    """Give the Shapiro-Wilk p-value for the residuals of `lines_model`. Then find the standard
+    deviation of those residuals within each type (dividing by $n - 1$, as pandas does), and give
+    the smallest and the largest of the six."""
     spreads = lines_model.resid.groupby(Cars93["Type"], observed=True).std()
     return {
         "shapiro_p": stats.shapiro(lines_model.resid).pvalue,
@@ -333,19 +346,19 @@ def residual_checks(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, float]:
 @exercise(
     Written(),
     "Can the test be trusted?",
-    hints=["Take normality and constant variance in turn, and then ask what the F test assumes."],
-    why="An F test's p-value is worked out for normal errors with a single variance.",
+    hints=["Take normality and constant variance in turn, and then ask what the F-test assumes."],
+    why="An F-test's p-value is worked out for normal errors with a single variance.",
     rubric=[
         "1 point: draws the right conclusion about normality from their Shapiro-Wilk p-value.",
         "1 point: compares the types' residual spreads, and doubts that the variance is constant.",
-        "1 point: treats the F test's p-value as rough, and suggests a sensible next step, such "
+        "1 point: treats the F-test's p-value as rough, and suggests a sensible next step, such "
         "as a transformed response or robust standard errors.",
     ],
     points=3,
     reread="05-a-line-for-each-level#Checking the conditions",
 )
 def trust_in_test(residual_checks: dict[str, float], slopes_test: dict[str, Any]) -> str:
-    r"""Does `lines_model` meet the conditions for the F test in `slopes_test`? Answer in three or
+    r"""Does `lines_model` meet the conditions for the F-test in `slopes_test`? Answer in three or
     four sentences from your `residual_checks`, using $\alpha = 0.05$, and say what you would do
     next."""
     normality = residual_checks["shapiro_p"]
@@ -354,7 +367,7 @@ def trust_in_test(residual_checks: dict[str, float], slopes_test: dict[str, Any]
         f"No. Shapiro-Wilk gives p = {normality:.2g}, so normality is "
         f"{'rejected' if normality < 0.05 else 'not rejected'}. The residual standard deviation "
         f"runs from {low:.2f} to {high:.2f} mpg across the types, a factor of {high / low:.1f}, "
-        f"so one variance does not suit them all. The F test's p = {slopes_test['p']:.2g} is "
+        f"so one variance does not suit them all. The F-test's p = {slopes_test['p']:.2g} is "
         "therefore only a rough guide. I would model gallons per 100 miles, which pulls in the "
         "most economical cars, and check the residuals again."
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from refcell import (
@@ -32,8 +33,9 @@ assignment = Assignment(
 
     The data frame `mtcars` holds your cars. `qsec` is the time for a quarter of a mile from rest,
     in seconds; `vs` is 0 for a V-shaped engine and 1 for a straight one; `wt` is weight in
-    thousands of pounds; `hp` is horsepower; and `cyl` is the number of cylinders. Carry unrounded
-    numbers from step to step, and decide each test on its unrounded p-value. Allow about an hour.
+    thousands of pounds; and `cyl` is the number of cylinders. Carry unrounded numbers from step to
+    step, and decide each test on its unrounded p-value. This follows chapters 1 to 4. Allow about
+    an hour.
     """,
     samples={"mtcars": Sample(0.7, by=["cyl"])},
     quantities={"car_pounds": Between(2600, 3150, 10), "coverage": OneOf([80, 85, 90, 98, 99])},
@@ -144,7 +146,7 @@ def fitted_times(parallel_model: Any, car_pounds: int) -> dict[str, float]:
         "For each value of `vs`, scatter its cars and plot their fitted values, with a `label`.",
         "Take the lines from the model. Fitting each group apart would give two slopes.",
     ],
-    why="The upright distance between the lines is the coefficient of `vs`, at every weight.",
+    why="The vertical distance between the lines is the coefficient of `vs`, at every weight.",
     points=2,
     reread="02-parallel-lines#Two lines from one model",
 )
@@ -211,6 +213,14 @@ def recoded(parallel_model: Any) -> dict[str, float]:
             "That is V-shaped minus straight. The question asks for the other direction.",
             lambda gap_interval: (-gap_interval[1], -gap_interval[0]),
         ),
+        Mistake(
+            "level-for-alpha",
+            "You gave the level as `alpha`. It should be the share left outside the interval: "
+            "one minus the level.",
+            lambda parallel_model, coverage: tuple(
+                parallel_model.conf_int(coverage / 100).loc["vs"]
+            ),
+        ),
     ],
     points=2,
     reread="01-two-groups#How sure is the difference?",
@@ -269,7 +279,8 @@ def local_gap(mtcars: pd.DataFrame, car_pounds: int) -> dict[str, float]:
     "Cylinders as a factor",
     hints=[
         "`cyl` holds numbers, so a formula gives it one slope unless you say otherwise.",
-        "`C(column, Treatment(level))` makes a factor and chooses its reference.",
+        "`C(column, Treatment(level))` makes a factor and chooses its reference. A level that is "
+        "a number takes no quotes.",
     ],
     why="Two indicators let each number of cylinders sit where it likes, not at equal steps.",
     reread="04-many-levels#Why not number the levels?",
@@ -281,23 +292,35 @@ def cylinder_model(mtcars: pd.DataFrame) -> Any:
     return smf.ols("qsec ~ wt + C(cyl, Treatment(8))", data=mtcars).fit()
 
 
+def cylinders_first(mtcars: pd.DataFrame) -> dict[str, Any]:
+    table = sm.stats.anova_lm(smf.ols("qsec ~ C(cyl) + wt", data=mtcars).fit())
+    f, p = table.loc["C(cyl)", ["F", "PR(>F)"]]
+    return {"f": f, "p": p, "reject": p < 0.01}
+
+
 @exercise(
     Values(f=Number(decimals=2), p=PValue(digits=3), reject=YesNo()),
     "Do cylinders matter?",
     hints=[
         "Test both indicators at once, by comparing with a model that has neither.",
-        "`larger.compare_f_test(smaller)` returns F, its p-value and the number of terms tested.",
+        "`sm.stats.anova_lm(smaller, larger)` gives F and its p-value, in the row numbered 1.",
     ],
-    why="The partial F test asks about the whole factor, whichever level is the reference.",
+    why="The partial F-test asks about the whole factor, whichever level is the reference.",
     mistakes=[
         Mistake(
             "overall-f",
-            "That is the summary's F test, which tests weight as well as cylinders.",
+            "That is the summary's F-test, which tests weight as well as cylinders.",
             lambda cylinder_model: {
                 "f": cylinder_model.fvalue,
                 "p": cylinder_model.f_pvalue,
                 "reject": cylinder_model.f_pvalue < 0.01,
             },
+        ),
+        Mistake(
+            "sequential-anova",
+            "That tests cylinders before weight has entered the model. Use `typ=2`, or compare "
+            "two models.",
+            cylinders_first,
         ),
     ],
     points=2,
@@ -305,7 +328,7 @@ def cylinder_model(mtcars: pd.DataFrame) -> Any:
 )
 def cylinder_test(mtcars: pd.DataFrame, cylinder_model: Any) -> dict[str, Any]:
     r"""Test the null hypothesis that the three lines of `cylinder_model` are one line, with a
-    partial F test. Give the statistic `f`, the p-value `p`, and whether you `reject` the null
+    partial F-test. Give the statistic `f`, the p-value `p`, and whether you `reject` the null
     hypothesis at $\alpha = 0.01$."""
     weight_only = smf.ols("qsec ~ wt", data=mtcars).fit()
     f, p, _ = cylinder_model.compare_f_test(weight_only)
