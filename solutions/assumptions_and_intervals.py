@@ -30,6 +30,7 @@ TWO_SIDED = "That p-value is two-sided. The question names a direction, so it ne
 WRONG_TAIL = "That is the other tail. Use `sf` for 'greater than' and `cdf` for 'less than'."
 AGAINST_ZERO = "That tests the slope against 0, as the summary table does. Test it against 3."
 RESPONSE = "Shapiro–Wilk was given the heart weights. The assumption is about the residuals."
+F_VERSION = "That is the F version of Breusch–Pagan, the fourth number returned. Give the second."
 CHECKS = Values(
     shapiro=PValue(digits=3),
     breusch_pagan=PValue(digits=3),
@@ -67,6 +68,11 @@ def automatic_two_sided(mtcars: pd.DataFrame) -> float:
     return smf.ols("mpg ~ wt * am", data=mtcars).fit().t_test("wt = -5").pvalue
 
 
+def automatic_against_plus_five(mtcars: pd.DataFrame) -> float:
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    return stats.t.cdf(by_gearbox.t_test("wt = 5").tvalue.item(), by_gearbox.df_resid)
+
+
 @exercise(
     PValue(digits=3),
     "A one-sided test of your own",
@@ -82,6 +88,11 @@ def automatic_two_sided(mtcars: pd.DataFrame) -> float:
             "wrong-tail",
             "That is the other tail. A smaller loss is a slope nearer zero, so greater than -5.",
             lambda automatic_slope_p: 1 - automatic_slope_p,
+        ),
+        Mistake(
+            "null-sign",
+            "That tests a slope of +5, which would be a gain. A loss is a negative slope.",
+            automatic_against_plus_five,
         ),
     ],
 )
@@ -105,6 +116,18 @@ def manual_mean_at_95(mtcars: pd.DataFrame) -> Any:
     return by_gearbox.get_prediction(asked).conf_int()[0]
 
 
+def weight_in_pounds(mtcars: pd.DataFrame) -> Any:
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    asked = pd.DataFrame({"wt": [2200], "am": [1]})
+    return by_gearbox.get_prediction(asked).conf_int(alpha=0.1)[0]
+
+
+def level_as_alpha(mtcars: pd.DataFrame) -> Any:
+    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
+    asked = pd.DataFrame({"wt": [2.2], "am": [1]})
+    return by_gearbox.get_prediction(asked).conf_int(alpha=0.9)[0]
+
+
 @exercise(
     Interval(decimals=2),
     "Choose the interval",
@@ -121,6 +144,12 @@ def manual_mean_at_95(mtcars: pd.DataFrame) -> Any:
             one_manual_car,
         ),
         Mistake("wrong-level", "That is a 95% interval. Set `alpha` for 90%.", manual_mean_at_95),
+        Mistake(
+            "level-as-alpha",
+            "That is a 10% interval. `alpha` is the share left outside: one minus the level.",
+            level_as_alpha,
+        ),
+        Mistake("wrong-units", "`wt` is in thousands of pounds, not pounds.", weight_in_pounds),
     ],
 )
 def fleet_interval(mtcars: pd.DataFrame) -> tuple[float, float]:
@@ -209,11 +238,7 @@ def simple_checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
     mistakes=[
         Mistake("response-tested", RESPONSE, shapiro_of_response),
         Mistake("no-filter", ALL_CATS, simple_checks_of_all_cats),
-        Mistake(
-            "breusch-pagan-f",
-            "That is the F version of Breusch–Pagan, the fourth number returned. Give the second.",
-            breusch_pagan_f,
-        ),
+        Mistake("breusch-pagan-f", F_VERSION, breusch_pagan_f),
         Mistake(
             "reset-chi-squared",
             "That is the chi-squared version of RESET. Pass `use_f=True` for the F-test.",
@@ -349,6 +374,16 @@ def light_lines(light_by_sex: Any) -> dict[str, float]:
     }
 
 
+def by_sex_response(light_by_sex_checks: dict[str, Any], light_by_sex: Any) -> dict[str, Any]:
+    p = stats.shapiro(light_by_sex.model.endog).pvalue
+    return {**light_by_sex_checks, "shapiro": p, "any_rejected": p < 0.05}
+
+
+def by_sex_f_version(light_by_sex_checks: dict[str, Any], light_by_sex: Any) -> dict[str, Any]:
+    p = sm.stats.het_breuschpagan(light_by_sex.resid, light_by_sex.model.exog)[3]
+    return {**light_by_sex_checks, "breusch_pagan": p}
+
+
 def checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
     unfiltered = smf.ols("Hwt ~ Bwt * Sex", data=cats).fit()
     return {
@@ -374,6 +409,8 @@ def checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
             lambda light_checks: light_checks,
         ),
         Mistake("no-filter", ALL_CATS, checks_of_all_cats),
+        Mistake("response-tested", RESPONSE, by_sex_response),
+        Mistake("breusch-pagan-f", F_VERSION, by_sex_f_version),
     ],
 )
 def light_by_sex_checks(light_by_sex: Any) -> dict[str, Any]:
@@ -501,8 +538,8 @@ def females_alone(cats: pd.DataFrame) -> dict[str, Any]:
     ],
 )
 def light_female_test(light_by_sex: Any) -> dict[str, Any]:
-    """In the same model, is the slope for females *less* than 3 g per kg? Answer in the same
-    way."""
+    """In `light_by_sex`, is the slope for females *less* than 3 g per kg? Give the one-sided
+    p-value, and say whether it is sufficient evidence at $\\alpha = 0.05$."""
     t = light_by_sex.t_test("Bwt = 3").tvalue.item()
     p = stats.t.cdf(t, light_by_sex.df_resid)
     return {"p": p, "evidence": p < 0.05}
@@ -612,6 +649,10 @@ def mean_of_males(light_by_sex: Any) -> Any:
     return light_by_sex.get_prediction(asked).conf_int()[0]
 
 
+def one_cat_of_either_sex(light_simple: Any) -> Any:
+    return light_simple.get_prediction(pd.DataFrame({"Bwt": [3.3]})).conf_int(obs=True)[0]
+
+
 def one_female(light_by_sex: Any) -> Any:
     asked = pd.DataFrame({"Bwt": [3.3], "Sex": ["F"]})
     return light_by_sex.get_prediction(asked).conf_int(obs=True)[0]
@@ -633,6 +674,11 @@ def one_female(light_by_sex: Any) -> Any:
             mean_of_males,
         ),
         Mistake("wrong-group", 'That is the interval for a female. Set `Sex` to "M".', one_female),
+        Mistake(
+            "earlier-model",
+            "That comes from `light_simple`, which ignores sex. Use `light_by_sex`.",
+            one_cat_of_either_sex,
+        ),
     ],
 )
 def light_male_interval(light_by_sex: Any) -> tuple[float, float]:

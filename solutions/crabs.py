@@ -90,6 +90,12 @@ def gap_without_covariance(crabs: pd.DataFrame) -> tuple[float, float]:
     return stats.t.interval(0.95, depth.df_resid, gap, se)
 
 
+def ends_subtracted(crabs: pd.DataFrame) -> Any:
+    depth = smf.ols("BD ~ CW * sp", data=crabs).fit()
+    blue, orange = depth.get_prediction(pd.DataFrame({"CW": 20, "sp": ["B", "O"]})).conf_int()
+    return np.sort(orange - blue)
+
+
 @exercise(
     Interval(decimals=2),
     "The gap between small crabs",
@@ -109,6 +115,12 @@ def gap_without_covariance(crabs: pd.DataFrame) -> tuple[float, float]:
             "covariance-dropped",
             "That interval ignores the covariance of the two coefficients. Use `t_test`.",
             gap_without_covariance,
+        ),
+        Mistake(
+            "intervals-subtracted",
+            "That subtracts the ends of the two species' intervals, which cancels their "
+            "uncertainty when it should add up. Give the gap itself to `t_test`.",
+            ends_subtracted,
         ),
         Mistake(
             "contrast-reversed",
@@ -190,8 +202,8 @@ def passes_the_tests(own_power: float, crabs: pd.DataFrame) -> str | None:
     rule=passes_the_tests,
 )
 def own_power(crabs: pd.DataFrame) -> float:
-    """Find a power $p$, other than 0.75, for which the regression of $\\text{BD}^p$ on `CW * sp`
-    passes all three tests at $\\alpha = 0.01$. Use all 200 crabs."""
+    """Find a power $\\lambda$, other than 0.75, for which the regression of $\\text{BD}^\\lambda$
+    on `CW * sp` passes all three tests at $\\alpha = 0.01$. Use all 200 crabs."""
     passing = []
     for power in [0.6, 0.7, 0.8, 0.9]:
         trial = smf.ols(f"I(BD**{power}) ~ CW * sp", data=crabs).fit()
@@ -218,6 +230,12 @@ def own_interval_at_95(crabs: pd.DataFrame, own_power: float) -> Any:
     return own_fit.get_prediction(asked).conf_int()[0] ** (1 / own_power)
 
 
+def interval_of_chapter_power(crabs: pd.DataFrame) -> Any:
+    power_fit = smf.ols("I(BD**0.75) ~ CW * sp", data=crabs).fit()
+    asked = pd.DataFrame({"CW": [30], "sp": ["O"]})
+    return power_fit.get_prediction(asked).conf_int(alpha=0.10)[0] ** (4 / 3)
+
+
 @exercise(
     Interval(decimals=3),
     "An interval from your own model",
@@ -239,6 +257,16 @@ def own_interval_at_95(crabs: pd.DataFrame, own_power: float) -> Any:
             own_prediction_interval,
         ),
         Mistake("wrong-level", "That is a 95% interval. Set `alpha` for 90%.", own_interval_at_95),
+        Mistake(
+            "wrong-power-undone",
+            "That fits with your power but undoes the chapter's 0.75. Undo your own.",
+            lambda own_interval, own_power: np.array(own_interval) ** (own_power / 0.75),
+        ),
+        Mistake(
+            "earlier-model",
+            "That comes from the chapter's model, with power 0.75. Refit with your own power.",
+            interval_of_chapter_power,
+        ),
     ],
 )
 def own_interval(crabs: pd.DataFrame, own_power: float) -> tuple[float, float]:
@@ -319,6 +347,11 @@ def one_blue_crab(crabs: pd.DataFrame) -> tuple[float, float]:
             "That model has parallel lines for the species. Keep `CW * sp`.",
             lambda crabs: smf.ols("BD ~ CW + sp + sex", data=crabs).fit().pvalues["sex[T.M]"],
         ),
+        Mistake(
+            "interaction-extra",
+            "That model lets sex change the slopes too. For a shift only, add it with `+`.",
+            lambda crabs: smf.ols("BD ~ CW * sp * sex", data=crabs).fit().pvalues["sex[T.M]"],
+        ),
     ],
 )
 def sex_after_species_p(crabs: pd.DataFrame) -> float:
@@ -332,6 +365,14 @@ def rear_width_variances(rear_width_rivals: dict[str, Any]) -> dict[str, Any]:
         **rear_width_rivals,
         "sd_with_sex": rear_width_rivals["sd_with_sex"] ** 2,
         "sd_with_species": rear_width_rivals["sd_with_species"] ** 2,
+    }
+
+
+def rear_width_plain_sd(crabs: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "sd_with_sex": smf.ols("RW ~ CW * sex", data=crabs).fit().resid.std(),
+        "sd_with_species": smf.ols("RW ~ CW * sp", data=crabs).fit().resid.std(),
+        "more_helpful": "sex",
     }
 
 
@@ -361,6 +402,12 @@ def rear_width_additive(crabs: pd.DataFrame) -> dict[str, Any]:
             "variance-for-sd",
             "Those are residual variances. Take the square root of `scale`.",
             rear_width_variances,
+        ),
+        Mistake(
+            "sd-of-residuals",
+            "`resid.std()` divides by n − 1, and not by the residual degrees of freedom, so it "
+            "is a little too small. Take the square root of `scale`.",
+            rear_width_plain_sd,
         ),
         Mistake(
             "interaction-missing",

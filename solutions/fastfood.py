@@ -195,6 +195,12 @@ def uncorrected_pairs(fastfood: pd.DataFrame) -> int:
     return int((own_slopes.t_test(picks[first] - picks[second]).pvalue < 0.05).sum())
 
 
+def intercept_pairs(fastfood: pd.DataFrame) -> int:
+    fat_fit = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit()
+    tests = fat_fit.t_test_pairwise("restaurant", method="bonferroni").result_frame
+    return int(tests["reject-bonferroni"].sum())
+
+
 @exercise(
     Count(),
     "All 28 pairs",
@@ -212,7 +218,13 @@ def uncorrected_pairs(fastfood: pd.DataFrame) -> int:
             "uncorrected",
             "That counts the plain p-values below 0.05. Multiply each by 28 first.",
             uncorrected_pairs,
-        )
+        ),
+        Mistake(
+            "intercept-for-slope",
+            'Did you use `t_test_pairwise("restaurant")`? In this model it compares the '
+            "intercepts. Give each pair of slopes to `t_test`.",
+            intercept_pairs,
+        ),
     ],
 )
 def distinct_slope_pairs(fastfood: pd.DataFrame) -> int:
