@@ -259,9 +259,9 @@ def breusch_pagan_f(sex_model: Any, residual_tests: dict[str, Any]) -> dict[str,
     reread="06-assumptions-and-intervals#Testing the assumptions",
 )
 def residual_tests(sex_model: Any) -> dict[str, Any]:
-    r"""Test the raw residuals of `sex_model` for normality, with the Shapiro-Wilk test, and for
-    constant variance, with the studentised Breusch-Pagan test on the model's own predictors (the
-    LM version). Give the two p-values, and say whether either test rejects at $\alpha = 0.05$."""
+    r"""Test the residuals of `sex_model` as in Chapter 6: for normality with Shapiro-Wilk, and for
+    equal variance with Breusch-Pagan (the LM version, on the model's own predictors). Give the two
+    p-values, and say whether either test rejects at $\alpha = 0.05$."""
     normality = stats.shapiro(sex_model.resid).pvalue
     spread = sm.stats.het_breuschpagan(sex_model.resid, sex_model.model.exog)[1]
     return {
@@ -275,6 +275,13 @@ def male_covariance_dropped(sex_model: Any, null_slope: float) -> dict[str, floa
     se = np.hypot(sex_model.bse["Bwt"], sex_model.bse["Bwt:Sex[T.M]"])
     t = (sex_model.params["Bwt"] + sex_model.params["Bwt:Sex[T.M]"] - null_slope) / se
     return {"se": se, "t": t, "p": stats.t.sf(t, sex_model.df_resid)}
+
+
+def males_fitted_alone(sex_model: Any, null_slope: float) -> dict[str, float]:
+    rows = sex_model.model.data.frame
+    males = smf.ols("Hwt ~ Bwt", data=rows[rows["Sex"] == "M"]).fit()
+    t = (males.params["Bwt"] - null_slope) / males.bse["Bwt"]
+    return {"se": males.bse["Bwt"], "t": t, "p": stats.t.sf(t, males.df_resid)}
 
 
 def male_shift_tested(sex_model: Any, null_slope: float) -> dict[str, float]:
@@ -305,6 +312,12 @@ def male_shift_tested(sex_model: Any, null_slope: float) -> dict[str, float]:
             "You tested the interaction coefficient, which is the difference between the slopes "
             "and not the male slope.",
             male_shift_tested,
+        ),
+        Mistake(
+            "separate-fit",
+            "That comes from a fit to the males alone. It has the same slope, but `sex_model` "
+            "estimates the scatter from both sexes, so the standard error differs.",
+            males_fitted_alone,
         ),
         Mistake(
             "two-sided",

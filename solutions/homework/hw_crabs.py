@@ -76,7 +76,7 @@ def lines_model(crabs: pd.DataFrame) -> Any:
     ),
     "Choose between them",
     hints=[
-        "`larger.compare_f_test(smaller)` returns F, its p-value and the number of terms tested.",
+        "`sm.stats.anova_lm(smaller, larger)` has F and its p-value in its second row.",
         "Each fitted model has an `aic`. Lower is better.",
     ],
     why="R-squared cannot fall when a term is added, but the F test and AIC both charge for it.",
@@ -104,7 +104,7 @@ def comparison(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
     r"""Compare the two models. Give the partial F statistic `f` and its p-value `p`;
     `aic_change`, the AIC of `lines_model` minus that of `parallel_model`; and whether parallel or
     separate slopes are `preferred` by the F test at $\alpha = 0.01$."""
-    f, p, _ = lines_model.compare_f_test(parallel_model)
+    f, p = sm.stats.anova_lm(parallel_model, lines_model).loc[1, ["F", "Pr(>F)"]]
     return {
         "f": f,
         "p": p,
@@ -148,6 +148,11 @@ def slope_row(lines_model: Any) -> dict[str, Any]:
     return {"gap": lines_model.params["CL:sex[T.M]"], "p": p, "reject": p < 0.01}
 
 
+def parallel_row(parallel_model: Any) -> dict[str, Any]:
+    p = parallel_model.pvalues["sex[T.M]"]
+    return {"gap": parallel_model.params["sex[T.M]"], "p": p, "reject": p < 0.01}
+
+
 def intercept_row(lines_model: Any) -> dict[str, Any]:
     p = lines_model.pvalues["Intercept"]
     return {"gap": lines_model.params["Intercept"], "p": p, "reject": p < 0.01}
@@ -165,6 +170,11 @@ def intercept_row(lines_model: Any) -> dict[str, Any]:
             intercept_row,
         ),
         Mistake("interaction-row", "That row compares the slopes, not the intercepts.", slope_row),
+        Mistake(
+            "earlier-model",
+            "That is the gap in `parallel_model`. The question is about `lines_model`.",
+            parallel_row,
+        ),
     ],
     points=2,
     reread="07-crabs#Do the intercepts differ?",
@@ -219,9 +229,9 @@ def intercept_test(lines_model: Any) -> dict[str, Any]:
     reread="07-crabs#Checking the assumptions",
 )
 def raw_checks(lines_model: Any) -> dict[str, float]:
-    """Give the p-values of three tests of `lines_model`: Shapiro-Wilk on the raw residuals; the
-    studentised Breusch-Pagan test on the model's own predictors (the LM version); and RESET with
-    the squares and cubes of the fitted values (the F version)."""
+    """Give the p-values of the three tests of Chapter 7 for `lines_model`: Shapiro-Wilk on the
+    residuals; Breusch-Pagan (the LM version, on the model's own predictors); and RESET (the F
+    version, with the squares and cubes of the fitted values)."""
     return {
         "shapiro_p": stats.shapiro(lines_model.resid).pvalue,
         "breusch_pagan_p": sm.stats.het_breuschpagan(lines_model.resid, lines_model.model.exog)[1],
@@ -288,6 +298,12 @@ def single_crabs(log_model: Any, crab_length: float, coverage: int) -> dict[str,
     return {"female": female, "male": male}
 
 
+def logged_twice(log_model: Any, crab_length: float, coverage: int) -> dict[str, Any]:
+    fitted = log_model.get_prediction(pd.DataFrame({"CL": np.log(crab_length), "sex": ["F", "M"]}))
+    female, male = np.exp(fitted.conf_int(alpha=1 - coverage / 100))
+    return {"female": female, "male": male}
+
+
 def widths_at_95(log_model: Any, crab_length: float) -> dict[str, Any]:
     fitted = log_model.get_prediction(pd.DataFrame({"CL": crab_length, "sex": ["F", "M"]}))
     female, male = np.exp(fitted.conf_int())
@@ -319,6 +335,12 @@ def widths_at_95(log_model: Any, crab_length: float) -> dict[str, Any]:
             "Those intervals have the default level. Set `alpha` for the level in the question.",
             widths_at_95,
         ),
+        Mistake(
+            "logged-twice",
+            "The length has been logged twice. Give it in millimetres: the formula takes the "
+            "logarithm for you.",
+            logged_twice,
+        ),
     ],
     points=4,
     reread="07-crabs#Intervals for crabs 40 mm wide",
@@ -330,6 +352,15 @@ def width_intervals(log_model: Any, crab_length: float, coverage: int) -> dict[s
     pair = pd.DataFrame({"CL": crab_length, "sex": ["F", "M"]})
     female, male = np.exp(log_model.get_prediction(pair).conf_int(alpha=1 - coverage / 100))
     return {"female": tuple(female), "male": tuple(male)}
+
+
+def plain_sds(rival_factors: dict[str, Any], log_model: Any) -> dict[str, Any]:
+    shrink = np.sqrt(log_model.df_resid / (log_model.nobs - 1))
+    return {
+        **rival_factors,
+        "sd_with_sex": shrink * rival_factors["sd_with_sex"],
+        "sd_with_species": shrink * rival_factors["sd_with_species"],
+    }
 
 
 @exercise(
@@ -351,13 +382,19 @@ def width_intervals(log_model: Any, crab_length: float, coverage: int) -> dict[s
                 "sd_with_species": rival_factors["sd_with_species"] ** 2,
             },
         ),
+        Mistake(
+            "sd-of-residuals",
+            "`resid.std()` divides by n − 1, and not by the residual degrees of freedom, so it "
+            "is a little too small. Start from the model's own residual variance.",
+            plain_sds,
+        ),
     ],
     reread="07-crabs#Sex or species?",
 )
 def rival_factors(crabs: pd.DataFrame, log_model: Any) -> dict[str, Any]:
     """Fit a model like `log_model` with species in place of sex. Give each model's residual
-    standard deviation on the log scale (the square root of its residual mean square), and say
-    which factor is the `better` help in predicting rear width."""
+    standard deviation on the log scale (the square root of its residual variance), and say which
+    factor predicts rear width `better`."""
     by_species = smf.ols("np.log(RW) ~ np.log(CL) * sp", data=crabs).fit()
     return {
         "sd_with_sex": np.sqrt(log_model.scale),
