@@ -446,6 +446,6 @@ def trust_in_predictions(sex_model: Any) -> str:
         f"No. The males weigh {spans.loc['M', 'min']} to {spans.loc['M', 'max']} kg, so the male "
         f"is within the data. The females weigh {spans.loc['F', 'min']} to "
         f"{spans.loc['F', 'max']} kg, so for her the model extrapolates. The 95% intervals are "
-        f"{male:.1f} g wide for him and {female:.1f} g for her, which is little warning: both "
+        f"{male:.2f} g wide for him and {female:.2f} g for her, which is little warning: both "
         "assume that the line stays straight, and no female of that weight shows that it does."
     )

@@ -190,7 +190,7 @@ def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
 
 
 @exercise(
-    Values(se=Number(decimals=4), t=Number(decimals=2), p=PValue(digits=2), reject=YesNo()),
+    Values(se=Number(decimals=4), t=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
     "Do the extremes really differ?",
     hints=[
         "The summary compares each restaurant with the reference, and with no other.",
