@@ -23,6 +23,11 @@ def chapter_sources(root: Path) -> dict[str, Path]:
     return {file.stem: file for file in files}
 
 
+def chapter_stems(root: Path) -> list[str]:
+    """A hand-out has no sources, and keeps its notebooks at the top."""
+    return list(chapter_sources(root)) or sorted(f.stem for f in root.glob("[0-9][0-9]-*.ipynb"))
+
+
 def chapter_number(stem: str) -> int:
     return int(stem[:2])
 
@@ -33,7 +38,7 @@ def solutions_file(root: Path, stem: str) -> Path:
 
 
 def stem_of(root: Path, solutions: Path) -> str | None:
-    return next((s for s in chapter_sources(root) if solutions_file(root, s) == solutions), None)
+    return next((s for s in chapter_stems(root) if solutions_file(root, s) == solutions), None)
 
 
 def exercise_homes(root: Path) -> dict[str, Path]:

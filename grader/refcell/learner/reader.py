@@ -59,7 +59,7 @@ class Reader:
 def _chapter_file(chapter: object) -> Path:
     """The solutions file of a chapter given as 1, "01", "two-groups" or "01-two-groups"."""
     root = contents.course_root()
-    stems = contents.chapter_sources(root)
+    stems = contents.chapter_stems(root)
     asked = str(chapter).strip().lower().removesuffix(".ipynb").replace("_", "-").replace(" ", "-")
     for stem in stems:
         if asked in (stem, stem[:2], stem[3:], str(contents.chapter_number(stem))):
