@@ -350,9 +350,9 @@ def residual_checks(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, float]:
     why="An F-test's p-value is worked out for normal errors with a single variance.",
     rubric=[
         "1 point: draws the right conclusion about normality from their Shapiro-Wilk p-value.",
-        "1 point: compares the types' residual spreads, and doubts that the variance is constant.",
-        "1 point: treats the F-test's p-value as rough, and suggests a sensible next step, such "
-        "as a transformed response or robust standard errors.",
+        "1 point: compares the types' residual spreads, and judges constant variance from them.",
+        "1 point: says how far the F test's p-value can be trusted, and suggests a next step "
+        "that fits, such as a transformed response or robust standard errors.",
     ],
     points=3,
     reread="05-a-line-for-each-level#Checking the conditions",
@@ -363,11 +363,16 @@ def trust_in_test(residual_checks: dict[str, float], slopes_test: dict[str, Any]
     next."""
     normality = residual_checks["shapiro_p"]
     low, high = residual_checks["smallest_sd"], residual_checks["largest_sd"]
+    normal, even = normality >= 0.05, high < 2 * low
+    advice = (
+        "can be taken at face value, once a residual plot has shown no curve"
+        if normal and even
+        else "is only a rough guide. I would model gallons per 100 miles, which pulls in the most "
+        "economical cars, and check the residuals again"
+    )
     return (
-        f"No. Shapiro-Wilk gives p = {normality:.2g}, so normality is "
-        f"{'rejected' if normality < 0.05 else 'not rejected'}. The residual standard deviation "
-        f"runs from {low:.2f} to {high:.2f} mpg across the types, a factor of {high / low:.1f}, "
-        f"so one variance does not suit them all. The F-test's p = {slopes_test['p']:.2g} is "
-        "therefore only a rough guide. I would model gallons per 100 miles, which pulls in the "
-        "most economical cars, and check the residuals again."
+        f"Shapiro-Wilk gives p = {normality:.2g}, so normality is {'not ' * int(normal)}rejected. "
+        f"The residual standard deviation runs from {low:.2f} to {high:.2f} mpg across the types, "
+        f"a factor of {high / low:.1f}, so one variance for all is "
+        f"{'plausible' if even else 'doubtful'}. The F test's p = {slopes_test['p']:.2g} {advice}."
     )
