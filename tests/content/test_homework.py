@@ -111,7 +111,8 @@ def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
                 missed[each.id, mistake.id] += verdict.mistake != mistake.id
                 tried += 1
     print(f"\n{draws[0].unit.name}: {missed.total()} of {tried} mistakes not named", +missed)
-    assert max(missed.values()) <= 0.05 * len(draws), +missed
+    allowed = max(1, 0.05 * len(draws))  # a few draws cannot measure one in twenty
+    assert max(missed.values()) <= allowed, +missed
 
 
 def test_another_ids_numbers_earn_under_a_quarter(draws):
