@@ -7,6 +7,7 @@ from courses import AUTO_MAX, TINY, command, hand_in, new_cell, right_notebook
 from guards import is_running, try_the_doors
 from refcell.core.content import bundled_content
 from refcell.core.errors import RefcellError
+from refcell.grading import batch
 from refcell.grading.batch import grade
 from refcell.grading.confinement import readable_by_students
 from refcell.grading.sandbox import confine
@@ -96,6 +97,13 @@ def test_a_cold_kernel_is_confined_too(course):
         execution = execute(kernels, cells, {}, Limits())
     assert execution.messages[1][0][1]["ename"] == "PermissionError"
     assert not is_running(int(printed(execution)[0]))
+
+
+def test_grading_in_parallel_without_forking(course, monkeypatch):
+    monkeypatch.setattr(batch, "FORKING_IS_SAFE", False)
+    for student in ("one", "two"):
+        hand_in(course, student, right_notebook(course, student))
+    assert [each.auto_score for each in grade(course, TINY, jobs=2).standings] == [AUTO_MAX] * 2
 
 
 def test_scripts_are_inert_while_tables_and_figures_show(course):

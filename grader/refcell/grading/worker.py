@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import signal
 import threading
 from dataclasses import dataclass
 from multiprocessing import parent_process
@@ -58,6 +59,7 @@ _context: tuple[Scheme, Launcher]
 def start_worker(course: Course, assignment: str, launcher: Launcher) -> None:
     global _context
     _context = Scheme.read(course, assignment), launcher
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
     gc.freeze()  # or each full collection would walk, and copy, all that the libraries hold
     threading.Thread(target=_die_with_parent, daemon=True).start()
 

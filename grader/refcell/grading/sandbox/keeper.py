@@ -70,18 +70,31 @@ def _family(kernel: psutil.Process) -> list[psutil.Process]:
 def _excess(family: list[psutil.Process], folder: Path, limits: dict[str, Any]) -> str | None:
     if len(family) > limits["processes"]:
         return f"started more than {limits['processes']} processes"
-    memory = disk = 0
+    memory = 0
     for process in family:
         with suppress(psutil.Error):
             memory += process.memory_info().rss
     if memory > limits["memory_mb"] * MEGABYTE:
         return f"used more than {limits['memory_mb']} MB of memory"
-    with suppress(OSError, RecursionError):
-        for count, path in enumerate(folder.rglob("*")):
-            disk += path.lstat().st_size
-            if count > MOST_FILES or disk > 2 * limits["file_mb"] * MEGABYTE:
-                return "wrote too much to disk"
+    if _overfull(folder, 2 * limits["file_mb"] * MEGABYTE):
+        return "wrote too much to disk"
     return None
+
+
+def _overfull(folder: Path, room: int) -> bool:
+    entries = [folder]
+    for entry in entries:  # the list grows as it is walked
+        try:
+            room -= entry.lstat().st_size
+            if entry.is_dir() and not entry.is_symlink():
+                entries += entry.iterdir()
+        except FileNotFoundError:
+            continue
+        except OSError:  # a folder that cannot be looked into could hide anything
+            return True
+        if room < 0 or len(entries) > MOST_FILES:
+            return True
+    return False
 
 
 def _end(kernel: psutil.Process) -> None:
