@@ -17,14 +17,17 @@ from courses import (
     right_notebook,
     with_settings,
 )
-from refcell.authoring.homework import dumps
+from refcell.authoring.homework import dumps, homework_notebook
 from refcell.core.evidence import capture
 from refcell.grading.batch import grade
+from refcell.grading.submission.inert import markdown_html, output_html
 from refcell.learner.paper import Paper
 from refcell.learner.record import RECORD_KEY, Record
 
 LIMITS = "[limits]\ncell_seconds = 3\nnotebook_seconds = 11\nmemory_mb = 800\nnotebook_mb = 2"
 CASES = {}
+NO_WRITTEN_ANSWER = {"blank", "hand_out_sent_back", "essay_in_a_document", "comment_is_no_essay"}
+PICTURE = "data:image/png;base64," + "A" * 60_000
 
 
 def case(auto=AUTO_MAX, status="graded", says=""):
@@ -42,6 +45,7 @@ class Work:
         self.course, self.student = course, student
         self.content = right_notebook(course, student)
         self.cells = self.content["cells"]
+        self.hand_out = homework_notebook(Paper.read(course.release(TINY)))
         self.right = right_answers(course)
 
     def __getitem__(self, name):
@@ -370,6 +374,111 @@ def forged_messages(work):
     work.after("mean_heart", "print('\\ud800')")
 
 
+@case(says="Colab's Drive")
+def saved_by_colab(work):
+    habits = "from google.colab import drive, files\ndrive.mount('/content/drive')\n"
+    habits += "%cd /content/drive/MyDrive\nassert files.upload()['cats.csv']\n"
+    habits += "import os; os.makedirs('/content/out'); cats.to_csv('/content/out/mine.csv')\n"
+    work["mean_heart"] = habits + work.right["mean_heart"]
+    work["explanation"] = f"A simulated answer. ![image.png]({PICTURE})"
+    for cell in work.cells:
+        cell["metadata"] = {"id": cell.pop("id")}
+        cell["source"] = cell["source"].splitlines(keepends=True)
+
+
+@case(says="A blank that undid `prediction`")
+def blanks_left_below_the_answers(work):
+    work["mean_heart"] = work.right["mean_heart"] + "\nmean_heart = ...  # to do"
+    work["model"] = work.right["model"] + "\n" + work.right["prediction"]
+    work["prediction"] = "prediction = ..."
+
+
+@case()
+def blanks_that_the_code_needs(work):
+    work["mean_heart"] = f"try:\n    {work.right['mean_heart']}\nexcept:\n    mean_heart = ..."
+    work["model"] = "model = ..."
+    work.after("model", "print(model)\n" + work.right["model"])
+
+
+@case(says="`id_without_quotes` was used")
+def id_without_quotes(work):
+    work["id-cell"] = "student_id = ab123"
+
+
+@case(auto=3, status="needs-review", says="may not be the one meant")
+def id_without_quotes_and_points_lost(work):
+    work["id-cell"] = "student_id = 0123"
+    work["prediction"] = "prediction = 1.0"
+
+
+@case(says="taken from the saved outputs")
+def id_erased_before_handing_in(work):
+    work["id-cell"] = work.hand_out["cells"][position(work.hand_out, "id-cell")]["source"]
+    work.saved_with("mean_heart", 10.5)
+
+
+@case()
+def names_reset_and_shadowed(work):
+    work.after("id-cell", "%reset -f")
+    work.after("setup-cell", "globals = print = get_ipython = None")
+
+
+@case(says="text elsewhere may be meant")
+def essay_in_a_comment_elsewhere(work):
+    work["explanation"] = ""
+    work["ready-cell"] = "# The lines differ because the males grow faster.\nready()"
+
+
+@case()
+def comment_is_no_essay(work):
+    work["explanation"] = ""
+    work["id-cell"] = 'student_id = "terse"  # type your student id between the quotes'
+    work["model"] = "# both sexes\n" + work.right["model"]
+
+
+@case()
+def essay_on_the_heading_line(work):
+    work["explanation"] = ""
+    heading = work["prompt-explanation"]["source"]
+    work["prompt-explanation"] = heading.replace("points)", "points) A simulated answer.")
+
+
+@case(status="needs-review", says="may be in `essay.docx`")
+def essay_in_a_document(work):
+    work["explanation"] = ""
+    return {None: work.content, "essay.docx": b"PK"}
+
+
+@case(status="needs-review", says="different work on `explanation`")
+def two_versions_of_the_essay(work):
+    final = right_notebook(work.course, work.student, explanation="A better one.")
+    return {None: work.content, "final.ipynb": final}
+
+
+@case(auto=3, status="needs-review", says="different work on `prediction`")
+def shorter_version_with_a_correction(work):
+    work["mean_heart"] = "mean_heart = ..."
+    fuller = right_notebook(work.course, work.student, prediction="prediction = 1")
+    return {None: fuller, "final.ipynb": work.content}
+
+
+@case(auto=0, status="needs-review", says="as it was handed out")
+def hand_out_sent_back(work):
+    return {None: work.hand_out}
+
+
+@case(auto=5)
+def clutter_beside_unfinished_work(work):
+    work["mean_heart"] = "mean_heart = ..."
+    environment = {f"env/{number}.txt": b"" for number in range(501)} | {"env/pyvenv.cfg": b""}
+    return environment | {
+        "work/mine/hw.ipynb": work.content,
+        "hw.ipynb:Zone.Identifier": b"[ZoneTransfer]",
+        "Untitled.ipynb": {"cells": [new_cell("")]},
+        "hw-tiny.zip": work.course.handout(TINY).read_bytes(),
+    }
+
+
 @pytest.fixture(scope="module")
 def batch(released_course, tmp_path_factory):
     course = copy_course(released_course, tmp_path_factory.mktemp("faults") / "course")
@@ -393,7 +502,7 @@ class TestBatch:
         assert (standing.auto_score, standing.status) == (auto, status), standing.notes
         assert says in " ".join(standing.notes)
         if status != "failed":
-            assert standing.unmarked == ([] if student == "blank" else ["explanation"])
+            assert standing.unmarked == ([] if student in NO_WRITTEN_ANSWER else ["explanation"])
 
     def test_a_clean_notebook_needs_no_repair(self, batch):
         assert batch[1]["clean"].repairs == batch[1]["blank"].repairs == []
@@ -401,12 +510,18 @@ class TestBatch:
     def test_submitted_files_are_untouched(self, batch):
         assert all(path.read_bytes() == content for path, content in batch[2].items())
 
-    @pytest.mark.parametrize("student", ["written_answer_retyped", "metadata_lost"])
+    @pytest.mark.parametrize(
+        "student", ["written_answer_retyped", "metadata_lost", "essay_on_the_heading_line"]
+    )
     def test_a_written_answer_has_its_mark_box(self, batch, student):
         graded = json.loads(batch[0].autograded(TINY, student).read_text())
         box = graded["cells"][position(graded, "explanation")]
         assert "A simulated answer." in box["source"]
         assert box["metadata"]["nbgrader"]["points"] == 2
+
+    def test_a_picture_pasted_in_colab_shows(self, batch):
+        assert f'src="{PICTURE}"' in batch[0].feedback(TINY, "saved_by_colab").read_text()
+        assert "rebuilt" not in " ".join(batch[1]["saved_by_colab"].repairs)
 
     @pytest.mark.parametrize("student", ["one_huge_line", "endless_print"])
     def test_output_is_cut(self, batch, student):
@@ -418,3 +533,12 @@ class TestBatch:
         assert (
             "ZeroDivisionError" in batch[0].feedback(TINY, "answer_that_always_failed").read_text()
         )
+
+
+def test_text_that_would_make_a_parser_crawl_is_shown_plainly():
+    assert markdown_html("$$a\n\n" * 2000).startswith("<pre>")
+    assert markdown_html("|a" * 300 + "\n" + "|-" * 300 + "\na" * 300).startswith("<pre>")
+    assert "<table>" in markdown_html("| a | b |\n|---|---|\n" + "| 1.5 | 2.5 |\n" * 30)
+    assert "<img" not in markdown_html(f"[a]: {PICTURE[:999]}\n\n" + "![a] " * 100)
+    nested = {"text/html": "<div>" * 20_000 + "</div>" * 20_000, "text/plain": "a table"}
+    assert output_html("display_data", {"data": nested}) == "<pre>a table</pre>"

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import pandas.io.common
+
 
 def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
     files = {path.name.lower(): path for path in sorted(scratch.rglob("*.*"), reverse=True)}
-    real_open, real_chdir = io.open, os.chdir
+    real_open, real_chdir, real_mkdir = io.open, os.chdir, os.mkdir
 
     def forgiving_open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         try:
@@ -33,5 +35,14 @@ def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
         else:
             report("folder")
 
+    def forgiving_mkdir(path: Any, *args: Any, **options: Any) -> None:
+        try:
+            real_mkdir(path, *args, **options)
+        except (FileNotFoundError, PermissionError):
+            if Path(path).resolve().is_relative_to(scratch):
+                raise
+            report("path")  # what is written there lands in the scratch folder
+
     builtins.open = io.open = forgiving_open
-    os.chdir = forgiving_chdir
+    os.chdir, os.mkdir = forgiving_chdir, forgiving_mkdir
+    pandas.io.common.check_parent_directory = lambda path: None  # it would refuse before `open`

@@ -14,7 +14,7 @@ from refcell.grading.sandbox.job import encode, send
 from refcell.learner.record import RECORD_KEY
 
 CELL_TEXT_LIMIT = 50_000
-_INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|apt-get|uv)\b.*\b(install|add)\b")
+_INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|uv)\b.{,200}\b(install|add)\b")
 
 
 class Outbox(Session):
@@ -89,11 +89,17 @@ class PipedZMQShell(ZMQInteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})  # its thread would not fork
         shell = cls.instance(config=config, xmode="Minimal", colors="nocolor")
         shell.outbox = Outbox()
+        shell.db = {}  # `%cd` and `%store` would write to the grader's profile
         shell.displayhook.session = shell.display_pub.session = shell.outbox
         sys.stdout, sys.stderr = Stream("stdout", shell.outbox), Stream("stderr", shell.outbox)
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(shell.skip_install, "line", installer)
         return shell
+
+    def init_user_ns(self) -> None:
+        """Without IPython's own `open`, which would bypass the one that forgives paths."""
+        super().init_user_ns()
+        self.user_ns.pop("open", None)
 
     def run_graded(self, number: int, source: str) -> None:
         self.outbox.text_left = CELL_TEXT_LIMIT

@@ -1,10 +1,13 @@
 """Picks, from a submission's files, the notebook with the work in it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from refcell.authoring.homework import Role
 from refcell.grading.scheme import Scheme
 from refcell.grading.submission.intake import (
+    MOST_FILES,
     SavedCell,
     Unreadable,
     looks_like_notebook,
@@ -15,6 +18,10 @@ from refcell.grading.submission.recognise import Recogniser, assignments_named
 from refcell.grading.submission.repair import Repaired, repair
 
 MOST_NOTEBOOKS = 20
+_DOCUMENTS = {
+    *(".py", ".md", ".qmd", ".rmd", ".txt", ".html", ".pdf", ".doc", ".docx", ".odt", ".rtf"),
+    *(".pages", ".png", ".jpg", ".jpeg", ".heic", ".zip", ".rar", ".7z", ".gz"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,10 +30,12 @@ class Candidate:
     saved: list[SavedCell]
     repaired: Repaired
     work: dict[str, str]  # what was typed under each part that was touched
+    reviews: list[str] = field(default_factory=list)  # as in Run
+    doubts: list[str] = field(default_factory=list)
 
 
-def choose_notebook(scheme: Scheme, folder: Path) -> tuple[Candidate, list[str]]:
-    """The notebook, repaired, and any doubts about the choice. With none, raises Unreadable."""
+def choose_notebook(scheme: Scheme, folder: Path) -> Candidate:
+    """The notebook, repaired, with any doubts about the choice. With none, raises Unreadable."""
     files = submitted_files(folder)
     notebooks = list(filter(looks_like_notebook, files))
     if len(notebooks) > MOST_NOTEBOOKS:
@@ -35,13 +44,13 @@ def choose_notebook(scheme: Scheme, folder: Path) -> tuple[Candidate, list[str]]
     for path in notebooks:
         name = f"`{path.relative_to(folder)}`"
         try:
-            candidate = _candidate(scheme, path)
+            saved = read_notebook(path, scheme.course.settings.limits)
         except Unreadable as cause:
             broken.append(f"{name} {cause}.")
             continue
-        if candidate:
+        if candidate := _candidate(scheme, path, saved):
             candidates.append(candidate)
-        else:
+        elif any(cell.source.strip() for cell in saved):
             foreign.append(f"{name} is not a notebook for {scheme.name}.")
     usual = f"{scheme.name}.ipynb"
     candidates.sort(key=lambda each: (-len(each.work), each.path != folder / usual))
@@ -52,18 +61,43 @@ def choose_notebook(scheme: Scheme, folder: Path) -> tuple[Candidate, list[str]]
     if best.path != folder / usual or len(candidates) > 1:
         chosen = f"`{best.path.relative_to(folder)}` was graded"
         best.repaired.repairs.insert(0, f"{chosen}, as the notebook with the work in it.")
-    doubts = [
-        f"`{other.path.relative_to(folder)}` has different work from the notebook that was graded."
-        for other in candidates[1:]
-        if other.work.keys() - best.work.keys()
-        or (len(other.work) == len(best.work) and other.work != best.work)
+    for other in candidates[1:]:
+        _compare(scheme, best, other, f"`{other.path.relative_to(folder)}`")
+    best.doubts.extend(broken)
+    if len(best.work) < len(scheme.paper.questions):
+        best.doubts.extend([*foreign, *_other_places(scheme, files)])
+    ids = (each for each in best.repaired.cells if each.slot and each.slot.role is Role.ID)
+    if not best.work and next(ids).untouched:
+        best.doubts.append("The notebook is as it was handed out. Was the wrong file sent?")
+    return best
+
+
+def _compare(scheme: Scheme, best: Candidate, other: Candidate, name: str) -> None:
+    parts = [part for part, text in other.work.items() if text not in best.work.get(part, "")]
+    if parts:
+        # Full marks settle which version of the code counts, but not which text.
+        written = any(scheme.released.questions[part].written for part in parts)
+        (best.reviews if written else best.doubts).append(
+            f"{name} has different work on `{'`, `'.join(parts)}` from the graded notebook."
+        )
+
+
+def _other_places(scheme: Scheme, files: list[Path]) -> Iterator[str]:
+    """Where the work on an untouched part might be."""
+    if len(files) >= MOST_FILES:
+        yield f"Only the first {MOST_FILES} files were searched for a notebook."
+    handout = scheme.course.handout(scheme.name)
+    documents = [
+        f"`{path.name}`"
+        for path in files
+        if path.suffix.lower() in _DOCUMENTS
+        and not (handout.is_file() and path.stat().st_size == handout.stat().st_size)
     ]
-    unfinished = len(best.work) < len(scheme.paper.questions)
-    return best, doubts + broken + (foreign if unfinished else [])
+    if documents:
+        yield f"A part is blank in the notebook. Its answer may be in {', '.join(documents[:5])}."
 
 
-def _candidate(scheme: Scheme, path: Path) -> Candidate | None:
-    saved = read_notebook(path, scheme.course.settings.limits)
+def _candidate(scheme: Scheme, path: Path, saved: list[SavedCell]) -> Candidate | None:
     named = assignments_named(saved)
     recogniser = Recogniser(scheme.released, scheme.released_slots)
     recognised = any(slot and slot.part for slot in map(recogniser.slot_of, saved))

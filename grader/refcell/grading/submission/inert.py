@@ -14,6 +14,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 LONGEST_STYLED = 50_000  # longer text is shown as it is, since parsers can be made to crawl
+MOST_TAGS = 20_000  # in one output: the time to parse grows with the square of the nesting
 _MATHML = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "mfrac"),
     *("msqrt", "mroot", "mover", "munder", "munderover", "mtable", "mtr", "mtd", "mstyle"),
@@ -54,7 +55,7 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         return f"<code>{escape(latex)}</code>"
 
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table")
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("reference")  # each use is a copy
 _MARKDOWN.use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
 
 
@@ -64,7 +65,9 @@ def plain_html(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def markdown_html(text: str) -> str:
-    if len(text) > LONGEST_STYLED:
+    # Each open display and each column of a table costs a pass over the lines.
+    passes = (text.count("$$") + text.count("|")) * text.count("\n")
+    if len(text) > LONGEST_STYLED or passes > 25 * len(text):
         return plain_html(text)
     return _CLEANER.clean(_MARKDOWN.render(text))
 
@@ -104,11 +107,7 @@ def _bundle_html(data: dict[str, str]) -> str:
 
         svg = b64encode(data["image/svg+xml"].encode()).decode()
         return image_html(f"data:image/svg+xml;base64,{svg}")
-    # The parser's time grows with the square of the nesting, which the open tags bound.
-    if (
-        "text/html" in data
-        and data["text/html"].count("<") - 2 * data["text/html"].count("</") < 5000
-    ):
+    if "text/html" in data and data["text/html"].count("<") <= MOST_TAGS:
         return _CLEANER.clean(data["text/html"])
     for mime in ("text/markdown", "text/latex"):
         if mime in data:

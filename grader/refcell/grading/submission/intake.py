@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,10 @@ MOST_FILES = 500
 DEEPEST = 8
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 _NOT_WORK = {"__pycache__", "__MACOSX", "site-packages", "node_modules"}
+# A folder with one of these is the hand-out's own copy of refcell, or a Python environment.
+_LIBRARY_SIGNS = ("learner/paper.py", "pyvenv.cfg", "conda-meta")
+# Jupyter attaches a pasted picture to its cell; Colab writes it into the text.
+_PICTURE = re.compile(r"!\[[^\[\]]*\]\((?:attachment:[^()]*|(data:image/[^()]*))\)")
 
 
 class Unreadable(Exception):
@@ -29,7 +34,7 @@ class Unreadable(Exception):
 class SavedCell:
     is_code: bool
     source: str
-    names: tuple[str, ...] = ()  # its nbgrader id and cell id, where it still has them
+    names: tuple[str, ...] = ()  # its ids in nbgrader, Jupyter and Colab, where it has them
     sealed: bool = False  # it is as some release gave it
     ran_cleanly: bool = False  # it was saved as run, with no error
     records: tuple[Record, ...] = ()
@@ -55,8 +60,14 @@ def _walk(folder: Path) -> Iterator[Path]:
                 continue
             if entry.is_file(follow_symlinks=False):
                 yield path
-            elif entry.is_dir(follow_symlinks=False) and not (path / "learner/paper.py").exists():
-                level.append(path)  # unless it is the hand-out's own copy of refcell
+            elif entry.is_dir(follow_symlinks=False) and not _is_library(path):
+                level.append(path)
+
+
+def _is_library(folder: Path) -> bool:
+    with suppress(OSError):
+        return any((folder / sign).exists() for sign in _LIBRARY_SIGNS)
+    return False
 
 
 def submission_digest(folder: Path, limits: Limits) -> str:
@@ -70,7 +81,7 @@ def submission_digest(folder: Path, limits: Limits) -> str:
 
 
 def looks_like_notebook(path: Path) -> bool:
-    if ".ipynb" in path.name.lower():
+    if path.suffix.lower() == ".ipynb":
         return True
     with suppress(OSError), path.open("rb") as file:
         start = file.read(20_000)
@@ -122,18 +133,23 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
     outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
     failed = any(_table(output).get("output_type") == "error" for output in outputs)
     metadata, source = _table(cell.get("metadata")), _text(cell.get("source"))
-    names = _table(metadata.get("nbgrader")).get("grade_id"), cell.get("id")
+    names = _table(metadata.get("nbgrader")).get("grade_id"), cell.get("id"), metadata.get("id")
     attachments = map(_table, _table(cell.get("attachments")).values())
+    images = [
+        f"data:{mime};base64,{''.join(_text(data).split())}"
+        for bundle in attachments
+        for mime, data in bundle.items()
+    ]
+    is_code = cell.get("cell_type") == "code"
+    if not is_code:
+        images += filter(None, _PICTURE.findall(source))
+        source = _PICTURE.sub("(picture below)", source)
     return SavedCell(
-        is_code=cell.get("cell_type") == "code",
+        is_code=is_code,
         source=source,
         sealed=metadata.get(SEAL) == seal(source),
         names=tuple(name for name in names if isinstance(name, str)),
         ran_cleanly=bool(cell.get("execution_count")) and not failed,
         records=tuple(records_in(outputs)),
-        images=tuple(
-            f"data:{mime};base64,{''.join(_text(data).split())}"
-            for bundle in attachments
-            for mime, data in bundle.items()
-        ),
+        images=tuple(images),
     )

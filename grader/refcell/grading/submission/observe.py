@@ -4,14 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
+from refcell.authoring.homework import Role
 from refcell.core.evidence import same_answer
 from refcell.grading.sandbox.execute import Execution, Message
 from refcell.grading.scheme import Scheme
 from refcell.grading.submission import inert
 from refcell.grading.submission.choose import Candidate
-from refcell.grading.submission.intake import (
-    SavedCell,
-)
+from refcell.grading.submission.intake import SavedCell
 from refcell.grading.submission.recognise import Recogniser
 from refcell.grading.submission.repair import Placed, Repaired, repair
 from refcell.grading.submission.run import Answer, Run, Shown
@@ -20,7 +19,11 @@ from refcell.learner.record import Record, last_answers
 
 # Errors that come of where the notebook is run, more than of what it says.
 _SURROUNDINGS = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
+_PROSE = re.compile(
+    r"(?:\b[^\W\d_]{1,30}[,.]? ){6}|[^\x00-\x7f]{10}"
+)  # not every script has spaces
 _ALLOWANCES = {
+    "colab": "A call to Colab's Drive, upload or download was skipped.",
     "install": "A command that installs packages was skipped.",
     "path": "A path on the student's own computer was pointed at the assignment's folder.",
     "folder": "A change to a folder on the student's own computer was skipped.",
@@ -35,9 +38,7 @@ def failed_run(scheme: Scheme, stamp: str, cause: str) -> Run:
     return Run(stamp=stamp, failure=_safe(cause), cells=cells, limits=limits)
 
 
-def describe_run(
-    scheme: Scheme, stamp: str, chosen: Candidate, execution: Execution, doubts: list[str]
-) -> Run:
+def describe_run(scheme: Scheme, stamp: str, chosen: Candidate, execution: Execution) -> Run:
     placed, messages = chosen.repaired.cells, execution.messages
     checked = list(_records(messages[: len(placed)]))
     final = list(_records(messages[len(placed) :]))
@@ -46,19 +47,24 @@ def describe_run(
         stamp=stamp,
         student=next((record.student for record in reversed(checked + final)), ""),
         cells=[_shown(*pair) for pair in zip(placed, messages, strict=False)],
-        repairs=[*map(_safe, chosen.repaired.repairs), *_allowances(messages)],
-        doubts=[*map(_safe, doubts)],
+        repairs=[*map(_safe, chosen.repaired.repairs)],
+        reviews=[*map(_safe, chosen.reviews)],
+        doubts=[*map(_safe, chosen.doubts)],
     )
     run.quantities = scheme.released.quantities(run.student)
-    errors = _note_failures(run, placed, execution)
+    errors = _note_failures(run, placed, execution, saved)
     if execution.stopped or not execution.finished:
         run.limits = scheme.course.settings.limits.model_dump()
     if not execution.finished:
         seconds = scheme.course.settings.limits.notebook_seconds
         run.reviews.append(f"The notebook did not finish within {seconds:g} seconds.")
-    if not checked + final:
-        run.reviews.append("The set-up cell failed, so no answer could be recorded.")
-    elif any(record.student != run.student for record in saved + checked):
+    if checked + final:
+        run.repairs += _allowances(messages)
+    else:
+        cause = f" A cell {errors['']}." if "" in errors else ""
+        run.reviews.append(f"The set-up cell failed, so no answer could be recorded.{cause}")
+        saved = []  # or every part would repeat it
+    if any(record.student != run.student for record in saved + checked):
         run.doubts.append("Some answers were checked under another student id than the last one.")
     if any(record.draw != scheme.released.draw_digest for record in saved):
         run.doubts.append("The notebook was done with other data than those of the release.")
@@ -104,7 +110,9 @@ def _shown(placed: Placed, messages: list[Message]) -> Shown:
     )
 
 
-def _note_failures(run: Run, placed: list[Placed], execution: Execution) -> dict[str, str]:
+def _note_failures(
+    run: Run, placed: list[Placed], execution: Execution, saved: list[Record]
+) -> dict[str, str]:
     """Records the cells that failed, and returns the first failure under each part."""
     errors: dict[str, str] = {}
     for number, each in enumerate(placed):
@@ -115,13 +123,16 @@ def _note_failures(run: Run, placed: list[Placed], execution: Execution) -> dict
             run.repairs.append(f"{where} {problem}; the notebook was run again without it.")
             run.cells[number].outputs.append(inert.plain_html(f"[This cell {problem}.]"))
         elif raised and isinstance(raised[0], dict):
-            problem = _safe(f"stopped with {raised[0].get('ename')}: {raised[0].get('evalue')}")[
-                :200
-            ]
+            error = f"{raised[0].get('ename')}: {raised[0].get('evalue')}"
+            problem = _safe(f"stopped with {error}")[:200]
         else:
             continue
         errors.setdefault(each.section, problem)
-        if each.cell.ran_cleanly:
+        if each.slot and each.slot.role is Role.ID:
+            run.repairs.append(f"The student id cell {problem}; `{run.student}` was used.")
+            if not any(record.student == run.student for record in saved):
+                run.doubts.append("The student id cell failed, so the id may not be the one meant.")
+        elif each.cell.ran_cleanly:
             run.doubts.append(f"{where} worked for the student, but here it {problem}.")
         elif _SURROUNDINGS.search(problem):
             run.doubts.append(f"{where} needs something that the grader lacks: it {problem}.")
@@ -137,11 +148,12 @@ def _collect_answers(
     final: dict[str, Record],
     saved: dict[str, Record],
 ) -> None:
-    stray = any(not each.slot and not each.cell.is_code for each in repaired.cells)
+    prose = _loose_prose(repaired)
     for part, question in scheme.released.questions.items():
         work = repaired.work_on(part)
-        if question.written and not work and stray:
-            work = "Text elsewhere in the notebook may be meant for this part."
+        if question.written and not work and prose:
+            work = prose  # so that a person decides
+            run.repairs.append(f"`{part}` is empty, but text elsewhere may be meant for it.")
         answer = Answer(work=work and digest([work.encode()]), error=errors.get(part, ""))
         answer.absent = not work and {part, f"prompt-{part}"} <= repaired.restored
         first = checked.get(part) or final.get(part)
@@ -152,6 +164,20 @@ def _collect_answers(
             if other and not (first and _same(first, other)):
                 setattr(answer, name, json.dumps(other.evidence))
         run.answers[part] = answer
+
+
+def _loose_prose(repaired: Repaired) -> str:
+    """The student's text cells, and code with a run of words, as in a comment or a string."""
+    given = "\n".join(each.slot.source for each in repaired.cells if each.slot)
+    remarks = set(re.findall("#.*", given))
+    found = []
+    for each in repaired.cells:
+        text = re.sub(
+            "#.*", lambda remark: "" if remark[0] in remarks else remark[0], each.cell.source
+        )
+        if not each.untouched and (not each.cell.is_code or _PROSE.search(text)):
+            found.append(each.cell.source)
+    return "\n".join(found)
 
 
 def _same(one: Record, other: Record) -> bool:

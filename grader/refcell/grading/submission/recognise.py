@@ -7,7 +7,7 @@ from refcell.authoring.homework import Role, Slot
 from refcell.grading.submission.intake import SavedCell
 from refcell.learner.paper import Paper, digest
 
-_TARGETS = re.compile(r"^[ \t]*\(?([\w ,]{1,200})\)?(?::[\w\[\], .|]{1,80})? ?=(?!=)", re.MULTILINE)
+_TARGETS = re.compile(r"^[ \t]*+\(?([\w ,]{1,200})\)?(?::[\w\[\], .|]{1,80})? ?=(?!=)", re.M)
 _CALL = re.compile(r"""\b(check|ask)\(\s*["'](\w+)["']""")
 _BEGIN = re.compile(r"""\bbegin\(\s*["']([\w.-]+)["']""")
 
@@ -19,6 +19,17 @@ def squeezed(source: str) -> str:
 def assigned_names(source: str) -> set[str]:
     """Found by pattern, since the code may hold magics or not parse at all."""
     return {name for targets in _TARGETS.findall(source) for name in re.findall(r"\w+", targets)}
+
+
+def before_blank(source: str, blank: str) -> str | None:
+    """The code before the blank as it was given, if only comments come after it."""
+    lines, left = source.splitlines(), squeezed(blank)
+    while lines and left:
+        line = lines.pop().partition("#")[0]
+        if not left.endswith(squeezed(line)):
+            return None
+        left = left.removesuffix(squeezed(line))
+    return None if left or line[0].isspace() else "\n".join(lines)  # a block needs its last line
 
 
 def assignments_named(cells: list[SavedCell]) -> set[str]:
@@ -41,12 +52,14 @@ class Recogniser:
         # Every written answer starts from the same words, so those say nothing.
         return {squeezed(slot.source): slot for slot in self.slots if slot.role is not Role.WRITTEN}
 
+    def slot_named(self, cell: SavedCell) -> Slot | None:
+        return next((self._by_name[name] for name in cell.names if name in self._by_name), None)
+
     def slot_of(self, cell: SavedCell) -> Slot | None:
         if slot := self._by_source.get(squeezed(cell.source)):
             return slot
-        for name in cell.names:
-            if name in self._by_name:
-                return self._by_name[name]
+        if slot := self.slot_named(cell):
+            return slot
         return self._code_slot(cell.source) if cell.is_code else self._text_slot(cell.source)
 
     def _code_slot(self, source: str) -> Slot | None:

@@ -4,14 +4,16 @@ The student's own cells keep their order and their words. Around them, every cel
 appears once, as it was given.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 
 from refcell.authoring.homework import Role, Slot
 from refcell.grading.submission.intake import SavedCell
-from refcell.grading.submission.recognise import Recogniser, assigned_names, squeezed
+from refcell.grading.submission.recognise import Recogniser, assigned_names, before_blank, squeezed
 from refcell.learner.rerun import WRITTEN_STUB
 
 _FILLED_IN = (Role.ID, Role.ANSWER)
+_HEADING = re.compile(r"^#+ Part \d+\. .{,200}?\([\d.]+ points?\)")
 _NAMES = {
     Role.ID: "student id cell",
     Role.SETUP: "set-up cell",
@@ -27,6 +29,10 @@ class Placed:
     slot: Slot | None = None  # None for a cell of the student's own
     section: str = ""  # the part that it sits under
 
+    @property
+    def untouched(self) -> bool:
+        return bool(self.slot and squeezed(self.cell.source) == squeezed(self.slot.source))
+
 
 @dataclass
 class Repaired:
@@ -36,12 +42,8 @@ class Repaired:
 
     def work_on(self, part: str) -> str:
         """All that the student typed under one part."""
-        return "\n".join(
-            placed.cell.source
-            for placed in self.cells
-            if placed.section == part
-            and not (placed.slot and squeezed(placed.cell.source) == squeezed(placed.slot.source))
-        ).strip()
+        typed = (each.cell for each in self.cells if each.section == part and not each.untouched)
+        return "\n".join(piece for cell in typed for piece in (cell.source, *cell.images)).strip()
 
 
 def repair(cells: list[SavedCell], recogniser: Recogniser) -> Repaired:
@@ -64,6 +66,7 @@ class _Repair:
         self._find_sections()
         self._restore_missing()
         self._set_up_first()
+        self._drop_blanks_after_answers()
         self._gather_written_answers()
         self.done.repairs = list(dict.fromkeys(self.done.repairs))
         return self.done
@@ -101,7 +104,7 @@ class _Repair:
         if not slot.is_code and not cell.is_code:
             lines = set(map(squeezed, slot.source.splitlines()))
             own = [line for line in cell.source.splitlines() if squeezed(line) not in lines - {""}]
-            own = [line for line in own if not line.startswith("## Part ")]
+            own = [_HEADING.sub("", line) for line in own]
             cell = replace(cell, source="\n".join(own).strip())
         theirs = [Placed(cell, section=slot.part)] if cell.source else []
         return [*theirs, _given(slot)] if slot.role is Role.CHECK else [_given(slot), *theirs]
@@ -115,21 +118,21 @@ class _Repair:
                 keeper = copies[-1 if slot.role is Role.CHECK else 0] if copies else None
             for copy in copies:
                 if copy is not keeper:
-                    self._demote(copy, slot)
+                    self._demote(copy, slot, first=copy is copies[0])
 
     def _choose_answer(self, slot: Slot, copies: list[Placed]) -> Placed | None:
-        filled = [copy for copy in copies if squeezed(copy.cell.source) != squeezed(slot.source)]
-        original = [copy for copy in filled if slot.name in copy.cell.names]
+        filled = [copy for copy in copies if not copy.untouched]
+        original = [copy for copy in filled if self.recogniser.slot_named(copy.cell) == slot]
         if filled and not original and len(filled) < len(copies):
             self._note(slot, "was left blank; the answer was found in another cell")
         elif len(original) > 1:
             self._note(slot, "was there more than once; every copy was kept, in order")
         return next(iter(original or filled or copies), None)
 
-    def _demote(self, copy: Placed, slot: Slot) -> None:
-        """A second set-up or answer still runs, as it did for the student. A blank must not."""
-        untouched = squeezed(copy.cell.source) == squeezed(slot.source)
-        if untouched and slot.role is not Role.SETUP:
+    def _demote(self, copy: Placed, slot: Slot, first: bool) -> None:
+        """A second set-up or answer still runs, as does a blank that a later cell may fill in."""
+        runs = slot.role is Role.SETUP or (first and slot.role is Role.ANSWER)
+        if copy.untouched and not runs:
             self.done.cells = [placed for placed in self.done.cells if placed is not copy]
         elif slot.role is Role.WRITTEN:
             copy.cell, copy.section = replace(copy.cell, is_code=False), slot.part
@@ -154,16 +157,15 @@ class _Repair:
 
     def _restore_missing(self) -> None:
         cells, slots = self.done.cells, self.recogniser.slots
+        code = (placed.cell.source for placed in cells if placed.cell.is_code)
+        assigned = {name for source in code for name in assigned_names(source)}
         for index, slot in enumerate(slots):
             if any(placed.slot == slot for placed in cells):
                 continue
             cells.insert(self._place_for(slot, slots[:index]), _given(slot))
             self.done.restored.add(slot.name)
-            answered_elsewhere = slot.role is Role.ANSWER and self._is_assigned(slot.part)
-            if answered_elsewhere:  # in a cell with another answer: the blank would undo it
-                blank = next(placed for placed in cells if placed.slot == slot)
-                blank.cell = SavedCell(True, f"# {slot.part} is answered in another cell.")
-            elif slot.role is not Role.WRITTEN:
+            answered_elsewhere = slot.role is Role.ANSWER and slot.part in assigned
+            if slot.role is not Role.WRITTEN and not answered_elsewhere:
                 self._note(slot, "was missing and was put back")
 
     def _set_up_first(self) -> None:
@@ -179,9 +181,21 @@ class _Repair:
         top = min(id_at, setup_at, work_at)
         cells[:] = [*rest[:top], cells[id_at], cells[setup_at], *rest[top:]]
 
-    def _is_assigned(self, name: str) -> bool:
-        typed = (placed.cell for placed in self.done.cells if placed.cell.is_code)
-        return sum(name in assigned_names(cell.source) for cell in typed) > 1
+    def _drop_blanks_after_answers(self) -> None:
+        """A leftover `name = ...` at the end of a cell would undo an answer given above it."""
+        blanks = [slot for slot in self.recogniser.slots if slot.role is Role.ANSWER]
+        assigned: set[str] = set()
+        for placed in (each for each in self.done.cells if each.cell.is_code):
+            source = placed.cell.source
+            names = assigned_names(source)
+            for slot in (slot for slot in blanks if slot.part in names):
+                before = before_blank(source, slot.source)
+                if before is not None and slot.part in assigned | assigned_names(before):
+                    kept = f"{before}\n# {slot.part} is answered above.".lstrip("\n")
+                    placed.cell = replace(placed.cell, source=kept)
+                    if slot.name not in self.done.restored:
+                        self.done.repairs.append(f"A blank that undid `{slot.part}` was left out.")
+            assigned |= names
 
     def _place_for(self, slot: Slot, earlier: list[Slot]) -> int:
         cells = self.done.cells
@@ -211,7 +225,7 @@ class _Repair:
             ]
             texts = [piece.cell.source.replace(WRITTEN_STUB, "").strip() for piece in pieces]
             text = "\n\n".join(dict.fromkeys(filter(None, texts)))
-            if text and box.slot.name not in box.cell.names or len(pieces) > 1 and text:
+            if text and (len(pieces) > 1 or self.recogniser.slot_named(box.cell) != box.slot):
                 self._note(box.slot, "was rebuilt from the text under its question")
             images = tuple(image for piece in pieces for image in piece.cell.images)
             box.cell = SavedCell(False, text or WRITTEN_STUB, images=images)

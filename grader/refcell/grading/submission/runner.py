@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from refcell.authoring.homework import Role
+from refcell.authoring.homework import ID_CELL, Role
+from refcell.grading import sandbox
 from refcell.grading.sandbox.execute import execute
 from refcell.grading.sandbox.job import MEGABYTE
 from refcell.grading.sandbox.launcher import Launcher
@@ -16,42 +17,50 @@ from refcell.grading.submission.repair import Placed
 from refcell.grading.submission.run import Run
 from refcell.learner.paper import PAPER_FILE
 
+_COLAB = {"google/colab.py": Path(sandbox.__file__).with_name("colab.py")}
+_VARIABLES = '__import__("IPython").get_ipython().user_ns'  # whatever names the student has reused
+
 
 def run_submission(scheme: Scheme, student: str, stamp: str, launcher: Launcher) -> Run:
     folder, limits = scheme.course.submitted(scheme.name, student), scheme.course.settings.limits
     try:
-        chosen, doubts = choose_notebook(scheme, folder)
+        chosen = choose_notebook(scheme, folder)
     except Unreadable as cause:
         return failed_run(scheme, stamp, str(cause))
-    _recover_id(chosen, student, doubts)
+    spare_id = _recover_id(chosen, student)
     parts = [part for part, each in scheme.released.questions.items() if not each.written]
-    code = [_code(placed) for placed in chosen.repaired.cells] + [_check(part) for part in parts]
+    code = [*(_code(placed, spare_id) for placed in chosen.repaired.cells), *map(_check, parts)]
     execution = execute(launcher, code, _files(scheme, chosen.path), limits)
-    return describe_run(scheme, stamp, chosen, execution, doubts)
+    return describe_run(scheme, stamp, chosen, execution)
 
 
-def _recover_id(chosen: Candidate, student: str, doubts: list[str]) -> None:
+def _recover_id(chosen: Candidate, student: str) -> str:
+    """Fills in an id that is gone. Returns the one to use if the student's own cell fails."""
     cells = chosen.repaired.cells
     cell = next(placed for placed in cells if placed.slot and placed.slot.role is Role.ID)
-    if not cell.slot or cell.slot.name not in chosen.repaired.restored:
-        return
-    if sum("student_id" in assigned_names(placed.cell.source) for placed in cells) > 1:
-        return  # typed into the set-up cell
     used = [record.student for saved in chosen.saved for record in saved.records]
-    if not used:
-        doubts.append(f"The student id was missing, so the numbers for `{student}` were used.")
-    cell.cell = replace(cell.cell, source=f"student_id = {used[-1] if used else student!r}")
+    spare = used[-1] if used else student
+    elsewhere = sum("student_id" in assigned_names(placed.cell.source) for placed in cells) > 1
+    deleted = ID_CELL in chosen.repaired.restored
+    if cell.untouched and not elsewhere and (deleted or used and spare):
+        cell.cell = replace(cell.cell, source=f"student_id = {spare!r}")
+        if used:
+            chosen.repaired.repairs.append("The student id was taken from the saved outputs.")
+        else:
+            chosen.doubts.append(f"The student id was missing, so `{student}` was used.")
+    return spare
 
 
 def _check(part: str) -> str:
-    """Works even if the student has used the name `check` for something else."""
-    return f'__import__("refcell").check("{part}", globals().get("{part}", ...))'
+    return f'__import__("refcell").check("{part}", {_VARIABLES}.get("{part}", ...))'
 
 
-def _code(placed: Placed) -> str:
+def _code(placed: Placed, spare_id: str) -> str:
     role = placed.slot and placed.slot.role
     if role is Role.CHECK:
         return _check(placed.section)
+    if role is Role.SETUP:
+        return f'{_VARIABLES}.setdefault("student_id", {spare_id!r})\n{placed.cell.source}'
     return placed.cell.source if placed.cell.is_code and role not in (Role.ASK, Role.READY) else ""
 
 
@@ -60,9 +69,9 @@ def _files(scheme: Scheme, notebook: Path) -> dict[str, Path]:
     files, room = {}, scheme.course.settings.limits.file_mb * MEGABYTE
     for path in submitted_files(notebook.parent):
         name, size = path.relative_to(notebook.parent), path.stat().st_size
-        ours = name.parts[0].lower() in ("datasets", "solutions", "refcell", PAPER_FILE)
+        ours = name.parts[0].lower() in ("datasets", "solutions", "refcell", "google", PAPER_FILE)
         if not ours and size <= room and not looks_like_notebook(path):
             files[str(name)], room = path, room - size
     release = scheme.released.root
     given = [release / PAPER_FILE, *(release / "datasets").iterdir()]
-    return files | {str(path.relative_to(release)): path for path in given}
+    return files | _COLAB | {str(path.relative_to(release)): path for path in given}

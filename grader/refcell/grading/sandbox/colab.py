@@ -1,0 +1,21 @@
+"""Stands in for `google.colab` in a kernel, where the student's files are already in place."""
+
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+
+
+def _skip(*_: object, **__: object) -> None:
+    shell: Any = get_ipython()
+    shell.outbox.post("allowance", "colab")
+
+
+def _upload(*_: object, **__: object) -> dict[str, bytes]:
+    _skip()
+    return {path.name: path.read_bytes() for path in Path().rglob("*.csv")}
+
+
+drive = SimpleNamespace(mount=_skip, flush_and_unmount=_skip)
+files = SimpleNamespace(upload=_upload, download=_skip)
