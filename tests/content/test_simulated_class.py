@@ -40,7 +40,7 @@ def verdicts_on(name, student_id, answers):
         with backstage():
             with contextlib.suppress(NameError, KeyError, PatsyError):  # as after a slip
                 exec(code, scope)
-            evidence[part] = capture(scope.get(part))
+            evidence[part] = capture(scope.get(part, ...))
     marker = Marker(Key(unit, draw_of(name, student_id)))
     return {part: marker.judge(part, evidence) for part in parts}
 

@@ -44,6 +44,11 @@ BY_CYL = pd.DataFrame({"mpg": [26.6636, 19.7429, 15.1]}, index=pd.Index([4, 6, 8
 QUESTIONS = {
     "share": (Probability(decimals=4), 2 / 11),
     "half-way": (Number(decimals=2), 2.675),
+    "zero-ended": (Number(decimals=4), 0.15307),
+    "zeros": (Number(decimals=4), 0.20007),
+    "ratio": (Number(decimals=2), 1.5),
+    "far interval": (Interval(decimals=2), (1000.512, 1001.488)),
+    "sexes": (Values(female=Number(1), male=Number(1)), {"female": 3.0, "male": 3.5}),
     "round": (Number(decimals=3), 0.19996),
     "midsize": (Number(decimals=3), 49.63012),
     "slope": (Number(digits=4), -0.00372927),
@@ -79,6 +84,7 @@ RIGHT = {
         *(pd.Series([0.1818], index=[7]), pd.DataFrame({"mean": [0.1818]})),
     ],
     "half-way": [2.67, 2.68, round(2.675, 2)],
+    "sexes": [pd.Series({"M": 3.5, "F": 3.0}), pd.DataFrame({"Bwt": [3.0, 3.5]}, ["f", "m"])],
     "round": [0.2, "0.200"],
     "midsize": [49.63, 49.6304],
     "slope": [-0.003729, "\u22120.003729", "-3.729e-3"],
@@ -140,6 +146,11 @@ WRONG = [
     ("share", 0.2, "more-digits", 0),
     ("share", "0.1800", None, 0),
     ("share", Decimal("0.1800"), None, 0),
+    ("share", 0.18197, "close", 0),
+    ("zero-ended", 0.1530, "last-digit", 0.5),
+    ("zeros", 0.2000, "last-digit", 0.5),
+    ("far interval", (1000.1, 1001.9), None, 0),
+    ("far interval", (1000.7, 1001.7), "close", 0),
     ("share", 0.1819, "last-digit", 0.5),
     ("share", 18.18, "percentage", 0),
     ("share", 18.2, "percentage", 0),
@@ -190,7 +201,8 @@ WRONG = [
     ("coding", DUMMIES[["Small", "Van"]].set_axis(["Van", "Small"], axis=1), None, 0),
     ("coding", DUMMIES[["Small", "Van"]] / 2 + 0.25, None, 0),
     ("lines", LINES.iloc[1:], "wrong-rows", 0),
-    ("lines", LINES.round(2), "more-digits", 2 / 6),
+    ("lines", LINES.round(2), "last-digit", 2 / 6),
+    ("lines", LINES.round(1), "more-digits", 2 / 6),
     ("lines", LINES.assign(slope=-LINES["slope"]), "wrong-sign", 0.5),
     ("lines", LINES.set_axis(["male", "female", "kitten"]), "row-order", 2 / 6),
     ("means", BY_CYL.reset_index().assign(cyl=[8, 6, 4]), "row-order", 1 / 3),
@@ -210,6 +222,12 @@ MALFORMED = [
     ("rows", 135.4, "whole"),
     ("interval", (10.35, 13.07, 15.79), "two numbers"),
     ("interval", (10.35, ...), "blank"),
+    ("interval", LINES[:2], "one row"),
+    ("interval", LINES, "one row"),
+    ("share", None, "`None`"),
+    ("line", {"intercept": None, "slope": None}, "`None`"),
+    ("sexes", {"fat": 3.0, "mass": 3.5}, "`female` and `male`"),
+    ("sexes", {"F": 3.0, "f": 3.1, "M": 3.5}, "`female` and `male`"),
     ("verdict", "yes, no", "just"),
     ("verdict", 0.0, "yes or no"),
     ("chain", "not Mcdonalds", "options"),
@@ -252,6 +270,28 @@ def test_rounding_as_asked_is_right_and_two_units_off_is_not(size, sign, count, 
     typed = f"{value:.{count}{'g' if significant else 'f'}}"
     assert verdict_on(kind, value, float(typed)).status is Status.RIGHT
     assert verdict_on(kind, value, float(typed) + 2 * kind.unit(value)).status is not Status.RIGHT
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "opening"),
+    [
+        ("ratio", 2, "That has too few digits to tell."),
+        ("share", 0.18, "Close, but it must be right to at least four decimal places."),
+        ("zero-ended", 0.1530, "Very close, but it must be right to at least four decimal places."),
+        ("share", 0.18197, "Close, but not close enough. If you rounded on the way"),
+        ("midsize", 49.532, "That is not the value."),
+        ("far interval", (1000.1, 1001.9), "The centre is right, but the interval is too wide."),
+    ],
+)
+def test_a_near_miss_is_told_only_what_is_known(name, answer, opening):
+    assert verdict_on(*QUESTIONS[name], answer).message.startswith(opening)
+
+
+def test_none_for_a_plot_says_to_hand_in_the_axes():
+    verdict = screen(Plot(), capture(None))
+    assert (verdict.status, verdict.credit) == (Status.MALFORMED, 0)
+    assert "`plt.show()`" in verdict.message
+    assert "hand in `ax`" in verdict.message
 
 
 def test_the_same_slip_has_the_same_pattern_on_different_draws():

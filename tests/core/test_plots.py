@@ -294,3 +294,9 @@ def test_only_a_missing_label_shows_without_the_answer():
 
 def test_too_many_points_are_refused():
     assert capture(axes().scatter(np.arange(10**5), np.arange(10**5))) == {"type": "too-large"}
+
+
+def test_the_legend_message_blames_a_shared_colour():
+    kind, reference = Plot(), KEY.reference("two_lines")
+    black = kind.read(capture(draw(line="ax.plot(x, a + b * x, 'k', label=name)")))
+    assert "same colour" in kind.diagnose(black, reference).message

@@ -84,7 +84,7 @@ class _Walk:
     def plain(self, answer: Any, depth: int = 0) -> Evidence:
         self.take(1)
         if answer is None or answer is ...:
-            return {"type": "blank"}
+            return {"type": "none" if answer is None else "blank"}
         if isinstance(answer, bool | np.bool_):
             return {"type": "bool", "value": bool(answer)}
         if isinstance(answer, str):

@@ -97,8 +97,11 @@ class Hearing:
                 if mistaken := self._try(basis.key, mistake.compute):
                     yield basis, mistake, mistaken
 
+    def _right_on(self, basis: Basis) -> Any:
+        return next(found.reading for one, found in self.right_answers if one is basis)
+
     def _mistaken(self, basis: Basis, mistake: Mistake, mistaken: Reference) -> Outcome:
-        right = next(found.reading for one, found in self.right_answers if one is basis)
+        right = self._right_on(basis)
         verdict = replace(wrong(mistake.message, mistake.id), follows=basis.follows)
         verdict = partly(self.kind.share(self.given, right), verdict)
         return Outcome(
@@ -126,8 +129,10 @@ class Hearing:
         if not self.kind.numeric or verdict.mistake in NEARLY_RIGHT:
             return None
         for basis, mistake, mistaken in self._mistakes():
-            if self.kind.suggests(self.given, mistaken.reading, reference.reading):
-                outcome = self._mistaken(basis, mistake, mistaken)
+            three = self.given, mistaken.reading, self._right_on(basis)
+            if self.kind.suggests(*three):
+                message = self.kind.concerning(*three) + mistake.message
+                outcome = self._mistaken(basis, replace(mistake, message=message), mistaken)
                 credit = max(verdict.credit, outcome.verdict.credit)
                 return replace(outcome, verdict=partly(credit, outcome.verdict))
         frames = {n: v for n, v in reference.givens.items() if isinstance(v, pd.DataFrame)}

@@ -83,6 +83,10 @@ class Kind:
         """Whether a declared mistake is the likely cause of an answer that fits none exactly."""
         return False
 
+    def concerning(self, given: Any, mistaken: Any, expected: Any) -> str:
+        """What goes before a suggested mistake's message, to say which values it is about."""
+        return ""
+
     def share(self, given: Any, expected: Any) -> float:
         """The credit that is left after a declared mistake: the values that it did not touch."""
         return 0.0

@@ -38,6 +38,11 @@ class Interval(Precise):
             items = inside[1]
         else:
             raise not_a("two ends, as `(low, high)`", evidence)
+        if any((row := entries(item)) and len(row[1]) > 1 for item in items):
+            raise Malformed(
+                "This has several rows, but an interval is two numbers. Pick out one row, as with "
+                "`.loc[name]`."
+            )
         if len(items) != 2:
             raise Malformed("An interval is two numbers. Pick out its ends, as `(low, high)`.")
         if any(map(is_blank, items)):
@@ -74,14 +79,15 @@ class Interval(Precise):
             pattern = None if first.mistake else f"{side} end only"
             return partly(credit, wrong(message, first.mistake, pattern))
         imprecise = all(each.credit for each in faults.values())
-        if imprecise or (first.mistake and first.mistake == faults["upper"].mistake):
-            return partly(credit, first)
-        return self._shape(low, high, expected[0].value, expected[1].value)
-
-    def _shape(self, low: float, high: float, right_low: float, right_high: float) -> Verdict:
+        alike = first.mistake and first.mistake == faults["upper"].mistake
+        right_low, right_high = self.value(expected)
         off_centre = abs(low + high - right_low - right_high) / 2
+        centred = off_centre <= max(self.unit(right_low), self.unit(right_high))
+        # Far from zero, an interval of the wrong width has two close ends.
+        if imprecise or (alike and not (centred and first.mistake == "close")):
+            return partly(credit, first)
         width = (high - low) / (right_high - right_low or 1)
-        if off_centre > max(self.unit(right_low), self.unit(right_high)):
+        if not centred:
             return wrong("Neither end is right.", pattern=f"off centre, {width:.1g} times as wide")
         return wrong(
             f"The centre is right, but the interval is too {'wide' if width > 1 else 'narrow'}. "

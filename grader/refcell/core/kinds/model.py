@@ -80,7 +80,4 @@ class Model(Kind):
         from refcell.core.kinds.model_revive import stand_ins  # statsmodels is slow to import
 
         account = explain(given, reference)
-        try:
-            return stand_ins(given, account, reference.answer.model) if account else []
-        except Exception:  # such as rows that separate: there is then nothing to follow
-            return []
+        return stand_ins(given, account, reference.answer.model) if account else []

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from refcell.core.kinds.reading import checked
+from refcell.core.kinds.reading import numbers_of, span_text
 
 MAX_COLUMNS = 200
 MAX_CELLS = 200_000
@@ -207,17 +207,3 @@ def read_design(evidence: Any) -> Design:
         names=tuple(span_text(name) for name in evidence["names"]),
         params=None if evidence["params"] is None else numbers_of(evidence["params"], width),
     )
-
-
-def numbers_of(values: Any, *shape: int) -> np.ndarray:
-    array = np.array(values, dtype=float)
-    if array.shape != shape or not (np.abs(array) < 1e60).all():
-        raise ValueError("not a full array of finite numbers")
-    return array
-
-
-def span_text(text: Any) -> str:
-    """Text that is safe inside a `code` span."""
-    return "".join(
-        c if c.isprintable() and c != "`" else " " for c in checked(text, str)[:200]
-    ).strip()

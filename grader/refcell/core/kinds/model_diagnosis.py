@@ -31,7 +31,7 @@ def first_difference(given: Design, reference: Reference) -> Verdict:
         _rows(given, right, account, reference)
         or _response(given, right, account, reference)
         or screen_design(given)
-        or _weights(given, right, account)
+        or _weights(given, right)
         or _coding(given, right, reference)
         or _terms(given, right, account)
     )
@@ -144,7 +144,7 @@ def _same_ranks(given: Design, right: Design) -> bool:
     return bool(telling) and (np.array_equal(mine, theirs) or np.array_equal(mine[::-1], theirs))
 
 
-def _weights(given: Design, right: Design, account: Account | None) -> Verdict | None:
+def _weights(given: Design, right: Design) -> Verdict | None:
     if given.offset != right.offset:
         has = "has an offset that the question does not ask for"
         return wrong(f"Your model {has if given.offset else 'lacks an offset'}.", "wrong-offset")

@@ -55,6 +55,18 @@ def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
     return pairs
 
 
+def pair_initials(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
+    """The same for `F` and `M` beside `female` and `male`, if that settles every wanted name."""
+    ours, theirs = (
+        _unique(names, list(range(len(names))), lambda name: name[:1].casefold())
+        for names in (wanted, given)
+    )
+    pairs = {i: theirs[initial] for initial, i in ours.items() if initial in theirs}
+    shorter = (min(wanted[i], given[j], key=len) for i, j in pairs.items())
+    letters = all(len(name) == 1 and name.isalpha() for name in shorter)
+    return pairs if letters and len(pairs) == len(wanted) else {}
+
+
 def _unpaired(
     wanted: Sequence[str], given: Sequence[str], pairs: dict[int, int]
 ) -> tuple[list[int], list[int]]:

@@ -135,9 +135,15 @@ class Number(Precise):
 
     def diagnose(self, given: Figure, reference: Reference) -> Verdict:
         expected: Figure = reference.reading
-        if self.too_short(given, expected.value):
-            message = f"Right so far, but give more digits: {self.precision()}."
-            return partly(IMPRECISE * self.roughly(given, expected), wrong(message, "more-digits"))
+        gap, size = abs(given.value - expected.value), abs(expected.value)
+        # A float shows no trailing zeros, so these messages must be true of 0.153 and of 0.1530.
+        last_digit = gap <= min(1.5 * self.unit(size), size / 100)
+        if self.too_short(given, expected.value) and not last_digit:
+            if not self.roughly(given, expected):
+                message = f"That has too few digits to tell. It must be right {self.precision()}."
+                return wrong(message, "more-digits")
+            message = f"Close, but it must be right {self.precision()}. Keep more digits."
+            return partly(IMPRECISE, wrong(message, "more-digits"))
         if (
             expected.by_hand is not None
             and given.value
@@ -150,15 +156,20 @@ class Number(Precise):
             return partly(IMPRECISE, wrong(message, "rounded-early"))
         for mistake, undone, message in self.slips(given.value, expected.value):
             # Anything tiny agrees with a value that rounds to nothing.
-            telling = math.isfinite(undone) and abs(expected.value) > self.unit(expected.value)
+            telling = math.isfinite(undone) and size > self.unit(size)
             if telling and self.roughly(Figure(undone), expected):
                 return wrong(message, mistake)
-        near = min(1.5 * self.unit(expected.value), abs(expected.value) / 100)
-        if abs(given.value - expected.value) <= near:
+        if last_digit:
             message = (
-                "Very close, but the last digit is off. Round only at the end, to the nearest."
+                f"Very close, but it must be right {self.precision()}. Round only at the end, "
+                "to the nearest."
             )
             return partly(IMPRECISE, wrong(message, "last-digit"))
+        if gap <= BY_HAND * size:
+            message = (
+                "Close, but not close enough. If you rounded on the way, round only at the end."
+            )
+            return wrong(message, "close")
         return wrong("That is not the value.", pattern=ratio_pattern(given.value, expected.value))
 
     def describe(self, expected: Figure) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from refcell.core.kinds.model_design import numbers_of, span_text
+from refcell.core.kinds.reading import numbers_of, span_text
 
 MAX_PANELS = 24
 MAX_LINES = 200

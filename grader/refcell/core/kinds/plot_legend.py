@@ -79,9 +79,12 @@ def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) 
             "question or the data uses for it.",
             "legend-incomplete",
         )
+    drawn = {lines[0] for lines in copies.values() if lines}
+    shared = len({line.look.colour for line in drawn}) < len(drawn) and len(names) > 1
+    cause = "Two of your lines have the same colour, so the" if shared else "The"
     return wrong(
-        "The legend does not show which line is which. Give each its own colour or dashes, and "
-        "its own `label=`.",
+        f"{cause} legend does not show which line is which. Give each its own colour or dashes, "
+        "and its own `label=`.",
         "legend-unclear",
     )
 

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from typing import Any
 
+import numpy as np
+
 from refcell.core.evidence import MAX_TEXT, MAX_VALUES, Evidence
 from refcell.core.kinds.base import Malformed
 
@@ -14,13 +16,13 @@ SORTS = {
     "list": "a list",
     "model": "a model",
     "named": "a collection of named values",
+    "none": "`None` (which is what `print`, `plt.show()` and a function with no `return` give)",
     "not-finite": "a missing or infinite value",
     "number": "a number",
     "plot": "a plot",
     "set": "a set",
     "table": "a table",
     "text": "text",
-    "too-large": "far larger than any answer",
 }
 UNCALLED = ("method", "function", "builtin_function_or_method")
 NUMERAL = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -41,10 +43,15 @@ def not_a(wanted: str, evidence: Evidence) -> Malformed:
     return Malformed(f"The question asks for {wanted}, but this is {sort_of(evidence)}.")
 
 
+def span_text(text: Any, most: int = 200) -> str:
+    """Untrusted text, made safe to go inside a `code` span."""
+    safe = (c if c.isprintable() and c != "`" else " " for c in checked(text, str)[:most])
+    return "".join(safe).strip()
+
+
 def quoted(text: str) -> str:
     """Untrusted text as a short code span."""
-    safe = "".join(c if c.isprintable() and c != "`" else " " for c in checked(text, str)[:60])
-    return f"`{safe.strip() or '?'}`"
+    return f"`{span_text(text, 60) or '?'}`"
 
 
 def listed(words: list[str], last: str = "and") -> str:
@@ -63,6 +70,13 @@ def finite(value: Any) -> float:
     if type(value) not in (int, float) or not math.isfinite(value):
         raise ValueError("not a finite number")
     return float(value)
+
+
+def numbers_of(values: Any, *shape: int) -> np.ndarray:
+    array = np.array(values, dtype=float)
+    if array.shape != shape or not (np.abs(array) < 1e60).all():
+        raise ValueError("not a full array of finite numbers")
+    return array
 
 
 def text_of(evidence: Evidence) -> str:

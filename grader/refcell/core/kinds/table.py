@@ -1,8 +1,9 @@
 """A table or an indicator matrix, with its columns in any order."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -41,9 +42,13 @@ class Layout:
 class Table(Precise):
     usual: ClassVar[tuple[str, int]] = ("decimals", 3)
 
+    @property
+    def cell(self) -> Number:
+        return Number(self.decimals, self.digits)
+
     def instruction(self) -> str:
         text = "Give a DataFrame, with its columns in any order"
-        return f"{text}." if self.decimals == 0 else f"{text} and values {self.precision()}."
+        return f"{text}." if self.decimals == 0 else f"{text} and numbers {self.precision()}."
 
     def read(self, evidence: Evidence) -> Grid:
         return read_grid(evidence)
@@ -139,18 +144,17 @@ class Table(Precise):
             layout.expected.columns[column],
         )
         name = quoted(layout.given.names[layout.pairs[column]])
+        place = f", first in row {quoted(layout.given.rows[row])}" * layout.expected.labelled
         a, b = given[row], expected[row]
         if isinstance(a, float) and isinstance(b, float) and not b.is_integer():
-            number = Number(self.decimals, self.digits)
-            verdict = number.diagnose(Figure(a), Reference(b, Figure(b), reference.givens))
+            verdict = self.cell.diagnose(Figure(a), Reference(b, Figure(b), reference.givens))
             if verdict.mistake:
-                return wrong(f"In column {name}: {verdict.message}", verdict.mistake)
+                return wrong(f"In column {name}{place}: {verdict.message}", verdict.mistake)
         if (
             not any(self._differences(_sorted(given), _sorted(expected)))
             and not layout.expected.is_indicator
         ):
             return wrong(f"Column {name} has the right values, but in the wrong rows.", "row-order")
-        place = f", first in row {quoted(layout.given.rows[row])}" * layout.expected.labelled
         pattern = f"column {layout.expected.names[column]}"
         return wrong(f"Column {name} is not right{place}.", pattern=pattern)
 
@@ -163,6 +167,27 @@ class Table(Precise):
     def value(self, given: Grid) -> pd.DataFrame:
         cells = list(zip(*given.columns, strict=True))
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
+
+    def revive(self, given: Grid, reference: Reference, verdict: Verdict) -> Any | None:
+        """A table that is short of digits stands for the right one, until `as_typed`."""
+        return reference.answer if verdict.mistake in ("more-digits", "last-digit") else None
+
+    def as_typed(self, given: Grid, answer: Any, accepted: Sequence[Grid]) -> Any:
+        layout = self._best(given, self.expect(answer))
+        if layout is None or not isinstance(answer, pd.DataFrame):
+            return answer
+        typed, keys = answer.copy(), answer.shape[1] - len(layout.expected.columns)
+        for i, j in layout.pairs.items():
+            cells = zip(layout.given.columns[j], layout.expected.columns[i], strict=True)
+            for row, (a, b) in enumerate(cells):
+                if isinstance(a, float) and isinstance(b, float) and not b.is_integer():
+                    differs = not math.isclose(a, b, rel_tol=1e-11)
+                    if differs and self.cell.roughly(Figure(a), Figure(b)):
+                        typed.iloc[row, keys + i] = a
+        return answer if typed.equals(answer) else typed
+
+    def rounded(self, answer: Any) -> Any:
+        return answer.map(lambda cell: float(self.shown(cell)) if isinstance(cell, float) else cell)
 
 
 def _sorted(column: Column) -> Column:

@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 from refcell.core.errors import RefcellError
 from refcell.core.evidence import Evidence, is_blank
 from refcell.core.kinds.base import Kind, Malformed, Reference, partly, wrong
-from refcell.core.kinds.names import are_positions, pair_names
+from refcell.core.kinds.names import are_positions, pair_initials, pair_names
+from refcell.core.kinds.precision import Precise
 from refcell.core.kinds.reading import entries, listed, not_a, quoted, transposed
 from refcell.core.verdict import Status, Verdict
 
@@ -88,8 +89,8 @@ class Values(Kind):
         layouts = [inside]
         if evidence["type"] == "table":
             layouts.append(entries(transposed(evidence)) or inside)
-        names, items = max(layouts, key=lambda layout: len(pair_names(wanted, layout[0])))
-        pairs = pair_names(wanted, names)
+        paired = [(pair_names(wanted, n) or pair_initials(wanted, n), n, i) for n, i in layouts]
+        pairs, names, items = max(paired, key=lambda layout: len(layout[0]))
         if len(items) == len(wanted):
             if not pairs and are_positions(names):
                 return dict(zip(wanted, items, strict=True))
@@ -112,15 +113,25 @@ class Values(Kind):
     def share(self, given: Parts, expected: Parts) -> float:
         return 1 - len(self._faulty(given, expected)) / len(self.parts)
 
-    def suggests(self, given: Parts, mistaken: Parts, expected: Parts) -> bool:
-        """Whether the mistake accounts for one wrong number, whatever became of the others."""
-        for name in self._faulty(given, expected):
+    def _explained(self, given: Parts, mistaken: Parts, expected: Parts) -> list[str]:
+        """The wrong values that a mistake accounts for, unless any value speaks against it."""
+        changed = self._faulty(mistaken, expected)
+        filled = [name for name in changed if _present(given[name]) and _present(mistaken[name])]
+        for name in filled:
             kind, three = self.parts[name], (given[name], mistaken[name], expected[name])
-            if not kind.numeric or not all(map(_present, three)) or kind.matches(*three[1:]):
-                continue
-            if kind.matches(*three[:2]) or kind.suggests(*three):
-                return True
-        return False
+            if not kind.matches(*three[:2]) and not kind.suggests(*three):
+                return []
+        names = [name for name in self._faulty(given, expected) if name in filled]
+        kinds = [self.parts[name] for name in names]
+        if filled != changed:  # a count may agree by chance, so it cannot speak for blank values
+            kinds = [kind for kind in kinds if isinstance(kind, Precise)]
+        return names if any(kind.numeric for kind in kinds) else []
+
+    def suggests(self, given: Parts, mistaken: Parts, expected: Parts) -> bool:
+        return bool(self._explained(given, mistaken, expected))
+
+    def concerning(self, given: Parts, mistaken: Parts, expected: Parts) -> str:
+        return f"{listed([quoted(name) for name in self._explained(given, mistaken, expected)])}: "
 
     def screen(self, given: Parts) -> Verdict | None:
         for name, kind in self.parts.items():
