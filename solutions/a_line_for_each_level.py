@@ -438,9 +438,10 @@ def gallons_checks(Cars93: pd.DataFrame, gallons_model: Any) -> dict[str, float]
     the p-value of the F-test of whether its six slopes differ."""
     with_gallons = Cars93.assign(gallons=100 / Cars93["MPG.highway"])
     one_slope = smf.ols("gallons ~ Weight + Type", data=with_gallons).fit()
+    six_slopes = smf.ols("gallons ~ Weight * Type", data=with_gallons).fit()
     residuals = gallons_model.resid
     return {
         "shapiro_p": stats.shapiro(residuals).pvalue,
         "breusch_pagan_p": sm.stats.het_breuschpagan(residuals, gallons_model.model.exog)[1],
-        "slopes_p": sm.stats.anova_lm(one_slope, gallons_model).loc[1, "Pr(>F)"],
+        "slopes_p": sm.stats.anova_lm(one_slope, six_slopes).loc[1, "Pr(>F)"],
     }

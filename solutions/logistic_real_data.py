@@ -192,7 +192,7 @@ def p_from_the_table(department_logit: Any, gender_lr_test: dict[str, float]) ->
         ),
     ],
 )
-def gender_lr_test(UCBAdmissions: pd.DataFrame, department_logit: Any) -> dict[str, float]:
+def gender_lr_test(UCBAdmissions: pd.DataFrame) -> dict[str, float]:
     """Now turn the question round. Use a likelihood-ratio test to ask whether gender adds anything
     to a model that already has department, with no interaction. Give the statistic $G$, its
     degrees of freedom and the p-value."""
@@ -200,8 +200,9 @@ def gender_lr_test(UCBAdmissions: pd.DataFrame, department_logit: Any) -> dict[s
     people = people.assign(admitted=(people["Admit"] == "Admitted").astype(int))
     both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
     # So far, both is just the chapter's adjusted_fit.
-    statistic = 2 * (both.llf - department_logit.llf)
-    extra = round(both.df_model - department_logit.df_model)
+    without_gender = smf.logit("admitted ~ Dept", data=people).fit(disp=False)  # department_logit
+    statistic = 2 * (both.llf - without_gender.llf)
+    extra = round(both.df_model - without_gender.df_model)
     return {"statistic": statistic, "df": extra, "p": stats.chi2.sf(statistic, extra)}
 
 
@@ -519,11 +520,12 @@ def race_test_wald(birth_logit: Any) -> float:
         ),
     ],
 )
-def birth_race_test(birthwt: pd.DataFrame, birth_logit: Any) -> float:
+def birth_race_test(birthwt: pd.DataFrame) -> float:
     """What is the p-value of the likelihood-ratio test for race, given smoking and weight?"""
     without_race = smf.logit("low ~ smoke + lwt", data=birthwt).fit(disp=False)
-    statistic = 2 * (birth_logit.llf - without_race.llf)
-    return stats.chi2.sf(statistic, birth_logit.df_model - without_race.df_model)
+    with_race = smf.logit("low ~ C(race) + smoke + lwt", data=birthwt).fit(disp=False)
+    statistic = 2 * (with_race.llf - without_race.llf)  # with_race is birth_logit again
+    return stats.chi2.sf(statistic, with_race.df_model - without_race.df_model)
 
 
 def race_ratios_subtracted(birth_logit: Any) -> dict[str, float]:

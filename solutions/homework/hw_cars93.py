@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -11,6 +12,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Either,
     Mistake,
     Model,
     Number,
@@ -99,6 +101,13 @@ def type_first(Cars93: pd.DataFrame) -> dict[str, float]:
     return {"f": table.loc["Type", "F"], "p": table.loc["Type", "PR(>F)"]}
 
 
+def type_within_own(parallel_model: Any) -> dict[str, float]:
+    """Follow-through: a mistaken model need not contain the solution's smaller one."""
+    terms = parallel_model.params.index
+    test = parallel_model.f_test(np.eye(len(terms))[terms.str.contains("Type")])
+    return {"f": test.fvalue, "p": test.pvalue}
+
+
 @exercise(
     Values(f=Number(decimals=3), p=PValue(digits=3)),
     "Does type matter?",
@@ -120,14 +129,16 @@ def type_first(Cars93: pd.DataFrame) -> dict[str, float]:
             type_first,
         ),
     ],
+    also=[Either(type_within_own)],
     points=2,
     reread="04-many-levels#Testing the whole factor",
 )
-def type_test(Cars93: pd.DataFrame, parallel_model: Any) -> dict[str, float]:
+def type_test(Cars93: pd.DataFrame) -> dict[str, float]:
     """Test the null hypothesis that the six lines of `parallel_model` are one line, with a partial
     F-test. Give the statistic `f` and the p-value `p`."""
     power_only = smf.ols("Q('MPG.city') ~ Horsepower", data=Cars93).fit()
-    f, p, _ = parallel_model.compare_f_test(power_only)
+    with_type = smf.ols("Q('MPG.city') ~ Horsepower + Type", data=Cars93).fit()  # parallel_model
+    f, p, _ = with_type.compare_f_test(power_only)
     return {"f": f, "p": p}
 
 

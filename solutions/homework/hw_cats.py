@@ -205,7 +205,7 @@ def lines_plot(sex_model: Any) -> Any:
         group = group.sort_values("Bwt")
         jitter = rng.uniform(-0.02, 0.02, len(group))
         ax.scatter(group["Bwt"] + jitter, group["Hwt"], alpha=0.6)
-        ax.plot(group["Bwt"], sex_model.predict(group), label=sex)
+        ax.plot(group["Bwt"], sex_model.fittedvalues[group.index], label=sex)
     ax.set(xlabel="Body weight (kg)", ylabel="Heart weight (g)")
     ax.legend(title="Sex")
     return ax

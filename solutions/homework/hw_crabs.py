@@ -11,6 +11,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Either,
     Interval,
     Label,
     Mistake,
@@ -363,6 +364,17 @@ def plain_sds(rival_factors: dict[str, Any], log_model: Any) -> dict[str, Any]:
     }
 
 
+def rival_of_own(log_model: Any) -> dict[str, Any]:
+    """Follow-through: the two spreads compare only on the same rows and the same scale."""
+    rows = log_model.model.data.frame.assign(response=log_model.model.endog)
+    rival = smf.ols("response ~ np.log(CL) * sp", data=rows).fit()
+    return {
+        "sd_with_sex": np.sqrt(log_model.scale),
+        "sd_with_species": np.sqrt(rival.scale),
+        "better": "sex" if log_model.scale < rival.scale else "species",
+    }
+
+
 @exercise(
     Values(
         sd_with_sex=Number(digits=4),
@@ -389,17 +401,19 @@ def plain_sds(rival_factors: dict[str, Any], log_model: Any) -> dict[str, Any]:
             plain_sds,
         ),
     ],
+    also=[Either(rival_of_own)],
     reread="07-crabs#Sex or species?",
 )
-def rival_factors(crabs: pd.DataFrame, log_model: Any) -> dict[str, Any]:
+def rival_factors(crabs: pd.DataFrame) -> dict[str, Any]:
     """Fit a model like `log_model` with species in place of sex. Give each model's residual
     standard deviation on the log scale (the square root of its residual variance), and say which
     factor predicts rear width `better`."""
+    by_sex = smf.ols("np.log(RW) ~ np.log(CL) * sex", data=crabs).fit()  # log_model again
     by_species = smf.ols("np.log(RW) ~ np.log(CL) * sp", data=crabs).fit()
     return {
-        "sd_with_sex": np.sqrt(log_model.scale),
+        "sd_with_sex": np.sqrt(by_sex.scale),
         "sd_with_species": np.sqrt(by_species.scale),
-        "better": "sex" if log_model.scale < by_species.scale else "species",
+        "better": "sex" if by_sex.scale < by_species.scale else "species",
     }
 
 

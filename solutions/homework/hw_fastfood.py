@@ -107,10 +107,14 @@ def chain_lines(fastfood: pd.DataFrame, chain_model: Any) -> pd.DataFrame:
     return pd.DataFrame({"intercept": at_zero, "slope": at_one - at_zero})
 
 
+def sodium_from_table(chain_lines: pd.DataFrame, chain: str, meal_calories: int) -> float:
+    return chain_lines.loc[chain, "intercept"] + chain_lines.loc[chain, "slope"] * meal_calories
+
+
 @exercise(
     Number(decimals=1),
     "Sodium in one meal",
-    hints=["Take that restaurant's row of your table, or use the model's `predict`."],
+    hints=["Take that restaurant's row of your table, unrounded, or use the model's `predict`."],
     why="A prediction uses the restaurant's own intercept and its own slope.",
     mistakes=[
         Mistake(
@@ -121,6 +125,7 @@ def chain_lines(fastfood: pd.DataFrame, chain_model: Any) -> pd.DataFrame:
             ).item(),
         ),
     ],
+    also=[Either(sodium_from_table)],
     points=2,
     reread="08-fastfood#A line for each restaurant",
 )
@@ -205,6 +210,12 @@ def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
             slope_covariance_dropped,
         ),
         Mistake("one-sided", "That p-value counts one tail, but the test is two-sided.", one_tail),
+        Mistake(
+            "p-value-adjusted",
+            "That p-value has been multiplied by the number of pairs. Give it unadjusted: here the "
+            "correction goes into the level that it is compared with.",
+            lambda extremes_test: {**extremes_test, "p": min(28 * extremes_test["p"], 1)},
+        ),
     ],
     points=3,
     reread="08-fastfood#The steepest and the least steep",

@@ -11,6 +11,7 @@ from refcell import (
     Assignment,
     Between,
     Count,
+    Either,
     Interval,
     Mistake,
     Model,
@@ -470,6 +471,16 @@ def age_tested(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float]:
     return {"statistic": statistic, "df": 1, "p": stats.chi2.sf(statistic, 1)}
 
 
+def education_within_own(smoking_model: Any) -> dict[str, float]:
+    """Follow-through: a mistaken model need not contain the solution's smaller one."""
+    model, b = smoking_model.model, smoking_model.params
+    kept = (b != 0) & ~b.index.str.contains("highest_qualification")
+    smaller = type(model)(model.endog, model.exog[:, kept]).fit(disp=False)
+    statistic = 2 * (smoking_model.llf - smaller.llf)
+    df = smoking_model.df_model - smaller.df_model
+    return {"statistic": statistic, "df": df, "p": stats.chi2.sf(statistic, df)}
+
+
 @exercise(
     Values(statistic=Number(decimals=2), df=Count(), p=PValue(digits=2)),
     "Does education matter at all?",
@@ -507,16 +518,18 @@ def age_tested(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float]:
             age_tested,
         ),
     ],
+    also=[Either(education_within_own)],
     points=2,
     reread="10-logistic-real-data#Testing a whole factor",
 )
-def education_test(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float]:
+def education_test(smoking: pd.DataFrame) -> dict[str, float]:
     """Test whether highest qualification can be dropped from `smoking_model`, keeping age, with a
     likelihood-ratio test. Give the `statistic`, its degrees of freedom `df` and the p-value `p`."""
     survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
     age_only = smf.logit("smokes ~ age", data=survey).fit(disp=False)
-    statistic = 2 * (smoking_model.llf - age_only.llf)
-    df = smoking_model.df_model - age_only.df_model
+    both = smf.logit("smokes ~ highest_qualification + age", data=survey).fit(disp=False)
+    statistic = 2 * (both.llf - age_only.llf)  # both is smoking_model again
+    df = both.df_model - age_only.df_model
     return {"statistic": statistic, "df": df, "p": stats.chi2.sf(statistic, df)}
 
 

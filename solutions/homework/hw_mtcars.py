@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -10,6 +11,7 @@ import statsmodels.formula.api as smf
 from refcell import (
     Assignment,
     Between,
+    Either,
     Interval,
     Mistake,
     Model,
@@ -298,6 +300,13 @@ def cylinders_first(mtcars: pd.DataFrame) -> dict[str, Any]:
     return {"f": f, "p": p, "reject": p < 0.01}
 
 
+def cylinders_within_own(cylinder_model: Any) -> dict[str, Any]:
+    """Follow-through: a mistaken model need not contain the solution's smaller one."""
+    terms = cylinder_model.params.index
+    test = cylinder_model.f_test(np.eye(len(terms))[terms.str.contains("cyl")])
+    return {"f": test.fvalue, "p": test.pvalue, "reject": test.pvalue < 0.01}
+
+
 @exercise(
     Values(f=Number(decimals=2), p=PValue(digits=3), reject=YesNo()),
     "Do cylinders matter?",
@@ -323,15 +332,17 @@ def cylinders_first(mtcars: pd.DataFrame) -> dict[str, Any]:
             cylinders_first,
         ),
     ],
+    also=[Either(cylinders_within_own)],
     points=2,
     reread="04-many-levels#Testing the whole factor",
 )
-def cylinder_test(mtcars: pd.DataFrame, cylinder_model: Any) -> dict[str, Any]:
+def cylinder_test(mtcars: pd.DataFrame) -> dict[str, Any]:
     r"""Test the null hypothesis that the three lines of `cylinder_model` are one line, with a
     partial F-test. Give the statistic `f`, the p-value `p`, and whether you `reject` the null
     hypothesis at $\alpha = 0.01$."""
     weight_only = smf.ols("qsec ~ wt", data=mtcars).fit()
-    f, p, _ = cylinder_model.compare_f_test(weight_only)
+    with_cylinders = smf.ols("qsec ~ wt + C(cyl)", data=mtcars).fit()  # as cylinder_model
+    f, p, _ = with_cylinders.compare_f_test(weight_only)
     return {"f": f, "p": p, "reject": p < 0.01}
 
 
