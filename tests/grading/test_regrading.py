@@ -1,6 +1,7 @@
 """Grading again: resubmissions, corrected keys, changed settings and lateness."""
 
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 from nbgrader.api import Gradebook
@@ -16,10 +17,13 @@ from courses import (
 )
 from refcell.core.errors import RefcellError
 from refcell.core.verdict import Status
-from refcell.grading.accept import accept
+from refcell.grading.accept import accept, give_time
 from refcell.grading.batch import grade
 from refcell.grading.collecting.receipt import Receipt, write_receipt
+from refcell.grading.collecting.roster import import_roster
 from refcell.grading.marking.standing import standings
+from refcell.grading.outputs.report import write_report
+from refcell.grading.register import register
 from refcell.grading.release import release
 from refcell.grading.scheme import Scheme
 
@@ -123,6 +127,21 @@ def test_points_and_dropped_parts_reach_nbgrader(course):
     with gradebook(course) as book:
         submission = book.find_submission(TINY, "right")
         assert (submission.score, submission.max_score) == (12.5, 13)
+    report = write_report(course, TINY).read_text()
+    assert "3. A prediction" in report and "2. A prediction" not in report
+
+
+def test_a_typed_mark_keeps_its_share_when_the_points_change(course):
+    settings = (course.root / "refcell.toml").read_text()
+
+    def mark_out_of(points):
+        (course.root / "refcell.toml").write_text(settings)
+        table = f"[assignments.{TINY}]\npoints = {{ explanation = {points} }}"
+        register(course, Scheme.read(with_settings(course, table), TINY).paper)
+        with gradebook(course) as book:
+            return book.find_grade("explanation", TINY, TINY, "right").manual_score
+
+    assert [mark_out_of(points) for points in (1, 1, 0, 2)] == [0.75, 0.75, 0, None]
 
 
 def test_a_part_added_after_grading_keeps_the_grades(course):
@@ -182,7 +201,47 @@ def test_late_with_no_time_is_not_guessed(course):
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
     write_receipt(course, TINY, "right", Receipt(system="Canvas", marked_late=True))
     assert by_id(standings(course, TINY))["right"].status == "needs-review"
-    assert accept(Scheme.read(course, TINY), ["right"])[0].score == 7.5
+    (accepted,) = accept(Scheme.read(course, TINY), ["right"])
+    assert (accepted.score, accepted.notes) == (7.5, ["Accepted with no late penalty."])
+
+
+def test_a_time_given_by_hand_is_in_the_courses_zone(course):
+    settings = course.root / "refcell.toml"
+    zone = course.settings.timezone.key
+    settings.write_text(settings.read_text().replace(f'"{zone}"', '"America/New_York"'))
+    course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
+    (late,) = give_time(Scheme.read(course, TINY), "right", datetime(2027, 2, 2, 1))
+    assert late.score is None and "no `due` date" in late.reviews[0]
+    scheme = Scheme.read(with_settings(course, "due = 2027-02-01"), TINY)
+    assert give_time(scheme, "right", datetime(2027, 2, 2, 1))[0].score == 6.7
+    write_receipt(course, TINY, "other", Receipt(time=datetime(2027, 2, 2, 12, tzinfo=UTC)))
+    with pytest.raises(RefcellError, match="came with its time, 2027-02-02 07:00"):
+        give_time(scheme, "other", datetime(2027, 2, 1))
+
+
+@pytest.mark.parametrize("typed", [b"tuesday", b"3/2/2027", b""])
+def test_an_unclear_timestamp_is_not_guessed(course, typed):
+    table = f"[assignments.{TINY}]\ndue = 2027-02-01\nlate_percent_per_day = 10"
+    hand_in(course, "right", typed, "timestamp.txt")
+    late = by_id(standings(with_settings(course, table), TINY))["right"]
+    assert late.score is None and "refcell late" in late.reviews[0]
+
+
+def test_a_student_may_be_named_by_username_or_full_name(course):
+    roster = course.root / "roster.csv"
+    roster.write_text("id,username,name\nright,al1,Al Sim\nother,al2,Al Sim\nbroken,bo,Bo Sim\n")
+    import_roster(course, roster)
+    course = with_settings(
+        course,
+        f"[assignments.{TINY}]\ndue = 2027-02-01\nlate_percent_per_day = 10\n"
+        'extensions = { AL1 = 2027-02-09, "Al Sim" = 2027-02-09 }',
+    )
+    for student in ("right", "other"):
+        hand_in(course, student, b"2027-02-05 12:00:00 UTC", "timestamp.txt")
+    now = by_id(standings(course, TINY))
+    assert now["right"].score == 7.5
+    assert "`Al Sim`" in now["other"].reviews[0], "two students have that name"
+    assert accept(Scheme.read(course, TINY), ["bo sim"])[0].student_id == "broken"
 
 
 def test_accepting_holds_until_a_resubmission(course):
@@ -192,6 +251,8 @@ def test_accepting_holds_until_a_resubmission(course):
         book.db.commit()
     (accepted,) = accept(Scheme.read(course, TINY), ["broken"])
     assert (accepted.status, accepted.score) == ("graded", 2)
+    page = course.feedback(TINY, "broken").read_text()
+    assert (page.count("Marked by hand"), page.count("Nothing could be read")) == (1, 3)
     hand_in(course, "broken", b'{"cells"')
     assert by_id(grade(course, TINY).standings)["broken"].status == "failed"
 

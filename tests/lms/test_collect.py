@@ -5,7 +5,7 @@ from zipfile import ZipInfo
 
 import pytest
 
-from courses import TINY
+from courses import TINY, notebook
 from lms_files import (
     ABSENT,
     CLASS,
@@ -22,6 +22,7 @@ from lms_files import (
     saved,
     zipped,
 )
+from refcell.authoring.homework import dumps
 from refcell.core.errors import RefcellError
 from refcell.grading.collecting.collect import collect
 from refcell.grading.collecting.receipt import read_receipt, read_timestamp
@@ -247,3 +248,13 @@ def test_a_crash_loses_nothing(course, monkeypatch, renames):
 def test_a_download_that_is_not_one(course, content, cause):
     with pytest.raises(RefcellError, match=cause):
         take(course, content)
+
+
+def test_another_assignments_download_is_refused_but_one_students_slip_is_not(course):
+    tiny = dumps(notebook(course, "simulated"))
+    files = handed_in("canvas", ZOE, tiny) | handed_in("canvas", SAM, tiny)
+    files |= handed_in("canvas", JO, tiny.replace(TINY, NEXT))
+    with pytest.raises(RefcellError, match=f"work on {TINY}, not {NEXT}"):
+        take(course, files, NEXT)
+    assert course.submitters(NEXT) == []
+    assert len(take(course, files).new) == 3

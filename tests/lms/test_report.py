@@ -17,11 +17,11 @@ REREAD = ["03-interactions#Slopes", "03-interactions#Slopes", "09-logistic-facto
 
 def student(name, verdicts, written=None, **rest):
     marks = {
-        f"part{at}": Mark(f"Title {at}", False, REREAD[at], 2, 2 * verdict.credit, verdict)
+        f"part{at}": Mark(at + 1, f"Title {at}", False, REREAD[at], 2, 2 * verdict.credit, verdict)
         for at, verdict in enumerate(verdicts)
     }
     total = sum(mark.points for mark in marks.values())
-    marks["why"] = Mark("Why", True, "", 4, written)
+    marks["why"] = Mark(len(marks) + 1, "Why", True, "", 4, written)
     return Standing(name, "", name, "", "", "graded", marks, auto_score=total, **rest)
 
 

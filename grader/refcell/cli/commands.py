@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,9 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except (RefcellError, OSError) as error:
             raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. `refcell status` says what is left.", err=True)
+            ctx.exit(130)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -80,7 +84,7 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
     with printing.progress_bar("Simulated students submit") as progress:
         submit_class(course, assignment, students, progress)
     if no_grade:
-        printing.say(f"Next: `cd {printing.short(course.root)}` and `refcell grade {assignment}`")
+        printing.say(f"Next: `{printing.cd(course.root)}` and `refcell grade {assignment}`")
         return
     with printing.progress_bar("Grading") as progress:
         graded = grade(course, assignment, unconfined=bool(obstacle()), progress=progress)
@@ -97,7 +101,7 @@ def init(folder: Path) -> None:
 
     course = init_course(folder)
     printing.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
-    printing.say(f"Next: `cd {folder}` and `refcell status`")
+    printing.say(f"Next: `{printing.cd(folder)}` and `refcell status`")
 
 
 @main.command()
@@ -119,10 +123,7 @@ def release(course: Any, assignment: str) -> None:
         return
     from refcell.grading.release import release
 
-    archive = release(course, assignment)
-    printing.say(f"{assignment} is in the exchange, and in `{printing.short(archive)}` for an LMS.")
-    if course.settings.of(assignment).open_checks:
-        printing.say("Its checks are open, so the students' copy holds its solutions.")
+    printing.released(course, assignment, release(course, assignment))
 
 
 @main.command()
@@ -188,7 +189,25 @@ def accept(course: Any, assignment: str, students: tuple[str, ...]) -> None:
     from refcell.grading.accept import accept
     from refcell.grading.scheme import Scheme
 
-    printing.grade_table(accept(Scheme.read(course, assignment), students))
+    printing.settled(accept(Scheme.read(course, assignment), students))
+
+
+@main.command()
+@click.argument("assignment")
+@click.argument("student")
+@click.argument("when", nargs=-1, required=True, metavar="YYYY-MM-DD HH:MM")
+@in_course
+def late(course: Any, assignment: str, student: str, when: tuple[str, ...]) -> None:
+    """Say when late work came in, if the download gave no time."""
+    from refcell.cli import printing
+    from refcell.grading.accept import give_time
+    from refcell.grading.scheme import Scheme
+
+    try:
+        moment = datetime.strptime(" ".join(when), "%Y-%m-%d %H:%M")
+    except ValueError:
+        raise RefcellError("Write the time as in 2027-02-03 22:15, on a 24-hour clock.") from None
+    printing.settled(give_time(Scheme.read(course, assignment), student, moment))
 
 
 @main.command()
@@ -242,5 +261,6 @@ def build(chapters: tuple[str, ...]) -> None:
     root = nearest_content()
     if not Path.cwd().resolve().is_relative_to(root.resolve()):
         raise RefcellError(f"Run this in a course folder: one that holds {CODEBOOK}.")
-    for path in [*build_self_study(root), *build_chapters(root, list(chapters))]:
+    homework = [] if chapters else build_self_study(root)
+    for path in [*homework, *build_chapters(root, list(chapters))]:
         printing.say(f"Built `{printing.short(path)}`")

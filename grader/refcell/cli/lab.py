@@ -8,6 +8,7 @@ from pathlib import Path
 from refcell.authoring.copy import copy_content
 from refcell.cli import printing
 from refcell.core.content import CODEBOOK, bundled_content
+from refcell.grading.course import Course
 from refcell.grading.nbgrader_config import put_scripts_on_path
 from refcell.grading.settings import SETTINGS_FILE
 
@@ -15,7 +16,10 @@ READERS_FOLDER = "refcell-course"
 
 
 def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
-    folder = (named or _usual_folder()).resolve()
+    usual = _usual_folder()
+    if named and str(named) in Course(usual).released():
+        named = None  # `refcell lab hw-cats`, by analogy with the other commands
+    folder = (named or usual).resolve()
     if (folder / SETTINGS_FILE).is_file():
         printing.say("Formgrader and the Assignments tab are under JupyterLab's Nbgrader menu.")
         options = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,6 +44,10 @@ def short(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
+def cd(folder: Path) -> str:
+    return f"cd {shlex.quote(str(short(folder)))}"
+
+
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     # No refresh thread, since grading forks.
@@ -57,7 +62,12 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], numbers: range) -> None:
     table = Table(box=box.SIMPLE_HEAD)
     for index, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if index in numbers else "left", overflow="fold")
+        table.add_column(
+            heading,
+            justify="right" if index in numbers else "left",
+            overflow="fold",
+            no_wrap=index < len(headings) - 1,  # ids are there to be copied
+        )
     for row in rows:
         table.add_row(*map(_text, row))
     console.print(table)
@@ -73,10 +83,19 @@ def grade_table(standings: Sequence[Standing]) -> None:
         mistakes = dict.fromkeys(verdict.mistake for verdict in verdicts if verdict.mistake)
         total = "to mark" if each.unmarked else out_of(each.score, each.max_score)
         auto = out_of(each.auto_score, each.auto_max)
-        rows.append([each.student_id, each.status, auto, total, ", ".join(mistakes)])
+        named = ", ".join(mistakes).replace("-", " ")
+        rows.append([each.student_id, each.status, auto, total, named])
     _table(["Student", "Status", "Automatic", "Total", "Named mistakes"], rows, range(2, 4))
     if len(standings) > MOST_ROWS:
         say(f"... and {len(standings) - MOST_ROWS} more. `refcell export` writes them all.")
+
+
+def settled(standings: Sequence[Standing]) -> None:
+    grade_table(standings)
+    for each in standings:
+        penalty = [f"The penalty is {each.late_penalty:g} points."] if each.late_penalty else []
+        if notes := [*each.reviews, *each.remarks, *penalty]:
+            say(f"{each.student_id}: {' '.join(notes)}")
 
 
 def _needing_a_person(standings: Sequence[Standing]) -> None:
@@ -110,7 +129,7 @@ def status(released: Sequence[progress_of.Progress], declared: Sequence[str]) ->
         say(f"{each.assignment}. Next: {each.next_step}")
         _needing_a_person(each.standings)
     if waiting := [name for name in declared if name not in {each.assignment for each in released}]:
-        say(f"Not released: {', '.join(waiting)}. For example: `refcell release {waiting[0]}`")
+        say(f"Not released: {', '.join(waiting)}. To set one: `refcell release NAME`")
 
 
 def _listed(label: str, names: Sequence[str]) -> None:
@@ -119,21 +138,40 @@ def _listed(label: str, names: Sequence[str]) -> None:
         say(f"{label} ({len(names)}): {', '.join(names[:MOST_ROWS])}{more}")
 
 
+def released(course: Course, assignment: str, archive: Path) -> None:
+    from refcell.grading.scheme import Scheme
+
+    paper = Scheme.read(course, assignment).released
+    rows = [
+        [str(number), part, f"{question.points:g}", question.title]
+        for number, (part, question) in enumerate(paper.questions.items(), 1)
+    ]
+    _table(["Part", "Name", "Points", "Title"], rows, range(0, 3, 2))
+    say(f"Post `{short(archive)}` on your LMS. {assignment} is also in nbgrader's exchange.")
+    if paper.open_checks:
+        say("Its checks are open, so the students' copy holds its solutions.")
+
+
 def enrolled(done: Enrolled) -> None:
     say(f"Students added: {len(done.added)}. Already known: {len(done.known)}.", *done.notes)
 
 
 def collected(assignment: str, done: Collected) -> None:
-    say(f"From {done.system}: {len(done.new)} new, {len(done.unchanged)} unchanged.")
+    source = {"exchange": "the exchange", "plain": "the files"}.get(
+        done.system, done.system.title()
+    )
+    say(f"From {source}: {len(done.new)} new, {len(done.unchanged)} unchanged.")
     _listed("Resubmitted, with the earlier work kept in replaced/", done.replaced)
     _listed("Older than what is here, so left out", done.older)
     say(*(f"Not placed: {each.file}: {each.reason}" for each in done.unplaced), *done.notes)
     if done.new or done.replaced:
         say(f"Next: `refcell grade {assignment}`")
+    elif done.system == "exchange" and not done.unchanged:
+        say(f"For work from an LMS, name the download: `refcell collect {assignment} FILE.zip`")
 
 
 def exported(done: Exported) -> None:
-    into = f", in the {done.system} column {done.column!r}" if done.system else ""
+    into = f", in the {done.system.title()} column {done.column!r}" if done.system else ""
     say(f"Wrote `{short(done.path)}`{into}. Finished grades: {len(done.filled)}.")
     _listed("Unfinished, so left blank", done.unfinished)
     _listed("No submission, so left blank", done.missing)
@@ -146,7 +184,10 @@ def returned(done: Returned) -> None:
     if done.sent:
         say(f"Sent through the exchange: {len(done.sent)}.")
     if done.archive:
-        say(f"In `{short(done.archive)}`: {len(done.zipped)}.")
+        say(f"Feedback pages in `{short(done.archive)}`: {len(done.zipped)}.")
+    if not done.sent and not done.archive:
+        say("No feedback is ready to return. `refcell status` says what is left.")
     for reason in dict.fromkeys(done.held.values()):
-        _listed(f"Held back, {reason}", [name for name, why in done.held.items() if why == reason])
+        _listed("Held back", [name for name, why in done.held.items() if why == reason])
+        say(f"  {reason}")
     say(*done.notes)

@@ -11,6 +11,7 @@ from nbgrader.preprocessors import ComputeChecksums, SaveCells
 
 from refcell.authoring.homework import homework_notebook
 from refcell.grading.course import Course
+from refcell.grading.marking.gradebook import open_gradebook
 from refcell.grading.nbgrader_config import put_scripts_on_path
 from refcell.learner.paper import Paper
 
@@ -38,8 +39,33 @@ def register(course: Course, paper: Paper) -> None:
             _remove_other_cells(course, book, entry, set(cells))
             for cell_id, cell in cells.items():
                 _add_cell(book, name, cell_id, cell)
+    _rescale_marks(course, paper)
     place = {"assignment": name, "notebook": name, "db_url": f"sqlite:///{course.gradebook}"}
     SaveCells().preprocess(notebook, {"nbgrader": place})
+
+
+def _rescale_marks(course: Course, paper: Paper) -> None:
+    """A typed mark keeps its share when a part's points change. A share of 0 is marked again.
+
+    The scale has a table of its own, since Formgrader's Generate can put back older points.
+    """
+    with open_gradebook(course) as book:
+        book.execute(
+            """CREATE TABLE IF NOT EXISTS refcell_scale
+            (assignment TEXT, part TEXT, points REAL, PRIMARY KEY (assignment, part))"""
+        )
+        query = "SELECT part, points FROM refcell_scale WHERE assignment = ?"
+        before = dict(book.execute(query, (paper.name,)))
+        for part, question in paper.questions.items():
+            old, new = before.get(part, question.points), question.points
+            if old != new:
+                book.execute(
+                    """UPDATE grade SET manual_score = round(manual_score * ?, 6) WHERE cell_id IN (
+                    SELECT c.id FROM base_cell c JOIN notebook n ON n.id = c.notebook_id
+                    WHERE n.name = ? AND c.name = ?)""",
+                    (new / old if old else None, paper.name, part),
+                )
+            book.execute("REPLACE INTO refcell_scale VALUES (?, ?, ?)", (paper.name, part, new))
 
 
 def _add_cell(book: Gradebook, name: str, cell_id: str, cell: nbformat.NotebookNode) -> None:

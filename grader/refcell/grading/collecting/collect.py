@@ -1,5 +1,7 @@
 """Collects an assignment from the exchange or from an LMS download."""
 
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from refcell.lms.matching import Match, match
 from refcell.lms.person import Person, with_participant_as
 from refcell.lms.submission import Download, Submission
 from refcell.lms.unpacking import unpack
+
+_SAMPLED = 25  # submissions read to tell which assignment a download is for
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,38 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
     download = download.resolve()
     if course.root.is_relative_to(download) or download.is_relative_to(course.root / "submitted"):
         raise RefcellError(f"{download} is the course's own folder. Name the zip from the LMS.")
+    if download.suffix.lower() in (".csv", ".xls", ".xlsx"):
+        raise RefcellError(
+            f"{download.name} is a spreadsheet, not students' work. Name the zip of submissions; "
+            "a gradebook goes to `refcell roster` or `refcell export`."
+        )
     with opened(download) as listing:
         if not listing.files and not listing.refused:
             raise RefcellError(f"There are no files in {download}.")
         name = download.name if download.is_dir() else download.stem
-        return _collect(course, assignment, read_download(listing, name, assignment))
+        work = read_download(listing, name, assignment)
+        if (other := _mostly_for(course.released(), work)) not in (None, assignment):
+            raise RefcellError(
+                f"{download.name} holds work on {other}, not {assignment}, so nothing was "
+                f"collected. Name another download, or collect this one as {other}."
+            )
+        return _collect(course, assignment, work)
+
+
+def _mostly_for(assignments: list[str], download: Download) -> str | None:
+    """The assignment that most of the notebooks begin. LMSs give every download the same name."""
+    votes: Counter[str] = Counter()
+    sample = download.submissions[:_SAMPLED]
+    for submission in sample:
+        with suppress(RefcellError, OSError):  # collecting reports these
+            files = unpack(submission.files, []).values()
+            votes.update(
+                name
+                for name in assignments
+                if any(f'begin(\\"{name}\\"'.encode() in content for content in files)
+            )
+    named = [name for name, count in votes.items() if count > len(sample) / 2]
+    return named[0] if len(named) == 1 else None
 
 
 def _collect(course: Course, assignment: str, download: Download) -> Collected:

@@ -1,5 +1,6 @@
 """What the LMS said about a submission when it was collected."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -30,8 +31,12 @@ def write_receipt(course: Course, assignment: str, student: str, receipt: Receip
 
 
 def read_timestamp(folder: Path) -> datetime | None:
+    """None unless it starts with the year: `3/2` and `Tuesday` could only be guessed at."""
     try:
-        moment = parser.parse((folder / "timestamp.txt").read_text(encoding="utf-8-sig"))
+        text = (folder / "timestamp.txt").read_text(encoding="utf-8-sig")
+        if not re.match(r"\s*\d{4}-\d\d-\d\d", text):
+            return None
+        moment = parser.parse(text)
     except (OSError, ValueError, OverflowError):
         return None
     return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)  # nbgrader's default

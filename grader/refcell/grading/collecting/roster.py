@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from refcell.core.errors import RefcellError
 from refcell.grading.collecting.students import Students
 from refcell.grading.course import Course
 from refcell.lms.class_list import read_class_list
@@ -18,6 +19,8 @@ class Enrolled:
 
 
 def import_roster(course: Course, file: Path) -> Enrolled:
+    if file.suffix.lower() == ".zip":
+        raise RefcellError(f"A roster is a CSV file. For work, use `refcell collect` on {file}.")
     listed, students = read_class_list(file), Students.read(course)
     people = [person for person in listed.people if not listed.is_test_student(person)]
     matches = match(people, students.people)

@@ -11,6 +11,7 @@ from datetime import datetime
 
 from pydantic import BaseModel, ValidationError
 
+from refcell.core.draw import plain_id
 from refcell.core.errors import RefcellError
 from refcell.grading.collecting.receipt import read_receipt, write_timestamp
 from refcell.grading.course import Course
@@ -56,6 +57,14 @@ class Students:
                 person.ids["lms"] = lms_user_id
             person.ids |= {"student": student} | ({"email": email} if email else {})
         return cls(course, students, saved.moodle_times)
+
+    def id_of(self, typed: str) -> str:
+        """The student with this id, username, email or full name. Unless just one, it is kept."""
+        people, clue = self.people.items(), plain_value(typed)
+        found = [student for student in self.people if plain_id(student) == plain_id(typed)] or [
+            student for student, each in people if clue in {*handles(each), plain_value(each.name)}
+        ]
+        return found[0] if len(found) == 1 else typed
 
     def learn(self, people: Sequence[Person], matches: Sequence[Match]) -> None:
         """Adds what a file says about the students that it matched."""

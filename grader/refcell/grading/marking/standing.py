@@ -15,12 +15,13 @@ from refcell.grading.marking.gradebook import (
     read_due,
     read_entries,
 )
-from refcell.grading.marking.late import Lateness, lateness, unclaimed_extensions
+from refcell.grading.marking.late import Lateness, lateness, read_extensions
 from refcell.grading.scheme import Scheme
 
 
 @dataclass(frozen=True)
 class Mark:
+    number: int  # as the students saw it, whatever has been dropped since
     title: str
     written: bool
     reread: str
@@ -92,14 +93,14 @@ def standings_of(scheme: Scheme, only: str | None = None) -> list[Standing]:
     for student in sorted(submitted & entries.keys()):
         if result := entries[student].result:
             users[result.student].append(student)
-    strangers = unclaimed_extensions(scheme, people.keys() | submitted)
+    extensions = read_extensions(scheme)
     found = []
     for student in [only] if only else sorted(people.keys() | submitted):
         person, entry = people.get(student, [student, "", "", "", ""]), entries.get(student)
         if student not in submitted:
             found.append(_standing(person, "missing", _marks(scheme, None)))
             continue
-        late = lateness(scheme, student, due, entry.extension if entry else timedelta(), strangers)
+        late = lateness(scheme, student, due, entry.extension if entry else timedelta(), extensions)
         found.append(_submitted(scheme, person, entry, late, users))
     return found
 
@@ -126,6 +127,8 @@ def _submitted(
     concerns = filter(None, [*result.concerns, late.review])
     reviews = [concern for concern in concerns if concern not in result.accepted]
     remarks = [*filter(None, [late.note]), *result.set_aside]
+    if late.review in result.accepted and not late.penalty:
+        remarks.append("Accepted with no late penalty.")
     if scheme.paper.personal and not result.failure:
         others = [other for other in users[result.student][:6] if other != person[0]]
         if not result.student:
@@ -150,7 +153,8 @@ def _submitted(
 def _marks(scheme: Scheme, entry: Entry | None) -> dict[str, Mark]:
     marks = {}
     for part, question in scheme.paper.questions.items():
-        about = question.title, question.written, scheme.unit.exercises[part].reread
+        number = list(scheme.released.questions).index(part) + 1
+        about = number, question.title, question.written, scheme.unit.exercises[part].reread
         if not entry or not entry.result:
             marks[part] = Mark(*about, question.points)
             continue

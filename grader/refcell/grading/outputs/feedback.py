@@ -66,7 +66,6 @@ def _page(scheme: Scheme, standing: Standing, result: Result) -> str:
         title=scheme.paper.assignment.title,
         standing=standing,
         failure=result.failure,
-        numbers={part: number for number, part in enumerate(scheme.released.questions, 1)},
         cells=list(marked_cells(scheme, run, result)) if run and not run.failure else [],
         solutions=_solutions(scheme, result) if scheme.settings.show_solutions else {},
         notice=student_notice,

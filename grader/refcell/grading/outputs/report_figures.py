@@ -63,10 +63,10 @@ def undiagnosed(graded: list[Standing]) -> list[Finding]:
 def _findings(graded: list[Standing], name_of: Callable[[Verdict], str | None]) -> list[Finding]:
     groups = defaultdict(list)
     for standing in graded:
-        for number, mark in enumerate(standing.marks.values(), 1):
+        for mark in standing.marks.values():
             verdict = mark.verdict
             if verdict and verdict.status is not Status.RIGHT and (name := name_of(verdict)):
-                groups[number, name].append((standing.student_id, mark, verdict.message))
+                groups[mark.number, name].append((standing.student_id, mark, verdict.message))
     found = []
     for (number, name), cases in sorted(groups.items()):
         students, marks, messages = zip(*cases, strict=True)
@@ -76,14 +76,14 @@ def _findings(graded: list[Standing], name_of: Callable[[Verdict], str | None]) 
 
 def sections(graded: list[Standing], findings: list[Finding]) -> list[Section]:
     """Chapter sections, by how many students made a named mistake on them."""
-    by_id = {each.student_id: list(each.marks.values()) for each in graded}
+    by_id = {each.student_id: {m.number: m for m in each.marks.values()} for each in graded}
     grouped = defaultdict(list)
     for finding in findings:
         grouped[finding.mark.reread].append(finding)
     found = []
     for reread, group in grouped.items():
         cases = [(student, each.number) for each in group for student in each.students]
-        marks = [by_id[student][number - 1] for student, number in cases]
+        marks = [by_id[student][number] for student, number in cases]
         lost = sum(max(0, mark.max_points - (mark.points or 0)) for mark in marks)
         found.append(Section(reread, len({student for student, _ in cases}), lost, group))
     return sorted(found, key=lambda each: (-each.students, -each.points_lost))
@@ -93,7 +93,7 @@ def parts(graded: list[Standing]) -> list[Part]:
     # Written marks arrive bit by bit, so the rest of the work means its other automatic parts.
     totals = [sum(m.points or 0 for m in each.marks.values() if not m.written) for each in graded]
     found = []
-    for number, part in enumerate(graded[0].marks if graded else [], 1):
+    for part in graded[0].marks if graded else []:
         marks = [each.marks[part] for each in graded]
         pairs = [
             (mark.points, round(total - (0 if mark.written else mark.points), 6))
@@ -105,7 +105,7 @@ def parts(graded: list[Standing]) -> list[Part]:
         most = marks[0].max_points
         earned = statistics.fmean(points for points, _ in pairs) / most if pairs and most else None
         outcomes = Counter(map(_outcome, marks))
-        found.append(Part(number, marks[0], outcomes, earned, _correlation(pairs)))
+        found.append(Part(marks[0].number, marks[0], outcomes, earned, _correlation(pairs)))
     return found
 
 

@@ -20,7 +20,7 @@ class Progress:
     def next_step(self) -> str:
         name, counts = self.assignment, self.counts
         if counts.total() == counts["missing"]:
-            return f"Collect the work: `refcell collect {name} [DOWNLOAD]`"
+            return f"`refcell collect {name} FILE.zip`, or with no file for the exchange"
         if counts["to grade"]:
             return f"Grade what is new: `refcell grade {name}`"
         if counts["to review"] or counts["failed"]:
