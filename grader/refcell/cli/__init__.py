@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
-from refcell.cli.commands import main
+from refcell.cli import anywhere, in_course
+from refcell.cli.group import main
 
-__all__ = ["main"]
+__all__ = ["anywhere", "in_course", "main"]

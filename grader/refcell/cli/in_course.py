@@ -1,6 +1,5 @@
-"""The commands and their options."""
+"""The commands that run inside an instructor's course."""
 
-import os
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
@@ -9,33 +8,11 @@ from typing import Any
 
 import click
 
+from refcell.cli.group import main
 from refcell.core.errors import RefcellError
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of a term's work
-
-    def invoke(self, ctx: click.Context) -> Any:
-        # Small fits are slower on many threads, and grading runs a process on every core.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        try:
-            return super().invoke(ctx)
-        except (RefcellError, OSError) as error:
-            raise click.ClickException(str(error)) from None
-        except KeyboardInterrupt:
-            click.echo("\nStopped. `refcell status` says what is left.", err=True)
-            ctx.exit(130)
-
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="refcell")
-def main() -> None:
-    """A course on indicator variables in regression, and its autograder."""
 
 
 def in_course(command: Callable[..., None]) -> Callable[..., None]:
@@ -50,58 +27,6 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
             command(course, **options)
 
     return run
-
-
-@main.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTER OPTIONS]")
-def lab(arguments: tuple[str, ...]) -> None:
-    """Open the course in JupyterLab.
-
-    A reader gets their own copy in DIR (./refcell-course unless named), which is never
-    overwritten. In an instructor's course, Formgrader is ready under the Nbgrader menu.
-    """
-    from refcell.cli.lab import open_lab
-
-    named = bool(arguments) and not arguments[0].startswith("-")
-    open_lab(Path(arguments[0]) if named else None, list(arguments[named:]))
-
-
-@main.command()
-@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
-@click.option("--students", type=click.IntRange(2, 10_000), default=20, show_default=True)
-@click.option("--assignment", default="hw-cats", show_default=True)
-@click.option("--no-grade", is_flag=True, help="Stop once the submissions are collected.")
-def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) -> None:
-    """Make a course with a simulated class, and grade it."""
-    from refcell.cli import printing
-    from refcell.demo.course import demo_course, free_folder, submit_class
-    from refcell.grading.batch import grade
-    from refcell.grading.outputs.report import write_report
-    from refcell.grading.sandbox.confine import obstacle
-
-    printing.say(f"Making a course, and releasing {assignment}.")
-    course = demo_course(folder or free_folder(), assignment)
-    with printing.progress_bar("Simulated students submit") as progress:
-        submit_class(course, assignment, students, progress)
-    if no_grade:
-        printing.say(f"Next: `{printing.cd(course.root)}` and `refcell grade {assignment}`")
-        return
-    with printing.progress_bar("Grading") as progress:
-        graded = grade(course, assignment, unconfined=bool(obstacle()), progress=progress)
-    printing.graded(course, assignment, graded)
-    printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
-
-
-@main.command()
-@click.argument("folder", metavar="DIR", type=FOLDER)
-def init(folder: Path) -> None:
-    """Make an instructor's course in a new folder."""
-    from refcell.cli import printing
-    from refcell.grading.init import init_course
-
-    course = init_course(folder)
-    printing.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
-    printing.say(f"Next: `{printing.cd(folder)}` and `refcell status`")
 
 
 @main.command()
@@ -247,20 +172,3 @@ def return_feedback(course: Any, assignment: str, to: Path | None) -> None:
     from refcell.grading.outputs.handback import hand_back
 
     printing.returned(hand_back(course, assignment, to))
-
-
-@main.command()
-@click.argument("chapters", nargs=-1)
-def build(chapters: tuple[str, ...]) -> None:
-    """Rebuild the notebooks from their sources and solutions."""
-    from refcell.authoring.chapters import build_chapters
-    from refcell.authoring.homework import build_self_study
-    from refcell.cli import printing
-    from refcell.core.content import CODEBOOK, nearest_content
-
-    root = nearest_content()
-    if not Path.cwd().resolve().is_relative_to(root.resolve()):
-        raise RefcellError(f"Run this in a course folder: one that holds {CODEBOOK}.")
-    homework = [] if chapters else build_self_study(root)
-    for path in [*homework, *build_chapters(root, list(chapters))]:
-        printing.say(f"Built `{printing.short(path)}`")

@@ -1,0 +1,79 @@
+"""The commands that need no instructor's course."""
+
+from pathlib import Path
+
+import click
+
+from refcell.cli.group import main
+from refcell.core.errors import RefcellError
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTER OPTIONS]")
+def lab(arguments: tuple[str, ...]) -> None:
+    """Open the course in JupyterLab.
+
+    A reader gets their own copy in DIR (./refcell-course unless named), which is never
+    overwritten. In an instructor's course, Formgrader is ready under the Nbgrader menu.
+    """
+    from refcell.cli.lab import open_lab
+
+    named = bool(arguments) and not arguments[0].startswith("-")
+    open_lab(Path(arguments[0]) if named else None, list(arguments[named:]))
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
+@click.option("--students", type=click.IntRange(2, 10_000), default=20, show_default=True)
+@click.option("--assignment", default="hw-cats", show_default=True)
+@click.option("--no-grade", is_flag=True, help="Stop once the submissions are collected.")
+def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) -> None:
+    """Make a course with a simulated class, and grade it."""
+    from refcell.cli import printing
+    from refcell.demo.course import demo_course, free_folder, submit_class
+    from refcell.grading.batch import grade
+    from refcell.grading.outputs.report import write_report
+    from refcell.grading.sandbox.confine import obstacle
+
+    printing.say(f"Making a course, and releasing {assignment}.")
+    course = demo_course(folder or free_folder(), assignment)
+    with printing.progress_bar("Simulated students submit") as progress:
+        submit_class(course, assignment, students, progress)
+    if no_grade:
+        printing.say(f"Next: `{printing.cd(course.root)}` and `refcell grade {assignment}`")
+        return
+    with printing.progress_bar("Grading") as progress:
+        graded = grade(course, assignment, unconfined=bool(obstacle()), progress=progress)
+    printing.graded(course, assignment, graded)
+    printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+def init(folder: Path) -> None:
+    """Make an instructor's course in a new folder."""
+    from refcell.cli import printing
+    from refcell.grading.init import init_course
+
+    course = init_course(folder)
+    printing.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
+    printing.say(f"Next: `{printing.cd(folder)}` and `refcell status`")
+
+
+@main.command()
+@click.argument("chapters", nargs=-1)
+def build(chapters: tuple[str, ...]) -> None:
+    """Rebuild the notebooks from their sources and solutions."""
+    from refcell.authoring.chapters import build_chapters
+    from refcell.authoring.homework import build_self_study
+    from refcell.cli import printing
+    from refcell.core.content import CODEBOOK, nearest_content
+
+    root = nearest_content()
+    if not Path.cwd().resolve().is_relative_to(root.resolve()):
+        raise RefcellError(f"Run this in a course folder: one that holds {CODEBOOK}.")
+    homework = [] if chapters else build_self_study(root)
+    for path in [*homework, *build_chapters(root, list(chapters))]:
+        printing.say(f"Built `{printing.short(path)}`")

@@ -1,0 +1,30 @@
+"""The `refcell` command, which shows an error as one line."""
+
+import os
+from typing import Any
+
+import click
+
+from refcell.core.errors import RefcellError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of a term's work
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Small fits are slower on many threads, and grading runs a process on every core.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        try:
+            return super().invoke(ctx)
+        except (RefcellError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. `refcell status` says what is left.", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="refcell")
+def main() -> None:
+    """A course on indicator variables in regression, and its autograder."""
