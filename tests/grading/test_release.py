@@ -51,6 +51,7 @@ def test_a_slip_in_the_solutions_is_named_and_the_release_stays(course, old, new
         (f"[assignments.{TINY}]\npoints = {{ model = -1 }}", "points.model"),
         (f"[assignments.{TINY}]\nlate_penalty = 5", "late_penalty: there is no such setting"),
         ("[assignments.hw-tini]\nopen_checks = true", "Did you mean 'hw-tiny'"),
+        ("due = 2027-02-01", "belongs under"),
         ("[limits", "line"),
     ],
 )
@@ -104,7 +105,10 @@ def test_a_source_notebook_edited_by_hand_is_kept(course):
 
 def test_the_chapters_go_out_without_homework(released_course, tmp_path):
     zip_chapters(released_course.root, tmp_path / "chapters.zip")
-    names = zipfile.ZipFile(tmp_path / "chapters.zip").namelist()
+    names = [
+        name.removeprefix("chapters/")
+        for name in zipfile.ZipFile(tmp_path / "chapters.zip").namelist()
+    ]
     assert {"01-two-groups.ipynb", "solutions/two_groups.py", "refcell/core/judge.py"} <= set(names)
     assert not [name for name in names if Path(name).name.startswith(("hw_", "hw-"))]
 

@@ -53,7 +53,7 @@ def said(content, name):
 
 def unzipped(course, tmp_path):
     zipfile.ZipFile(course.handout(TINY)).extractall(tmp_path / "student")
-    return tmp_path / "student" / f"{TINY}.ipynb"
+    return tmp_path / "student" / TINY / f"{TINY}.ipynb"
 
 
 def test_it_runs_to_the_end_and_grades_in_full(course, tmp_path):

@@ -15,6 +15,6 @@ def test_the_verbs_work_where_refcell_is_not_installed(tmp_path):
     calls += "check('male_body_mean', 2.9); progress(1); drill('odds')"
     libraries = {"PYTHONPATH": sysconfig.get_path("purelib"), "PYTHONUTF8": "1"}
     printed = subprocess.check_output(
-        [sys.executable, "-S", "-c", calls], cwd=tmp_path, env=os.environ | libraries
+        [sys.executable, "-S", "-c", calls], cwd=tmp_path / "chapters", env=os.environ | libraries
     ).decode()
     assert printed.startswith("✓ Right") and "Right: 1." in printed and "odds" in printed

@@ -29,7 +29,8 @@ def write_homework_files(folder: Path, paper: Paper, unit: Unit) -> None:
 def zip_chapters(root: Path, archive: Path) -> None:
     """The chapters with their data and checks, and nothing of the homework."""
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder = Path(name, archive.stem)
+        folder.mkdir()
         for notebook in (root / "notebooks").glob("*.ipynb"):
             shutil.copyfile(notebook, folder / notebook.name)
         shutil.copytree(root / "datasets", folder / "datasets", ignore=CLUTTER)
@@ -41,7 +42,8 @@ def zip_chapters(root: Path, archive: Path) -> None:
 
 def zip_folder(folder: Path, archive: Path) -> None:
     archive.parent.mkdir(parents=True, exist_ok=True)
-    partial = shutil.make_archive(str(archive.with_name(f".{archive.stem}")), "zip", folder)
+    hidden = str(archive.with_name(f".{archive.stem}"))
+    partial = shutil.make_archive(hidden, "zip", folder.parent, folder.name)
     Path(partial).replace(archive)
 
 

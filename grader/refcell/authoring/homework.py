@@ -81,8 +81,8 @@ below it. Add as many cells of your own as you like, and keep this notebook in t
 came in. In Colab, open the notebook and upload `{name}.zip` in the Files pane."""
 
 _SETUP = """\
+import shutil
 from pathlib import Path
-from zipfile import ZipFile
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -92,8 +92,9 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 if Path("{name}.zip").exists() and not Path("datasets").exists():  # as in Colab
-    files = ZipFile("{name}.zip")
-    files.extractall(members=[name for name in files.namelist() if ".ipynb" not in name])
+    shutil.unpack_archive("{name}.zip", "unzipped")
+    notebooks = shutil.ignore_patterns("*.ipynb")
+    shutil.copytree("unzipped/{name}", ".", ignore=notebooks, dirs_exist_ok=True)
 
 from refcell import ask, begin, check, hint, ready, solution, use_style
 
