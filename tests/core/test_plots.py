@@ -140,7 +140,7 @@ def test_right_however_drawn(steps):
     assert verdict.status is Status.RIGHT, verdict.message
 
 
-@pytest.mark.parametrize(("steps", "mistake"), WRONG, ids=str)
+@pytest.mark.parametrize(("steps", "mistake"), WRONG)
 def test_first_difference_is_named(steps, mistake):
     verdict = judge("two_lines", draw(**steps))
     assert verdict.status in (Status.WRONG, Status.PARTLY_RIGHT)

@@ -93,7 +93,7 @@ def blank_copy_after_the_answer(work):
     )
 
 
-@case(says="hw-tiny (1).ipynb")
+@case()
 def renamed(work):
     return {"hw-tiny (1).ipynb": work.content}
 
@@ -282,6 +282,13 @@ def one_huge_line(work):
 
 
 @case()
+def too_much_text_to_style(work):
+    work.after(
+        "mean_heart", "display({'text/markdown': '*x* ' * 600_000, 'text/plain': 'x'}, raw=True)"
+    )
+
+
+@case()
 def huge_allocation(work):
     work.after("mean_heart", "hog = np.ones(10**10)")
 
@@ -462,7 +469,7 @@ def shorter_version_with_a_correction(work):
     return {None: fuller, "final.ipynb": work.content}
 
 
-@case(auto=0, status="needs-review", says="as it was handed out")
+@case(auto=0, says="id is empty")
 def hand_out_sent_back(work):
     return {None: work.hand_out}
 
@@ -527,6 +534,11 @@ class TestBatch:
     def test_output_is_cut(self, batch, student):
         assert batch[0].feedback(TINY, student).stat().st_size < 200_000
 
+    def test_past_the_limit_text_is_shown_plain(self, batch):
+        plain = "<pre>A simulated answer.</pre>"
+        assert plain in batch[0].feedback(TINY, "too_much_text_to_style").read_text()
+        assert plain not in batch[0].feedback(TINY, "clean").read_text()
+
     def test_the_student_is_told(self, batch):
         assert "was put back" in batch[0].feedback(TINY, "setup_deleted").read_text()
         assert "cut off" in batch[0].feedback(TINY, "cut_off").read_text()
@@ -541,4 +553,4 @@ def test_text_that_would_make_a_parser_crawl_is_shown_plainly():
     assert "<table>" in markdown_html("| a | b |\n|---|---|\n" + "| 1.5 | 2.5 |\n" * 30)
     assert "<img" not in markdown_html(f"[a]: {PICTURE[:999]}\n\n" + "![a] " * 100)
     nested = {"text/html": "<div>" * 20_000 + "</div>" * 20_000, "text/plain": "a table"}
-    assert output_html("display_data", {"data": nested}) == "<pre>a table</pre>"
+    assert output_html("display_data", {"data": nested}, styled=True) == "<pre>a table</pre>"

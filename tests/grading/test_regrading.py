@@ -244,6 +244,14 @@ def test_a_student_may_be_named_by_username_or_full_name(course):
     assert accept(Scheme.read(course, TINY), ["bo sim"])[0].student_id == "broken"
 
 
+def test_a_penalty_waits_for_moodles_times(course):
+    write_receipt(course, TINY, "right", Receipt(system="moodle"))
+    assert by_id(standings(course, TINY))["right"].score == 7.5
+    course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
+    waiting = by_id(standings(course, TINY))["right"]
+    assert waiting.score is None and "refcell roster" in waiting.reviews[0]
+
+
 def test_accepting_holds_until_a_resubmission(course):
     with gradebook(course) as book:
         assert book.find_submission_notebook(TINY, TINY, "broken").needs_manual_grade

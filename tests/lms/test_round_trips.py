@@ -206,12 +206,13 @@ def test_moodles_late_penalty_arrives_with_the_worksheet(course, tmp_path):
     collect(course, TINY, saved(tmp_path / "download.zip", files))
     grade(course, TINY, jobs=1)
     book = saved(tmp_path / "lms.csv", gradebook("moodle", times={ZOE: LATE}))
-    scaled, untimed = export(course, TINY, tmp_path / "up.csv", book).notes
-    assert "out of 6 are scaled to the column's 20" in scaled and "refcell roster" in untimed
+    untimed = export(course, TINY, tmp_path / "up.csv", book)
+    assert (untimed.filled, len(untimed.unfinished)) == ([], 1)
     import_roster(course, book)
     result = export(course, TINY, tmp_path / "up.csv", book)
     assert result.path.read_bytes().decode() == gradebook("moodle", CLASS, {ZOE: 10}, {ZOE: LATE})
-    assert (result.notes, len(result.missing)) == ([scaled], len(CLASS) - 1)
+    assert result.notes == ["Scores out of 6 are scaled to the column's 20."]
+    assert len(result.missing) == len(CLASS) - 1
 
 
 def test_export_and_report_do_not_import_nbgrader():

@@ -56,6 +56,8 @@ def _rescale_marks(course: Course, paper: Paper) -> None:
         )
         query = "SELECT part, points FROM refcell_scale WHERE assignment = ?"
         before = dict(book.execute(query, (paper.name,)))
+        if any(before.get(part) and not each.points for part, each in paper.questions.items()):
+            _back_up(course)  # marks out of 0 cannot be scaled back
         for part, question in paper.questions.items():
             old, new = before.get(part, question.points), question.points
             if old != new:
@@ -81,10 +83,14 @@ def _remove_other_cells(course: Course, book: Gradebook, entry: Any, kept: set[s
     every = [*entry.grade_cells, *entry.solution_cells, *entry.source_cells]
     gone = [cell for cell in every if cell.name not in kept]
     if gone:  # a marker's work may go with them
-        copy = course.root / f"gradebook-before-{datetime.now():%Y%m%d-%H%M%S}.db"
-        shutil.copyfile(course.gradebook, copy)
+        _back_up(course)
     for cell in gone:
         for table in (Grade, Comment):
             book.db.query(table).filter(table.cell_id == cell.id).delete()
         book.db.delete(cell)
     book.db.commit()
+
+
+def _back_up(course: Course) -> None:
+    copy = course.root / f"gradebook-before-{datetime.now():%Y%m%d-%H%M%S-%f}.db"
+    shutil.copyfile(course.gradebook, copy)

@@ -59,10 +59,14 @@ def lateness(
 
 
 def _untimed(scheme: Scheme, student: str) -> Lateness:
+    receipt = read_receipt(scheme.course, scheme.name, student)
     if (scheme.course.submitted(scheme.name, student) / "timestamp.txt").exists():
         note = "The time in its `timestamp.txt` cannot be read."
-    elif read_receipt(scheme.course, scheme.name, student).marked_late:
+    elif receipt.marked_late:
         note = "The LMS marks this late, and gives no time."
+    elif receipt.system == "moodle" and scheme.settings.late_percent_per_day:
+        review = "Moodle's download has no times: give the grading worksheet to `refcell roster`."
+        return Lateness(review=review)
     else:
         return Lateness()
     if not scheme.settings.late_percent_per_day:

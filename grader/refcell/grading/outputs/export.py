@@ -141,13 +141,6 @@ def _filled_in(
         result.notes.append(f"{column.title} states no maximum, so the points are not scaled.")
     elif result.filled and (most := everyone[result.filled[0]].max_score) != column.points:
         result.notes.append(f"Scores out of {most:g} are scaled to the column's {column.points:g}.")
-    timed = {matches[entry.key].student for entry in book.entries if entry.submitted_at}
-    untimed = [student for student in result.filled if not everyone[student].submitted_at]
-    if course.settings.of(assignment).late_percent_per_day and timed.intersection(untimed):
-        result.notes.append(
-            "Some late penalties may be missing, as Moodle's download has no times. "
-            f"Run `refcell roster` on {book.sheet.path.name}, then export again."
-        )
     return result, with_grades(book.sheet, column, grades)
 
 

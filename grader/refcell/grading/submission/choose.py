@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refcell.authoring.homework import Role
 from refcell.grading.scheme import Scheme
 from refcell.grading.submission.intake import (
     MOST_FILES,
@@ -58,7 +57,7 @@ def choose_notebook(scheme: Scheme, folder: Path) -> Candidate:
         held = ", ".join(f"`{path.name}`" for path in files[:5]) or "nothing"
         raise Unreadable(" ".join(broken + foreign) or f"There is no notebook, only {held}.")
     best = candidates[0]
-    if best.path != folder / usual or len(candidates) > 1:
+    if len(notebooks) > 1:
         chosen = f"`{best.path.relative_to(folder)}` was graded"
         best.repaired.repairs.insert(0, f"{chosen}, as the notebook with the work in it.")
     for other in candidates[1:]:
@@ -66,9 +65,6 @@ def choose_notebook(scheme: Scheme, folder: Path) -> Candidate:
     best.doubts.extend(broken)
     if len(best.work) < len(scheme.paper.questions):
         best.doubts.extend([*foreign, *_other_places(scheme, files)])
-    ids = (each for each in best.repaired.cells if each.slot and each.slot.role is Role.ID)
-    if not best.work and next(ids).untouched:
-        best.doubts.append("The notebook is as it was handed out. Was the wrong file sent?")
     return best
 
 

@@ -1,6 +1,7 @@
 """Turns a student's text, code and output into HTML that can show things but do nothing."""
 
 import re
+from base64 import b64encode
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -14,11 +15,13 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 LONGEST_STYLED = 50_000  # longer text is shown as it is, since parsers can be made to crawl
+MOST_STYLED = 2_000_000  # characters in one notebook, for the same reason
 MOST_TAGS = 20_000  # in one output: the time to parse grows with the square of the nesting
 _MATHML = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "mfrac"),
     *("msqrt", "mroot", "mover", "munder", "munderover", "mtable", "mtr", "mtd", "mstyle"),
 }
+_MARKED_UP = ("text/html", "text/markdown", "text/latex")
 _IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=]+", re.ASCII)
 _ANSI = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _CODE_STYLE = HtmlFormatter(nowrap=True)
@@ -83,7 +86,14 @@ def image_html(address: str) -> str:
     return f'<img alt="A figure" src="{address}">' if _IMAGE.fullmatch(address) else ""
 
 
-def output_html(kind: str, content: Any) -> str:
+def marked_up_size(content: Any) -> int:
+    """How much of a kernel's message would go through a parser."""
+    data = content.get("data") if isinstance(content, dict) else None
+    texts = (data.get(mime) for mime in _MARKED_UP) if isinstance(data, dict) else ()
+    return sum(len(text) for text in texts if isinstance(text, str))
+
+
+def output_html(kind: str, content: Any, styled: bool) -> str:
     """One message from a kernel. Anything that is not shaped like output gives nothing."""
     try:
         if kind == "stream":
@@ -92,7 +102,8 @@ def output_html(kind: str, content: Any) -> str:
             error = f"{content['ename']}: {content['evalue']}"
             return f'<div class="error">{plain_html(error)}</div>'
         if kind in ("display_data", "execute_result"):
-            return _bundle_html(content["data"])
+            data = content["data"].items()
+            return _bundle_html({mime: x for mime, x in data if styled or mime not in _MARKED_UP})
     except (TypeError, KeyError, AttributeError, UnicodeError):
         pass
     return ""
@@ -103,8 +114,6 @@ def _bundle_html(data: dict[str, str]) -> str:
         if mime in data:
             return image_html(f"data:{mime};base64,{''.join(data[mime].split())}")
     if "image/svg+xml" in data:  # inside an <img>, its scripts do not run
-        from base64 import b64encode
-
         svg = b64encode(data["image/svg+xml"].encode()).decode()
         return image_html(f"data:image/svg+xml;base64,{svg}")
     if "text/html" in data and data["text/html"].count("<") <= MOST_TAGS:

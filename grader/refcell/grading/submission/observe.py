@@ -33,7 +33,7 @@ _ALLOWANCES = {
 def failed_run(scheme: Scheme, stamp: str, cause: str) -> Run:
     """With the blank notebook, so that a marker has somewhere to enter marks."""
     blank = repair([], Recogniser(scheme.released, scheme.released_slots))
-    cells = [_shown(placed, []) for placed in blank.cells]
+    cells = [_shown(placed, [], styled=True) for placed in blank.cells]
     limits = scheme.course.settings.limits.model_dump()
     return Run(stamp=stamp, failure=_safe(cause), cells=cells, limits=limits)
 
@@ -43,10 +43,14 @@ def describe_run(scheme: Scheme, stamp: str, chosen: Candidate, execution: Execu
     checked = list(_records(messages[: len(placed)]))
     final = list(_records(messages[len(placed) :]))
     saved = [record for cell in chosen.saved for record in cell.records]
+    size = sum(len(each.cell.source) for each in placed)
+    size += sum(inert.marked_up_size(content) for cell in messages for _, content in cell)
     run = Run(
         stamp=stamp,
         student=next((record.student for record in reversed(checked + final)), ""),
-        cells=[_shown(*pair) for pair in zip(placed, messages, strict=False)],
+        cells=[
+            _shown(*pair, size <= inert.MOST_STYLED) for pair in zip(placed, messages, strict=False)
+        ],
         repairs=[*map(_safe, chosen.repaired.repairs)],
         reviews=[*map(_safe, chosen.reviews)],
         doubts=[*map(_safe, chosen.doubts)],
@@ -90,7 +94,7 @@ def _safe(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _shown(placed: Placed, messages: list[Message]) -> Shown:
+def _shown(placed: Placed, messages: list[Message], styled: bool) -> Shown:
     cell: SavedCell = placed.cell
     outputs: list[str] = []
     for kind, content in messages:
@@ -98,9 +102,10 @@ def _shown(placed: Placed, messages: list[Message]) -> Shown:
             outputs.clear()
         elif kind == "cut":
             outputs.append(inert.plain_html("[The rest of this output was over the limit.]"))
-        elif html := inert.output_html(kind, content):
+        elif html := inert.output_html(kind, content, styled):
             outputs.append(_safe(html))
-    html = inert.code_html(cell.source) if cell.is_code else inert.markdown_html(cell.source)
+    style = inert.code_html if cell.is_code else inert.markdown_html
+    html = style(cell.source) if styled else inert.plain_html(cell.source)
     return Shown(
         slot=placed.slot.name if placed.slot else "",
         is_code=cell.is_code,
