@@ -1,5 +1,7 @@
 """The `refcell` command, which shows an error as one line."""
 
+import atexit
+import gc
 import os
 from typing import Any
 
@@ -15,6 +17,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Small fits are slower on many threads, and grading runs a process on every core.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # The libraries make many objects, which the collector would walk again and again as
+        # they are imported, and once more on the way out.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except (RefcellError, OSError) as error:

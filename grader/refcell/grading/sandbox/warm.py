@@ -41,11 +41,12 @@ capture(axes)
 
 
 def serve(requests: socket.socket) -> None:
+    gc.disable()  # nothing that is imported is garbage
     confine.obstacle()  # imports the confinement libraries
     shell = PipedZMQShell.start()
     shell.run_cell(REHEARSAL)
     shell.reset()
-    gc.collect()
+    gc.enable()
     gc.freeze()  # or each child's collector would copy every page of the heap
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
