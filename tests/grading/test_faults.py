@@ -554,3 +554,11 @@ def test_text_that_would_make_a_parser_crawl_is_shown_plainly():
     assert "<img" not in markdown_html(f"[a]: {PICTURE[:999]}\n\n" + "![a] " * 100)
     nested = {"text/html": "<div>" * 20_000 + "</div>" * 20_000, "text/plain": "a table"}
     assert output_html("display_data", {"data": nested}, styled=True) == "<pre>a table</pre>"
+
+
+def test_a_remark_beside_code_is_not_a_written_answer(course):
+    sentence = "# these are the rows that the first model was given to fit"
+    for student, code in {"beside": f"x = 1  {sentence}", "alone": f"x = 1\n{sentence}"}.items():
+        hand_in(course, student, notebook(course, student, mean_heart=f"{code}\nmean_heart = x"))
+    alone, beside = grade(course, TINY).standings
+    assert (alone.unmarked, beside.unmarked) == (["explanation"], [])

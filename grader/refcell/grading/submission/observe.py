@@ -19,9 +19,9 @@ from refcell.learner.record import Record, last_answers
 
 # Errors that come of where the notebook is run, more than of what it says.
 _SURROUNDINGS = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
-_PROSE = re.compile(
-    r"(?:\b[^\W\d_]{1,30}[,.]? ){6}|[^\x00-\x7f]{10}"
-)  # not every script has spaces
+_REMARK = re.compile(r"^([ \t]*+[^#\n]++)#.*", re.MULTILINE)  # beside code, so about that code
+# A run of words, or of letters in a script that has no spaces.
+_PROSE = re.compile(r"(?:\b[^\W\d_]{1,30}[,.]? ){6}|[^\x00-\x7f]{10}")
 _ALLOWANCES = {
     "colab": "A call to Colab's Drive, upload or download was skipped.",
     "install": "A command that installs packages was skipped.",
@@ -173,13 +173,9 @@ def _collect_answers(
 
 def _loose_prose(repaired: Repaired) -> str:
     """The student's text cells, and code with a run of words, as in a comment or a string."""
-    given = "\n".join(each.slot.source for each in repaired.cells if each.slot)
-    remarks = set(re.findall("#.*", given))
     found = []
     for each in repaired.cells:
-        text = re.sub(
-            "#.*", lambda remark: "" if remark[0] in remarks else remark[0], each.cell.source
-        )
+        text = _REMARK.sub(r"\1", each.cell.source)
         if not each.untouched and (not each.cell.is_code or _PROSE.search(text)):
             found.append(each.cell.source)
     return "\n".join(found)
