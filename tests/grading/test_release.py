@@ -66,7 +66,7 @@ def test_the_manuals_own_data_and_assignment(course):
         re.search(f"```{fence}\n(.*?)```", manual, re.S)[1] for fence in ("python", "toml")
     )
     rows = "".join(f"{['sand', 'clay'][row % 2]};{row},5\r\n" for row in range(40))
-    (course.root / "datasets/plants.csv").write_text(f"\ufeffsoil;height\r\n{rows}")
+    (course.root / "datasets/plants.CSV").write_text(f"\ufeffsoil;height\r\n{rows}")
     with (course.root / "datasets/codebook.toml").open("a") as codebook:
         codebook.write(levels)
     (course.root / "solutions/homework/lab_plants.py").write_text(example)

@@ -1,8 +1,6 @@
 """Builds the chapters: notebooks/sources/NN-name.md becomes notebooks/NN-name.ipynb, executed."""
 
-import argparse
 import os
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +13,6 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from refcell.authoring.expand import METADATA, expand_chapter
 from refcell.authoring.outputs import cell_error, complaint, tidy_outputs
-from refcell.core.content import nearest_content
 from refcell.core.errors import RefcellError, unknown
 from refcell.learner.contents import chapter_sources
 
@@ -76,19 +73,3 @@ def _execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
         except (CellTimeoutError, DeadKernelError) as error:
             raise RefcellError(str(error)) from None
     notebook.metadata = nbformat.from_dict(METADATA)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stems", nargs="*", metavar="STEM", help="such as 01-two-groups")
-    parser.add_argument("--solved", type=Path, metavar="DIR", help="write solved copies here")
-    arguments = parser.parse_args()
-    try:
-        for path in build_chapters(nearest_content(), arguments.stems, arguments.solved):
-            print(f"Built {path}")
-    except RefcellError as error:
-        sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    main()

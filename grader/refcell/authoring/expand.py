@@ -10,16 +10,13 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from refcell.authoring.homework import METADATA
 from refcell.core.catalog import Unit, read_chapter
 from refcell.core.errors import RefcellError, unknown
 from refcell.core.kinds import Written
 from refcell.core.worked import worked_solution
 from refcell.learner.contents import chapter_number, chapter_sources, solutions_file
 
-METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-}
 _FORMAT = {"extension": ".md", "split_at_heading": True}
 # A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
 _MARKER = re.compile(r"^[ \t]*<!--\s*(.*?)\s*-->[ \t]*$", re.MULTILINE)

@@ -13,10 +13,7 @@ CLUTTER = shutil.ignore_patterns("__pycache__", ".*")
 
 
 def write_homework_files(folder: Path, paper: Paper, unit: Unit) -> None:
-    wanted = [
-        Path(CODEBOOK),
-        *(Path("datasets", f"{name}.csv") for name in paper.assignment.samples),
-    ]
+    wanted = [Path(CODEBOOK), *(file.relative_to(paper.root) for file in paper.data_files)]
     if paper.open_checks:
         wanted.append(unit.path.relative_to(unit.root))
     for file in wanted:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -11,6 +12,10 @@ from refcell.core.catalog import assignment_files, read_assignment
 from refcell.learner.paper import Paper, Question, digest
 from refcell.learner.rerun import WRITTEN_STUB
 
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
 SEAL = "refcell_seal"
 
 
@@ -157,10 +162,7 @@ def cell_json(name: str, is_code: bool, source: str, metadata: Mapping[str, Any]
 def notebook_json(cells: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     return {
         "cells": list(cells),
-        "metadata": {
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-            "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        },
+        "metadata": deepcopy(METADATA),
         "nbformat": 4,
         "nbformat_minor": 5,
     }

@@ -26,7 +26,7 @@ def lab(arguments: tuple[str, ...]) -> None:
 
 @main.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
-@click.option("--students", type=click.IntRange(2, 10_000), default=20, show_default=True)
+@click.option("--students", type=click.IntRange(2, 2000), default=20, show_default=True)
 @click.option("--assignment", default="hw-cats", show_default=True)
 @click.option("--no-grade", is_flag=True, help="Stop once the submissions are collected.")
 def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) -> None:
@@ -64,7 +64,8 @@ def init(folder: Path) -> None:
 
 @main.command()
 @click.argument("chapters", nargs=-1)
-def build(chapters: tuple[str, ...]) -> None:
+@click.option("--solved", type=FOLDER, help="Write chapters with their solutions to this folder.")
+def build(chapters: tuple[str, ...], solved: Path | None) -> None:
     """Rebuild the notebooks from their sources and solutions."""
     from refcell.authoring.chapters import build_chapters
     from refcell.authoring.homework import build_self_study
@@ -74,6 +75,6 @@ def build(chapters: tuple[str, ...]) -> None:
     root = nearest_content()
     if not Path.cwd().resolve().is_relative_to(root.resolve()):
         raise RefcellError(f"Run this in a course folder: one that holds {CODEBOOK}.")
-    homework = [] if chapters else build_self_study(root)
-    for path in [*homework, *build_chapters(root, list(chapters))]:
+    homework = [] if chapters or solved else build_self_study(root)
+    for path in [*homework, *build_chapters(root, list(chapters), solved)]:
         printing.say(f"Built `{printing.short(path)}`")

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from refcell.core.catalog import Unit
-from refcell.core.data import load
+from refcell.core.data import dataset_files, load
 from refcell.core.draw import Assignment, seed_for
 from refcell.core.kinds import Kind, Written, kind_from_json, kind_to_json
 
@@ -82,6 +82,10 @@ class Paper:
     def data(self) -> dict[str, pd.DataFrame]:
         return {name: load(name, self.root) for name in self.assignment.samples}
 
+    @property
+    def data_files(self) -> list[Path]:
+        return [dataset_files(self.root)[name] for name in self.assignment.samples]
+
     def draw(self, student_id: object) -> dict[str, Any]:
         return self.assignment.draw(self.data, self._seed(student_id))
 
@@ -99,9 +103,8 @@ class Paper:
         """Changes when anything that decides a student's numbers does."""
         plan = self.assignment.to_json()
         decides = [self.course, self.personal, plan["samples"], plan["quantities"]]
-        files = (self.root / "datasets" / f"{name}.csv" for name in self.assignment.samples)
         # Copying between systems can change line endings.
-        return digest([json.dumps(decides).encode(), *(_lines(file) for file in files)])
+        return digest([json.dumps(decides).encode(), *map(_lines, self.data_files)])
 
 
 def questions_of(unit: Unit) -> dict[str, Question]:
