@@ -67,7 +67,9 @@ def test_what_is_printed_can_be_copied(tmp_path, monkeypatch, capsys):
 
 def test_building_a_chapter_leaves_the_homework_alone(course, monkeypatch):
     monkeypatch.chdir(course.root)
-    monkeypatch.setattr(chapter_builder, "build_chapters", lambda root, stems: [root / stems[0]])
+    monkeypatch.setattr(
+        chapter_builder, "build_chapters", lambda root, stems, solved: [root / stems[0]]
+    )
     assert refcell("build", "07-crabs").output == "Built `07-crabs`\n"
 
 
@@ -92,7 +94,7 @@ def test_lab_with_an_assignments_name_opens_the_course(course, monkeypatch):
 
 def test_lab_never_overwrites_a_readers_work(tmp_path, monkeypatch):
     started = []
-    monkeypatch.setattr(lab.os, "execv", lambda _, arguments: started.append(arguments))
+    monkeypatch.setattr(lab.os, "execv", lambda _, arguments, solved: started.append(arguments))
     monkeypatch.chdir(tmp_path)
     refcell("lab", "--no-browser")
     chapters = tmp_path / "refcell-course/notebooks"
