@@ -94,7 +94,7 @@ def test_lab_with_an_assignments_name_opens_the_course(course, monkeypatch):
 
 def test_lab_never_overwrites_a_readers_work(tmp_path, monkeypatch):
     started = []
-    monkeypatch.setattr(lab.os, "execv", lambda _, arguments, solved: started.append(arguments))
+    monkeypatch.setattr(lab.os, "execv", lambda _, arguments: started.append(arguments))
     monkeypatch.chdir(tmp_path)
     refcell("lab", "--no-browser")
     chapters = tmp_path / "refcell-course/notebooks"
