@@ -20,22 +20,22 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from refcell import Written, check, load
-from refcell.core.catalog import (
-    Unit,
+from refcell.checking.key import Key
+from refcell.errors import RefcellError
+from refcell.exercises.content import nearest_content
+from refcell.exercises.data import dataset_names
+from refcell.exercises.declaration import parameters
+from refcell.exercises.exercise_set import (
+    ExerciseSet,
     assignment_files,
     chapter_files,
     read_assignment,
     read_chapter,
 )
-from refcell.core.content import nearest_content
-from refcell.core.data import dataset_names
-from refcell.core.errors import RefcellError
-from refcell.core.exercise import parameters
-from refcell.core.key import Key
-from refcell.learner import verbs
-from refcell.learner.homework import Homework
-from refcell.learner.paper import Paper
-from refcell.learner.reader import Reader
+from refcell.notebook import verbs
+from refcell.notebook.homework import Homework
+from refcell.notebook.reader import Reader
+from refcell.notebook.released_assignment import ReleasedAssignment
 
 ROOT = nearest_content()
 STUDENT = "simulated"
@@ -48,20 +48,22 @@ print(time.{clock}() - start)
 """
 
 
-def units() -> Iterator[Unit]:
+def units() -> Iterator[ExerciseSet]:
     yield from (read_chapter(ROOT, file) for file in chapter_files(ROOT))
     yield from (read_assignment(ROOT, name) for name in assignment_files(ROOT))
 
 
-def answers(unit: Unit) -> Iterator[tuple[str, str, Any]]:
+def answers(exercise_set: ExerciseSet) -> Iterator[tuple[str, str, Any]]:
     """Each exercise's right answer, its last named mistake, and its answer from other rows."""
-    if unit.assignment:
-        givens, others = (Paper.of(unit).draw(student) for student in (STUDENT, "another"))
+    if exercise_set.assignment:
+        givens, others = (
+            ReleasedAssignment.of(exercise_set).draw(student) for student in (STUDENT, "another")
+        )
     else:
         givens = {name: load(name, ROOT) for name in dataset_names(ROOT)}
         others = {name: rows.sample(frac=0.9, random_state=0) for name, rows in givens.items()}
-    key, other_key = Key(unit, givens), Key(unit, others)
-    for id, exercise in unit.exercises.items():
+    key, other_key = Key(exercise_set, givens), Key(exercise_set, others)
+    for id, exercise in exercise_set.exercises.items():
         if isinstance(exercise.kind, Written):
             continue
         yield "right", id, key.answer(id)
@@ -73,14 +75,20 @@ def answers(unit: Unit) -> Iterator[tuple[str, str, Any]]:
             yield "other rows", id, other_key.answer(id)
 
 
-def time_check(unit: Unit, id: str, answer: Any, clock: Callable[[], float]) -> float:
-    verbs.use(Homework(Paper.of(unit), STUDENT) if unit.assignment else Reader())
+def time_check(
+    exercise_set: ExerciseSet, id: str, answer: Any, clock: Callable[[], float]
+) -> float:
+    verbs.use(
+        Homework(ReleasedAssignment.of(exercise_set), STUDENT)
+        if exercise_set.assignment
+        else Reader()
+    )
     with contextlib.redirect_stdout(io.StringIO()) as shown:
         start = clock()
         check(id, answer)
         seconds = clock() - start
     if shown.getvalue().startswith(("! The checker failed", "! Cannot do that")):
-        sys.exit(f"{unit.name}, {id}: {shown.getvalue()}")
+        sys.exit(f"{exercise_set.name}, {id}: {shown.getvalue()}")
     plt.close("all")
     return seconds
 
@@ -99,9 +107,13 @@ def main() -> None:
     plt.switch_backend("agg")
     warnings.simplefilter("ignore")  # mistaken models may warn as they are fitted
     timings = [
-        (1000 * time_check(unit, id, answer, getattr(time, clock)), sort, f"{unit.name} {id}")
-        for unit in units()
-        for sort, id, answer in answers(unit)
+        (
+            1000 * time_check(exercise_set, id, answer, getattr(time, clock)),
+            sort,
+            f"{exercise_set.name} {id}",
+        )
+        for exercise_set in units()
+        for sort, id, answer in answers(exercise_set)
     ]
     print(f"{len({name for _, _, name in timings})} exercises; times in ms\n")
     print(f"{'answers':<14}{'checks':>7}{'p50':>7}{'p95':>7}{'max':>7}")

@@ -6,8 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-from refcell.grading.course import Course
-from refcell.grading.sandbox.shell import PipedZMQShell
+from refcell.course.folder import Course
+from refcell.sandbox.shell import PipedZMQShell
 
 
 def main(assignment: str) -> None:

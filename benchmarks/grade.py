@@ -21,10 +21,10 @@ import click
 import psutil
 
 import refcell
-from refcell.core.catalog import read_assignment
-from refcell.core.worked import definition
+from refcell.course.folder import Course
 from refcell.demo.course import demo_course, submit_class
-from refcell.grading.course import Course
+from refcell.exercises.exercise_set import read_assignment
+from refcell.exercises.solution_code import definition
 
 HERE = Path(__file__).resolve().parent
 WAYS = ("ours", "floor", "stock", "two")
@@ -118,10 +118,10 @@ def time_rescoring(root: Path, assignment: str, students: int, grading: Cost) ->
         if not each.rubric
     ]
     for label, part in (("last", checked[-1]), ("first", checked[0])):
-        unit = read_assignment(root, assignment)
-        lines = unit.source.splitlines(keepends=True)
-        lines.insert(definition(unit, part).body[-1].lineno - 1, "    pass\n")
-        unit.path.write_text("".join(lines), encoding="utf-8")
+        exercise_set = read_assignment(root, assignment)
+        lines = exercise_set.source.splitlines(keepends=True)
+        lines.insert(definition(exercise_set, part).body[-1].lineno - 1, "    pass\n")
+        exercise_set.path.write_text("".join(lines), encoding="utf-8")
         cost = timed(root, [*REFCELL, "grade", assignment])
         show(f"  rescoring, {label} key changed", cost, students)
         print(f"    {cost.wall / grading.wall:.3f} of the time of grading")

@@ -7,30 +7,30 @@ from typing import Any
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from refcell.core.judge import Marker
-from refcell.core.key import Key
-from refcell.grading.course import Course
-from refcell.grading.scheme import Scheme
-from refcell.learner.record import last_answers, records_in
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
+from refcell.course.folder import Course
+from refcell.grading.plan import GradingPlan
+from refcell.notebook.record import last_answers, records_in
 
 
 @cache
-def scheme_for(assignment: str) -> Scheme:
-    return Scheme.read(Course.around(Path.cwd()), assignment)
+def scheme_for(assignment: str) -> GradingPlan:
+    return GradingPlan.read(Course.around(Path.cwd()), assignment)
 
 
 class Judge(NbGraderPreprocessor):
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         place = resources["nbgrader"]
-        scheme = scheme_for(place["assignment"])
+        plan = scheme_for(place["assignment"])
         records = [record for cell in nb.cells for record in records_in(cell.get("outputs"))]
         evidence = {part: record.evidence for part, record in last_answers(records).items()}
-        marker = Marker(Key(scheme.unit, scheme.released.draw(records[-1].student)))
+        checker = Checker(Key(plan.exercise_set, plan.released.draw(records[-1].student)))
         with Gradebook(place["db_url"]) as book:
-            for part, question in scheme.paper.questions.items():
+            for part, question in plan.paper.questions.items():
                 if not question.written:
-                    grade = book.find_grade(part, scheme.name, scheme.name, place["student"])
-                    grade.auto_score = marker.judge(part, evidence).credit * question.points
+                    grade = book.find_grade(part, plan.name, plan.name, place["student"])
+                    grade.auto_score = checker.judge(part, evidence).credit * question.points
                     grade.needs_manual_grade = False
             book.db.commit()
         return nb, resources

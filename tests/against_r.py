@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from refcell.core.catalog import read_chapter
-from refcell.core.evidence import capture
-from refcell.core.judge import Marker
-from refcell.core.key import Key
+from refcell.answers.evidence import capture
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
+from refcell.exercises.exercise_set import read_chapter
 
 ROOT = Path(__file__).parents[1]
 
@@ -37,7 +37,7 @@ def mistaken(key, exercise_id, mistake_id):
 def last_verdict(key, **answers):
     """The verdict on the last of a learner's answers."""
     evidence = {name: capture(answer) for name, answer in answers.items()}
-    return Marker(key).judge(list(answers)[-1], evidence)
+    return Checker(key).judge(list(answers)[-1], evidence)
 
 
 def drawn_lines(ax):

@@ -5,6 +5,8 @@ import pytest
 # Before numpy loads: tests run a process on every core, and grading forks.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+pytest_plugins = ["readers_course"]
+
 
 @pytest.fixture(scope="session")
 def released_course(tmp_path_factory):

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 import sys
 
-from refcell.authoring.homework import ID_CELL, dumps, homework_notebook
-from refcell.core.catalog import read_assignment
-from refcell.core.worked import worked_solution
-from refcell.grading.course import Course
-from refcell.grading.init import init_course
-from refcell.grading.release import release
-from refcell.learner.paper import Paper
+from refcell.course.folder import Course
+from refcell.course.init import init_course
+from refcell.course.release import release
+from refcell.exercises.exercise_set import read_assignment
+from refcell.exercises.solution_code import worked_solution
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.template import ID_CELL, dumps, homework_notebook
 
 TINY = "hw-tiny"
 AUTO_MAX, MAX_SCORE = 6, 8
@@ -91,10 +91,10 @@ def with_settings(course, text):
 
 
 def right_answers(course, assignment=TINY):
-    unit = read_assignment(course.root, assignment)
-    questions = Paper.read(course.release(assignment)).questions
+    exercise_set = read_assignment(course.root, assignment)
+    questions = ReleasedAssignment.read(course.release(assignment)).questions
     return {
-        part: "A simulated answer." if question.written else worked_solution(unit, part)
+        part: "A simulated answer." if question.written else worked_solution(exercise_set, part)
         for part, question in questions.items()
     }
 
@@ -102,7 +102,7 @@ def right_answers(course, assignment=TINY):
 def notebook(course, student, assignment=TINY, **answers):
     """The released notebook with an id and these answers typed in."""
     typed = {ID_CELL: f"student_id = {student!r}", **answers}
-    return homework_notebook(Paper.read(course.release(assignment)), typed)
+    return homework_notebook(ReleasedAssignment.read(course.release(assignment)), typed)
 
 
 def right_notebook(course, student, assignment=TINY, **changes):

@@ -9,13 +9,13 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from refcell.core.evidence import capture
-from refcell.core.exercise import parameters
-from refcell.core.judge import Marker, screen
-from refcell.core.kinds import Count, Number, Written
-from refcell.core.quiet import backstage
-from refcell.core.verdict import Status
-from refcell.core.worked import worked_mistake, worked_solution
+from refcell.answers.evidence import capture
+from refcell.answers.kinds import Count, Number, Written
+from refcell.answers.verdict import Status
+from refcell.checking.checker import Checker, screen
+from refcell.exercises.declaration import parameters
+from refcell.exercises.solution_code import worked_mistake, worked_solution
+from refcell.silence import backstage
 
 IMPORTS = {"np": np, "pd": pd, "plt": plt, "sm": sm, "smf": smf, "stats": stats}
 
@@ -50,7 +50,7 @@ def about_right_answers(key, each):
         answers = {"the reference": capture(key.answer(each.id))}
         for number, other in enumerate(each.also, start=1):
             answers[f"alternative {number}"] = capture(key.reference(each.id, other.compute).answer)
-        code = worked_solution(key.unit, each.id)
+        code = worked_solution(key.exercise_set, each.id)
         answers["the worked solution"] = yield from as_a_cell(key, each, code, [each.solve])
         if each.rule and (complaint := key.call(each.rule)):
             yield f"the rule refuses the reference: {complaint}"
@@ -68,7 +68,7 @@ def about_mistake(key, each, mistake):
     key.reference(each.id, mistake.compute)
     functions = [mistake.compute] + [each.solve] * (each.id in parameters(mistake.compute))
     with backstage():
-        code = worked_mistake(key.unit, each.id, mistake)
+        code = worked_mistake(key.exercise_set, each.id, mistake)
         evidence = yield from as_a_cell(key, each, code, functions)
     if not evidence:
         return
@@ -99,7 +99,7 @@ def as_a_cell(key, each, code, functions):
     except Exception as error:
         yield f"this does not run as a cell ({type(error).__name__}: {error}):\n{code}"
         return None
-    taken = {*before, *key.unit.exercises, "C", "Q"} - {each.id}
+    taken = {*before, *key.exercise_set.exercises, "C", "Q"} - {each.id}
     for name in sorted(taken & names.keys()):
         if names[name] is not before.get(name):
             yield f"this rebinds {name}:\n{code}"
@@ -109,4 +109,4 @@ def as_a_cell(key, each, code, functions):
 
 
 def judge(key, each, evidence):
-    return Marker(key).judge(each.id, {each.id: evidence})
+    return Checker(key).judge(each.id, {each.id: evidence})

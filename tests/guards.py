@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from courses import TINY, hand_in, new_cell, right_notebook
-from refcell.grading.submission.run import read_run
+from refcell.grading.run import read_run
 
 SECRET = "a-secret-of-the-instructors"
 _TRY = """

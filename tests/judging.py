@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from refcell.core.catalog import Unit, read_chapter
-from refcell.core.evidence import capture
-from refcell.core.exercise import exercise
-from refcell.core.judge import Marker
-from refcell.core.key import Key
+from refcell.answers.evidence import capture
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
+from refcell.exercises.declaration import exercise
+from refcell.exercises.exercise_set import ExerciseSet, read_chapter
 
 ROOT = Path(__file__).parents[1]
 HEADER = """\
@@ -18,18 +18,18 @@ from refcell import Count, Either, Interval, Mistake, Model, Number, Plot, Value
 """
 
 
-def marker_for(kind, right, **options):
+def checker_for(kind, right, **options):
     """A marker of one exercise, called `part`."""
 
     @exercise(kind, "A part", **options)
     def part():
         return right
 
-    return Marker(Key(Unit("unit", ROOT, Path(__file__), "", {"part": part}, None)))
+    return Checker(Key(ExerciseSet("unit", ROOT, Path(__file__), "", {"part": part}, None)))
 
 
 def verdict_on(kind, right, answer, **options):
-    return marker_for(kind, right, **options).judge("part", {"part": capture(answer)})
+    return checker_for(kind, right, **options).judge("part", {"part": capture(answer)})
 
 
 def key_from(folder, source, header=HEADER):
@@ -41,4 +41,4 @@ def key_from(folder, source, header=HEADER):
 
 def judge_last(key, **answers):
     evidence = {name: capture(answer) for name, answer in answers.items()}
-    return Marker(key).judge(list(answers)[-1], evidence)
+    return Checker(key).judge(list(answers)[-1], evidence)

@@ -9,13 +9,13 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from refcell import Mistake, Model, Number, Plot, exercise
-from refcell.core.catalog import Unit
-from refcell.core.data import load
-from refcell.core.evidence import capture
-from refcell.core.exercise import Exercise
-from refcell.core.judge import Marker
-from refcell.core.key import Key
-from refcell.core.quiet import silenced
+from refcell.answers.evidence import capture
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
+from refcell.exercises.data import load
+from refcell.exercises.declaration import Exercise
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.silence import silenced
 
 ROOT = Path(__file__).parents[1]
 
@@ -181,7 +181,7 @@ def curves(smoking, smokers):
 
 
 EXERCISES = {name: each for name, each in dict(globals()).items() if isinstance(each, Exercise)}
-UNIT = Unit("trial", ROOT, Path(__file__), "", EXERCISES, None)
+UNIT = ExerciseSet("trial", ROOT, Path(__file__), "", EXERCISES, None)
 KEY = Key(UNIT)
 
 cats, cars, crabs, mtcars = (load(name, ROOT) for name in ("cats", "Cars93", "crabs", "mtcars"))
@@ -215,4 +215,4 @@ def run(code, **names):
 
 def judge(name, answer, key=KEY, **earlier):
     answers = {each: capture(value) for each, value in {name: answer, **earlier}.items()}
-    return Marker(key).judge(name, answers)
+    return Checker(key).judge(name, answers)

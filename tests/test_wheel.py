@@ -10,7 +10,7 @@ import pytest
 
 from courses import TINY
 from guards import try_the_doors
-from refcell.core.content import bundled_content
+from refcell.exercises.content import bundled_content
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these guards are Linux's")
 
@@ -29,7 +29,9 @@ def test_the_wheel_carries_the_course_and_hides_it_from_students(course, tmp_pat
     def refcell(*arguments, cwd, env=os.environ):
         return subprocess.check_output([prefix / "bin/refcell", *arguments], cwd=cwd, env=env)
 
-    where = "from refcell.core.content import bundled_content; print(bundled_content(), end='')"
+    where = (
+        "from refcell.exercises.content import bundled_content; print(bundled_content(), end='')"
+    )
     content = subprocess.check_output([prefix / "bin/python", "-c", where], cwd=tmp_path, text=True)
     assert content == str(prefix / "share/refcell")
     assert (prefix / "share/refcell/notebooks/01-two-groups.ipynb").exists()

@@ -6,10 +6,10 @@ import os
 import sys
 
 from courses import TINY, position, right_answers
-from refcell.grading.batch import grade
-from refcell.grading.collecting.collect import collect
-from refcell.grading.outputs.export import export
-from refcell.grading.outputs.handback import hand_back
+from refcell.course.batch import grade
+from refcell.course.collecting.collect import collect
+from refcell.reports.export import export
+from refcell.reports.handback import hand_back
 
 SCRIPT = "<img src=x onerror=\"document.title='taken'\">"
 

@@ -14,11 +14,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from chapter_shell import chapter_pool, run_offline
-from refcell.authoring.expand import METADATA, chapter_unit, expand_chapter
+from refcell.answers.kinds import Written
+from refcell.authoring.expand import METADATA, chapter_exercises, expand_chapter
 from refcell.authoring.outputs import CAPTION, WIDGET, complaint, steady
-from refcell.core.catalog import chapter_files
-from refcell.core.kinds import Written
-from refcell.learner.contents import (
+from refcell.exercises.exercise_set import chapter_files
+from refcell.notebook.contents import (
     chapter_number,
     chapter_sources,
     exercise_homes,
@@ -39,8 +39,8 @@ def committed(stem):
 
 @functools.cache
 def exercises(stem):
-    unit = chapter_unit(ROOT, stem)
-    return unit.exercises if unit else {}
+    exercise_set = chapter_exercises(ROOT, stem)
+    return exercise_set.exercises if exercise_set else {}
 
 
 @pytest.fixture(scope="module")

@@ -6,11 +6,16 @@ from pathlib import Path
 import pytest
 
 from exercise_checks import complaints
-from refcell.core.catalog import assignment_files, chapter_files, read_assignment, read_chapter
-from refcell.core.data import load
-from refcell.core.draw import seed_for
-from refcell.core.errors import RefcellError
-from refcell.core.key import Key
+from refcell.checking.key import Key
+from refcell.errors import RefcellError
+from refcell.exercises.data import load
+from refcell.exercises.draw import seed_for
+from refcell.exercises.exercise_set import (
+    assignment_files,
+    chapter_files,
+    read_assignment,
+    read_chapter,
+)
 
 ROOT = Path(__file__).parents[2]
 STUDENTS = ("ada", "s0042")
@@ -21,10 +26,13 @@ def keys(path):
     """A chapter's key, or an assignment's for some fixed draws."""
     if path in chapter_files(ROOT):
         return {"": Key(read_chapter(ROOT, path))}
-    unit = read_assignment(ROOT, path.stem.replace("_", "-"))
-    data = {name: load(name, ROOT) for name in unit.assignment.samples}
+    exercise_set = read_assignment(ROOT, path.stem.replace("_", "-"))
+    data = {name: load(name, ROOT) for name in exercise_set.assignment.samples}
     return {
-        f"draw {who}: ": Key(unit, unit.assignment.draw(data, seed_for("course", unit.name, who)))
+        f"draw {who}: ": Key(
+            exercise_set,
+            exercise_set.assignment.draw(data, seed_for("course", exercise_set.name, who)),
+        )
         for who in STUDENTS
     }
 
@@ -32,7 +40,7 @@ def keys(path):
 def declared():
     for path in [*chapter_files(ROOT), *assignment_files(ROOT).values()]:
         try:
-            names = list(next(iter(keys(path).values())).unit.exercises)
+            names = list(next(iter(keys(path).values())).exercise_set.exercises)
         except RefcellError:
             names = ["unreadable"]  # fails alone, with its cause, and the other files still run
         yield from (pytest.param(path, name, id=f"{path.stem}-{name}") for name in names)
@@ -52,6 +60,6 @@ def test_exercise(path, name):
 
 
 def test_ids_are_unique_across_chapters():
-    names = [name for path in chapter_files(ROOT) for name in keys(path)[""].unit.exercises]
+    names = [name for path in chapter_files(ROOT) for name in keys(path)[""].exercise_set.exercises]
     assert names
     assert sorted({name for name in names if names.count(name) > 1}) == []

@@ -12,21 +12,21 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from homework_draws import ASSIGNMENTS, ROOT, draw_of, unit_of
-from refcell.core.evidence import capture
-from refcell.core.judge import Marker
-from refcell.core.key import Key
-from refcell.core.kinds import Model, Plot, PValue, Table, Values, Written
-from refcell.core.verdict import Status
-from refcell.core.worked import worked_solution
+from homework_draws import ASSIGNMENTS, ROOT, draw_of, exercises_of
+from refcell.answers.evidence import capture
+from refcell.answers.kinds import Model, Plot, PValue, Table, Values, Written
+from refcell.answers.verdict import Status
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
 from refcell.demo.styles import can_be_typed, typed
+from refcell.exercises.solution_code import worked_solution
 
 DRAWS = int(os.environ.get("REFCELL_DRAWS", 2))
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 
 
-def auto_graded(unit):
-    return [each for each in unit.exercises.values() if not isinstance(each.kind, Written)]
+def auto_graded(exercise_set):
+    return [each for each in exercise_set.exercises.values() if not isinstance(each.kind, Written)]
 
 
 def as_typed(kind, answer):
@@ -37,13 +37,17 @@ class Draw:
     """One id's answers, worked out with warnings as errors."""
 
     def __init__(self, name, student):
-        self.student, self.unit, self.givens = student, unit_of(name), draw_of(name, student)
-        self.key = Key(self.unit, self.givens)
-        self.marker = Marker(self.key)
+        self.student, self.exercise_set, self.givens = (
+            student,
+            exercises_of(name),
+            draw_of(name, student),
+        )
+        self.key = Key(self.exercise_set, self.givens)
+        self.checker = Checker(self.key)
         self.answers, self.evidence, self.typed = {}, {}, {}
         with warnings.catch_warnings():
             warnings.simplefilter("error")
-            for each in self.unit.exercises.values():
+            for each in self.exercise_set.exercises.values():
                 self.answers[each.id] = answer = self.key.call(each.solve, **self.answers)
                 self.evidence[each.id] = capture(answer)
                 if can_be_typed(each.kind) or isinstance(each.kind, Table):
@@ -64,7 +68,7 @@ def draws(request):
 def test_every_level_is_present(draws):
     full = draws[0]
     for draw in draws:
-        for name, sample in full.unit.assignment.samples.items():
+        for name, sample in full.exercise_set.assignment.samples.items():
             levels = full.givens[name].groupby(sample.by, observed=False).ngroups
             counts = draw.givens[name].groupby(sample.by, observed=True).size()
             assert len(counts) == levels and counts.min() >= 4, draw
@@ -72,7 +76,7 @@ def test_every_level_is_present(draws):
 
 def test_models_have_full_rank_and_no_separation(draws):
     for draw in draws:
-        for each in draw.unit.exercises.values():
+        for each in draw.exercise_set.exercises.values():
             if isinstance(each.kind, Model):
                 fit = draw.answers[each.id]
                 assert np.linalg.matrix_rank(fit.model.exog) == len(fit.params), (draw, each.id)
@@ -83,13 +87,13 @@ def test_models_have_full_rank_and_no_separation(draws):
 def test_the_reference_is_right_both_exact_and_rounded(draws):
     for draw in draws:
         for answers in (draw.evidence, draw.evidence | draw.typed):
-            for each in auto_graded(draw.unit):
-                verdict = draw.marker.judge(each.id, answers)
+            for each in auto_graded(draw.exercise_set):
+                verdict = draw.checker.judge(each.id, answers)
                 assert verdict.status is Status.RIGHT, (draw, each.id, verdict)
 
 
 def test_rounding_a_p_value_never_changes_its_verdict(draws):
-    for each in auto_graded(draws[0].unit):
+    for each in auto_graded(draws[0].exercise_set):
         stated = re.search(r"\\alpha = ([\d.]+)(?: / (\d+))?", each.prompt)
         if not stated:
             continue
@@ -104,26 +108,31 @@ def test_rounding_a_p_value_never_changes_its_verdict(draws):
 def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
     missed, tried = Counter(), 0
     for draw in draws:
-        for each in auto_graded(draw.unit):
+        for each in auto_graded(draw.exercise_set):
             for mistake in each.mistakes:
                 made = capture(draw.key.reference(each.id, mistake.compute).answer)
-                verdict = draw.marker.judge(each.id, draw.evidence | {each.id: made})
+                verdict = draw.checker.judge(each.id, draw.evidence | {each.id: made})
                 missed[each.id, mistake.id] += verdict.mistake != mistake.id
                 tried += 1
-    print(f"\n{draws[0].unit.name}: {missed.total()} of {tried} mistakes not named", +missed)
+    print(
+        f"\n{draws[0].exercise_set.name}: {missed.total()} of {tried} mistakes not named", +missed
+    )
     allowed = max(1, 0.05 * len(draws))  # a few draws cannot measure one in twenty
     assert max(missed.values()) <= allowed, +missed
 
 
 def test_another_ids_numbers_earn_under_a_quarter(draws):
     """The copier fits their own models, so follow-through has every chance."""
-    numeric = [each for each in auto_graded(draws[0].unit) if each.kind.numeric]
+    numeric = [each for each in auto_graded(draws[0].exercise_set) if each.kind.numeric]
     shares = []
     for source, copier in zip(draws[1:], [*draws[2:], draws[1]], strict=True):
         answers = copier.evidence | source.typed
-        earned = sum(each.points * copier.marker.judge(each.id, answers).credit for each in numeric)
+        earned = sum(
+            each.points * copier.checker.judge(each.id, answers).credit for each in numeric
+        )
         shares.append(earned / sum(each.points for each in numeric))
-    print(f"\n{draws[0].unit.name}: copying earns {np.mean(shares):.1%}, at most {max(shares):.1%}")
+    name = draws[0].exercise_set.name
+    print(f"\n{name}: copying earns {np.mean(shares):.1%}, at most {max(shares):.1%}")
     assert max(shares) < 0.25
 
 
@@ -152,17 +161,17 @@ CLAIMS = {
 
 def test_what_prompts_and_model_answers_take_for_granted_holds(draws):
     for draw in draws:
-        assert CLAIMS[draw.unit.name](draw.answers, draw.givens), draw
+        assert CLAIMS[draw.exercise_set.name](draw.answers, draw.givens), draw
 
 
 def test_model_answers_quote_the_students_own_values(draws):
-    for each in draws[0].unit.exercises.values():
+    for each in draws[0].exercise_set.exercises.values():
         if isinstance(each.kind, Written):
             assert len({draw.answers[each.id] for draw in draws}) > len(draws) / 2
 
 
 def test_a_near_tie_is_accepted_either_way():
-    key = Key(unit_of("hw-fastfood"), draw_of("hw-fastfood", None))
+    key = Key(exercises_of("hw-fastfood"), draw_of("hw-fastfood", None))
 
     def accepted(exercise_id, answer, **earlier):
         each, assumed = key.exercise(exercise_id), key.assuming(earlier)
@@ -190,7 +199,7 @@ def test_a_near_tie_is_accepted_either_way():
 
 @each_assignment
 def test_an_assignment_is_complete(name):
-    parts = list(unit_of(name).exercises.values())
+    parts = list(exercises_of(name).exercises.values())
     written = [each for each in parts if isinstance(each.kind, Written)]
     assert 8 <= len(parts) <= 12 and 1 <= len(written) <= 2
     assert all(each.hints and each.why for each in parts)
@@ -200,7 +209,7 @@ def test_an_assignment_is_complete(name):
 
 @each_assignment
 def test_each_part_points_to_a_real_heading(name):
-    for each in unit_of(name).exercises.values():
+    for each in exercises_of(name).exercises.values():
         chapter, heading = each.reread.split("#")
         source = (ROOT / "notebooks" / "sources" / f"{chapter}.md").read_text(encoding="utf-8")
         assert f"## {heading}" in source.splitlines(), each.reread
@@ -208,25 +217,29 @@ def test_each_part_points_to_a_real_heading(name):
 
 @each_assignment
 def test_quantities_are_shown_and_clash_with_no_column(name):
-    unit, givens = unit_of(name), draw_of(name, None)
-    prompts = " ".join(each.prompt for each in unit.exercises.values())
-    assert set(re.findall(r"\{(\w+)\}", prompts)) == set(unit.assignment.quantities)
-    for sample in unit.assignment.samples:
-        assert set(givens[sample]).isdisjoint([*unit.assignment.quantities, *unit.exercises])
+    exercise_set, givens = exercises_of(name), draw_of(name, None)
+    prompts = " ".join(each.prompt for each in exercise_set.exercises.values())
+    assert set(re.findall(r"\{(\w+)\}", prompts)) == set(exercise_set.assignment.quantities)
+    for sample in exercise_set.assignment.samples:
+        assert set(givens[sample]).isdisjoint(
+            [*exercise_set.assignment.quantities, *exercise_set.exercises]
+        )
 
 
 @each_assignment
 def test_what_students_read_holds_no_formula_from_a_solution(name):
-    unit = unit_of(name)
-    public = [unit.assignment.introduction]
-    for each in unit.exercises.values():
+    exercise_set = exercises_of(name)
+    public = [exercise_set.assignment.introduction]
+    for each in exercise_set.exercises.values():
         public += [each.title, each.prompt, *(mistake.message for mistake in each.mistakes)]
-    code = "\n".join(worked_solution(unit, each) for each in unit.exercises)
+    code = "\n".join(worked_solution(exercise_set, each) for each in exercise_set.exercises)
     formulas = re.findall(r'"[^"\n]+ ~ ([^"\n]*[+*][^"\n]*)"', code)
     assert formulas
     assert [one for one in formulas if one in " ".join(public)] == []
 
 
 def test_together_they_ask_for_models_tables_plots_values_and_words():
-    kinds = {type(each.kind) for name in ASSIGNMENTS for each in unit_of(name).exercises.values()}
+    kinds = {
+        type(each.kind) for name in ASSIGNMENTS for each in exercises_of(name).exercises.values()
+    }
     assert {Model, Plot, Table, Values, Written} <= kinds

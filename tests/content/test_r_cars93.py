@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from chapter_values import chapter_values
-from refcell.core.catalog import read_chapter
-from refcell.core.evidence import capture
-from refcell.core.judge import Marker
-from refcell.core.key import Key
-from refcell.core.verdict import Status
+from refcell.answers.evidence import capture
+from refcell.answers.verdict import Status
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
+from refcell.exercises.exercise_set import read_chapter
 
 ROOT = Path(__file__).parents[2]
 R = json.loads((Path(__file__).parent / "figures" / "r_cars93.json").read_text())
@@ -43,7 +43,7 @@ def test_a_the_line_for_large_cars(key):
     ],
 )
 def test_a_named_mistakes_predict_what_they_do_in_r(key, mistake, r_name):
-    named = {each.id: each for each in key.unit.exercises["large_line"].mistakes}
+    named = {each.id: each for each in key.exercise_set.exercises["large_line"].mistakes}
     cars = chapter_values("05-a-line-for-each-level")["Cars93"]
     assert named[mistake].compute(cars)["mpg"] == close(R["a"]["mistakes"][r_name])
 
@@ -69,7 +69,7 @@ def test_c_subtraction_gives_what_r_gets_by_refitting(key):
 
 def test_c_adding_the_shifts_is_named(key):
     added = dict(zip(["intercept_shift", "slope_shift"], R["c"]["added"], strict=True))
-    verdict = Marker(key).judge("small_from_sporty", {"small_from_sporty": capture(added)})
+    verdict = Checker(key).judge("small_from_sporty", {"small_from_sporty": capture(added)})
     assert (verdict.status, verdict.mistake) == (Status.WRONG, "shifts-added")
 
 

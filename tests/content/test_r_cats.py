@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from against_r import chapter_key, close, drawn_lines, last_verdict, mistaken, r_figures
-from refcell.core.verdict import Status
+from refcell.answers.verdict import Status
 
 R = r_figures("cats")
 

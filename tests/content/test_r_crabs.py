@@ -6,7 +6,7 @@ import statsmodels.formula.api as smf
 
 from against_r import chapter_key, close, last_verdict, mistaken, r_figures
 from chapter_values import chapter_values
-from refcell.core.verdict import Status
+from refcell.answers.verdict import Status
 
 R = r_figures("crabs")
 

@@ -17,12 +17,12 @@ from courses import (
     right_notebook,
     with_settings,
 )
-from refcell.authoring.homework import dumps, homework_notebook
-from refcell.core.evidence import capture
-from refcell.grading.batch import grade
-from refcell.grading.submission.inert import markdown_html, output_html
-from refcell.learner.paper import Paper
-from refcell.learner.record import RECORD_KEY, Record
+from refcell.answers.evidence import capture
+from refcell.course.batch import grade
+from refcell.grading.sanitise import markdown_html, output_html
+from refcell.notebook.record import RECORD_KEY, Record
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.template import dumps, homework_notebook
 
 LIMITS = "[limits]\ncell_seconds = 3\nnotebook_seconds = 11\nmemory_mb = 800\nnotebook_mb = 2"
 CASES = {}
@@ -45,7 +45,7 @@ class Work:
         self.course, self.student = course, student
         self.content = right_notebook(course, student)
         self.cells = self.content["cells"]
-        self.hand_out = homework_notebook(Paper.read(course.release(TINY)))
+        self.hand_out = homework_notebook(ReleasedAssignment.read(course.release(TINY)))
         self.right = right_answers(course)
 
     def __getitem__(self, name):
@@ -62,7 +62,7 @@ class Work:
         self.cells.insert(position(self.content, name) + 1, new_cell(source, kind))
 
     def saved_with(self, part, answer):
-        draw = Paper.read(self.course.release(TINY)).draw_digest
+        draw = ReleasedAssignment.read(self.course.release(TINY)).draw_digest
         record = Record(part, self.student, draw, capture(answer)).encode()
         output = {"output_type": "display_data", "data": {}, "metadata": {RECORD_KEY: record}}
         self[f"check-{part}"]["outputs"] = [output]

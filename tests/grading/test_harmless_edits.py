@@ -3,7 +3,7 @@
 import random
 
 from courses import AUTO_MAX, TINY, duplicate, hand_in, new_cell, right_notebook
-from refcell.grading.batch import grade
+from refcell.course.batch import grade
 
 NOTEBOOKS = 60
 SCRATCH = ["cats.head()", "x = 1", "1 / 0", "print('so far so good')", "not python at all", ""]

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from lms_files import CLASS, ON_TIME, SAM, SYSTEMS, WEI, ZOE, gradebook, saved
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 from refcell.lms.class_list import read_class_list
 from refcell.lms.grade_column import find_column, why_closed, with_grades
 from refcell.lms.matching import match

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lms_files import CLASS, LATE, ON_TIME, SAM, SYSTEMS, ZOE, handed_in, saved, zipped
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 from refcell.lms import archive
 from refcell.lms.archive import File, Limit, Listing, opened
 from refcell.lms.download import read_download

@@ -13,8 +13,8 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from refcell.authoring.expand import METADATA, expand_chapter
 from refcell.authoring.outputs import cell_error, complaint, tidy_outputs
-from refcell.core.errors import RefcellError, unknown
-from refcell.learner.contents import chapter_sources
+from refcell.errors import RefcellError, unknown
+from refcell.notebook.contents import chapter_sources
 
 CELL_SECONDS = 300
 

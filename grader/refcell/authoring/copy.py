@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from refcell.authoring.handout import CLUTTER
-from refcell.core.content import bundled_content
+from refcell.exercises.content import bundled_content
 
 
 def copy_content(folder: Path) -> None:

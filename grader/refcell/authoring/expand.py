@@ -10,12 +10,12 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from refcell.authoring.homework import METADATA
-from refcell.core.catalog import Unit, read_chapter
-from refcell.core.errors import RefcellError, unknown
-from refcell.core.kinds import Written
-from refcell.core.worked import worked_solution
-from refcell.learner.contents import chapter_number, chapter_sources, solutions_file
+from refcell.answers.kinds import Written
+from refcell.errors import RefcellError, unknown
+from refcell.exercises.exercise_set import ExerciseSet, read_chapter
+from refcell.exercises.solution_code import worked_solution
+from refcell.notebook.contents import chapter_number, chapter_sources, solutions_file
+from refcell.notebook.template import METADATA
 
 _FORMAT = {"extension": ".md", "split_at_heading": True}
 # A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
@@ -25,7 +25,7 @@ _DISGUISE = "```listing:"
 _EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
 
 
-def chapter_unit(root: Path, stem: str) -> Unit | None:
+def chapter_exercises(root: Path, stem: str) -> ExerciseSet | None:
     """The chapter's exercises, if it has a solutions file."""
     path = solutions_file(root, stem)
     return read_chapter(root, path) if path.is_file() else None
@@ -34,7 +34,7 @@ def chapter_unit(root: Path, stem: str) -> Unit | None:
 def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
     """The chapter, not yet executed. `solved` fills in the reference solutions."""
     source = chapter_sources(root)[stem]
-    unit = chapter_unit(root, stem)
+    exercise_set = chapter_exercises(root, stem)
     cells: list[NotebookNode] = []
     marked: list[str] = []
     try:
@@ -43,14 +43,14 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
                 cells.append(part)
             elif part == "progress":
                 cells.append(new_code_cell(f"progress({chapter_number(stem)})"))
-            elif unit is None:
+            elif exercise_set is None:
                 raise RefcellError(f"<!-- {part} --> needs {solutions_file(root, stem)}.")
             else:
-                marked.append(_marked_id(part, unit))
+                marked.append(_marked_id(part, exercise_set))
                 number = f"{chapter_number(stem)}.{len(marked)}"
-                cells += _exercise_cells(unit, marked[-1], number, solved)
-        if unit:
-            _check_markers(marked, unit)
+                cells += _exercise_cells(exercise_set, marked[-1], number, solved)
+        if exercise_set:
+            _check_markers(marked, exercise_set)
     except RefcellError as error:
         raise RefcellError(f"{source}: {error}") from None
     _name_cells(cells)
@@ -72,33 +72,35 @@ def _parts(source: Path) -> Iterator[NotebookNode | str]:
                 yield new_markdown_cell(text.strip("\n"))
 
 
-def _marked_id(marker: str, unit: Unit) -> str:
-    found = _EXERCISE.fullmatch(marker)
+def _marked_id(checker: str, exercise_set: ExerciseSet) -> str:
+    found = _EXERCISE.fullmatch(checker)
     if not found:
         raise RefcellError(
-            f"<!-- {marker} --> is not a marker. Write <!-- exercise: ID --> or <!-- progress -->."
+            f"<!-- {checker} --> is not a marker. Write <!-- exercise: ID --> or <!-- progress -->."
         )
-    if found[1] not in unit.exercises:
-        raise unknown("exercise", found[1], unit.exercises)
+    if found[1] not in exercise_set.exercises:
+        raise unknown("exercise", found[1], exercise_set.exercises)
     return found[1]
 
 
-def _check_markers(marked: list[str], unit: Unit) -> None:
-    for exercise_id in unit.exercises:
+def _check_markers(marked: list[str], exercise_set: ExerciseSet) -> None:
+    for exercise_id in exercise_set.exercises:
         if exercise_id not in marked:
             raise RefcellError(f"add the line <!-- exercise: {exercise_id} --> where it belongs.")
         if marked.count(exercise_id) > 1:
             raise RefcellError(f"the exercise {exercise_id} is marked more than once.")
-    for here, there in zip(marked, unit.exercises, strict=True):
+    for here, there in zip(marked, exercise_set.exercises, strict=True):
         if here != there:
             raise RefcellError(
-                f"{here} comes before {there} here, but after it in {unit.path.name}. "
+                f"{here} comes before {there} here, but after it in {exercise_set.path.name}. "
                 "Put the two in the same order."
             )
 
 
-def _exercise_cells(unit: Unit, name: str, number: str, solved: bool) -> list[NotebookNode]:
-    exercise = unit.exercises[name]
+def _exercise_cells(
+    exercise_set: ExerciseSet, name: str, number: str, solved: bool
+) -> list[NotebookNode]:
+    exercise = exercise_set.exercises[name]
     written = isinstance(exercise.kind, Written)
     instruction = "" if written else exercise.kind.instruction()
     prompt = f"### Exercise {number}: {exercise.title}\n\n{exercise.prompt}\n\n{instruction}"
@@ -109,7 +111,7 @@ def _exercise_cells(unit: Unit, name: str, number: str, solved: bool) -> list[No
         closing = reveal if solved else f"# {reveal}  # Remove the first # for the model answer."
     else:
         blank = f"{name} = {exercise.kind.blank()}"
-        answer = new_code_cell(worked_solution(unit, name) if solved else blank)
+        answer = new_code_cell(worked_solution(exercise_set, name) if solved else blank)
         closing = f'check("{name}", {name})'
     cells = {
         "prompt": new_markdown_cell(prompt.strip()),

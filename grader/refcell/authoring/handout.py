@@ -2,24 +2,32 @@
 
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import refcell
-from refcell.core.catalog import Unit
-from refcell.core.content import CODEBOOK
-from refcell.learner.paper import PAPER_FILE, Paper
+from refcell.exercises.content import CODEBOOK
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
 
 CLUTTER = shutil.ignore_patterns("__pycache__", ".*")
+# The part of the package that students run. It needs only the scientific libraries and IPython.
+HANDED_OUT = [
+    *("__init__.py", "public.py", "errors.py", "files.py", "silence.py", "text.py"),
+    *("wording", "sheets", "answers", "exercises", "checking", "notebook"),
+]
 
 
-def write_homework_files(folder: Path, paper: Paper, unit: Unit) -> None:
-    wanted = [Path(CODEBOOK), *(file.relative_to(paper.root) for file in paper.data_files)]
-    if paper.open_checks:
-        wanted.append(unit.path.relative_to(unit.root))
+def write_homework_files(
+    folder: Path, released: ReleasedAssignment, exercise_set: ExerciseSet
+) -> None:
+    wanted = [Path(CODEBOOK), *(file.relative_to(released.root) for file in released.data_files)]
+    if released.open_checks:
+        wanted.append(exercise_set.path.relative_to(exercise_set.root))
     for file in wanted:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(unit.root / file, folder / file)
-    (folder / PAPER_FILE).write_text(paper.to_json())
+        shutil.copyfile(exercise_set.root / file, folder / file)
+    (folder / ASSIGNMENT_FILE).write_text(released.to_json())
     _copy_package(folder)
 
 
@@ -40,12 +48,13 @@ def zip_chapters(root: Path, archive: Path) -> None:
 def zip_folder(folder: Path, archive: Path) -> None:
     archive.parent.mkdir(parents=True, exist_ok=True)
     hidden = str(archive.with_name(f".{archive.stem}"))
-    partial = shutil.make_archive(hidden, "zip", folder.parent, folder.name)
-    Path(partial).replace(archive)
+    zipped = shutil.make_archive(hidden, "zip", folder.parent, folder.name)
+    Path(zipped).replace(archive)
 
 
 def _copy_package(folder: Path) -> None:
     package = Path(refcell.__file__).parent
-    for layer in ("core", "learner"):
-        shutil.copytree(package / layer, folder / "refcell" / layer, ignore=CLUTTER)
-    shutil.copyfile(package / "__init__.py", folder / "refcell" / "__init__.py")
+    for name in HANDED_OUT:
+        copy = shutil.copyfile if name.endswith(".py") else partial(shutil.copytree, ignore=CLUTTER)
+        (folder / "refcell").mkdir(exist_ok=True)
+        copy(package / name, folder / "refcell" / name)

@@ -11,8 +11,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from PIL import Image
 
-from refcell.core.errors import RefcellError
-from refcell.learner.display import Notice
+from refcell.errors import RefcellError
+from refcell.notebook.display import Notice
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 CAPTION = re.compile(r"\*\*Figure (\w+\.\d+)\.\*\* (.+?)(?:\n\n|\Z)", re.DOTALL)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from refcell.cli.group import main
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -32,10 +32,10 @@ def lab(arguments: tuple[str, ...]) -> None:
 def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) -> None:
     """Make a course with a simulated class, and grade it."""
     from refcell.cli import printing
+    from refcell.course.batch import grade
     from refcell.demo.course import demo_course, free_folder, submit_class
-    from refcell.grading.batch import grade
-    from refcell.grading.outputs.report import write_report
-    from refcell.grading.sandbox.confine import obstacle
+    from refcell.reports.report import write_report
+    from refcell.sandbox.confine import why_unavailable
 
     printing.say(f"Making a course, and releasing {assignment}.")
     course = demo_course(folder or free_folder(), assignment)
@@ -45,7 +45,7 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
         printing.say(f"Next: `{printing.cd(course.root)}` and `refcell grade {assignment}`")
         return
     with printing.progress_bar("Grading") as progress:
-        graded = grade(course, assignment, unconfined=bool(obstacle()), progress=progress)
+        graded = grade(course, assignment, unconfined=bool(why_unavailable()), progress=progress)
     printing.graded(course, assignment, graded)
     printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
 
@@ -55,7 +55,7 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
 def init(folder: Path) -> None:
     """Make an instructor's course in a new folder."""
     from refcell.cli import printing
-    from refcell.grading.init import init_course
+    from refcell.course.init import init_course
 
     course = init_course(folder)
     printing.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
@@ -68,9 +68,9 @@ def init(folder: Path) -> None:
 def build(chapters: tuple[str, ...], solved: Path | None) -> None:
     """Rebuild the notebooks from their sources and solutions."""
     from refcell.authoring.chapters import build_chapters
-    from refcell.authoring.homework import build_self_study
     from refcell.cli import printing
-    from refcell.core.content import CODEBOOK, nearest_content
+    from refcell.exercises.content import CODEBOOK, nearest_content
+    from refcell.notebook.template import build_self_study
 
     root = nearest_content()
     if not Path.cwd().resolve().is_relative_to(root.resolve()):

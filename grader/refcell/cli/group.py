@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 
 
 class Commands(click.Group):

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from refcell.cli.group import main
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -20,7 +20,7 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**options: Any) -> None:
-        from refcell.grading.course import Course
+        from refcell.course.folder import Course
 
         course = Course.around(Path.cwd())
         with course.locked():
@@ -46,7 +46,7 @@ def release(course: Any, assignment: str) -> None:
         zip_chapters(course.root, archive)
         printing.say(f"The chapters are in `{printing.short(archive)}`.")
         return
-    from refcell.grading.release import release
+    from refcell.course.release import release
 
     printing.released(course, assignment, release(course, assignment))
 
@@ -57,7 +57,7 @@ def release(course: Any, assignment: str) -> None:
 def roster(course: Any, file: Path) -> None:
     """Add students from a roster or an LMS gradebook."""
     from refcell.cli import printing
-    from refcell.grading.collecting.roster import import_roster
+    from refcell.course.collecting.roster import import_roster
 
     printing.enrolled(import_roster(course, file))
 
@@ -69,7 +69,7 @@ def roster(course: Any, file: Path) -> None:
 def collect(course: Any, assignment: str, download: Path | None) -> None:
     """Collect from an LMS download, or else from the exchange."""
     from refcell.cli import printing
-    from refcell.grading.collecting.collect import collect
+    from refcell.course.collecting.collect import collect
 
     printing.collected(assignment, collect(course, assignment, download))
 
@@ -83,8 +83,8 @@ def collect(course: Any, assignment: str, download: Path | None) -> None:
 def grade(course: Any, assignment: str, jobs: int | None, force: bool, unconfined: bool) -> None:
     """Grade what is new or changed, and write feedback."""
     from refcell.cli import printing
-    from refcell.grading.batch import grade
-    from refcell.grading.outputs.status import Progress
+    from refcell.course.batch import grade
+    from refcell.reports.status import Progress
 
     with printing.progress_bar("Grading") as progress:
         graded = grade(course, assignment, jobs, force, unconfined, progress)
@@ -96,9 +96,9 @@ def grade(course: Any, assignment: str, jobs: int | None, force: bool, unconfine
 def status() -> None:
     """Say what is left to do, and the next command."""
     from refcell.cli import printing
-    from refcell.core.catalog import assignment_files
-    from refcell.grading.course import Course
-    from refcell.grading.outputs.status import course_progress
+    from refcell.course.folder import Course
+    from refcell.exercises.exercise_set import assignment_files
+    from refcell.reports.status import course_progress
 
     course = Course.around(Path.cwd())
     printing.status(course_progress(course), list(assignment_files(course.root)))
@@ -111,10 +111,10 @@ def status() -> None:
 def accept(course: Any, assignment: str, students: tuple[str, ...]) -> None:
     """Let the marks stand on submissions that you have reviewed."""
     from refcell.cli import printing
-    from refcell.grading.accept import accept
-    from refcell.grading.scheme import Scheme
+    from refcell.course.accept import accept
+    from refcell.grading.plan import GradingPlan
 
-    printing.settled(accept(Scheme.read(course, assignment), students))
+    printing.settled(accept(GradingPlan.read(course, assignment), students))
 
 
 @main.command()
@@ -125,14 +125,14 @@ def accept(course: Any, assignment: str, students: tuple[str, ...]) -> None:
 def late(course: Any, assignment: str, student: str, when: tuple[str, ...]) -> None:
     """Say when late work came in, if the download gave no time."""
     from refcell.cli import printing
-    from refcell.grading.accept import give_time
-    from refcell.grading.scheme import Scheme
+    from refcell.course.accept import give_time
+    from refcell.grading.plan import GradingPlan
 
     try:
         moment = datetime.strptime(" ".join(when), "%Y-%m-%d %H:%M")
     except ValueError:
         raise RefcellError("Write the time as in 2027-02-03 22:15, on a 24-hour clock.") from None
-    printing.settled(give_time(Scheme.read(course, assignment), student, moment))
+    printing.settled(give_time(GradingPlan.read(course, assignment), student, moment))
 
 
 @main.command()
@@ -141,7 +141,7 @@ def late(course: Any, assignment: str, student: str, when: tuple[str, ...]) -> N
 def report(course: Any, assignment: str) -> None:
     """Write the class report: scores, mistakes, what to reteach."""
     from refcell.cli import printing
-    from refcell.grading.outputs.report import write_report
+    from refcell.reports.report import write_report
 
     printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
 
@@ -157,7 +157,7 @@ def export(
 ) -> None:
     """Write the grades, as a plain CSV or into an LMS gradebook."""
     from refcell.cli import printing
-    from refcell.grading.outputs.export import export
+    from refcell.reports.export import export
 
     printing.exported(export(course, assignment, to, gradebook, column))
 
@@ -169,6 +169,6 @@ def export(
 def return_feedback(course: Any, assignment: str, to: Path | None) -> None:
     """Send feedback back, through the exchange or as a zip."""
     from refcell.cli import printing
-    from refcell.grading.outputs.handback import hand_back
+    from refcell.reports.handback import hand_back
 
     printing.returned(hand_back(course, assignment, to))

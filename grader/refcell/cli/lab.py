@@ -7,10 +7,10 @@ from pathlib import Path
 
 from refcell.authoring.copy import copy_content
 from refcell.cli import printing
-from refcell.core.content import CODEBOOK, bundled_content
-from refcell.grading.course import Course
-from refcell.grading.nbgrader_config import put_scripts_on_path
-from refcell.grading.settings import SETTINGS_FILE
+from refcell.course.folder import Course
+from refcell.course.nbgrader_config import put_scripts_on_path
+from refcell.course.settings import SETTINGS_FILE
+from refcell.exercises.content import CODEBOOK, bundled_content
 
 READERS_FOLDER = "refcell-course"
 

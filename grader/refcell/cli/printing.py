@@ -15,14 +15,14 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from refcell.grading.batch import Graded
-    from refcell.grading.collecting.collect import Collected
-    from refcell.grading.collecting.roster import Enrolled
-    from refcell.grading.course import Course
-    from refcell.grading.marking.standing import Standing
-    from refcell.grading.outputs import status as progress_of
-    from refcell.grading.outputs.export import Exported
-    from refcell.grading.outputs.handback import Returned
+    from refcell.course.batch import Graded
+    from refcell.course.collecting.collect import Collected
+    from refcell.course.collecting.roster import Enrolled
+    from refcell.course.folder import Course
+    from refcell.course.grades import StudentGrade
+    from refcell.reports import status as progress_of
+    from refcell.reports.export import Exported
+    from refcell.reports.handback import Returned
 
 MOST_ROWS = 40
 console = Console()
@@ -73,7 +73,7 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], numbers: rang
     console.print(table)
 
 
-def grade_table(standings: Sequence[Standing]) -> None:
+def grade_table(standings: Sequence[StudentGrade]) -> None:
     def out_of(score: float | None, most: float) -> str:
         return "" if score is None else f"{round(score, 2):g} / {most:g}"
 
@@ -90,7 +90,7 @@ def grade_table(standings: Sequence[Standing]) -> None:
         say(f"... and {len(standings) - MOST_ROWS} more. `refcell export` writes them all.")
 
 
-def settled(standings: Sequence[Standing]) -> None:
+def settled(standings: Sequence[StudentGrade]) -> None:
     grade_table(standings)
     for each in standings:
         penalty = [f"The penalty is {each.late_penalty:g} points."] if each.late_penalty else []
@@ -98,7 +98,7 @@ def settled(standings: Sequence[Standing]) -> None:
             say(f"{each.student_id}: {' '.join(notes)}")
 
 
-def _needing_a_person(standings: Sequence[Standing]) -> None:
+def _needing_a_person(standings: Sequence[StudentGrade]) -> None:
     waiting = [each for each in standings if each.reviews and not each.pending]
     say(*(f"  {each.student_id}: {' '.join(each.reviews)}" for each in waiting[:MOST_ROWS]))
     if len(waiting) > MOST_ROWS:
@@ -118,7 +118,7 @@ def graded(course: Course, assignment: str, done: Graded) -> None:
 
 
 def status(released: Sequence[progress_of.Progress], declared: Sequence[str]) -> None:
-    from refcell.grading.outputs.status import STAGES
+    from refcell.reports.status import STAGES
 
     if released:
         rows = [
@@ -139,9 +139,9 @@ def _listed(label: str, names: Sequence[str]) -> None:
 
 
 def released(course: Course, assignment: str, archive: Path) -> None:
-    from refcell.grading.scheme import Scheme
+    from refcell.grading.plan import GradingPlan
 
-    paper = Scheme.read(course, assignment).released
+    paper = GradingPlan.read(course, assignment).released
     rows = [
         [str(number), part, f"{question.points:g}", question.title]
         for number, (part, question) in enumerate(paper.questions.items(), 1)

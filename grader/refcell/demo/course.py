@@ -7,17 +7,17 @@ from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeSubmit
 
-from refcell.authoring.homework import ID_CELL, dumps, homework_notebook
-from refcell.core.catalog import read_assignment
-from refcell.core.content import bundled_content
+from refcell.course.collecting.collect import collect
+from refcell.course.folder import Course
+from refcell.course.init import init_course
+from refcell.course.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
+from refcell.course.release import release
 from refcell.demo.students import simulate_class
-from refcell.grading.collecting.collect import collect
-from refcell.grading.course import Course
-from refcell.grading.files import write_atomically
-from refcell.grading.init import init_course
-from refcell.grading.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
-from refcell.grading.release import release
-from refcell.grading.scheme import Scheme
+from refcell.exercises.content import bundled_content
+from refcell.exercises.exercise_set import read_assignment
+from refcell.files import write_atomically
+from refcell.grading.plan import GradingPlan
+from refcell.notebook.template import ID_CELL, dumps, homework_notebook
 
 
 def free_folder() -> Path:
@@ -39,10 +39,10 @@ def submit_class(
     size: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    scheme = Scheme.read(course, assignment)
-    for done, student in enumerate(simulate_class(scheme.unit, size, scheme.released.draw), 1):
+    plan = GradingPlan.read(course, assignment)
+    for done, student in enumerate(simulate_class(plan.exercise_set, size, plan.released.draw), 1):
         typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}
-        submit(course, assignment, student.id, homework_notebook(scheme.released, typed))
+        submit(course, assignment, student.id, homework_notebook(plan.released, typed))
         progress(done, size)
     if HAS_EXCHANGE:
         collect(course, assignment)

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from refcell.core.catalog import Unit
-from refcell.core.errors import RefcellError
-from refcell.core.evidence import capture
-from refcell.core.exercise import Exercise, parameters
-from refcell.core.judge import Marker
-from refcell.core.key import Key
-from refcell.core.kinds import Written
-from refcell.core.quiet import backstage
-from refcell.core.worked import worked_solution
+from refcell.answers.evidence import capture
+from refcell.answers.kinds import Written
+from refcell.checking.checker import Checker
+from refcell.checking.key import Key
 from refcell.demo.styles import broken_code, can_be_typed, mistaken_code, right_code, typed
+from refcell.errors import RefcellError
+from refcell.exercises.declaration import Exercise
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.solution_code import worked_solution
+from refcell.silence import backstage
 
 SMALLEST, LARGEST = 2, 2_000
 WRITTEN = (
@@ -45,20 +45,22 @@ class _Part:
 
 
 def simulate_class(
-    unit: Unit, size: int, givens_for: Callable[[str], Mapping[str, Any]]
+    exercise_set: ExerciseSet, size: int, givens_for: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[SimulatedStudent]:
     """`perfect`, `blank`, and then students who are the same in a class of any size."""
     if not SMALLEST <= size <= LARGEST:
         raise RefcellError(f"A simulated class has {SMALLEST} to {LARGEST:,} students, not {size}.")
-    return _students(unit, size, givens_for)
+    return _students(exercise_set, size, givens_for)
 
 
 def _students(
-    unit: Unit, size: int, givens_for: Callable[[str], Mapping[str, Any]]
+    exercise_set: ExerciseSet, size: int, givens_for: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[SimulatedStudent]:
-    exercises = unit.exercises.values()
+    exercises = exercise_set.exercises.values()
     worked = {
-        each.id: WRITTEN[1] if isinstance(each.kind, Written) else worked_solution(unit, each.id)
+        each.id: WRITTEN[1]
+        if isinstance(each.kind, Written)
+        else worked_solution(exercise_set, each.id)
         for each in exercises
     }
     yield SimulatedStudent("perfect", worked)
@@ -67,15 +69,15 @@ def _students(
     parts = [
         _Part(
             each,
-            Random(f"{unit.name}|{each.id}").uniform(-1, 1),
-            list(right_code(unit, each, givens)),
-            list(mistaken_code(unit, each)),
+            Random(f"{exercise_set.name}|{each.id}").uniform(-1, 1),
+            list(right_code(exercise_set, each, givens)),
+            list(mistaken_code(exercise_set, each)),
         )
         for each in exercises
     ]
     for number in range(3, size + 1):
         student_id = f"simulated-{number:04}"
-        yield _Sitting(Key(unit, givens_for(student_id)), student_id).work_through(parts)
+        yield _Sitting(Key(exercise_set, givens_for(student_id)), student_id).work_through(parts)
 
 
 class _Sitting:
@@ -84,7 +86,7 @@ class _Sitting:
     def __init__(self, key: Key, student_id: str) -> None:
         self.key = key
         self.student = SimulatedStudent(student_id)
-        self.random = Random(f"{key.unit.name}|{student_id}")
+        self.random = Random(f"{key.exercise_set.name}|{student_id}")
         self.ability = self.random.gauss(0, 1.6)
         self.departed: set[str] = set()  # answers that are not exactly the key's
         self.unusable: set[str] = set()  # answers that later code cannot run on
@@ -130,20 +132,18 @@ class _Sitting:
         if can_type and luck < 0.95:
             return self._typed(each, scale=self.random.choice([0.8, 0.8, 0.65, 0.9]))
         self.unusable.add(each.id)
-        return broken_code(self.key.unit, each) if self.random.random() < 0.6 else None
+        return broken_code(self.key.exercise_set, each) if self.random.random() < 0.6 else None
 
     def _shows(self, each: Exercise, mistake: str, code: str) -> bool:
         """Whether a mistake is sure to be named: an earlier slip, or the draw, can hide it."""
-        functions = [each.solve, *(one.compute for one in each.mistakes)]
-        names = {name for one in functions for name in parameters(one)} - {each.id}
-        rests_on = {name for one in functions for name in self.key.sources(one)}
+        rests_on = {name for one in each.functions for name in self.key.sources(one)}
         if rests_on & (self.departed | self.unusable):
             return False
-        scope = each.solve.__globals__ | {name: self.key.value(name) for name in names}
+        scope = each.solve.__globals__ | {name: self.key.value(name) for name in each.asks_for}
         with backstage():
             try:
                 exec(code, scope)
             except Exception:  # the student's cell will fail in the same way
                 return False
             evidence = {each.id: capture(scope[each.id])}
-        return Marker(self.key).judge(each.id, evidence).mistake == mistake
+        return Checker(self.key).judge(each.id, evidence).mistake == mistake

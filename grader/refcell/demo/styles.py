@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from refcell.core.catalog import Unit
-from refcell.core.exercise import Exercise, parameters
-from refcell.core.kinds import Count, Interval, Kind, Label, Labels, Model, Number, Values, YesNo
-from refcell.core.worked import worked_mistake, worked_solution
+from refcell.answers.kinds import Count, Interval, Kind, Label, Labels, Model, Number, Values, YesNo
+from refcell.exercises.declaration import Exercise, parameters
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.solution_code import worked_mistake, worked_solution
 
 FORMULA = r"""(?<=smf\.)(?:ols|wls|logit|glm)\(\s*f?(["']).*?~(?P<terms>.*?)\1"""
 
@@ -39,9 +39,9 @@ def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
     return str(answer)
 
 
-def right_code(unit: Unit, each: Exercise, givens: dict[str, Any]) -> Iterator[str]:
+def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]) -> Iterator[str]:
     """The worked solution, and rewrites of it on which later solutions still run."""
-    code = worked_solution(unit, each.id)
+    code = worked_solution(exercise_set, each.id)
     yield code
     yield f"{code}\n{each.id}"
     frames = {name: v for name, v in givens.items() if isinstance(v, pd.DataFrame)}
@@ -53,7 +53,7 @@ def right_code(unit: Unit, each: Exercise, givens: dict[str, Any]) -> Iterator[s
     yield f"{code}\nprint({each.id}.summary())"
     if "weights" not in code:  # weights would not be shuffled with their rows
         yield _shuffled(code)
-    if not _levels_named_later(unit, each):
+    if not _levels_named_later(exercise_set, each):
         factors = {c for frame in frames.values() for c in frame.select_dtypes("category")}
         terms = re.sub(
             r"(?<= )\w+(?= |$)",
@@ -63,11 +63,11 @@ def right_code(unit: Unit, each: Exercise, givens: dict[str, Any]) -> Iterator[s
         yield _with_terms(code, formula, terms)
 
 
-def mistaken_code(unit: Unit, each: Exercise) -> Iterator[tuple[str, str]]:
+def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[str, str]]:
     """Mistakes by id, with code that makes them: those declared, then those of any model."""
     for mistake in each.mistakes:
-        yield mistake.id, worked_mistake(unit, each.id, mistake)
-    code = worked_solution(unit, each.id)
+        yield mistake.id, worked_mistake(exercise_set, each.id, mistake)
+    code = worked_solution(exercise_set, each.id)
     formula = re.search(FORMULA, code)
     if not formula or not isinstance(each.kind, Model):
         return
@@ -82,9 +82,9 @@ def mistaken_code(unit: Unit, each: Exercise) -> Iterator[tuple[str, str]]:
     yield "not-fitted", re.sub(r"\.fit\([^()]*\)$", "", code)
 
 
-def broken_code(unit: Unit, each: Exercise) -> str:
+def broken_code(exercise_set: ExerciseSet, each: Exercise) -> str:
     """The worked solution, stopped by a mistyped name."""
-    return f"print({each.id}_draft)\n{worked_solution(unit, each.id)}"
+    return f"print({each.id}_draft)\n{worked_solution(exercise_set, each.id)}"
 
 
 def _with_terms(code: str, formula: re.Match[str], terms: str) -> str:
@@ -100,11 +100,11 @@ def _shuffled(code: str) -> str:
     return ast.unparse(tree)
 
 
-def _levels_named_later(unit: Unit, model: Exercise) -> bool:
+def _levels_named_later(exercise_set: ExerciseSet, model: Exercise) -> bool:
     """Whether later code picks this model's coefficients by name, which `C()` would change."""
-    for each in unit.exercises.values():
-        uses = [(each.solve, worked_solution(unit, each.id))]
-        uses += [(one.compute, worked_mistake(unit, each.id, one)) for one in each.mistakes]
+    for each in exercise_set.exercises.values():
+        uses = [(each.solve, worked_solution(exercise_set, each.id))]
+        uses += [(one.compute, worked_mistake(exercise_set, each.id, one)) for one in each.mistakes]
         if any(model.id in parameters(function) and "[T." in code for function, code in uses):
             return True
     return False

@@ -1,1 +1,1 @@
-"""An instructor's course: release, intake, confined execution, marks and feedback."""
+"""Grades one submission: a plan and a folder in, a result out. It knows nothing of courses."""

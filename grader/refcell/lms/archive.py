@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 
 _CLUTTER = re.compile(
     r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|.*-checkpoint\.ipynb"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from refcell.core.sheet import Row, Sheet, read_sheet, squashed
 from refcell.lms.file_names import read_time
 from refcell.lms.person import Person, named
+from refcell.sheets.sheet import Row, Sheet, read_sheet
+from refcell.text import simplified
 
-# What each column holds, by its squashed title. The earlier title wins.
+# What each column holds, by its simplified title. The earlier title wins.
 _TITLES = {
     "first": "firstname first givenname givennames forename",
     "last": "lastname last surname familyname",
@@ -56,7 +57,7 @@ class ClassList:
 
 def read_class_list(path: Path) -> ClassList:
     sheet = read_sheet(path)
-    titles = [squashed(title) for title in sheet.header.cells]
+    titles = [simplified(title) for title in sheet.header.cells]
     columns = {}
     for kind, spellings in _TITLES.items():
         if found := [titles.index(title) for title in spellings.split() if title in titles]:
@@ -92,7 +93,7 @@ def cell(row: Row, column: int) -> str:
 
 def moodle_grade_columns(sheet: Sheet) -> tuple[int, int] | None:
     """Where a worksheet has the grade and its maximum. Moodle translates the titles."""
-    titles = [squashed(title) for title in sheet.header.cells]
+    titles = [simplified(title) for title in sheet.header.cells]
     if "grade" in titles and "maximumgrade" in titles:
         return titles.index("grade"), titles.index("maximumgrade")
     for at in reversed(range(3, len(titles) - 2)):
@@ -168,7 +169,7 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, int], system: str) -> Per
     person = Person(first, last, ids) if last or not name else named(name, ids)
     if system in ("canvas", "moodle") and system not in ids:
         return None  # the rows of posting policies and points possible
-    if squashed(str(person)) in ("", "total", "totaltotal", "totals"):
+    if simplified(str(person)) in ("", "total", "totaltotal", "totals"):
         return None
     return person
 

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from dateutil import parser
 
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 from refcell.lms.archive import STUDENT_LIMIT, File
 from refcell.lms.person import Person, named
 from refcell.lms.submission import Submission

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from refcell.core.errors import RefcellError
-from refcell.core.sheet import Row, Sheet, squashed
+from refcell.errors import RefcellError
 from refcell.lms.class_list import BLACKBOARD_COLUMN, NUMBER, ClassList, cell, moodle_grade_columns
+from refcell.sheets.sheet import Row, Sheet
+from refcell.text import simplified
 
 _CANVAS_COLUMN = re.compile(r"(?P<title>.*) \(\d+\)")
 _BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <(?P<details>.*)>)?", re.I)
@@ -52,9 +53,9 @@ def _column_named(book: ClassList, assignment: str, wanted: str | None) -> Grade
         )
     if book.system == "moodle":
         return columns[0]  # a worksheet belongs to one assignment
-    name = squashed(wanted or assignment)
-    found = [each for each in columns if name == squashed(headers[each.at])]
-    found = found or [each for each in columns if name == squashed(each.title)]
+    name = simplified(wanted or assignment)
+    found = [each for each in columns if name == simplified(headers[each.at])]
+    found = found or [each for each in columns if name == simplified(each.title)]
     if not found and not wanted:
         found = [each for each in columns if _is_about(each.title, assignment)]
     if len(found) == 1:
@@ -101,7 +102,7 @@ def _grade_columns(book: ClassList) -> Iterator[GradeColumn]:
 
 def why_closed(sheet: Sheet, row: Row, column: GradeColumn) -> str | None:
     """Why a row's grade must stay as it is, if it must."""
-    if squashed(present := cell(row, column.at)) in _EXCUSED:
+    if simplified(present := cell(row, column.at)) in _EXCUSED:
         return f"the gradebook says {present}"
     if ("Grade can be changed", "No") in zip(sheet.header.cells, row.cells, strict=False):
         return "Moodle has locked the grade"

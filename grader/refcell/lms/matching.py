@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from refcell.core.sheet import squashed
-from refcell.lms.person import OWN_IDS, Person, without_accents
+from refcell.lms.person import OWN_IDS, Person
+from refcell.text import simplified
 
 Clues = Callable[[Person], Iterable[str]]
 
@@ -118,7 +118,7 @@ def _mailboxes(person: Person) -> set[str]:
 
 @lru_cache(maxsize=20_000)
 def _words(name: str) -> list[str]:
-    return [squashed(word) for word in re.split(r"[\s_-]+", without_accents(name))]
+    return [simplified(word) for word in re.split(r"[\s_-]+", name)]
 
 
 def _name(person: Person) -> set[str]:

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 
+from refcell.text import without_accents
+
 # Ids of these kinds are one LMS's own. The rest (id, login, number, email, and label, which is
 # the name of a file or folder) are not, and one file's `id` may well be another's `login`.
 OWN_IDS = ("canvas", "brightspace", "moodle")
@@ -73,11 +75,6 @@ def new_student_id(person: Person, taken: Container[str]) -> str:
         count += 1
         student_id = f"{stem}-{count}"
     return student_id
-
-
-def without_accents(text: str) -> str:
-    bare = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
-    return unicodedata.normalize("NFC", bare)
 
 
 def _safe(text: str) -> str:

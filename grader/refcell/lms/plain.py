@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from refcell.core.sheet import squashed
 from refcell.lms.archive import File
 from refcell.lms.person import Person, named
 from refcell.lms.submission import Submission
+from refcell.text import simplified
 
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
 _NOT_NAMES = re.compile(
@@ -57,7 +57,7 @@ def _name_in(text: str, assignment: str) -> str:
     """What is left of `hw-cats_ada` without the assignment, if that could be someone's name."""
     title = r"[-_ ]?".join(map(re.escape, re.split(r"[-_]", assignment)))
     name = re.sub(rf"(?i)(?<![a-z0-9]){title}(?![a-z0-9])", "", text).strip("-_. ")
-    bare = squashed(_COPY_NUMBER.sub("", name))
+    bare = simplified(_COPY_NUMBER.sub("", name))
     return name if bare.isdigit() or not _NOT_NAMES.fullmatch(bare) else ""
 
 

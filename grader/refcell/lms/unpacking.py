@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from refcell.core.errors import RefcellError
+from refcell.errors import RefcellError
 from refcell.lms import archive
 from refcell.lms.archive import File, Unplaced
 

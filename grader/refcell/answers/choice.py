@@ -1,0 +1,157 @@
+"""Verdicts and labels: a choice among options that the learner is shown."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from refcell.answers.evidence import Evidence, is_blank
+from refcell.answers.kind import Kind, Malformed, Reference, partly, wrong
+from refcell.answers.names import recognise, simplified_label
+from refcell.answers.precision import COUNTS
+from refcell.answers.reading import checked, entries, finite, not_a, text_of, unwrapped
+from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.errors import RefcellError
+from refcell.wording.message import listed
+
+VERDICTS = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
+
+
+@dataclass(frozen=True)
+class YesNo(Kind):
+    def instruction(self) -> str:
+        return 'Answer `"yes"` or `"no"` (`True` or `False` will do).'
+
+    def read(self, evidence: Evidence) -> bool:
+        evidence = unwrapped(evidence)
+        if evidence["type"] == "bool":
+            return checked(evidence["value"], bool)
+        # Whole numbers only: the float 0.0 is more likely a p-value than a verdict.
+        if evidence["type"] == "number" and repr(evidence["value"]) in ("0", "1"):
+            return bool(evidence["value"])
+        if evidence["type"] != "text":
+            raise not_a("yes or no", evidence)
+        first, *rest = map(simplified_label, re.split("[,.:;!]", text_of(evidence)))
+        if first not in VERDICTS or any(clause in VERDICTS for clause in rest):
+            raise Malformed('Answer with just `"yes"` or `"no"`.')
+        return VERDICTS[first]
+
+    def matches(self, given: bool, expected: bool) -> bool:
+        return given == expected
+
+    def diagnose(self, given: bool, reference: Reference) -> Verdict:
+        return wrong("That is not the conclusion.", pattern="the opposite verdict")
+
+    def describe(self, expected: bool) -> str:
+        return "yes" if expected else "no"
+
+
+@dataclass(frozen=True)
+class Label(Kind):
+    options: Sequence[str]
+
+    def __post_init__(self) -> None:
+        options = tuple(map(str, self.options))
+        distinct = len(set(options)) == len(options) > 1
+        if isinstance(self.options, str) or not distinct:
+            raise RefcellError("The options must be a list of two or more different labels.")
+        object.__setattr__(self, "options", options)
+
+    def choices(self, last: str) -> str:
+        return listed([f'`"{option}"`' for option in self.options], last)
+
+    def instruction(self) -> str:
+        return f"Answer with one of {self.choices('or')}."
+
+    def read(self, evidence: Evidence) -> str:
+        evidence = unwrapped(evidence)
+        if evidence["type"] == "text":
+            spellings = [checked(evidence["value"], str), text_of(evidence)]
+        elif evidence["type"] == "number":
+            spellings = [f"{finite(evidence['value']):.12g}", str(float(evidence["value"]))]
+        elif evidence["type"] == "bool":
+            spellings = [word for word, truth in VERDICTS.items() if truth is evidence["value"]]
+        else:
+            raise not_a("one label", evidence)
+        for text in spellings:
+            if len(text) <= 500 and (option := recognise(text, self.options)):
+                return option
+        raise Malformed(f"That is not one of the options, which are {self.choices('and')}.")
+
+    def matches(self, given: str, expected: str) -> bool:
+        return given == expected
+
+    def diagnose(self, given: str, reference: Reference) -> Verdict:
+        return wrong("That is not the one.", pattern=given)
+
+    def describe(self, expected: str) -> str:
+        return expected
+
+
+@dataclass(frozen=True)
+class Labels(Kind):
+    """Several options, in any order."""
+
+    options: Sequence[str]
+    count: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", Label(self.options).options)
+        if self.count is not None and self.count not in range(1, min(len(self.options), 10) + 1):
+            raise RefcellError("count must be from 1 to the number of options, and 10 at most.")
+
+    def instruction(self) -> str:
+        many = COUNTS[self.count] if self.count else "all that apply"
+        return f"Give a list of {many}, in any order, from {Label(self.options).choices('and')}."
+
+    def blank(self) -> str:
+        return f"[{', '.join(['...'] * (self.count or 1))}]"
+
+    def read(self, evidence: Evidence) -> frozenset[str]:
+        items = self._items(evidence)
+        if len(items) > 2_000:
+            raise Malformed("This holds far more labels than there are options.")
+        label = Label(self.options)
+        return frozenset(label.read(item) for item in items if not is_blank(item))
+
+    def _items(self, evidence: Evidence) -> list[Evidence]:
+        inside = entries(evidence)
+        if inside and inside[0] and all(item["type"] == "bool" for item in inside[1]):
+            ticked = zip(*inside, strict=True)  # such as `p_values < 0.05`
+            return [{"type": "text", "value": name} for name, item in ticked if item["value"]]
+        evidence = unwrapped(evidence)
+        if inside := entries(evidence):
+            return inside[1]
+        if evidence["type"] not in ("text", "number"):
+            raise not_a("a list of labels", evidence)
+        if evidence["type"] == "number" or recognise(text_of(evidence)[:500], self.options):
+            return [evidence]
+        if simplified_label(text_of(evidence)) == "none":
+            return []
+        parts = re.split(r"[,;&]|\band\b", text_of(evidence))
+        return [{"type": "text", "value": part} for part in parts if part.strip()] or [evidence]
+
+    def matches(self, given: frozenset[str], expected: frozenset[str]) -> bool:
+        return given == expected
+
+    def screen(self, given: frozenset[str]) -> Verdict | None:
+        if self.count is None or len(given) == self.count:
+            return None
+        message = f"The question asks for exactly {COUNTS[self.count]}, all different."
+        return Verdict(Status.MALFORMED, (as_written(message, "wrong-count"),))
+
+    def share(self, given: frozenset[str], expected: frozenset[str]) -> float:
+        # Nothing once a wrong label is in, or listing every option would pay.
+        return len(given) / len(expected) if given < expected else 0.0
+
+    def diagnose(self, given: frozenset[str], reference: Reference) -> Verdict:
+        credit = self.share(given, reference.reading)
+        message = (
+            "Those belong, but the list is not complete." if credit else "That is not the set."
+        )
+        return partly(credit, wrong(message, pattern=self.describe(given)))
+
+    def describe(self, expected: frozenset[str]) -> str:
+        return ", ".join(self.value(expected)) or "none"
+
+    def value(self, given: frozenset[str]) -> list[str]:
+        return [option for option in self.options if option in given]

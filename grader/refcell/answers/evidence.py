@@ -1,0 +1,230 @@
+"""Turns a learner's object into evidence: small, plain JSON that says what the object is."""
+
+import dataclasses
+import json
+import math
+import numbers
+from collections import deque
+from collections.abc import Iterable, Mapping, Set, ValuesView
+from decimal import Decimal
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.silence import silenced
+
+Evidence = dict[str, Any]
+
+MAX_EVIDENCE_BYTES = 1_000_000
+MAX_VALUES = 50_000
+MAX_TEXT = 20_000
+MAX_DEPTH = 5
+SEQUENCES = (
+    list,
+    tuple,
+    range,
+    deque,
+    Set,
+    ValuesView,
+    pd.Index,
+    pd.api.extensions.ExtensionArray,
+)
+
+# Models and plots have modules of their own, imported only when such an object turns up. Each has
+# `capture(answer) -> Evidence | None`, where None means "not mine", and `same(a, b) -> bool`.
+SPECIALISTS = {"model": "refcell.answers.model.capture", "plot": "refcell.answers.plot.capture"}
+LIBRARIES = {"statsmodels": "model", "matplotlib": "plot", "seaborn": "plot"}
+
+
+class TooLarge(Exception):
+    """The object is far bigger than any answer."""
+
+
+def capture(answer: object) -> Evidence:
+    """The evidence of any object. Never raises or warns."""
+    with silenced():
+        try:
+            text = json.dumps(_special(answer) or _Walk().plain(answer), allow_nan=False)
+            if len(text) > MAX_EVIDENCE_BYTES:
+                raise TooLarge
+            return json.loads(text)
+        except TooLarge:
+            return {"type": "too-large"}
+        except KeyboardInterrupt:
+            raise
+        except BaseException:  # the object's own methods may raise anything
+            return _other(answer)
+
+
+def _special(answer: Any) -> Evidence | None:
+    # plt.plot returns a list of lines, and plt.subplots a tuple or an array of axes.
+    inside = answer.flat if type(answer) is np.ndarray else answer
+    first = inside[0] if type(answer) in (list, tuple, np.ndarray) and len(inside) else answer
+    homes = [ancestor.__module__ for ancestor in type(first).__mro__]
+    for home in [first.__name__] if isinstance(first, ModuleType) else homes:
+        if sort := LIBRARIES.get(home.partition(".")[0]):
+            return import_module(SPECIALISTS[sort]).capture(answer)
+    return None
+
+
+class _Walk:
+    """One pass over an object, which gives up once it has met too many values."""
+
+    def __init__(self) -> None:
+        self.room = MAX_VALUES
+
+    def take(self, count: int) -> None:
+        self.room -= count
+        if self.room < 0:
+            raise TooLarge
+
+    def plain(self, answer: Any, depth: int = 0) -> Evidence:
+        self.take(1)
+        if answer is None or answer is ...:
+            return {"type": "none" if answer is None else "blank"}
+        if isinstance(answer, bool | np.bool_):
+            return {"type": "bool", "value": bool(answer)}
+        if isinstance(answer, str):
+            self.take(min(len(answer), MAX_TEXT) // 20)
+            return {"type": "text", "value": answer[:MAX_TEXT]}
+        if isinstance(answer, numbers.Real | Decimal) or answer is pd.NA:
+            return _number(answer)
+        if depth >= MAX_DEPTH:
+            return _other(answer)
+        if isinstance(answer, np.ndarray):
+            return self.array(answer, depth)
+        if isinstance(answer, pd.DataFrame):
+            return self.table(answer)
+        return self.collection(_as_collection(answer), depth)
+
+    def collection(self, answer: Any, depth: int) -> Evidence:
+        if isinstance(answer, Mapping | pd.Series):
+            pairs = [(_name(name), self.plain(item, depth + 1)) for name, item in _items(answer)]
+            return {"type": "named", "names": [n for n, _ in pairs], "items": [i for _, i in pairs]}
+        if not isinstance(answer, SEQUENCES):
+            return _other(answer)
+        items = [self.plain(item, depth + 1) for item in answer]
+        if isinstance(answer, set | frozenset):
+            return {"type": "set", "items": sorted(items, key=json.dumps)}
+        return {"type": "list", "items": items}
+
+    def array(self, array: Any, depth: int) -> Evidence:
+        if max((array.size, *array.shape)) > self.room:
+            raise TooLarge
+        design = getattr(array, "design_info", None)  # patsy keeps its column names here
+        if np.ma.is_masked(array):
+            array = array.astype(float).filled(np.nan)
+        array = np.asarray(array)
+        if array.ndim == 2:
+            return self.table(pd.DataFrame(array, columns=design and design.column_names))
+        return (
+            self.collection(list(array), depth) if array.ndim else self.plain(array[()], depth + 1)
+        )
+
+    def table(self, frame: pd.DataFrame) -> Evidence:
+        self.take(frame.size + len(frame) + 20 * len(frame.columns))
+        return {
+            "type": "table",
+            "columns": [_name(name) for name in frame.columns],
+            "rows": [_name(name) for name in frame.index],
+            "cells": [[_cell(cell) for cell in column.to_numpy()] for _, column in frame.items()],
+        }
+
+
+def _as_collection(answer: Any) -> Any:
+    if isinstance(answer, pd.Interval):
+        return [answer.left, answer.right]
+    if dataclasses.is_dataclass(answer) and not isinstance(answer, type):
+        return {each.name: getattr(answer, each.name) for each in dataclasses.fields(answer)}
+    if isinstance(answer, tuple) and hasattr(answer, "_fields"):
+        return dict(zip(answer._fields, answer, strict=False))
+    return answer
+
+
+def _items(named: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(named, pd.Series):  # `items` would widen a float32
+        return zip(named.index, named.array, strict=True)
+    return named.items()
+
+
+def _number(answer: Any) -> Evidence:
+    value = _float(answer)
+    if not math.isfinite(value):
+        return {"type": "not-finite", "value": str(value)}
+    if isinstance(answer, Decimal):  # unlike a float, it can show trailing zeros
+        return {"type": "number", "value": value, "written": str(answer)[:50]}
+    whole = isinstance(answer, numbers.Integral) and abs(value) < 2**53
+    return {"type": "number", "value": int(value) if whole else value}
+
+
+def _float(number: Any) -> float:
+    if number is pd.NA:
+        return math.nan
+    # By way of its text, a float32 0.1 stays 0.1 rather than 0.10000000149.
+    return float(str(number) if isinstance(number, np.float32 | np.float16) else number)
+
+
+def _cell(cell: Any) -> float | bool | str | None:
+    if isinstance(cell, bool | np.bool_):
+        return bool(cell)
+    if isinstance(cell, numbers.Real | Decimal):
+        value = _float(cell)
+        return None if math.isnan(value) else value if math.isfinite(value) else str(value)
+    return None if cell is None or cell is pd.NA else _name(cell)
+
+
+def _name(name: Any) -> str:
+    if isinstance(name, tuple):
+        return " ".join(_name(part) for part in name[:10])[:200]
+    if name is ... or isinstance(name, str | numbers.Real | np.bool_ | pd.Interval | pd.Timestamp):
+        return str(name)[:200]
+    return type(name).__name__  # its own text might hold an address, which changes run by run
+
+
+def _other(answer: object) -> Evidence:
+    name = type.__dict__["__name__"].__get__(type(answer))  # a metaclass cannot intercept this
+    return {"type": "other", "name": name[:60]}
+
+
+def is_blank(evidence: Any) -> bool:
+    """Whether nothing was filled in, as in `...`, `""`, `(..., ...)` or `{"slope": ...}`."""
+    return _blank(evidence, 0)
+
+
+def _blank(evidence: Any, depth: int) -> bool:
+    match evidence:
+        case None | {"type": "blank"}:
+            return True
+        case {"type": "text", "value": str(text)}:
+            return text[:MAX_TEXT].strip() in ("", "...", "…")
+        case {"type": "list" | "set" | "named", "items": [_, *_] as items} if depth < MAX_DEPTH:
+            return all(_blank(item, depth + 1) for item in items)
+    return False
+
+
+def same_answer(a: Any, b: Any) -> bool:
+    """Whether two pieces of evidence agree, but for float noise and the jitter of points."""
+    try:
+        if is_blank(a) or is_blank(b):
+            return is_blank(a) and is_blank(b)
+        if a["type"] == b["type"] and a["type"] in SPECIALISTS:
+            with silenced():
+                return a == b or bool(import_module(SPECIALISTS[a["type"]]).same(a, b))
+        return same_json(a, b)
+    except Exception:
+        return False
+
+
+def same_json(a: Any, b: Any, floor: float = 0.0) -> bool:
+    """Equal but for float noise. Numbers closer than `floor` count as equal too."""
+    if isinstance(a, dict) and isinstance(b, dict):
+        floor = 1e-12 if a.get("type") == "table" else floor
+        return a.keys() == b.keys() and all(same_json(a[key], b[key], floor) for key in a)
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(same_json(x, y, floor) for x, y in zip(a, b, strict=True))
+    if type(a) in (int, float) and type(b) in (int, float):
+        return math.isclose(a, b, rel_tol=1e-7, abs_tol=floor)
+    return type(a) is type(b) and a == b

@@ -1,0 +1,143 @@
+"""Reads a table from whatever holds it, and lines its rows up with another's."""
+
+import re
+from dataclasses import dataclass, replace
+
+from refcell.answers.evidence import Evidence
+from refcell.answers.kind import Malformed
+from refcell.answers.names import are_positions, pair_names
+from refcell.answers.reading import NUMERAL, Cell, checked, entries, finite, not_a, table_of
+
+Column = tuple[float | str | None, ...]
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: tuple[str, ...]
+    names: tuple[str, ...]
+    columns: tuple[Column, ...]
+
+    @property
+    def labelled(self) -> bool:
+        """Whether the rows have names of their own, such as the levels of a factor."""
+        return not are_positions(self.rows)
+
+    @property
+    def is_indicator(self) -> bool:
+        return all(cell in (0, 1) for column in self.numbers() for cell in column)
+
+    def numbers(self) -> list[Column]:
+        return [column for column in self.columns if not is_text(column)]
+
+    def transposed(self) -> "Grid":
+        return Grid(self.names, self.rows, tuple(zip(*self.columns, strict=True)))
+
+    def in_order(self, order: list[int]) -> "Grid":
+        columns = tuple(tuple(column[row] for row in order) for column in self.columns)
+        return Grid(tuple(self.rows[row] for row in order), self.names, columns)
+
+    def keyed(self) -> "Grid":
+        """With the leading columns of text as the rows' names, where they tell the rows apart."""
+        for count, column in enumerate(self.columns[:3], start=1):
+            if self.labelled or not is_text(column) or count == len(self.columns):
+                break
+            rows = [" ".join(map(str, row)) for row in zip(*self.columns[:count], strict=True)]
+            if len(set(rows)) == len(rows):
+                return Grid(tuple(rows), self.names[count:], self.columns[count:])
+        return self
+
+    def keyed_by_number(self) -> "Grid":
+        """With the first column as the rows' names, as before `reset_index`."""
+        rows = tuple(_row_name(cell) for cell in self.columns[0])
+        return Grid(rows, self.names[1:], self.columns[1:])
+
+
+def is_text(column: Column) -> bool:
+    return any(isinstance(cell, str) for cell in column)
+
+
+def _row_name(name: float | str | None) -> str:
+    cell = _cell(name)
+    return f"{cell:.12g}" if isinstance(cell, float) else str(cell)
+
+
+def _cell(cell: Cell) -> float | str | None:
+    if isinstance(cell, str):
+        text = checked(cell, str)[:200].strip()
+        return finite(float(text)) if len(text) < 25 and re.fullmatch(NUMERAL, text) else text
+    if isinstance(cell, bool):
+        return float(cell)
+    return None if cell is None else finite(cell)
+
+
+def _scalar(item: Evidence) -> Cell:
+    if item["type"] == "blank":
+        raise Malformed("Some cells of the table are still blank.", "incomplete")
+    if item["type"] not in ("number", "bool", "text", "not-finite"):
+        raise Malformed("Each cell of the table must hold a single number or label.")
+    return None if item["type"] == "not-finite" else item["value"]
+
+
+def _numbered(count: int) -> list[str]:
+    return [str(number) for number in range(count)]
+
+
+def read_grid(evidence: Evidence) -> Grid:
+    """A DataFrame, an array, a Series, a list of rows or a dictionary of columns."""
+    if evidence["type"] == "table":
+        rows, names, cells = table_of(evidence)
+    elif (inside := entries(evidence)) and evidence["type"] != "set":
+        rows, names, cells = _nested(*inside)
+    else:
+        raise not_a("a table", evidence)
+    if not rows or not names:
+        raise Malformed("This table is empty. Check that your selection matches some rows.")
+    columns = tuple(tuple(map(_cell, column)) for column in cells)
+    return Grid(tuple(map(_row_name, rows)), tuple(names), columns)
+
+
+def _nested(
+    keys: list[str], items: list[Evidence]
+) -> tuple[list[str], list[str], list[list[Cell]]]:
+    lines = [line for line in map(entries, items) if line]
+    if not lines:
+        return keys or _numbered(len(items)), ["0"], [[_scalar(item) for item in items]]
+    inner, length = lines[0][0], len(lines[0][1])
+    if len(lines) != len(items) or any(
+        len(line) != length or sorted(names) != sorted(inner) for names, line in lines
+    ):
+        raise Malformed("The rows or columns of this table are not all alike in length and names.")
+    cells = []
+    for names, line in lines:
+        by_name = dict(zip(names, line, strict=False))
+        cells.append(
+            [
+                _scalar(item)
+                for item in (line if names == inner else map(by_name.__getitem__, inner))
+            ]
+        )
+    if keys:
+        return inner or _numbered(length), keys, cells
+    return (
+        _numbered(len(cells)),
+        inner or _numbered(length),
+        list(map(list, zip(*cells, strict=True))),
+    )
+
+
+def alignments(given: Grid, expected: Grid) -> list[Grid]:
+    """The fair readings of `given` with its rows in the order of `expected`, likeliest first."""
+    count = len(expected.rows)
+    if len(given.rows) != count:
+        return []
+    if given.rows == expected.rows:
+        return [given]
+    pairs = pair_names(expected.rows, given.rows)
+    found = [given.in_order([pairs[row] for row in range(count)])] if len(pairs) == count else []
+    # Row numbers change with every sort and reset, so only names can rule out the order as it is.
+    # Numbers that both tables chose, such as 4, 6 and 8 cylinders, are names.
+    chosen = found and tuple(_numbered(count)) not in (given.rows, expected.rows)
+    named = chosen or (given.labelled and expected.labelled)
+    if not named or all(ours == theirs for ours, theirs in pairs.items()):
+        found.append(replace(given, rows=expected.rows))
+    return found

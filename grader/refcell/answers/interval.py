@@ -1,0 +1,119 @@
+"""Two ends, such as a confidence interval."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from refcell.answers.evidence import Evidence, is_blank
+from refcell.answers.kind import Malformed, Reference, partly, wrong
+from refcell.answers.number import Number, NumericAnswer, read_number
+from refcell.answers.precision import Precise
+from refcell.answers.reading import NUMERAL, entries, not_a, text_of, unwrapped
+from refcell.answers.verdict import Verdict
+
+Ends = tuple[NumericAnswer, NumericAnswer]
+WRITTEN = re.compile(rf"[(\[]? *({NUMERAL}) *(?:,|;|to| ) *({NUMERAL}) *[)\]]?")
+
+
+@dataclass(frozen=True)
+class Interval(Precise):
+    usual: ClassVar[tuple[str, int]] = ("decimals", 2)
+
+    @property
+    def end(self) -> Number:
+        return Number(self.decimals, self.digits)
+
+    def instruction(self) -> str:
+        return f"Give the two ends as `(low, high)`, each {self.precision()}."
+
+    def blank(self) -> str:
+        return "(..., ...)"
+
+    def read(self, evidence: Evidence) -> Ends:
+        evidence = unwrapped(evidence)
+        if evidence["type"] == "text" and (found := WRITTEN.fullmatch(text_of(evidence)[:200])):
+            items = [{"type": "text", "value": end} for end in found.groups()]
+        elif inside := entries(evidence):
+            items = inside[1]
+        else:
+            raise not_a("two ends, as `(low, high)`", evidence)
+        if any((row := entries(item)) and len(row[1]) > 1 for item in items):
+            raise Malformed(
+                "This has several rows, but an interval is two numbers. Pick out one row, as with "
+                "`.loc[name]`."
+            )
+        if len(items) != 2:
+            raise Malformed("An interval is two numbers. Pick out its ends, as `(low, high)`.")
+        if any(map(is_blank, items)):
+            raise Malformed("One end of the interval is still blank.", "incomplete")
+        low, high = sorted(map(read_number, items), key=lambda end: end.value)
+        return low, high
+
+    def matches(self, given: Ends, expected: Ends) -> bool:
+        return all(map(self.end.matches, given, expected))
+
+    def suggests(self, given: Ends, mistaken: Ends, expected: Ends) -> bool:
+        return all(map(self.end.roughly, given, mistaken))
+
+    def share(self, given: Ends, expected: Ends) -> float:
+        return sum(map(self.end.matches, given, expected)) / 2
+
+    def diagnose(self, given: Ends, reference: Reference) -> Verdict:
+        expected: Ends = reference.reading
+        low, high = (end.value for end in given)
+        if self.suggests((NumericAnswer(-high), NumericAnswer(-low)), expected, expected):
+            message = "The signs are reversed. Check which way round the comparison goes."
+            return wrong(message, "wrong-sign")
+        faults = {
+            side: self.end.diagnose(end, replace(reference, reading=right))
+            for side, end, right in zip(("lower", "upper"), given, expected, strict=True)
+            if not self.end.matches(end, right)
+        }
+        side, first = next(iter(faults.items()))
+        credit = (2 - len(faults) + sum(each.credit for each in faults.values())) / 2
+        if len(faults) == 1:
+            message = f"The {side} end is not right, though the other is."
+            if first.mistake:
+                message = f"The {side} end: {first.message}"
+            pattern = None if first.mistake else f"{side} end only"
+            return partly(credit, wrong(message, first.mistake, pattern))
+        imprecise = all(each.credit for each in faults.values())
+        alike = first.mistake and first.mistake == faults["upper"].mistake
+        right_low, right_high = self.value(expected)
+        off_centre = abs(low + high - right_low - right_high) / 2
+        centred = off_centre <= max(self.unit(right_low), self.unit(right_high))
+        # Far from zero, an interval of the wrong width has two close ends.
+        if imprecise or (alike and not (centred and first.mistake == "close")):
+            return partly(credit, first)
+        width = (high - low) / (right_high - right_low or 1)
+        if not centred:
+            return wrong("Neither end is right.", pattern=f"off centre, {width:.1g} times as wide")
+        return wrong(
+            f"The centre is right, but the interval is too {'wide' if width > 1 else 'narrow'}. "
+            "Check the level, the standard error and the sort of interval.",
+            pattern=f"right centre, {width:.2g} times as wide",
+        )
+
+    def describe(self, expected: Ends) -> str:
+        return f"({self.shown(expected[0].value)}, {self.shown(expected[1].value)})"
+
+    def revive(self, given: Ends, reference: Reference, verdict: Verdict) -> Any | None:
+        # A diagnosis is given only when it accounts for both ends.
+        return self.value(given) if verdict.mistake else None
+
+    def value(self, given: Ends) -> tuple[float, float]:
+        return given[0].value, given[1].value
+
+    def as_typed(self, given: Ends, answer: Any, accepted: Sequence[Ends]) -> Any:
+        exact = self.value(self.expect(answer))
+        typed = tuple(
+            self.end.as_typed(given[i], exact[i], [each[i] for each in accepted]) for i in (0, 1)
+        )
+        return answer if typed == exact else typed
+
+    def rounded(self, answer: Any) -> tuple[float, ...]:
+        return tuple(map(self.end.rounded, self.value(self.expect(answer))))
+
+    def allowing(self, expected: Ends, by_hand: Ends) -> tuple[NumericAnswer, ...]:
+        return tuple(map(self.end.allowing, expected, by_hand))

@@ -1,0 +1,1 @@
+"""A fitted statsmodels model as an answer."""

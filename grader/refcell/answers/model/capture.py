@@ -1,0 +1,61 @@
+"""The evidence of a statsmodels model: its family, and its distinct rows with their counts."""
+
+from typing import Any
+
+import numpy as np
+from statsmodels.base.model import Model, Results
+from statsmodels.base.wrapper import ResultsWrapper
+
+from refcell.answers.evidence import Evidence, TooLarge
+from refcell.answers.model.design import MAX_CELLS, MAX_COLUMNS, Design, design_of, read_design
+
+MAX_CELLS_BEFORE_MERGING = 5_000_000
+
+
+def capture(answer: Any) -> Evidence | None:
+    """The evidence of a model, fitted or not. None for statsmodels' other objects."""
+    if isinstance(answer, Model):
+        return {"type": "model", "fitted": False}
+    if not isinstance(answer, ResultsWrapper | Results):
+        return None
+    exog = answer.model.exog
+    if exog.size > MAX_CELLS_BEFORE_MERGING or exog.shape[1] > MAX_COLUMNS:
+        raise TooLarge
+    design = design_of(answer.model).one_outcome_a_row()
+    rows, counts = _distinct_rows(design)
+    if rows.size > MAX_CELLS:
+        raise TooLarge
+    params = np.asarray(answer.params, dtype=float).ravel()[: exog.shape[1]]
+    y, weights, *columns = rows.T
+    return {
+        "type": "model",
+        "fitted": True,
+        "family": design.family,
+        "offset": design.offset,
+        "response": design.response,
+        "names": list(design.names),
+        "params": params.tolist() if np.isfinite(params).all() else None,
+        "y": _short(y),
+        "columns": [_short(column) for column in columns],
+        "counts": _short(counts),
+        "weights": _short(weights) if design.weighted else None,
+    }
+
+
+def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.column_stack([design.y, design.weights, design.x])
+    order = np.lexsort(rows.T)
+    rows = rows[order]
+    starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)])
+    return rows[starts], np.add.reduceat(design.counts[order], starts).round(8)
+
+
+def _short(values: np.ndarray) -> list[float]:
+    whole = (values == values.round()).all() and np.abs(values).max() < 1e15
+    return (values.astype(int) if whole else values).tolist()
+
+
+def same(a: Evidence, b: Evidence) -> bool:
+    """Whether two runs gave one model, in whatever order its rows and columns came."""
+    first, second = read_design(a), read_design(b)
+    return sorted(first.names) == sorted(second.names) and first.same_model(second)

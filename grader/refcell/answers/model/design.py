@@ -1,0 +1,209 @@
+"""A model reduced to what defines it, and the test of whether two are the same.
+
+Recoding the columns or shuffling the rows changes no row's response, least-squares fitted value
+or leverage. Two designs with the same collection of those triples are the same model, so rows
+never need to be paired up, and twelve counts compare with the 4,526 people whom they count.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from refcell.answers.reading import numbers_of, span_text
+
+MAX_COLUMNS = 200
+MAX_CELLS = 200_000
+LINEAR, LOGISTIC = "gaussian identity", "binomial logit"
+_FAMILIES = {"OLS": LINEAR, "WLS": LINEAR, "Logit": LOGISTIC, "Probit": "binomial probit"}
+
+# In standard deviations: above the noise of float32 data, far below the effect of one changed row.
+TOLERANCE = 3e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    family: str
+    y: np.ndarray  # for a binomial model, the share of each row's count that had the event
+    x: np.ndarray
+    counts: np.ndarray  # how many observations each row stands for
+    weights: np.ndarray  # the precision weights of weighted least squares
+    offset: bool = False
+    response: str = ""
+    names: tuple[str, ...] = ()
+    params: np.ndarray | None = None
+
+    @property
+    def binomial(self) -> bool:
+        return self.family.startswith("binomial")
+
+    @property
+    def weighted(self) -> bool:
+        return bool(np.ptp(self.weights) > 1e-9 * self.weights.max())
+
+    @cached_property
+    def size(self) -> float:
+        return round(float(self.counts.sum()), 4)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return self.counts / self.counts.sum()
+
+    @cached_property
+    def _mass(self) -> np.ndarray:
+        return self.shares * self.weights / (self.shares @ self.weights)
+
+    @cached_property
+    def basis(self) -> np.ndarray:
+        """Columns with the same span as x, orthonormal over the observations."""
+        root = np.sqrt(self._mass)[:, None]
+        scaled = self.x * root
+        lengths = np.linalg.norm(scaled, axis=0)
+        u, singular, _ = np.linalg.svd(scaled / np.where(lengths, lengths, 1), full_matrices=False)
+        return u[:, singular > 1e-9] / root
+
+    @property
+    def rank(self) -> int:
+        return self.basis.shape[1]
+
+    @property
+    def redundant(self) -> int:
+        return self.x.shape[1] - self.rank
+
+    @property
+    def has_intercept(self) -> bool:
+        return bool(np.abs(self.project(np.ones(len(self.y))) - 1).max() < 1e-6)
+
+    def project(self, values: np.ndarray) -> np.ndarray:
+        return self.basis @ (self.basis.T @ (self._mass * values))
+
+    def one_outcome_a_row(self) -> Self:
+        """Each binomial row as its events and its non-events, and no row with a count of 0."""
+        y, counts, rows = self.y, self.counts, np.arange(len(self.y))
+        if self.binomial:
+            events = np.nan_to_num(y) * counts
+            y, rows = np.repeat([1.0, 0.0], len(y)), np.tile(rows, 2)
+            counts = np.r_[events, counts - events]
+        kept = (counts > 1e-9) & (self.weights[rows] > 0)
+        rows = rows[kept]
+        return replace(
+            self, y=y[kept], x=self.x[rows], counts=counts[kept], weights=self.weights[rows]
+        )
+
+    @cached_property
+    def spread(self) -> float:
+        return float(np.sqrt(self.shares @ (self.y - self.shares @ self.y) ** 2)) or 1.0
+
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """One number a row that no recoding changes. The multipliers are arbitrary."""
+        leverage = (self.basis**2).sum(axis=1) / max(self.rank, 1)
+        fitted = self.project(self.y) / self.spread
+        return self._weighted_response + 0.7549 * fitted + 0.5698 * leverage
+
+    @cached_property
+    def _weighted_response(self) -> np.ndarray:
+        return self.y / self.spread + 0.4302 * self.weights / (self.shares @ self.weights)
+
+    def same_response(self, other: "Design") -> bool:
+        """Whether both have the same response values, as often each."""
+        if self.size != other.size:
+            return False
+        return distance(self.y, self.shares, other.y, other.shares) < TOLERANCE * self.spread
+
+    def same_weights(self, other: "Design") -> bool:
+        mine, theirs = self._weighted_response, other._weighted_response
+        return distance(mine, self.shares, theirs, other.shares) < 10 * TOLERANCE
+
+    def same_span(self, other: "Design") -> bool:
+        return (
+            self.rank == other.rank
+            and self.same_response(other)
+            and distance(self.marks, self.shares, other.marks, other.shares) < 10 * TOLERANCE
+        )
+
+    def same_model(self, other: "Design") -> bool:
+        mine = (self.family, self.offset, self.redundant)
+        return mine == (other.family, other.offset, other.redundant) and self.same_span(other)
+
+    def indicators_lacking(self, other: "Design") -> list[str]:
+        """The indicator columns of `other`, which is the same model, that this one codes otherwise.
+
+        A ready-made 0/1 column counts only if there is no factor for the question to be about.
+        """
+
+        def has(column: np.ndarray) -> bool:
+            theirs = other.marks + column
+            gaps = (distance(self.marks + x, self.shares, theirs, other.shares) for x in self.x.T)
+            return any(gap < 10 * TOLERANCE for gap in gaps)
+
+        columns = zip(other.names, other.x.T, strict=True)
+        coded = {name: x for name, x in columns if np.isin(x, (-1, 0, 1)).all()}
+        of_factors = {name: x for name, x in coded.items() if name.endswith("]")}
+        ones = {name: x for name, x in coded.items() if not np.ptp(x)}
+        wanted = (of_factors or coded) | ones
+        return [name for name, column in wanted.items() if not has(column)]
+
+
+def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.ndarray) -> float:
+    """How far on average the values of one weighted collection must move to give the other."""
+    values = np.concatenate([a, b])
+    order = np.argsort(values)
+    surplus = np.cumsum(np.concatenate([a_shares, -b_shares])[order])
+    return float(np.abs(surplus[:-1]) @ np.diff(values[order]))
+
+
+def design_of(model: Any) -> Design:
+    """The design of a statsmodels model, row for row."""
+    y = np.asarray(model.endog, dtype=float).reshape(len(model.exog))
+    estimator = type(model).__name__
+    family = _FAMILIES.get(estimator, estimator[:40])
+    counts = weights = np.ones(len(y))
+    # OLS and Logit keep weights that they are given, but do not use them.
+    if estimator == "WLS":
+        weights = weights * model.weights
+    elif estimator == "GLS" and np.ndim(model.sigma) < 2:
+        family, weights = LINEAR, weights if model.sigma is None else 1 / model.sigma
+    elif estimator == "GLM":
+        family = f"{type(model.family).__name__} {type(model.family.link).__name__}".lower()
+        counts = counts * model.freq_weights
+        if family.startswith("binomial"):
+            counts = counts * model.var_weights * model.n_trials
+        else:
+            weights = weights * model.var_weights
+    offsets = [getattr(model, name, None) for name in ("offset", "exposure")]
+    return Design(
+        family,
+        y,
+        np.asarray(model.exog, dtype=float),
+        np.asarray(counts),
+        np.asarray(weights),
+        offset=any(np.any(offset) for offset in offsets),
+        response=str(model.endog_names)[:100],
+        names=tuple(str(name)[:100] for name in model.exog_names[: model.exog.shape[1]]),
+    )
+
+
+def read_design(evidence: Any) -> Design:
+    """The design in untrusted evidence. Raises an error if the evidence is damaged."""
+    rows, width = len(evidence["y"]), len(evidence["names"])
+    if not (0 < width <= MAX_COLUMNS and 0 < rows * width <= MAX_CELLS):
+        raise ValueError("too few or too many cells")
+    counts = numbers_of(evidence["counts"], rows)
+    weights = (
+        np.ones(rows) if evidence["weights"] is None else numbers_of(evidence["weights"], rows)
+    )
+    if min(counts.min(), weights.min()) < 1e-30:
+        raise ValueError("counts and weights must be positive")
+    return Design(
+        span_text(evidence["family"]),
+        numbers_of(evidence["y"], rows),
+        numbers_of(evidence["columns"], width, rows).T,
+        counts,
+        weights,
+        offset=bool(evidence["offset"]),
+        response=span_text(evidence["response"]),
+        names=tuple(span_text(name) for name in evidence["names"]),
+        params=None if evidence["params"] is None else numbers_of(evidence["params"], width),
+    )

@@ -1,0 +1,82 @@
+"""Retells a learner's model in terms of the question's own data: which rows, response and terms."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from refcell.answers.kind import Reference
+from refcell.answers.model.design import Design
+from refcell.answers.model.rows import (
+    Cause,
+    Rows,
+    has_response,
+    other_responses,
+    other_rows,
+    rows_of,
+)
+from refcell.answers.model.terms import Terms, find_terms, reference_terms
+from refcell.errors import RefcellError
+from refcell.exercises.data import load
+
+MAX_EXPLANATIONS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class ModelExplanation:
+    """Real rows with the learner's response values, and how they differ from the reference's."""
+
+    rows: Rows
+    cause: Cause | None = None  # None for the reference's own rows
+    flipped: bool = False
+    response: str | None = None  # the column modelled, unless it is the reference's response
+    wanted: Terms = frozenset()  # the reference's terms, on these rows
+    terms: Terms | None = None  # the learner's terms, if they could be worked out
+
+
+@lru_cache(maxsize=8)  # the diagnosis and the follow-through ask about the same pair
+def explain(given: Design, reference: Reference) -> ModelExplanation | None:
+    """The account that reproduces the learner's model, else the likeliest. None if none fits."""
+    spec = reference.answer.model.data.orig_exog.design_info
+    likeliest = None
+    # A formula need not work on other rows, for it may use the solution's own local arrays. The
+    # answer is wrong all the same, and only the detail of the diagnosis is lost.
+    with suppress(ArithmeticError, LookupError, NameError, TypeError, ValueError):
+        for explanation in islice(_explanations(given, reference), MAX_EXPLANATIONS):
+            rows, likeliest = explanation.rows, likeliest or explanation
+            if not given.weighted:
+                rows = rows.having(weights=np.ones(len(rows.frame)))
+            variables, wanted = reference_terms(spec, rows.frame)
+            terms = find_terms(given, rows.design, rows.frame, variables, wanted)
+            if terms is not None:
+                return replace(explanation, rows=rows, wanted=wanted, terms=terms)
+    return likeliest
+
+
+def _explanations(given: Design, reference: Reference) -> Iterator[ModelExplanation]:
+    def load_full(name: str) -> pd.DataFrame | None:
+        try:
+            return load(name, reference.root)
+        except RefcellError:
+            return None
+
+    model = reference.answer.model
+    right = rows_of(model)
+    if has_response(given, right.design):
+        yield ModelExplanation(right)
+    flipped = right.having(y=1 - right.design.y)
+    if right.design.binomial and has_response(given, flipped.design):
+        yield ModelExplanation(flipped, flipped=True)
+    if given.size == right.design.size:
+        for column, y in other_responses(given, right):
+            if np.isfinite(y).all() and has_response(given, (rows := right.having(y=y)).design):
+                yield ModelExplanation(rows, response=column)
+    samples = {
+        name: data for name, data in reference.givens.items() if isinstance(data, pd.DataFrame)
+    }
+    for cause, rows in other_rows(given, model, right, samples, load_full):
+        yield ModelExplanation(rows, cause)

@@ -1,0 +1,106 @@
+"""Refits a learner's mistaken model from the question's data, for later solutions to work from.
+
+Nothing of the learner's is evaluated: the formula is the reference's, plus terms that are spelt
+from the data's own column names.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+import statsmodels.api as sm
+
+from refcell.answers.model.design import LINEAR, LOGISTIC, Design
+from refcell.answers.model.explanation import ModelExplanation
+from refcell.answers.model.terms import in_order, matrix
+
+RESPONSE = "_response"
+
+
+def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[Any]:
+    """Fits with the learner's fitted values and the coefficient names of `right`, a model.
+
+    Terms that the learner lacks read as 0. Tests that count a design's columns need the
+    learner's own narrower design, so in that case a second fit has it.
+    """
+    if explanation.terms is None or given.offset:
+        return []
+    if not (estimator := _estimator(given, explanation.rows.design, right)):
+        return []
+    build, options = estimator
+    rows, spec = explanation.rows, right.data.orig_exog.design_info
+    extra = [
+        ":".join(sorted(variable.code for variable in term)) or "1"
+        for term in in_order(explanation.terms - explanation.wanted)
+        if all(variable.code for variable in term)
+    ]
+    predictors = " + ".join([right.formula.partition("~")[2], *extra])
+    # A formula may use the solution's local names, which patsy kept.
+    scopes = [info.state["eval_env"].namespace for info in spec.factor_infos.values()]
+    wide = build.from_formula(
+        f"{RESPONSE} ~ {predictors}",
+        rows.frame.assign(**{RESPONSE: rows.design.y}),
+        eval_env=patsy.EvalEnvironment([*scopes, {"np": np}]),
+        **options,
+    )
+    wide.data.frame, wide.data.ynames = rows.frame, right.endog_names
+    own = _independent(matrix(explanation.terms, len(rows.frame)))
+    if own.shape[1] == wide.exog.shape[1]:
+        return [_fit(wide)]
+    narrow, widened = (_fit(build(rows.design.y, own, **options)) for _ in range(2))
+    _widen(widened._results, wide)
+    return [widened, narrow]
+
+
+def refitted(given: Design) -> Any:
+    """The learner's model on their own rows and columns, for an exercise's rule to examine."""
+    y, x = pd.Series(given.y, name=given.response), pd.DataFrame(given.x, columns=given.names)
+    family = sm.families.Binomial() if given.binomial else sm.families.Gaussian()
+    return sm.GLM(y, x, family, freq_weights=given.counts, var_weights=given.weights).fit()
+
+
+def _estimator(given: Design, rows: Design, right: Any) -> tuple[Any, dict[str, Any]] | None:
+    """The class of model to fit and its options: the reference's class, where that will do."""
+    counted, families = bool((rows.counts != 1).any()), sm.families
+    if isinstance(right, sm.GLM) and (given.binomial or counted):
+        by_frequency = not given.binomial or np.any(right.freq_weights != 1)
+        options = {"freq_weights" if by_frequency else "var_weights": rows.counts}
+        family = {
+            LINEAR: families.Gaussian(),
+            LOGISTIC: families.Binomial(),
+            "binomial probit": families.Binomial(families.links.Probit()),
+        }.get(given.family)
+        return (sm.GLM, options | {"family": family}) if family else None
+    if given.family == LINEAR:
+        return (sm.WLS, {"weights": rows.weights}) if rows.weighted else (sm.OLS, {})
+    build = {LOGISTIC: sm.Logit, "binomial probit": sm.Probit}.get(given.family)
+    return (build, {}) if build else None
+
+
+def _fit(model: Any) -> Any:
+    return model.fit(disp=False) if isinstance(model, sm.Logit | sm.Probit) else model.fit()
+
+
+def _independent(x: np.ndarray) -> np.ndarray:
+    """The columns that are not combinations of earlier ones."""
+    kept: list[int] = []
+    for column in range(x.shape[1]):
+        if np.linalg.matrix_rank(x[:, [*kept, column]]) > len(kept):
+            kept.append(column)
+    return x[:, kept]
+
+
+def _widen(results: Any, wide: Any) -> None:
+    """Restate a fit in the columns of a wider model, keeping its own degrees of freedom."""
+    model = results.model
+    lengths = np.linalg.norm(wide.exog, axis=0)[:, None]
+    to_wide = np.linalg.lstsq(wide.exog, model.exog, rcond=None)[0]
+    to_wide[np.abs(to_wide) * lengths < 1e-9 * np.linalg.norm(model.exog, axis=0)] = 0
+    results.params = to_wide @ results.params
+    results.normalized_cov_params = to_wide @ results.normalized_cov_params @ to_wide.T
+    model.exog, model.data, model.formula = wide.exog, wide.data, wide.formula
+    if isinstance(model, sm.WLS):
+        model.wexog, model.pinv_wexog = wide.wexog, to_wide @ model.pinv_wexog
+        model.normalized_cov_params = results.normalized_cov_params
+    results._cache.clear()

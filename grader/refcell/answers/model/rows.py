@@ -1,0 +1,174 @@
+"""The rows and responses that a learner might have used, all taken from the question's data."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.answers.model.design import Design, design_of
+from refcell.answers.model.terms import MAX_LEVELS, columns_named, evaluate
+
+
+class Cause(Enum):
+    """Why the rows are not the reference's."""
+
+    COUNTS_IGNORED = auto()
+    NO_FILTER = auto()
+    FULL_DATA = auto()
+    DROPNA = auto()
+    BOUNDARY = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows of data, with a design that holds their response, counts and weights."""
+
+    frame: pd.DataFrame
+    design: Design
+
+    def having(self, **changes: Any) -> "Rows":
+        return Rows(self.frame, replace(self.design, **changes))
+
+
+def _kept(design: Design, mask: np.ndarray) -> Design:
+    parts = {name: getattr(design, name)[mask] for name in ("y", "x", "counts", "weights")}
+    return replace(design, **parts)
+
+
+def rows_of(model: Any) -> Rows:
+    """The rows that a formula model was fitted to."""
+    frame = pd.DataFrame(model.data.frame)
+    used = np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", []))
+    design = design_of(model)
+    return Rows(frame.iloc[used], replace(design, x=design.x[:, :0]))
+
+
+def has_response(given: Design, rows: Design) -> bool:
+    return given.size == rows.size and given.same_response(rows.one_outcome_a_row())
+
+
+def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarray]]:
+    """Each data column that could be a response, with its name, on the scales that people use."""
+    own = columns_named(right.design.response, right.frame)
+    if not given.binomial:
+        yield (own or [""])[0], right.design.y * given.spread / right.design.spread
+    for column, series in right.frame.items():
+        if not pd.api.types.is_numeric_dtype(series):
+            if series.nunique() == 2:
+                first = (series == series.iloc[0]).to_numpy(dtype=float)
+                yield from [(str(column), first), (str(column), 1 - first)]
+            continue
+        values = series.to_numpy(dtype=float, na_value=np.nan)
+        yield str(column), values
+        if column in own and values.min() > 0:
+            powers = np.log(np.abs(given.y).max()) / np.log([values.max(), values.min()])
+            scales = [np.log(values), np.log10(values), 100 / values, *values ** powers[:, None]]
+            yield from ((str(column), scale) for scale in scales)
+
+
+def other_rows(
+    given: Design,
+    model: Any,
+    right: Rows,
+    samples: Mapping[str, pd.DataFrame],
+    load_full: Callable[[str], pd.DataFrame | None],
+) -> Iterator[tuple[Cause, Rows]]:
+    """Other choices of rows that have the learner's response values, the likeliest first."""
+    if given.size < right.design.size:
+        first_copies = ~right.frame.duplicated().to_numpy()
+        once = right.having(counts=np.ones(len(right.frame)))
+        yield from _matching(given, once, [(Cause.COUNTS_IGNORED, first_copies)])
+    for name, sample in samples.items():
+        if source := _as_source(sample, model, right):
+            yield from _matching(given, source, _choices(given, source, right))
+        full = load_full(name)
+        if full is None or len(full) == len(sample):
+            continue
+        if source := _as_source(full, model, right):
+            choices = ((Cause.FULL_DATA, mask) for _, mask in _choices(given, source, right))
+            yield from _matching(given, source, choices)
+    yield from _matching(given, right, _choices(given, right, right))
+
+
+def _matching(given: Design, source: Rows, choices: Any) -> Iterator[tuple[Cause, Rows]]:
+    for cause, mask in choices:
+        if source.design.counts[mask].sum() != given.size:
+            continue
+        design = _kept(source.design, mask)
+        flips = [replace(design, y=1 - design.y)] if design.binomial else []
+        for each in (design, *flips):
+            if has_response(given, each):
+                yield cause, Rows(source.frame[mask], each)
+
+
+def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[Cause, np.ndarray]]:
+    frame, size = source.frame, int(given.size)
+    yield Cause.NO_FILTER, np.ones(len(frame), dtype=bool)
+    if not 0 < size < source.design.size:
+        return
+    yield Cause.DROPNA, frame.notna().all(axis=1).to_numpy()
+    if size == len(frame) - 1 and not given.binomial:
+        missing = source.design.y.sum() - given.counts @ given.y
+        singles = np.flatnonzero(np.abs(source.design.y - missing) < 1e-6 * given.spread)
+    else:
+        singles = np.array([], dtype=int)
+    for column, series in frame.items():
+        if pd.api.types.is_numeric_dtype(series) and size < len(frame):
+            values = series.to_numpy(dtype=float, na_value=np.nan)
+            wanted = len(np.unique(right.frame[column].to_numpy(dtype=float, na_value=np.nan)))
+            for signed in (values, -values):
+                mask = signed <= np.sort(signed)[size - 1]
+                beside = abs(len(np.unique(values[mask])) - wanted) == 1 < wanted - 1
+                filtered = size != len(frame) - 1 or len(right.frame) < len(frame)
+                yield Cause.BOUNDARY if beside and filtered else Cause.OTHER, mask
+        codes, levels = pd.factorize(series)
+        if len(levels) <= MAX_LEVELS:
+            yield Cause.OTHER, np.isin(codes, np.flatnonzero(levels.isin(right.frame[column])))
+            for code in range(len(levels)):
+                yield from [(Cause.OTHER, codes == code), (Cause.OTHER, codes != code)]
+    for row in singles:
+        yield Cause.OTHER, np.arange(len(frame)) != row
+
+
+def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
+    """A data set as the reference solution would have prepared it, but with no row left out."""
+    responses = list(model.data.orig_endog.design_info.factor_infos.values())
+    predictors = model.data.orig_exog.design_info.factor_infos
+    if len(responses) > 1 or right.design.weighted or right.design.size != len(right.frame):
+        return None
+    codes = [factor.name() for factor in (responses[0].factor, *predictors)]
+    needed = list(dict.fromkeys(c for code in codes for c in columns_named(code, right.frame)))
+    shared = [column for column in data.columns if column in right.frame]
+    frame = data[shared]
+    for column in needed:
+        if column not in shared:
+            derived = _derive(right.frame[column], right.frame[shared], data)
+            if derived is None:
+                return None
+            frame = frame.assign(**{column: derived})
+    frame = frame.dropna(subset=needed)
+    y = evaluate(responses[0], frame)
+    if responses[0].type == "categorical":  # glm models the first level
+        y = y == responses[0].categories[0]
+    ones = np.ones(len(frame))
+    design = replace(right.design, y=np.asarray(y, dtype=float), counts=ones, weights=ones)
+    return Rows(frame, replace(design, x=np.empty((len(frame), 0))))
+
+
+def _derive(made: pd.Series, known: pd.DataFrame, data: pd.DataFrame) -> np.ndarray | None:
+    """Extend to all of `data` a column that the solution made by recoding or centring another."""
+    numeric = pd.api.types.is_numeric_dtype
+    for column, series in known.items():
+        if numeric(series) and numeric(made) and not series.hasnans and series.nunique() > 2:
+            line = np.polyfit(series, made.astype(float), 1)
+            if np.allclose(np.polyval(line, series), made):
+                return np.polyval(line, data[column])
+        elif series.nunique() <= MAX_LEVELS:
+            table = dict(zip(series.tolist(), made.tolist(), strict=True))
+            if [table.get(value) for value in series.tolist()] == made.tolist():
+                return data[column].astype(object).map(table).to_numpy()
+    return None

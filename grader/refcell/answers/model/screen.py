@@ -1,0 +1,85 @@
+"""What is wrong with a model whatever the question was."""
+
+import numpy as np
+
+from refcell.answers.kind import wrong
+from refcell.answers.model.design import LINEAR, LOGISTIC, Design
+from refcell.answers.verdict import Verdict
+
+
+def screen_design(design: Design) -> Verdict | None:
+    if design.redundant:
+        return _redundancy(design)
+    if not is_best_fit(design):
+        return wrong(
+            "The coefficients are not the best fit to these rows: the fit was penalised, or "
+            "stopped before it converged. Call `.fit()` with its default method.",
+            "not-converged",
+        )
+    return None
+
+
+def _redundancy(design: Design) -> Verdict:
+    empty = np.flatnonzero(~design.x.any(axis=0))
+    if len(empty):
+        return wrong(
+            f"The column `{design.names[empty[0]]}` is 0 in every row, so its coefficient means "
+            "nothing. Check that you kept the rows you meant to. If that level should be gone, "
+            "drop it with `.cat.remove_unused_categories()` before you fit.",
+            "unused-category",
+        )
+    tied = _first_dependency(design.x)
+    name, columns = design.names[tied[-1]], design.x[:, tied]
+    constant = np.ptp(columns, axis=0) == 0
+    indicators = np.isin(columns, (0, 1)).all(axis=0)
+    if indicators.all() and len(tied) > 2 and constant.any():
+        name = design.names[tied[~constant][-1]]
+        if "[T." in name:  # the formula left a level out, so that level must have no rows
+            return wrong(
+                f"`{name}` and its fellow indicators add up to the intercept, because no row "
+                "has the reference level. Check that you kept the rows you meant to. If that "
+                "level should be gone, drop it with `.cat.remove_unused_categories()`.",
+                "unused-category",
+            )
+        return wrong(
+            f"`{name}` and its fellow indicators add up to the intercept's column of ones, so "
+            "the coefficients are not unique. This is the dummy trap: beside an intercept, a "
+            "factor with K levels needs only K - 1 indicators.",
+            "dummy-trap",
+        )
+    return wrong(
+        f"The column `{name}` can be worked out from the other columns, so the coefficients are "
+        "not unique. Look for a predictor that is in twice, or a factor that has a column for "
+        "every one of its levels.",
+        "redundant-column",
+    )
+
+
+def _first_dependency(x: np.ndarray) -> np.ndarray:
+    """The first column that is a combination of earlier ones, after those that make it up."""
+    x = x / np.abs(x).max(axis=0)
+    x = x / np.linalg.norm(x, axis=0)
+    new = np.r_[np.abs(np.diag(np.linalg.qr(x, mode="r"))), 0][: x.shape[1]]
+    last = int(np.argmin(np.maximum(new, 1e-8)))
+    parts = np.linalg.lstsq(x[:, :last], x[:, last], rcond=None)[0]
+    return np.r_[np.flatnonzero(np.abs(parts) > 1e-6), last]
+
+
+def is_best_fit(design: Design) -> bool:
+    """Whether a further Newton step would move the fit by under a tenth of a standard error."""
+    if design.params is None:
+        return False
+    if design.offset or design.family not in (LINEAR, LOGISTIC):
+        return True
+    fitted, mass = design.x @ design.params, design.counts * design.weights
+    if design.family == LOGISTIC:
+        fitted = (1 + np.tanh(fitted / 2)) / 2
+        variance = fitted * (1 - fitted) + 1e-12
+    else:
+        floor = 1e-12 * np.average(design.y**2, weights=mass) + 1e-300
+        variance = np.average((design.y - fitted) ** 2, weights=mass) + floor
+        mass = mass * design.size / mass.sum()
+    root = np.sqrt(mass * variance)
+    scaled, residuals = design.basis * root[:, None], mass * (design.y - fitted) / root
+    step = scaled @ np.linalg.lstsq(scaled, residuals, rcond=None)[0]
+    return bool(step @ step < 0.01)

@@ -1,0 +1,209 @@
+"""Works out which terms a learner's design has, by building designs from the data until one fits.
+
+A term here is a set of variables, standing for the products of their columns; a factor's columns
+leave out its first level, and the empty term is the intercept. `a * b` is four such terms.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import chain, combinations, islice
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.answers.model.design import Design
+
+MAX_LEVELS = 40
+MAX_CHANGES = 4
+MAX_CONSIDERED = 3_000
+MAX_BUILT = 24
+TRANSFORMS = {"np.log({})": np.log, "np.sqrt({})": np.sqrt, "I(1 / {})": np.reciprocal}
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    code: str  # as a formula writes it; never text from a learner. Empty if no formula could.
+    column: str  # the data column that it is made from
+    values: np.ndarray
+    factor: bool = False
+
+
+Term = frozenset[Variable]
+Terms = frozenset[Term]
+
+
+def columns_named(code: str, frame: pd.DataFrame) -> list[str]:
+    """The data columns that a piece of a formula uses."""
+    words = re.findall(r"""Q\(\s*['"](.+?)['"]\s*\)|['"].*?['"]|(\w+)\b(?!\s*[(.])""", code)
+    return [name for quoted, bare in words if (name := quoted or bare) in frame]
+
+
+def evaluate(info: Any, frame: pd.DataFrame) -> Any:
+    """The values on these rows of one of patsy's factors."""
+    values = info.factor.eval(info.state, frame)
+    return values.data if hasattr(values, "contrast") else values  # C() wraps its argument
+
+
+def reference_terms(spec: Any, frame: pd.DataFrame) -> tuple[list[Variable], Terms]:
+    """The variables and terms of a formula's right-hand side, on these rows."""
+    variables = {}
+    for factor in dict.fromkeys(factor for term in spec.terms for factor in term.factors):
+        info, code = spec.factor_infos[factor], factor.name()
+        column, values = [*columns_named(code, frame), code][0], evaluate(info, frame)
+        if info.type == "categorical":
+            variables[factor] = _factor(code, column, values)
+        else:
+            variables[factor] = _number(code, column, values)
+    terms = set()
+    for term in spec.terms:
+        members = frozenset(variables[factor] for factor in term.factors)
+        factors = [variable for variable in members if variable.factor]
+        terms |= {members - set(left_out) for left_out in _subsets(factors, len(factors))}
+    return list(variables.values()), frozenset(terms)
+
+
+def _subsets(items: list[Any], most: int) -> Iterator[tuple[Any, ...]]:
+    return chain.from_iterable(combinations(items, size) for size in range(most + 1))
+
+
+def _number(code: str, column: str, values: Any) -> Variable:
+    return Variable(code, column, np.asarray(values, dtype=float).reshape(len(values), -1))
+
+
+def _factor(code: str, column: str, values: Any) -> Variable:
+    codes, levels = pd.factorize(pd.Series(values), sort=True)
+    return Variable(code, column, 1.0 * (codes[:, None] == np.arange(1, len(levels))), True)
+
+
+def _level_columns(factor: Variable) -> np.ndarray:
+    return np.column_stack([1 - factor.values.sum(axis=1), factor.values])
+
+
+def in_order(terms: Terms) -> list[Term]:
+    return sorted(terms, key=lambda term: (len(term), sorted((v.column, v.code) for v in term)))
+
+
+def matrix(terms: Terms, rows: int) -> np.ndarray:
+    def times(left: np.ndarray, right: Variable) -> np.ndarray:
+        return (left[:, :, None] * right.values[:, None, :]).reshape(rows, -1)
+
+    return np.hstack([reduce(times, term, np.ones((rows, 1))) for term in in_order(terms)])
+
+
+def find_terms(
+    given: Design, rows: Design, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
+) -> Terms | None:
+    """The terms that give the learner's design on these rows, nearest to `wanted` first."""
+
+    def gives(terms: Terms) -> bool:
+        design = replace(rows, x=matrix(terms, len(frame)))
+        return design.one_outcome_a_row().same_span(given)
+
+    def plausible(terms: Terms) -> bool:
+        width = sum(prod(variable.values.shape[1] for variable in term) for term in terms)
+        return bool(terms) and given.rank <= width <= given.x.shape[1]
+
+    if plausible(wanted) and gives(wanted):
+        return wanted
+    pool, start = _starting_point(_Clues(given, rows), frame, variables, wanted)
+    changes = _subsets(_possible_terms(pool, start, frame), MAX_CHANGES)
+    candidates = (start ^ frozenset(change) for change in islice(changes, MAX_CONSIDERED))
+    return next(filter(gives, islice(filter(plausible, candidates), MAX_BUILT)), None)
+
+
+def _possible_terms(pool: list[Variable], start: Terms, frame: pd.DataFrame) -> list[Term]:
+    mixed = (each for each in _subsets(pool, 3) if len({v.column for v in each}) == len(each))
+    squares = [
+        frozenset([Variable(f"I({v.code} ** 2)", v.column, v.values**2)])
+        for v in pool
+        if v.code in (v.column, _quoted(v.column)) and not v.factor and v.column in frame
+    ]
+    highest_first = in_order(start)[::-1]
+    return list(dict.fromkeys([*highest_first, *map(frozenset, mixed), *squares]))
+
+
+class _Clues:
+    """Recognises data in the learner's columns by their correlation with the response."""
+
+    def __init__(self, given: Design, rows: Design) -> None:
+        self.given, self.rows = given, rows
+        self.correlations = _correlations(given.x, given)
+        self.unexplained = np.ptp(given.x, axis=0) > 0
+
+    def claim(self, variable: Variable) -> bool:
+        """Whether the variable accounts for columns that nothing has accounted for yet."""
+        columns = _level_columns(variable) if variable.factor else variable.values
+        gaps = np.abs(_correlations(columns, self.rows)[:, None] - self.correlations)
+        found = (gaps < 1e-7) & self.unexplained
+        if found.any(axis=1).sum() < max(variable.values.shape[1], 1):
+            return False
+        self.unexplained &= ~found.any(axis=0)
+        return True
+
+    def numbered(self, factor: Variable) -> Iterator[Variable]:
+        """The factor with a number for each level, as any of the learner's columns might have."""
+        levels = _level_columns(factor)
+        for column in self.given.x.T[self.unexplained]:
+            numbers = np.unique(column)
+            if len(numbers) == levels.shape[1] > 2:
+                theirs = _group_order(column[:, None] == numbers, self.given)
+                values = levels[:, _group_order(levels, self.rows)] @ numbers[theirs]
+                yield _number("", factor.column, values)
+
+
+def _correlations(columns: np.ndarray, design: Design) -> np.ndarray:
+    """In size, and up to a factor that is the same for all columns."""
+    centred = columns - design.shares @ columns
+    with np.errstate(all="ignore"):
+        spreads = np.sqrt(design.shares @ centred**2)
+        scale = 1.0 if design.binomial else design.spread
+        return np.abs((design.shares * design.y) @ centred / spreads / scale)
+
+
+def _group_order(indicators: np.ndarray, design: Design) -> np.ndarray:
+    return np.argsort((design.shares * (design.y + np.pi)) @ indicators)
+
+
+def _starting_point(
+    clues: _Clues, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
+) -> tuple[list[Variable], Terms]:
+    """The reference's terms, with the learner's other variables swapped in or added."""
+    unseen = {v.column: v for v in variables if not clues.claim(v)}
+    numbered = (other for v in list(unseen.values()) if v.factor for other in clues.numbered(v))
+    pool, terms = list(variables), wanted
+    for other in chain(numbered, _readings(frame, {v.column for v in variables})):
+        if not clues.unexplained.any():
+            break
+        if not clues.claim(other):
+            continue
+        pool.append(other)
+        if old := unseen.pop(other.column, None):
+            pool.remove(old)
+            terms = frozenset(term - {old} | {other} if old in term else term for term in terms)
+        else:
+            terms |= {frozenset([other])}
+    return pool, terms
+
+
+def _readings(frame: pd.DataFrame, used: set[str]) -> Iterator[Variable]:
+    """The ways in which each data column might have gone into a model."""
+    for column in sorted(frame.columns, key=lambda column: column not in used):
+        values, code = frame[column], _quoted(column)
+        if values.hasnans:
+            continue
+        numeric = pd.api.types.is_numeric_dtype(values) and values.dtype != bool
+        if numeric:
+            yield (plain := _number(code, column, values))
+            if column in used and (plain.values > 0).all():
+                for form, transform in TRANSFORMS.items():
+                    yield Variable(form.format(code), column, transform(plain.values))
+        if 1 < values.nunique() <= MAX_LEVELS:
+            yield _factor(f"C({code})" if numeric else code, column, values)
+
+
+def _quoted(column: str) -> str:
+    return column if str(column).isidentifier() else f"Q({column!r})"

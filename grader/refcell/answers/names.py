@@ -1,0 +1,82 @@
+"""Recognises labels and names however they are spelt."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from refcell.text import caseless, simplified
+
+simplified_label = partial(simplified, keep_maths=True)
+SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
+    str,
+    caseless,
+    simplified_label,
+)  # strictest first
+
+
+def _words(name: str) -> frozenset[str]:
+    """`C(Type)[T.Large]`, `Type[Large]` and `Type_Large` have the same words."""
+    bare = re.sub(r"\bC\(|\[T\.|, *Treatment\([^)]*\)", " ", name.replace("'", ""))
+    return frozenset(re.findall(r"[^\W_]+", bare.casefold()))
+
+
+def recognise(name: str, options: Sequence[str]) -> str | None:
+    """The one option that a name stands for. A coefficient's name stands for its level."""
+    levels = re.findall(r"\[(?:T\.)?([^\[\]]+)\]", name)
+    for text in [name, *levels] if len(levels) == 1 else [name]:
+        for spelling in SPELLINGS:
+            wanted = spelling(text)
+            found = [option for option in options if spelling(option) == wanted]
+            if wanted and len(found) == 1:
+                return found[0]
+    return None
+
+
+def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
+    """For each wanted name's position, that of the one given name that means the same."""
+    pairs: dict[int, int] = {}
+    for spelling in (*SPELLINGS, _words):
+        ours, theirs = _unpaired(wanted, given, pairs)
+        left, right = _unique(wanted, ours, spelling), _unique(given, theirs, spelling)
+        pairs |= {left[key]: right[key] for key in left if key and key in right}
+    ours, theirs = _unpaired(wanted, given, pairs)
+    if len(ours) * len(theirs) <= 10_000:
+        # One name may say more than the other, as `Type_Large` does beside `Large`.
+        a, b = {i: _words(wanted[i]) for i in ours}, {j: _words(given[j]) for j in theirs}
+        links = [(i, j) for i in a for j in b if a[i] and b[j] and (a[i] < b[j] or a[i] > b[j])]
+        firsts, seconds = [i for i, _ in links], [j for _, j in links]
+        pairs |= {i: j for i, j in links if firsts.count(i) == seconds.count(j) == 1}
+    return pairs
+
+
+def pair_initials(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
+    """The same for `F` and `M` beside `female` and `male`, if that settles every wanted name."""
+    ours, theirs = (
+        _unique(names, list(range(len(names))), lambda name: name[:1].casefold())
+        for names in (wanted, given)
+    )
+    pairs = {i: theirs[initial] for initial, i in ours.items() if initial in theirs}
+    shorter = (min(wanted[i], given[j], key=len) for i, j in pairs.items())
+    letters = all(len(name) == 1 and name.isalpha() for name in shorter)
+    return pairs if letters and len(pairs) == len(wanted) else {}
+
+
+def _unpaired(
+    wanted: Sequence[str], given: Sequence[str], pairs: dict[int, int]
+) -> tuple[list[int], list[int]]:
+    ours = [i for i in range(len(wanted)) if i not in pairs]
+    return ours, sorted(set(range(len(given))) - set(pairs.values())) if ours else []
+
+
+def _unique(
+    names: Sequence[str], positions: list[int], spelling: Callable[[str], Hashable]
+) -> dict[Hashable, int]:
+    groups: dict[Hashable, list[int]] = {}
+    for position in positions:
+        groups.setdefault(spelling(names[position]), []).append(position)
+    return {key: group[0] for key, group in groups.items() if len(group) == 1}
+
+
+def are_positions(names: Sequence[str]) -> bool:
+    """Whether these are the numbers that pandas gives to rows and columns that have no names."""
+    return all(name.isdecimal() for name in names)

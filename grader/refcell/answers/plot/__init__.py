@@ -1,0 +1,1 @@
+"""A matplotlib plot as an answer."""

@@ -1,0 +1,176 @@
+"""What is drawn on a set of axes, read from untrusted evidence, and when two lines agree."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from refcell.answers.reading import numbers_of, span_text
+
+MAX_PANELS = 24
+MAX_LINES = 200
+MAX_VERTICES = 200
+MAX_POINTS = 25_000
+
+# As shares of the height of the plot.
+UNSEEN = 0.003  # a gap that nobody would see
+MOST_ROUNDING = 0.025  # the most that rounded coefficients can excuse
+MOST_CHORD = 0.03  # how far the straight pieces of a curve may cut its corners
+# `summary()` prints four decimals, and a group's intercept or slope is the sum of two numbers.
+ROUNDING = 1e-4
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    dashes: str = ""
+    marker: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: np.ndarray  # ascending
+    y: np.ndarray
+    look: Look
+    guide: bool = False  # drawn by `axhline`
+
+    @property
+    def straight(self) -> bool:
+        return len(self.x) == 2
+
+    @property
+    def slope(self) -> float:
+        return float((self.y[-1] - self.y[0]) / (self.x[-1] - self.x[0]))
+
+    def at(self, x: np.ndarray) -> np.ndarray:
+        if self.straight:
+            return self.y[0] + self.slope * (x - self.x[0])
+        return np.interp(x, self.x, self.y)
+
+    def gap_to(self, drawn: "Line", height: float) -> float:
+        """How far a drawn line strays from this one, as a multiple of what is allowed."""
+
+        def worst(x: np.ndarray, y: np.ndarray, slack: float = 0.0) -> float:
+            rounding = np.minimum(ROUNDING * (1 + np.abs(x)), MOST_ROUNDING * height)
+            allowed = rounding + (UNSEEN + slack) * height
+            return float(np.max(np.abs(y - self.at(x)) / allowed, initial=0))
+
+        if self.straight:
+            # Extended to where the data are, so that a short piece cannot hide a wrong slope.
+            slope, intercept = np.polyfit(drawn.x - self.x[0], drawn.y, 1)
+            bend = np.abs(drawn.y - intercept - slope * (drawn.x - self.x[0])).max()
+            ends = intercept + slope * (self.x - self.x[0])
+            return max(worst(self.x, ends), bend / (UNSEEN * height))
+        low, high = max(self.x[0], drawn.x[0]), min(self.x[-1], drawn.x[-1])
+        if high - low < 0.25 * np.ptp(self.x):  # too little of a curve to tell which it is
+            return np.inf
+        theirs = (low <= drawn.x) & (drawn.x <= high)
+        ours = self.x[(low <= self.x) & (self.x <= high)]
+        return max(
+            worst(drawn.x[theirs], drawn.y[theirs], self._corner_cutting / height),
+            worst(ours, drawn.at(ours), MOST_CHORD),
+        )
+
+    @cached_property
+    def _corner_cutting(self) -> float:
+        """About how far this curve's own straight pieces lie from the true curve."""
+        halved = np.interp(self.x[1:-1:2], self.x[::2], self.y[::2])
+        return float(np.median(np.abs(halved - self.y[1:-1:2]))) if len(self.x) > 8 else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    xy: np.ndarray
+    look: Look
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    look: Look
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    x_label: str
+    y_label: str
+    title: str
+    lines: tuple[Line, ...]
+    clouds: tuple[Cloud, ...]
+    legend: tuple[Entry, ...]
+
+    @cached_property
+    def xy(self) -> np.ndarray:
+        return np.vstack([np.empty((0, 2)), *(cloud.xy for cloud in self.clouds)])
+
+    @cached_property
+    def height(self) -> float:
+        y = np.concatenate([self.xy[:, 1], *(line.y for line in self.lines)])
+        return float(np.ptp(y) or np.abs(y).max() or 1) if len(y) else 1.0
+
+    @cached_property
+    def fits(self) -> list[Line]:
+        """The lines that matter: all but level guides that the legend does not name."""
+        named = {entry.look for entry in self.legend}
+        fits = [line for line in self.lines if not line.guide or line.look in named]
+        return fits if fits or self.clouds else list(self.lines)
+
+    def transposed(self) -> "Panel":
+        turned = [(line, np.argsort(line.y)) for line in self.lines if np.ptp(line.y)]
+        return replace(
+            self,
+            lines=tuple(replace(line, x=line.y[up], y=line.x[up]) for line, up in turned),
+            clouds=tuple(replace(cloud, xy=cloud.xy[:, ::-1]) for cloud in self.clouds),
+        )
+
+
+def overlaid(panels: list[Panel]) -> Panel:
+    """Several panels as one, for a plot with a panel for each group, or with twin axes."""
+    entries = [entry for panel in panels for entry in panel.legend]
+    if not entries and len({panel.title for panel in panels}) > 1:  # the titles name the groups
+        entries = [Entry(panel.title, line.look) for panel in panels for line in panel.fits]
+    return Panel(
+        max(panel.x_label for panel in panels),
+        max(panel.y_label for panel in panels),
+        "",
+        tuple(line for panel in panels for line in panel.lines),
+        tuple(cloud for panel in panels for cloud in panel.clouds),
+        tuple(dict.fromkeys(entries)),
+    )
+
+
+def read_panels(evidence: Any) -> list[Panel]:
+    """Raises an error if the evidence is damaged."""
+    saved = evidence["panels"]
+    for part, most in (("lines", MAX_LINES), ("legend", 4 * MAX_LINES), ("points", 5 * MAX_LINES)):
+        if len(saved) > MAX_PANELS or sum(len(panel[part]) for panel in saved) > most:
+            raise ValueError("too much is drawn")
+    return [
+        Panel(
+            span_text(panel["x_label"]),
+            span_text(panel["y_label"]),
+            span_text(panel["title"]),
+            tuple(_line(line) for line in panel["lines"]),
+            tuple(Cloud(_xy(cloud, MAX_POINTS), _look(cloud)) for cloud in panel["points"]),
+            tuple(Entry(span_text(entry["text"]), _look(entry)) for entry in panel["legend"]),
+        )
+        for panel in saved
+    ]
+
+
+def _xy(saved: Any, most: int) -> np.ndarray:
+    if not 0 < len(saved["x"]) <= most:
+        raise ValueError("too few or too many points")
+    return numbers_of([saved["x"], saved["y"]], 2, len(saved["x"])).T
+
+
+def _line(saved: Any) -> Line:
+    x, y = _xy(saved, MAX_VERTICES).T
+    if (np.diff(x) < 0).any() or np.ptp(x) < 1e-60:
+        raise ValueError("a line must run from left to right")
+    return Line(x, y, _look(saved), bool(saved["guide"]))
+
+
+def _look(saved: Any) -> Look:
+    return Look(*(span_text(saved.get(part, "")) for part in ("colour", "dashes", "marker")))

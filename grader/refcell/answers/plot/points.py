@@ -1,0 +1,59 @@
+"""Whether the points of the reference are on a learner's plot, jittered or not."""
+
+from collections.abc import Sequence
+from itertools import chain, combinations, islice
+
+import numpy as np
+
+from refcell.answers.plot.drawing import Cloud
+
+# As shares of an axis.
+UNMOVED = 0.004
+JITTER = 0.08
+MAX_SELECTIONS = 2_000
+
+
+def has_points(clouds: Sequence[Cloud], wanted: np.ndarray) -> bool:
+    """Whether some of the clouds together are the wanted points. Others are harmless extras."""
+    total = sum(len(cloud.xy) for cloud in clouds)
+    smallest_first = sorted(clouds, key=lambda cloud: len(cloud.xy))
+    extras = chain.from_iterable(combinations(smallest_first, n) for n in range(len(clouds)))
+    fitting = (
+        np.vstack([cloud.xy for cloud in clouds if cloud not in left_out])
+        for left_out in islice(extras, MAX_SELECTIONS)
+        if total - sum(len(cloud.xy) for cloud in left_out) == len(wanted)
+    )
+    if any(same_cloud(xy, wanted) for xy in islice(fitting, 20)):
+        return True
+    # Points that are drawn twice, or equal points drawn once, look no different.
+    drawn = np.vstack([np.empty((0, 2)), *(cloud.xy for cloud in clouds)])
+    distinct, copies = np.unique(drawn, axis=0, return_counts=True)
+    once = np.repeat(distinct, copies // np.gcd.reduce(copies), axis=0)
+    return same_cloud(once, wanted) or same_cloud(distinct, np.unique(wanted, axis=0))
+
+
+def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:
+    """Whether the points pair up, as far as shows from the side, from below and aslant."""
+    if len(drawn) != len(wanted) or not len(wanted):
+        return len(drawn) == len(wanted)
+    spans = np.ptp(wanted, axis=0)
+    spans = np.where(spans > 0, spans, 1)
+    drawn, wanted = drawn / spans, wanted / spans
+    x_play, y_play = _play(wanted[:, 0]), _play(wanted[:, 1])
+    # Only values that pile up are jittered. Without this, another model's residuals would pass.
+    if y_play == JITTER and len(np.unique(wanted[:, 1])) > 0.8 * len(wanted):
+        y_play = UNMOVED
+    views = np.array([[1, 0, 0.5, 0.5], [0, 1, 0.5, -0.5]]) / [[x_play], [y_play]]
+    gaps = np.sort(drawn @ views, axis=0) - np.sort(wanted @ views, axis=0)
+    return bool(np.abs(gaps).max() <= 1)
+
+
+def _play(values: np.ndarray) -> float:
+    """How far jitter may move a value: further where the values stand in a few separate bands."""
+    ordered = np.sort(values)
+    breaks = np.flatnonzero(np.diff(ordered) > JITTER)
+    bands = np.split(ordered, breaks + 1)
+    if len(bands) == 1 or min(map(len, bands)) < 3:
+        return JITTER if np.ptp(values) else 0.5
+    step = np.diff([band.mean() for band in bands]).min()
+    return max(JITTER, 0.5 * step) if max(map(np.ptp, bands)) < 0.8 * step else JITTER

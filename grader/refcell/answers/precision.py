@@ -1,0 +1,57 @@
+"""A stated precision, and the tolerance that follows from it."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+from refcell.answers.kind import Kind
+from refcell.errors import RefcellError
+
+# In units of the last place asked for: a half for rounding, and a tenth for hand arithmetic.
+TOLERANCE = 0.6
+# Spelt out, so that no message holds a numeral that might be somebody's answer.
+COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+
+
+@dataclass(frozen=True)
+class Precise(Kind):
+    """A kind made of numbers, asked for to some `decimals` or significant `digits`."""
+
+    decimals: int | None = None
+    digits: int | None = None
+    numeric: ClassVar[bool] = True
+    usual: ClassVar[tuple[str, int]] = ("digits", 4)
+
+    def __post_init__(self) -> None:
+        if self.decimals is None and self.digits is None:
+            object.__setattr__(self, *self.usual)
+        by_decimals = self.digits is None and self.decimals in range(11)
+        if not (by_decimals or (self.decimals is None and self.digits in range(1, 11))):
+            raise RefcellError("Give either decimals (0 to 10) or digits (1 to 10).")
+
+    def precision(self) -> str:
+        """The end of the sentence "Give it ..."."""
+        if self.decimals == 0:
+            return "to the nearest whole number or better"
+        count = self.digits or self.decimals or 0
+        what = "significant figure" if self.digits else "decimal place"
+        return f"to at least {COUNTS[count]} {what}{'s' if count > 1 else ''}"
+
+    def places(self, value: float) -> int:
+        """The decimal places asked for in a value of this size."""
+        if self.digits is None:
+            return self.decimals or 0
+        return self.digits - 1 - math.floor(math.log10(abs(value))) if value else 12
+
+    def unit(self, value: float) -> float:
+        return 10.0 ** -self.places(value)
+
+    def agrees(self, given: float, expected: float) -> bool:
+        # To three figures 9.99 is not 10.04, although it is within half a unit of it.
+        unit = self.unit(min(abs(given), abs(expected)) or expected) if expected else self.unit(0)
+        return abs(given - expected) <= TOLERANCE * unit
+
+    def shown(self, value: float) -> str:
+        if self.digits:
+            return f"{value:#.{self.digits}g}".replace(".e", "e").rstrip(".")
+        return f"{value:z.{self.decimals}f}"

@@ -1,0 +1,82 @@
+"""Numbers that lie between 0 and 1."""
+
+import math
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from refcell.answers.evidence import Evidence
+from refcell.answers.kind import Reference, wrong
+from refcell.answers.number import Number, NumericAnswer, Slip, read_number
+from refcell.answers.verdict import Verdict
+
+EPSILON = sys.float_info.epsilon
+
+
+@dataclass(frozen=True)
+class Probability(Number):
+    usual: ClassVar[tuple[str, int]] = ("decimals", 4)
+    noun: ClassVar[str] = "probability"
+    suspects: ClassVar[str] = "the odds, the log-odds or a percentage"
+
+    def instruction(self) -> str:
+        return f"Give a number between 0 and 1, {self.precision()}."
+
+    def read(self, evidence: Evidence) -> NumericAnswer:
+        return read_number(evidence, percent=100)
+
+    def screen(self, given: NumericAnswer) -> Verdict | None:
+        if -1e-12 <= given.value <= 1 + 1e-12:
+            return None
+        beyond = "above one" if given.value > 1 else "negative"
+        return wrong(f"A {self.noun} cannot be {beyond}. Is this {self.suspects}?", "out-of-range")
+
+    def slips(self, given: float, expected: float) -> Iterator[Slip]:
+        message = "That is the probability of the opposite event. Check which outcome is asked for."
+        yield "event-flipped", 1 - given, message
+        yield from super().slips(given, expected)
+
+
+@dataclass(frozen=True)
+class PValue(Probability):
+    usual: ClassVar[tuple[str, int]] = ("digits", 3)
+    noun: ClassVar[str] = "p-value"
+    suspects: ClassVar[str] = "the test statistic"
+
+    def instruction(self) -> str:
+        return f"Give the p-value {self.precision()}, however small it is."
+
+    def agrees(self, given: float, expected: float) -> bool:
+        if expected < 1e-300:  # too small for a float to hold
+            return 0 <= given < 1e-300 or super().agrees(given, expected) and not self.digits
+        # Far out in a tail, the third decimal of the statistic moves the third figure of p.
+        statistic = math.sqrt(-2 * math.log(min(expected, 1)))
+        slack = expected * statistic * 0.0005
+        if expected > 100 * EPSILON:
+            slack += EPSILON  # what `1 - cdf` loses
+        return (
+            super().agrees(given, expected)
+            or abs(given - expected) <= self.unit(expected) / 2 + slack
+        )
+
+    def slips(self, given: float, expected: float) -> Iterator[Slip]:
+        if 0.001 < expected < 0.999:
+            yield "wrong-tail", 1 - given, "That is the area on the other side of the statistic."
+        yield from Number.slips(self, given, expected)
+
+    def screen(self, given: NumericAnswer) -> Verdict | None:
+        if given.value == 0 and self.digits:
+            return wrong(
+                "A p-value is not exactly zero. A printed table rounds it, and `1 - cdf` loses it: "
+                "take it from the result itself, or use `sf`.",
+                "p-value-zero",
+            )
+        return super().screen(given)
+
+    def diagnose(self, given: NumericAnswer, reference: Reference) -> Verdict:
+        lost = given.value <= 100 * EPSILON and (given.value * 2 / EPSILON % 1 == 0)
+        if lost and given.value > 0 and reference.reading.value <= 100 * EPSILON:
+            message = "`1 - cdf` loses the digits of so small a p-value. Use `sf` instead."
+            return wrong(message, "p-value-zero")
+        return super().diagnose(given, reference)

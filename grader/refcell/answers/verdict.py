@@ -1,0 +1,60 @@
+"""What the checker decides about one answer. Nothing here imports a scientific library."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+from refcell.wording.message import Message, entry, listed
+
+
+class Status(StrEnum):
+    UNATTEMPTED = "unattempted"
+    MALFORMED = "malformed"
+    WRONG = "wrong"
+    PARTLY_RIGHT = "partly-right"
+    RIGHT = "right"
+    FAULT = "fault"  # the checker failed: a person decides, and it never becomes a zero
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One thing that the checker found. Its message never gives the answer away."""
+
+    message: Message
+    mistake: str | None = None  # the id of the cause, when one is known
+    about: tuple[str, ...] = ()  # the values that it concerns, in an answer made of several
+    reread: str = ""  # the `chapter#Heading` that teaches the point
+
+    def __str__(self) -> str:
+        names = listed([f"`{name}`" for name in self.about])
+        return f"{names}: {self.message}" if names else str(self.message)
+
+
+def diagnosis(code: str, /, **values: Any) -> Diagnosis:
+    """The diagnosis with this code in wording/, which also gives its mistake and its section."""
+    wording = entry(code)
+    return Diagnosis(Message(code, values), wording.get("mistake"), (), wording.get("reread", ""))
+
+
+def as_written(text: str, mistake: str | None = None) -> Diagnosis:
+    """A diagnosis whose sentence was written elsewhere, as by an exercise's author."""
+    return replace(diagnosis("answer.as-written", text=text), mistake=mistake)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    diagnoses: tuple[Diagnosis, ...] = ()
+    credit: float = 0.0  # the share of the points earned, from 0 to 1
+    follows: str | None = None  # the earlier exercise whose answer this one was judged on
+    pattern: str | None = None  # groups undiagnosed answers in the class report, whatever the draw
+
+    @property
+    def message(self) -> str:
+        """The diagnoses as plain text with `code` spans."""
+        return " ".join(map(str, self.diagnoses))
+
+    @property
+    def mistake(self) -> str | None:
+        """The id of the first named cause."""
+        return next((each.mistake for each in self.diagnoses if each.mistake), None)

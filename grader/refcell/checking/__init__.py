@@ -1,0 +1,1 @@
+"""Decides a verdict from an answer's evidence, the key and the learner's earlier answers."""

@@ -1,0 +1,112 @@
+"""From evidence to a verdict. Nothing here raises, whatever the evidence holds."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from refcell.answers.evidence import MAX_EVIDENCE_BYTES, is_blank
+from refcell.answers.kind import Kind, Malformed
+from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.written import Written
+from refcell.checking.evaluation import Evaluation
+from refcell.checking.follow_through import Outcome, own_variants, with_reminder
+from refcell.checking.key import Key
+from refcell.errors import RefcellError
+from refcell.exercises.declaration import Exercise
+from refcell.silence import backstage, silenced
+
+UNATTEMPTED = Verdict(Status.UNATTEMPTED, (as_written("Not attempted yet."),))
+DAMAGED = Verdict(Status.MALFORMED, (as_written("This answer could not be read."),))
+TOO_LARGE = Verdict(
+    Status.MALFORMED, (as_written("This is far larger than any answer. Pick out what is asked."),)
+)
+FOR_A_PERSON = Verdict(Status.FAULT, (as_written("A written answer is marked by a person."),))
+
+
+def screen(kind: Kind, evidence: Any) -> Verdict | None:
+    """What is wrong with an answer, as far as shows without the key."""
+    with silenced():
+        given = _read(kind, evidence, _serialised(evidence))
+        try:
+            return given if isinstance(given, Verdict) else kind.screen(given)
+        except Exception:
+            return DAMAGED
+
+
+def _serialised(evidence: Any) -> str | None:
+    try:
+        return json.dumps(evidence, allow_nan=False)
+    except Exception:
+        return None
+
+
+def _read(kind: Kind, evidence: Any, text: str | None) -> Any:
+    """The reading, or the verdict that says why there is none."""
+    if text is None:
+        return DAMAGED
+    if len(text) > MAX_EVIDENCE_BYTES or evidence == {"type": "too-large"}:
+        return TOO_LARGE
+    if is_blank(evidence):
+        return UNATTEMPTED
+    try:
+        return kind.read(evidence)
+    except Malformed as problem:
+        return problem.verdict
+    except Exception:
+        return DAMAGED
+
+
+class Checker:
+    """Judges answers against one key. It can serve any number of learners in turn."""
+
+    def __init__(self, key: Key) -> None:
+        self.key = key
+        # The latest outcome of each exercise, with the evidence that it was reached from.
+        self._latest: dict[str, tuple[dict[str, str | None], Outcome]] = {}
+
+    def judge(self, exercise_id: str, evidence_by_id: Mapping[str, Any]) -> Verdict:
+        """The verdict on one answer, given the learner's answers so far."""
+        try:
+            with backstage():
+                return self._outcome(exercise_id, evidence_by_id, {}).verdict
+        except Exception as error:
+            return _fault(error)
+
+    def _outcome(
+        self, name: str, answers: Mapping[str, Any], texts: dict[str, str | None]
+    ) -> Outcome:
+        def text_of(one: str) -> str | None:
+            if one not in texts:
+                texts[one] = _serialised(answers.get(one))
+            return texts[one]
+
+        def outcome_of(earlier: str) -> Outcome:
+            outcome = self._outcome(earlier, answers, texts)
+            used.update(self._latest[earlier][0])
+            return outcome
+
+        used, outcome = self._latest.get(name, ({}, None))
+        if outcome is None or any(text_of(one) != text for one, text in used.items()):
+            each: Exercise = self.key.exercise(name)
+            used = {name: text_of(name)}
+            given = _read(each.kind, answers.get(name), text_of(name))
+            try:
+                if isinstance(given, Verdict):
+                    outcome = Outcome(given, each)
+                elif isinstance(each.kind, Written):
+                    outcome = Outcome(FOR_A_PERSON, each)
+                else:
+                    own = own_variants(self.key, each, outcome_of)
+                    outcome = Evaluation(self.key, each, given, own).decide()
+                    outcome = with_reminder(self.key, outcome, outcome_of)
+            except Exception as error:
+                outcome = Outcome(_fault(error), each)
+            self._latest[name] = used, outcome
+        return outcome
+
+
+def _fault(error: Exception) -> Verdict:
+    cause = str(error) if isinstance(error, RefcellError) else f"{type(error).__name__}: {error}"
+    return Verdict(
+        Status.FAULT, (as_written(f"The checker failed, through no fault of yours. {cause}"),)
+    )

@@ -1,0 +1,118 @@
+"""The reference answers of one chapter or one draw, computed when first needed."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from refcell.answers.kind import Malformed, Reference
+from refcell.answers.verdict import Status
+from refcell.errors import RefcellError, unknown
+from refcell.exercises.data import load
+from refcell.exercises.declaration import Exercise, parameters
+from refcell.exercises.exercise_set import ExerciseSet, blame
+from refcell.silence import backstage, silenced
+
+
+class Key:
+    """`givens` are the data sets and quantities by name; None means the full data."""
+
+    def __init__(self, exercise_set: ExerciseSet, givens: Mapping[str, Any] | None = None) -> None:
+        self.exercise_set = exercise_set
+        self._givens = dict(givens or {})
+        self._full_data = givens is None
+        self._base: Key | None = None
+        self._assumed: Mapping[str, Any] = {}
+        self._results: dict[tuple[str, Callable[..., Any]], Reference | RefcellError] = {}
+
+    def exercise(self, exercise_id: str) -> Exercise:
+        if exercise_id not in self.exercise_set.exercises:
+            raise unknown("exercise", exercise_id, self.exercise_set.exercises)
+        return self.exercise_set.exercises[exercise_id]
+
+    def answer(self, exercise_id: str) -> Any:
+        """The object that the reference solution returns. It is shared: do not change it."""
+        return self.reference(exercise_id).answer
+
+    def describe(self, exercise_id: str) -> str:
+        """The right answer as short text, for a marker."""
+        with silenced():
+            return self.exercise(exercise_id).kind.describe(self.reference(exercise_id).reading)
+
+    def reference(self, exercise_id: str, compute: Callable[..., Any] | None = None) -> Reference:
+        """The result of an exercise's solution, or of one of its mistakes or alternatives."""
+        each = self.exercise(exercise_id)
+        compute = compute or each.solve
+        if self._base and not self._assumed.keys() & self.sources(compute):
+            return self._base.reference(exercise_id, compute)
+        if (exercise_id, compute) not in self._results:
+            try:
+                self._results[exercise_id, compute] = self._work_out(each, compute)
+            except RefcellError as error:
+                self._results[exercise_id, compute] = error
+        result = self._results[exercise_id, compute]
+        if isinstance(result, RefcellError):
+            raise result.with_traceback(None)
+        return result
+
+    def assuming(self, values: Mapping[str, Any]) -> "Key":
+        """The key as it would be with these earlier answers or data sets in place of ours."""
+        other = Key(self.exercise_set, {})
+        other._base, other._assumed = self, values
+        return other
+
+    def value(self, name: str) -> Any:
+        """What a parameter of this name stands for."""
+        if name in self._assumed:
+            return self._assumed[name]
+        if name in self.exercise_set.exercises:
+            return self.answer(name)
+        if self._base:
+            return self._base.value(name)
+        if name not in self._givens and self._full_data:
+            assignment, root = self.exercise_set.assignment, self.exercise_set.root
+            data = {
+                each: load(each, root) for each in (assignment.samples if assignment else [name])
+            }
+            self._givens |= assignment.draw(data, None) if assignment else data
+        if name not in self._givens:
+            raise RefcellError(f"{self.exercise_set.path}: the draw has no {name!r}.")
+        return self._givens[name]
+
+    def sources(self, function: Callable[..., Any]) -> list[str]:
+        """Every name that a function rests on, however indirectly."""
+        names = list(parameters(function))
+        for name in names:  # the list grows as it is walked
+            if name in self.exercise_set.exercises:
+                names += [n for n in parameters(self.exercise(name).solve) if n not in names]
+        return names
+
+    def call(self, function: Callable[..., Any], **own: Any) -> Any:
+        """Call a solution, mistake or rule with what it asks for."""
+        values = [own[name] if name in own else self.value(name) for name in parameters(function)]
+        fresh = [v.copy() if isinstance(v, pd.DataFrame | pd.Series | dict) else v for v in values]
+        try:
+            return function(*fresh)
+        except (Exception, SystemExit) as error:
+            raise RefcellError(blame(self.exercise_set.path, error)) from error
+
+    def _work_out(self, each: Exercise, compute: Callable[..., Any]) -> Reference:
+        place = (
+            f"{self.exercise_set.path}, line {compute.__code__.co_firstlineno}, exercise {each.id}"
+        )
+        unfit = f"{place}: the value does not suit {type(each.kind).__name__}."
+        with backstage():
+            answer = self.call(compute)
+            try:
+                reading = each.kind.expect(answer)
+                flaw = each.kind.screen(reading) if compute is each.solve else None
+            except Malformed as problem:
+                raise RefcellError(f"{unfit} {problem}") from None
+            except Exception as error:
+                raise RefcellError(f"{unfit} {type(error).__name__}: {error}") from error
+        if flaw and flaw.status is Status.MALFORMED:
+            raise RefcellError(f"{unfit} {flaw.message}")
+        names = [name for name in self.sources(compute) if name not in self.exercise_set.exercises]
+        return Reference(
+            answer, reading, {name: self.value(name) for name in names}, self.exercise_set.root
+        )

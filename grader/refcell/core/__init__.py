@@ -1,1 +1,0 @@
-"""Exercise declarations, evidence, comparison and diagnosis. No IPython, no nbgrader."""

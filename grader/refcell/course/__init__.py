@@ -1,0 +1,1 @@
+"""An instructor's course folder: settings, release, collecting, lateness and batch grading."""

@@ -1,0 +1,92 @@
+"""An instructor's course folder: where everything in it lives."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from refcell.course.settings import SETTINGS_FILE, Settings, read_settings
+from refcell.errors import RefcellError, unknown
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def around(cls, folder: Path) -> "Course":
+        """The course that a folder is in."""
+        folder = folder.resolve()
+        for root in (folder, *folder.parents):
+            if (root / SETTINGS_FILE).is_file():
+                return cls(root)
+        raise RefcellError(
+            f"{folder} is not in a course folder (it has no {SETTINGS_FILE}). "
+            "Change to one, or make one with `refcell init DIR`."
+        )
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.root)
+
+    @property
+    def gradebook(self) -> Path:
+        return self.root / "gradebook.db"
+
+    @property
+    def exchange(self) -> Path:
+        return self.root / Path(self.settings.exchange).expanduser()
+
+    def source(self, assignment: str) -> Path:
+        return self.root / "source" / assignment
+
+    def release(self, assignment: str) -> Path:
+        return self.root / "release" / assignment
+
+    def handout(self, name: str) -> Path:
+        return self.root / "handouts" / f"{name}.zip"
+
+    def submitted(self, assignment: str, student: str) -> Path:
+        return self.root / "submitted" / student / assignment
+
+    def autograded(self, assignment: str, student: str) -> Path:
+        return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
+
+    def feedback(self, assignment: str, student: str) -> Path:
+        return self.root / "feedback" / student / assignment / f"{assignment}.html"
+
+    def records(self, assignment: str, student: str) -> Path:
+        """What refcell keeps about a submission. Nothing that a student sends is put here."""
+        return self.root / "records" / student / assignment
+
+    def released(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("release/[!.]*/assignment.json"))
+
+    def require_released(self, assignment: str) -> None:
+        if assignment in self.released():
+            return
+        from refcell.exercises.exercise_set import assignment_files  # brings in pandas
+
+        if assignment not in (declared := assignment_files(self.root)):
+            raise unknown("assignment", assignment, declared)
+        raise RefcellError(f"{assignment} is not released yet. Run `refcell release {assignment}`.")
+
+    def submitters(self, assignment: str) -> list[str]:
+        folders = self.root.glob(f"submitted/[!.]*/{assignment}/")
+        return sorted(folder.parent.name for folder in folders)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps a second command from changing the course at the same time."""
+        lock = FileLock(self.root / ".refcell.lock")
+        try:
+            lock.acquire(timeout=3)  # the workers of a killed grader take a moment to go
+        except Timeout:
+            raise RefcellError("Another refcell command is at work in this course.") from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,53 @@
+"""nbgrader's settings for a course. The course's own nbgrader_config.py is one call to this."""
+
+import os
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+from traitlets.config import Config
+
+from refcell.course.folder import Course
+
+HAS_EXCHANGE = sys.platform != "win32"  # nbgrader refuses to use it there
+_HOOKS = "refcell.course.nbgrader_hooks"
+
+
+def course_config(course: Course) -> Config:
+    put_scripts_on_path()
+    c = Config()
+    c.CourseDirectory.root = str(course.root)
+    c.CourseDirectory.course_id = course.settings.course
+    c.Exchange.root = str(course.exchange)
+    c.ClearSolutions.code_stub = {"python": ""}
+    c.ClearSolutions.text_stub = ""
+    c.Autograde.pre_convert_hook = f"{_HOOKS}.expect_one_notebook"
+    c.Autograde.exporter_class = f"{_HOOKS}.Grader"
+    c.GenerateFeedback.exporter_class = f"{_HOOKS}.Feedback"
+    # nbgrader skips any submission that it has begun before. refcell can tell what has changed.
+    c.Autograde.force = c.GenerateFeedback.force = True
+    return c
+
+
+def configure(c: Config, config_file: str) -> None:
+    c.merge(course_config(Course.around(Path(config_file).parent)))
+
+
+def put_scripts_on_path() -> None:
+    """nbgrader runs `alembic` by name, which fails in an environment that is not activated."""
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+    if scripts not in path.split(os.pathsep):
+        os.environ["PATH"] = os.pathsep.join([scripts, path])
+
+
+def exchange_step(step: Any, config: Config) -> Any:
+    """One of nbgrader's exchange classes, set up as its own command would."""
+    from nbgrader.auth import Authenticator  # nbgrader takes seconds to import
+    from nbgrader.coursedir import CourseDirectory
+
+    parts = {
+        "coursedir": CourseDirectory(config=config),
+        "authenticator": Authenticator(config=config),
+    }
+    return step(config=config, **parts)

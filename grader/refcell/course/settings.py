@@ -1,0 +1,82 @@
+"""The course's settings file, refcell.toml."""
+
+import tomllib
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    ValidationError,
+)
+
+from refcell.errors import RefcellError
+from refcell.sandbox.limits import Limits
+
+SETTINGS_FILE = "refcell.toml"
+
+
+def _end_of_bare_date(value: Any) -> Any:
+    if isinstance(value, str) and len(value.strip()) <= len("2027-01-31"):
+        value = date.fromisoformat(value.strip())
+    if type(value) is date:
+        return datetime.combine(value, time(23, 59, 59))
+    if not isinstance(value, str | datetime):
+        raise ValueError("write a date and time, such as 2027-01-31 17:00:00")
+    return value
+
+
+Deadline = Annotated[datetime, BeforeValidator(_end_of_bare_date)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class AssignmentSettings(_Table):
+    due: Deadline | None = None
+    extensions: dict[str, Deadline] = {}
+    late_percent_per_day: Annotated[float, Field(ge=0, le=100)] = 0
+    points: dict[str, NonNegativeFloat] = {}
+    drop: list[str] = []
+    open_checks: bool = False
+    show_solutions: bool = False
+
+
+class Settings(_Table):
+    course: Annotated[str, Field(pattern=r"^[\w.-]+$")]
+    timezone: ZoneInfo
+    exchange: str = "exchange"
+    personal_numbers: bool = True
+    unconfined: bool = False
+    limits: Limits = Limits()
+    assignments: dict[str, AssignmentSettings] = {}
+
+    def of(self, assignment: str) -> AssignmentSettings:
+        return self.assignments.get(assignment, AssignmentSettings())
+
+    def in_utc(self, moment: datetime) -> datetime:
+        """A time with no zone of its own is in the course's zone."""
+        return moment.replace(tzinfo=moment.tzinfo or self.timezone).astimezone(UTC)
+
+
+def read_settings(root: Path) -> Settings:
+    path = root / SETTINGS_FILE
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise RefcellError(f"{path}: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        if (
+            first["type"] == "extra_forbidden"
+            and first["loc"][-1] in AssignmentSettings.model_fields
+        ):
+            cause = "this belongs under a line such as [assignments.hw-cats]"
+        raise RefcellError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}") from None

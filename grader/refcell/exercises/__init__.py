@@ -1,0 +1,1 @@
+"""What authors declare: exercises, their data sets, and each student's draw."""

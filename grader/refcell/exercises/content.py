@@ -1,0 +1,30 @@
+"""Finds the content: the folder that holds datasets/, solutions/ and notebooks/."""
+
+from pathlib import Path
+
+from refcell.errors import RefcellError
+
+CODEBOOK = "datasets/codebook.toml"
+
+
+def nearest_content() -> Path:
+    """The course that the working directory is in, or else the one that came with refcell."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if (folder / CODEBOOK).is_file():
+            return folder
+    return bundled_content()
+
+
+def bundled_content() -> Path:
+    """The content beside this package (a hand-out), in its checkout, or installed with it."""
+    for folder in Path(__file__).resolve().parents[2:4]:
+        if (folder / CODEBOOK).is_file():
+            return folder
+    from importlib.metadata import distributions  # slow to import, and seldom needed
+
+    for installed in distributions(name="refcell"):
+        for file in installed.files or []:
+            if file.match(f"share/refcell/{CODEBOOK}"):
+                return Path(file.locate()).resolve().parents[1]
+    raise RefcellError(f"Cannot find {CODEBOOK}. Keep the notebook in the folder that it came in.")

@@ -1,0 +1,100 @@
+"""How an exercise is declared: one decorated function whose body is the reference solution."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from refcell.answers.kinds import Kind
+
+
+def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    """What a function asks for by name: data sets, personal quantities, other answers."""
+    return function.__code__.co_varnames[: function.__code__.co_argcount]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer worth naming. `compute` may also ask for its exercise's right answer."""
+
+    id: str
+    message: str
+    compute: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Either:
+    """Another right answer, such as a valid method that gives a different number."""
+
+    compute: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    kind: Kind
+    title: str
+    prompt: str
+    solve: Callable[..., Any]
+    hints: tuple[str, ...]
+    why: str
+    mistakes: tuple[Mistake, ...]
+    also: tuple[Either, ...]
+    rule: Callable[..., str | None] | None
+    points: float
+    rubric: tuple[str, ...]
+    reread: str
+
+    @property
+    def functions(self) -> list[Callable[..., Any]]:
+        """The solution, then every other function that the declaration holds."""
+        others = [one.compute for one in self.also] + [one.compute for one in self.mistakes]
+        return [self.solve, *others, *filter(None, [self.rule])]
+
+    @property
+    def asks_for(self) -> list[str]:
+        """The data sets, quantities and earlier exercises that any of its functions takes."""
+        names = (name for function in self.functions for name in parameters(function))
+        return [name for name in dict.fromkeys(names) if name != self.id]
+
+
+def exercise(
+    kind: Kind,
+    title: str,
+    *,
+    hints: Sequence[str] = (),
+    why: str = "",
+    mistakes: Sequence[Mistake] = (),
+    also: Sequence[Either] = (),
+    rule: Callable[..., str | None] | None = None,
+    points: float = 1,
+    rubric: Sequence[str] = (),
+    reread: str = "",
+) -> Callable[[Callable[..., Any]], Exercise]:
+    """Declare an exercise. The function's name is its id and its docstring is the prompt.
+
+    `rule` is for questions that leave the choice to the learner. It gets their answer under
+    the exercise's own name, and returns what is wrong with it, or None to accept it.
+    """
+
+    def declare(solve: Callable[..., Any]) -> Exercise:
+        return Exercise(
+            id=solve.__name__,
+            kind=kind,
+            title=title,
+            prompt=inspect.cleandoc(solve.__doc__ or ""),
+            solve=solve,
+            hints=tuple(hints),
+            why=why,
+            mistakes=tuple(mistakes),
+            also=tuple(also),
+            rule=rule,
+            points=points,
+            rubric=tuple(rubric),
+            reread=reread,
+        )
+
+    return declare

@@ -1,0 +1,22 @@
+"""Digests of content, and writing that a crash cannot leave half done."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    partial.replace(path)
+
+
+def digest(pieces: Iterable[bytes]) -> str:
+    """A short hash of the pieces, in order. Digests are stored, so it must not change."""
+    whole = hashlib.sha256()
+    for piece in pieces:
+        whole.update(b"%d:" % len(piece))
+        whole.update(piece)
+    return whole.hexdigest()[:20]

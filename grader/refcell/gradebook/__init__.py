@@ -1,0 +1,1 @@
+"""The one store of marks and their history. All SQL is here."""

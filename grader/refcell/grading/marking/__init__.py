@@ -1,1 +1,0 @@
-"""Judges Runs, keeps the verdicts in the gradebook, and says where each student stands."""

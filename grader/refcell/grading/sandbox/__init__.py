@@ -1,5 +1,0 @@
-"""Runs a student's cells in a fresh, confined process.
-
-The grader (`execute`, `launcher`) asks a warm process (`warm`) to fork a `keeper`, which starts
-the `kernel`, holds it to its limits and cleans up. Only the kernel runs a student's code.
-"""

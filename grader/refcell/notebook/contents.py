@@ -1,0 +1,50 @@
+"""The course's table of contents: which chapter has which number and which exercises."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from refcell.exercises.content import nearest_content
+from refcell.exercises.exercise_set import chapter_files
+
+STARTED_IN = Path.cwd()
+_DECLARED = re.compile(r"^@exercise\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
+
+
+def course_root() -> Path:
+    """The course that the notebook started in, wherever `os.chdir` has gone since."""
+    with contextlib.chdir(STARTED_IN):
+        return nearest_content()
+
+
+def chapter_sources(root: Path) -> dict[str, Path]:
+    """Stems (`01-two-groups`) and their Jupytext sources, in reading order."""
+    files = sorted((root / "notebooks" / "sources").glob("[0-9][0-9]-*.md"))
+    return {file.stem: file for file in files}
+
+
+def chapter_stems(root: Path) -> list[str]:
+    """A hand-out has no sources, and keeps its notebooks at the top."""
+    return list(chapter_sources(root)) or sorted(f.stem for f in root.glob("[0-9][0-9]-*.ipynb"))
+
+
+def chapter_number(stem: str) -> int:
+    return int(stem[:2])
+
+
+def solutions_file(root: Path, stem: str) -> Path:
+    """`01-two-groups` has its exercises in solutions/two_groups.py."""
+    return root / "solutions" / f"{stem[3:].replace('-', '_')}.py"
+
+
+def stem_of(root: Path, solutions: Path) -> str | None:
+    return next((s for s in chapter_stems(root) if solutions_file(root, s) == solutions), None)
+
+
+def exercise_homes(root: Path) -> dict[str, Path]:
+    """The file of every exercise. No file is run, so a broken one harms only its own chapter."""
+    return {
+        exercise_id: file
+        for file in chapter_files(root)
+        for exercise_id in _DECLARED.findall(file.read_text(encoding="utf-8", errors="replace"))
+    }

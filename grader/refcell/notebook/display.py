@@ -1,0 +1,114 @@
+"""How messages look. Every one has a word and a sign, so none depends on its colour."""
+
+import re
+import sys
+from dataclasses import dataclass
+from html import escape
+from typing import Any, Literal
+
+from refcell.answers.verdict import Status, Verdict
+
+Tone = Literal["right", "partly", "wrong", "problem", "neutral", "quiet"]
+
+# A sign, and the red, green and blue of the edge. Text keeps the theme's own colour.
+_LOOKS: dict[Tone, tuple[str, str]] = {
+    "right": ("✓", "0, 158, 115"),
+    "partly": ("◐", "230, 159, 0"),
+    "wrong": ("✗", "213, 94, 0"),
+    "problem": ("!", "204, 121, 167"),
+    "neutral": ("•", "86, 180, 233"),
+    "quiet": ("○", "150, 150, 150"),
+}
+_HEADINGS: dict[Status, tuple[str, Tone]] = {
+    Status.RIGHT: ("Right", "right"),
+    Status.PARTLY_RIGHT: ("Partly right", "partly"),
+    Status.WRONG: ("Not yet", "wrong"),
+    Status.MALFORMED: ("Cannot check this", "problem"),
+    Status.UNATTEMPTED: ("Not attempted", "quiet"),
+    Status.FAULT: ("The checker failed", "problem"),
+}
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_CODE_BLOCK = re.compile(r"^```.*?^```$", re.MULTILINE | re.DOTALL)
+_CODE_STYLE = "background-color: rgba(150, 150, 150, 0.18); padding: 1px 4px"
+
+
+def _box(tone: Tone, tinted: bool) -> str:
+    """Inline styles, and only those that JupyterLab keeps in an untrusted notebook."""
+    colour = _LOOKS[tone][1]
+    tint = f"; background-color: rgba({colour}, 0.12)" if tinted else ""
+    return f"border-left: 4px solid rgb({colour}); padding: 6px 12px{tint}"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A short message. It is plain text with `code` spans, and may quote anything safely."""
+
+    label: str
+    message: str
+    tone: Tone = "neutral"
+
+    @property
+    def heading(self) -> str:
+        return f"{_LOOKS[self.tone][0]} {self.label}"
+
+    def text(self) -> str:
+        return f"{self.heading}. {self.message}".strip()
+
+    def html(self) -> str:
+        body = _CODE_SPAN.sub(
+            rf'<code style="{_CODE_STYLE}">\1</code>', escape(self.message, quote=False)
+        ).replace("\n", "<br>")
+        loud = self.tone != "quiet"
+        box, weight = _box(self.tone, tinted=loud), "strong" if loud else "span"
+        # Without these classes, MathJax would typeset whatever lies between two dollar signs.
+        return (
+            f'<div class="refcell-notice tex2jax_ignore mathjax_ignore" style="{box}">'
+            f"<{weight}>{escape(self.heading)}.</{weight}> {body}</div>"
+        )
+
+    def bundle(self) -> dict[str, str]:
+        return {"text/html": self.html(), "text/plain": self.text()}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The course's own Markdown, with maths and code. Never for a learner's text."""
+
+    label: str
+    markdown: str
+
+    def text(self) -> str:
+        return f"{self.label}\n\n{self.markdown}"
+
+    def bundle(self) -> dict[str, str]:
+        # The closing paragraph's own margin pads the bottom of the box.
+        box = f"{_box('neutral', tinted=False)}; padding-bottom: 1px"
+        opening = f'<div class="refcell-panel" style="{box}">'
+        # In an output, JupyterLab leaves no space under a block of code.
+        body = _CODE_BLOCK.sub(
+            r'<div style="margin-bottom: 1em">\n\n\g<0>\n\n</div>', self.markdown
+        )
+        page = f"{opening}\n\n**{self.label}**\n\n{body}\n\n</div>"
+        return {"text/markdown": page, "text/plain": self.text()}
+
+
+def verdict_notice(verdict: Verdict) -> Notice:
+    label, tone = _HEADINGS[verdict.status]
+    # A message may open with the label's own words: "Right." or "Right, given ...".
+    opening, _, rest = verdict.message.partition(".")
+    if opening.startswith(label) and "`" not in opening:
+        return Notice(opening, rest.strip(), tone)
+    if verdict.follows and verdict.status is Status.RIGHT:
+        return Notice(label, f"It follows from your own answer to `{verdict.follows}`.", tone)
+    return Notice(label, verdict.message, tone)
+
+
+def show(notice: Notice | Panel, metadata: dict[str, Any] | None = None) -> None:
+    """One display output in a notebook, or printed text anywhere else."""
+    ipython = sys.modules.get("IPython")
+    if ipython and ipython.get_ipython():
+        from IPython.display import publish_display_data
+
+        publish_display_data(notice.bundle(), metadata=metadata or {})
+    else:
+        print(notice.text())

@@ -1,0 +1,151 @@
+"""A homework notebook's calls: `begin`, `ask` and `ready`, and the session behind its checks."""
+
+import os
+import sys
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from refcell.answers.evidence import capture
+from refcell.answers.verdict import Status, Verdict
+from refcell.checking.checker import screen
+from refcell.errors import RefcellError, unknown
+from refcell.exercises.content import nearest_content
+from refcell.exercises.draw import plain_id
+from refcell.exercises.exercise_set import read_assignment
+from refcell.notebook import verbs
+from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.record import RECORD_KEY, Record
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
+from refcell.notebook.rerun import compare_with_saved
+
+if TYPE_CHECKING:
+    from refcell.notebook.practice import Practice
+
+LONGEST_ID = 100
+_RECORDED = Notice("Recorded", "It is the right kind of answer. It is marked after you submit.")
+_CLOSED = Notice("Not in graded work", "Your feedback will say what went wrong, if anything did.")
+
+
+def _nbgrader_is(doing: str) -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == doing
+
+
+class Homework:
+    def __init__(self, released: ReleasedAssignment, student_id: object) -> None:
+        self.released = released
+        self.student = plain_id(student_id)
+        if len(self.student) > LONGEST_ID:
+            raise RefcellError(f"A student id has at most {LONGEST_ID} characters.")
+        self.answers: dict[str, Any] = {}
+        self.practice: Practice | None = None
+        if released.open_checks and not _nbgrader_is("autograde"):
+            from refcell.notebook import practice
+
+            exercise_set = read_assignment(released.root, released.name)
+            self.practice = practice.Practice(exercise_set, released.draw(student_id))
+
+    def check(self, part: str, answer: object) -> None:
+        if part not in self.released.questions:
+            raise unknown("part", part, self.released.questions)
+        evidence = self.answers[part] = capture(answer)
+        verdict = self.practice.verdict(part, evidence) if self.practice else self.flaw(part)
+        record = Record(part, self.student, self.released.draw_digest, evidence)
+        show(verdict_notice(verdict) if verdict else _RECORDED, {RECORD_KEY: record.encode()})
+
+    def flaw(self, part: str) -> Verdict | None:
+        """What is wrong with an answer, as far as can be told without the solutions."""
+        if _nbgrader_is("autograde"):
+            return None  # nobody reads it
+        return screen(self.released.questions[part].kind, self.answers.get(part, capture(...)))
+
+    def hint(self, part: str) -> None:
+        self.practice.hint(part) if self.practice else show(_CLOSED)
+
+    def solution(self, part: str) -> None:
+        self.practice.solution(part) if self.practice else show(_CLOSED)
+
+    def progress(self, *_: object) -> None:
+        self.practice.progress() if self.practice else show(self.summary())
+
+    def summary(self) -> Notice:
+        lines = [] if self.student or not self.released.personal else ["Your student id is empty."]
+        for number, question in enumerate(self.released.questions.values(), 1):
+            if not question.written and (flaw := self.flaw(question.id)):
+                blank = flaw.status is Status.UNATTEMPTED
+                problem = "no answer is recorded." if blank else flaw.message
+                lines.append(f"Part {number}, `{question.id}`: {problem}")
+        if lines:
+            return Notice("Still to do", "\n" + "\n".join(lines), "partly")
+        return Notice(
+            "Answered", "Every part with a check has an answer of the right kind.", "right"
+        )
+
+
+_current: Homework | None = None
+
+
+def begin(assignment: str, student_id: object) -> SimpleNamespace:
+    """Starts an assignment, and returns the student's own rows and quantities."""
+    global _current
+    root = nearest_content()
+    if (root / ASSIGNMENT_FILE).is_file():
+        released = ReleasedAssignment.read(root)
+    else:
+        released = ReleasedAssignment.of(read_assignment(root, assignment))
+    if released.name != assignment:
+        raise RefcellError(
+            f"This folder holds {released.name}. Keep {assignment} in its own folder."
+        )
+    _current = Homework(released, student_id)
+    verbs.use(_current)
+    if released.personal and not _current.student:
+        message = "Type it in the cell above, then run that cell and this one again."
+        show(Notice("Your student id is empty", message, "problem"))
+    elif released.personal:
+        show(Notice("Ready", f"These are the rows and numbers for `{_current.student}`."))
+    if _nbgrader_is("validate"):
+        _name_blank_cells(released)
+    return SimpleNamespace(**released.draw(student_id))
+
+
+def ask(part: str) -> None:
+    """Shows a question with the student's own numbers in it."""
+    homework = _begun()
+    if part not in homework.released.questions:
+        raise unknown("part", part, homework.released.questions)
+    if not _nbgrader_is("autograde"):
+        wording = homework.released.questions[part].wording(
+            homework.released.quantities(homework.student)
+        )
+        show(Panel("Your question", wording))
+
+
+def ready() -> None:
+    """Says which parts are unanswered, and whether the saved notebook gives the same answers."""
+    if _nbgrader_is("autograde"):
+        return
+    homework = _begun()
+    summary = homework.summary()
+    if not _nbgrader_is("validate"):
+        show(summary)
+        for notice in compare_with_saved(homework.released, homework.student, homework.answers):
+            show(notice)
+    elif summary.tone != "right":
+        print(summary.text(), file=sys.stderr)  # which is what Validate reports
+
+
+def _begun() -> Homework:
+    if _current is None:
+        raise RefcellError("Run the set-up cell at the top of the notebook first.")
+    return _current
+
+
+def _name_blank_cells(released: ReleasedAssignment) -> None:
+    """Validate would call an untouched answer cell "partial credit", unless it says otherwise."""
+    blanks = {f"{part} = {each.kind.blank()}": part for part, each in released.questions.items()}
+
+    def complain(result: Any) -> None:
+        if part := blanks.get(result.info.raw_cell.strip()):
+            print(f"You have not answered {part}.", file=sys.stderr)
+
+    sys.modules["IPython"].get_ipython().events.register("post_run_cell", complain)

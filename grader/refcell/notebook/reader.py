@@ -1,0 +1,69 @@
+"""A reader's sessions, one for each chapter, each opened when it is first needed."""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+from refcell.errors import RefcellError, unknown
+from refcell.exercises.exercise_set import read_chapter
+from refcell.notebook import contents
+from refcell.notebook.practice import Practice
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._practices: dict[Path, Practice] = {}
+        self._latest: Path | None = None
+
+    def check(self, id: str, answer: object) -> None:
+        homes = contents.exercise_homes(contents.course_root())
+        if id not in homes and isinstance(answer, str) and answer in homes:
+            raise RefcellError(f'The name comes first: `check("{answer}", {answer})`.')
+        self._practice_of(id, homes).check(id, answer)
+
+    def hint(self, id: str) -> None:
+        self._practice_of(id, contents.exercise_homes(contents.course_root())).hint(id)
+
+    def solution(self, id: str) -> None:
+        self._practice_of(id, contents.exercise_homes(contents.course_root())).solution(id)
+
+    def progress(self, chapter: object = None) -> None:
+        path = self._latest if chapter is None else _chapter_file(chapter)
+        if path is None:
+            raise RefcellError("Nothing is checked yet. Name a chapter, as in `progress(1)`.")
+        self._practice(path).progress()
+
+    def _practice_of(self, id: str, homes: dict[str, Path]) -> Practice:
+        if id in homes:
+            return self._practice(homes[id])
+        if self._latest:  # an edit may have broken the very line that declares it
+            self._practice(self._latest)
+        nearest = get_close_matches(id[:100], homes, n=1)
+        advice = (
+            f'Did you mean `"{nearest[0]}"`?'
+            if nearest
+            else "An exercise has the name of the variable in its answer cell."
+        )
+        raise RefcellError(f'There is no exercise called `"{id[:100]}"`. {advice}')
+
+    def _practice(self, path: Path) -> Practice:
+        """The chapter's session. An edited file is read again, and the work so far is kept."""
+        old = self._practices.get(path)
+        if old is None or old.exercise_set.source != path.read_text(encoding="utf-8-sig"):
+            new = self._practices[path] = Practice(read_chapter(contents.course_root(), path))
+            if old:
+                new.evidence, new.hints_given = old.evidence, old.hints_given
+        self._latest = path
+        return self._practices[path]
+
+
+def _chapter_file(chapter: object) -> Path:
+    """The solutions file of a chapter given as 1, "01", "two-groups" or "01-two-groups"."""
+    root = contents.course_root()
+    stems = contents.chapter_stems(root)
+    asked = str(chapter).strip().lower().removesuffix(".ipynb").replace("_", "-").replace(" ", "-")
+    for stem in stems:
+        if asked in (stem, stem[:2], stem[3:], str(contents.chapter_number(stem))):
+            if not (path := contents.solutions_file(root, stem)).is_file():
+                raise RefcellError(f"The chapter {stem} has no exercises.")
+            return path
+    raise unknown("chapter", chapter, stems)

@@ -1,0 +1,46 @@
+"""The record that a homework check leaves in its output: which part, whose draw, what evidence."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from refcell.answers.evidence import MAX_EVIDENCE_BYTES, is_blank
+
+RECORD_KEY = "refcell"  # in the output's metadata, where no editor tries to display it
+_LONGEST = MAX_EVIDENCE_BYTES + 10_000
+
+
+@dataclass(frozen=True)
+class Record:
+    part: str
+    student: str  # the id that the draw was made for
+    draw: str  # a digest of the rows and quantities that the notebook was given
+    evidence: Any
+
+    def encode(self) -> str:
+        return json.dumps(vars(self), separators=(",", ":"))
+
+    @classmethod
+    def decode(cls, text: object) -> "Record | None":
+        """None for anything that is not a record. The text is untrusted."""
+        if not isinstance(text, str) or len(text) > _LONGEST:
+            return None
+        try:
+            record = cls(**json.loads(text))
+            names = (record.part + record.student + record.draw).encode()
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            return None
+        return record if len(names) < 500 else None
+
+
+def records_in(outputs: object) -> Iterator[Record]:
+    for output in outputs if isinstance(outputs, list) else []:
+        metadata = output.get("metadata") if isinstance(output, dict) else None
+        if isinstance(metadata, dict) and (record := Record.decode(metadata.get(RECORD_KEY))):
+            yield record
+
+
+def last_answers(records: Iterable[Record]) -> dict[str, Record]:
+    """Each part's last record that is not blank."""
+    return {record.part: record for record in records if not is_blank(record.evidence)}

@@ -1,0 +1,124 @@
+"""What a student may know about an assignment: its questions, and how to draw their numbers."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from refcell.answers.kinds import Kind, Written, kind_from_json, kind_to_json
+from refcell.exercises.data import dataset_files, load
+from refcell.exercises.draw import Assignment, seed_for
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.files import digest
+
+ASSIGNMENT_FILE = "assignment.json"
+SELF_STUDY = "self-study"
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    title: str
+    prompt: str
+    kind: Kind
+    points: float
+
+    @property
+    def written(self) -> bool:
+        return isinstance(self.kind, Written)
+
+    def wording(self, quantities: Mapping[str, Any]) -> str:
+        """The prompt with the student's numbers. Other braces, as in LaTeX, are left alone."""
+        prompt = re.sub(r"\{(\w+)\}", lambda m: str(quantities.get(m[1], m[0])), self.prompt)
+        return f"{prompt}\n\n{self.kind.instruction()}".strip()
+
+
+@dataclass(frozen=True)
+class ReleasedAssignment:
+    name: str
+    root: Path  # the folder that holds its datasets/
+    assignment: Assignment
+    questions: dict[str, Question]
+    course: str = SELF_STUDY
+    personal: bool = True
+    open_checks: bool = True
+
+    @classmethod
+    def of(cls, exercise_set: ExerciseSet, **choices: Any) -> "ReleasedAssignment":
+        assert exercise_set.assignment
+        return cls(
+            exercise_set.name,
+            exercise_set.root,
+            exercise_set.assignment,
+            questions_of(exercise_set),
+            **choices,
+        )
+
+    @classmethod
+    def read(cls, root: Path) -> "ReleasedAssignment":
+        saved = json.loads((root / ASSIGNMENT_FILE).read_bytes())
+        saved.pop("format")
+        questions = {
+            each["id"]: Question(**each | {"kind": kind_from_json(each["kind"])})
+            for each in saved.pop("questions")
+        }
+        assignment = Assignment.from_json(saved.pop("assignment"))
+        return cls(root=root, assignment=assignment, questions=questions, **saved)
+
+    def to_json(self) -> str:
+        saved = {
+            "format": 1,
+            "name": self.name,
+            "course": self.course,
+            "personal": self.personal,
+            "open_checks": self.open_checks,
+            "assignment": self.assignment.to_json(),
+            "questions": [
+                vars(each) | {"kind": kind_to_json(each.kind)} for each in self.questions.values()
+            ],
+        }
+        return json.dumps(saved, indent=1)
+
+    @cached_property
+    def data(self) -> dict[str, pd.DataFrame]:
+        return {name: load(name, self.root) for name in self.assignment.samples}
+
+    @property
+    def data_files(self) -> list[Path]:
+        return [dataset_files(self.root)[name] for name in self.assignment.samples]
+
+    def draw(self, student_id: object) -> dict[str, Any]:
+        return self.assignment.draw(self.data, self._seed(student_id))
+
+    def quantities(self, student_id: object) -> dict[str, Any]:
+        return replace(self.assignment, samples={}).draw({}, self._seed(student_id))
+
+    def _seed(self, student_id: object) -> str | None:
+        return seed_for(self.course, self.name, student_id) if self.personal else None
+
+    def is_personal(self, question: Question) -> bool:
+        return any(f"{{{name}}}" in question.prompt for name in self.assignment.quantities)
+
+    @cached_property
+    def draw_digest(self) -> str:
+        """Changes when anything that decides a student's numbers does."""
+        plan = self.assignment.to_json()
+        decides = [self.course, self.personal, plan["samples"], plan["quantities"]]
+        # Copying between systems can change line endings.
+        return digest([json.dumps(decides).encode(), *map(_lines, self.data_files)])
+
+
+def questions_of(exercise_set: ExerciseSet) -> dict[str, Question]:
+    return {
+        each.id: Question(each.id, each.title, each.prompt, each.kind, each.points)
+        for each in exercise_set.exercises.values()
+    }
+
+
+def _lines(file: Path) -> bytes:
+    return file.read_bytes().replace(b"\r", b"")

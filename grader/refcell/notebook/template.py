@@ -1,0 +1,206 @@
+"""The cells of a homework notebook, built from its declarations."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from refcell.exercises.exercise_set import assignment_files, read_assignment
+from refcell.files import digest
+from refcell.notebook.released_assignment import Question, ReleasedAssignment
+from refcell.text import without_spaces
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+SEAL = "refcell_seal"
+WRITTEN_STUB = "*Write your answer here.*"
+
+
+def seal(source: str) -> str:
+    """Shows that a cell is as it was given, even after the release has been reworded."""
+    return digest([without_spaces(source).encode()])
+
+
+class Role(StrEnum):
+    TITLE = "title"
+    ID = "id"
+    SETUP = "setup"
+    PROMPT = "prompt"
+    ASK = "ask"
+    ANSWER = "answer"
+    WRITTEN = "written"
+    CHECK = "check"
+    CLOSING = "closing"
+    READY = "ready"
+
+
+@dataclass(frozen=True)
+class TemplateCell:
+    """One cell of the released notebook."""
+
+    role: Role
+    source: str
+    part: str = ""
+    points: float = 0
+
+    @property
+    def name(self) -> str:
+        """nbgrader's id for the cell. No part's name has a hyphen, so these cannot collide."""
+        if self.role in (Role.ANSWER, Role.WRITTEN):
+            return self.part
+        return f"{self.role}-{self.part or 'cell'}"
+
+    @property
+    def is_code(self) -> bool:
+        return self.role not in (Role.TITLE, Role.PROMPT, Role.WRITTEN, Role.CLOSING)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        # nbgrader gives a test cell full marks unless it fails. An answer cell that carries the
+        # points itself earns nothing until refcell or a person marks it.
+        answer = self.role in (Role.ANSWER, Role.WRITTEN)
+        editable = answer or self.role is Role.ID
+        graded = answer or self.role is Role.READY  # worth 0: it lets Validate speak
+        nbgrader = {
+            "schema_version": 3,
+            "grade_id": self.name,
+            "grade": graded,
+            "solution": editable,
+            "locked": not editable,
+            "task": False,
+        }
+        if graded:
+            nbgrader["points"] = self.points
+        locks = {"deletable": False, "editable": editable}
+        return {"nbgrader": nbgrader, **locks, SEAL: seal(self.source)}
+
+
+ID_CELL = TemplateCell(Role.ID, "").name
+
+_HOW_TO = """\
+Run the cells in order. Put each answer in the variable that its cell names, then run the check \
+below it. Add as many cells of your own as you like, and keep this notebook in the folder that it \
+came in. In Colab, open the notebook and upload `{name}.zip` in the Files pane."""
+
+_SETUP = """\
+import shutil
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+
+if Path("{name}.zip").exists() and not Path("datasets").exists():  # as in Colab
+    shutil.unpack_archive("{name}.zip", "unzipped")
+    notebooks = shutil.ignore_patterns("*.ipynb")
+    shutil.copytree("unzipped/{name}", ".", ignore=notebooks, dirs_exist_ok=True)
+
+from refcell import ask, begin, check, hint, ready, solution, use_style
+
+use_style()
+my = begin("{name}", student_id)
+{unpack}"""
+
+_CLOSING = """\
+## Before you submit
+
+Save the notebook, then run the last cell. It lists anything that is unanswered, and runs the \
+saved file from a fresh start, as the grader will."""
+
+
+def template_cells(released: ReleasedAssignment) -> list[TemplateCell]:
+    plan = released.assignment
+    title = f"# {plan.title}\n\n{plan.introduction}\n\n{_HOW_TO.format(name=released.name)}"
+    unpack = "\n".join(f"{name} = my.{name}" for name in [*plan.samples, *plan.quantities])
+    cells = [
+        TemplateCell(Role.TITLE, title),
+        TemplateCell(Role.ID, 'student_id = ""  # type your student id between the quotes'),
+        TemplateCell(Role.SETUP, _SETUP.format(name=released.name, unpack=unpack)),
+    ]
+    for number, question in enumerate(released.questions.values(), 1):
+        cells += _part(released, number, question)
+    return [*cells, TemplateCell(Role.CLOSING, _CLOSING), TemplateCell(Role.READY, "ready()")]
+
+
+def heading(number: int, question: Question) -> str:
+    points = f"{question.points:g} point{'' if question.points == 1 else 's'}"
+    return f"## Part {number}. {question.title} ({points})"
+
+
+def _part(released: ReleasedAssignment, number: int, question: Question) -> Iterator[TemplateCell]:
+    part = question.id
+    if released.is_personal(question):
+        yield TemplateCell(Role.PROMPT, heading(number, question), part)
+        yield TemplateCell(
+            Role.ASK, f'ask("{part}")  # run this to see the question with your numbers', part
+        )
+    else:
+        yield TemplateCell(
+            Role.PROMPT, f"{heading(number, question)}\n\n{question.wording({})}", part
+        )
+    if question.written:
+        yield TemplateCell(Role.WRITTEN, WRITTEN_STUB, part, question.points)
+    else:
+        yield TemplateCell(Role.ANSWER, f"{part} = {question.kind.blank()}", part, question.points)
+        yield TemplateCell(Role.CHECK, f'check("{part}", {part})', part)
+
+
+def cell_json(name: str, is_code: bool, source: str, metadata: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "cell_type": "code" if is_code else "markdown",
+        "id": digest([name.encode()]),
+        "metadata": metadata,
+        "source": source,
+        **({"execution_count": None, "outputs": []} if is_code else {}),
+    }
+
+
+def notebook_json(cells: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return {
+        "cells": list(cells),
+        "metadata": deepcopy(METADATA),
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def homework_notebook(
+    released: ReleasedAssignment, sources: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    """The notebook, with `sources` typed into the cells of those names."""
+    return notebook_json(
+        cell_json(
+            cell.name, cell.is_code, (sources or {}).get(cell.name, cell.source), cell.metadata
+        )
+        for cell in template_cells(released)
+    )
+
+
+def dumps(notebook: Mapping[str, Any]) -> str:
+    return json.dumps(notebook, indent=1) + "\n"
+
+
+def self_study_notebooks(root: Path) -> dict[Path, str]:
+    """Where each assignment's self-study copy belongs, and its text."""
+    return {
+        root / "notebooks" / "homework" / f"{name}.ipynb": dumps(
+            homework_notebook(ReleasedAssignment.of(read_assignment(root, name)))
+        )
+        for name in assignment_files(root)
+    }
+
+
+def build_self_study(root: Path) -> list[Path]:
+    notebooks = self_study_notebooks(root)
+    for path, text in notebooks.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    return list(notebooks)

@@ -1,0 +1,63 @@
+"""The four things that a learner can ask. Each shows a message, and never a traceback."""
+
+from typing import Protocol
+
+from refcell.errors import RefcellError
+from refcell.notebook.drills import DRILL, latest_drill
+from refcell.notebook.guard import guarded
+from refcell.notebook.reader import Reader
+
+
+class Session(Protocol):
+    def check(self, id: str, answer: object) -> None: ...
+    def hint(self, id: str) -> None: ...
+    def solution(self, id: str) -> None: ...
+    def progress(self, chapter: object = None) -> None: ...
+
+
+_session: Session = Reader()
+_CHECK = 'Give the exercise\'s name in quotes, then your answer: `check("slope", slope)`.'
+_HINT = 'Give just the exercise\'s name, in quotes: `hint("slope")`.'
+_SOLUTION = 'Give just the exercise\'s name, in quotes: `solution("slope")`.'
+
+
+def use(session: Session) -> None:
+    """Send the verbs to this session, such as a homework's, in place of the chapters."""
+    global _session
+    _session = session
+
+
+def _route(id: object, usage: str) -> tuple[Session, str]:
+    if not isinstance(id, str):
+        raise RefcellError(usage)
+    if id.strip() == DRILL:
+        question = latest_drill()
+        return question, question.id
+    return _session, id.strip()
+
+
+@guarded(_CHECK)
+def check(id: str, answer: object) -> None:
+    """Say whether an answer is right, and if not, what went wrong: `check("slope", slope)`."""
+    session, id = _route(id, _CHECK)
+    session.check(id, answer)
+
+
+@guarded(_HINT)
+def hint(id: str) -> None:
+    """Show the next hint for an exercise: `hint("slope")`."""
+    session, id = _route(id, _HINT)
+    session.hint(id)
+
+
+@guarded(_SOLUTION)
+def solution(id: str) -> None:
+    """Show an exercise's worked solution, or its model answer: `solution("slope")`."""
+    session, id = _route(id, _SOLUTION)
+    session.solution(id)
+
+
+@guarded("Give a chapter's number, or nothing: `progress(1)` or `progress()`.")
+def progress(chapter: int | str | None = None) -> None:
+    """Show which exercises are right so far, in the chapter named or the one last worked on."""
+    _session.progress(chapter)

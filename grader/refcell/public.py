@@ -1,0 +1,25 @@
+"""The names that notebooks and solutions files import from `refcell`."""
+
+from refcell.answers.choice import Label, Labels, YesNo
+from refcell.answers.interval import Interval
+from refcell.answers.model.kind import Model
+from refcell.answers.number import Count, Number
+from refcell.answers.plot.kind import Plot
+from refcell.answers.probability import Probability, PValue
+from refcell.answers.table import Table
+from refcell.answers.values import Values
+from refcell.answers.written import Written
+from refcell.exercises.data import load
+from refcell.exercises.declaration import Either, Mistake, exercise
+from refcell.exercises.draw import Assignment, Between, OneOf, Sample
+from refcell.notebook.drills import drill
+from refcell.notebook.homework import ask, begin, ready
+from refcell.notebook.style import use_style
+from refcell.notebook.verbs import check, hint, progress, solution
+
+__all__ = [
+    "Assignment", "Between", "Count", "Either", "Interval", "Label", "Labels", "Mistake", "Model",
+    "Number", "OneOf", "PValue", "Plot", "Probability", "Sample", "Table", "Values", "Written",
+    "YesNo", "ask", "begin", "check", "drill", "exercise", "hint", "load", "progress", "ready",
+    "solution", "use_style",
+]  # fmt: skip

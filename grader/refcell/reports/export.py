@@ -1,0 +1,192 @@
+"""Writes grades: as a plain CSV, or into the instructor's own LMS gradebook file."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refcell.course.collecting.students import Students
+from refcell.course.folder import Course
+from refcell.course.grades import StudentGrade, standings
+from refcell.errors import RefcellError
+from refcell.files import write_atomically
+from refcell.lms.class_list import ClassList, Entry, cell, read_class_list
+from refcell.lms.grade_column import GradeColumn, find_column, read_number, why_closed, with_grades
+from refcell.lms.matching import Match, match
+from refcell.lms.person import with_participant_as
+
+_COLUMNS = [
+    "student_id",
+    "first_name",
+    "last_name",
+    "email",
+    "lms_user_id",
+    "status",
+    "auto_score",
+    "auto_max",
+    "score",
+    "max_score",
+    "late_penalty",
+]
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    system: str = ""  # of the gradebook that was filled in
+    column: str = ""
+    filled: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    not_in_gradebook: list[str] = field(default_factory=list)  # students who submitted
+    not_in_course: list[str] = field(default_factory=list)  # rows of the gradebook
+    notes: list[str] = field(default_factory=list)
+
+    def count(self, standing: StudentGrade) -> None:
+        unscored = self.missing if standing.status == "missing" else self.unfinished
+        (unscored if standing.score is None else self.filled).append(standing.student_id)
+
+
+def export(
+    course: Course,
+    assignment: str,
+    to: Path,
+    gradebook: Path | None = None,
+    column: str | None = None,
+) -> Exported:
+    if to.suffix.lower() not in (".csv", ".tsv", ".txt"):
+        raise RefcellError(f"Grades are written as CSV: give a name ending in .csv, not {to}.")
+    if column and not gradebook:
+        raise RefcellError("--column names a column of an LMS's file: give that with --gradebook.")
+    if not gradebook and to.is_file() and not _is_plain_export(to):
+        raise RefcellError(
+            f"{to} holds something other than an earlier export. To fill it in, give it as "
+            "--gradebook too; otherwise choose another name."
+        )
+    if gradebook:
+        result, text = _filled_in(course, assignment, to, read_class_list(gradebook), column)
+    else:
+        result, text = _plain(standings(course, assignment), to)
+    try:
+        write_atomically(to, text)
+    except OSError as error:
+        raise RefcellError(f"Cannot write {to}: {error.strerror}.") from None
+    return result
+
+
+def _is_plain_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.readline(1000)
+    return not header or b"auto_score" in header
+
+
+def _plain(everyone: list[StudentGrade], to: Path) -> tuple[Exported, str]:
+    result, text = Exported(to), io.StringIO()
+    writer = csv.writer(text)
+    parts = list(everyone[0].marks) if everyone else []
+    titles = [f"part:{part}" if part in (*_COLUMNS, "notes") else part for part in parts]
+    writer.writerow([*_COLUMNS, *titles, "notes"])
+    for standing in everyone:
+        result.count(standing)
+        values = [getattr(standing, name) for name in _COLUMNS]
+        values += [mark.points for mark in standing.marks.values()]
+        writer.writerow(map(_for_spreadsheet, [*values, " ".join(standing.notes)]))
+    # Excel needs the byte-order mark to read anything but ASCII.
+    return result, ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
+
+
+def _for_spreadsheet(value: str | float | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else f"{round(value, 4):.10g}"
+    # In some countries Excel also starts a new cell at a semicolon.
+    return re.sub(r'(^|[;\t\r\n])(?=[\s"]*[=+\-@])', r"\1'", value)
+
+
+def _filled_in(
+    course: Course, assignment: str, to: Path, book: ClassList, wanted: str | None
+) -> tuple[Exported, str]:
+    column = find_column(book, assignment, wanted)
+    everyone = {each.student_id: each for each in standings(course, assignment)}
+    result = Exported(to, book.system, book.sheet.header.cells[column.at])
+    matches = _matches(course, assignment, book, result)
+    grades, seen = {}, set()
+    for entry in book.entries:
+        each = matches[entry.key]
+        if not each.student:
+            if not book.is_test_student(entry.person):
+                maybe = f", who may be {' or '.join(sorted(each.candidates))}"
+                result.not_in_course.append(f"{entry.person}{maybe if each.candidates else ''}")
+            continue
+        standing = everyone[each.student]
+        if standing.score is not None and (closed := why_closed(book.sheet, entry.row, column)):
+            result.notes.append(f"{each.student}'s grade was not entered: {closed}.")
+        else:
+            if each.student not in seen:
+                result.count(standing)
+            if (grade := _grade(standing, entry, column, book.system, result)) is not None:
+                grades[entry.row.line] = grade
+        seen.add(each.student)
+    result.not_in_gradebook.extend(
+        student
+        for student, each in everyone.items()
+        if student not in seen and each.status != "missing"
+    )
+    if any(each.candidates and not each.student for each in matches.values()):
+        result.notes.append(
+            "To say who is who, give `refcell roster` a file with the columns id (as in "
+            "submitted/) and username or email, then export again."
+        )
+    if column.points is None:
+        result.notes.append(f"{column.title} states no maximum, so the points are not scaled.")
+    elif result.filled and (most := everyone[result.filled[0]].max_score) != column.points:
+        result.notes.append(f"Scores out of {most:g} are scaled to the column's {column.points:g}.")
+    return result, with_grades(book.sheet, column, grades)
+
+
+def _matches(
+    course: Course, assignment: str, book: ClassList, result: Exported
+) -> dict[str, Match]:
+    """By entry key. What the file says about the students is kept for later assignments."""
+    students, people = Students.read(course), book.people
+    _refuse_other_worksheet(students, assignment, book)
+    here = [with_participant_as(person, f"moodle/{assignment}") for person in people]
+    matches = match(here, students.people)
+    students.learn(people, matches)
+    students.save()
+    result.notes.extend(students.notes)
+    return dict(zip(dict.fromkeys(entry.key for entry in book.entries), matches, strict=True))
+
+
+def _refuse_other_worksheet(students: Students, assignment: str, book: ClassList) -> None:
+    listed = {person.first_id("moodle") for person in book.people}
+    collected_for = {
+        kind.removeprefix("moodle/")
+        for person in students.people.values()
+        for kind, value in person.ids.items()
+        if re.match("moodle/[^#]", kind) and value in listed
+    }
+    if collected_for and assignment not in collected_for:
+        raise RefcellError(
+            f"{book.sheet.path} is the worksheet for {min(collected_for)}, not for {assignment}."
+        )
+
+
+def _grade(
+    standing: StudentGrade, entry: Entry, column: GradeColumn, system: str, result: Exported
+) -> float | None:
+    """The score on the LMS's scale."""
+    student, grade = standing.student_id, standing.score
+    was = read_number(cell(entry.row, column.at))
+    if grade is None:
+        if was is not None and standing.status != "missing":
+            result.notes.append(f"{student} is unfinished, so the gradebook's {was:g} stays.")
+        return None
+    if column.points and standing.max_score:
+        grade *= column.points / standing.max_score
+        if system == "moodle" and round(grade, 2) > column.points:
+            result.notes.append(f"{student}'s {grade:g} is entered as the most that Moodle takes.")
+            grade = column.points
+    if was is not None and abs(was - grade) > 0.006:
+        result.notes.append(f"{student}'s grade changes from {was:g} to {round(grade, 2):g}.")
+    return grade

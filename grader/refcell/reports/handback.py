@@ -1,0 +1,84 @@
+"""Returns feedback: through the exchange, or as a zip named as the LMS expects."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from refcell.course.collecting.receipt import Receipt, read_receipt
+from refcell.course.folder import Course
+from refcell.course.grades import StudentGrade, standings
+from refcell.errors import RefcellError
+from refcell.files import write_atomically
+from refcell.reports.feedback import refresh_feedback
+
+_UPLOADING = {
+    "canvas": 'In Canvas, upload the zip with "Re-Upload Submissions". '
+    "It may show the page under the notebook's name: students should save it as .html.",
+    "moodle": 'In Moodle, upload the zip with "Upload multiple feedback files in a zip".',
+    "brightspace": 'In Brightspace, upload the zip with "Add Feedback Files".',
+    "blackboard": "In Blackboard, attach each page to the attempt that it is named after.",
+}
+
+
+@dataclass(frozen=True)
+class Returned:
+    sent: list[str]  # through the exchange
+    zipped: list[str]
+    archive: Path | None
+    held: dict[str, str]  # and why
+    notes: list[str]
+
+
+def hand_back(course: Course, assignment: str, to: Path | None = None) -> Returned:
+    """Each page goes back the way that the work came. With `to`, all go into that zip."""
+    if to and to.suffix.lower() != ".zip":
+        raise RefcellError(f"Feedback is written as a zip: give a name ending in .zip, not {to}.")
+    submitted = [each for each in standings(course, assignment) if each.status != "missing"]
+    held = {each.student_id: reason for each in submitted if (reason := _why_held(each))}
+    refresh_feedback(course, assignment, submitted)
+    secrets, receipts = {}, {}
+    for student in (each.student_id for each in submitted if each.student_id not in held):
+        receipt = read_receipt(course, assignment, student)
+        if not to and (secret := _exchange_secret(course.submitted(assignment, student), receipt)):
+            secrets[student] = secret
+        else:
+            receipts[student] = receipt
+    if secrets:
+        from refcell.course.collecting.exchange import (
+            send_feedback,  # nbgrader takes seconds to import
+        )
+
+        send_feedback(course, assignment, secrets)
+    archive = (to or course.root / "returned" / f"{assignment}-feedback.zip") if receipts else None
+    if archive:
+        _write_zip(course, assignment, receipts, archive)
+    systems = {receipt.system for receipt in receipts.values()}
+    notes = [advice for system, advice in _UPLOADING.items() if system in systems]
+    return Returned(list(secrets), list(receipts), archive, held, notes)
+
+
+def _why_held(standing: StudentGrade) -> str:
+    if standing.score is not None or standing.status == "failed":
+        return ""
+    return " ".join(standing.reviews) or f"Not marked yet: {', '.join(standing.unmarked)}."
+
+
+def _exchange_secret(folder: Path, receipt: Receipt) -> str:
+    """Empty if the student's nbgrader would not look for feedback on this folder."""
+    secret = folder / "submission_secret.txt"
+    if receipt.system in ("", "exchange") and secret.is_file() and any(folder.glob("*.ipynb")):
+        return secret.read_text(encoding="utf-8", errors="replace")
+    return ""
+
+
+def _write_zip(course: Course, assignment: str, receipts: dict[str, Receipt], to: Path) -> None:
+    content = io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for student, receipt in receipts.items():
+            name = f"{receipt.feedback_prefix or f'{student}_'}{assignment}-feedback.html"
+            archive.write(course.feedback(assignment, student), name)
+    try:
+        write_atomically(to, content.getvalue())
+    except OSError as error:
+        raise RefcellError(f"Cannot write {to}: {error.strerror}.") from None

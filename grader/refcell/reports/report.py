@@ -1,0 +1,53 @@
+"""Writes the class report: one offline page that leads with what to reteach."""
+
+import statistics
+from collections import defaultdict
+from pathlib import Path
+
+from refcell.course.folder import Course
+from refcell.course.grades import StudentGrade, standings_of
+from refcell.files import write_atomically
+from refcell.grading.plan import GradingPlan
+from refcell.reports import report_figures as figures
+from refcell.reports.feedback import section_name
+from refcell.reports.templating import TEMPLATES
+
+
+def write_report(course: Course, assignment: str) -> Path:
+    plan, path = (
+        GradingPlan.read(course, assignment),
+        course.root / "reports" / f"{assignment}.html",
+    )
+    page = report_page(assignment, plan.paper.assignment.title, standings_of(plan))
+    write_atomically(path, page)
+    return path
+
+
+def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> str:
+    graded = figures.counted(everyone)
+    # Until all the marking is done, only the automatic parts compare like with like.
+    final = not any(each.unmarked for each in graded)
+    scores = [each.score_so_far if final else each.auto_score or 0 for each in graded]
+    most = (graded[0].max_score if final else graded[0].auto_max) if graded else 0
+    reasons = defaultdict(list)
+    for each in everyone:
+        if each.reviews:
+            reasons[each.status, tuple(each.reviews)].append(each)
+    return TEMPLATES.get_template("report.html").render(
+        assignment=assignment,
+        title=title,
+        graded=graded,
+        missing=[each for each in everyone if each.status == "missing"],
+        to_mark=sum(bool(each.unmarked) for each in graded),
+        reasons=sorted(reasons.items()),
+        final=final,
+        most=most,
+        median=statistics.median(scores) if scores else None,
+        mean=statistics.fmean(scores) if scores else None,
+        bins=figures.histogram(scores, most) if scores else [],
+        sections=figures.sections(graded, figures.mistakes(graded)),
+        undiagnosed=figures.undiagnosed(graded),
+        parts=figures.parts(graded),
+        fewest=figures.FEWEST_FOR_CORRELATION,
+        section_name=section_name,
+    )

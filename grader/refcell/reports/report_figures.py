@@ -1,0 +1,134 @@
+"""What the class report says: counts and item statistics from the standings."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from refcell.answers.verdict import Status, Verdict
+from refcell.course.grades import Mark, StudentGrade
+
+FEWEST_FOR_CORRELATION = 10
+_MOST_BINS = 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Students who went wrong in the same way on one part."""
+
+    number: int
+    mark: Mark
+    name: str  # the mistake's id, or the pattern
+    message: str
+    students: list[str]
+
+
+@dataclass(frozen=True)
+class Section:
+    reread: str
+    students: int
+    points_lost: float
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Part:
+    number: int
+    mark: Mark
+    outcomes: Counter[str]  # full, some, none, blank or unmarked
+    earned: float | None  # the mean share of its points
+    discrimination: float | None
+
+
+@dataclass(frozen=True)
+class Bin:
+    label: str
+    students: int
+
+
+def counted(everyone: list[StudentGrade]) -> list[StudentGrade]:
+    """Those with marks. A failed or ungraded submission would pass for a zero."""
+    return [each for each in everyone if each.auto_score is not None]
+
+
+def mistakes(graded: list[StudentGrade]) -> list[Finding]:
+    return _findings(graded, lambda verdict: verdict.mistake)
+
+
+def undiagnosed(graded: list[StudentGrade]) -> list[Finding]:
+    found = _findings(graded, lambda verdict: None if verdict.mistake else verdict.pattern)
+    return [each for each in found if len(each.students) > 1]
+
+
+def _findings(
+    graded: list[StudentGrade], name_of: Callable[[Verdict], str | None]
+) -> list[Finding]:
+    groups = defaultdict(list)
+    for standing in graded:
+        for mark in standing.marks.values():
+            verdict = mark.verdict
+            if verdict and verdict.status is not Status.RIGHT and (name := name_of(verdict)):
+                groups[mark.number, name].append((standing.student_id, mark, verdict.message))
+    found = []
+    for (number, name), cases in sorted(groups.items()):
+        students, marks, messages = zip(*cases, strict=True)
+        found.append(Finding(number, marks[0], name, statistics.mode(messages), list(students)))
+    return sorted(found, key=lambda each: -len(each.students))
+
+
+def sections(graded: list[StudentGrade], findings: list[Finding]) -> list[Section]:
+    """Chapter sections, by how many students made a named mistake on them."""
+    by_id = {each.student_id: {m.number: m for m in each.marks.values()} for each in graded}
+    grouped = defaultdict(list)
+    for finding in findings:
+        grouped[finding.mark.reread].append(finding)
+    found = []
+    for reread, group in grouped.items():
+        cases = [(student, each.number) for each in group for student in each.students]
+        marks = [by_id[student][number] for student, number in cases]
+        lost = sum(max(0, mark.max_points - (mark.points or 0)) for mark in marks)
+        found.append(Section(reread, len({student for student, _ in cases}), lost, group))
+    return sorted(found, key=lambda each: (-each.students, -each.points_lost))
+
+
+def parts(graded: list[StudentGrade]) -> list[Part]:
+    # Written marks arrive bit by bit, so the rest of the work means its other automatic parts.
+    totals = [sum(m.points or 0 for m in each.marks.values() if not m.written) for each in graded]
+    found = []
+    for part in graded[0].marks if graded else []:
+        marks = [each.marks[part] for each in graded]
+        pairs = [
+            (mark.points, round(total - (0 if mark.written else mark.points), 6))
+            for mark, total in zip(marks, totals, strict=True)
+            if mark.points is not None
+        ]
+        if len(pairs) < len(marks) / 2:
+            pairs = []  # the first to be marked are the blanks
+        most = marks[0].max_points
+        earned = statistics.fmean(points for points, _ in pairs) / most if pairs and most else None
+        outcomes = Counter(map(_outcome, marks))
+        found.append(Part(marks[0].number, marks[0], outcomes, earned, _correlation(pairs)))
+    return found
+
+
+def _outcome(mark: Mark) -> str:
+    if mark.points is None:
+        return "unmarked"
+    if not mark.points and mark.verdict and mark.verdict.status is Status.UNATTEMPTED:
+        return "blank"
+    return "full" if mark.points >= mark.max_points else "some" if mark.points else "none"
+
+
+def _correlation(pairs: list[tuple[float, float]]) -> float | None:
+    if len(pairs) < FEWEST_FOR_CORRELATION:
+        return None
+    here, rest = zip(*pairs, strict=True)
+    return statistics.correlation(here, rest) if min(len({*here}), len({*rest})) > 1 else None
+
+
+def histogram(scores: list[float], most: float) -> list[Bin]:
+    """Each bin runs from its label up to the next, so full marks stand apart when they can."""
+    top = max(most, *scores)
+    width = next(w for w in (1, 2, 5, 10, 20, 50, 100, top / 10) if top / w <= _MOST_BINS)
+    counts = Counter(int(score // width) for score in scores)
+    return [Bin(f"{at * width:g}", counts[at]) for at in range(int(top // width) + 1)]

@@ -1,0 +1,108 @@
+"""Runs cells in a kernel. After a crash or a limit, starts again without the guilty cell."""
+
+import json
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from refcell.errors import RefcellError
+from refcell.sandbox.job import MEGABYTE, Job, scratch_of
+from refcell.sandbox.launcher import Launcher
+from refcell.sandbox.limits import Limits
+
+START_SECONDS = 120
+MOST_MESSAGES = 50_000
+Message = tuple[str, Any]  # a kind and its content: untrusted
+
+
+@dataclass
+class Execution:
+    messages: list[list[Message]]  # for each cell
+    stopped: dict[int, str] = field(default_factory=dict)  # the cells left out, and what they did
+    finished: bool = False  # False when the notebook's time ran out
+
+
+def execute(
+    launcher: Launcher, cells: list[str], files: Mapping[str, Path], limits: Limits
+) -> Execution:
+    """`files` are copied into the scratch folder under their relative names."""
+    execution = Execution([[] for _ in cells])
+    seconds_left = limits.notebook_seconds
+    while not execution.finished and seconds_left > 0:
+        kept = ["" if number in execution.stopped else cell for number, cell in enumerate(cells)]
+        folder = _prepare(Job(kept, limits.model_dump(), launcher.readable), files)
+        leash, channel = launcher.start(folder)
+        inbox: SimpleQueue[Message] = SimpleQueue()
+        reader = threading.Thread(target=_read, args=(channel, inbox, limits), daemon=True)
+        reader.start()
+        with leash:
+            seconds_left -= _follow(inbox, execution, limits, seconds_left)
+        reader.join(timeout=10)  # the channel closes once the supervisor has cleaned up
+    return execution
+
+
+def _prepare(job: Job, files: Mapping[str, Path]) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="refcell-")).resolve()
+    scratch_of(folder).mkdir()
+    for name, original in files.items():
+        copy = scratch_of(folder) / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, copy)
+    job.save(folder)
+    return folder
+
+
+def _read(channel: IO[bytes], inbox: "SimpleQueue[Message]", limits: Limits) -> None:
+    room = int((limits.output_mb + limits.evidence_mb) * MEGABYTE)
+    count = 0
+    with channel:
+        while room > 0 and count < MOST_MESSAGES and (line := channel.readline(room)):
+            room -= len(line)
+            if line != b"\n":
+                count += 1
+                with suppress(ValueError, TypeError, RecursionError):
+                    kind, content = json.loads(line)
+                    inbox.put((str(kind), content))
+    flooded = room <= 0 or count >= MOST_MESSAGES
+    inbox.put(("ended", "gave more output than the limit" if flooded else None))
+
+
+def _follow(
+    inbox: "SimpleQueue[Message]", execution: Execution, limits: Limits, seconds_left: float
+) -> float:
+    """Files the kernel's messages under their cells until it stops. Returns the time it took."""
+    try:
+        kind, content = inbox.get(timeout=START_SECONDS)
+    except Empty:
+        kind, content = "ended", "it did not answer"
+    if kind != "cell":
+        raise RefcellError(f"A kernel for grading could not start: {content or 'it crashed'}.")
+    number, last = 0, len(execution.messages) - 1
+    began = cell_began = time.monotonic()
+    execution.messages[0] = []
+    while True:
+        deadline = min(cell_began + limits.cell_seconds, began + seconds_left)
+        try:
+            kind, content = inbox.get(timeout=max(0, deadline - time.monotonic()))
+        except Empty:
+            kind, content = "ended", f"ran for more than {limits.cell_seconds:g} seconds"
+        if kind == "cell" and content == number + 1 <= last:
+            number, cell_began = number + 1, time.monotonic()
+            execution.messages[number] = []
+        elif kind == "done" and number == last:
+            execution.finished = True
+            break
+        elif kind == "ended":
+            if time.monotonic() < began + seconds_left:
+                execution.stopped[number] = str(content or "crashed the kernel")[:200]
+            break
+        else:
+            execution.messages[number].append((kind, content))
+    return time.monotonic() - began

@@ -1,0 +1,134 @@
+"""The shell that JupyterLab's kernel uses, with a pipe in place of its sockets and threads."""
+
+import io
+import re
+import subprocess
+import sys
+from typing import IO, Any
+
+from ipykernel.zmqshell import ZMQInteractiveShell
+from jupyter_client.session import Session
+from traitlets.config import Config
+
+from refcell.notebook.record import RECORD_KEY
+from refcell.sandbox.job import encode, send
+
+CELL_TEXT_LIMIT = 50_000
+_INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|uv)\b.{,200}\b(install|add)\b")
+
+
+class Outbox(Session):
+    """Takes the shell's messages, and drops the output that is over the limits."""
+
+    channel: IO[bytes] | None = None
+    bytes_left = 0.0
+    text_left = 0
+
+    def post(self, kind: str, content: Any = None) -> None:
+        if self.channel:
+            send(self.channel, encode(kind, content))
+
+    def send(self, stream: Any, msg_or_type: Any, content: Any = None, *_: Any, **__: Any) -> None:
+        kind = msg_or_type
+        if isinstance(msg_or_type, dict):
+            kind, content = msg_or_type["msg_type"], msg_or_type["content"]
+        if record := content.get("metadata", {}).get(RECORD_KEY):
+            self.post("record", record)
+        elif kind == "error":
+            self.post(kind, {"ename": content["ename"], "evalue": content["evalue"][:2000]})
+        elif (size := len(encode(kind, content))) <= self.bytes_left:
+            self.bytes_left -= size
+            self.post(kind, content)
+        else:
+            self.cut()
+
+    def cut(self) -> None:
+        if self.text_left >= 0:
+            self.text_left = -1
+            self.post("cut")
+
+
+class Stream(io.TextIOBase):
+    """Standard output or error, sent as the kernel would send it."""
+
+    encoding = "utf-8"
+
+    def __init__(self, name: str, outbox: Outbox) -> None:
+        self.name, self.outbox = name, outbox
+        self.held: list[str] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, text: str) -> int:
+        room = self.outbox.text_left
+        if room > 0 and text:
+            self.held.append(text[:room])
+            self.outbox.text_left = max(0, room - len(text))
+        if 0 <= room < len(text):
+            self.flush()
+            self.outbox.cut()
+        return len(text)
+
+    def flush(self) -> None:
+        if self.held:
+            text, self.held = "".join(self.held), []
+            self.outbox.send(None, "stream", {"name": self.name, "text": text})
+
+    def close(self) -> None:
+        """A student cannot close it for the cells that follow."""
+
+
+class PipedZMQShell(ZMQInteractiveShell):
+    """The name has ZMQ in it because that is how pandas tells that it is in a notebook."""
+
+    outbox: Outbox
+
+    @classmethod
+    def start(cls) -> "PipedZMQShell":
+        config = Config({"HistoryManager": {"enabled": False}})  # its thread would not fork
+        shell = cls.instance(config=config, xmode="Minimal", colors="nocolor")
+        shell.outbox = Outbox()
+        shell.db = {}  # `%cd` and `%store` would write to the grader's profile
+        shell.displayhook.session = shell.display_pub.session = shell.outbox
+        sys.stdout, sys.stderr = Stream("stdout", shell.outbox), Stream("stderr", shell.outbox)
+        for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
+            shell.register_magic_function(shell.skip_install, "line", installer)
+        return shell
+
+    def init_user_ns(self) -> None:
+        """Without IPython's own `open`, which would bypass the one that forgives paths."""
+        super().init_user_ns()
+        self.user_ns.pop("open", None)
+
+    def run_graded(self, number: int, source: str) -> None:
+        self.outbox.text_left = CELL_TEXT_LIMIT
+        self.outbox.post("cell", number)
+        streams = sys.stdout, sys.stderr
+        self.run_cell(source, store_history=True)
+        for stream in streams:
+            stream.flush()
+
+    def skip_install(self, line: str = "") -> None:
+        self.outbox.post("allowance", "install")
+
+    def system(self, cmd: str) -> None:
+        """`!command`, without the pseudo-terminal that confinement denies."""
+        if _INSTALLS.search(cmd):
+            return self.skip_install()
+        command = self.var_expand(cmd, depth=1)
+        with subprocess.Popen(
+            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+        ) as process:
+            sys.stdout.writelines(process.stdout or [])
+        self.user_ns["_exit_code"] = process.returncode
+
+    def enable_gui(self, gui: Any = None) -> None:
+        """There is no screen."""
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        """`%matplotlib widget` and the like draw inline."""
+        return super().enable_matplotlib("inline")
+
+    def ask_exit(self) -> None:
+        """`exit()` does not cost the cells that follow."""

@@ -1,0 +1,1 @@
+"""Reads CSV files as people and spreadsheets save them."""

@@ -1,0 +1,99 @@
+"""Turns a sheet's cells into factors, numbers and text, and refuses to guess."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.errors import RefcellError
+from refcell.sheets.sheet import Sheet
+
+MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
+# Among numbers these too mean missing. Among text they may be levels, as None is of AirBags.
+MISSING_NUMBER = MISSING | {"na", "None", "none", "null", ".", "-", "–", "—", "?"}
+
+
+def _number(mark: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} \u202f']\d{{3}})+|\d+"
+    return re.compile(rf"[-+−]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
+
+
+_WRITTEN_WITH = {".": _number(".", ","), ",": _number(",", ".")}
+_PLAIN = {
+    ".": str.maketrans("−", "-", ", \u202f'"),
+    ",": str.maketrans("−,", "-.", ". \u202f'"),
+}
+_WITH_UNIT = re.compile(r"([$£€]?) ?-?\d[\d.,]* ?([^\d\s]*)")
+_OR_DECLARE = "If the column is a factor, list its levels in the codebook."
+
+
+@dataclass(frozen=True)
+class Column:
+    sheet: Sheet
+    name: str
+    cells: Sequence[str]
+
+    @cached_property
+    def values(self) -> set[str]:
+        return set(self.cells) - MISSING_NUMBER
+
+    @cached_property
+    def numbers(self) -> dict[str, set[str]]:
+        """The values that are numbers, under each decimal mark."""
+        return {mark: set(filter(it.fullmatch, self.values)) for mark, it in _WRITTEN_WITH.items()}
+
+    @property
+    def marks(self) -> list[str]:
+        """The decimal marks under which every value is a number."""
+        return [mark for mark, numbers in self.numbers.items() if numbers == self.values]
+
+    def error(self, values: Collection[str], problem: str) -> RefcellError:
+        at = next(at for at, cell in enumerate(self.cells) if cell in values)
+        return self.sheet.error(self.sheet.rows[at], f"{self.name} is {self.cells[at]!r}{problem}")
+
+    def factor(self, levels: list[str]) -> Any:
+        codes = dict.fromkeys(MISSING, -1) | {level: code for code, level in enumerate(levels)}
+        if strays := set(self.cells) - set(codes):
+            raise self.error(strays, f", not one of the codebook's levels: {', '.join(levels)}.")
+        return pd.Categorical.from_codes(np.array([codes[cell] for cell in self.cells]), levels)
+
+    def numbers_or_text(self, file_marks: Collection[str]) -> Any:
+        """`file_marks` are the decimal marks that the file's other columns leave possible."""
+        if not self.marks or (not self.values and set(self.cells) - MISSING):
+            self._refuse_spoilt_numbers()
+            return [np.nan if cell in MISSING else cell for cell in self.cells]
+        marks = [mark for mark in self.marks if mark in file_marks] or self.marks
+        if len(marks) > 1:
+            # 1.234 is a decimal unless semicolons hint at a country where it is over a thousand.
+            doubtful = ",." if self.sheet.separator == ";" else ","
+            if unclear := [value for value in self.values if any(it in value for it in doubtful)]:
+                raise self.error(
+                    unclear,
+                    ", which could have decimals or thousands. "
+                    "Save the file with no thousands separator, or with another decimal place.",
+                )
+        plain = {value: value.translate(_PLAIN[marks[0]]) for value in self.values}
+        whole = all(text.lstrip("+-").isdigit() for text in plain.values())
+        read = {value: int(text) if whole else float(text) for value, text in plain.items()}
+        return np.array([read.get(cell, np.nan) for cell in self.cells])
+
+    def _refuse_spoilt_numbers(self) -> None:
+        """Left as text, they would enter a model as a factor, with no warning."""
+        numbers = max(self.numbers.values(), key=len)
+        others = self.values - numbers
+        if numbers and sum(c in numbers for c in self.cells) >= sum(
+            c in others for c in self.cells
+        ):
+            raise self.error(others, f", not a number like the rest. {_OR_DECLARE}")
+        units = {found and found.groups() for found in map(_WITH_UNIT.fullmatch, self.values)}
+        if len(units) == 1 and None not in units:
+            raise self.error(others, f": leave the unit out of the cells. {_OR_DECLARE}")
+
+
+def decimal_marks(columns: list[Column]) -> set[str]:
+    """The decimal marks that some column can only be read with."""
+    return {column.marks[0] for column in columns if len(column.marks) == 1}

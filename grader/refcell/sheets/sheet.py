@@ -1,0 +1,103 @@
+"""Reads a CSV file as spreadsheets save it: any separator, stray spaces, empty rows, a title."""
+
+import csv
+import io
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from refcell.errors import RefcellError
+
+MAX_SHEET_MB = 50
+SEPARATORS = "\t;,"  # on a tie the first wins, since commas also turn up inside numbers and names
+_SAMPLE_ROWS = 60
+
+
+class Row(NamedTuple):
+    line: int  # counted from 1; a quoted line break carries a row on to `last_line`
+    last_line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    lines: list[str]  # exactly as saved, with their line ends
+    separator: str
+    header: Row
+    rows: list[Row]
+
+    def error(self, row: Row, problem: str) -> RefcellError:
+        return RefcellError(f"{self.path}, line {row.line}: {problem}")
+
+
+def read_sheet(path: Path) -> Sheet:
+    """The header and the rows below it that hold anything, with their cells trimmed."""
+    text = _text(path)
+    tidy = _lines(unicodedata.normalize("NFC", text.removeprefix("\ufeff")).replace("\xa0", " "))
+    separator = max(SEPARATORS, key=lambda each: _regularity(tidy, each))
+    rows = _rows(path, tidy, separator)
+    if not rows:
+        raise RefcellError(f"{path} is empty.")
+    filled = [sum(map(bool, row.cells)) for row in rows[:_SAMPLE_ROWS]]
+    top = next(at for at, count in enumerate(filled) if count > max(filled) / 2)  # below any title
+    sheet = Sheet(path, _lines(text), separator, rows[top], rows[top + 1 :])
+    width = len(sheet.header.cells)
+    for row in sheet.rows:
+        if any(row.cells[width:]):
+            raise sheet.error(
+                row,
+                f"it has more values than the header on line {sheet.header.line} has names. "
+                f"Put quotes around any value that holds a {separator!r}.",
+            )
+    return sheet
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_SHEET_MB * 2**20:
+            raise RefcellError(f"{path} is over the limit of {MAX_SHEET_MB} MB for a CSV file.")
+        return path.read_bytes().decode()
+    except OSError as error:
+        raise RefcellError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise RefcellError(
+            f"{path} is not UTF-8 text. Open it in a spreadsheet and save it as CSV UTF-8."
+        ) from None
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def _regularity(lines: list[str], separator: str) -> float:
+    """The share of the first rows that this separator splits into the same number of cells."""
+    try:
+        rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
+        widths = Counter(map(len, rows))
+    except csv.Error:
+        return 0
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
+
+
+def _rows(path: Path, lines: list[str], separator: str) -> list[Row]:
+    # The extra line is swallowed by a quote that never closes, which gives that away.
+    reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            if cells and reader.line_num > len(lines):
+                raise csv.Error("a quote opens and never closes")
+            if any(cells := [cell.strip() for cell in cells]) and not _is_remark(cells):
+                rows.append(Row(line, reader.line_num, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise RefcellError(f"{path}, line {line}: {error}.") from None
+    return rows
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return cells[0].startswith(("# ", "```", "sep=")) and not any(cells[1:])

@@ -1,0 +1,36 @@
+"""The ways in which refcell compares text that people have typed."""
+
+import re
+import unicodedata
+
+_MATHS = r"[+*<>=~^]|(?<=\d)\.(?=\d)|(?<![^\W_])-(?=\d)"
+
+
+def without_spaces(text: str) -> str:
+    """For code, where letter case matters."""
+    return "".join(text.split())
+
+
+def caseless(text: str) -> str:
+    """For ids: no letter case and no spaces. Draws are seeded with it, so it must not change."""
+    return without_spaces(unicodedata.normalize("NFKC", text).casefold())
+
+
+def without_accents(text: str) -> str:
+    """Takes the accents off Latin letters. In other scripts, marks tell words apart."""
+    bare = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare)
+
+
+def simplified(text: str, keep_maths: bool = False) -> str:
+    """For names, titles and labels: no letter case, accents, spaces or punctuation.
+
+    With `keep_maths`, a formula's operators, a decimal point and a minus sign are kept.
+    """
+    text = without_accents(unicodedata.normalize("NFKC", text)).casefold()
+    maths = {found.start() for found in re.finditer(_MATHS, text)} if keep_maths else ()
+    return "".join(
+        letter
+        for at, letter in enumerate(text)
+        if at in maths or unicodedata.category(letter)[0] in "LNM"
+    )

@@ -1,0 +1,1 @@
+"""What refcell says about an answer or a submission: the sentences, one TOML file to a topic."""

@@ -1,0 +1,66 @@
+"""A message is a code and some values. It becomes a sentence only when somebody is to read it.
+
+The code `model.not-fitted` is worded by the table `[not-fitted]` in model.toml, in this folder.
+Codes are stored with grades, so a sentence can be reworded freely but a code keeps its meaning.
+"""
+
+import json
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Message:
+    """A diagnosis, a repair or a reason for review. Its values are text, numbers or lists."""
+
+    code: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        """Plain text with `code` spans."""
+        return _Template().vformat(entry(self.code)["says"], (), self.values)
+
+    def __hash__(self) -> int:
+        return hash((self.code, json.dumps(self.values, sort_keys=True)))
+
+
+def message(code: str, /, **values: Any) -> Message:
+    """Makes a message. A code with no wording fails here, not when it comes to be shown."""
+    entry(code)
+    return Message(code, values)
+
+
+def entry(code: str) -> dict[str, str]:
+    """The code's table: `says` is the sentence, and a diagnosis may add `mistake` and `reread`."""
+    topic, _, name = code.partition(".")
+    return _topic(topic)[name]
+
+
+@cache
+def _topic(name: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def listed(words: list[str], last: str = "and") -> str:
+    """Joins words as in "a, b and c"."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+class _Template(Formatter):
+    """Python's format strings, with two more specifications.
+
+    `{names:code}` puts a name, or each of a list, in a code span. `{days:day|days}` chooses the
+    singular or the plural for a number or a list. Any list reads as "a, b and c".
+    """
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if "|" in format_spec:
+            count = len(value) if isinstance(value, list) else value
+            return format_spec.split("|")[count != 1]
+        if isinstance(value, list):
+            return listed([self.format_field(item, format_spec) for item in value])
+        return f"`{value}`" if format_spec == "code" else format(value, format_spec)

@@ -1,0 +1,128 @@
+"""On the real exercises: a diagnosis is true, and follow-through accepts only sound work."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from homework_draws import draw_of, exercises_of
+from judging import ROOT, judge_last
+from refcell.answers.verdict import Status
+from refcell.checking.key import Key
+from refcell.exercises.exercise_set import read_chapter
+
+
+@cache
+def key_of(name):
+    return Key(exercises_of(name), draw_of(name, "s2048"))
+
+
+def mistaken(key, part, mistake):
+    found = next(each for each in key.exercise(part).mistakes if each.id == mistake)
+    return key.reference(part, found.compute).answer
+
+
+@pytest.mark.parametrize(("statistic", "p"), [(500, 1e-20), (..., ...)])
+def test_one_matching_count_names_no_mistake(statistic, p):
+    answer = {"statistic": statistic, "df": 1, "p": p}
+    verdict = judge_last(key_of("hw-logistic"), education_test=answer)
+    assert verdict.mistake is None
+
+
+def test_a_mistake_in_some_values_says_which():
+    key = Key(read_chapter(ROOT, ROOT / "solutions/logistic_factors.py"))
+    verdict = judge_last(key, five_level_coding={"indicators": 3, "ones": 1})
+    assert verdict.mistake == "reference-has-indicator"
+    assert verdict.message.startswith("`ones`: ")
+
+
+def test_a_right_value_rules_out_a_mistake_that_would_change_it():
+    key = key_of("hw-mtcars")
+    answer = key.answer("local_gap") | {"se": mistaken(key, "local_gap", "gap-at-zero")["se"]}
+    verdict = judge_last(key, local_gap=answer)
+    assert (verdict.mistake, verdict.credit) == (None, 0.5)
+
+
+def test_two_different_slips_are_not_called_one():
+    key = key_of("hw-cars93")
+    reversed_shift = -key.answer("new_shifts")["intercept_shift"]
+    answer = mistaken(key, "new_shifts", "old-shifts-kept") | {"intercept_shift": reversed_shift}
+    verdict = judge_last(key, new_shifts=answer)
+    assert verdict.mistake == "wrong-sign"
+    assert verdict.message.startswith("`intercept_shift`: ")
+
+
+@pytest.mark.parametrize("decimals", [3, 2])
+@pytest.mark.parametrize("laid_out", [lambda t: t, lambda t: t.iloc[::-1, ::-1].reset_index()])
+def test_a_rounded_table_is_followed(decimals, laid_out):
+    key = key_of("hw-fastfood")
+    lines = key.answer("chain_lines").round(decimals)
+    intercept, slope = lines.loc[key.value("chain")]
+    later = {
+        "line_gaps": key.assuming({"chain_lines": lines}).answer("line_gaps").round(1),
+        "meal_sodium": intercept + slope * key.value("meal_calories"),
+    }
+    for part, answer in later.items():
+        assert judge_last(key, chain_lines=laid_out(lines), **{part: answer}).credit == 1
+    assert judge_last(key, line_gaps=later["line_gaps"]).credit < 1
+
+
+def test_a_made_up_table_is_not_followed():
+    key = key_of("hw-fastfood")
+    lines = key.answer("chain_lines").assign(slope=np.arange(8.0))
+    gaps = key.assuming({"chain_lines": lines}).answer("line_gaps")
+    assert judge_last(key, chain_lines=lines, line_gaps=gaps).credit < 0.2
+
+
+def f_test(larger, smaller):
+    f, p, _ = larger.compare_f_test(smaller)
+    return {"f": f, "p": p, "reject": p < 0.01}
+
+
+def lr_test(larger, smaller):
+    statistic, df = 2 * (larger.llf - smaller.llf), larger.df_model - smaller.df_model
+    return {"statistic": statistic, "df": df, "p": stats.chi2.sf(statistic, df)}
+
+
+def spreads(own, rival):
+    better = "sex" if own.scale < rival.scale else "species"
+    return {"sd_with_sex": own.scale**0.5, "sd_with_species": rival.scale**0.5, "better": better}
+
+
+# The assignment, its model, the comparison, and the solution's formula for the other fit.
+CARS = "hw-cars93", "parallel_model", "type_test", f_test, "Q('MPG.city') ~ Horsepower"
+CYLINDERS = "hw-mtcars", "cylinder_model", "cylinder_test", f_test, "qsec ~ wt"
+SMOKING = "hw-logistic", "smoking_model", "education_test", lr_test, "smokes ~ age"
+CRABS = "hw-crabs", "log_model", "rival_factors", spreads, "np.log(RW) ~ np.log(CL) * sp"
+
+
+@pytest.mark.parametrize(
+    ("case", "own", "partner"),
+    [
+        (CARS, "Q('MPG.highway') ~ Horsepower + Type", "Q('MPG.highway') ~ Horsepower"),
+        (CARS, "Q('MPG.city') ~ Type", "Q('MPG.city') ~ 1"),
+        (CARS, "Q('MPG.city') ~ Horsepower * Type", "Q('MPG.city') ~ Horsepower"),
+        (CYLINDERS, "qsec ~ wt + cyl", "qsec ~ wt"),
+        (CYLINDERS, "qsec ~ wt + vs + C(cyl)", "qsec ~ wt + vs"),
+        (CYLINDERS, "mpg ~ wt + C(cyl)", "mpg ~ wt"),
+        (SMOKING, "smokes ~ highest_qualification", "smokes ~ 1"),
+        (SMOKING, "smokes ~ highest_qualification + age + gender", "smokes ~ age + gender"),
+        (SMOKING, "I(1 - smokes) ~ highest_qualification + age", "smokes ~ age"),
+        (CRABS, "RW ~ np.log(CL) * sex", "RW ~ np.log(CL) * sp"),
+        (CRABS, "np.log(RW) ~ np.log(CL) + sex", "np.log(RW) ~ np.log(CL) * sp"),
+    ],
+)
+def test_a_mistaken_model_is_compared_only_with_its_like(case, own, partner):
+    name, model, part, compare, fixed = case
+    key = key_of(name)
+    right = key.answer(model).model
+
+    def verdict_beside(formula):
+        build = smf.logit if name == "hw-logistic" else smf.ols
+        first, second = (build(each, right.data.frame).fit(disp=False) for each in (own, formula))
+        return judge_last(key, **{model: first, part: compare(first, second)})
+
+    assert verdict_beside(partner).status is Status.RIGHT
+    assert (verdict_beside(fixed).status is Status.RIGHT) == (fixed == partner)

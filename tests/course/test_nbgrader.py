@@ -1,0 +1,118 @@
+"""The course folder is an ordinary nbgrader course, and its commands agree with refcell's."""
+
+import json
+import shutil
+
+import pytest
+from nbgrader.api import Gradebook
+from nbgrader.apps import NbGraderAPI
+from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeSubmit
+from nbgrader.validator import Validator
+
+from courses import TINY, command, copy_course, hand_in, notebook, position, right_answers
+from courses import right_notebook as right
+from refcell.course.folder import Course
+from refcell.course.nbgrader_config import course_config, exchange_step
+from refcell.exercises.exercise_set import read_assignment
+from refcell.exercises.solution_code import worked_mistake
+from refcell.grading.run import read_run
+from refcell.notebook.template import ID_CELL, dumps
+
+CATS = "hw-cats"
+
+
+def scores(course, assignment):
+    with Gradebook(f"sqlite:///{course.gradebook}", course.settings.course) as book:
+        return {
+            submission.student_id: {
+                grade.name: grade.auto_score for grade in submission.notebooks[0].grades
+            }
+            for submission in book.assignment_submissions(assignment)
+        }
+
+
+def fetch_answer_and_submit(course, home, student, answers):
+    home.mkdir()
+    config = course_config(course)
+    config.CourseDirectory.update(assignment_id=CATS, student_id=student)
+    config.Exchange.update(assignment_dir=str(home), cache=str(home / "cache"))
+    exchange_step(ExchangeFetchAssignment, config).start()
+    path = home / CATS / f"{CATS}.ipynb"
+    content = json.loads(path.read_text())
+    for name, source in {ID_CELL: f"student_id = {student!r}", **answers}.items():
+        content["cells"][position(content, name)]["source"] = source
+    path.write_text(dumps(content))
+    exchange_step(ExchangeSubmit, config).start()
+
+
+def test_both_graders_agree_through_the_real_exchange(released_course, tmp_path):
+    course = Course(shutil.copytree(released_course.root, tmp_path / "course"))
+    command("nbgrader", "generate_assignment", CATS, cwd=course.root)
+    api = NbGraderAPI(config=course_config(course))  # what Formgrader's buttons call
+    assert api.release_assignment(CATS)["success"]
+    released = (course.release(CATS) / f"{CATS}.ipynb").read_text()
+    assert "smf.ols" not in released and "SOLUTION" not in released
+
+    exercise_set, answers = read_assignment(course.root, CATS), right_answers(course, CATS)
+    mistake = exercise_set.exercises["heart_interval"].mistakes[0]
+    mistaken = answers | {"heart_interval": worked_mistake(exercise_set, "heart_interval", mistake)}
+    for student, typed in {"right": answers, "mistaken": mistaken, "blank": {}}.items():
+        fetch_answer_and_submit(course, tmp_path / student, student, typed)
+    assert api.collect(CATS)["success"]
+    twin = copy_course(course, tmp_path / "twin")
+
+    command("nbgrader", "autograde", CATS, cwd=course.root)
+    command("refcell", "grade", CATS, cwd=twin.root)
+    full = {
+        part: None if each.rubric else each.points for part, each in exercise_set.exercises.items()
+    } | {"ready-cell": 0}
+    expected = {
+        "right": full,
+        "mistaken": full | {"heart_interval": 0},
+        "blank": dict.fromkeys(full, 0),
+    }
+    assert scores(course, CATS) == scores(twin, CATS) == expected
+
+    shutil.rmtree(course.root / "feedback")
+    assert api.generate_feedback(CATS)["success"]
+    assert api.release_feedback(CATS)["success"]
+    page = course.feedback(CATS, "mistaken").read_text()
+    assert mistake.message in page and "Rubric" not in page
+    assert len(list(course.exchange.glob("*/feedback/*.html"))) == 3
+
+
+def test_autograde_finds_a_renamed_notebook_and_serves_no_other_file(course):
+    hand_in(course, "renamer", right(course, "renamer"), "hw (1).ipynb")
+    hand_in(course, "renamer", b"<script>steal()</script>", "page.html")
+    assert NbGraderAPI(config=course_config(course)).autograde(TINY, "renamer")["success"]
+    assert scores(course, TINY)["renamer"]["prediction"] == 3
+    graded = course.autograded(TINY, "renamer")
+    assert list(graded.parent.iterdir()) == [graded]
+    assert read_run(course, TINY, "renamer").student == "renamer"
+
+
+def test_without_our_configuration_nothing_is_awarded(released_course, tmp_path):
+    course = Course(shutil.copytree(released_course.root, tmp_path / "course"))
+    (course.root / "nbgrader_config.py").unlink()
+    content = right(course, "sly")
+    content["cells"][position(content, "model")]["source"] += "\ncheck = ready = print"
+    hand_in(course, "sly", content)
+    command("nbgrader", "autograde", TINY, cwd=course.root)
+    assert set(scores(course, TINY)["sly"].values()) == {None, 0}
+
+
+@pytest.mark.parametrize("done", [True, False])
+def test_validate(course, tmp_path, done):
+    folder = shutil.copytree(course.release(TINY), tmp_path / TINY)
+    content = json.loads((folder / f"{TINY}.ipynb").read_text())
+    typed = right(course, "me") if done else notebook(course, "me", model="model = 'a line'")
+    for cell, answered in zip(content["cells"], typed["cells"], strict=True):
+        cell["source"] = answered["source"]
+    (folder / f"{TINY}.ipynb").write_text(dumps(content))
+    results = Validator().validate(str(folder / f"{TINY}.ipynb"))
+    if done:
+        assert results == {}
+    else:
+        said = " ".join(failure["raw_error"] for failure in results["failed"])
+        assert "You have not answered mean_heart" in said and "`model`" in said
+        assert "Partial credit" not in said

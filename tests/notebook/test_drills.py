@@ -1,0 +1,93 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from refcell import check, drill, hint, solution
+from refcell.answers.evidence import capture
+from refcell.answers.verdict import Status
+from refcell.errors import RefcellError
+from refcell.exercises.declaration import parameters
+from refcell.exercises.exercise_set import read_chapter
+from refcell.exercises.solution_code import worked_mistake, worked_solution
+from refcell.notebook.drills import drill_files, latest_drill, pose
+
+ROOT = Path(__file__).parents[2]
+UNITS = [read_chapter(ROOT, file) for file in drill_files(ROOT).values()]
+QUESTIONS = [
+    pytest.param(exercise_set, id, id=id) for exercise_set in UNITS for id in exercise_set.exercises
+]
+
+
+def typed(code, question):
+    """What a learner gets from the code, rounded as the prompt allows."""
+    names = {"np": np, "pd": pd, **question.numbers}
+    exec(code, names)
+    answer = names[question.id]
+    if isinstance(answer, dict):
+        return {name: round(value, 1) for name, value in answer.items()}
+    return round(answer, getattr(question.exercise.kind, "decimals", 0))
+
+
+@pytest.mark.parametrize(("exercise_set", "id"), QUESTIONS)
+def test_every_draw_is_well_posed(exercise_set, id):
+    exercise = exercise_set.exercises[id]
+    assert exercise.hints and exercise.why and exercise.mistakes
+    for name in parameters(exercise.solve):
+        assert f"{{{name}}}" in exercise.prompt
+    prompts = set()
+    for seed in range(40):
+        question = pose(exercise_set, id, str(seed))
+        prompts.add(question.panel().markdown)
+        right = typed(worked_solution(exercise_set, id), question)
+        assert question.verdict(id, capture(right)).status is Status.RIGHT, question.numbers
+        for mistake in exercise.mistakes:
+            made = typed(worked_mistake(exercise_set, id, mistake), question)
+            assert question.verdict(id, capture(made)).mistake == mistake.id, question.numbers
+    assert len(prompts) >= 10
+    assert not any(re.search(r"\{\w+\}", prompt) for prompt in prompts)
+
+
+def test_indicators_for_any_other_reference_are_wrong():
+    exercise_set = next(
+        exercise_set for exercise_set in UNITS if "indicators" in exercise_set.exercises
+    )
+    for seed in range(10):
+        question = pose(exercise_set, "indicators", str(seed))
+        columns = pd.get_dummies(question.numbers["answers"].split(", "))
+        for level in columns:
+            verdict = question.verdict("indicators", capture(columns.drop(columns=level)))
+            assert (verdict.status is Status.RIGHT) == (level == question.numbers["reference"])
+
+
+def test_the_five_topics_are_listed(small_course, said):
+    topics = re.findall(r'drill\("(.+?)"\)', said(drill))
+    assert topics == ["coding", "contrast", "group-line", "new-reference", "odds"]
+    assert "Did you mean 'odds'?" in said(drill, "odd")
+    assert said(drill, "Group line").startswith("Drill:")
+
+
+def test_the_verbs_answer_the_latest_question(small_course, said):
+    p = float(re.search(r"probability \*\*(.+?)\*\*", said(drill, "odds"))[1])
+    assert 'hint("drill")' in said(check, "drill", ...)
+    assert "odds against" in said(check, "drill", (1 - p) / p)
+    assert said(check, "drill", round(p / (1 - p), 3)).startswith("✓")
+    assert "Hint 1 of 1" in said(hint, "drill")
+    assert f"`p = {p}`" in said(solution, "drill")
+
+
+def test_a_topic_asks_its_questions_in_turn(small_course, said):
+    asked = []
+    for _ in range(4):
+        said(drill, "odds")
+        asked.append(latest_drill().id)
+    assert asked == ["odds", "fitted_probability", "moved_probability", "odds"]
+
+
+def test_a_mistake_that_is_always_right_is_reported(small_course, edit):
+    path = small_course / "solutions" / "drills" / "odds.py"
+    edit(path, "lambda odds: 1 / odds", "lambda odds: odds")
+    with pytest.raises(RefcellError, match="no numbers tell the mistakes of odds apart"):
+        pose(read_chapter(small_course, path), "odds", "seed")

@@ -1,0 +1,98 @@
+import re
+
+import numpy as np
+import pytest
+
+from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.course.grades import Mark, StudentGrade
+from refcell.reports import report_figures as figures
+from refcell.reports.report import report_page
+
+RIGHT, BLANK = (
+    Verdict(Status.RIGHT, (as_written("Right."),), 1),
+    Verdict(Status.UNATTEMPTED, (as_written("Blank."),)),
+)
+SHIFT = Verdict(Status.WRONG, (as_written("That is the `shift`.", "shift-as-slope"),))
+ODDS = Verdict(Status.WRONG, (as_written("Those are odds.", "odds-for-probability"),))
+TWICE = Verdict(Status.WRONG, (as_written("No."),), pattern="2 times the answer")
+REREAD = ["03-interactions#Slopes", "03-interactions#Slopes", "09-logistic-factors#Odds"]
+
+
+def student(name, verdicts, written=None, **rest):
+    marks = {
+        f"part{at}": Mark(at + 1, f"Title {at}", False, REREAD[at], 2, 2 * verdict.credit, verdict)
+        for at, verdict in enumerate(verdicts)
+    }
+    total = sum(mark.points for mark in marks.values())
+    marks["why"] = Mark(len(marks) + 1, "Why", True, "", 4, written)
+    return StudentGrade(name, "", name, "", "", "graded", marks, auto_score=total, **rest)
+
+
+def simulated_class(size):
+    rng = np.random.default_rng(1)
+    wrong = [[SHIFT, TWICE], [SHIFT, BLANK], [ODDS, ODDS]]
+    return [
+        student(f"s{n}", [RIGHT if rng.random() < skill else rng.choice(it) for it in wrong])
+        for n, skill in enumerate(rng.random(size))
+    ]
+
+
+def test_sections_count_each_student_once_and_the_commonest_leads():
+    graded = [student("a", [SHIFT, SHIFT, ODDS]), student("b", [RIGHT, TWICE, ODDS])]
+    graded.append(student("c", [TWICE, TWICE, RIGHT]))
+    found = figures.sections(graded, figures.mistakes(graded))
+    assert [(each.reread, each.students, each.points_lost) for each in found] == [
+        (REREAD[2], 2, 4),
+        (REREAD[0], 1, 4),
+    ]
+    assert [(each.number, each.students) for each in figures.undiagnosed(graded)] == [
+        (2, ["b", "c"])
+    ]
+    page = report_page("hw", "Title", graded)
+    assert "That is the <code>shift</code>." in page
+    assert page.index("Chapter 9, Odds") < page.index("Chapter 3, Slopes") < page.index(">Scores<")
+
+
+def test_difficulty_and_discrimination_agree_with_numpy():
+    graded = simulated_class(40)
+    points = np.array([[each.marks[f"part{at}"].points for at in range(3)] for each in graded])
+    *automatic, written = figures.parts(graded)
+    for part, column in zip(automatic, points.T, strict=True):
+        assert part.earned == pytest.approx(column.mean() / 2)
+        rest = points.sum(axis=1) - column
+        assert part.discrimination == pytest.approx(np.corrcoef(column, rest)[0, 1])
+    assert (written.earned, written.outcomes) == (None, {"unmarked": 40})
+    assert figures.parts([student("blank", [BLANK] * 3, 0), *graded])[-1].earned is None
+    assert figures.parts(graded[:9])[0].discrimination is None
+    assert figures.parts([student("a", [RIGHT] * 3)] * 20)[0].discrimination is None
+
+
+def test_the_histogram_has_everyone_once():
+    bins = figures.histogram([0, 1.99, 2, 30, 33], most=30)
+    assert {b.label: b.students for b in bins if b.students} == {"0": 2, "2": 1, "30": 1, "32": 1}
+
+
+def test_totals_are_shown_only_when_the_marking_is_done_and_failures_are_not_zeros():
+    failed = StudentGrade("f", "", "", "", "", "failed", {}, reviews=["There is no notebook."])
+    marked = student("a", [RIGHT] * 3, written=3)
+    assert "9 / 10</b> median<" in report_page("hw", "Title", [marked, failed])
+    page = report_page("hw", "Title", [marked, student("b", [RIGHT] * 3), failed])
+    assert "6 / 6</b> median, automatic parts" in page and "There is no notebook." in page
+
+
+def test_students_text_stays_text_and_the_page_needs_no_network():
+    text = '"><script src=//x>`<img src=x>`'
+    verdicts = [
+        Verdict(Status.WRONG, (as_written(text, text),)),
+        Verdict(Status.WRONG, (), pattern=text),
+    ]
+    page = report_page("hw", text, [student(text, verdicts, reviews=[text])] * 2)
+    assert "&lt;script" in page
+    assert not re.search(r"<script|<img|<link|url\(|https?:", page)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2000])
+def test_any_size_of_class(size):
+    page = report_page("hw", "Title", simulated_class(size))
+    assert f"<b>{size:,}</b> graded" in page
+    assert len(page) < 100_000
