@@ -38,7 +38,7 @@ def test_the_same_attempts_succeed_unconfined(course):
 
 
 def test_grading_refuses_where_there_is_no_confinement(course, monkeypatch):
-    monkeypatch.setattr(confine, "obstacle", lambda: "this system has no Landlock")
+    monkeypatch.setattr(confine, "why_unavailable", lambda: "this system has no Landlock")
     hand_in(course, "someone", right_notebook(course, "someone"))
     with pytest.raises(RefcellError, match="no Landlock.*--unconfined"):
         grade(course, TINY)
@@ -78,7 +78,7 @@ def test_kernels_share_nothing_and_keep_to_their_limits(course):
         limited = execute(kernels, hogs, {}, Limits(processes=4, file_mb=1))
     assert not set(first[0].split()) & set(second[0].split())
     assert first[1] == second[1] == "False [] False 6\n"
-    assert limited.stopped == {
+    assert {number: str(cause) for number, cause in limited.stopped.items()} == {
         0: "started more than 4 processes",
         1: "wrote too much to disk",
         2: "gave more output than the limit",

@@ -15,7 +15,7 @@ from refcell.grading.repair import Placed, Repaired, repair
 from refcell.grading.run import Answer, Run, Shown
 from refcell.notebook.record import Record, last_answers
 from refcell.notebook.template import Role
-from refcell.sandbox.execute import Execution, Message
+from refcell.sandbox.execute import Execution, KernelMessage
 
 # Errors that come of where the notebook is run, more than of what it says.
 _SURROUNDINGS = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
@@ -79,13 +79,13 @@ def describe_run(plan: GradingPlan, stamp: str, chosen: Candidate, execution: Ex
     return run
 
 
-def _records(cells: Iterable[list[Message]]) -> Iterator[Record]:
+def _records(cells: Iterable[list[KernelMessage]]) -> Iterator[Record]:
     for kind, content in (message for cell in cells for message in cell):
         if kind == "record" and (record := Record.decode(content)):
             yield record
 
 
-def _allowances(cells: list[list[Message]]) -> list[str]:
+def _allowances(cells: list[list[KernelMessage]]) -> list[str]:
     made = [content for cell in cells for kind, content in cell if kind == "allowance"]
     return [note for name, note in _ALLOWANCES.items() if name in made]
 
@@ -95,7 +95,7 @@ def _safe(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _shown(placed: Placed, messages: list[Message], styled: bool) -> Shown:
+def _shown(placed: Placed, messages: list[KernelMessage], styled: bool) -> Shown:
     cell: SavedCell = placed.cell
     outputs: list[str] = []
     for kind, content in messages:
@@ -125,7 +125,7 @@ def _note_failures(
         where = f"A cell under `{each.section}`" if each.section else "A cell"
         raised = [c for kind, c in execution.messages[number] if kind == "error"]
         if number in execution.stopped:
-            problem = _safe(execution.stopped[number])
+            problem = str(execution.stopped[number])
             run.repairs.append(f"{where} {problem}; the notebook was run again without it.")
             run.cells[number].outputs.append(sanitise.plain_html(f"[This cell {problem}.]"))
         elif raised and isinstance(raised[0], dict):

@@ -16,16 +16,17 @@ from refcell.errors import RefcellError
 from refcell.sandbox.job import MEGABYTE, Job, scratch_of
 from refcell.sandbox.launcher import Launcher
 from refcell.sandbox.limits import Limits
+from refcell.wording.message import Message, message
 
 START_SECONDS = 120
 MOST_MESSAGES = 50_000
-Message = tuple[str, Any]  # a kind and its content: untrusted
+KernelMessage = tuple[str, Any]  # a kind and its content: untrusted
 
 
 @dataclass
 class Execution:
-    messages: list[list[Message]]  # for each cell
-    stopped: dict[int, str] = field(default_factory=dict)  # the cells left out, and what they did
+    messages: list[list[KernelMessage]]  # for each cell
+    stopped: dict[int, Message] = field(default_factory=dict)  # the cells left out, and why
     finished: bool = False  # False when the notebook's time ran out
 
 
@@ -39,7 +40,7 @@ def execute(
         kept = ["" if number in execution.stopped else cell for number, cell in enumerate(cells)]
         folder = _prepare(Job(kept, limits.model_dump(), launcher.readable), files)
         leash, channel = launcher.start(folder)
-        inbox: SimpleQueue[Message] = SimpleQueue()
+        inbox: SimpleQueue[KernelMessage] = SimpleQueue()
         reader = threading.Thread(target=_read, args=(channel, inbox, limits), daemon=True)
         reader.start()
         with leash:
@@ -59,7 +60,7 @@ def _prepare(job: Job, files: Mapping[str, Path]) -> Path:
     return folder
 
 
-def _read(channel: IO[bytes], inbox: "SimpleQueue[Message]", limits: Limits) -> None:
+def _read(channel: IO[bytes], inbox: "SimpleQueue[KernelMessage]", limits: Limits) -> None:
     room = int((limits.output_mb + limits.evidence_mb) * MEGABYTE)
     count = 0
     with channel:
@@ -71,11 +72,11 @@ def _read(channel: IO[bytes], inbox: "SimpleQueue[Message]", limits: Limits) -> 
                     kind, content = json.loads(line)
                     inbox.put((str(kind), content))
     flooded = room <= 0 or count >= MOST_MESSAGES
-    inbox.put(("ended", "gave more output than the limit" if flooded else None))
+    inbox.put(("ended", "output" if flooded else None))
 
 
 def _follow(
-    inbox: "SimpleQueue[Message]", execution: Execution, limits: Limits, seconds_left: float
+    inbox: "SimpleQueue[KernelMessage]", execution: Execution, limits: Limits, seconds_left: float
 ) -> float:
     """Files the kernel's messages under their cells until it stops. Returns the time it took."""
     try:
@@ -92,7 +93,7 @@ def _follow(
         try:
             kind, content = inbox.get(timeout=max(0, deadline - time.monotonic()))
         except Empty:
-            kind, content = "ended", f"ran for more than {limits.cell_seconds:g} seconds"
+            kind, content = "ended", "cell-seconds"
         if kind == "cell" and content == number + 1 <= last:
             number, cell_began = number + 1, time.monotonic()
             execution.messages[number] = []
@@ -101,8 +102,24 @@ def _follow(
             break
         elif kind == "ended":
             if time.monotonic() < began + seconds_left:
-                execution.stopped[number] = str(content or "crashed the kernel")[:200]
+                execution.stopped[number] = _why_stopped(content, limits)
             break
         else:
             execution.messages[number].append((kind, content))
     return time.monotonic() - began
+
+
+def _why_stopped(cause: object, limits: Limits) -> Message:
+    """The record for the cause named by an `ended` message. Any unknown cause is a crash.
+
+    A student's code can write on the channel too, so nothing that it says is kept: the name only
+    chooses among these records, whose values come from the grader's own limits.
+    """
+    known = {
+        "cell-seconds": message("limit.cell-seconds", seconds=limits.cell_seconds),
+        "processes": message("limit.processes", processes=limits.processes),
+        "memory": message("limit.memory", megabytes=limits.memory_mb),
+        "disk": message("limit.disk"),
+        "output": message("limit.output"),
+    }
+    return known.get(str(cause), message("limit.crashed"))

@@ -69,15 +69,15 @@ def _family(kernel: psutil.Process) -> list[psutil.Process]:
 
 def _excess(family: list[psutil.Process], folder: Path, limits: dict[str, Any]) -> str | None:
     if len(family) > limits["processes"]:
-        return f"started more than {limits['processes']} processes"
+        return "processes"
     memory = 0
     for process in family:
         with suppress(psutil.Error):
             memory += process.memory_info().rss
     if memory > limits["memory_mb"] * MEGABYTE:
-        return f"used more than {limits['memory_mb']} MB of memory"
+        return "memory"
     if _overfull(folder, 2 * limits["file_mb"] * MEGABYTE):
-        return "wrote too much to disk"
+        return "disk"
     return None
 
 
