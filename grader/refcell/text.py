@@ -16,6 +16,14 @@ def caseless(text: str) -> str:
     return without_spaces(unicodedata.normalize("NFKC", text).casefold())
 
 
+def id_key(text: str) -> str:
+    """For matching the ids in two files: no letter case, and no zeros before a number.
+
+    Spreadsheets drop such zeros. Spaces count, since `Sam Lee` need not be the user `samlee`.
+    """
+    return text.lstrip("0") if text.isdigit() else text.casefold()
+
+
 def without_accents(text: str) -> str:
     """Takes the accents off Latin letters. In other scripts, marks tell words apart."""
     bare = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))

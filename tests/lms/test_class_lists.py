@@ -6,9 +6,9 @@ import pytest
 from lms_files import CLASS, ON_TIME, SAM, SYSTEMS, WEI, ZOE, gradebook, saved
 from refcell.errors import RefcellError
 from refcell.lms.class_list import read_class_list
-from refcell.lms.grade_column import find_column, why_closed, with_grades
-from refcell.lms.matching import match
-from refcell.lms.person import Person, named
+from refcell.lms.filling import find_column, why_closed, with_grades
+from refcell.lms.matching import match_people
+from refcell.lms.person import Person
 
 
 def read(tmp_path, text):
@@ -37,12 +37,12 @@ WAYS = {
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_gradebook_is_read_and_filled_however_it_was_saved(tmp_path, system, way):
     book = read(tmp_path, WAYS[way](gradebook(system)))
-    assert book.system == system
-    people = [each for each in book.people if not book.is_test_student(each)]
+    assert book.system.name == system
+    people = [each for each in book.people.values() if not book.system.is_test_student(each)]
     assert [(p.first_name, p.last_name) for p in people] == [(p.first, p.last) for p in CLASS]
     column = find_column(book, "hw-tiny", None)
     assert column.points == 20
-    filled = with_grades(book.sheet, column, {book.entries[1].row.line: 17.5})
+    filled = with_grades(book.sheet, column, {book.students[1].row.line: 17.5})
     expected = read(tmp_path, WAYS[way](gradebook(system, grades={SAM: "17.5"})))
     assert read(tmp_path, filled).sheet.rows == expected.sheet.rows
 
@@ -52,7 +52,7 @@ def test_decimal_commas_are_kept(tmp_path):
     book = read(tmp_path, text)
     column = find_column(book, "hw-tiny", None)
     assert column.points == 1000
-    filled = with_grades(book.sheet, column, {book.entries[0].row.line: 2 / 3})
+    filled = with_grades(book.sheet, column, {book.students[0].row.line: 2 / 3})
     assert filled == text.replace("4.50,,", '4.50,"0,67",', 1)
 
 
@@ -80,7 +80,9 @@ def test_a_translated_moodle_worksheet(tmp_path):
         "Bewertung kann geändert werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung)\n"
         'Teilnehmer/in41,Sam Lee,s@example.edu,Abgegeben,,"20,00",Ja,-,-\n',
     )
-    assert book.people == [Person("Sam", "Lee", {"moodle": "41", "email": "s@example.edu"})]
+    assert list(book.people.values()) == [
+        Person("Sam", "Lee", {"moodle": "41", "email": "s@example.edu"})
+    ]
     column = find_column(book, "hw-tiny", None)
     assert (column.title, column.points) == ("Bewertung", 20)
 
@@ -89,8 +91,8 @@ def test_moodles_times_and_locks(tmp_path):
     text = gradebook("moodle", [ZOE, WEI], times={ZOE: ON_TIME}).replace("Yes", "No", 1)
     book = read(tmp_path, text)
     column = find_column(book, "hw-tiny", None)
-    assert [entry.submitted_at for entry in book.entries] == [ON_TIME, None]
-    assert [bool(why_closed(book.sheet, e.row, column)) for e in book.entries] == [True, False]
+    assert [book.system.submitted_at(book.sheet, e.row) for e in book.students] == [ON_TIME, None]
+    assert [bool(why_closed(book, e.row, column)) for e in book.students] == [True, False]
 
 
 def test_a_column_is_never_guessed(tmp_path):
@@ -119,7 +121,7 @@ def test_a_column_is_never_guessed(tmp_path):
     ],
 )
 def test_rosters(tmp_path, text, person):
-    assert read(tmp_path, text).people == [person]
+    assert list(read(tmp_path, text).people.values()) == [person]
 
 
 @pytest.mark.parametrize(
@@ -140,27 +142,27 @@ def test_bad_rosters(tmp_path, text, cause):
 @pytest.mark.parametrize(
     ("person", "student", "candidates"),
     [
-        (named("Renamed Person", {"canvas": "2"}), "sam2", set()),
-        (named("Sam Lee", {"id": "SLEE"}), "sam1", set()),
-        (named("Sam Lee", {}), None, {"sam1", "sam2"}),
-        (named("Sam Lee", {"canvas": "3"}), None, set()),
+        (Person.named("Renamed Person", {"canvas": "2"}), "sam2", set()),
+        (Person.named("Sam Lee", {"id": "SLEE"}), "sam1", set()),
+        (Person.named("Sam Lee", {}), None, {"sam1", "sam2"}),
+        (Person.named("Sam Lee", {"canvas": "3"}), None, set()),
         (Person(ids={"canvas": "4"}, alias="nunezjose"), "jose", set()),
         (Person(ids={"label": "42"}), "jose", set()),
         (Person(ids={"canvas": "42"}, alias="leesam"), None, set()),
         (Person(ids={"login": "jn"}), "jose", set()),
-        (named("Jill Nash", {"login": "jn"}), None, set()),
-        (named("José Núñez", {"email": "other@x.edu"}), None, set()),
-        (named("Li Wei", {"moodle/hw-2": "9"}), None, set()),
-        (named("Wei Li", {"moodle/hw-2": "9"}), "wei", set()),
-        (named("Wei Li", {"moodle/hw-1": "9"}), None, set()),
+        (Person.named("Jill Nash", {"login": "jn"}), None, set()),
+        (Person.named("José Núñez", {"email": "other@x.edu"}), None, set()),
+        (Person.named("Li Wei", {"moodle/hw-2": "9"}), None, set()),
+        (Person.named("Wei Li", {"moodle/hw-2": "9"}), "wei", set()),
+        (Person.named("Wei Li", {"moodle/hw-1": "9"}), None, set()),
     ],
 )
 def test_matching(person, student, candidates):
     known = {
-        "sam1": named("Sam Lee", {"canvas": "1", "login": "slee"}),
-        "sam2": named("Sam Lee", {"canvas": "2"}),
-        "jose": named("José Núñez", {"email": "jn@x.edu", "number": "0042"}),
-        "wei": named("Wei Li", {"moodle/hw-1": "5"}),
+        "sam1": Person.named("Sam Lee", {"canvas": "1", "login": "slee"}),
+        "sam2": Person.named("Sam Lee", {"canvas": "2"}),
+        "jose": Person.named("José Núñez", {"email": "jn@x.edu", "number": "0042"}),
+        "wei": Person.named("Wei Li", {"moodle/hw-1": "5"}),
     }
-    [found] = match([person], known)
+    [found] = match_people([person], known)
     assert (found.student, set() if student else found.candidates) == (student, candidates)

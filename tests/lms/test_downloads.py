@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from lms_files import CLASS, LATE, ON_TIME, SAM, SYSTEMS, ZOE, handed_in, saved, zipped
 from refcell.errors import RefcellError
 from refcell.lms import archive
-from refcell.lms.archive import File, Limit, Listing, opened
+from refcell.lms.archive import File, Limit, Listing, open_download
 from refcell.lms.download import read_download
-from refcell.lms.person import Person, named, new_student_id
+from refcell.lms.ids import new_student_id
+from refcell.lms.person import Person
 from refcell.lms.unpacking import unpack
 
 
@@ -32,7 +33,7 @@ def paths(submission):
 
 
 def unpacked(path):
-    with opened(path) as listing:
+    with open_download(path) as listing:
         return unpack(listing.files, listing.refused), listing.refused
 
 
@@ -170,7 +171,7 @@ def test_links_in_a_folder_are_never_followed(tmp_path):
     (folder / "c").symlink_to(key.parent)
     files, refused = unpacked(folder)
     assert (list(files), [each.file for each in refused]) == (["a.ipynb"], ["b.ipynb", "c"])
-    with opened(folder) as listing, pytest.raises(RefcellError, match="changed"):
+    with open_download(folder) as listing, pytest.raises(RefcellError, match="changed"):
         (folder / "b.ipynb").replace(folder / "a.ipynb")
         listing.files[0].read()
 
@@ -191,7 +192,7 @@ def test_limits(tmp_path, monkeypatch):
             unpacked(whole)
 
 
-def test_a_zip_that_understates_its_size_or_cannot_be_bounded_is_not_opened(tmp_path):
+def test_a_zip_that_understates_its_size_or_cannot_be_bounded_is_not_open_download(tmp_path):
     size = 3_000_000
     lying = zipped({"a": bytes(size)}).replace(
         size.to_bytes(4, "little"), (9).to_bytes(4, "little")
@@ -216,7 +217,7 @@ def test_no_file_overwrites_another_on_any_file_system(names):
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.text(), st.sampled_from(["name", "login", "label"]))
 def test_student_ids_are_safe_folder_names(text, kind):
-    person = named(text, {}) if kind == "name" else Person(ids={kind: text})
+    person = Person.named(text, {}) if kind == "name" else Person(ids={kind: text})
     first = new_student_id(person, set())
     assert not re.search(r"^$|^[.-]|\.$|[+*?\[\]/\\:\s\x00]", first)
     assert len(first.encode()) < 255

@@ -216,7 +216,7 @@ def test_moodles_late_penalty_arrives_with_the_worksheet(course, tmp_path):
 
 
 def test_export_and_report_do_not_import_nbgrader():
-    code = "import sys; from refcell.grading.outputs import export, report; print(*sys.modules)"
+    code = "import sys; from refcell.reports import export, report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"nbgrader", "nbformat"} & set(loaded)
 

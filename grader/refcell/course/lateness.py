@@ -8,6 +8,7 @@ from refcell.course.collecting.receipt import read_receipt, read_timestamp
 from refcell.course.collecting.students import Students
 from refcell.course.settings import SETTINGS_FILE
 from refcell.grading.plan import GradingPlan
+from refcell.lms.systems import system_named
 
 
 @dataclass(frozen=True)
@@ -60,13 +61,14 @@ def lateness(
 
 def _untimed(plan: GradingPlan, student: str) -> Lateness:
     receipt = read_receipt(plan.course, plan.name, student)
+    system = system_named(receipt.system)
     if (plan.course.submitted(plan.name, student) / "timestamp.txt").exists():
         note = "The time in its `timestamp.txt` cannot be read."
     elif receipt.marked_late:
         note = "The LMS marks this late, and gives no time."
-    elif receipt.system == "moodle" and plan.settings.late_percent_per_day:
-        review = "Moodle's download has no times: give the grading worksheet to `refcell roster`."
-        return Lateness(review=review)
+    elif system.times_come_separately and plan.settings.late_percent_per_day:
+        advice = "give the grading worksheet to `refcell roster`"
+        return Lateness(review=f"{system.title}'s download has no times: {advice}.")
     else:
         return Lateness()
     if not plan.settings.late_percent_per_day:

@@ -39,28 +39,37 @@ STUDENT_LIMIT = Limit(megabytes=200, files=1000)
 
 @dataclass(frozen=True)
 class Unplaced:
+    """A file that was not collected, and why."""
+
     file: str
     reason: str
 
 
 @dataclass(frozen=True)
 class File:
+    """A file in a download. Its content is read only when it is wanted."""
+
     origin: str  # its full name in the download, for messages
-    parts: tuple[str, ...]
+    parts: tuple[str, ...]  # of its path
     size: int
     read: Callable[[], bytes]  # raises RefcellError if the file is damaged
-    zipped_at: int | None = None  # sorts in time order
+    zipped_at: int | None = None  # its date in a zip, as the number YYYYMMDDhhmmss
 
     @property
     def is_notebook(self) -> bool:
-        """Browsers and mail programs add endings, as in `hw.ipynb.txt`."""
+        """By its name, allowing for endings that mail programs add, as in `hw.ipynb.txt`."""
         return ".ipynb" in self.parts[-1].lower()
 
     @property
     def is_zip(self) -> bool:
         return self.parts[-1].lower().endswith(".zip")
 
-    def at(self, *parts: str) -> "File":
+    @property
+    def may_hold_notebook(self) -> bool:
+        return self.is_notebook or self.is_zip
+
+    def renamed(self, *parts: str) -> "File":
+        """The same file under another path. Empty parts are skipped."""
         return replace(self, parts=tuple(filter(None, parts)) or ("file",))
 
 
@@ -71,8 +80,8 @@ class Listing:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Listing]:
-    """The files of a folder, a zip, or one lone file."""
+def open_download(path: Path) -> Iterator[Listing]:
+    """Lists a folder, a zip or a lone notebook. Its files can be read until the block ends."""
     if path.is_dir():
         yield list_folder(path, DOWNLOAD_LIMIT)
     elif not path.is_file():
@@ -85,6 +94,7 @@ def opened(path: Path) -> Iterator[Listing]:
 
 
 def list_folder(folder: Path, limit: Limit) -> Listing:
+    """The files under a folder, without clutter. Links are refused, and never followed."""
     listing, size = Listing(), 0
 
     def unreadable(error: OSError) -> None:
@@ -111,7 +121,10 @@ def list_inner_zip(file: File, limit: Limit) -> Listing:
     inner = _list_zip(_open_zip(io.BytesIO(file.read()), "it"), "it", limit)
     folder = (*file.parts[:-1], file.parts[-1][: -len(".zip")])
     return Listing(
-        [replace(f.at(*folder, *f.parts), origin=f"{file.origin}/{f.origin}") for f in inner.files],
+        [
+            replace(each.renamed(*folder, *each.parts), origin=f"{file.origin}/{each.origin}")
+            for each in inner.files
+        ],
         [replace(each, file=f"{file.origin}/{each.file}") for each in inner.refused],
     )
 

@@ -5,27 +5,22 @@ from dataclasses import replace
 from datetime import datetime
 
 from refcell.lms.archive import Listing, Unplaced
-from refcell.lms.file_names import READERS
-from refcell.lms.plain import plain
 from refcell.lms.submission import Download, Submission
+from refcell.lms.systems import PLAIN, SYSTEMS
 
 
 def read_download(listing: Listing, name: str, assignment: str) -> Download:
-    """`name` is that of the zip or folder, which may be all that says whose work it is."""
-    readings = ((system, list(read(listing.files, assignment))) for system, read in READERS.items())
-    system, pieces = next(
-        (reading for reading in readings if reading[1]),
-        ("plain", list(plain(listing.files, assignment, name))),
-    )
-    download = Download(system, unplaced=list(listing.refused))
+    """Each student's latest attempt, and the files that are nobody's.
+
+    `name` is that of the zip or folder, which may be all that says whose work it is.
+    """
+    for system in (*reversed(SYSTEMS), PLAIN):
+        if pieces := list(system.submissions(listing.files, assignment, name)):
+            break
+    download = Download(system.name, unplaced=list(listing.refused))
     understood = {file.origin for piece in pieces for file in piece.files}
-    if system == "plain":
-        reason = "nothing says whose it is: name it, or its folder, after the student"
-    else:
-        reason = f"it is not named like the rest of this {system.title()} download"
     for file in listing.files:
-        is_contents_page = system == "brightspace" and file.parts[-1] == "index.html"
-        if file.origin not in understood and not is_contents_page:
+        if file.origin not in understood and (reason := system.why_unplaced(file)):
             download.unplaced.append(Unplaced(file.origin, reason))
 
     students: dict[str, dict[str, list[Submission]]] = defaultdict(lambda: defaultdict(list))
@@ -37,6 +32,7 @@ def read_download(listing: Listing, name: str, assignment: str) -> Download:
 
 
 def _joined(pieces: list[Submission]) -> Submission:
+    """One attempt's pieces as one submission, described as its latest notebook is."""
     return replace(
         max(pieces, key=lambda piece: (piece.may_hold_notebook, piece.order or 0)),
         files=[file for piece in pieces for file in piece.files],
@@ -45,7 +41,10 @@ def _joined(pieces: list[Submission]) -> Submission:
 
 
 def _latest(attempts: list[Submission], download: Download) -> Submission:
-    """The last attempt with a notebook: sending a PDF afterwards does not withdraw it."""
+    """The last attempt with a notebook: sending a PDF afterwards does not withdraw it.
+
+    What is passed over is added to the download's notes and its unplaced files.
+    """
     who = attempts[0].person
     if undated := [each.attempt for each in attempts if each.attempt and not each.time]:
         download.notes.append(
@@ -53,7 +52,9 @@ def _latest(attempts: list[Submission], download: Download) -> Submission:
             "is kept. Set the LMS to English and download again."
         )
         if len(attempts) > 1:
-            files = [file.at(each.attempt, *file.parts) for each in attempts for file in each.files]
+            files = [
+                file.renamed(each.attempt, *file.parts) for each in attempts for file in each.files
+            ]
             return replace(attempts[-1], files=files, time=None)
     attempts.sort(key=lambda each: each.time or datetime.min)
     chosen = ([each for each in attempts if each.may_hold_notebook] or attempts)[-1]

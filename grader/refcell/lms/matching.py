@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from refcell.lms.person import OWN_IDS, Person
-from refcell.text import simplified
+from refcell.lms.ids import OWN_ID_KINDS, USER_ID_KINDS, own_ids, seen_in
+from refcell.lms.person import Person
+from refcell.text import id_key, simplified
 
 Clues = Callable[[Person], Iterable[str]]
 
@@ -20,34 +21,40 @@ class Match:
 
 @dataclass(frozen=True)
 class _Round:
+    """One way to match: a person and a student share a clue, and `allowed` has no objection."""
+
     clues: Clues
     allowed: Callable[[Person, Person], bool]
-    known_clues: Clues | None = None  # if not the same
+    known_clues: Clues | None = None  # the student's clues, if they are not found the same way
     by_name: bool = False
 
 
-def match(people: Sequence[Person], known: Mapping[str, Person]) -> list[Match]:
-    """A match for each person. The surest clues are used first, and each student once."""
+def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[Match]:
+    """A match for each person, among the students `known` by id.
+
+    The surest clues are used first, and no student is matched twice.
+    """
     matches = [Match() for _ in people]
     for each in [
         _Round(own_ids, lambda a, b: True),
-        _Round(_lms_user_ids, _same_in_lms),
-        _Round(lambda p: _values(p, "id"), _same_in_lms, lambda p: _values(p, "student")),
-        _Round(_label, _same_in_lms),
-        _Round(_logins, _same_in_lms),
-        _Round(handles, lambda a, b: could_be(a, b) or (_same_in_lms(a, b) and _one_name(a, b))),
-        _Round(_mailboxes, _nothing_against),
-        _Round(_lms_user_ids, _nothing_against, _logins),
-        _Round(_name, could_be, by_name=True),
+        _Round(_lms_user_ids, _lms_ids_agree),
+        _Round(lambda p: _ids(p, "id"), _lms_ids_agree, lambda p: _ids(p, "student")),
+        _Round(_label, _lms_ids_agree),
+        _Round(_logins, _lms_ids_agree),
+        _Round(logins_and_email, _ids_or_names_agree),
+        _Round(_mailboxes, _ids_and_names_agree),
+        _Round(_lms_user_ids, _ids_and_names_agree, _logins),
+        _Round(_name, ids_agree, by_name=True),
         _Round(_name_orders, _could_be_reordered, by_name=True),
     ]:
-        _pair(people, known, matches, each)
+        _match_round(people, known, matches, each)
     return matches
 
 
-def _pair(
+def _match_round(
     people: Sequence[Person], known: Mapping[str, Person], matches: list[Match], how: _Round
 ) -> None:
+    """Fills in each open match that this round settles. The rest gain candidates."""
     taken = {each.student for each in matches}
     holders = defaultdict(set)
     for student, person in known.items():
@@ -76,31 +83,21 @@ def namesakes(people: Sequence[Person]) -> list[bool]:
     return [any(counts[name] > 1 for name in _name(person)) for person in people]
 
 
-def own_ids(person: Person) -> set[str]:
-    systems = ((kind.partition("/")[0], value) for kind, value in person.ids.items())
-    return {f"{system}:{plain_value(value)}" for system, value in systems if system in OWN_IDS}
+# Clues: each is a set, which is empty if the person has no such clue.
 
 
-def handles(person: Person) -> set[str]:
-    return _logins(person) | _values(person, "email")
+def logins_and_email(person: Person) -> set[str]:
+    """Every id that is not an LMS's own, as `id_key` gives it."""
+    return _logins(person) | _ids(person, "email")
 
 
-def could_be(one: Person, other: Person) -> bool:
-    return not _differ(one, other, one.ids.keys() - {"label", "student"})
-
-
-def plain_value(value: str) -> str:
-    """Spreadsheets drop a number's leading zeros."""
-    return value.lstrip("0") if value.isdigit() else value.casefold()
-
-
-def _values(person: Person, *kinds: str) -> set[str]:
-    return {plain_value(person.ids[kind]) for kind in kinds if kind in person.ids}
+def _ids(person: Person, *kinds: str) -> set[str]:
+    return {id_key(person.ids[kind]) for kind in kinds if kind in person.ids}
 
 
 def _lms_user_ids(person: Person) -> set[str]:
-    """A roster's `lms` does not say which system it is from."""
-    return _values(person, "canvas", "brightspace", "lms")
+    """Of whatever system, since a roster's `lms` does not say which it is from."""
+    return _ids(person, *USER_ID_KINDS, "lms")
 
 
 def _label(person: Person) -> set[str]:
@@ -108,17 +105,12 @@ def _label(person: Person) -> set[str]:
 
 
 def _logins(person: Person) -> set[str]:
-    return _values(person, "id", "login", "number", "label", "student")
+    return _ids(person, "id", "login", "number", "label", "student")
 
 
 def _mailboxes(person: Person) -> set[str]:
-    """`ada` is very likely ada@example.edu."""
-    return {value.partition("@")[0] for value in _values(person, "id", "login", "label", "email")}
-
-
-@lru_cache(maxsize=20_000)
-def _words(name: str) -> list[str]:
-    return [simplified(word) for word in re.split(r"[\s_-]+", name)]
+    """The ids up to any @, since `ada` is very likely ada@example.edu."""
+    return {value.partition("@")[0] for value in _ids(person, "id", "login", "label", "email")}
 
 
 def _name(person: Person) -> set[str]:
@@ -131,23 +123,40 @@ def _name_orders(person: Person) -> set[str]:
     return {"".join(words[at:] + words[:at]) for at in range(len(words))} - {""}
 
 
-def _one_name(one: Person, other: Person) -> bool:
+@lru_cache(maxsize=20_000)
+def _words(name: str) -> list[str]:
+    return [simplified(word) for word in re.split(r"[\s_-]+", name)]
+
+
+# Objections: each says whether two who share a clue may be one person.
+
+
+def ids_agree(one: Person, other: Person) -> bool:
+    """Whether no kind of id that both have tells them apart. Folder names do not count."""
+    return _agree_on(one.ids.keys() - {"label", "student"}, one, other)
+
+
+def _lms_ids_agree(one: Person, other: Person) -> bool:
+    return _agree_on(OWN_ID_KINDS, one, other)
+
+
+def _agree_on(kinds: Iterable[str], one: Person, other: Person) -> bool:
+    return all(len(_ids(one, kind) | _ids(other, kind)) <= 1 for kind in kinds)
+
+
+def _same_name(one: Person, other: Person) -> bool:
     return bool(_name_orders(one) & _name_orders(other))
 
 
-def _differ(one: Person, other: Person, kinds: Iterable[str]) -> bool:
-    return any(len(_values(one, kind) | _values(other, kind)) > 1 for kind in kinds)
+def _ids_or_names_agree(one: Person, other: Person) -> bool:
+    return ids_agree(one, other) or (_lms_ids_agree(one, other) and _same_name(one, other))
 
 
-def _same_in_lms(one: Person, other: Person) -> bool:
-    return not _differ(one, other, OWN_IDS)
-
-
-def _nothing_against(one: Person, other: Person) -> bool:
+def _ids_and_names_agree(one: Person, other: Person) -> bool:
     both_named = all(p.last_name or (p.alias and "label" not in p.ids) for p in (one, other))
-    return could_be(one, other) and (not both_named or _one_name(one, other))
+    return ids_agree(one, other) and (not both_named or _same_name(one, other))
 
 
 def _could_be_reordered(one: Person, other: Person) -> bool:
-    """Moodle writes all names in one order, so there Li Wei is not Wei Li."""
-    return could_be(one, other) and not (one.in_moodle and other.in_moodle)
+    """A system writes all names in one order, so within it Li Wei is not Wei Li."""
+    return ids_agree(one, other) and not seen_in(one) & seen_in(other)

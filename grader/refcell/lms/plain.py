@@ -1,11 +1,18 @@
-"""A download that no LMS made: a file or a folder for each student."""
+"""Files that no LMS made.
+
+Download:  a notebook, zip or folder for each student, named after them.
+Gradebook: the instructor's own spreadsheet, whose columns state no maximum.
+"""
 
 import re
 from collections.abc import Iterator
 
 from refcell.lms.archive import File
-from refcell.lms.person import Person, named
+from refcell.lms.grade_column import GradeColumn
+from refcell.lms.person import Person
 from refcell.lms.submission import Submission
+from refcell.lms.system import System
+from refcell.sheets.sheet import Row, Sheet
 from refcell.text import simplified
 
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
@@ -15,30 +22,44 @@ _NOT_NAMES = re.compile(
 )
 
 
-def plain(files: list[File], assignment: str, download_name: str) -> Iterator[Submission]:
-    folders = [download_name]
-    while files and all(len(f.parts) > 1 and f.parts[0] == files[0].parts[0] for f in files):
-        folders.append(files[0].parts[0])
-        files = [file.at(*file.parts[1:]) for file in files]
+class Plain(System):
+    name = "plain"
 
-    if owner := _sole_owner(files, folders, assignment):
-        yield Submission(_person(owner), files)
-        return
-    labels = [_label(file, assignment) for file in files]
-    for label, file in zip(labels, files, strict=True):
-        if not label:
-            continue
-        if len(file.parts) > 1:
-            yield Submission(_person(label), [file.at(*file.parts[1:])])
-            continue
-        # `Sam Lee (1)` beside `Sam Lee` may be another Sam Lee.
-        label = label if (bare := _COPY_NUMBER.sub("", label)) in labels else bare
-        yield Submission(_person(label), [file], doubtful=not (file.is_notebook or file.is_zip))
+    def submissions(
+        self, files: list[File], assignment: str, download_name: str
+    ) -> Iterator[Submission]:
+        folders = [download_name]
+        while files and all(len(f.parts) > 1 and f.parts[0] == files[0].parts[0] for f in files):
+            folders.append(files[0].parts[0])
+            files = [file.renamed(*file.parts[1:]) for file in files]
+
+        if owner := _sole_owner(files, folders, assignment):
+            yield Submission(_person(owner), files)
+            return
+        labels = [_label(file, assignment) for file in files]
+        for label, file in zip(labels, files, strict=True):
+            if not label:
+                continue
+            if len(file.parts) > 1:
+                yield Submission(_person(label), [file.renamed(*file.parts[1:])])
+                continue
+            # `Sam Lee (1)` beside `Sam Lee` may be another Sam Lee.
+            label = label if (bare := _COPY_NUMBER.sub("", label)) in labels else bare
+            yield Submission(_person(label), [file], doubtful=not file.may_hold_notebook)
+
+    def why_unplaced(self, file: File) -> str | None:
+        return "nothing says whose it is: name it, or its folder, after the student"
+
+    def is_gradebook(self, sheet: Sheet) -> bool:
+        return True
+
+    def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
+        return (GradeColumn(at, header) for at, header in enumerate(sheet.header.cells) if header)
 
 
 def _sole_owner(files: list[File], folders: list[str], assignment: str) -> str:
-    """The name on the enclosing folder, when all that it holds is one student's."""
-    work = [file for file in files if file.is_notebook or file.is_zip]
+    """The name on an enclosing folder, if all the files are one student's. Otherwise empty."""
+    work = [file for file in files if file.may_hold_notebook]
     names = [_name_in(folder, assignment) for folder in folders]
     if work and not any(_label(file, assignment) for file in work):
         return next(filter(None, reversed(names)), "")
@@ -48,6 +69,7 @@ def _sole_owner(files: list[File], folders: list[str], assignment: str) -> str:
 
 
 def _label(file: File, assignment: str) -> str:
+    """Whose the file is, by its top folder or else by its own name. Empty if neither says."""
     if len(file.parts) > 1:
         return _name_in(file.parts[0], assignment)
     return _name_in(re.sub(r"(?i)\.ipynb.*|\.\w+$", "", file.parts[0]), assignment)
@@ -63,5 +85,5 @@ def _name_in(text: str, assignment: str) -> str:
 
 def _person(label: str) -> Person:
     if " " in label:
-        return named(label, {"label": label})
+        return Person.named(label, {"label": label})
     return Person(ids={"label": label}, alias=label)

@@ -9,6 +9,8 @@ from refcell.lms.person import Person
 
 @dataclass
 class Submission:
+    """Some or all of one student's files, with what the download says about them."""
+
     person: Person
     files: list[File]  # under the student's own names
     attempt: str = ""  # the same for files that were handed in together
@@ -20,15 +22,16 @@ class Submission:
 
     @property
     def may_hold_notebook(self) -> bool:
-        return any(file.is_notebook or file.is_zip for file in self.files)
+        return any(file.may_hold_notebook for file in self.files)
 
     def refused(self, reason: str) -> list[Unplaced]:
+        """Each of its files, as not collected for this reason."""
         return [Unplaced(file.origin, reason) for file in self.files]
 
 
 @dataclass
 class Download:
-    system: str
+    system: str  # the name of the system that made it, or `exchange`
     submissions: list[Submission] = field(default_factory=list)
     unplaced: list[Unplaced] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

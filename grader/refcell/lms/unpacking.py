@@ -13,7 +13,7 @@ _LONGEST_NAME_BYTES = 200
 
 
 def unpack(files: Iterable[File], unplaced: list[Unplaced]) -> dict[str, bytes]:
-    """Contents by safe relative path. What is left out is added to `unplaced`."""
+    """The files' contents, each under a safe relative path. Any left out join `unplaced`."""
     contents: dict[str, bytes] = {}
     for parts, content in _read_all(files, unplaced, _ZIP_DEPTH, spent=[]):
         contents[_free_path(parts, contents)] = content
@@ -23,7 +23,10 @@ def unpack(files: Iterable[File], unplaced: list[Unplaced]) -> dict[str, bytes]:
 def _read_all(
     files: Iterable[File], unplaced: list[Unplaced], depth: int, spent: list[int]
 ) -> list[tuple[tuple[str, ...], bytes]]:
-    """`spent` gathers the size of all that is read, so that nested zips share one limit."""
+    """The path and content of each file, notebooks first, opening zips `depth` levels deep.
+
+    `spent` gathers the size of all that is read, so that nested zips share one limit.
+    """
     limit = archive.STUDENT_LIMIT
     found = []
     for file in sorted(files, key=lambda each: (not each.is_notebook, each.size, each.parts)):
@@ -63,6 +66,7 @@ def _clashes(path: str, taken: list[str], is_file: bool) -> bool:
 
 
 def _portable(name: str) -> str:
+    """The name without what Windows forbids, not hidden, and short enough for any file system."""
     name = re.sub(r'[\x00-\x1f<>:"|?*\ud800-\udfff]', "_", name).rstrip(". ") or "_"
     name = re.sub(r"^\.", "_.", name)  # what follows an LMS's prefix may begin with a dot
     return name.encode()[-_LONGEST_NAME_BYTES:].decode(errors="ignore")

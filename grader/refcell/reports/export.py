@@ -6,15 +6,16 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refcell.course.collecting.students import Students
+from refcell.course.collecting.roster import match_gradebook
 from refcell.course.folder import Course
 from refcell.course.grades import StudentGrade, standings
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
-from refcell.lms.class_list import ClassList, Entry, cell, read_class_list
-from refcell.lms.grade_column import GradeColumn, find_column, read_number, why_closed, with_grades
-from refcell.lms.matching import Match, match
-from refcell.lms.person import with_participant_as
+from refcell.lms.class_list import ClassList, read_class_list
+from refcell.lms.filling import find_column, why_closed, with_grades
+from refcell.lms.grade_column import GradeColumn, read_number
+from refcell.lms.system import System
+from refcell.sheets.sheet import Row
 
 _COLUMNS = [
     "student_id",
@@ -108,23 +109,24 @@ def _filled_in(
 ) -> tuple[Exported, str]:
     column = find_column(book, assignment, wanted)
     everyone = {each.student_id: each for each in standings(course, assignment)}
-    result = Exported(to, book.system, book.sheet.header.cells[column.at])
-    matches = _matches(course, assignment, book, result)
+    result = Exported(to, book.system.name, book.sheet.header.cells[column.at])
+    matches, notes = match_gradebook(course, assignment, book)
+    result.notes.extend(notes)
     grades, seen = {}, set()
-    for entry in book.entries:
+    for entry in book.students:
         each = matches[entry.key]
         if not each.student:
-            if not book.is_test_student(entry.person):
+            if not book.system.is_test_student(entry.person):
                 maybe = f", who may be {' or '.join(sorted(each.candidates))}"
                 result.not_in_course.append(f"{entry.person}{maybe if each.candidates else ''}")
             continue
         standing = everyone[each.student]
-        if standing.score is not None and (closed := why_closed(book.sheet, entry.row, column)):
+        if standing.score is not None and (closed := why_closed(book, entry.row, column)):
             result.notes.append(f"{each.student}'s grade was not entered: {closed}.")
         else:
             if each.student not in seen:
                 result.count(standing)
-            if (grade := _grade(standing, entry, column, book.system, result)) is not None:
+            if (grade := _grade(standing, entry.row, column, book.system, result)) is not None:
                 grades[entry.row.line] = grade
         seen.add(each.student)
     result.not_in_gradebook.extend(
@@ -144,48 +146,22 @@ def _filled_in(
     return result, with_grades(book.sheet, column, grades)
 
 
-def _matches(
-    course: Course, assignment: str, book: ClassList, result: Exported
-) -> dict[str, Match]:
-    """By entry key. What the file says about the students is kept for later assignments."""
-    students, people = Students.read(course), book.people
-    _refuse_other_worksheet(students, assignment, book)
-    here = [with_participant_as(person, f"moodle/{assignment}") for person in people]
-    matches = match(here, students.people)
-    students.learn(people, matches)
-    students.save()
-    result.notes.extend(students.notes)
-    return dict(zip(dict.fromkeys(entry.key for entry in book.entries), matches, strict=True))
-
-
-def _refuse_other_worksheet(students: Students, assignment: str, book: ClassList) -> None:
-    listed = {person.first_id("moodle") for person in book.people}
-    collected_for = {
-        kind.removeprefix("moodle/")
-        for person in students.people.values()
-        for kind, value in person.ids.items()
-        if re.match("moodle/[^#]", kind) and value in listed
-    }
-    if collected_for and assignment not in collected_for:
-        raise RefcellError(
-            f"{book.sheet.path} is the worksheet for {min(collected_for)}, not for {assignment}."
-        )
-
-
 def _grade(
-    standing: StudentGrade, entry: Entry, column: GradeColumn, system: str, result: Exported
+    standing: StudentGrade, row: Row, column: GradeColumn, system: System, result: Exported
 ) -> float | None:
     """The score on the LMS's scale."""
     student, grade = standing.student_id, standing.score
-    was = read_number(cell(entry.row, column.at))
+    was = read_number(row.cell(column.at))
     if grade is None:
         if was is not None and standing.status != "missing":
             result.notes.append(f"{student} is unfinished, so the gradebook's {was:g} stays.")
         return None
     if column.points and standing.max_score:
         grade *= column.points / standing.max_score
-        if system == "moodle" and round(grade, 2) > column.points:
-            result.notes.append(f"{student}'s {grade:g} is entered as the most that Moodle takes.")
+        if system.caps_grades and round(grade, 2) > column.points:
+            result.notes.append(
+                f"{student}'s {grade:g} is entered as the most that {system.title} takes."
+            )
             grade = column.points
     if was is not None and abs(was - grade) > 0.006:
         result.notes.append(f"{student}'s grade changes from {was:g} to {round(grade, 2):g}.")

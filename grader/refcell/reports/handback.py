@@ -10,15 +10,8 @@ from refcell.course.folder import Course
 from refcell.course.grades import StudentGrade, standings
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
+from refcell.lms.systems import SYSTEMS
 from refcell.reports.feedback import refresh_feedback
-
-_UPLOADING = {
-    "canvas": 'In Canvas, upload the zip with "Re-Upload Submissions". '
-    "It may show the page under the notebook's name: students should save it as .html.",
-    "moodle": 'In Moodle, upload the zip with "Upload multiple feedback files in a zip".',
-    "brightspace": 'In Brightspace, upload the zip with "Add Feedback Files".',
-    "blackboard": "In Blackboard, attach each page to the attempt that it is named after.",
-}
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,7 @@ def hand_back(course: Course, assignment: str, to: Path | None = None) -> Return
     if archive:
         _write_zip(course, assignment, receipts, archive)
     systems = {receipt.system for receipt in receipts.values()}
-    notes = [advice for system, advice in _UPLOADING.items() if system in systems]
+    notes = [system.upload_advice for system in SYSTEMS if system.name in systems]
     return Returned(list(secrets), list(receipts), archive, held, notes)
 
 

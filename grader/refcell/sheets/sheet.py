@@ -5,11 +5,13 @@ import io
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from refcell.errors import RefcellError
+from refcell.text import simplified
 
 MAX_SHEET_MB = 50
 SEPARATORS = "\t;,"  # on a tie the first wins, since commas also turn up inside numbers and names
@@ -21,6 +23,10 @@ class Row(NamedTuple):
     last_line: int
     cells: list[str]
 
+    def cell(self, at: int) -> str:
+        """The cell in this column, which is empty if the row stops short of it."""
+        return self.cells[at] if at < len(self.cells) else ""
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -30,7 +36,18 @@ class Sheet:
     header: Row
     rows: list[Row]
 
+    @cached_property
+    def titles(self) -> list[str]:
+        """The header's cells, simplified for comparing: `First name` is `firstname`."""
+        return [simplified(title) for title in self.header.cells]
+
+    def cell_titled(self, row: Row, title: str) -> str:
+        """The row's cell under this title, which is empty if there is no such column."""
+        title = simplified(title)
+        return row.cell(self.titles.index(title)) if title in self.titles else ""
+
     def error(self, row: Row, problem: str) -> RefcellError:
+        """An error that names the file and the row's line."""
         return RefcellError(f"{self.path}, line {row.line}: {problem}")
 
 
@@ -84,6 +101,7 @@ def _regularity(lines: list[str], separator: str) -> float:
 
 
 def _rows(path: Path, lines: list[str], separator: str) -> list[Row]:
+    """The rows that hold anything but a remark, with their cells trimmed."""
     # The extra line is swallowed by a quote that never closes, which gives that away.
     reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=True)
     rows, line = [], 1

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from refcell.course.collecting.placing import place
+from refcell.course.collecting.placing import Outcome, place
 from refcell.course.collecting.receipt import Receipt
 from refcell.course.collecting.students import Students
+from refcell.course.collecting.worksheets import match_download, stamp_times, worksheet_would_tell
 from refcell.course.folder import Course
 from refcell.errors import RefcellError
-from refcell.lms.archive import Unplaced, opened
+from refcell.lms.archive import Unplaced, open_download
 from refcell.lms.download import read_download
-from refcell.lms.matching import Match, match
-from refcell.lms.person import Person, with_participant_as
 from refcell.lms.submission import Download, Submission
+from refcell.lms.systems import system_named
 from refcell.lms.unpacking import unpack
 
 _SAMPLED = 25  # submissions read to tell which assignment a download is for
@@ -22,21 +22,23 @@ _SAMPLED = 25  # submissions read to tell which assignment a download is for
 
 @dataclass(frozen=True)
 class Collected:
+    """What collecting did, with the students' ids under each `Outcome`."""
+
     system: str
-    new: list[str] = field(default_factory=list)
-    replaced: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    older: list[str] = field(default_factory=list)  # than what was there, which stays
-    unplaced: list[Unplaced] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    new: list[str]
+    replaced: list[str]
+    unchanged: list[str]
+    older: list[str]  # than what was there, which stays
+    unplaced: list[Unplaced]
+    notes: list[str]
 
 
 def collect(course: Course, assignment: str, download: Path | None = None) -> Collected:
+    """Puts the work in a zip, a folder or a notebook, or else the exchange, into submitted/."""
     course.require_released(assignment)
     if download is None:
-        from refcell.course.collecting.exchange import (
-            read_inbound,  # nbgrader takes seconds to import
-        )
+        # nbgrader takes seconds to import.
+        from refcell.course.collecting.exchange import read_inbound
 
         return _collect(course, assignment, read_inbound(course, assignment))
     download = download.resolve()
@@ -47,7 +49,7 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
             f"{download.name} is a spreadsheet, not students' work. Name the zip of submissions; "
             "a gradebook goes to `refcell roster` or `refcell export`."
         )
-    with opened(download) as listing:
+    with open_download(download) as listing:
         if not listing.files and not listing.refused:
             raise RefcellError(f"There are no files in {download}.")
         name = download.name if download.is_dir() else download.stem
@@ -61,7 +63,10 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
 
 
 def _mostly_for(assignments: list[str], download: Download) -> str | None:
-    """The assignment that most of the notebooks begin. LMSs give every download the same name."""
+    """The assignment that most of the notebooks are for, if there is one.
+
+    An LMS gives every download the same name, so it is easy to pick the wrong one.
+    """
     votes: Counter[str] = Counter()
     sample = download.submissions[:_SAMPLED]
     for submission in sample:
@@ -77,10 +82,10 @@ def _mostly_for(assignments: list[str], download: Download) -> str | None:
 
 
 def _collect(course: Course, assignment: str, download: Download) -> Collected:
-    result = Collected(download.system, unplaced=download.unplaced, notes=download.notes)
     students = Students.read(course)
-    owned = _identify(students, assignment, download)
+    owned = _identify(students, download)
     students.save()  # first, so that collecting again after a crash finds the same ids
+    placed: dict[Outcome, list[str]] = {outcome: [] for outcome in Outcome}
     for student, submission in sorted(owned.items()):
         receipt = Receipt(
             system=download.system,
@@ -90,24 +95,34 @@ def _collect(course: Course, assignment: str, download: Download) -> Collected:
             feedback_prefix=submission.feedback_prefix,
         )
         try:
-            if files := unpack(submission.files, result.unplaced):
-                getattr(result, place(course, assignment, student, files, receipt)).append(student)
+            if files := unpack(submission.files, download.unplaced):
+                placed[place(course, assignment, student, files, receipt)].append(student)
         except (RefcellError, OSError) as error:
-            result.unplaced.extend(submission.refused(str(error)))
-    if students.moodle_times:
-        students.stamp_moodle_times(assignment, result.new)
+            download.unplaced += submission.refused(str(error))
+    if students.unused_times:
+        stamp_times(students, assignment, placed[Outcome.NEW])
         students.save()
-    result.notes.extend(students.notes)
-    if result.older:
-        result.notes.append(
+    notes = download.notes + students.notes
+    if placed[Outcome.OLDER]:
+        notes.append(
             "To use the older work, move the student's folder out of submitted/ and collect again."
         )
-    return result
+    return Collected(
+        download.system,
+        new=placed[Outcome.NEW],
+        replaced=placed[Outcome.REPLACED],
+        unchanged=placed[Outcome.UNCHANGED],
+        older=placed[Outcome.OLDER],
+        unplaced=download.unplaced,
+        notes=notes,
+    )
 
 
-def _identify(students: Students, assignment: str, download: Download) -> dict[str, Submission]:
+def _identify(students: Students, download: Download) -> dict[str, Submission]:
+    """The submissions by student id. Strangers join `students`; doubts join the download."""
+    system = system_named(download.system)
     people = [each.person for each in download.submissions]
-    matches = _matches(people, students, download.system)
+    matches = match_download(people, students, system)
     strangers = []
     for submission, each in zip(download.submissions, matches, strict=True):
         if each.student:
@@ -115,7 +130,7 @@ def _identify(students: Students, assignment: str, download: Download) -> dict[s
         others = " or ".join(sorted(each.candidates))
         if submission.doubtful:
             download.unplaced += submission.refused("it is no notebook, and names no known student")
-        elif download.system == "moodle" and _worksheet_would_tell(students, each):
+        elif worksheet_would_tell(students, each, system):
             download.unplaced += submission.refused(
                 f"it may be from {others}. Give this assignment's grading worksheet to "
                 "`refcell roster` and collect again, or collect it from a folder named by the id"
@@ -132,18 +147,3 @@ def _identify(students: Students, assignment: str, download: Download) -> dict[s
     ]
     pairs = zip(matches, download.submissions, strict=True)
     return {each.student: submission for each, submission in pairs if each.student}
-
-
-def _matches(people: list[Person], students: Students, system: str) -> list[Match]:
-    strict = match(people, students.people)
-    if system != "moodle":
-        return strict
-    # One known name with a new participant id is a namesake. Several are another Moodle assignment.
-    loose = match([with_participant_as(person, "moodle") for person in people], students.people)
-    gained = sum(bool(b.student) - bool(a.student) for a, b in zip(strict, loose, strict=True))
-    return loose if gained > 1 else strict
-
-
-def _worksheet_would_tell(students: Students, unsure: Match) -> bool:
-    people = [students.people[student] for student in unsure.candidates]
-    return bool(people) and all("email" in each.ids and each.in_moodle for each in people)

@@ -1,13 +1,15 @@
-"""Adds the students in a roster or an LMS's gradebook export to the course."""
+"""Matches the people in a roster or an LMS's gradebook with the course's students."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from refcell.course.collecting.students import Students
+from refcell.course.collecting.worksheets import keep_times, refuse_other_worksheet, stamp_times
 from refcell.course.folder import Course
 from refcell.errors import RefcellError
-from refcell.lms.class_list import read_class_list
-from refcell.lms.matching import match
+from refcell.lms.class_list import ClassList, read_class_list
+from refcell.lms.ids import for_assignment
+from refcell.lms.matching import Match, match_people
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,15 @@ class Enrolled:
 
 
 def import_roster(course: Course, file: Path) -> Enrolled:
+    """Adds the file's new students, and what it says about the rest.
+
+    Somebody who may be a known student is not added, and gets a note instead.
+    """
     if file.suffix.lower() == ".zip":
         raise RefcellError(f"A roster is a CSV file. For work, use `refcell collect` on {file}.")
     listed, students = read_class_list(file), Students.read(course)
-    people = [person for person in listed.people if not listed.is_test_student(person)]
-    matches = match(people, students.people)
+    people = [each for each in listed.people.values() if not listed.system.is_test_student(each)]
+    matches = match_people(people, students.people)
     known = [each.student for each in matches if each.student]
     pairs = list(zip(people, matches, strict=True))
     added = students.add(
@@ -36,10 +42,24 @@ def import_roster(course: Course, file: Path) -> Enrolled:
         for person, each in pairs
         if not each.student
     ]
-    for entry in listed.entries:
-        if entry.submitted_at and "moodle" in entry.person.ids:
-            students.moodle_times[entry.person.ids["moodle"]] = entry.submitted_at
+    keep_times(students, listed)
     for assignment in course.released():
-        students.stamp_moodle_times(assignment, course.submitters(assignment))
+        stamp_times(students, assignment, course.submitters(assignment))
     students.save()
-    return Enrolled(listed.system, sorted(added), sorted(known), notes + students.notes)
+    return Enrolled(listed.system.name, sorted(added), sorted(known), notes + students.notes)
+
+
+def match_gradebook(
+    course: Course, assignment: str, book: ClassList
+) -> tuple[dict[str, Match], list[str]]:
+    """The match for each row's key in a gradebook that is to be filled in, and any notes.
+
+    Nobody is added, but what the file says about known students is kept for later assignments.
+    """
+    students, people = Students.read(course), list(book.people.values())
+    refuse_other_worksheet(students, assignment, book)
+    placed = [for_assignment(person, book.system, assignment) for person in people]
+    matches = match_people(placed, students.people)
+    students.learn(people, matches)
+    students.save()
+    return dict(zip(book.people, matches, strict=True)), students.notes

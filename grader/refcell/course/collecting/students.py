@@ -8,36 +8,42 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Annotated
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from refcell.course.collecting.receipt import read_receipt, write_timestamp
 from refcell.course.folder import Course
 from refcell.errors import RefcellError
-from refcell.exercises.draw import plain_id
 from refcell.files import write_atomically
 from refcell.gradebook.store import open_gradebook
-from refcell.lms.matching import Match, could_be, handles, namesakes, own_ids, plain_value
-from refcell.lms.person import Person, new_student_id
+from refcell.lms.ids import add_ids, lms_user_id, new_student_id
+from refcell.lms.matching import Match, ids_agree, logins_and_email, namesakes
+from refcell.lms.person import Person
+from refcell.text import caseless, id_key
 
 STUDENTS_FILE = "students.json"
 
 
-class _Saved(BaseModel):
+class _Saved(BaseModel, populate_by_name=True):
+    """The content of students.json. Courses hold this format, so its names must not change."""
+
     students: dict[str, Person] = {}
-    moodle_times: dict[str, datetime] = {}
+    unused_times: Annotated[dict[str, datetime], Field(alias="moodle_times")] = {}
 
 
 @dataclass
 class Students:
+    """The students, to be read, changed and then saved."""
+
     course: Course
     people: dict[str, Person]  # by student id
-    moodle_times: dict[str, datetime]  # from worksheets, by participant id, until they are used
-    notes: list[str] = field(default_factory=list)
-    dropped: list[str] = field(default_factory=list)
+    unused_times: dict[str, datetime]  # from gradebooks, by LMS id, for work yet to be collected
+    notes: list[str] = field(default_factory=list)  # for the instructor
+    dropped: list[str] = field(default_factory=list)  # ids to take out of the gradebook
 
     @classmethod
     def read(cls, course: Course) -> "Students":
+        """Everyone who is in the gradebook or has a folder in submitted/."""
         path = course.root / STUDENTS_FILE
         try:
             saved = _Saved.model_validate_json(path.read_bytes()) if path.exists() else _Saved()
@@ -50,94 +56,85 @@ class Students:
         students = {}
         for student in sorted(rows.keys() | folders):
             person = students[student] = saved.students.get(student, Person(ids={"id": student}))
-            first, last, email, lms_user_id = rows.get(student, [None] * 4)
+            first, last, email, user_id = rows.get(student, [None] * 4)
             if first or last:
                 person.first_name, person.last_name = first or "", last or ""
-            if lms_user_id and lms_user_id != person.lms_user_id:
-                person.ids["lms"] = lms_user_id
+            if user_id and user_id != lms_user_id(person):
+                person.ids["lms"] = user_id
             person.ids |= {"student": student} | ({"email": email} if email else {})
-        return cls(course, students, saved.moodle_times)
+        return cls(course, students, saved.unused_times)
 
     def id_of(self, typed: str) -> str:
-        """The student with this id, username, email or full name. Unless just one, it is kept."""
-        people, clue = self.people.items(), plain_value(typed)
-        found = [student for student in self.people if plain_id(student) == plain_id(typed)] or [
-            student for student, each in people if clue in {*handles(each), plain_value(each.name)}
+        """The id of the student whom `typed` names, by id, username, email or full name.
+
+        If it names nobody, or more than one student, `typed` itself is returned.
+        """
+        found = [student for student in self.people if caseless(student) == caseless(typed)] or [
+            student
+            for student, person in self.people.items()
+            if id_key(typed) in {*logins_and_email(person), id_key(person.name)}
         ]
         return found[0] if len(found) == 1 else typed
 
     def learn(self, people: Sequence[Person], matches: Sequence[Match]) -> None:
-        """Adds what a file says about the students that it matched."""
+        """Keeps what a file says about the students whom it matched, and who has a namesake."""
         owners = defaultdict(set)
         for student, known in self.people.items():
-            for handle in handles(known):
-                owners[handle].add(student)
+            for login in logins_and_email(known):
+                owners[login].add(student)
         matched = {each.student for each in matches}
-        for person, each, twin in zip(people, matches, namesakes(people), strict=True):
+        for person, each, has_namesake in zip(people, matches, namesakes(people), strict=True):
             if not each.student:
                 for student in each.candidates & self.people.keys():
-                    self.people[student].has_namesake |= twin
+                    self.people[student].has_namesake |= has_namesake
                 continue
-            person = _without(person, {plain_value(each.student)}, kinds=["id"])
-            others = {other for handle in handles(person) for other in owners[handle]} - matched
+            person = _without_ids(person, {id_key(each.student)}, kinds=["id"])
+            others = {other for key in logins_and_email(person) for other in owners[key]} - matched
             for other in sorted(others & self.people.keys()):
-                if could_be(person, self.people[other]):
-                    person = self._reconcile(person, each.student, other)
-            self._update(self.people[each.student], person, twin)
+                if ids_agree(person, self.people[other]):
+                    person = self._merge(person, each.student, other)
+            self._update(self.people[each.student], person, has_namesake)
 
     def add(self, strangers: Sequence[tuple[Person, Match]]) -> list[str]:
-        """Makes a new student of each person, and enters them in that person's match."""
+        """Makes a new student of each person, fills in their match, and returns the new ids."""
         taken = {student.casefold() for student in self.people}
         added = []
         for person, each in strangers:
             each.student = student = new_student_id(person, taken)
             taken.add(student.casefold())
             self.people[student] = Person(ids={"student": student})
-            self._update(self.people[student], person, twin=bool(each.candidates))
+            self._update(self.people[student], person, has_namesake=bool(each.candidates))
             added.append(student)
         return added
 
-    def _update(self, known: Person, person: Person, twin: bool) -> None:
-        known.has_namesake |= twin
+    def _update(self, known: Person, person: Person, has_namesake: bool) -> None:
+        """Adds the person's names and ids to a known student, whose own names stay."""
+        known.has_namesake |= has_namesake
         known.alias = known.alias or person.alias
         if person.last_name and not known.last_name:
             known.first_name, known.last_name = person.first_name, person.last_name
-        for kind, value in person.ids.items():
-            if kind == "moodle" and f"moodle:{value}" not in own_ids(known):
-                known.ids[f"moodle/#{value}"] = value
-            elif kind.startswith("moodle/"):
-                known.ids[kind] = value
-            elif kind != "moodle":
-                known.ids.setdefault(kind, value)
+        add_ids(known, person.ids)
 
-    def _reconcile(self, person: Person, student: str, other: str) -> Person:
-        """A person turns out to be two students. One with no work is dropped."""
+    def _merge(self, person: Person, student: str, other: str) -> Person:
+        """Deals with a person who turns out to be both `student` and `other`.
+
+        If `other` has no work, it is merged into `student`. Otherwise both stay, with a note.
+        Returns what of the person can be added to `student` without making the two clash.
+        """
         if not any(self.course.root.joinpath("submitted", other).glob("*")):
-            self._update(self.people[student], self.people.pop(other), twin=False)
+            self._update(self.people[student], self.people.pop(other), has_namesake=False)
             self.dropped.append(other)
             self.notes.append(f"{other}, who had no work, is {student}: only that id is kept.")
             return person
         self.notes.append(f"{person} has work under two ids, {student} and {other}.")
-        return _without(person, handles(self.people[other]), kinds=person.ids)
-
-    def stamp_moodle_times(self, assignment: str, students: Sequence[str]) -> None:
-        """Gives the worksheet's time to each of these submissions that has none."""
-        for student in students:
-            participant = self.people[student].first_id(f"moodle/{assignment}")
-            moment = self.moodle_times.pop(participant, None)
-            folder = self.course.submitted(assignment, student)
-            from_moodle = (
-                moment and read_receipt(self.course, assignment, student).system == "moodle"
-            )
-            if moment and from_moodle and not (folder / "timestamp.txt").exists():
-                write_timestamp(folder, self.course.settings.in_utc(moment))
+        return _without_ids(person, logins_and_email(self.people[other]), kinds=person.ids)
 
     def save(self) -> None:
-        saved = _Saved(students=self.people, moodle_times=self.moodle_times)
-        text = saved.model_dump_json(indent=1, exclude_defaults=True)
+        saved = _Saved(students=self.people, unused_times=self.unused_times)
+        text = saved.model_dump_json(indent=1, exclude_defaults=True, by_alias=True)
         write_atomically(self.course.root / STUDENTS_FILE, text)
         rows = [
-            [student, each.first_name, each.last_name, each.first_id("email"), each.lms_user_id]
+            [student, each.first_name, each.last_name, each.first_id("email"), lms_user_id(each)]
             for student, each in self.people.items()
         ]
         with open_gradebook(self.course) as book:
@@ -155,8 +152,7 @@ class Students:
             )
 
 
-def _without(person: Person, values: set[str], kinds: Container[str]) -> Person:
+def _without_ids(person: Person, values: set[str], kinds: Container[str]) -> Person:
+    """A copy without the ids of these kinds whose `id_key` is among the values."""
     ids = person.ids.items()
-    return replace(
-        person, ids={k: v for k, v in ids if k not in kinds or plain_value(v) not in values}
-    )
+    return replace(person, ids={k: v for k, v in ids if k not in kinds or id_key(v) not in values})

@@ -1,0 +1,77 @@
+"""Canvas.
+
+Download:  `lovelaceada_LATE_4417_90210_hw.ipynb`, with a user id and an attachment id but no time.
+Gradebook: `Student, ID, SIS Login ID, Section, Homework 1 (71)`, and a row of Points Possible.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from refcell.lms.archive import File
+from refcell.lms.grade_column import GradeColumn
+from refcell.lms.person import Person
+from refcell.lms.submission import Submission
+from refcell.lms.system import System
+from refcell.sheets.sheet import Row, Sheet
+
+_FILE_NAME = re.compile(
+    r"(?:(?P<anon>(?:LATE_)?anon_(?P<code>[A-Za-z0-9]{5}))"
+    r"|(?P<who>(?P<name>[^\sA-Z.-]*?)(?:_LATE|_late)?_(?P<user>[1-9]\d*)))"
+    r"_(?:(?P<attachment>[1-9]\d*)_(?P<rest>.+)|(?P<page>(?:text|link)\.html))"
+)
+_GRADE_TITLE = re.compile(r"(?P<title>.*) \(\d+\)")
+
+
+class Canvas(System):
+    name = "canvas"
+    has_user_ids = True
+    upload_advice = (
+        'In Canvas, upload the zip with "Re-Upload Submissions". '
+        "It may show the page under the notebook's name: students should save it as .html."
+    )
+
+    def submissions(
+        self, files: list[File], assignment: str, download_name: str
+    ) -> Iterator[Submission]:
+        names = [(match, file) for file in files if (match := _FILE_NAME.fullmatch(file.parts[-1]))]
+        owners = defaultdict(set)
+        for match, file in names:
+            owners[match["user"] or match["code"]].add((match["name"], file.parts[:-1]))
+        if len(names) < len(files) / 2 or any(len(each) > 1 for each in owners.values()):
+            return  # a plain `ada_2027_1_hw.ipynb` looks alike, but shares its number with others
+        for match, file in names:
+            who = match["who"] or match["anon"]
+            user, attachment = match["user"], match["attachment"]
+            ids = {self.name: user} if user else {"label": f"anon-{match['code']}"}
+            yield Submission(
+                Person(ids=ids, alias=match["name"] or ""),
+                [file.renamed(match["rest"] or match["page"])],
+                order=int(attachment) if attachment else None,
+                late=bool(re.search(r"^LATE_|_(LATE|late)_\d+$", who)),
+                feedback_prefix=f"{who}_{attachment or 0}_",
+            )
+
+    def is_gradebook(self, sheet: Sheet) -> bool:
+        has_ids = "id" in sheet.titles and "section" in sheet.titles
+        return has_ids and ("sisloginid" in sheet.titles or bool(_points_row(sheet.rows[:2])))
+
+    def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
+        points = _points_row(sheet.rows)
+        for at, header in enumerate(sheet.header.cells):
+            if match := _GRADE_TITLE.fullmatch(header):
+                maximum = points.cell(at) if points else "no Points Possible row"
+                if not maximum.startswith("("):  # totals are `(read only)`
+                    yield GradeColumn(at, match["title"], maximum or None)
+
+    def person_columns(self, sheet: Sheet, by_title: dict[str, int]) -> dict[str, int]:
+        columns = dict(by_title)
+        columns[self.name] = columns.pop("id")
+        return columns
+
+    def is_test_student(self, person: Person) -> bool:
+        return person.name == "Test Student"
+
+
+def _points_row(rows: list[Row]) -> Row | None:
+    return next((row for row in rows if "Points Possible" in row.cells), None)

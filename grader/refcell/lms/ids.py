@@ -1,0 +1,75 @@
+"""The ids that systems give to students, and the id that a new student gets in the course."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from dataclasses import replace
+
+from refcell.lms.person import Person, assignment_kind, system_of
+from refcell.lms.system import System
+from refcell.lms.systems import SYSTEMS, system_named
+from refcell.text import id_key, without_accents
+
+USER_ID_KINDS = [system.name for system in SYSTEMS if system.has_user_ids]
+OWN_ID_KINDS = [system.name for system in SYSTEMS if system.has_user_ids or system.per_assignment]
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_LONGEST_ID = 50
+
+
+def own_ids(person: Person) -> set[str]:
+    """The ids that systems gave this person, for any assignment, each as `system:id`."""
+    ids = ((system_of(kind), value) for kind, value in person.ids.items())
+    return {f"{system}:{id_key(value)}" for system, value in ids if system in OWN_ID_KINDS}
+
+
+def seen_in(person: Person) -> set[str]:
+    """The names of the systems that have given this person an id."""
+    return set(map(system_of, person.ids)).intersection(OWN_ID_KINDS)
+
+
+def lms_user_id(person: Person) -> str:
+    """The one id that goes into nbgrader's gradebook and the plain export."""
+    return person.first_id(*USER_ID_KINDS, "lms", "login", "number")
+
+
+def for_assignment(person: Person, system: System, assignment: str | None) -> Person:
+    """A copy in which a per-assignment system's id belongs to this assignment, or to none."""
+    if not system.per_assignment:
+        return person
+    new = assignment_kind(system.name, assignment) if assignment else system.name
+    ids = {new if system_of(k) == system.name else k: value for k, value in person.ids.items()}
+    return replace(person, ids=ids)
+
+
+def add_ids(known: Person, ids: dict[str, str]) -> None:
+    """Gives a known student more ids. One that belongs to an assignment replaces the last."""
+    for kind, value in ids.items():
+        system = system_named(system_of(kind))
+        if not system.per_assignment:
+            known.ids.setdefault(kind, value)
+        elif kind != system.name:
+            known.ids[kind] = value
+        elif not own_ids(Person(ids={kind: value})) <= own_ids(known):
+            known.ids[assignment_kind(kind, f"#{value}")] = value
+
+
+def new_student_id(person: Person, taken: Container[str]) -> str:
+    """A folder name that is safe for nbgrader, and whose casefold is not in `taken`."""
+    username = person.first_id("id", "login", "label") or person.first_id("email").split("@")[0]
+    stem = _folder_name(username)
+    if not stem:
+        number = person.first_id(*USER_ID_KINDS, "number", "lms")
+        number = number if person.name else number or person.first_id(*person.ids)
+        pieces = [_folder_name(person.name.lower())[:36], _folder_name(number)]
+        stem = "-".join(filter(None, pieces)) or "student"
+    student_id, count = stem, 1
+    while student_id.casefold() in taken:
+        count += 1
+        student_id = f"{stem}-{count}"
+    return student_id
+
+
+def _folder_name(text: str) -> str:
+    kept = (c if c in "._@-" or unicodedata.category(c)[0] in "LNM" else " " for c in text)
+    safe = "-".join(without_accents("".join(kept)).split())[:_LONGEST_ID].strip(".-@")
+    return f"student-{safe}" if _RESERVED_ON_WINDOWS.fullmatch(safe) else safe

@@ -1,0 +1,93 @@
+"""Moodle.
+
+Download:  `Ada Lovelace_41_assignsubmission_file/hw.ipynb`, with a participant id but no time.
+Worksheet: `Identifier, Full name, Email address, Grade, Maximum Grade`, in the site's language.
+"""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from refcell.lms.archive import File
+from refcell.lms.file_names import named_like
+from refcell.lms.grade_column import NUMBER, GradeColumn
+from refcell.lms.person import Person, assignment_kind
+from refcell.lms.submission import Submission
+from refcell.lms.system import System
+from refcell.lms.times import read_time
+from refcell.sheets.sheet import Row, Sheet
+
+_FILE_NAME = re.compile(
+    r"(?P<who>(?P<name>.*?)_(?P<participant>\d+))_assignsubmission_[a-z]+(?:_(?P<rest>.*))?"
+)
+
+
+class Moodle(System):
+    name = "moodle"
+    per_assignment = True
+    times_come_separately = True
+    caps_grades = True
+    upload_advice = 'In Moodle, upload the zip with "Upload multiple feedback files in a zip".'
+
+    def submissions(
+        self, files: list[File], assignment: str, download_name: str
+    ) -> Iterator[Submission]:
+        for match, file in named_like(_FILE_NAME, files):
+            name = "" if match["name"] == "Participant" else match["name"].replace("_", " ")
+            yield Submission(
+                Person.named(name, {assignment_kind(self.name, assignment): match["participant"]}),
+                [file],
+                order=file.zipped_at,
+                feedback_prefix=f"{match['who']}_assignsubmission_file/",
+            )
+
+    def is_gradebook(self, sheet: Sheet) -> bool:
+        if "identifier" in sheet.titles and "grade" in sheet.titles:
+            return True
+        # In any language, each row begins with the one word for `Participant`, and a number.
+        words = {re.sub(r"\d+$", "", row.cells[0]) for row in sheet.rows}
+        return len(words) == 1 and len(min(words)) > 2 and bool(_grade_and_maximum(sheet))
+
+    def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
+        if places := _grade_and_maximum(sheet):
+            grade, maximum = places
+            stated = {row.cell(maximum) for row in student_rows}
+            yield GradeColumn(grade, sheet.header.cells[grade], " and ".join(sorted(stated)))
+
+    def person_columns(self, sheet: Sheet, by_title: dict[str, int]) -> dict[str, int]:
+        columns = {kind: at for kind, at in by_title.items() if kind != "id"}
+        if "identifier" in sheet.titles:
+            return columns | {self.name: sheet.titles.index("identifier")}
+        columns |= {self.name: 0, "name": 1}  # translated titles, in Moodle's order
+        for at in range(2, len(sheet.titles)):
+            if all(re.fullmatch(r"\S+@\S+", row.cell(at)) for row in sheet.rows):
+                columns.setdefault("email", at)
+        return columns
+
+    def own_id(self, cell: str) -> str:
+        return "".join(re.findall(r"\d+$", cell))  # from `Participant 41`
+
+    def is_locked(self, sheet: Sheet, row: Row) -> bool:
+        return sheet.cell_titled(row, "Grade can be changed") == "No"
+
+    def submitted_at(self, sheet: Sheet, row: Row) -> datetime | None:
+        return read_time(sheet.cell_titled(row, "Last modified (submission)"))
+
+
+def _grade_and_maximum(sheet: Sheet) -> tuple[int, int] | None:
+    """Where the worksheet has the grade and its maximum.
+
+    With translated titles, they are found from three neighbouring columns that hold numbers or
+    nothing, one number throughout, and words (whether the grade can be changed).
+    """
+    if "grade" in sheet.titles and "maximumgrade" in sheet.titles:
+        return sheet.titles.index("grade"), sheet.titles.index("maximumgrade")
+    for at in reversed(range(3, len(sheet.titles) - 2)):
+        grades, maxima, changeable = ({r.cell(at + by) for r in sheet.rows} for by in (-1, 0, 1))
+        if (
+            len(maxima) == 1
+            and all(map(NUMBER.fullmatch, maxima | (grades - {""})))
+            and all(each and not NUMBER.match(each) for each in changeable)
+        ):
+            return at - 1, at
+    return None

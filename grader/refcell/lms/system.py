@@ -1,0 +1,81 @@
+"""What refcell needs to know about a learning management system."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from datetime import datetime
+
+from refcell.lms.archive import File
+from refcell.lms.grade_column import GradeColumn
+from refcell.lms.person import Person
+from refcell.lms.submission import Submission
+from refcell.sheets.sheet import Row, Sheet
+
+
+class System(ABC):
+    """One LMS. To add another, subclass this in a module of its own and list it in systems.py."""
+
+    # Lower case. It is stored in receipts, and is the kind of the system's own ids in `Person.ids`.
+    name: str
+    # Its files give each student an id of its own, which is the same all term.
+    has_user_ids = False
+    # Its ids belong to one assignment, and so does its gradebook, which is called a worksheet.
+    per_assignment = False
+    # Its download does not say when work came in, but its gradebook does: see `submitted_at`.
+    times_come_separately = False
+    # It skips a grade that is above the column's maximum.
+    caps_grades = False
+    # How the instructor uploads a zip of feedback.
+    upload_advice = ""
+
+    @property
+    def title(self) -> str:
+        """The name as it is shown to people."""
+        return self.name.title()
+
+    # Its download of submissions.
+
+    @abstractmethod
+    def submissions(
+        self, files: list[File], assignment: str, download_name: str
+    ) -> Iterator[Submission]:
+        """Reads the files' names. Yields nothing if the download is not this system's.
+
+        A student's files may come in many pieces: `read_download` joins them.
+        """
+
+    def why_unplaced(self, file: File) -> str | None:
+        """What to say of a file that `submissions` left out. None if it is the system's own."""
+        return f"it is not named like the rest of this {self.title} download"
+
+    # Its gradebook, as a CSV file.
+
+    @abstractmethod
+    def is_gradebook(self, sheet: Sheet) -> bool:
+        """Whether this system wrote the sheet."""
+
+    @abstractmethod
+    def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
+        """The columns that take a grade in points, which leaves out totals and letter grades."""
+
+    def person_columns(self, sheet: Sheet, by_title: dict[str, int]) -> dict[str, int]:
+        """Where the sheet has `first`, `last`, `name` and each kind of id.
+
+        `by_title` is what the usual column titles suggest.
+        """
+        return by_title
+
+    def own_id(self, cell: str) -> str:
+        """The system's own id, as the download gives it, from the gradebook's cell for it."""
+        return cell
+
+    def is_test_student(self, person: Person) -> bool:
+        """Whether the system made this person up, for the instructor to try things with."""
+        return False
+
+    def is_locked(self, sheet: Sheet, row: Row) -> bool:
+        """Whether the system would refuse a new grade for this row."""
+        return False
+
+    def submitted_at(self, sheet: Sheet, row: Row) -> datetime | None:
+        """When the row's work came in, in the course's local time, if the gradebook says."""
+        return None
