@@ -1,7 +1,7 @@
 """An instructor's course folder: where everything in it lives."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from refcell.course.settings import SETTINGS_FILE, Settings, read_settings
 from refcell.errors import RefcellError, unknown
+from refcell.gradebook.students import GradebookStore
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class Course:
     @property
     def gradebook(self) -> Path:
         return self.root / "gradebook.db"
+
+    def open_gradebook(self) -> AbstractContextManager[GradebookStore]:
+        return GradebookStore.open(self.gradebook)
 
     @property
     def exchange(self) -> Path:

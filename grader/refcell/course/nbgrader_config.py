@@ -1,5 +1,6 @@
 """nbgrader's settings for a course. The course's own nbgrader_config.py is one call to this."""
 
+import glob
 import os
 import sys
 import sysconfig
@@ -9,6 +10,7 @@ from typing import Any
 from traitlets.config import Config
 
 from refcell.course.folder import Course
+from refcell.errors import RefcellError
 
 HAS_EXCHANGE = sys.platform != "win32"  # nbgrader refuses to use it there
 _HOOKS = "refcell.course.nbgrader_hooks"
@@ -32,6 +34,15 @@ def course_config(course: Course) -> Config:
 
 def configure(c: Config, config_file: str) -> None:
     c.merge(course_config(Course.around(Path(config_file).parent)))
+
+
+def require_usable_path(folder: Path) -> None:
+    """nbgrader finds files with the folder's path as a pattern, which must match it alone."""
+    if folder.exists() and glob.glob(str(folder)) != [str(folder)]:  # noqa: PTH207
+        raise RefcellError(
+            f"nbgrader cannot use {folder}, since it reads the [, * or ? in that path as a "
+            "pattern. Rename the folder."
+        )
 
 
 def put_scripts_on_path() -> None:

@@ -15,17 +15,30 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Message:
-    """A diagnosis, a repair or a reason for review. Its values are text, numbers or lists."""
+    """A diagnosis, a repair or a reason for review.
+
+    Its values are text, numbers, lists or other messages.
+    """
 
     code: str
     values: dict[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for name, value in self.values.items():
+            if isinstance(value, dict) and value.keys() == {"code", "values"}:  # read from JSON
+                self.values[name] = Message(**value)
+
     def __str__(self) -> str:
-        """Plain text with `code` spans."""
-        return _Template().vformat(entry(self.code)["says"], (), self.values)
+        """Plain text with `code` spans. A stored message that its wording no longer fits is
+        shown as its code and values, so that it cannot stop a page or an export."""
+        try:
+            return _Template().vformat(entry(self.code)["says"], (), self.values)
+        except (LookupError, OSError, ValueError, TypeError):
+            values = ", ".join(f"{name}: {value}" for name, value in self.values.items())
+            return f"{self.code} ({values})" if values else self.code
 
     def __hash__(self) -> int:
-        return hash((self.code, json.dumps(self.values, sort_keys=True)))
+        return hash((self.code, json.dumps(self.values, sort_keys=True, default=vars)))
 
 
 def message(code: str, /, **values: Any) -> Message:
@@ -54,7 +67,8 @@ class _Template(Formatter):
     """Python's format strings, with two more specifications.
 
     `{names:code}` puts a name, or each of a list, in a code span. `{days:day|days}` chooses the
-    singular or the plural for a number or a list. Any list reads as "a, b and c".
+    singular or the plural for a number or a list. Any list reads as "a, b and c", or with
+    `{names:code,}` as "a, b, c".
     """
 
     def format_field(self, value: Any, format_spec: str) -> str:
@@ -62,5 +76,6 @@ class _Template(Formatter):
             count = len(value) if isinstance(value, list) else value
             return format_spec.split("|")[count != 1]
         if isinstance(value, list):
-            return listed([self.format_field(item, format_spec) for item in value])
+            items = [self.format_field(item, format_spec.removesuffix(",")) for item in value]
+            return ", ".join(items) if format_spec.endswith(",") else listed(items)
         return f"`{value}`" if format_spec == "code" else format(value, format_spec)

@@ -26,7 +26,6 @@ from refcell.course.collecting.collect import collect
 from refcell.course.collecting.receipt import read_receipt, read_timestamp
 from refcell.course.collecting.roster import import_roster
 from refcell.errors import RefcellError
-from refcell.gradebook.store import open_gradebook
 from refcell.notebook.template import dumps
 
 NEXT = "hw-next"
@@ -63,9 +62,8 @@ def work(course, assignment=TINY):
 
 
 def students(course):
-    with open_gradebook(course) as book:
-        query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
-        return {row[0]: row[1:] for row in book.execute(query)}
+    with course.open_gradebook() as book:
+        return {id: tuple(x or None for x in row[1:]) for id, row in book.students().items()}
 
 
 @pytest.mark.parametrize("roster_first", [True, False])

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from refcell.course.folder import Course
 from refcell.files import write_atomically
+from refcell.formats import stored_format
 
 _TIMESTAMP = "%Y-%m-%d %H:%M:%S.%f UTC"  # as nbgrader writes it
 
@@ -26,6 +27,7 @@ class Receipt(BaseModel):
 def read_receipt(course: Course, assignment: str, student: str) -> Receipt:
     """An empty receipt for work that was put in submitted/ some other way."""
     path = course.records(assignment, student) / "receipt.json"
+    stored_format(path, known=1)
     return Receipt.model_validate_json(path.read_bytes()) if path.exists() else Receipt()
 
 

@@ -15,7 +15,8 @@ from pydantic import BaseModel, Field, ValidationError
 from refcell.course.folder import Course
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
-from refcell.gradebook.store import open_gradebook
+from refcell.formats import stored_format
+from refcell.gradebook.rows import StudentRow
 from refcell.lms.ids import add_ids, lms_user_id, new_student_id
 from refcell.lms.matching import Match, ids_agree, logins_and_email, namesakes
 from refcell.lms.person import Person
@@ -45,20 +46,20 @@ class Students:
     def read(cls, course: Course) -> "Students":
         """Everyone who is in the gradebook or has a folder in submitted/."""
         path = course.root / STUDENTS_FILE
+        stored_format(path, known=1)
         try:
             saved = _Saved.model_validate_json(path.read_bytes()) if path.exists() else _Saved()
         except ValidationError as error:
             raise RefcellError(f"{path} is damaged: {error.errors()[0]['msg']}.") from None
-        with open_gradebook(course) as book:
-            query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
-            rows = {row[0]: row[1:] for row in book.execute(query)}
+        with course.open_gradebook() as book:
+            rows = book.students()
         folders = {folder.name for folder in course.root.glob("submitted/[!.]*/")}
         students = {}
         for student in sorted(rows.keys() | folders):
             person = students[student] = saved.students.get(student, Person(ids={"id": student}))
-            first, last, email, user_id = rows.get(student, [None] * 4)
+            _, first, last, email, user_id = rows.get(student, StudentRow(student))
             if first or last:
-                person.first_name, person.last_name = first or "", last or ""
+                person.first_name, person.last_name = first, last
             if user_id and user_id != lms_user_id(person):
                 person.ids["lms"] = user_id
             person.ids |= {"student": student} | ({"email": email} if email else {})
@@ -134,22 +135,13 @@ class Students:
         text = saved.model_dump_json(indent=1, exclude_defaults=True, by_alias=True)
         write_atomically(self.course.root / STUDENTS_FILE, text)
         rows = [
-            [student, each.first_name, each.last_name, each.first_id("email"), lms_user_id(each)]
+            StudentRow(
+                student, each.first_name, each.last_name, each.first_id("email"), lms_user_id(each)
+            )
             for student, each in self.people.items()
         ]
-        with open_gradebook(self.course) as book:
-            book.executemany(
-                """INSERT INTO student (id, first_name, last_name, email, lms_user_id)
-                VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-                first_name = excluded.first_name, last_name = excluded.last_name,
-                email = excluded.email, lms_user_id = excluded.lms_user_id""",
-                [[value or None for value in row] for row in rows],
-            )
-            book.executemany(
-                """DELETE FROM student WHERE id = ?
-                AND id NOT IN (SELECT student_id FROM submitted_assignment)""",
-                [[student] for student in self.dropped],
-            )
+        with self.course.open_gradebook() as book:
+            book.save_students(rows, remove=self.dropped)
 
 
 def _without_ids(person: Person, values: set[str], kinds: Container[str]) -> Person:

@@ -1,0 +1,100 @@
+"""Every use of nbgrader beyond its documented interface. Check this file when nbgrader changes."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import nbgrader
+from nbgrader.exchange import ExchangeError
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.utils import notebook_hash
+
+from refcell.course.folder import Course
+from refcell.course.nbgrader_config import course_config, exchange_step, require_usable_path
+from refcell.errors import RefcellError
+
+log = logging.getLogger("refcell")
+
+
+@dataclass(frozen=True)
+class InboundFolder:
+    """A submission in the exchange. All of it is the student's to choose, so none is trusted."""
+
+    student: str
+    path: Path
+    time: datetime
+
+
+@contextmanager
+def _relying_on_nbgrader(task: str) -> Iterator[None]:
+    """Turns a failure that means nbgrader has changed into a clear error, and logs it."""
+    try:
+        yield
+    except (ExchangeError, OSError, RefcellError):
+        raise  # these are about the exchange or the course, and the caller words them
+    except Exception as error:
+        log.exception("nbgrader could not %s.", task)
+        raise RefcellError(
+            f"refcell cannot {task} with nbgrader {nbgrader.__version__} ({error!r}). "
+            "Install the version of nbgrader that refcell's constraints.txt names."
+        ) from error
+
+
+class _Listing(ExchangeCollect):
+    """Collecting, without the copying: nbgrader's own would follow links, and delete."""
+
+    untimed: list[str]
+
+    def _path_to_record(self, path: str) -> dict[str, Any]:
+        try:
+            record: dict[str, Any] = super()._path_to_record(path)
+        except (ValueError, OverflowError):
+            self.untimed.append(Path(path).name)
+            return {"username": "", "timestamp": datetime.min}
+        return record
+
+    def copy_files(self) -> None:
+        pass
+
+
+def latest_inbound(course: Course, assignment: str) -> tuple[list[InboundFolder], list[str]]:
+    """Each student's latest folder in the exchange, and the names that have no time in them."""
+    require_usable_path(course.exchange)
+    with _relying_on_nbgrader("list the exchange"):
+        listing = _step(_Listing, course, assignment)
+        listing.untimed, listing.before_duedate = [], False
+        listing.start()
+        folders = [
+            InboundFolder(
+                record["username"],
+                Path(listing.inbound_path, record["filename"]),
+                record["timestamp"].replace(tzinfo=UTC),
+            )
+            for record in listing.src_records
+            if record["username"]
+        ]
+        return sorted(folders, key=lambda folder: folder.student), listing.untimed
+
+
+def feedback_folder(course: Course, assignment: str) -> Path:
+    """The exchange's folder for feedback, made with the permissions that nbgrader gives it."""
+    with _relying_on_nbgrader("open the exchange for feedback"):
+        step = _step(ExchangeReleaseFeedback, course, assignment)
+        step.init_dest()
+        return Path(step.dest_path)
+
+
+def feedback_name(secret: str, notebook: Path) -> str:
+    """The name under which a student's nbgrader looks for the feedback on a notebook."""
+    with _relying_on_nbgrader("name a page of feedback"):
+        return f"{notebook_hash(secret=secret, notebook_id=notebook.stem)}.html"
+
+
+def _step(action: type, course: Course, assignment: str) -> Any:
+    config = course_config(course)
+    config.CourseDirectory.assignment_id = assignment
+    return exchange_step(action, config)
