@@ -45,11 +45,12 @@ def test_a_cycle_would_be_seen(tmp_path):
 
 def test_the_hand_out_imports_nothing_that_it_lacks():
     shipped = {name.removesuffix(".py") for name in HANDED_OUT}
-    needed = {
-        name.split(".")[1]
+    lacking = {
+        (module, name)
         for module, names in IMPORTS.items()
         if module.split(".")[1] in shipped
         for name in names
-        if name.startswith("refcell.")
+        if name.startswith("refcell.") and name.split(".")[1] not in shipped
     }
-    assert needed <= shipped
+    # Reached only for a CSV file with no tidy copy: see authoring/test_handed_out_data.py.
+    assert lacking == {("refcell.exercises.data", "refcell.sheets.data_set")}

@@ -16,7 +16,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from chapter_shell import chapter_pool, run_offline
 from refcell.answers.kinds import Written
 from refcell.authoring.expand import METADATA, chapter_exercises, expand_chapter
-from refcell.authoring.outputs import CAPTION, WIDGET, complaint, steady
+from refcell.authoring.outputs import CAPTION, WIDGET, first_problem, repeatable
 from refcell.exercises.exercise_set import chapter_files
 from refcell.notebook.contents import (
     chapter_number,
@@ -75,7 +75,7 @@ def is_explorer(cell):
 
 def printed(cell):
     """A cell's text: what it prints, then what it displays."""
-    outputs = [steady(out) for out in cell.outputs if out not in figures(cell)]
+    outputs = [repeatable(out) for out in cell.outputs if out not in figures(cell)]
     streams = [out.text for out in outputs if out.output_type == "stream"]
     return " ".join(streams + [out.data["text/plain"] for out in outputs if "data" in out])
 
@@ -120,7 +120,7 @@ def test_the_shell_notices_each_fault_that_it_is_there_for(pool):
     plot, *others = pool.submit(run_offline, notebook, NOTEBOOKS, draw=True).result().cells
     assert figures(plot)[0].metadata.unlabelled == ["y axis of panel 1"]
     for cell, cause in zip(others, ["mind", "ZeroDivision", "offline", "no exercise"], strict=True):
-        assert cause in complaint(cell.outputs)
+        assert cause in first_problem(cell.outputs)
 
 
 @each_chapter
@@ -140,7 +140,7 @@ def test_the_committed_notebook_is_up_to_date(stem):
 def test_it_runs_offline_with_no_warning_and_the_right_verdicts(fresh, stem, solved):
     verdicts = {}
     for cell in code_cells(fresh(stem, solved)):
-        assert complaint(cell.outputs) is None, cell.source
+        assert first_problem(cell.outputs) is None, cell.source
         if cell.source.startswith("check(") and "refcell" in cell.metadata:
             (reply,) = cell.outputs
             verdicts[cell.metadata.refcell.exercise] = reply.metadata.refcell.status

@@ -144,6 +144,7 @@ def test_bad_rosters(tmp_path, text, cause):
     [
         (Person.named("Renamed Person", {"canvas": "2"}), "sam2", set()),
         (Person.named("Sam Lee", {"id": "SLEE"}), "sam1", set()),
+        (Person.named("S Lee", {"label": "S Lee"}), None, set()),
         (Person.named("Sam Lee", {}), None, {"sam1", "sam2"}),
         (Person.named("Sam Lee", {"canvas": "3"}), None, set()),
         (Person(ids={"canvas": "4"}, alias="nunezjose"), "jose", set()),

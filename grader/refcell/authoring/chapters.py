@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from refcell.authoring.expand import METADATA, expand_chapter
-from refcell.authoring.outputs import cell_error, complaint, tidy_outputs
+from refcell.authoring.outputs import cell_error, first_problem, tidy_outputs
 from refcell.errors import RefcellError, unknown
 from refcell.notebook.contents import chapter_sources
 
@@ -50,10 +50,12 @@ def build_chapters(root: Path, stems: Sequence[str] = (), solved: Path | None = 
 
 
 def _execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
+    """Runs the notebook in place, from this folder, and raises at its first error or warning."""
+
     def stop_at_trouble(cell: nbformat.NotebookNode, **_: object) -> None:
         # An explorer catches its own errors, and shows them inside the widget.
         inside = [out for state in client.widget_state.values() for out in state.get("outputs", [])]
-        if problem := complaint([*cell.outputs, *inside]):
+        if problem := first_problem([*cell.outputs, *inside]):
             raise cell_error(cell, problem)
 
     client = NotebookClient(

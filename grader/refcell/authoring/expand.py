@@ -58,7 +58,7 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
 
 
 def _parts(source: Path) -> Iterator[NotebookNode | str]:
-    """The source's cells, and the text of its markers."""
+    """The source's cells in order, with the text of each marker where it stands."""
     # Jupytext would make a code cell of an R listing too, so it is not told their languages.
     disguised = _LISTING.sub(_DISGUISE, source.read_text(encoding="utf-8-sig"))
     for cell in jupytext.reads(disguised, _FORMAT).cells:
@@ -72,11 +72,12 @@ def _parts(source: Path) -> Iterator[NotebookNode | str]:
                 yield new_markdown_cell(text.strip("\n"))
 
 
-def _marked_id(checker: str, exercise_set: ExerciseSet) -> str:
-    found = _EXERCISE.fullmatch(checker)
+def _marked_id(marker: str, exercise_set: ExerciseSet) -> str:
+    """The exercise that a marker's text names."""
+    found = _EXERCISE.fullmatch(marker)
     if not found:
         raise RefcellError(
-            f"<!-- {checker} --> is not a marker. Write <!-- exercise: ID --> or <!-- progress -->."
+            f"<!-- {marker} --> is not a marker. Write <!-- exercise: ID --> or <!-- progress -->."
         )
     if found[1] not in exercise_set.exercises:
         raise unknown("exercise", found[1], exercise_set.exercises)
@@ -84,6 +85,7 @@ def _marked_id(checker: str, exercise_set: ExerciseSet) -> str:
 
 
 def _check_markers(marked: list[str], exercise_set: ExerciseSet) -> None:
+    """Each exercise must be marked once, in the order of the solutions file."""
     for exercise_id in exercise_set.exercises:
         if exercise_id not in marked:
             raise RefcellError(f"add the line <!-- exercise: {exercise_id} --> where it belongs.")
@@ -100,6 +102,7 @@ def _check_markers(marked: list[str], exercise_set: ExerciseSet) -> None:
 def _exercise_cells(
     exercise_set: ExerciseSet, name: str, number: str, solved: bool
 ) -> list[NotebookNode]:
+    """An exercise's prompt, its answer cell and its check."""
     exercise = exercise_set.exercises[name]
     written = isinstance(exercise.kind, Written)
     instruction = "" if written else exercise.kind.instruction()
@@ -124,7 +127,7 @@ def _exercise_cells(
 
 
 def _name_cells(cells: list[NotebookNode]) -> None:
-    """Ids that come from the content, so that an edit changes only its own cell in a diff."""
+    """Gives each cell an id made from its content, so that an edit changes only its own cell."""
     seen: Counter[str] = Counter()
     for cell in cells:
         content = str(cell.metadata.get("refcell") or cell.source)

@@ -25,11 +25,12 @@ _DRILL = Notice("Drill", "Run this cell for a question with fresh numbers.", "qu
 
 
 def cell_error(cell: NotebookNode, problem: str) -> RefcellError:
+    """An error that quotes the cell's first lines, since a source file's cells have no numbers."""
     opening = "\n".join(f"    {line}" for line in cell.source.splitlines()[:3])
     return RefcellError(f"the cell that begins\n{opening}\n{problem}")
 
 
-def complaint(outputs: Iterable[NotebookNode]) -> str | None:
+def first_problem(outputs: Iterable[NotebookNode]) -> str | None:
     """The first error or warning among the outputs, the checker's own included."""
     for output in outputs:
         if output["output_type"] == "error":
@@ -46,19 +47,19 @@ def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
     for cell, following in zip(notebook.cells, [*notebook.cells[1:], None], strict=True):
         if cell.cell_type != "code":
             continue
-        if problem := complaint(cell.outputs):
+        if problem := first_problem(cell.outputs):
             raise cell_error(cell, problem)
-        cell.outputs = [steady(output) for output in cell.outputs]
+        cell.outputs = [repeatable(output) for output in cell.outputs]
         for output in cell.outputs:
             _refuse_local_text(cell, output, root)
             if "image/png" in output.get("data", {}):
                 _finish_figure(cell, output, following)
 
 
-def steady(output: NotebookNode) -> NotebookNode:
+def repeatable(output: NotebookNode) -> NotebookNode:
     """The output without what changes from run to run, or lives only as long as the kernel."""
     if output.output_type == "stream":
-        output.text = _unstamped(output.text)
+        output.text = _without_dates(output.text)
     elif WIDGET in output.data:
         return new_output("display_data", _EXPLORER.bundle())
     elif output.metadata.get("refcell", {}).get("drill"):
@@ -68,15 +69,16 @@ def steady(output: NotebookNode) -> NotebookNode:
             output.data.pop("text/latex", None)  # a second copy of the same table
         for form in ("text/plain", "text/html"):
             if form in output.data:
-                output.data[form] = _unstamped(output.data[form])
+                output.data[form] = _without_dates(output.data[form])
     return output
 
 
-def _unstamped(text: str) -> str:
+def _without_dates(text: str) -> str:
     return _STAMP.sub(lambda stamp: " " * len(stamp[0]), text) if "Date:" in text else text
 
 
 def _refuse_local_text(cell: NotebookNode, output: NotebookNode, root: Path) -> None:
+    """Raises if the output shows a memory address or a path, which differ between computers."""
     text = output.get("text") or output.get("data", {}).get("text/plain", "")
     if _ADDRESS.search(text):
         raise cell_error(cell, f"shows {text[:80]}. End it with plt.show() or an assignment.")
@@ -88,6 +90,7 @@ def _refuse_local_text(cell: NotebookNode, output: NotebookNode, root: Path) -> 
 def _finish_figure(
     cell: NotebookNode, output: NotebookNode, following: NotebookNode | None
 ) -> None:
+    """Shrinks a figure, and describes it with the caption in the following cell."""
     if "refcell" in cell.metadata:
         description = "The figure that the solution draws."
     elif following and (caption := CAPTION.match(following.source)):
@@ -100,7 +103,7 @@ def _finish_figure(
 
 
 def _smaller(png: str) -> str:
-    """A palette of 256 colours makes a plot about a third of the size."""
+    """The image, in base64, with 256 colours. That makes a plot about a third of the size."""
     image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
     packed = io.BytesIO()
     image.quantize(method=Image.Quantize.MAXCOVERAGE).save(packed, "PNG", optimize=True)

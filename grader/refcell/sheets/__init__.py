@@ -1,1 +1,1 @@
-"""Reads CSV files as people and spreadsheets save them."""
+"""Reads CSV files as people and spreadsheets save them. It is not handed out to students."""

@@ -1,13 +1,10 @@
 """Turns a sheet's cells into factors, numbers and text, and refuses to guess."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from refcell.errors import RefcellError
 from refcell.sheets.sheet import Sheet
@@ -18,12 +15,13 @@ MISSING_NUMBER = MISSING | {"na", "None", "none", "null", ".", "-", "–", "—"
 
 
 def _number(mark: str, thousands: str) -> re.Pattern[str]:
+    """The pattern of a number with this decimal mark and this mark between thousands."""
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands} \u202f']\d{{3}})+|\d+"
     return re.compile(rf"[-+−]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
 
 
 _WRITTEN_WITH = {".": _number(".", ","), ",": _number(",", ".")}
-_PLAIN = {
+_TO_PYTHON = {
     ".": str.maketrans("−", "-", ", \u202f'"),
     ",": str.maketrans("−,", "-.", ". \u202f'"),
 }
@@ -39,6 +37,7 @@ class Column:
 
     @cached_property
     def values(self) -> set[str]:
+        """The different cells, without those that could mean missing."""
         return set(self.cells) - MISSING_NUMBER
 
     @cached_property
@@ -52,20 +51,25 @@ class Column:
         return [mark for mark, numbers in self.numbers.items() if numbers == self.values]
 
     def error(self, values: Collection[str], problem: str) -> RefcellError:
+        """An error about the first cell that holds one of these values."""
         at = next(at for at, cell in enumerate(self.cells) if cell in values)
         return self.sheet.error(self.sheet.rows[at], f"{self.name} is {self.cells[at]!r}{problem}")
 
-    def factor(self, levels: list[str]) -> Any:
-        codes = dict.fromkeys(MISSING, -1) | {level: code for code, level in enumerate(levels)}
-        if strays := set(self.cells) - set(codes):
+    def as_factor(self, levels: list[str]) -> list[str | None]:
+        """Each cell's level, or None if it is missing. A level is never taken for missing."""
+        read = dict.fromkeys(MISSING) | {level: level for level in levels}
+        if strays := set(self.cells) - set(read):
             raise self.error(strays, f", not one of the codebook's levels: {', '.join(levels)}.")
-        return pd.Categorical.from_codes(np.array([codes[cell] for cell in self.cells]), levels)
+        return [read[cell] for cell in self.cells]
 
-    def numbers_or_text(self, file_marks: Collection[str]) -> Any:
-        """`file_marks` are the decimal marks that the file's other columns leave possible."""
+    def as_numbers_or_text(self, file_marks: Collection[str]) -> Sequence[float | str | None]:
+        """The cells as numbers if all are, or else as text. Missing ones are None.
+
+        `file_marks` are the decimal marks that the file's other columns are known to use.
+        """
         if not self.marks or (not self.values and set(self.cells) - MISSING):
             self._refuse_spoilt_numbers()
-            return [np.nan if cell in MISSING else cell for cell in self.cells]
+            return [None if cell in MISSING else cell for cell in self.cells]
         marks = [mark for mark in self.marks if mark in file_marks] or self.marks
         if len(marks) > 1:
             # 1.234 is a decimal unless semicolons hint at a country where it is over a thousand.
@@ -76,18 +80,20 @@ class Column:
                     ", which could have decimals or thousands. "
                     "Save the file with no thousands separator, or with another decimal place.",
                 )
-        plain = {value: value.translate(_PLAIN[marks[0]]) for value in self.values}
+        plain = {value: value.translate(_TO_PYTHON[marks[0]]) for value in self.values}
         whole = all(text.lstrip("+-").isdigit() for text in plain.values())
         read = {value: int(text) if whole else float(text) for value, text in plain.items()}
-        return np.array([read.get(cell, np.nan) for cell in self.cells])
+        return [read.get(cell) for cell in self.cells]
 
     def _refuse_spoilt_numbers(self) -> None:
-        """Left as text, they would enter a model as a factor, with no warning."""
+        """Raises if most cells are numbers, or all have one unit.
+
+        Left as text, they would enter a model as a factor, with no warning.
+        """
         numbers = max(self.numbers.values(), key=len)
         others = self.values - numbers
-        if numbers and sum(c in numbers for c in self.cells) >= sum(
-            c in others for c in self.cells
-        ):
+        counts = Counter(self.cells)
+        if numbers and sum(counts[it] for it in numbers) >= sum(counts[it] for it in others):
             raise self.error(others, f", not a number like the rest. {_OR_DECLARE}")
         units = {found and found.groups() for found in map(_WITH_UNIT.fullmatch, self.values)}
         if len(units) == 1 and None not in units:
