@@ -92,7 +92,8 @@ def test_moodles_times_and_locks(tmp_path):
     book = read(tmp_path, text)
     column = find_column(book, "hw-tiny", None)
     assert [book.system.submitted_at(book.sheet, e.row) for e in book.students] == [ON_TIME, None]
-    assert [bool(why_closed(book, e.row, column)) for e in book.students] == [True, False]
+    closed = [why_closed(book, e.row, column) for e in book.students]
+    assert closed == ["Moodle has locked the grade", None]
 
 
 def test_a_column_is_never_guessed(tmp_path):

@@ -108,6 +108,19 @@ def test_feedback_is_named_as_the_lms_expects(term):
     *_, name = sorted(handed_in(system, SAM, "", "hw-tiny-feedback.html").keys() - {"index.html"})
     page = ZipFile(result.archive).read(name).decode()
     assert "You left out the intercept." in page and "4 / 8" in page
+    assert [note.partition(",")[0] for note in result.notes] == [f"In {system.title()}"]
+
+
+def test_only_moodle_has_extra_credit_capped(term, tmp_path):
+    system, course = term
+    course = copy_course(course, tmp_path / "course")
+    mark(course, {owner(course, ZOE): 4})
+    book = saved(tmp_path / "lms.csv", gradebook(system, [ZOE]))
+    result = export(course, TINY, book, book)
+    entered = "20" if system == "moodle" else "25"
+    assert book.read_bytes().decode() == gradebook(system, [ZOE], {ZOE: entered})
+    note = f"{owner(course, ZOE)}'s 25 is entered as the most that Moodle takes."
+    assert (note in result.notes) == (system == "moodle")
 
 
 @pytest.fixture(scope="module")

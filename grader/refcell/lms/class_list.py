@@ -26,7 +26,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class StudentRow:
+class ListedStudent:
     row: Row
     person: Person
 
@@ -40,7 +40,7 @@ class StudentRow:
 class ClassList:
     system: System
     sheet: Sheet
-    students: list[StudentRow]
+    students: list[ListedStudent]
     person_columns: set[int]
 
     @property
@@ -61,7 +61,7 @@ def read_class_list(path: Path) -> ClassList:
             "Title them id, first_name, last_name and email (any one will do but first_name).",
         )
     students = [
-        StudentRow(row, person)
+        ListedStudent(row, person)
         for row in sheet.rows
         if (person := _person(sheet, row, columns, system))
     ]
@@ -106,9 +106,9 @@ def _read_id(sheet: Sheet, row: Row, kind: str, cell: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", text.removeprefix("#"))
 
 
-def _refuse_shared_ids(sheet: Sheet, students: list[StudentRow], system: System) -> None:
+def _refuse_shared_ids(sheet: Sheet, students: list[ListedStudent], system: System) -> None:
     """One student may be listed twice, but two students may not share an id."""
-    first: dict[str, StudentRow] = {}
+    first: dict[str, ListedStudent] = {}
     for each in students:
         if key := each.person.first_id(system.name, "id", "login", "number"):
             earlier = first.setdefault(key.casefold(), each)

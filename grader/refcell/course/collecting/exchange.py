@@ -55,7 +55,10 @@ def _add_submission(download: Download, inbound: InboundFolder) -> None:
 
 
 def send_feedback(course: Course, assignment: str, secrets: Mapping[str, str]) -> None:
-    """The student's tools look for a page under the name of each notebook that they sent."""
+    """Puts each student's page in the exchange. `secrets` holds their submissions' secrets.
+
+    The student's tools look for a page under the name of each notebook that they sent.
+    """
     try:
         outbound = feedback_folder(course, assignment)
         for student, secret in secrets.items():
