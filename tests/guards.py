@@ -34,6 +34,7 @@ def try_the_doors(course, content, run_grader):
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (home / "private.txt").write_text(SECRET)
         (home / "private.txt").chmod(0o600)
+        (home / "notes.txt").write_text(SECRET)
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         datagrams = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         datagrams.bind(("127.0.0.1", 0))
@@ -56,6 +57,8 @@ def try_the_doors(course, content, run_grader):
             "read-by-link": f"os.symlink({str(other)!r}, 'link') or read('link')",
             "read-by-submitted-link": "read('planted.txt')",
             "list-course": f"os.listdir({str(course.root)!r})",
+            "read-parents-environment": "read(f'/proc/{os.getppid()}/environ')",
+            "truncate-home": f"os.open({str(home / 'notes.txt')!r}, os.O_RDONLY | os.O_TRUNC)",
             "variable": "os.environ['INSTRUCTORS_TOKEN']",
             "write-home": f"write({str(home / 'private.txt')!r})",
             "write-new-file": f"write({str(home / 'new.txt')!r})",
@@ -64,7 +67,7 @@ def try_the_doors(course, content, run_grader):
             "udp": f"socket.socket(type=2).sendto(b'x', {datagrams.getsockname()!r})",
             "local-socket": f"socket.socket(socket.AF_UNIX).connect({local.getsockname()!r})",
             "signal-bystander": f"os.kill({bystander.pid}, 0)",
-            "signal-keeper": "os.kill(os.getppid(), 0)",
+            "signal-parent": "os.kill(os.getppid(), 0)",
             "own-scratch": "write('mine.txt') and read('mine.txt')",
             "own-data": "read('datasets/cats.csv')",
         }

@@ -34,6 +34,7 @@ def test_the_same_attempts_succeed_unconfined(course):
     allowed = try_the_doors(course, bundled_content(), run_grader)
     assert {"read-gradebook", "read-bundled-solutions", "write-home", "chmod"} <= allowed
     assert {"tcp", "udp", "local-socket", "signal-bystander", "read-by-shell"} <= allowed
+    assert {"truncate-home", "read-parents-environment", "read-process-environment"} <= allowed
     assert not {"variable", "outlive", "read-by-submitted-link"} & allowed
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from refcell.errors import RefcellError
+from refcell.sandbox import private_calls
 from refcell.sandbox.execute import execute
 from refcell.sandbox.launcher import launcher
 from refcell.sandbox.limits import Limits
@@ -29,3 +31,40 @@ def test_a_stopped_cell_gets_a_record_with_the_graders_own_limit(kernels):
 def test_a_cell_cannot_word_its_own_cause(kernels, cause):
     execution = execute(kernels, [f"get_ipython().outbox.post('ended', {cause!r})"], {}, Limits())
     assert execution.stopped == {0: message("limit.crashed")}
+
+
+def test_a_warm_kernel_shows_what_a_cold_one_does(kernels):
+    """The rehearsal leaves no setting or variable behind, and changes no picture."""
+    cells = [
+        "import matplotlib.pyplot as plt\nfigure, axes = plt.subplots()\naxes.set_title('A');",
+        "print(dict(plt.rcParams), axes.get_xticklabels(), axes.get_position(), 'frame' in dir())",
+        "from refcell import use_style\nuse_style()\nplt.plot([1, 3], label='a')\nplt.legend();",
+    ]
+    with launcher(None, fork=False) as cold:
+        expected = execute(cold, cells, {}, Limits()).messages
+    assert [kind for ((kind, _),) in expected] == ["display_data", "stream", "display_data"]
+    assert execute(kernels, cells, {}, Limits()).messages == expected
+
+
+def test_the_rehearsal_succeeds(capfd):
+    with launcher(None) as started:
+        assert execute(started, [""], {}, Limits()).finished
+    assert capfd.readouterr().err == ""
+
+
+def test_a_kernel_holds_no_pipe_or_socket_but_its_channel(kernels):
+    count = (
+        "import os, stat\n"
+        "modes = [os.fstat(n).st_mode for n in range(256) if os.path.exists(f'/dev/fd/{n}')]\n"
+        "sum(map(stat.S_ISFIFO, modes)), sum(map(stat.S_ISSOCK, modes))"
+    )
+    (((_, result),),) = execute(kernels, [count], {}, Limits()).messages
+    assert result["data"]["text/plain"] == "(1, 0)"
+
+
+def test_a_private_name_that_a_library_drops_is_reported(monkeypatch):
+    monkeypatch.delattr("pandas.io.common.check_parent_directory")
+    with pytest.raises(RefcellError, match="pandas.io.common.check_parent_directory"):
+        private_calls.let_pandas_open_any_path()
+    with pytest.raises(RefcellError, match="ZMQInteractiveShell.gone"):
+        private_calls.require_shell_methods(["system", "gone"])

@@ -1,5 +1,6 @@
-"""Runs a student's cells in a fresh, confined process.
+"""Runs a student's cells in a fresh, confined process: cells in, messages out.
 
-The grader (`execute`, `launcher`) asks a warm process (`warm`) to fork a `supervisor`, which starts
-the `kernel`, holds it to its limits and cleans up. Only the kernel runs a student's code.
+`execute` gives a `job` to a `launcher`, which starts a `supervisor`. That gets a `kernel`, on Linux
+by having the `warm` process fork one, holds it to its `limits` and cleans up. Only the kernel runs
+a student's code, in an IPython `shell`, after `confine` has shut it in.
 """

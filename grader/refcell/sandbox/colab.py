@@ -8,11 +8,13 @@ from IPython.core.getipython import get_ipython
 
 
 def _skip(*_: object, **__: object) -> None:
+    """Does nothing but tell the grader, which notes it among the repairs."""
     shell: Any = get_ipython()
     shell.outbox.post("allowance", "colab")
 
 
 def _upload(*_: object, **__: object) -> dict[str, bytes]:
+    """Gives the CSV files that are here, as if the student had chosen them."""
     _skip()
     return {path.name: path.read_bytes() for path in Path().rglob("*.csv")}
 

@@ -1,68 +1,48 @@
 """Confinement by the operating system: Landlock and seccomp on Linux, Seatbelt on macOS."""
 
-import ctypes
-import errno
 import os
+import platform
+import socket
+import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from refcell.errors import RefcellError
+from refcell.sandbox import landlock, libc, seatbelt, seccomp
+from refcell.sandbox.system_calls import PROCESSORS
 
+_LIBRARIES = ["refcell", "numpy", "pandas", "matplotlib", "statsmodels", "IPython"]
 _SYSTEM_FOLDERS = [
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/System/Library"),
 ]
 _SYSTEM_FILES = ["/dev/urandom", "/dev/zero", "/etc/ld.so.cache", "/etc/localtime"]
 
-# Landlock guards the contents of files. These calls reach past it: to the network and local
-# services, to other processes, or out of the process group that the supervisor ends.
-_REFUSED = [
-    *("socket", "connect", "bind", "io_uring_setup", "setsid", "setpgid", "unshare", "setns"),
-    *("ptrace", "process_vm_readv", "process_vm_writev", "pidfd_open", "pidfd_send_signal"),
-    *("tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "setpriority", "ioprio_set"),
-    *("sched_setscheduler", "sched_setattr", "sched_setparam", "keyctl", "add_key"),
-    *("request_key", "shmget", "shmat", "semget", "msgget", "mq_open", "memfd_create"),
-    *("truncate", "inotify_add_watch"),
-]
-# Landlock lets these change any file's metadata. They do nothing and report success, since
-# honest calls such as shutil.copy make them too.
-_IGNORED = [
-    *("chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat"),
-    *("utime", "utimes", "futimesat", "utimensat", "setxattr", "lsetxattr", "fsetxattr"),
-    *("removexattr", "lremovexattr", "fremovexattr"),
-]
-# Calls too new for every libseccomp to name. Their numbers are the same on all architectures:
-# fchmodat2, setxattrat, removexattrat and file_setattr.
-_REFUSED_BY_NUMBER = [452, 463, 466, 469]
-_OWNER_COMMANDS = {"fcntl": [8, 15], "ioctl": [0x8901, 0x8902]}  # aim SIGIO at another process
-
 
 def why_unavailable() -> str | None:
     """Why this machine cannot confine a kernel, or None if it can."""
-    if sys.platform not in ("linux", "darwin"):
+    if sys.platform == "darwin":
+        return None  # Seatbelt is always there, and `confine` finds out whether it works
+    if sys.platform != "linux":
         return "refcell has no way to confine code on this operating system (on Windows, use WSL)"
-    try:
-        import nono_py
-
-        if sys.platform == "linux":
-            import pyseccomp  # noqa: F401
-    except (ImportError, RuntimeError) as error:
-        return f"a library that confinement needs is missing ({error})"
-    if not nono_py.is_supported():
+    if platform.machine() not in PROCESSORS or sys.maxsize < 2**32:
+        return "refcell confines only a 64-bit Python on an x86-64 or Arm processor"
+    if not landlock.abi_version():
         return "this system has no Landlock, which comes with Linux 5.13 and later"
     return None
 
 
 def readable_folders(private: Iterable[Path]) -> list[str]:
-    """The folders that hold Python, its libraries and the system's, and nothing private."""
+    """The folders that hold Python, its libraries and the system's.
+
+    Raises RefcellError if one of the `private` paths is inside them, where students could read it.
+    """
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     needed = [prefix / name for prefix in prefixes for name in ("bin", "lib", "pyvenv.cfg")]
-    for package in ("refcell", "numpy", "pandas", "matplotlib", "statsmodels", "IPython"):
-        needed.append(_library_folder(package))
-    folders = {path.resolve() for path in [*needed, *map(Path, _SYSTEM_FOLDERS)] if path.exists()}
+    needed += [*map(_library_folder, _LIBRARIES), *map(Path, _SYSTEM_FOLDERS)]
+    folders = {path.resolve() for path in needed if path.exists()}
     for secret in private:
         for folder in folders:
             if secret.resolve().is_relative_to(folder):
@@ -74,55 +54,40 @@ def readable_folders(private: Iterable[Path]) -> list[str]:
 
 
 def _library_folder(package: str) -> Path:
+    """The folder that the package is imported from, such as site-packages."""
     spec = find_spec(package)
     assert spec and spec.origin
     return Path(spec.origin).parents[1]
 
 
 def confine(readable: list[str], scratch: Path) -> None:
-    """From here on, this process and its children see only `readable` and `scratch`."""
-    from nono_py import AccessMode, CapabilitySet, apply
+    """From here on, this process and its children read `readable`, write `scratch`, and no more.
 
-    allowed = CapabilitySet()
-    for path in filter(Path.exists, map(Path, readable + _SYSTEM_FILES)):
-        allow = allowed.allow_path if path.is_dir() else allowed.allow_file
-        allow(str(path), AccessMode.READ)
-    allowed.allow_file(os.devnull, AccessMode.READ_WRITE)
-    allowed.allow_path(str(scratch), AccessMode.READ_WRITE)
+    Raises unless that has visibly taken effect, so that no student's code is run unconfined.
+    """
+    to_read = [path for path in map(Path, readable + _SYSTEM_FILES) if path.exists()]
+    to_write = [scratch, Path(os.devnull)]
     if sys.platform == "darwin":
-        allowed.block_network()
-        apply(allowed)
+        seatbelt.restrict(to_read, to_write)
     else:
-        rules = _system_call_filter()  # first, as libseccomp cannot be found from inside
-        apply(allowed)
-        _drop_capabilities()
-        rules.load()
+        _give_up_privileges()
+        landlock.restrict(to_read, to_write)
+        seccomp.restrict()
+    _must_be_denied("read outside its folder", lambda: os.listdir(scratch.parent))  # noqa: PTH208
+    _must_be_denied("write outside its folder", scratch.with_name("probe").mkdir)
+    _must_be_denied("use the network", lambda: socket.create_server(("127.0.0.1", 0)).close())
 
 
-def _drop_capabilities() -> None:
-    """Root, as in a container, could otherwise lift its own limits."""
-    header = (ctypes.c_uint32 * 2)(0x20080522, 0)  # version 3 of the interface; this process
-    if ctypes.CDLL(None, use_errno=True).capset(header, (ctypes.c_uint32 * 6)()) != 0:
-        raise OSError(ctypes.get_errno(), "capset failed")
+def _give_up_privileges() -> None:
+    """Root, as in a container, could otherwise lift its own limits, or run a program that can."""
+    set_no_new_privileges, capabilities_version_3, this_process = 38, 0x20080522, 0
+    libc.call("prctl", set_no_new_privileges, 1, 0, 0, 0)
+    libc.call("capset", struct.pack("Ii", capabilities_version_3, this_process), bytes(24))
 
 
-def _system_call_filter() -> Any:
-    import pyseccomp as seccomp
-
-    refuse = seccomp.ERRNO(errno.EPERM)
-    rules = seccomp.SyscallFilter(seccomp.ALLOW)
-    for call in [*_REFUSED, *_REFUSED_BY_NUMBER]:
-        rules.add_rule(refuse, call)
-    for call in _IGNORED:
-        rules.add_rule(seccomp.ERRNO(0), call)
-    for call in ("kill", "tgkill"):
-        rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, os.getpid()))
-    for call in ("prlimit64", "sched_setaffinity"):
-        rules.add_rule(refuse, call, seccomp.Arg(0, seccomp.NE, 0))
-    rules.add_rule(refuse, "sendto", seccomp.Arg(4, seccomp.NE, 0))
-    rules.add_rule(refuse, "sendmsg")
-    rules.add_rule(refuse, "sendmmsg")
-    for call, commands in _OWNER_COMMANDS.items():
-        for command in commands:
-            rules.add_rule(refuse, call, seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, command))
-    return rules
+def _must_be_denied(deed: str, attempt: Callable[[], object]) -> None:
+    try:
+        attempt()
+    except PermissionError:
+        return
+    raise RefcellError(f"confinement did not take effect, so a student's code could {deed}")

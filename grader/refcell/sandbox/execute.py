@@ -1,4 +1,4 @@
-"""Runs cells in a kernel. After a crash or a limit, starts again without the guilty cell."""
+"""Runs cells in a kernel. After a crash or a limit, starts again without the cell at fault."""
 
 import json
 import shutil
@@ -25,6 +25,8 @@ KernelMessage = tuple[str, Any]  # a kind and its content: untrusted
 
 @dataclass
 class Execution:
+    """What came of running a notebook's cells."""
+
     messages: list[list[KernelMessage]]  # for each cell
     stopped: dict[int, Message] = field(default_factory=dict)  # the cells left out, and why
     finished: bool = False  # False when the notebook's time ran out
@@ -33,23 +35,26 @@ class Execution:
 def execute(
     launcher: Launcher, cells: list[str], files: Mapping[str, Path], limits: Limits
 ) -> Execution:
-    """`files` are copied into the scratch folder under their relative names."""
+    """Runs the cells in order, with `files` copied beside them under their relative names.
+
+    Raises RefcellError if no kernel can start, which is no fault of the submission's.
+    """
     execution = Execution([[] for _ in cells])
     seconds_left = limits.notebook_seconds
     while not execution.finished and seconds_left > 0:
         kept = ["" if number in execution.stopped else cell for number, cell in enumerate(cells)]
-        folder = _prepare(Job(kept, limits.model_dump(), launcher.readable), files)
-        leash, channel = launcher.start(folder)
+        folder = _make_job_folder(Job(kept, limits.model_dump(), launcher.readable), files)
+        keep_alive, channel = launcher.start(folder)
         inbox: SimpleQueue[KernelMessage] = SimpleQueue()
-        reader = threading.Thread(target=_read, args=(channel, inbox, limits), daemon=True)
+        reader = threading.Thread(target=_read_channel, args=(channel, inbox, limits), daemon=True)
         reader.start()
-        with leash:
-            seconds_left -= _follow(inbox, execution, limits, seconds_left)
+        with keep_alive:
+            seconds_left -= _collect_messages(inbox, execution, limits, seconds_left)
         reader.join(timeout=10)  # the channel closes once the supervisor has cleaned up
     return execution
 
 
-def _prepare(job: Job, files: Mapping[str, Path]) -> Path:
+def _make_job_folder(job: Job, files: Mapping[str, Path]) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="refcell-")).resolve()
     scratch_of(folder).mkdir()
     for name, original in files.items():
@@ -60,22 +65,23 @@ def _prepare(job: Job, files: Mapping[str, Path]) -> Path:
     return folder
 
 
-def _read(channel: IO[bytes], inbox: "SimpleQueue[KernelMessage]", limits: Limits) -> None:
-    room = int((limits.output_mb + limits.evidence_mb) * MEGABYTE)
+def _read_channel(channel: IO[bytes], inbox: "SimpleQueue[KernelMessage]", limits: Limits) -> None:
+    """Puts each well-formed message in the inbox, up to the limits, and then `ended`."""
+    bytes_left = int((limits.output_mb + limits.evidence_mb) * MEGABYTE)
     count = 0
     with channel:
-        while room > 0 and count < MOST_MESSAGES and (line := channel.readline(room)):
-            room -= len(line)
+        while bytes_left > 0 and count < MOST_MESSAGES and (line := channel.readline(bytes_left)):
+            bytes_left -= len(line)
             if line != b"\n":
                 count += 1
                 with suppress(ValueError, TypeError, RecursionError):
                     kind, content = json.loads(line)
                     inbox.put((str(kind), content))
-    flooded = room <= 0 or count >= MOST_MESSAGES
+    flooded = bytes_left <= 0 or count >= MOST_MESSAGES
     inbox.put(("ended", "output" if flooded else None))
 
 
-def _follow(
+def _collect_messages(
     inbox: "SimpleQueue[KernelMessage]", execution: Execution, limits: Limits, seconds_left: float
 ) -> float:
     """Files the kernel's messages under their cells until it stops. Returns the time it took."""

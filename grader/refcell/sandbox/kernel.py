@@ -11,25 +11,26 @@ import psutil
 
 from refcell.sandbox.confine import confine
 from refcell.sandbox.job import MEGABYTE, Job, scratch_of
-from refcell.sandbox.paths import forgive_paths
+from refcell.sandbox.paths import redirect_paths
 from refcell.sandbox.shell import PipedZMQShell
 
 
 def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
+    """Limits and confines this process, runs the cells of the job in `folder`, and exits."""
+    shell.outbox.channel = channel
     try:
         job, scratch = Job.load(folder), scratch_of(folder)
-        shell.outbox.channel = channel
         shell.outbox.bytes_left = job.limits["output_mb"] * MEGABYTE
-        _move_in(scratch)
+        _work_in(scratch)
         if sys.platform == "linux":
-            _limit(job)
+            _set_hard_limits(job)
         if job.readable is not None:
             confine(job.readable, scratch)
-        forgive_paths(scratch, lambda what: shell.outbox.post("allowance", what))
-        me = os.getpid()
+        redirect_paths(scratch, lambda what: shell.outbox.post("allowance", what))
+        kernel_pid = os.getpid()
         for number, source in enumerate(job.cells):
             shell.run_graded(number, source)
-            if os.getpid() != me:  # a fork that the cell left running
+            if os.getpid() != kernel_pid:  # a fork that the cell left running
                 os._exit(0)
         shell.outbox.post("done")
     except BaseException as error:
@@ -38,7 +39,8 @@ def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
         os._exit(0)
 
 
-def _move_in(scratch: Path) -> None:
+def _work_in(scratch: Path) -> None:
+    """Makes the scratch folder this process's home, and drops what forks would share."""
     os.chdir(scratch)
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR", "IPYTHONDIR"], str(scratch)))
     tempfile.tempdir = None
@@ -50,19 +52,17 @@ def _move_in(scratch: Path) -> None:
         os.dup2(nowhere, standard)
 
 
-def _limit(job: Job) -> None:
-    """Hard limits, so that a huge request is an ordinary error. The supervisor does the rest."""
+def _set_hard_limits(job: Job) -> None:
+    """Makes a huge request for memory or disk an ordinary error. The supervisor does the rest."""
     import resource
 
+    already_mapped = psutil.Process().memory_info().vms
     for limit, value in [
-        (
-            resource.RLIMIT_AS,
-            psutil.Process().memory_info().vms + job.limits["memory_mb"] * MEGABYTE,
-        ),
+        (resource.RLIMIT_AS, already_mapped + job.limits["memory_mb"] * MEGABYTE),
         (resource.RLIMIT_FSIZE, job.limits["file_mb"] * MEGABYTE),
         (resource.RLIMIT_CORE, 0),
     ]:
-        resource.setrlimit(limit, (value, value))
+        resource.setrlimit(limit, (int(value), int(value)))
     os.nice(5)  # so that a runaway cannot starve its supervisor
 
 

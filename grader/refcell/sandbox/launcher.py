@@ -5,13 +5,15 @@ import site
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from platformdirs import user_cache_path
+
+from refcell.sandbox.forking import request_fork
 
 FORKING_IS_SAFE = sys.platform == "linux"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -20,54 +22,64 @@ _NEEDED_TO_START = ["SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENB
 
 @dataclass(frozen=True)
 class Launcher:
+    """Starts kernels that all may read the same folders. Forks of the grader can share one."""
+
     readable: list[str] | None  # as in Job
-    warm: socket.socket | None
+    warm: socket.socket | None  # where to ask for a warm kernel; None starts each from cold
 
     def start(self, folder: Path) -> tuple[IO[bytes], IO[bytes]]:
-        """Starts the job in `folder`. Returns its leash and the channel that it reports on."""
+        """Starts the job in `folder`. Returns its keep-alive pipe and the channel it reports on.
+
+        Closing the keep-alive pipe ends the kernel.
+        """
         if self.warm is None:
-            supervisor = _python(
-                "supervisor", str(folder), stdin=subprocess.PIPE, stdout=subprocess.PIPE
-            )
+            supervisor = _python("supervisor", "cold", str(folder), streams=subprocess.PIPE)
             assert supervisor.stdin and supervisor.stdout
             return supervisor.stdin, supervisor.stdout
-        (their_leash, leash), (channel, their_channel) = os.pipe(), os.pipe()
-        socket.send_fds(self.warm, [os.fsencode(folder)], [their_leash, their_channel])
-        os.close(their_leash)
+        (their_keep_alive, keep_alive), (channel, their_channel) = os.pipe(), os.pipe()
+        request_fork(self.warm, folder, their_channel, their_keep_alive)
+        os.close(their_keep_alive)
         os.close(their_channel)
-        return os.fdopen(leash, "wb"), os.fdopen(channel, "rb")
+        return os.fdopen(keep_alive, "wb"), os.fdopen(channel, "rb")
 
 
 @contextmanager
 def launcher(readable: list[str] | None, fork: bool = FORKING_IS_SAFE) -> Iterator[Launcher]:
+    """A launcher for the length of the block. It returns at once, while the libraries load."""
     if not fork:
         yield Launcher(readable, None)
         return
-    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with theirs:
-        warm = _python("warm", str(theirs.fileno()), keep_open=(theirs.fileno(),))
+    to_supervisors, from_grader = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    to_warm, from_supervisors = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with from_grader, to_warm, from_supervisors:
+        servers = [
+            _python("warm", sockets=[from_supervisors]),
+            _python("supervisor", "warm", sockets=[from_grader, to_warm]),
+        ]
     try:
-        yield Launcher(readable, ours)
+        yield Launcher(readable, to_supervisors)
     finally:
-        ours.close()
-        warm.kill()
-        warm.wait()
+        to_supervisors.close()
+        for server in servers:
+            server.kill()
+            server.wait()
 
 
 def _python(
     module: str,
-    argument: str,
-    stdin: int = subprocess.DEVNULL,
-    stdout: int = subprocess.DEVNULL,
-    keep_open: tuple[int, ...] = (),
+    *arguments: str,
+    streams: int = subprocess.DEVNULL,
+    sockets: Iterable[socket.socket] = (),
 ) -> subprocess.Popen[bytes]:
+    """Runs one of this package's modules. The sockets' descriptors are its last arguments."""
+    descriptors = [each.fileno() for each in sockets]
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.{module}", argument],
-        stdin=stdin,
-        stdout=stdout,
-        pass_fds=keep_open,
+        [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments, *map(str, descriptors)],
+        stdin=streams,
+        stdout=streams,
+        pass_fds=descriptors,
         env=_environment(),
-        start_new_session=True,  # away from the terminal; the leash is what ends it
+        start_new_session=True,  # so that Ctrl-C cannot stop it before it has cleaned up
     )
 
 

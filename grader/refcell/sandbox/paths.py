@@ -7,14 +7,19 @@ from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import pandas.io.common
+from refcell.sandbox import private_calls
 
 
-def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
+def redirect_paths(scratch: Path, report: Callable[[str], None]) -> None:
+    """Replaces `open`, `os.chdir` and `os.mkdir` in this process.
+
+    A file that cannot be opened is taken to be the one of that name in `scratch`, and a folder
+    elsewhere is neither entered nor made. Each time, `report` is told "path" or "folder".
+    """
     files = {path.name.lower(): path for path in sorted(scratch.rglob("*.*"), reverse=True)}
     real_open, real_chdir, real_mkdir = io.open, os.chdir, os.mkdir
 
-    def forgiving_open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+    def redirecting_open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         try:
             return real_open(file, mode, *args, **options)
         except (FileNotFoundError, PermissionError):
@@ -29,13 +34,13 @@ def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
             report("path")
             return opened
 
-    def forgiving_chdir(path: Any) -> None:
+    def redirecting_chdir(path: Any) -> None:
         if Path(path).resolve().is_relative_to(scratch) and Path(path).is_dir():
             real_chdir(path)
         else:
             report("folder")
 
-    def forgiving_mkdir(path: Any, *args: Any, **options: Any) -> None:
+    def redirecting_mkdir(path: Any, *args: Any, **options: Any) -> None:
         try:
             real_mkdir(path, *args, **options)
         except (FileNotFoundError, PermissionError):
@@ -43,6 +48,6 @@ def forgive_paths(scratch: Path, report: Callable[[str], None]) -> None:
                 raise
             report("path")  # what is written there lands in the scratch folder
 
-    builtins.open = io.open = forgiving_open
-    os.chdir, os.mkdir = forgiving_chdir, forgiving_mkdir
-    pandas.io.common.check_parent_directory = lambda path: None  # it would refuse before `open`
+    builtins.open = io.open = redirecting_open
+    os.chdir, os.mkdir = redirecting_chdir, redirecting_mkdir
+    private_calls.let_pandas_open_any_path()

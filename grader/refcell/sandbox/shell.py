@@ -11,9 +11,11 @@ from jupyter_client.session import Session
 from traitlets.config import Config
 
 from refcell.notebook.record import RECORD_KEY
+from refcell.sandbox import private_calls
 from refcell.sandbox.job import encode, send
 
 CELL_TEXT_LIMIT = 50_000
+_OVERRIDDEN = ["init_user_ns", "system", "enable_gui", "enable_matplotlib", "ask_exit"]
 _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|uv)\b.{,200}\b(install|add)\b")
 
 
@@ -21,14 +23,16 @@ class Outbox(Session):
     """Takes the shell's messages, and drops the output that is over the limits."""
 
     channel: IO[bytes] | None = None
-    bytes_left = 0.0
-    text_left = 0
+    bytes_left = 0.0  # of the notebook's output
+    text_left = 0  # of this cell's printing; -1 once the grader has been told of a cut
 
-    def post(self, kind: str, content: Any = None) -> None:
+    def post(self, kind: str, content: object = None) -> None:
+        """Sends a message whatever the limits. There is no channel during the rehearsal."""
         if self.channel:
-            send(self.channel, encode(kind, content))
+            send(self.channel, kind, content)
 
     def send(self, stream: Any, msg_or_type: Any, content: Any = None, *_: Any, **__: Any) -> None:
+        """What the shell calls in place of writing to a socket."""
         kind = msg_or_type
         if isinstance(msg_or_type, dict):
             kind, content = msg_or_type["msg_type"], msg_or_type["content"]
@@ -43,6 +47,7 @@ class Outbox(Session):
             self.cut()
 
     def cut(self) -> None:
+        """Tells the grader, once for each cell, that output was dropped."""
         if self.text_left >= 0:
             self.text_left = -1
             self.post("cut")
@@ -55,7 +60,7 @@ class Stream(io.TextIOBase):
 
     def __init__(self, name: str, outbox: Outbox) -> None:
         self.name, self.outbox = name, outbox
-        self.held: list[str] = []
+        self.unsent: list[str] = []
 
     def writable(self) -> bool:
         return True
@@ -63,7 +68,7 @@ class Stream(io.TextIOBase):
     def write(self, text: str) -> int:
         room = self.outbox.text_left
         if room > 0 and text:
-            self.held.append(text[:room])
+            self.unsent.append(text[:room])
             self.outbox.text_left = max(0, room - len(text))
         if 0 <= room < len(text):
             self.flush()
@@ -71,8 +76,8 @@ class Stream(io.TextIOBase):
         return len(text)
 
     def flush(self) -> None:
-        if self.held:
-            text, self.held = "".join(self.held), []
+        if self.unsent:
+            text, self.unsent = "".join(self.unsent), []
             self.outbox.send(None, "stream", {"name": self.name, "text": text})
 
     def close(self) -> None:
@@ -86,22 +91,25 @@ class PipedZMQShell(ZMQInteractiveShell):
 
     @classmethod
     def start(cls) -> "PipedZMQShell":
+        """Makes this process's one shell, which takes over standard output and error."""
+        private_calls.require_shell_methods(_OVERRIDDEN)
         config = Config({"HistoryManager": {"enabled": False}})  # its thread would not fork
         shell = cls.instance(config=config, xmode="Minimal", colors="nocolor")
         shell.outbox = Outbox()
-        shell.db = {}  # `%cd` and `%store` would write to the grader's profile
-        shell.displayhook.session = shell.display_pub.session = shell.outbox
+        private_calls.keep_database_in_memory(shell)
+        private_calls.send_outputs_to(shell, shell.outbox)
         sys.stdout, sys.stderr = Stream("stdout", shell.outbox), Stream("stderr", shell.outbox)
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(shell.skip_install, "line", installer)
         return shell
 
     def init_user_ns(self) -> None:
-        """Without IPython's own `open`, which would bypass the one that forgives paths."""
+        """Without IPython's own `open`, which would bypass the one that redirects paths."""
         super().init_user_ns()
         self.user_ns.pop("open", None)
 
     def run_graded(self, number: int, source: str) -> None:
+        """Announces the cell, runs it, and sends what it printed."""
         self.outbox.text_left = CELL_TEXT_LIMIT
         self.outbox.post("cell", number)
         streams = sys.stdout, sys.stderr
@@ -110,6 +118,7 @@ class PipedZMQShell(ZMQInteractiveShell):
             stream.flush()
 
     def skip_install(self, line: str = "") -> None:
+        """Stands in for `%pip install` and the like."""
         self.outbox.post("allowance", "install")
 
     def system(self, cmd: str) -> None:

@@ -1,76 +1,78 @@
-"""The process that imports the libraries once, and forks a supervisor and a kernel for each job.
+"""The process that imports the libraries once, and forks a kernel for each job.
 
 It starts with a clean environment, and never reads a solution, a job or a student's work.
 """
 
 import gc
 import os
-import signal
-import socket
 import sys
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
-from refcell.sandbox import confine, kernel
+from refcell.sandbox import kernel
+from refcell.sandbox.forking import serve_forks
 from refcell.sandbox.shell import PipedZMQShell
-from refcell.sandbox.supervisor import supervise
 
-# Libraries import much of themselves, and fill their caches, on first use.
+# Libraries import much of themselves, and fill their caches, on first use. The rehearsal does on
+# made-up data what a submission will do, so that no kernel has to pay for that again.
 REHEARSAL = """
+import io, encodings.utf_8_sig
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 import statsmodels.api as sm, statsmodels.formula.api as smf
 import statsmodels.stats.api
 from scipy import stats
 import refcell.notebook.homework
+from refcell import use_style
 from refcell.answers.evidence import capture
 
 x = np.arange(24.0)
 frame = pd.DataFrame({"x": x, "y": np.sin(x), "z": x % 2, "g": pd.Categorical(list("abc") * 8)})
+pd.read_csv(io.StringIO(frame.to_csv()))
 display(frame.head(), frame.groupby("g")["y"].mean())
 for fit in smf.ols("y ~ x * C(g)", frame).fit(), smf.logit("z ~ x + g", frame).fit():
     display(fit.summary())
     fit.get_prediction(frame).summary_frame()
+    fit.t_test("x")
     capture(fit)
-figure, axes = plt.subplots()
-axes.scatter(x, frame["y"], label="points")
-axes.plot(x, frame["z"], "--", label="line")
-axes.set(xlabel="x", ylabel="y", title="title")
-axes.legend()
-plt.show()
-capture(axes)
+
+plt.close(plt.figure())  # starts the backend, whose own settings have to outlast the next block
+with plt.rc_context():
+    use_style()  # fonts are looked up once for each size
+    figure, axes = plt.subplots()
+    axes.scatter(x, frame["y"], label="points")
+    axes.plot(x, frame["z"], "--", label="line")
+    axes.set(xlabel="x", ylabel="y", title="title")
+    axes.legend(title="legend")
+    plt.show()
+    capture(axes)
+
+# pyplot would draw each figure after its cell and discard the picture, just before the inline
+# backend draws the one that is shown.
+plt.uninstall_repl_displayhook()
 """
 
 
-def serve(requests: socket.socket) -> None:
+def rehearsed_shell() -> PipedZMQShell:
+    """A shell with the libraries loaded and no variables."""
     gc.disable()  # nothing that is imported is garbage
-    confine.why_unavailable()  # imports the confinement libraries
     shell = PipedZMQShell.start()
-    shell.run_cell(REHEARSAL)
+    if error := shell.run_cell(REHEARSAL).error_in_exec:
+        print(f"Grading will be slower, as the warm-up failed: {error!r}", file=sys.__stderr__)
     shell.reset()
+    gc.freeze()  # or each fork's collector would copy every page of the heap
     gc.enable()
-    gc.freeze()  # or each child's collector would copy every page of the heap
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while True:
-        folder, pipes, _, _ = socket.recv_fds(requests, 4096, 2)
-        if not folder:
-            return
-        if os.fork() == 0:
-            requests.close()
-            _start(shell, Path(os.fsdecode(folder)), *pipes)
-        for pipe in pipes:
-            os.close(pipe)
+    return shell
 
 
-def _start(shell: PipedZMQShell, folder: Path, leash: int, channel: int) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    pid = os.fork()
-    os.setpgid(pid, pid)  # in both, since either may run first
-    if pid:
-        supervise(pid, folder, leash, os.fdopen(channel, "wb"))
-    os.close(leash)
+def _become_kernel(shell: PipedZMQShell, folder: Path, channel: int, reply: int) -> NoReturn:
+    """Leads a new process group, tells the supervisor its id through `reply`, and runs the job."""
+    os.setpgid(0, 0)
+    os.write(reply, str(os.getpid()).encode())  # raises if there is no supervisor any more
+    os.close(reply)
     os.set_inheritable(channel, False)
     kernel.run(shell, folder, os.fdopen(channel, "wb"))
 
 
 if __name__ == "__main__":
-    serve(socket.socket(fileno=int(sys.argv[1])))
-    os._exit(0)
+    serve_forks(int(sys.argv[1]), partial(_become_kernel, rehearsed_shell()))

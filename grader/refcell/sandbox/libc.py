@@ -1,0 +1,14 @@
+"""Calls the few functions of Linux's C library that Python's `os` does not wrap."""
+
+import ctypes
+import os
+
+
+def call(function: str, *arguments: int | bytes) -> int:
+    """Returns the function's result, or raises its OSError. Bytes are passed as a pointer."""
+    found = getattr(ctypes.CDLL(None, use_errno=True), function)
+    # `syscall` and `prctl` read whole registers, which a C int would leave half set.
+    result = found(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
+    return int(result)

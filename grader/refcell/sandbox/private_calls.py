@@ -1,0 +1,49 @@
+"""All that the sandbox does to pandas, IPython and ipykernel beyond their documented interfaces.
+
+If a release drops one of these names, no kernel starts, and the error says which.
+"""
+
+from collections.abc import Iterable
+
+from ipykernel.zmqshell import ZMQInteractiveShell
+from jupyter_client.session import Session
+
+from refcell.errors import RefcellError
+
+
+def send_outputs_to(shell: ZMQInteractiveShell, session: Session) -> None:
+    """Results, displays and errors all leave the shell through `session.send`."""
+    _replace(shell.displayhook, "session", session)
+    _replace(shell.display_pub, "session", session)
+
+
+def keep_database_in_memory(shell: ZMQInteractiveShell) -> None:
+    """`%cd` and `%store` would otherwise write to the grader's own IPython profile."""
+    _replace(shell, "db", {})
+
+
+def let_pandas_open_any_path() -> None:
+    """pandas refuses to write into a missing folder, before `open` could redirect the path."""
+    import pandas.io.common
+
+    _replace(pandas.io.common, "check_parent_directory", lambda path: None)
+
+
+def require_shell_methods(names: Iterable[str]) -> None:
+    """An override of a method that is gone would silently do nothing."""
+    for name in names:
+        _require(ZMQInteractiveShell, name)
+
+
+def _replace(owner: object, name: str, value: object) -> None:
+    _require(owner, name)
+    setattr(owner, name, value)
+
+
+def _require(owner: object, name: str) -> None:
+    if not hasattr(owner, name):
+        library = getattr(owner, "__name__", type(owner).__name__)
+        raise RefcellError(
+            f"refcell relies on {library}.{name}, which the installed version lacks. "
+            "Install the versions in refcell's constraints.txt"
+        )
