@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.exercises.exercise_set import read_chapter

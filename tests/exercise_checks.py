@@ -9,7 +9,8 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
+from refcell.answers.kind import NumericKind
 from refcell.answers.kinds import Count, Number, Written
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker, screen
@@ -78,7 +79,7 @@ def about_mistake(key, each, mistake):
     elif verdict.mistake != mistake.id or verdict.credit >= 1:
         yield f"{mistake.id} is diagnosed as {verdict.mistake}: {verdict.message}"
     for figure in revealed(key.describe(each.id), verdict.message):
-        if figure not in each.prompt and each.kind.numeric:
+        if figure not in each.prompt and isinstance(each.kind, NumericKind):
             yield f"the message of {mistake.id} gives away {figure}"
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.exercises.declaration import exercise

@@ -9,7 +9,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from refcell import Mistake, Model, Number, Plot, exercise
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.exercises.data import load

@@ -26,7 +26,7 @@ from refcell import (
     Values,
     YesNo,
 )
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.kinds import Model, Plot, Written, kind_from_json, kind_to_json
 from refcell.answers.verdict import Status
 from refcell.checking.checker import screen

@@ -7,7 +7,7 @@ import statsmodels.formula
 
 from model_exercises import KEY, UNIT, cats, judge, ols, run
 from refcell import Model
-from refcell.answers.evidence import capture, same_answer
+from refcell.answers.capture import capture, same_answer
 from refcell.answers.verdict import Status
 from refcell.checking.checker import screen
 from refcell.checking.key import Key

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from model_exercises import KEY
-from refcell.answers.evidence import capture, same_answer
+from refcell.answers.capture import capture, same_answer
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
 

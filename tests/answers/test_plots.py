@@ -12,8 +12,8 @@ from matplotlib.patches import Patch  # noqa: F401
 
 from model_exercises import KEY, cars, cats, crabs, judge, ols, smoking
 from refcell import Plot
-from refcell.answers.evidence import capture, same_answer
-from refcell.answers.plot.capture import capture as capture_plot
+from refcell.answers.capture import capture, same_answer
+from refcell.answers.plot.capture import capture_plot
 from refcell.answers.plot.labels import group_named
 from refcell.answers.verdict import Status
 from refcell.checking.checker import screen

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 
 from judging import checker_for
 from refcell.answers import kinds
-from refcell.answers.evidence import MAX_EVIDENCE_BYTES, capture, is_blank, same_answer
-from refcell.answers.reading import SORTS
+from refcell.answers.capture import capture, same_answer
+from refcell.answers.evidence import MAX_EVIDENCE_BYTES, is_blank
 from refcell.answers.verdict import Status
 from refcell.checking.checker import screen
 
@@ -150,9 +150,10 @@ objects = st.recursive(
     ),
     max_leaves=6,
 )
+SORTS = "blank bool list model named none not-finite number plot set table text"
 FIELDS = ["type", "value", "items", "names", "rows", "columns", "cells", "name", "written"]
 any_json = st.recursive(
-    scalars | st.sampled_from([*SORTS, "other", 1e308, -1e308, 5e-324]),
+    scalars | st.sampled_from([*SORTS.split(), "other", 1e308, -1e308, 5e-324]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(FIELDS), inner),
     max_leaves=6,
 )

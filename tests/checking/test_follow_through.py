@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 
 from judging import ROOT, judge_last, key_from, verdict_on
 from refcell import Mistake, Number, Values, load
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
 from refcell.errors import RefcellError

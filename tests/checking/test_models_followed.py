@@ -7,17 +7,17 @@ from statsmodels.stats.diagnostic import het_breuschpagan
 
 from model_exercises import KEY, UNIT, cats, judge, ols, run
 from refcell import Model
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.checking.key import Key
 from refcell.silence import silenced
 
 
-def revivals(name, answer, key=KEY):
+def rebuild_answer(name, answer, key=KEY):
     kind, reference = UNIT.exercises[name].kind, key.reference(name)
     with silenced():
         given = kind.read(capture(answer))
-        return kind.revivals(given, reference, kind.assess(given, reference))
+        return kind.rebuild_answer(given, reference, kind.diagnose(given, reference))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def revivals(name, answer, key=KEY):
 )
 def test_stand_in_has_the_learners_fit_and_the_references_names(name, code, data):
     own, data = run(code), run(data).iloc[::7]
-    stand_in = revivals(name, own)[0]
+    stand_in = rebuild_answer(name, own)[0]
     assert set(KEY.answer(name).params.index) <= set(stand_in.params.index)
     assert stand_in.df_resid == own.df_resid
     assert stand_in.aic == pytest.approx(own.aic)
@@ -58,7 +58,7 @@ def test_stand_in_has_the_learners_fit_and_the_references_names(name, code, data
 
 def test_a_missing_interaction_reads_as_zero():
     own = ols("Hwt ~ Bwt + Sex")
-    wide, narrow = revivals("crossed", own)
+    wide, narrow = rebuild_answer("crossed", own)
     assert wide.params["Bwt:Sex[T.M]"] == 0
     assert wide.pvalues["Sex[T.M]"] == pytest.approx(own.pvalues["Sex[T.M]"])
     assert wide.t_test("Bwt + Bwt:Sex[T.M] = 3").pvalue == pytest.approx(
@@ -74,7 +74,7 @@ def test_a_missing_interaction_reads_as_zero():
 def test_the_full_data_set_is_followed_from_a_personal_sample():
     key = Key(UNIT, {"cats": cats.sample(100, random_state=0)})
     own = ols("Hwt ~ Bwt * Sex", cats[cats["Bwt"] <= 3.5])
-    np.testing.assert_allclose(revivals("lighter", own, key)[0].params, own.params)
+    np.testing.assert_allclose(rebuild_answer("lighter", own, key)[0].params, own.params)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_the_full_data_set_is_followed_from_a_personal_sample():
     ],
 )
 def test_a_model_of_made_up_data_is_not_followed(code):
-    assert revivals("crossed", run(code)) == []
+    assert rebuild_answer("crossed", run(code)) == []
 
 
 def test_one_slip_costs_once():
@@ -103,7 +103,7 @@ def test_names_in_the_evidence_are_never_run():
     evidence |= {"response": "1 / 0", "names": ["1 / 0"] * 3}
     given = kind.read(evidence)
     with silenced():
-        stand_in = kind.revivals(given, KEY.reference("crossed"), None)[0]
+        stand_in = kind.rebuild_answer(given, KEY.reference("crossed"), None)[0]
     assert stand_in.params["Bwt"] == pytest.approx(evidence["params"][2])
 
 

@@ -13,7 +13,8 @@ import numpy as np
 import pytest
 
 from homework_draws import ASSIGNMENTS, ROOT, draw_of, exercises_of
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
+from refcell.answers.kind import NumericKind
 from refcell.answers.kinds import Model, Plot, PValue, Table, Values, Written
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
@@ -123,7 +124,9 @@ def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
 
 def test_another_ids_numbers_earn_under_a_quarter(draws):
     """The copier fits their own models, so follow-through has every chance."""
-    numeric = [each for each in auto_graded(draws[0].exercise_set) if each.kind.numeric]
+    numeric = [
+        each for each in auto_graded(draws[0].exercise_set) if isinstance(each.kind, NumericKind)
+    ]
     shares = []
     for source, copier in zip(draws[1:], [*draws[2:], draws[1]], strict=True):
         answers = copier.evidence | source.typed

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from chapter_values import chapter_values
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key

@@ -9,7 +9,7 @@ import pytest
 from patsy import PatsyError
 
 from homework_draws import ASSIGNMENTS, draw_of, exercises_of
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.kinds import Written
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from refcell.errors import RefcellError
 from refcell.exercises.draw import Assignment, Between, OneOf, Sample, plain_id, seed_for
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
 
 ROWS = pd.DataFrame({"row": range(20), "group": list("aaaaaaaaaaaabbbbbbcc")})
 PLAN = Assignment(
@@ -63,8 +64,9 @@ def test_no_seed_gives_a_copy_of_all_the_rows():
     assert rows.equals(ROWS) and rows is not ROWS
 
 
-def test_the_students_copy_draws_the_same():
-    saved = Assignment.from_json(json.loads(json.dumps(PLAN.to_json())))
+def test_the_students_copy_draws_the_same(tmp_path):
+    (tmp_path / ASSIGNMENT_FILE).write_text(ReleasedAssignment("hw", tmp_path, PLAN, {}).to_json())
+    saved = ReleasedAssignment.read(tmp_path).assignment
     assert saved == PLAN and drawn("ab123", plan=saved) == drawn("ab123")
 
 

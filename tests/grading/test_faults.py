@@ -17,7 +17,7 @@ from courses import (
     right_notebook,
     with_settings,
 )
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.course.batch import grade
 from refcell.grading.sanitise import markdown_html, output_html
 from refcell.notebook.record import RECORD_KEY, Record

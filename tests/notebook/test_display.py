@@ -3,9 +3,7 @@ import subprocess
 import sys
 from typing import get_args
 
-import pytest
-
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.verdict import UNATTEMPTED, Status, Verdict, as_written
 from refcell.notebook.display import Notice, Tone, verdict_notice
 
 
@@ -23,9 +21,9 @@ def test_every_status_and_tone_can_be_told_without_colour():
     assert len({Notice("a", "b", tone).text() for tone in get_args(Tone)}) == len(get_args(Tone))
 
 
-@pytest.mark.parametrize("message", ["Right.", ""])
-def test_the_label_is_not_said_twice(message):
-    assert verdict_notice(Verdict(Status.RIGHT, (as_written(message),))).text() == "✓ Right."
+def test_the_label_is_not_said_twice():
+    assert verdict_notice(Verdict(Status.RIGHT)).text() == "✓ Right."
+    assert verdict_notice(UNATTEMPTED).text() == "○ Not attempted yet."
 
 
 def test_importing_the_verbs_loads_no_heavy_library():

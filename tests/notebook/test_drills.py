@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from refcell import check, drill, hint, solution
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import parameters

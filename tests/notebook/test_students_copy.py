@@ -13,6 +13,7 @@ from nbclient import NotebookClient
 from courses import AUTO_MAX, TINY, hand_in, new_cell, position, right_answers, with_settings
 from refcell.course.batch import grade
 from refcell.course.release import release
+from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL, self_study_notebooks
@@ -103,3 +104,10 @@ def test_open_checks_from_only_the_uploaded_zip(course, tmp_path):
 def test_the_self_study_notebooks_are_up_to_date():
     for path, text in self_study_notebooks(bundled_content()).items():
         assert path.read_text() == text, "run `refcell build`"
+
+
+def test_a_hand_out_from_a_newer_release_is_refused(course):
+    path = course.release(TINY) / "assignment.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
+    with pytest.raises(RefcellError, match="format 99, from a newer release"):
+        ReleasedAssignment.read(path.parent)

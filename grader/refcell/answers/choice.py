@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refcell.answers.evidence import Evidence, is_blank
-from refcell.answers.kind import Kind, Malformed, Reference, partly, wrong
+from refcell.answers.kind import Kind, Reference
 from refcell.answers.names import recognise, simplified_label
-from refcell.answers.precision import COUNTS
 from refcell.answers.reading import checked, entries, finite, not_a, text_of, unwrapped
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.verdict import Malformed, Verdict, partly, wrong
 from refcell.errors import RefcellError
-from refcell.wording.message import listed
+from refcell.wording.message import COUNTS, listed
 
 VERDICTS = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
 
 
 @dataclass(frozen=True)
-class YesNo(Kind):
+class YesNo(Kind[bool]):
     def instruction(self) -> str:
         return 'Answer `"yes"` or `"no"` (`True` or `False` will do).'
 
@@ -29,24 +28,24 @@ class YesNo(Kind):
         if evidence["type"] == "number" and repr(evidence["value"]) in ("0", "1"):
             return bool(evidence["value"])
         if evidence["type"] != "text":
-            raise not_a("yes or no", evidence)
+            raise not_a("yes-no", evidence)
         first, *rest = map(simplified_label, re.split("[,.:;!]", text_of(evidence)))
         if first not in VERDICTS or any(clause in VERDICTS for clause in rest):
-            raise Malformed('Answer with just `"yes"` or `"no"`.')
+            raise Malformed("choice.not-yes-or-no")
         return VERDICTS[first]
 
     def matches(self, given: bool, expected: bool) -> bool:
         return given == expected
 
     def diagnose(self, given: bool, reference: Reference) -> Verdict:
-        return wrong("That is not the conclusion.", pattern="the opposite verdict")
+        return wrong("choice.conclusion-not-right", pattern="the opposite verdict")
 
     def describe(self, expected: bool) -> str:
         return "yes" if expected else "no"
 
 
 @dataclass(frozen=True)
-class Label(Kind):
+class Label(Kind[str]):
     options: Sequence[str]
 
     def __post_init__(self) -> None:
@@ -56,8 +55,12 @@ class Label(Kind):
             raise RefcellError("The options must be a list of two or more different labels.")
         object.__setattr__(self, "options", options)
 
+    @property
+    def quoted_options(self) -> list[str]:
+        return [f'"{option}"' for option in self.options]
+
     def choices(self, last: str) -> str:
-        return listed([f'`"{option}"`' for option in self.options], last)
+        return listed([f"`{option}`" for option in self.quoted_options], last)
 
     def instruction(self) -> str:
         return f"Answer with one of {self.choices('or')}."
@@ -71,24 +74,24 @@ class Label(Kind):
         elif evidence["type"] == "bool":
             spellings = [word for word, truth in VERDICTS.items() if truth is evidence["value"]]
         else:
-            raise not_a("one label", evidence)
+            raise not_a("label", evidence)
         for text in spellings:
             if len(text) <= 500 and (option := recognise(text, self.options)):
                 return option
-        raise Malformed(f"That is not one of the options, which are {self.choices('and')}.")
+        raise Malformed("choice.not-an-option", options=self.quoted_options)
 
     def matches(self, given: str, expected: str) -> bool:
         return given == expected
 
     def diagnose(self, given: str, reference: Reference) -> Verdict:
-        return wrong("That is not the one.", pattern=given)
+        return wrong("choice.label-not-right", pattern=given)
 
     def describe(self, expected: str) -> str:
         return expected
 
 
 @dataclass(frozen=True)
-class Labels(Kind):
+class Labels(Kind[frozenset[str]]):
     """Several options, in any order."""
 
     options: Sequence[str]
@@ -109,7 +112,7 @@ class Labels(Kind):
     def read(self, evidence: Evidence) -> frozenset[str]:
         items = self._items(evidence)
         if len(items) > 2_000:
-            raise Malformed("This holds far more labels than there are options.")
+            raise Malformed("choice.far-too-many")
         label = Label(self.options)
         return frozenset(label.read(item) for item in items if not is_blank(item))
 
@@ -122,7 +125,7 @@ class Labels(Kind):
         if inside := entries(evidence):
             return inside[1]
         if evidence["type"] not in ("text", "number"):
-            raise not_a("a list of labels", evidence)
+            raise not_a("labels", evidence)
         if evidence["type"] == "number" or recognise(text_of(evidence)[:500], self.options):
             return [evidence]
         if simplified_label(text_of(evidence)) == "none":
@@ -136,19 +139,18 @@ class Labels(Kind):
     def screen(self, given: frozenset[str]) -> Verdict | None:
         if self.count is None or len(given) == self.count:
             return None
-        message = f"The question asks for exactly {COUNTS[self.count]}, all different."
-        return Verdict(Status.MALFORMED, (as_written(message, "wrong-count"),))
+        return Malformed("choice.wrong-count", count=self.count).verdict
 
     def share(self, given: frozenset[str], expected: frozenset[str]) -> float:
         # Nothing once a wrong label is in, or listing every option would pay.
         return len(given) / len(expected) if given < expected else 0.0
 
     def diagnose(self, given: frozenset[str], reference: Reference) -> Verdict:
+        if flaw := self.screen(given):
+            return flaw
         credit = self.share(given, reference.reading)
-        message = (
-            "Those belong, but the list is not complete." if credit else "That is not the set."
-        )
-        return partly(credit, wrong(message, pattern=self.describe(given)))
+        code = "choice.some-missing" if credit else "choice.set-not-right"
+        return partly(credit, wrong(code, pattern=self.describe(given)))
 
     def describe(self, expected: frozenset[str]) -> str:
         return ", ".join(self.value(expected)) or "none"

@@ -1,4 +1,4 @@
-"""Turns a learner's object into evidence: small, plain JSON that says what the object is."""
+"""Evidence: small, plain JSON that says what an object is. Models and plots have their own."""
 
 import dataclasses
 import json
@@ -7,14 +7,10 @@ import numbers
 from collections import deque
 from collections.abc import Iterable, Mapping, Set, ValuesView
 from decimal import Decimal
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from refcell.silence import silenced
 
 Evidence = dict[str, Any]
 
@@ -33,41 +29,14 @@ SEQUENCES = (
     pd.api.extensions.ExtensionArray,
 )
 
-# Models and plots have modules of their own, imported only when such an object turns up. Each has
-# `capture(answer) -> Evidence | None`, where None means "not mine", and `same(a, b) -> bool`.
-SPECIALISTS = {"model": "refcell.answers.model.capture", "plot": "refcell.answers.plot.capture"}
-LIBRARIES = {"statsmodels": "model", "matplotlib": "plot", "seaborn": "plot"}
-
 
 class TooLarge(Exception):
     """The object is far bigger than any answer."""
 
 
-def capture(answer: object) -> Evidence:
-    """The evidence of any object. Never raises or warns."""
-    with silenced():
-        try:
-            text = json.dumps(_special(answer) or _Walk().plain(answer), allow_nan=False)
-            if len(text) > MAX_EVIDENCE_BYTES:
-                raise TooLarge
-            return json.loads(text)
-        except TooLarge:
-            return {"type": "too-large"}
-        except KeyboardInterrupt:
-            raise
-        except BaseException:  # the object's own methods may raise anything
-            return _other(answer)
-
-
-def _special(answer: Any) -> Evidence | None:
-    # plt.plot returns a list of lines, and plt.subplots a tuple or an array of axes.
-    inside = answer.flat if type(answer) is np.ndarray else answer
-    first = inside[0] if type(answer) in (list, tuple, np.ndarray) and len(inside) else answer
-    homes = [ancestor.__module__ for ancestor in type(first).__mro__]
-    for home in [first.__name__] if isinstance(first, ModuleType) else homes:
-        if sort := LIBRARIES.get(home.partition(".")[0]):
-            return import_module(SPECIALISTS[sort]).capture(answer)
-    return None
+def plain(answer: object) -> Evidence:
+    """The evidence of a number, text, collection or table. Raises TooLarge."""
+    return _Walk().plain(answer)
 
 
 class _Walk:
@@ -93,7 +62,7 @@ class _Walk:
         if isinstance(answer, numbers.Real | Decimal) or answer is pd.NA:
             return _number(answer)
         if depth >= MAX_DEPTH:
-            return _other(answer)
+            return other(answer)
         if isinstance(answer, np.ndarray):
             return self.array(answer, depth)
         if isinstance(answer, pd.DataFrame):
@@ -105,7 +74,7 @@ class _Walk:
             pairs = [(_name(name), self.plain(item, depth + 1)) for name, item in _items(answer)]
             return {"type": "named", "names": [n for n, _ in pairs], "items": [i for _, i in pairs]}
         if not isinstance(answer, SEQUENCES):
-            return _other(answer)
+            return other(answer)
         items = [self.plain(item, depth + 1) for item in answer]
         if isinstance(answer, set | frozenset):
             return {"type": "set", "items": sorted(items, key=json.dumps)}
@@ -184,7 +153,8 @@ def _name(name: Any) -> str:
     return type(name).__name__  # its own text might hold an address, which changes run by run
 
 
-def _other(answer: object) -> Evidence:
+def other(answer: object) -> Evidence:
+    """The evidence of an object of which only the type can be told."""
     name = type.__dict__["__name__"].__get__(type(answer))  # a metaclass cannot intercept this
     return {"type": "other", "name": name[:60]}
 
@@ -203,19 +173,6 @@ def _blank(evidence: Any, depth: int) -> bool:
         case {"type": "list" | "set" | "named", "items": [_, *_] as items} if depth < MAX_DEPTH:
             return all(_blank(item, depth + 1) for item in items)
     return False
-
-
-def same_answer(a: Any, b: Any) -> bool:
-    """Whether two pieces of evidence agree, but for float noise and the jitter of points."""
-    try:
-        if is_blank(a) or is_blank(b):
-            return is_blank(a) and is_blank(b)
-        if a["type"] == b["type"] and a["type"] in SPECIALISTS:
-            with silenced():
-                return a == b or bool(import_module(SPECIALISTS[a["type"]]).same(a, b))
-        return same_json(a, b)
-    except Exception:
-        return False
 
 
 def same_json(a: Any, b: Any, floor: float = 0.0) -> bool:

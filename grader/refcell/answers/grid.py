@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from refcell.answers.evidence import Evidence
-from refcell.answers.kind import Malformed
 from refcell.answers.names import are_positions, pair_names
 from refcell.answers.reading import NUMERAL, Cell, checked, entries, finite, not_a, table_of
+from refcell.answers.verdict import Malformed
 
 Column = tuple[float | str | None, ...]
 
@@ -72,9 +72,9 @@ def _cell(cell: Cell) -> float | str | None:
 
 def _scalar(item: Evidence) -> Cell:
     if item["type"] == "blank":
-        raise Malformed("Some cells of the table are still blank.", "incomplete")
+        raise Malformed("table.cells-blank")
     if item["type"] not in ("number", "bool", "text", "not-finite"):
-        raise Malformed("Each cell of the table must hold a single number or label.")
+        raise Malformed("table.cell-not-single")
     return None if item["type"] == "not-finite" else item["value"]
 
 
@@ -89,9 +89,9 @@ def read_grid(evidence: Evidence) -> Grid:
     elif (inside := entries(evidence)) and evidence["type"] != "set":
         rows, names, cells = _nested(*inside)
     else:
-        raise not_a("a table", evidence)
+        raise not_a("table", evidence)
     if not rows or not names:
-        raise Malformed("This table is empty. Check that your selection matches some rows.")
+        raise Malformed("table.empty")
     columns = tuple(tuple(map(_cell, column)) for column in cells)
     return Grid(tuple(map(_row_name, rows)), tuple(names), columns)
 
@@ -106,7 +106,7 @@ def _nested(
     if len(lines) != len(items) or any(
         len(line) != length or sorted(names) != sorted(inner) for names, line in lines
     ):
-        raise Malformed("The rows or columns of this table are not all alike in length and names.")
+        raise Malformed("table.ragged")
     cells = []
     for names, line in lines:
         by_name = dict(zip(names, line, strict=False))

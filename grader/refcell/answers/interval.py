@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from refcell.answers.evidence import Evidence, is_blank
-from refcell.answers.kind import Malformed, Reference, partly, wrong
+from refcell.answers.kind import Reference
 from refcell.answers.number import Number, NumericAnswer, read_number
 from refcell.answers.precision import Precise
 from refcell.answers.reading import NUMERAL, entries, not_a, text_of, unwrapped
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Malformed, Verdict, after, diagnosis, partly, wrong
 
 Ends = tuple[NumericAnswer, NumericAnswer]
 WRITTEN = re.compile(rf"[(\[]? *({NUMERAL}) *(?:,|;|to| ) *({NUMERAL}) *[)\]]?")
 
 
 @dataclass(frozen=True)
-class Interval(Precise):
+class Interval(Precise[Ends]):
     usual: ClassVar[tuple[str, int]] = ("decimals", 2)
 
     @property
@@ -37,24 +37,21 @@ class Interval(Precise):
         elif inside := entries(evidence):
             items = inside[1]
         else:
-            raise not_a("two ends, as `(low, high)`", evidence)
+            raise not_a("interval", evidence)
         if any((row := entries(item)) and len(row[1]) > 1 for item in items):
-            raise Malformed(
-                "This has several rows, but an interval is two numbers. Pick out one row, as with "
-                "`.loc[name]`."
-            )
+            raise Malformed("interval.several-rows")
         if len(items) != 2:
-            raise Malformed("An interval is two numbers. Pick out its ends, as `(low, high)`.")
+            raise Malformed("interval.not-two")
         if any(map(is_blank, items)):
-            raise Malformed("One end of the interval is still blank.", "incomplete")
+            raise Malformed("interval.end-blank")
         low, high = sorted(map(read_number, items), key=lambda end: end.value)
         return low, high
 
     def matches(self, given: Ends, expected: Ends) -> bool:
         return all(map(self.end.matches, given, expected))
 
-    def suggests(self, given: Ends, mistaken: Ends, expected: Ends) -> bool:
-        return all(map(self.end.roughly, given, mistaken))
+    def explained_by(self, given: Ends, mistaken: Ends, expected: Ends) -> list[str]:
+        return [""] if all(map(self.end.roughly, given, mistaken)) else []
 
     def share(self, given: Ends, expected: Ends) -> float:
         return sum(map(self.end.matches, given, expected)) / 2
@@ -62,22 +59,19 @@ class Interval(Precise):
     def diagnose(self, given: Ends, reference: Reference) -> Verdict:
         expected: Ends = reference.reading
         low, high = (end.value for end in given)
-        if self.suggests((NumericAnswer(-high), NumericAnswer(-low)), expected, expected):
-            message = "The signs are reversed. Check which way round the comparison goes."
-            return wrong(message, "wrong-sign")
+        if all(map(self.end.roughly, (NumericAnswer(-high), NumericAnswer(-low)), expected)):
+            return wrong("interval.wrong-sign")
         faults = {
-            side: self.end.diagnose(end, replace(reference, reading=right))
+            side: self.end.compare(end, right)
             for side, end, right in zip(("lower", "upper"), given, expected, strict=True)
             if not self.end.matches(end, right)
         }
         side, first = next(iter(faults.items()))
         credit = (2 - len(faults) + sum(each.credit for each in faults.values())) / 2
         if len(faults) == 1:
-            message = f"The {side} end is not right, though the other is."
             if first.mistake:
-                message = f"The {side} end: {first.message}"
-            pattern = None if first.mistake else f"{side} end only"
-            return partly(credit, wrong(message, first.mistake, pattern))
+                return partly(credit, after(diagnosis("interval.at-end", side=side), first))
+            return partly(credit, wrong("interval.one-end", f"{side} end only", side=side))
         imprecise = all(each.credit for each in faults.values())
         alike = first.mistake and first.mistake == faults["upper"].mistake
         right_low, right_high = self.value(expected)
@@ -88,19 +82,20 @@ class Interval(Precise):
             return partly(credit, first)
         width = (high - low) / (right_high - right_low or 1)
         if not centred:
-            return wrong("Neither end is right.", pattern=f"off centre, {width:.1g} times as wide")
+            return wrong("interval.neither-end", pattern=f"off centre, {width:.1g} times as wide")
         return wrong(
-            f"The centre is right, but the interval is too {'wide' if width > 1 else 'narrow'}. "
-            "Check the level, the standard error and the sort of interval.",
+            "interval.too-wide" if width > 1 else "interval.too-narrow",
             pattern=f"right centre, {width:.2g} times as wide",
         )
 
     def describe(self, expected: Ends) -> str:
         return f"({self.shown(expected[0].value)}, {self.shown(expected[1].value)})"
 
-    def revive(self, given: Ends, reference: Reference, verdict: Verdict) -> Any | None:
+    def rebuild_answer(
+        self, given: Ends, reference: Reference[Ends], verdict: Verdict
+    ) -> list[Any]:
         # A diagnosis is given only when it accounts for both ends.
-        return self.value(given) if verdict.mistake else None
+        return [self.value(given)] if verdict.mistake else []
 
     def value(self, given: Ends) -> tuple[float, float]:
         return given[0].value, given[1].value
@@ -115,5 +110,6 @@ class Interval(Precise):
     def rounded(self, answer: Any) -> tuple[float, ...]:
         return tuple(map(self.end.rounded, self.value(self.expect(answer))))
 
-    def allowing(self, expected: Ends, by_hand: Ends) -> tuple[NumericAnswer, ...]:
-        return tuple(map(self.end.allowing, expected, by_hand))
+    def with_rounding_allowance(self, expected: Ends, by_hand: Ends) -> Ends:
+        low, high = map(self.end.with_rounding_allowance, expected, by_hand)
+        return low, high

@@ -1,7 +1,6 @@
-"""The kinds of answer."""
+"""Every kind of answer, and the form in which one is stored in assignment.json."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from refcell.answers.choice import Label, Labels, YesNo
@@ -17,37 +16,21 @@ from refcell.answers.written import Written
 from refcell.errors import unknown
 
 __all__ = [
-    "Count",
-    "Interval",
-    "Kind",
-    "Label",
-    "Labels",
-    "Model",
-    "Number",
-    "PValue",
-    "Plot",
-    "Probability",
-    "Table",
-    "Values",
-    "Written",
-    "YesNo",
-    "kind_from_json",
-    "kind_to_json",
-]
+    "Count", "Interval", "Kind", "Label", "Labels", "Model", "Number", "PValue", "Plot",
+    "Probability", "Table", "Values", "Written", "YesNo", "kind_from_json", "kind_to_json",
+]  # fmt: skip
 
 
-def kind_to_json(kind: Kind) -> dict[str, Any]:
-    saved = {field.name: getattr(kind, field.name) for field in fields(kind)}
-    saved = {name: list(v) if isinstance(v, tuple) else v for name, v in saved.items()}
+def kind_to_json(kind: Kind[Any]) -> dict[str, Any]:
     if isinstance(kind, Values):  # pairs, so that sorting the keys cannot reorder the parts
-        saved["parts"] = [[name, kind_to_json(part)] for name, part in kind.parts.items()]
-    return {"kind": type(kind).__name__, **saved}
+        return {"kind": "Values", "parts": [[n, kind_to_json(k)] for n, k in kind.parts.items()]}
+    return {"kind": type(kind).__name__, **vars(kind)}
 
 
-def kind_from_json(saved: Mapping[str, Any]) -> Kind:
-    known = {name: globals()[name] for name in __all__ if name[0].isupper()}
-    if saved["kind"] not in known:
-        raise unknown("kind of answer", saved["kind"], known)
-    if saved["kind"] == "Values":
-        return Values({name: kind_from_json(part) for name, part in saved["parts"]})
-    return known[saved["kind"]](**{name: v for name, v in saved.items() if name != "kind"})
+def kind_from_json(saved: Mapping[str, Any]) -> Kind[Any]:
+    fields = dict(saved)
+    if (name := fields.pop("kind")) not in Kind.by_name:
+        raise unknown("kind of answer", name, Kind.by_name)
+    if name == "Values":
+        return Values({part: kind_from_json(kind) for part, kind in fields["parts"]})
+    return Kind.by_name[name](**fields)

@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any, ClassVar
+from typing import Any
 
 from refcell.answers.evidence import Evidence
-from refcell.answers.kind import Kind, Malformed, Reference, partly, wrong
+from refcell.answers.kind import NumericKind, Reference
 from refcell.answers.precision import TOLERANCE, Precise
 from refcell.answers.reading import NUMERAL, checked, entries, finite, not_a, text_of, unwrapped
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.verdict import Malformed, Verdict, partly, wrong
 
 IMPRECISE = 0.5  # the credit for right working with too few digits
 BY_HAND = 1e-3  # the relative error allowed to arithmetic on a printed table
 
-Slip = tuple[str, float, str]  # a mistake's id, the answer with that mistake undone, the message
+Slip = tuple[str, float]  # a diagnosis's code, and the answer with that slip undone
 
 
 @dataclass(frozen=True)
@@ -38,24 +38,20 @@ def read_number(evidence: Evidence, percent: float = 1) -> NumericAnswer:
     """A number in any form. Text that ends in % is divided by `percent`."""
     evidence = unwrapped(evidence)
     if evidence["type"] == "number":
-        return _figure(finite(evidence["value"]), checked(evidence.get("written", ""), str))
+        return _as_written(finite(evidence["value"]), checked(evidence.get("written", ""), str))
     if evidence["type"] == "text":
         return _parse(text_of(evidence), percent)
     if evidence["type"] == "not-finite":
-        raise Malformed(
-            "This is missing (NaN) or infinite. Look for an empty selection, a misspelt level, "
-            "a division by zero or the logarithm of a negative number."
-        )
+        raise Malformed("number.not-finite")
     if inside := entries(evidence):
         if not inside[1]:
-            raise Malformed("This is empty. Check that your selection matches some rows.")
+            raise Malformed("number.empty")
         pair = [type(item.get("value")) for item in inside[1]] == [int, int]
-        advice = "A decimal needs a point, not a comma." if pair else "Pick out the one asked for."
-        raise Malformed(f"The question asks for one number, but this holds several. {advice}")
-    raise not_a("a number", evidence)
+        raise Malformed("number.decimal-comma" if pair else "number.several")
+    raise not_a("number", evidence)
 
 
-def _figure(value: float, written: str) -> NumericAnswer:
+def _as_written(value: float, written: str) -> NumericAnswer:
     usable = len(written) < 50 and re.fullmatch(NUMERAL, written) and float(written) == value
     return NumericAnswer(value, written if usable and value else "")
 
@@ -65,14 +61,14 @@ def _parse(text: str, percent: float) -> NumericAnswer:
         if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d+", text):
             text = text.replace(",", "")
         if re.fullmatch(NUMERAL, text):
-            return _figure(finite(float(text)), text)
+            return _as_written(finite(float(text)), text)
         if found := re.fullmatch(rf"({NUMERAL}) *%", text):
             return NumericAnswer(finite(float(found[1]) / percent))
         if (found := re.fullmatch(rf"({NUMERAL}) */ *({NUMERAL})", text)) and float(found[2]):
             return NumericAnswer(finite(float(found[1]) / float(found[2])))
     if "<" in text or ">" in text:
-        raise Malformed("Give the number itself, not a bound on it.")
-    raise Malformed("This text is not a number. Give the number alone: no words, units or commas.")
+        raise Malformed("number.bound")
+    raise Malformed("number.unreadable-text")
 
 
 def ratio_pattern(given: float, expected: float) -> str:
@@ -83,7 +79,7 @@ def ratio_pattern(given: float, expected: float) -> str:
 
 
 @dataclass(frozen=True)
-class Number(Precise):
+class Number(Precise[NumericAnswer]):
     def instruction(self) -> str:
         return f"Give a number, {self.precision()}."
 
@@ -113,73 +109,55 @@ class Number(Precise):
         short = self.too_short(given, expected.value) and given.digits()[0] > 1
         return short or self.matches(given, expected)
 
-    def suggests(
+    def explained_by(
         self, given: NumericAnswer, mistaken: NumericAnswer, expected: NumericAnswer
-    ) -> bool:
-        return self.roughly(given, mistaken)
+    ) -> list[str]:
+        return [""] if self.roughly(given, mistaken) else []
 
     def slips(self, given: float, expected: float) -> Iterator[Slip]:
-        yield (
-            "wrong-sign",
-            -given,
-            "The size is right but the sign is not. Check which way round the comparison goes.",
-        )
+        """The slips that any number may have."""
+        yield "number.wrong-sign", -given
         if abs(expected) <= 1:
-            message = "That is a percentage, and the question asks for a proportion."
-            yield "percentage", given / 100, message
+            yield "number.percentage", given / 100
         if abs(given) <= 1:
-            message = "That is a hundred times too small. Is a percentage asked for?"
-            yield "proportion-for-percentage", given * 100, message
+            yield "number.proportion", given * 100
 
-    def assess(self, given: NumericAnswer, reference: Reference) -> Verdict:
-        verdict = self.diagnose(given, reference)
+    def diagnose(self, given: NumericAnswer, reference: Reference[NumericAnswer]) -> Verdict:
+        verdict = self.compare(given, reference.reading)
         return verdict if verdict.mistake else self.screen(given) or verdict
 
-    def diagnose(self, given: NumericAnswer, reference: Reference) -> Verdict:
-        expected: NumericAnswer = reference.reading
+    def compare(self, given: NumericAnswer, expected: NumericAnswer) -> Verdict:
+        """How a number that does not match differs from the expected one."""
         gap, size = abs(given.value - expected.value), abs(expected.value)
         # A float shows no trailing zeros, so these messages must be true of 0.153 and of 0.1530.
         last_digit = gap <= min(1.5 * self.unit(size), size / 100)
         if self.too_short(given, expected.value) and not last_digit:
             if not self.roughly(given, expected):
-                message = f"That has too few digits to tell. It must be right {self.precision()}."
-                return wrong(message, "more-digits")
-            message = f"Close, but it must be right {self.precision()}. Keep more digits."
-            return partly(IMPRECISE, wrong(message, "more-digits"))
-        if (
-            expected.by_hand is not None
-            and given.value
-            and self.agrees(given.value, expected.by_hand)
-        ):
-            message = (
-                "The steps are right, but they start from rounded figures, and the error has "
-                "grown. Work from the unrounded values, and round only at the end."
-            )
-            return partly(IMPRECISE, wrong(message, "rounded-early"))
-        for mistake, undone, message in self.slips(given.value, expected.value):
+                return wrong("number.one-digit", **self.asked)
+            return partly(IMPRECISE, wrong("number.more-digits", **self.asked))
+        by_hand = expected.by_hand
+        if by_hand is not None and given.value and self.agrees(given.value, by_hand):
+            return partly(IMPRECISE, wrong("number.rounded-early"))
+        for code, undone in self.slips(given.value, expected.value):
             # Anything tiny agrees with a value that rounds to nothing.
             telling = math.isfinite(undone) and size > self.unit(size)
             if telling and self.roughly(NumericAnswer(undone), expected):
-                return wrong(message, mistake)
+                return wrong(code)
         if last_digit:
-            message = (
-                f"Very close, but it must be right {self.precision()}. Round only at the end, "
-                "to the nearest."
-            )
-            return partly(IMPRECISE, wrong(message, "last-digit"))
+            return partly(IMPRECISE, wrong("number.last-digit", **self.asked))
         if gap <= BY_HAND * size:
-            message = (
-                "Close, but not close enough. If you rounded on the way, round only at the end."
-            )
-            return wrong(message, "close")
-        return wrong("That is not the value.", pattern=ratio_pattern(given.value, expected.value))
+            return wrong("number.close")
+        return wrong("number.not-right", pattern=ratio_pattern(given.value, expected.value))
 
     def describe(self, expected: NumericAnswer) -> str:
         return self.shown(expected.value)
 
-    def revive(self, given: NumericAnswer, reference: Reference, verdict: Verdict) -> float | None:
-        slips = [slip[0] for slip in self.slips(given.value, reference.reading.value)]
-        return given.value if verdict.credit or verdict.mistake in slips else None
+    def rebuild_answer(
+        self, given: NumericAnswer, reference: Reference[NumericAnswer], verdict: Verdict
+    ) -> list[Any]:
+        slips = {code for code, _ in self.slips(given.value, reference.reading.value)}
+        slipped = any(each.message.code in slips for each in verdict.diagnoses)
+        return [given.value] if verdict.credit or slipped else []
 
     def value(self, given: NumericAnswer) -> float:
         return given.value
@@ -192,14 +170,14 @@ class Number(Precise):
     def rounded(self, answer: Any) -> float:
         return float(self.shown(self.expect(answer).value))
 
-    def allowing(self, expected: NumericAnswer, by_hand: NumericAnswer) -> NumericAnswer:
+    def with_rounding_allowance(
+        self, expected: NumericAnswer, by_hand: NumericAnswer
+    ) -> NumericAnswer:
         return replace(expected, by_hand=by_hand.value)
 
 
 @dataclass(frozen=True)
-class Count(Kind):
-    numeric: ClassVar[bool] = True
-
+class Count(NumericKind[float]):
     def instruction(self) -> str:
         return "Give a whole number."
 
@@ -211,17 +189,15 @@ class Count(Kind):
 
     def screen(self, given: float) -> Verdict | None:
         if not given.is_integer():
-            return Verdict(
-                Status.MALFORMED, (as_written("A count is a whole number.", "not-whole"),)
-            )
-        return wrong("A count cannot be negative.", "out-of-range") if given < 0 else None
+            return Malformed("number.not-whole").verdict
+        return wrong("number.negative-count") if given < 0 else None
 
     def diagnose(self, given: float, reference: Reference) -> Verdict:
         gap = given - reference.reading
         pattern = f"{abs(gap):.0f} too {'many' if gap > 0 else 'few'}"
         if abs(gap) > 3:
             pattern = ratio_pattern(given, reference.reading)
-        return wrong("That is not the count.", pattern=pattern)
+        return self.screen(given) or wrong("number.count-not-right", pattern=pattern)
 
     def describe(self, expected: float) -> str:
         return f"{expected:.0f}"

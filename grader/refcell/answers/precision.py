@@ -2,24 +2,22 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from refcell.answers.kind import Kind
+from refcell.answers.kind import NumericKind, Reading
 from refcell.errors import RefcellError
+from refcell.wording.message import message
 
 # In units of the last place asked for: a half for rounding, and a tenth for hand arithmetic.
 TOLERANCE = 0.6
-# Spelt out, so that no message holds a numeral that might be somebody's answer.
-COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 
 
 @dataclass(frozen=True)
-class Precise(Kind):
+class Precise(NumericKind[Reading]):
     """A kind made of numbers, asked for to some `decimals` or significant `digits`."""
 
     decimals: int | None = None
     digits: int | None = None
-    numeric: ClassVar[bool] = True
     usual: ClassVar[tuple[str, int]] = ("digits", 4)
 
     def __post_init__(self) -> None:
@@ -31,11 +29,13 @@ class Precise(Kind):
 
     def precision(self) -> str:
         """The end of the sentence "Give it ..."."""
-        if self.decimals == 0:
-            return "to the nearest whole number or better"
-        count = self.digits or self.decimals or 0
-        what = "significant figure" if self.digits else "decimal place"
-        return f"to at least {COUNTS[count]} {what}{'s' if count > 1 else ''}"
+        return str(message(self.asked["precision"], **self.asked))
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The values that word `{precision:says}` in a message."""
+        code = "to-digits" if self.digits else "to-decimals" if self.decimals else "to-whole"
+        return {"precision": f"number.{code}", "count": self.digits or self.decimals}
 
     def places(self, value: float) -> int:
         """The decimal places asked for in a value of this size."""
@@ -44,6 +44,7 @@ class Precise(Kind):
         return self.digits - 1 - math.floor(math.log10(abs(value))) if value else 12
 
     def unit(self, value: float) -> float:
+        """One unit in the last place asked for."""
         return 10.0 ** -self.places(value)
 
     def agrees(self, given: float, expected: float) -> bool:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from refcell.answers.evidence import Evidence
-from refcell.answers.kind import Reference, wrong
 from refcell.answers.number import Number, NumericAnswer, Slip, read_number
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Verdict, wrong
 
 EPSILON = sys.float_info.epsilon
 
@@ -18,7 +17,6 @@ EPSILON = sys.float_info.epsilon
 class Probability(Number):
     usual: ClassVar[tuple[str, int]] = ("decimals", 4)
     noun: ClassVar[str] = "probability"
-    suspects: ClassVar[str] = "the odds, the log-odds or a percentage"
 
     def instruction(self) -> str:
         return f"Give a number between 0 and 1, {self.precision()}."
@@ -29,12 +27,11 @@ class Probability(Number):
     def screen(self, given: NumericAnswer) -> Verdict | None:
         if -1e-12 <= given.value <= 1 + 1e-12:
             return None
-        beyond = "above one" if given.value > 1 else "negative"
-        return wrong(f"A {self.noun} cannot be {beyond}. Is this {self.suspects}?", "out-of-range")
+        beyond = "above-one" if given.value > 1 else "negative"
+        return wrong(f"number.{self.noun}-{beyond}")
 
     def slips(self, given: float, expected: float) -> Iterator[Slip]:
-        message = "That is the probability of the opposite event. Check which outcome is asked for."
-        yield "event-flipped", 1 - given, message
+        yield "number.event-flipped", 1 - given
         yield from super().slips(given, expected)
 
 
@@ -42,7 +39,6 @@ class Probability(Number):
 class PValue(Probability):
     usual: ClassVar[tuple[str, int]] = ("digits", 3)
     noun: ClassVar[str] = "p-value"
-    suspects: ClassVar[str] = "the test statistic"
 
     def instruction(self) -> str:
         return f"Give the p-value {self.precision()}, however small it is."
@@ -62,21 +58,16 @@ class PValue(Probability):
 
     def slips(self, given: float, expected: float) -> Iterator[Slip]:
         if 0.001 < expected < 0.999:
-            yield "wrong-tail", 1 - given, "That is the area on the other side of the statistic."
+            yield "number.other-tail", 1 - given
         yield from Number.slips(self, given, expected)
 
     def screen(self, given: NumericAnswer) -> Verdict | None:
         if given.value == 0 and self.digits:
-            return wrong(
-                "A p-value is not exactly zero. A printed table rounds it, and `1 - cdf` loses it: "
-                "take it from the result itself, or use `sf`.",
-                "p-value-zero",
-            )
+            return wrong("number.p-value-zero")
         return super().screen(given)
 
-    def diagnose(self, given: NumericAnswer, reference: Reference) -> Verdict:
+    def compare(self, given: NumericAnswer, expected: NumericAnswer) -> Verdict:
         lost = given.value <= 100 * EPSILON and (given.value * 2 / EPSILON % 1 == 0)
-        if lost and given.value > 0 and reference.reading.value <= 100 * EPSILON:
-            message = "`1 - cdf` loses the digits of so small a p-value. Use `sf` instead."
-            return wrong(message, "p-value-zero")
-        return super().diagnose(given, reference)
+        if lost and given.value > 0 and expected.value <= 100 * EPSILON:
+            return wrong("number.p-value-lost")
+        return super().compare(given, expected)

@@ -8,50 +8,38 @@ from typing import Any
 import numpy as np
 
 from refcell.answers.evidence import MAX_TEXT, MAX_VALUES, Evidence
-from refcell.answers.kind import Malformed
+from refcell.answers.verdict import Malformed
+from refcell.wording.message import message
 
-SORTS = {
-    "blank": "blank",
-    "bool": "True or False",
-    "list": "a list",
-    "model": "a model",
-    "named": "a collection of named values",
-    "none": "`None` (which is what `print`, `plt.show()` and a function with no `return` give)",
-    "not-finite": "a missing or infinite value",
-    "number": "a number",
-    "plot": "a plot",
-    "set": "a set",
-    "table": "a table",
-    "text": "text",
-}
 UNCALLED = ("method", "function", "builtin_function_or_method")
 NUMERAL = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 
 Cell = float | bool | str | None
 
 
-def sort_of(evidence: Evidence) -> str:
-    """What the learner handed in, to complete "This is ..."."""
+def sort_of(evidence: Evidence) -> dict[str, str]:
+    """The values that word `{sort:says}`: what the learner handed in."""
     if evidence["type"] != "other":
-        return SORTS[evidence["type"]]
+        return {"sort": message(f"sort.{evidence['type']}").code}
     if evidence["name"] in UNCALLED:
-        return "a function that was never called (add its brackets)"
-    return f"an object of type {quoted(evidence['name'])}"
+        return {"sort": "sort.uncalled"}
+    return {"sort": "sort.other", "type_name": short_name(evidence["name"])}
 
 
-def not_a(wanted: str, evidence: Evidence) -> Malformed:
-    return Malformed(f"The question asks for {wanted}, but this is {sort_of(evidence)}.")
+def not_a(wanted: str, evidence: Evidence, **values: Any) -> Malformed:
+    """The error for the wrong sort of answer. `wanted` is a name in wording/sort.toml."""
+    return Malformed("answer.wrong-sort", wanted=f"sort.{wanted}", **sort_of(evidence), **values)
+
+
+def short_name(text: str) -> str:
+    """An untrusted name, made safe and short enough to quote in a message."""
+    return span_text(text, 60) or "?"
 
 
 def span_text(text: Any, most: int = 200) -> str:
     """Untrusted text, made safe to go inside a `code` span."""
     safe = (c if c.isprintable() and c != "`" else " " for c in checked(text, str)[:most])
     return "".join(safe).strip()
-
-
-def quoted(text: str) -> str:
-    """Untrusted text as a short code span."""
-    return f"`{span_text(text, 60) or '?'}`"
 
 
 def checked(value: Any, sort: type) -> Any:

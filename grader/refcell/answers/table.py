@@ -9,12 +9,12 @@ import pandas as pd
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.grid import Column, Grid, alignments, is_text, read_grid
-from refcell.answers.kind import Reference, partly, wrong
+from refcell.answers.kind import Reference
 from refcell.answers.names import pair_names, simplified_label
 from refcell.answers.number import Number, NumericAnswer
 from refcell.answers.precision import Precise
-from refcell.answers.reading import quoted
-from refcell.answers.verdict import Verdict
+from refcell.answers.reading import short_name
+from refcell.answers.verdict import Verdict, after, diagnosis, partly, wrong
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Table(Precise):
+class Table(Precise[Grid]):
     usual: ClassVar[tuple[str, int]] = ("decimals", 3)
 
     @property
@@ -132,33 +132,31 @@ class Table(Precise):
         layout = self._best(given, reference.reading)
         if layout is None:
             return _about_rows(len(given.rows) - len(reference.reading.rows))
-        verdict = (
-            _about_coding(layout) or _about_columns(layout) or self._about_cells(layout, reference)
-        )
+        verdict = _about_coding(layout) or _about_columns(layout) or self._about_cells(layout)
         return partly(self.share(given, reference.reading), verdict)
 
-    def _about_cells(self, layout: Layout, reference: Reference) -> Verdict:
+    def _about_cells(self, layout: Layout) -> Verdict:
         column, row = layout.faults[0]
         given, expected = (
             layout.given.columns[layout.pairs[column]],
             layout.expected.columns[column],
         )
-        name = quoted(layout.given.names[layout.pairs[column]])
-        place = f", first in row {quoted(layout.given.rows[row])}" * layout.expected.labelled
+        place = {"column": short_name(layout.given.names[layout.pairs[column]])}
+        if layout.expected.labelled:
+            place["row"] = short_name(layout.given.rows[row])
+        where = "cell" if "row" in place else "column"
         a, b = given[row], expected[row]
         if isinstance(a, float) and isinstance(b, float) and not b.is_integer():
-            verdict = self.cell.diagnose(
-                NumericAnswer(a), Reference(b, NumericAnswer(b), reference.givens)
-            )
+            verdict = self.cell.compare(NumericAnswer(a), NumericAnswer(b))
             if verdict.mistake:
-                return wrong(f"In column {name}{place}: {verdict.message}", verdict.mistake)
+                return after(diagnosis(f"table.in-{where}", **place), verdict)
         if (
             not any(self._differences(_sorted(given), _sorted(expected)))
             and not layout.expected.is_indicator
         ):
-            return wrong(f"Column {name} has the right values, but in the wrong rows.", "row-order")
+            return wrong("table.row-order", **place)
         pattern = f"column {layout.expected.names[column]}"
-        return wrong(f"Column {name} is not right{place}.", pattern=pattern)
+        return wrong(f"table.{where}-not-right", pattern, **place)
 
     def describe(self, expected: Grid) -> str:
         def shown(value: float) -> str:
@@ -170,9 +168,11 @@ class Table(Precise):
         cells = list(zip(*given.columns, strict=True))
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
-    def revive(self, given: Grid, reference: Reference, verdict: Verdict) -> Any | None:
+    def rebuild_answer(
+        self, given: Grid, reference: Reference[Grid], verdict: Verdict
+    ) -> list[Any]:
         """A table that is short of digits stands for the right one, until `as_typed`."""
-        return reference.answer if verdict.mistake in ("more-digits", "last-digit") else None
+        return [reference.answer] if verdict.mistake in ("more-digits", "last-digit") else []
 
     def as_typed(self, given: Grid, answer: Any, accepted: Sequence[Grid]) -> Any:
         layout = self._best(given, self.expect(answer))
@@ -189,6 +189,8 @@ class Table(Precise):
         return answer if typed.equals(answer) else typed
 
     def rounded(self, answer: Any) -> Any:
+        if not isinstance(answer, pd.DataFrame | pd.Series):
+            return answer
         return answer.map(lambda cell: float(self.shown(cell)) if isinstance(cell, float) else cell)
 
 
@@ -198,10 +200,10 @@ def _sorted(column: Column) -> Column:
 
 def _about_rows(surplus: int) -> Verdict:
     if not surplus:
-        return wrong("The rows or columns are not the ones asked for.", pattern="other labels")
+        return wrong("table.other-labels", pattern="other labels")
     if surplus > 0:
-        return wrong("The table has too many rows. Check which ones are asked for.", "wrong-rows")
-    return wrong("The table has too few rows. Has a group or a row been dropped?", "wrong-rows")
+        return wrong("table.too-many-rows")
+    return wrong("table.too-few-rows")
 
 
 def _about_coding(layout: Layout) -> Verdict | None:
@@ -213,29 +215,23 @@ def _about_coding(layout: Layout) -> Verdict | None:
     missing = [layout.expected.columns[i] for i in layout.missing()]
     if not given.is_indicator:
         if len(missing) > 1 and len(extra) == 1:
-            message = "One column of codes treats the levels as amounts. Give each an indicator."
-            return wrong(message, "factor-as-number")
+            return wrong("table.codes")
         return None
     varying = [column for column in layout.expected.numbers() if len(set(column)) > 1]
     reference = tuple(float(not any(row)) for row in zip(*varying, strict=True))
     if extra == [reference] and not missing:
-        return wrong(
-            "Every level has an indicator, so together they repeat the intercept. "
-            "The reference level needs none.",
-            "dummy-trap",
-        )
+        return wrong("table.dummy-trap")
     if extra == [reference] and len(missing) == 1:
-        message = "This coding leaves out a different level from the reference that is asked for."
-        return wrong(message, "wrong-reference")
+        return wrong("table.wrong-reference")
     if [set(column) for column in missing] == [{1}] and not extra:
-        return wrong("The intercept's column is missing.", "no-intercept")
+        return wrong("table.no-intercept")
     return None
 
 
 def _about_columns(layout: Layout) -> Verdict | None:
-    extra = [quoted(layout.given.names[j]) for j in layout.extra()]
+    extra = [short_name(layout.given.names[j]) for j in layout.extra()]
     if layout.missing() and extra:
-        return wrong(f"Column {extra[0]} is not right.", pattern="other columns")
+        return wrong("table.column-not-right", "other columns", column=extra[0])
     if layout.missing():
-        return wrong("The table has too few columns.", "missing-column")
-    return wrong(f"Column {extra[0]} is not asked for.", "extra-column") if extra else None
+        return wrong("table.missing-column")
+    return wrong("table.extra-column", column=extra[0]) if extra else None

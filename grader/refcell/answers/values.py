@@ -4,14 +4,22 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import Any
 
 from refcell.answers.evidence import Evidence, is_blank
-from refcell.answers.kind import Kind, Malformed, Reference, partly, wrong
+from refcell.answers.kind import Kind, NumericKind, Reference
 from refcell.answers.names import are_positions, pair_initials, pair_names
 from refcell.answers.precision import Precise
-from refcell.answers.reading import entries, not_a, quoted, transposed
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.reading import entries, not_a, transposed
+from refcell.answers.verdict import (
+    Malformed,
+    Status,
+    Verdict,
+    after,
+    diagnosis,
+    partly,
+    wrong,
+)
 from refcell.errors import RefcellError
 from refcell.wording.message import listed
 
@@ -24,18 +32,15 @@ def _present(reading: Any) -> bool:
 
 
 def _about(name: str, verdict: Verdict) -> Verdict:
+    """A verdict on one value, as a verdict on the whole answer that says which value it means."""
+    first, *rest = verdict.diagnoses
     pattern = verdict.pattern and f"{name}: {verdict.pattern}"
-    return replace(
-        verdict,
-        diagnoses=(as_written(f"{quoted(name)}: {verdict.message}", verdict.mistake),),
-        pattern=pattern,
-    )
+    return replace(verdict, diagnoses=(replace(first, about=(name,)), *rest), pattern=pattern)
 
 
 @dataclass(frozen=True, init=False)
-class Values(Kind):
+class Values(NumericKind[Parts]):
     parts: Mapping[str, Kind]
-    numeric: ClassVar[bool] = True
 
     def __init__(self, parts: Mapping[str, Kind] | None = None, /, **named: Kind) -> None:
         every = {str(name): kind for name, kind in {**(parts or {}), **named}.items()}
@@ -49,7 +54,7 @@ class Values(Kind):
     def instruction(self) -> str:
         groups: dict[str, list[str]] = {}
         for name, kind in self.parts.items():
-            groups.setdefault(kind.instruction(), []).append(quoted(name))
+            groups.setdefault(kind.instruction(), []).append(f"`{name}`")
         each = [
             f"For {'each of ' * (len(names) > 1)}{listed(names)}, {text[:1].lower()}{text[1:]}"
             for text, names in groups.items()
@@ -67,16 +72,16 @@ class Values(Kind):
         found = self._find(evidence)
         readings = {name: self._read(name, found.get(name)) for name in self.parts}
         if not any(map(_present, readings.values())):
-            verdict = self.screen(readings)
-            assert verdict
-            raise Malformed(verdict.message)
+            name, problem = next(iter(readings.items()))
+            problem.verdict = _about(name, problem.verdict)
+            raise problem
         return readings
 
     def _read(self, name: str, item: Evidence | None) -> Any:
         if item is None:
-            return Malformed("There is no value under this name.", "incomplete")
+            return Malformed("values.no-such-name")
         if is_blank(item):
-            return Malformed("This is still blank.", "incomplete")
+            return Malformed("values.blank")
         try:
             return self.parts[name].read(item)
         except Malformed as problem:
@@ -85,12 +90,11 @@ class Values(Kind):
     def _find(self, evidence: Evidence) -> dict[str, Evidence]:
         """Each part's evidence: by name where there are names, and otherwise in order."""
         wanted = list(self.parts)
-        keys = listed([quoted(name) for name in wanted])
         inside = entries(evidence)
         if not inside or evidence["type"] == "set":
             if len(wanted) == 1:
                 return {wanted[0]: evidence}
-            raise not_a(f"a dictionary of {keys}", evidence)
+            raise not_a("dictionary", evidence, names=wanted)
         layouts = [inside]
         if evidence["type"] == "table":
             layouts.append(entries(transposed(evidence)) or inside)
@@ -103,7 +107,7 @@ class Values(Kind):
                 (spare,) = set(range(len(items))) - set(pairs.values())
                 pairs = {i: pairs.get(i, spare) for i in range(len(wanted))}
         if not pairs:
-            raise Malformed(f"Give the values in a dictionary, under the names {keys}.")
+            raise Malformed("values.other-names", names=wanted)
         return {wanted[i]: items[j] for i, j in pairs.items()}
 
     def _agrees(self, name: str, given: Any, expected: Any) -> bool:
@@ -118,25 +122,21 @@ class Values(Kind):
     def share(self, given: Parts, expected: Parts) -> float:
         return 1 - len(self._faulty(given, expected)) / len(self.parts)
 
-    def _explained(self, given: Parts, mistaken: Parts, expected: Parts) -> list[str]:
+    def explained_by(self, given: Parts, mistaken: Parts, expected: Parts) -> list[str]:
         """The wrong values that a mistake accounts for, unless any value speaks against it."""
         changed = self._faulty(mistaken, expected)
         filled = [name for name in changed if _present(given[name]) and _present(mistaken[name])]
         for name in filled:
             kind, three = self.parts[name], (given[name], mistaken[name], expected[name])
-            if not kind.matches(*three[:2]) and not kind.suggests(*three):
+            if not kind.matches(*three[:2]) and not (
+                isinstance(kind, NumericKind) and kind.explained_by(*three)
+            ):
                 return []
         names = [name for name in self._faulty(given, expected) if name in filled]
         kinds = [self.parts[name] for name in names]
         if filled != changed:  # a count may agree by chance, so it cannot speak for blank values
             kinds = [kind for kind in kinds if isinstance(kind, Precise)]
-        return names if any(kind.numeric for kind in kinds) else []
-
-    def suggests(self, given: Parts, mistaken: Parts, expected: Parts) -> bool:
-        return bool(self._explained(given, mistaken, expected))
-
-    def concerning(self, given: Parts, mistaken: Parts, expected: Parts) -> str:
-        return f"{listed([quoted(name) for name in self._explained(given, mistaken, expected)])}: "
+        return names if any(isinstance(kind, NumericKind) for kind in kinds) else []
 
     def screen(self, given: Parts) -> Verdict | None:
         for name, kind in self.parts.items():
@@ -152,10 +152,7 @@ class Values(Kind):
     def _verdict(self, name: str, given: Parts, reference: Reference) -> Verdict:
         if not _present(given[name]):
             return given[name].verdict
-        return self.parts[name].assess(given[name], self._reference(name, reference))
-
-    def assess(self, given: Parts, reference: Reference) -> Verdict:
-        return self.diagnose(given, reference)
+        return self.parts[name].diagnose(given[name], self._reference(name, reference))
 
     def diagnose(self, given: Parts, reference: Reference) -> Verdict:
         expected = reference.reading
@@ -168,53 +165,62 @@ class Values(Kind):
             first = replace(first, pattern="the wrong sort of thing")
         first = _about(name, first)
         for a, b in combinations(faulty, 2):
-            alike = type(self.parts[a]) is type(self.parts[b]) and self.parts[a].numeric
+            alike = type(self.parts[a]) is type(self.parts[b]) and isinstance(
+                self.parts[a], NumericKind
+            )
             if (
                 alike
                 and self._agrees(a, given[b], expected[a])
                 and self._agrees(b, given[a], expected[b])
             ):
-                first = wrong(f"{quoted(a)} and {quoted(b)} have changed places.", "swapped")
+                first = wrong("values.swapped", names=[a, b])
                 break
-        if right := [quoted(name) for name in self.parts if name not in faulty]:
-            praise = f"{listed(right)} {'are' if len(right) > 1 else 'is'} right."
-            first = replace(first, diagnoses=(as_written(praise), *first.diagnoses))
+        if right := [name for name in self.parts if name not in faulty]:
+            first = after(diagnosis("values.right", names=right), first)
         earned = len(right) + sum(verdict.credit for verdict in verdicts.values())
         return partly(earned / len(self.parts), first)
 
     def describe(self, expected: Parts) -> str:
         return "; ".join(f"{name} = {k.describe(expected[name])}" for name, k in self.parts.items())
 
-    def revive(self, given: Parts, reference: Reference, verdict: Verdict) -> Any | None:
+    def rebuild_answer(
+        self, given: Parts, reference: Reference[Parts], verdict: Verdict
+    ) -> list[Any]:
         own: dict[str, Any] = {}
         for name in self._faulty(given, reference.reading):
             if _present(given[name]):
-                fault = self._verdict(name, given, reference)
-                part = self.parts[name].revive(given[name], self._reference(name, reference), fault)
-                own |= {} if part is None else {name: part}
-        return self.value(reference.reading) | own if own else None
+                kind, fault = self.parts[name], self._verdict(name, given, reference)
+                for value in kind.rebuild_answer(
+                    given[name], self._reference(name, reference), fault
+                ):
+                    own.setdefault(name, value)
+        return [self.value(reference.reading) | own] if own else []
 
     def value(self, given: Parts) -> dict[str, Any]:
         present = (name for name in self.parts if _present(given[name]))
         return {name: self.parts[name].value(given[name]) for name in present}
 
+    @property
+    def numeric_parts(self) -> dict[str, NumericKind[Any]]:
+        return {name: kind for name, kind in self.parts.items() if isinstance(kind, NumericKind)}
+
     def as_typed(self, given: Parts, answer: Any, accepted: Sequence[Parts]) -> Any:
         exact = self.value(self.expect(answer))
         typed = dict(exact)
-        for name in exact:
-            if _present(given[name]):
+        for name, kind in self.numeric_parts.items():
+            if name in exact and _present(given[name]):
                 readings = [each[name] for each in accepted if _present(each[name])]
-                typed[name] = self.parts[name].as_typed(given[name], exact[name], readings)
+                typed[name] = kind.as_typed(given[name], exact[name], readings)
         return answer if typed == exact else typed
 
     def rounded(self, answer: Any) -> dict[str, Any]:
         exact = self.value(self.expect(answer))
-        return {name: self.parts[name].rounded(value) for name, value in exact.items()}
+        numeric = self.numeric_parts.items()
+        return exact | {name: kind.rounded(exact[name]) for name, kind in numeric if name in exact}
 
-    def allowing(self, expected: Parts, by_hand: Parts) -> Parts:
-        return {
-            name: kind.allowing(expected[name], by_hand[name])
+    def with_rounding_allowance(self, expected: Parts, by_hand: Parts) -> Parts:
+        return expected | {
+            name: kind.with_rounding_allowance(expected[name], by_hand[name])
+            for name, kind in self.numeric_parts.items()
             if _present(by_hand[name])
-            else expected[name]
-            for name, kind in self.parts.items()
         }

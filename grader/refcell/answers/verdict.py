@@ -58,3 +58,31 @@ class Verdict:
     def mistake(self) -> str | None:
         """The id of the first named cause."""
         return next((each.mistake for each in self.diagnoses if each.mistake), None)
+
+
+UNATTEMPTED = Verdict(Status.UNATTEMPTED, (diagnosis("answer.unattempted"),))
+
+
+def wrong(code: str, /, pattern: str | None = None, **values: Any) -> Verdict:
+    """The verdict that an answer is wrong. Give a `pattern` if the code names no mistake."""
+    return Verdict(Status.WRONG, (diagnosis(code, **values),), pattern=pattern)
+
+
+def partly(credit: float, verdict: Verdict) -> Verdict:
+    """The same diagnoses, with a share of the points."""
+    return replace(verdict, status=Status.PARTLY_RIGHT if credit else Status.WRONG, credit=credit)
+
+
+def after(first: Diagnosis, verdict: Verdict) -> Verdict:
+    """The same verdict, with one more diagnosis in front."""
+    return replace(verdict, diagnoses=(first, *verdict.diagnoses))
+
+
+class Malformed(Exception):
+    """The evidence is the wrong sort of thing to judge. The code says why, for the learner."""
+
+    def __init__(self, code: str, /, **values: Any) -> None:
+        self.verdict = Verdict(Status.MALFORMED, (diagnosis(code, **values),))
+
+    def __str__(self) -> str:
+        return self.verdict.message

@@ -9,7 +9,7 @@ from refcell.answers.reading import checked, not_a
 
 
 @dataclass(frozen=True)
-class Written(Kind):
+class Written(Kind[str]):
     def instruction(self) -> str:
         return "Answer in your own words."
 
@@ -18,8 +18,11 @@ class Written(Kind):
 
     def read(self, evidence: Evidence) -> str:
         if evidence["type"] != "text":
-            raise not_a("a few sentences", evidence)
+            raise not_a("sentences", evidence)
         return checked(evidence["value"], str)
+
+    def matches(self, given: str, expected: str) -> bool:
+        return False  # no program judges words
 
     def describe(self, expected: str) -> str:
         return inspect.cleandoc(expected)

@@ -18,7 +18,7 @@ from refcell.sheets.data_set import read_data_set
 CLUTTER = shutil.ignore_patterns("__pycache__", ".*")
 # The part of the package that students run. It needs only the scientific libraries and IPython.
 HANDED_OUT = [
-    *("__init__.py", "public.py", "errors.py", "files.py", "silence.py", "text.py"),
+    *("__init__.py", "public.py", "errors.py", "files.py", "formats.py", "silence.py", "text.py"),
     *("wording", "answers", "exercises", "checking", "notebook"),
 ]
 

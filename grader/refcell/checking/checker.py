@@ -5,22 +5,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from refcell.answers.evidence import MAX_EVIDENCE_BYTES, is_blank
-from refcell.answers.kind import Kind, Malformed
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.kind import Kind
+from refcell.answers.reading import span_text
+from refcell.answers.verdict import UNATTEMPTED, Malformed, Status, Verdict, diagnosis
 from refcell.answers.written import Written
 from refcell.checking.evaluation import Evaluation
 from refcell.checking.follow_through import Outcome, own_variants, with_reminder
 from refcell.checking.key import Key
-from refcell.errors import RefcellError
+from refcell.errors import LibraryChanged, RefcellError, log
 from refcell.exercises.declaration import Exercise
 from refcell.silence import backstage, silenced
 
-UNATTEMPTED = Verdict(Status.UNATTEMPTED, (as_written("Not attempted yet."),))
-DAMAGED = Verdict(Status.MALFORMED, (as_written("This answer could not be read."),))
-TOO_LARGE = Verdict(
-    Status.MALFORMED, (as_written("This is far larger than any answer. Pick out what is asked."),)
-)
-FOR_A_PERSON = Verdict(Status.FAULT, (as_written("A written answer is marked by a person."),))
+DAMAGED = Malformed("answer.damaged").verdict
+TOO_LARGE = Malformed("answer.too-large").verdict
+FOR_A_PERSON = Verdict(Status.FAULT, (diagnosis("answer.for-a-person"),))
 
 
 def screen(kind: Kind, evidence: Any) -> Verdict | None:
@@ -49,6 +47,8 @@ def _read(kind: Kind, evidence: Any, text: str | None) -> Any:
     if is_blank(evidence):
         return UNATTEMPTED
     try:
+        if evidence["type"] == "capture-failed":
+            return _fault(LibraryChanged(span_text(evidence["cause"])))
         return kind.read(evidence)
     except Malformed as problem:
         return problem.verdict
@@ -106,7 +106,7 @@ class Checker:
 
 
 def _fault(error: Exception) -> Verdict:
-    cause = str(error) if isinstance(error, RefcellError) else f"{type(error).__name__}: {error}"
-    return Verdict(
-        Status.FAULT, (as_written(f"The checker failed, through no fault of yours. {cause}"),)
-    )
+    log.error("The checker failed", exc_info=error)
+    worded = isinstance(error, RefcellError | LibraryChanged)
+    cause = str(error) if worded else f"{type(error).__name__}: {error}"
+    return Verdict(Status.FAULT, (diagnosis("answer.checker-failed", cause=cause),))

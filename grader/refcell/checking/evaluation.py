@@ -1,26 +1,21 @@
 """Decides on one readable answer: right in some way, a named mistake, or simply wrong."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from refcell.answers.kind import Reference, partly, wrong
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.kind import NumericKind, Reference
+from refcell.answers.verdict import Diagnosis, Status, Verdict, as_written, diagnosis, partly
 from refcell.checking.follow_through import KeyVariant, Outcome
-from refcell.checking.hand_rounding import allowing_for_rounding
+from refcell.checking.hand_rounding import with_rounding_allowance
 from refcell.checking.key import Key
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise, Mistake
 
 NEARLY_RIGHT = ("more-digits", "rounded-early", "last-digit")
-DROPNA = (
-    "This comes from too few rows. A blanket `dropna()` also drops the rows that have gaps only in "
-    "columns which you do not use."
-)
 
 
 class Evaluation:
@@ -28,7 +23,7 @@ class Evaluation:
 
     def __init__(self, key: Key, each: Exercise, given: Any, own: Iterable[KeyVariant]) -> None:
         self.key, self.each, self.kind, self.given, self.own = key, each, each.kind, given, own
-        self.complaint: str | None = None
+        self.complaint: Diagnosis | None = None
 
     def decide(self) -> Outcome:
         exact = self.key.reference(self.each.id)
@@ -42,10 +37,12 @@ class Evaluation:
         for one in self.each.also:  # a fault, if a right answer could not be worked out
             self.key.reference(self.each.id, one.compute)
         for variant, mistake, mistaken in self._mistakes():
-            if self.kind.resembles(self.given, mistaken.reading):
-                return self._mistaken(variant, mistake, mistaken)
+            if self.kind.shows_mistake(self.given, mistaken.reading):
+                return self._mistaken(variant, as_written(mistake.message, mistake.id), mistaken)
         if self.complaint:
-            return Outcome(wrong(self.complaint, pattern="refused by the rule"), self.each)
+            return Outcome(
+                Verdict(Status.WRONG, (self.complaint,), pattern="refused by the rule"), self.each
+            )
         return self._built_in()
 
     @cached_property
@@ -57,7 +54,7 @@ class Evaluation:
     def right_answers(self) -> list[tuple[KeyVariant, Reference]]:
         found = []
         for variant in self.variants:
-            found.append((variant, allowing_for_rounding(variant.key, self.each)))
+            found.append((variant, with_rounding_allowance(variant.key, self.each)))
             others = (self._try(variant.key, one.compute) for one in self.each.also)
             found += [(variant, other) for other in others if other]
         return found
@@ -69,10 +66,7 @@ class Evaluation:
             return None
 
     def _right(self, variant: KeyVariant, reference: Reference) -> Outcome:
-        message = (
-            f"Right, given your answer to `{variant.follows}`." if variant.follows else "Right."
-        )
-        verdict = Verdict(Status.RIGHT, (as_written(message),), 1.0, follows=variant.follows)
+        verdict = Verdict(Status.RIGHT, credit=1.0, follows=variant.follows)
         return Outcome(
             verdict, self.each, self.given, lambda: [reference.answer], (reference.reading,)
         )
@@ -86,10 +80,11 @@ class Evaluation:
                 complaint = variant.key.call(self.each.rule, **{self.each.id: choice})
             except RefcellError:
                 self.key.call(self.each.rule)  # a fault, if it fails on the reference's choice too
-                complaint = "The calculation in the question cannot be done with that choice."
+                self.complaint = diagnosis("answer.choice-unusable")
+                continue
             if complaint is None:
                 return self._right(variant, Reference(choice, self.given, {}))
-            self.complaint = str(complaint)
+            self.complaint = as_written(str(complaint))
         return None
 
     def _mistakes(self) -> Iterator[tuple[KeyVariant, Mistake, Reference]]:
@@ -102,9 +97,9 @@ class Evaluation:
     def _right_on(self, variant: KeyVariant) -> Any:
         return next(found.reading for one, found in self.right_answers if one is variant)
 
-    def _mistaken(self, variant: KeyVariant, mistake: Mistake, mistaken: Reference) -> Outcome:
+    def _mistaken(self, variant: KeyVariant, named: Diagnosis, mistaken: Reference) -> Outcome:
         right = self._right_on(variant)
-        verdict = replace(wrong(mistake.message, mistake.id), follows=variant.follows)
+        verdict = Verdict(Status.WRONG, (named,), follows=variant.follows)
         verdict = partly(self.kind.share(self.given, right), verdict)
         return Outcome(
             verdict, self.each, self.given, lambda: [mistaken.answer], (mistaken.reading, right)
@@ -112,36 +107,34 @@ class Evaluation:
 
     def _built_in(self) -> Outcome:
         """The kindest verdict that any right answer gives."""
-        assessed = [(self.kind.assess(self.given, ref), b, ref) for b, ref in self.right_answers]
+        assessed = [(self.kind.diagnose(self.given, ref), b, ref) for b, ref in self.right_answers]
         verdict, variant, reference = max(assessed, key=lambda a: (a[0].credit, bool(a[0].mistake)))
         verdict = replace(verdict, follows=variant.follows)
         if (likely := self._likely(verdict, reference)) is not None:
             return likely
 
-        def revived() -> list[Any]:
-            with suppress(Exception):  # a model that cannot be refitted is not followed
-                if forms := self.kind.revivals(self.given, reference, verdict):
-                    return forms
+        def rebuilt() -> list[Any]:
+            if forms := self.kind.rebuild_answer(self.given, reference, verdict):
+                return forms
             return [reference.answer] if verdict.credit else []  # its right parts still count
 
-        return Outcome(verdict, self.each, self.given, revived, (reference.reading,))
+        return Outcome(verdict, self.each, self.given, rebuilt, (reference.reading,))
 
     def _likely(self, verdict: Verdict, reference: Reference) -> Outcome | None:
         """A looser fit to a declared mistake, or the work of a blanket `dropna`."""
-        if not self.kind.numeric or verdict.mistake in NEARLY_RIGHT:
+        if not isinstance(self.kind, NumericKind) or verdict.mistake in NEARLY_RIGHT:
             return None
         for variant, mistake, mistaken in self._mistakes():
             three = self.given, mistaken.reading, self._right_on(variant)
-            if self.kind.suggests(*three):
-                message = self.kind.concerning(*three) + mistake.message
-                outcome = self._mistaken(variant, replace(mistake, message=message), mistaken)
+            if names := self.kind.explained_by(*three):
+                named = as_written(mistake.message, mistake.id)
+                named = replace(named, about=tuple(filter(None, names)))
+                outcome = self._mistaken(variant, named, mistaken)
                 credit = max(verdict.credit, outcome.verdict.credit)
                 return replace(outcome, verdict=partly(credit, outcome.verdict))
         frames = {n: v for n, v in reference.givens.items() if isinstance(v, pd.DataFrame)}
         complete = {name: v.dropna() for name, v in frames.items() if v.isna().any(axis=None)}
         dropped = self._try(self.key.assuming(complete)) if complete else None
         if dropped and self.kind.matches(self.given, dropped.reading):
-            return self._mistaken(
-                self.variants[0], Mistake("wrong-rows", DROPNA, self.each.solve), dropped
-            )
+            return self._mistaken(self.variants[0], diagnosis("answer.dropna"), dropped)
         return None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from refcell.answers.verdict import Verdict, as_written
+from refcell.answers.kind import NumericKind
+from refcell.answers.verdict import Verdict, diagnosis
 from refcell.checking.key import Key
 from refcell.exercises.declaration import Exercise, parameters
 
@@ -17,13 +18,13 @@ class Outcome:
     verdict: Verdict
     exercise: Exercise
     given: Any = None  # the learner's reading
-    revive: Callable[[], list[Any]] = list  # put off, since it may refit a model
+    rebuild: Callable[[], list[Any]] = list  # put off, since it may refit a model
     accepted: tuple[Any, ...] = ()  # the readings that account for theirs, or for parts of it
 
     @cached_property
     def forms(self) -> list[Any]:
         """The answer that theirs stands for, in each form. Empty if it is unaccounted for."""
-        return self.revive()
+        return self.rebuild()
 
     @property
     def carried(self) -> Any:
@@ -32,7 +33,9 @@ class Outcome:
     @cached_property
     def typed(self) -> Any:
         """What is carried, with the learner's own rounding."""
-        return self.exercise.kind.as_typed(self.given, self.carried, self.accepted)
+        if not isinstance(kind := self.exercise.kind, NumericKind):
+            return self.carried
+        return kind.as_typed(self.given, self.carried, self.accepted)
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,7 @@ def with_reminder(key: Key, outcome: Outcome, outcome_of: Callable[[str], Outcom
         for name in key.sources(outcome.exercise.solve):
             free = name in key.exercise_set.exercises and key.exercise(name).rule
             if free and not outcome_of(name).forms:
-                note = f"It depends on your choice of `{name}`, which has no accepted answer yet."
-                noted = (*verdict.diagnoses, as_written(note))
+                noted = (*verdict.diagnoses, diagnosis("answer.choice-awaited", name=name))
                 return replace(outcome, verdict=replace(verdict, diagnoses=noted))
     return outcome
 

@@ -1,36 +1,38 @@
 """What a solution gives when it is worked by hand, from figures as they are printed."""
 
-import copy
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from refcell.answers.kind import Reference
+from refcell.answers.kind import Kind, NumericKind, Reference
+from refcell.answers.model.kind import Model
+from refcell.answers.model.statsmodels_internals import with_estimates
 from refcell.checking.key import Key
+from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise, parameters
 
 
-def allowing_for_rounding(key: Key, each: Exercise) -> Reference:
-    """The exercise's reference, aware of the result from rounded earlier answers."""
+def with_rounding_allowance(key: Key, each: Exercise) -> Reference[Any]:
+    """The exercise's reference, which also holds what its solution gives from rounded inputs."""
     reference = key.reference(each.id)
     earlier = [name for name in parameters(each.solve) if name in key.exercise_set.exercises]
-    if each.kind.numeric and earlier:
-        with suppress(Exception):  # rounding can break a solution, as by a division by zero
-            rounded = {name: _rounded(key.exercise(name), key.value(name)) for name in earlier}
-            by_hand = key.assuming(rounded).reference(each.id).reading
-            return replace(reference, reading=each.kind.allowing(reference.reading, by_hand))
-    return reference
+    if not isinstance(each.kind, NumericKind) or not earlier:
+        return reference
+    rounded = {name: _rounded(key.exercise(name).kind, key.value(name)) for name in earlier}
+    try:
+        by_hand = key.assuming(rounded).reference(each.id).reading
+    except RefcellError:  # rounding can break a solution, as by a division by zero
+        return reference
+    return replace(reference, reading=each.kind.with_rounding_allowance(reference.reading, by_hand))
 
 
-def _rounded(each: Exercise, answer: Any) -> Any:
-    if not type(answer).__module__.startswith("statsmodels."):
-        return each.kind.rounded(answer)
-    results = copy.copy(answer._results)
-    results.params = _as_in_summary(answer.params, 4)
-    results._cache = {"bse": _as_in_summary(answer.bse, 3)}
-    return type(answer)(results)
+def _rounded(kind: Kind[Any], answer: Any) -> Any:
+    if isinstance(kind, Model):
+        return with_estimates(
+            answer, _as_in_summary(answer.params, 4), _as_in_summary(answer.bse, 3)
+        )
+    return kind.rounded(answer) if isinstance(kind, NumericKind) else answer
 
 
 def _as_in_summary(values: Any, places: int) -> np.ndarray:

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from refcell.answers.kind import Malformed, Reference
-from refcell.answers.verdict import Status
+from refcell.answers.kind import Reference
+from refcell.answers.verdict import Malformed, Status
 from refcell.errors import RefcellError, unknown
-from refcell.exercises.data import load
+from refcell.exercises.data import dataset_names, load
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.exercise_set import ExerciseSet, blame
 from refcell.silence import backstage, silenced
@@ -23,7 +23,7 @@ class Key:
         self._full_data = givens is None
         self._base: Key | None = None
         self._assumed: Mapping[str, Any] = {}
-        self._results: dict[tuple[str, Callable[..., Any]], Reference | RefcellError] = {}
+        self._references: dict[tuple[str, Callable[..., Any]], Reference | RefcellError] = {}
 
     def exercise(self, exercise_id: str) -> Exercise:
         if exercise_id not in self.exercise_set.exercises:
@@ -45,12 +45,12 @@ class Key:
         compute = compute or each.solve
         if self._base and not self._assumed.keys() & self.sources(compute):
             return self._base.reference(exercise_id, compute)
-        if (exercise_id, compute) not in self._results:
+        if (exercise_id, compute) not in self._references:
             try:
-                self._results[exercise_id, compute] = self._work_out(each, compute)
+                self._references[exercise_id, compute] = self._work_out(each, compute)
             except RefcellError as error:
-                self._results[exercise_id, compute] = error
-        result = self._results[exercise_id, compute]
+                self._references[exercise_id, compute] = error
+        result = self._references[exercise_id, compute]
         if isinstance(result, RefcellError):
             raise result.with_traceback(None)
         return result
@@ -78,6 +78,11 @@ class Key:
         if name not in self._givens:
             raise RefcellError(f"{self.exercise_set.path}: the draw has no {name!r}.")
         return self._givens[name]
+
+    def full_data(self, name: str) -> pd.DataFrame | None:
+        """The whole data set of this name, before any sample was drawn, if there is one."""
+        root = self.exercise_set.root
+        return load(name, root) if name in dataset_names(root) else None
 
     def sources(self, function: Callable[..., Any]) -> list[str]:
         """Every name that a function rests on, however indirectly."""
@@ -114,5 +119,5 @@ class Key:
             raise RefcellError(f"{unfit} {flaw.message}")
         names = [name for name in self.sources(compute) if name not in self.exercise_set.exercises]
         return Reference(
-            answer, reading, {name: self.value(name) for name in names}, self.exercise_set.root
+            answer, reading, {name: self.value(name) for name in names}, self.full_data
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.authoring.handout import write_homework_files, zip_folder
 from refcell.checking.checker import Checker

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.kinds import Written
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key

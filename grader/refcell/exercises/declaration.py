@@ -1,14 +1,11 @@
 """How an exercise is declared: one decorated function whose body is the reference solution."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from refcell.answers.kinds import Kind
+from refcell.answers.kind import Kind
 
 
 def parameters(function: Callable[..., Any]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import inspect
 import keyword
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -142,18 +142,6 @@ class Assignment:
             for name, sample in self.samples.items()
         }
         return rows | {name: one.pick(f"{seed}|{name}") for name, one in self.quantities.items()}
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "Assignment":
-        return cls(
-            saved["title"],
-            saved["introduction"],
-            {name: Sample(**sample) for name, sample in saved["samples"].items()},
-            {name: OneOf(**quantity) for name, quantity in saved["quantities"].items()},
-        )
 
 
 def _check_variables(declared: object, sort: type, example: str) -> None:

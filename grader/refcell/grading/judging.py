@@ -2,7 +2,7 @@
 
 import json
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status, Verdict, as_written
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from refcell.answers.evidence import same_answer
+from refcell.answers.capture import same_answer
 from refcell.files import digest
 from refcell.grading import sanitise
 from refcell.grading.choose import Candidate

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-from refcell.answers.verdict import Status, Verdict
+from refcell.answers.verdict import UNATTEMPTED, Status, Verdict
 
 Tone = Literal["right", "partly", "wrong", "problem", "neutral", "quiet"]
 
@@ -94,10 +94,8 @@ class Panel:
 
 def verdict_notice(verdict: Verdict) -> Notice:
     label, tone = _HEADINGS[verdict.status]
-    # A message may open with the label's own words: "Right." or "Right, given ...".
-    opening, _, rest = verdict.message.partition(".")
-    if opening.startswith(label) and "`" not in opening:
-        return Notice(opening, rest.strip(), tone)
+    if verdict == UNATTEMPTED:
+        return Notice("Not attempted yet", "", tone)
     if verdict.follows and verdict.status is Status.RIGHT:
         return Notice(label, f"It follows from your own answer to `{verdict.follows}`.", tone)
     return Notice(label, verdict.message, tone)

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_chapter

@@ -5,7 +5,7 @@ import sys
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status, Verdict
 from refcell.checking.checker import screen
 from refcell.errors import RefcellError, unknown

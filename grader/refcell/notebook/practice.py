@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from refcell.answers.evidence import Evidence, capture
+from refcell.answers.capture import capture
+from refcell.answers.evidence import Evidence
 from refcell.answers.kinds import Written
 from refcell.answers.verdict import Status, Verdict, as_written
 from refcell.checking.checker import Checker

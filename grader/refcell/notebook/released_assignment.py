@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,13 @@ import pandas as pd
 
 from refcell.answers.kinds import Kind, Written, kind_from_json, kind_to_json
 from refcell.exercises.data import dataset_files, load
-from refcell.exercises.draw import Assignment, seed_for
+from refcell.exercises.draw import Assignment, OneOf, Sample, seed_for
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.files import digest
+from refcell.formats import refuse_newer
 
 ASSIGNMENT_FILE = "assignment.json"
+FORMAT = 1
 SELF_STUDY = "self-study"
 
 
@@ -61,28 +63,25 @@ class ReleasedAssignment:
 
     @classmethod
     def read(cls, root: Path) -> "ReleasedAssignment":
-        saved = json.loads((root / ASSIGNMENT_FILE).read_bytes())
-        saved.pop("format")
+        """The assignment whose hand-out, or folder in release/, this is."""
+        path = root / ASSIGNMENT_FILE
+        saved = json.loads(path.read_bytes())
+        refuse_newer(saved.pop("format"), FORMAT, path)
+        plan = saved["assignment"]
+        plan["samples"] = {name: Sample(**each) for name, each in plan["samples"].items()}
+        plan["quantities"] = {name: OneOf(**each) for name, each in plan["quantities"].items()}
         questions = {
             each["id"]: Question(**each | {"kind": kind_from_json(each["kind"])})
-            for each in saved.pop("questions")
+            for each in saved["questions"]
         }
-        assignment = Assignment.from_json(saved.pop("assignment"))
-        return cls(root=root, assignment=assignment, questions=questions, **saved)
+        return cls(root=root, **saved | {"assignment": Assignment(**plan), "questions": questions})
 
     def to_json(self) -> str:
         saved = {
-            "format": 1,
-            "name": self.name,
-            "course": self.course,
-            "personal": self.personal,
-            "open_checks": self.open_checks,
-            "assignment": self.assignment.to_json(),
-            "questions": [
-                vars(each) | {"kind": kind_to_json(each.kind)} for each in self.questions.values()
-            ],
+            each.name: getattr(self, each.name) for each in fields(self) if each.name != "root"
         }
-        return json.dumps(saved, indent=1)
+        saved |= {"format": FORMAT, "questions": list(self.questions.values())}
+        return json.dumps(saved, indent=1, default=_as_json)
 
     @cached_property
     def data(self) -> dict[str, pd.DataFrame]:
@@ -107,7 +106,7 @@ class ReleasedAssignment:
     @cached_property
     def draw_digest(self) -> str:
         """Changes when anything that decides a student's numbers does."""
-        plan = self.assignment.to_json()
+        plan = asdict(self.assignment)
         decides = [self.course, self.personal, plan["samples"], plan["quantities"]]
         # Copying between systems can change line endings.
         return digest([json.dumps(decides).encode(), *map(_lines, self.data_files)])
@@ -122,3 +121,7 @@ def questions_of(exercise_set: ExerciseSet) -> dict[str, Question]:
 
 def _lines(file: Path) -> bytes:
     return file.read_bytes().replace(b"\r", b"")
+
+
+def _as_json(value: object) -> dict[str, Any]:
+    return kind_to_json(value) if isinstance(value, Kind) else vars(value)

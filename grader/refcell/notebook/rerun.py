@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from refcell.answers.evidence import is_blank, same_answer
+from refcell.answers.capture import same_answer
+from refcell.answers.evidence import is_blank
 from refcell.notebook.display import Notice
 from refcell.notebook.record import last_answers, records_in
 from refcell.notebook.released_assignment import ReleasedAssignment

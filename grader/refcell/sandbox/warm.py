@@ -24,7 +24,7 @@ import statsmodels.stats.api
 from scipy import stats
 import refcell.notebook.homework
 from refcell import use_style
-from refcell.answers.evidence import capture
+from refcell.answers.capture import capture
 
 x = np.arange(24.0)
 frame = pd.DataFrame({"x": x, "y": np.sin(x), "z": x % 2, "g": pd.Categorical(list("abc") * 8)})

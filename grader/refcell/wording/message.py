@@ -12,6 +12,8 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
+COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+
 
 @dataclass(frozen=True)
 class Message:
@@ -32,7 +34,7 @@ class Message:
         """Plain text with `code` spans. A stored message that its wording no longer fits is
         shown as its code and values, so that it cannot stop a page or an export."""
         try:
-            return _Template().vformat(entry(self.code)["says"], (), self.values)
+            return _Template(self.values).fill(self.code)
         except (LookupError, OSError, ValueError, TypeError):
             values = ", ".join(f"{name}: {value}" for name, value in self.values.items())
             return f"{self.code} ({values})" if values else self.code
@@ -64,12 +66,20 @@ def listed(words: list[str], last: str = "and") -> str:
 
 
 class _Template(Formatter):
-    """Python's format strings, with two more specifications.
+    """Python's format strings, in which a list reads as "a, b and c", with more specifications.
 
-    `{names:code}` puts a name, or each of a list, in a code span. `{days:day|days}` chooses the
-    singular or the plural for a number or a list. Any list reads as "a, b and c", or with
-    `{names:code,}` as "a, b, c".
+    `{names:code}`      puts a name, or each of a list, in a code span
+    `{names:code,}`     the same, with a list as "a, b, c"
+    `{days:day|days}`   chooses the singular or the plural, for a number or a list
+    `{count:words}`     spells out a number up to ten
+    `{sort:says}`       takes the value as the code of a phrase, and puts that phrase here
     """
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+
+    def fill(self, code: str) -> str:
+        return self.vformat(entry(code)["says"], (), self.values)
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
@@ -78,4 +88,11 @@ class _Template(Formatter):
         if isinstance(value, list):
             items = [self.format_field(item, format_spec.removesuffix(",")) for item in value]
             return ", ".join(items) if format_spec.endswith(",") else listed(items)
-        return f"`{value}`" if format_spec == "code" else format(value, format_spec)
+        match format_spec:
+            case "code":
+                return f"`{value}`"
+            case "words":
+                return COUNTS[value]
+            case "says":
+                return self.fill(value)
+        return format(value, format_spec)

@@ -7,12 +7,12 @@ from statsmodels.base.model import Model, Results
 from statsmodels.base.wrapper import ResultsWrapper
 
 from refcell.answers.evidence import Evidence, TooLarge
-from refcell.answers.model.design import MAX_CELLS, MAX_COLUMNS, Design, design_of, read_design
+from refcell.answers.model.design import MAX_CELLS, MAX_COLUMNS, Design, design_of
 
 MAX_CELLS_BEFORE_MERGING = 5_000_000
 
 
-def capture(answer: Any) -> Evidence | None:
+def capture_model(answer: Any) -> Evidence | None:
     """The evidence of a model, fitted or not. None for statsmodels' other objects."""
     if isinstance(answer, Model):
         return {"type": "model", "fitted": False}
@@ -53,9 +53,3 @@ def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray]:
 def _short(values: np.ndarray) -> list[float]:
     whole = (values == values.round()).all() and np.abs(values).max() < 1e15
     return (values.astype(int) if whole else values).tolist()
-
-
-def same(a: Evidence, b: Evidence) -> bool:
-    """Whether two runs gave one model, in whatever order its rows and columns came."""
-    first, second = read_design(a), read_design(b)
-    return sorted(first.names) == sorted(second.names) and first.same_model(second)

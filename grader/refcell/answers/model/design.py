@@ -16,6 +16,7 @@ from refcell.answers.reading import numbers_of, span_text
 MAX_COLUMNS = 200
 MAX_CELLS = 200_000
 LINEAR, LOGISTIC = "gaussian identity", "binomial logit"
+FAMILY_NAMES = {LINEAR: "least squares", LOGISTIC: "logistic"}
 _FAMILIES = {"OLS": LINEAR, "WLS": LINEAR, "Logit": LOGISTIC, "Probit": "binomial probit"}
 
 # In standard deviations: above the noise of float32 data, far below the effect of one changed row.
@@ -96,8 +97,11 @@ class Design:
         return float(np.sqrt(self.shares @ (self.y - self.shares @ self.y) ** 2)) or 1.0
 
     @cached_property
-    def marks(self) -> np.ndarray:
-        """One number a row that no recoding changes. The multipliers are arbitrary."""
+    def fingerprints(self) -> np.ndarray:
+        """A number for each row that no recoding of the columns changes.
+
+        It mixes the row's response, weight, fitted value and leverage, with arbitrary multipliers.
+        """
         leverage = (self.basis**2).sum(axis=1) / max(self.rank, 1)
         fitted = self.project(self.y) / self.spread
         return self._weighted_response + 0.7549 * fitted + 0.5698 * leverage
@@ -120,7 +124,8 @@ class Design:
         return (
             self.rank == other.rank
             and self.same_response(other)
-            and distance(self.marks, self.shares, other.marks, other.shares) < 10 * TOLERANCE
+            and distance(self.fingerprints, self.shares, other.fingerprints, other.shares)
+            < 10 * TOLERANCE
         )
 
     def same_model(self, other: "Design") -> bool:
@@ -134,8 +139,10 @@ class Design:
         """
 
         def has(column: np.ndarray) -> bool:
-            theirs = other.marks + column
-            gaps = (distance(self.marks + x, self.shares, theirs, other.shares) for x in self.x.T)
+            theirs = other.fingerprints + column
+            gaps = (
+                distance(self.fingerprints + x, self.shares, theirs, other.shares) for x in self.x.T
+            )
             return any(gap < 10 * TOLERANCE for gap in gaps)
 
         columns = zip(other.names, other.x.T, strict=True)
@@ -207,3 +214,9 @@ def read_design(evidence: Any) -> Design:
         names=tuple(span_text(name) for name in evidence["names"]),
         params=None if evidence["params"] is None else numbers_of(evidence["params"], width),
     )
+
+
+def same_model_evidence(a: Any, b: Any) -> bool:
+    """Whether two runs gave one model, in whatever order its rows and columns came."""
+    first, second = read_design(a), read_design(b)
+    return sorted(first.names) == sorted(second.names) and first.same_model(second)

@@ -1,7 +1,6 @@
 """Retells a learner's model in terms of the question's own data: which rows, response and terms."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -19,9 +18,9 @@ from refcell.answers.model.rows import (
     other_rows,
     rows_of,
 )
+from refcell.answers.model.statsmodels_internals import formula_sides
 from refcell.answers.model.terms import Terms, find_terms, reference_terms
-from refcell.errors import RefcellError
-from refcell.exercises.data import load
+from refcell.errors import log
 
 MAX_EXPLANATIONS = 6
 
@@ -40,12 +39,10 @@ class ModelExplanation:
 
 @lru_cache(maxsize=8)  # the diagnosis and the follow-through ask about the same pair
 def explain(given: Design, reference: Reference) -> ModelExplanation | None:
-    """The account that reproduces the learner's model, else the likeliest. None if none fits."""
-    spec = reference.answer.model.data.orig_exog.design_info
+    """The explanation that reproduces the learner's model, else the likeliest, else None."""
+    spec = formula_sides(reference.answer.model)[1]
     likeliest = None
-    # A formula need not work on other rows, for it may use the solution's own local arrays. The
-    # answer is wrong all the same, and only the detail of the diagnosis is lost.
-    with suppress(ArithmeticError, LookupError, NameError, TypeError, ValueError):
+    try:
         for explanation in islice(_explanations(given, reference), MAX_EXPLANATIONS):
             rows, likeliest = explanation.rows, likeliest or explanation
             if not given.weighted:
@@ -54,16 +51,13 @@ def explain(given: Design, reference: Reference) -> ModelExplanation | None:
             terms = find_terms(given, rows.design, rows.frame, variables, wanted)
             if terms is not None:
                 return replace(explanation, rows=rows, wanted=wanted, terms=terms)
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        # A formula need not work on other rows, for it may use the solution's own local arrays.
+        log.info("A mistaken model could not be explained", exc_info=True)
     return likeliest
 
 
 def _explanations(given: Design, reference: Reference) -> Iterator[ModelExplanation]:
-    def load_full(name: str) -> pd.DataFrame | None:
-        try:
-            return load(name, reference.root)
-        except RefcellError:
-            return None
-
     model = reference.answer.model
     right = rows_of(model)
     if has_response(given, right.design):
@@ -78,5 +72,5 @@ def _explanations(given: Design, reference: Reference) -> Iterator[ModelExplanat
     samples = {
         name: data for name, data in reference.givens.items() if isinstance(data, pd.DataFrame)
     }
-    for cause, rows in other_rows(given, model, right, samples, load_full):
+    for cause, rows in other_rows(given, model, right, samples, reference.full_data):
         yield ModelExplanation(rows, cause)

@@ -6,20 +6,18 @@ from typing import Any
 import numpy as np
 
 from refcell.answers.evidence import Evidence
-from refcell.answers.kind import Kind, Malformed, Reference
-from refcell.answers.model.design import LINEAR, LOGISTIC, Design, read_design
+from refcell.answers.kind import Kind, Reference
+from refcell.answers.model.design import FAMILY_NAMES, Design, read_design
 from refcell.answers.model.diagnosis import first_difference
 from refcell.answers.model.explanation import explain
 from refcell.answers.model.screen import is_best_fit, screen_design
 from refcell.answers.reading import sort_of
-from refcell.answers.verdict import Verdict
-from refcell.errors import RefcellError
-
-_WHOLE = "Hand in the fitted model itself, which is what `.fit()` returns."
+from refcell.answers.verdict import Malformed, Verdict
+from refcell.errors import RefcellError, log
 
 
 @dataclass(frozen=True)
-class Model(Kind):
+class Model(Kind[Design]):
     """With `coding`, the indicator columns must be the reference solution's too."""
 
     coding: bool = False
@@ -32,18 +30,14 @@ class Model(Kind):
             case {"type": "model", "fitted": True}:
                 return read_design(evidence)
             case {"type": "model", "fitted": False}:
-                raise Malformed("This model is not fitted yet: add `.fit()`.", "not-fitted")
+                raise Malformed("model.not-fitted")
             case {"type": "other", "name": "method"}:
-                raise Malformed(
-                    "This is a method that has not been called. End with `.fit()`, brackets "
-                    "included.",
-                    "not-fitted",
-                )
+                raise Malformed("model.fit-not-called")
             case {"type": "other", "name": "Summary"}:
-                raise Malformed(f"This is the model's summary. {_WHOLE}", "summary-for-model")
+                raise Malformed("model.summary")
             case {"type": "named", "names": ["Intercept" | "const", *_]}:
-                raise Malformed(f"These are only the coefficients. {_WHOLE}", "params-for-model")
-        raise Malformed(f"This is {sort_of(evidence)}, not a statsmodels model. {_WHOLE}")
+                raise Malformed("model.params")
+        raise Malformed("model.not-a-model", **sort_of(evidence))
 
     def expect(self, answer: Any) -> Design:
         design = super().expect(answer)
@@ -59,14 +53,11 @@ class Model(Kind):
     def screen(self, given: Design) -> Verdict | None:
         return screen_design(given)
 
-    def assess(self, given: Design, reference: Reference) -> Verdict:
-        return self.diagnose(given, reference)  # lost rows come before the empty column they leave
-
     def diagnose(self, given: Design, reference: Reference) -> Verdict:
         return first_difference(given, reference)
 
     def describe(self, expected: Design) -> str:
-        sort = {LINEAR: "least squares", LOGISTIC: "logistic"}.get(expected.family, expected.family)
+        sort = FAMILY_NAMES.get(expected.family, expected.family)
         params = np.empty(0) if expected.params is None else expected.params
         terms = ", ".join(f"{n} {b:.5g}" for n, b in zip(expected.names, params, strict=False))
         return f"{expected.response}, {sort}, n = {expected.size:,.0f}: {terms}"
@@ -76,8 +67,14 @@ class Model(Kind):
 
         return refitted(given)
 
-    def revivals(self, given: Design, reference: Reference, verdict: Verdict) -> list[Any]:
+    def rebuild_answer(self, given: Design, reference: Reference, verdict: Verdict) -> list[Any]:
+        from patsy import PatsyError
+
         from refcell.answers.model.rebuild import stand_ins  # statsmodels is slow to import
 
         explanation = explain(given, reference)
-        return stand_ins(given, explanation, reference.answer.model) if explanation else []
+        try:
+            return stand_ins(given, explanation, reference.answer.model) if explanation else []
+        except (ArithmeticError, ValueError, PatsyError):  # these rows do not allow a fit
+            log.info("A mistaken model could not be refitted", exc_info=True)
+            return []

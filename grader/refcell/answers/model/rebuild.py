@@ -13,6 +13,8 @@ import statsmodels.api as sm
 
 from refcell.answers.model.design import LINEAR, LOGISTIC, Design
 from refcell.answers.model.explanation import ModelExplanation
+from refcell.answers.model.patsy_internals import namespaces
+from refcell.answers.model.statsmodels_internals import formula_sides, relabel, restate
 from refcell.answers.model.terms import in_order, matrix
 
 RESPONSE = "_response"
@@ -29,27 +31,25 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
     if not (estimator := _estimator(given, explanation.rows.design, right)):
         return []
     build, options = estimator
-    rows, spec = explanation.rows, right.data.orig_exog.design_info
+    rows = explanation.rows
     extra = [
         ":".join(sorted(variable.code for variable in term)) or "1"
         for term in in_order(explanation.terms - explanation.wanted)
         if all(variable.code for variable in term)
     ]
     predictors = " + ".join([right.formula.partition("~")[2], *extra])
-    # A formula may use the solution's local names, which patsy kept.
-    scopes = [info.state["eval_env"].namespace for info in spec.factor_infos.values()]
     wide = build.from_formula(
         f"{RESPONSE} ~ {predictors}",
         rows.frame.assign(**{RESPONSE: rows.design.y}),
-        eval_env=patsy.EvalEnvironment([*scopes, {"np": np}]),
+        eval_env=patsy.EvalEnvironment([*namespaces(formula_sides(right)[1]), {"np": np}]),
         **options,
     )
-    wide.data.frame, wide.data.ynames = rows.frame, right.endog_names
+    relabel(wide, rows.frame, right.endog_names)
     own = _independent(matrix(explanation.terms, len(rows.frame)))
     if own.shape[1] == wide.exog.shape[1]:
         return [_fit(wide)]
     narrow, widened = (_fit(build(rows.design.y, own, **options)) for _ in range(2))
-    _widen(widened._results, wide)
+    restate(widened, wide, _to_wide(own, wide.exog))
     return [widened, narrow]
 
 
@@ -91,16 +91,9 @@ def _independent(x: np.ndarray) -> np.ndarray:
     return x[:, kept]
 
 
-def _widen(results: Any, wide: Any) -> None:
-    """Restate a fit in the columns of a wider model, keeping its own degrees of freedom."""
-    model = results.model
-    lengths = np.linalg.norm(wide.exog, axis=0)[:, None]
-    to_wide = np.linalg.lstsq(wide.exog, model.exog, rcond=None)[0]
-    to_wide[np.abs(to_wide) * lengths < 1e-9 * np.linalg.norm(model.exog, axis=0)] = 0
-    results.params = to_wide @ results.params
-    results.normalized_cov_params = to_wide @ results.normalized_cov_params @ to_wide.T
-    model.exog, model.data, model.formula = wide.exog, wide.data, wide.formula
-    if isinstance(model, sm.WLS):
-        model.wexog, model.pinv_wexog = wide.wexog, to_wide @ model.pinv_wexog
-        model.normalized_cov_params = results.normalized_cov_params
-    results._cache.clear()
+def _to_wide(own: np.ndarray, wide: np.ndarray) -> np.ndarray:
+    """The matrix that turns coefficients of the columns `own` into those of the columns `wide`."""
+    lengths = np.linalg.norm(wide, axis=0)[:, None]
+    to_wide = np.linalg.lstsq(wide, own, rcond=None)[0]
+    to_wide[np.abs(to_wide) * lengths < 1e-9 * np.linalg.norm(own, axis=0)] = 0
+    return to_wide

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from refcell.answers.model.design import Design, design_of
-from refcell.answers.model.terms import MAX_LEVELS, columns_named, evaluate
+from refcell.answers.model.patsy_internals import evaluate
+from refcell.answers.model.statsmodels_internals import formula_sides, used_frame
+from refcell.answers.model.terms import MAX_LEVELS, columns_named
 
 
 class Cause(Enum):
@@ -41,10 +43,8 @@ def _kept(design: Design, mask: np.ndarray) -> Design:
 
 def rows_of(model: Any) -> Rows:
     """The rows that a formula model was fitted to."""
-    frame = pd.DataFrame(model.data.frame)
-    used = np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", []))
     design = design_of(model)
-    return Rows(frame.iloc[used], replace(design, x=design.x[:, :0]))
+    return Rows(used_frame(model), replace(design, x=design.x[:, :0]))
 
 
 def has_response(given: Design, rows: Design) -> bool:
@@ -136,8 +136,8 @@ def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[Cause, 
 
 def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
     """A data set as the reference solution would have prepared it, but with no row left out."""
-    responses = list(model.data.orig_endog.design_info.factor_infos.values())
-    predictors = model.data.orig_exog.design_info.factor_infos
+    left, predictors = (side.factor_infos for side in formula_sides(model))
+    responses = list(left.values())
     if len(responses) > 1 or right.design.weighted or right.design.size != len(right.frame):
         return None
     codes = [factor.name() for factor in (responses[0].factor, *predictors)]

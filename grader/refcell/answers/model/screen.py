@@ -2,32 +2,22 @@
 
 import numpy as np
 
-from refcell.answers.kind import wrong
 from refcell.answers.model.design import LINEAR, LOGISTIC, Design
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Verdict, wrong
 
 
 def screen_design(design: Design) -> Verdict | None:
     if design.redundant:
         return _redundancy(design)
     if not is_best_fit(design):
-        return wrong(
-            "The coefficients are not the best fit to these rows: the fit was penalised, or "
-            "stopped before it converged. Call `.fit()` with its default method.",
-            "not-converged",
-        )
+        return wrong("model.not-converged")
     return None
 
 
 def _redundancy(design: Design) -> Verdict:
     empty = np.flatnonzero(~design.x.any(axis=0))
     if len(empty):
-        return wrong(
-            f"The column `{design.names[empty[0]]}` is 0 in every row, so its coefficient means "
-            "nothing. Check that you kept the rows you meant to. If that level should be gone, "
-            "drop it with `.cat.remove_unused_categories()` before you fit.",
-            "unused-category",
-        )
+        return wrong("model.empty-column", column=design.names[empty[0]])
     tied = _first_dependency(design.x)
     name, columns = design.names[tied[-1]], design.x[:, tied]
     constant = np.ptp(columns, axis=0) == 0
@@ -35,24 +25,9 @@ def _redundancy(design: Design) -> Verdict:
     if indicators.all() and len(tied) > 2 and constant.any():
         name = design.names[tied[~constant][-1]]
         if "[T." in name:  # the formula left a level out, so that level must have no rows
-            return wrong(
-                f"`{name}` and its fellow indicators add up to the intercept, because no row "
-                "has the reference level. Check that you kept the rows you meant to. If that "
-                "level should be gone, drop it with `.cat.remove_unused_categories()`.",
-                "unused-category",
-            )
-        return wrong(
-            f"`{name}` and its fellow indicators add up to the intercept's column of ones, so "
-            "the coefficients are not unique. This is the dummy trap: beside an intercept, a "
-            "factor with K levels needs only K - 1 indicators.",
-            "dummy-trap",
-        )
-    return wrong(
-        f"The column `{name}` can be worked out from the other columns, so the coefficients are "
-        "not unique. Look for a predictor that is in twice, or a factor that has a column for "
-        "every one of its levels.",
-        "redundant-column",
-    )
+            return wrong("model.empty-reference", column=name)
+        return wrong("model.dummy-trap", column=name)
+    return wrong("model.redundant-column", column=name)
 
 
 def _first_dependency(x: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from refcell.answers.model.design import Design
+from refcell.answers.model.patsy_internals import evaluate
 
 MAX_LEVELS = 40
 MAX_CHANGES = 4
@@ -40,12 +41,6 @@ def columns_named(code: str, frame: pd.DataFrame) -> list[str]:
     """The data columns that a piece of a formula uses."""
     words = re.findall(r"""Q\(\s*['"](.+?)['"]\s*\)|['"].*?['"]|(\w+)\b(?!\s*[(.])""", code)
     return [name for quoted, bare in words if (name := quoted or bare) in frame]
-
-
-def evaluate(info: Any, frame: pd.DataFrame) -> Any:
-    """The values on these rows of one of patsy's factors."""
-    values = info.factor.eval(info.state, frame)
-    return values.data if hasattr(values, "contrast") else values  # C() wraps its argument
 
 
 def reference_terms(spec: Any, frame: pd.DataFrame) -> tuple[list[Variable], Terms]:

@@ -1,11 +1,11 @@
 """The evidence of a plot: its lines, points, legend and labels, read without drawing anything."""
 
+import sys
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex
@@ -20,14 +20,12 @@ from refcell.answers.plot.drawing import (
     MAX_PANELS,
     MAX_POINTS,
     MAX_VERTICES,
-    read_panels,
 )
-from refcell.answers.plot.points import same_cloud
 
 MAX_COLOURS = 20  # more than this is a colour scale, not a set of groups
 
 
-def capture(answer: Any) -> Evidence | None:
+def capture_plot(answer: Any) -> Evidence | None:
     """The evidence of the axes that an object is, holds or is drawn on."""
     found = _axes_of(answer)
     if found is None:
@@ -44,8 +42,8 @@ def capture(answer: Any) -> Evidence | None:
 
 def _axes_of(answer: Any) -> list[Any] | None:
     if isinstance(answer, ModuleType):  # pyplot, whose `gcf` would open a figure if none is open
-        manager = Gcf.get_active()
-        return list(manager.canvas.figure.axes) if manager else []
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        return list(pyplot.gcf().axes) if pyplot and pyplot.get_fignums() else []
     if isinstance(answer, list | tuple | np.ndarray):
         items = answer.flat if isinstance(answer, np.ndarray) else answer
         found = [_axes_of(item) for item in items[:MAX_LINES]]
@@ -198,18 +196,3 @@ def _colour(colour: Any) -> str:
 
 def _short(values: np.ndarray, digits: int) -> list[float]:
     return [float(f"{value:.{digits}g}") for value in values.tolist()]
-
-
-def same(a: Evidence, b: Evidence) -> bool:
-    """Whether two runs drew one plot. Jitter moves the points, and with them the view."""
-    first, second = read_panels(a), read_panels(b)
-    return len(first) == len(second) and all(
-        (one.x_label, one.y_label) == (other.x_label, other.y_label)
-        and sorted(e.text for e in one.legend) == sorted(e.text for e in other.legend)
-        and len(one.lines) == len(other.lines)
-        and all(
-            any(line.gap_to(mine, other.height) < 1 for mine in one.lines) for line in other.lines
-        )
-        and same_cloud(one.xy, other.xy)
-        for one, other in zip(first, second, strict=True)
-    )

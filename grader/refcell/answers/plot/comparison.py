@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from refcell.answers.kind import wrong
 from refcell.answers.plot.drawing import UNSEEN, Line, Panel
 from refcell.answers.plot.labels import are_swapped
 from refcell.answers.plot.legend import legend_fault, named_groups
 from refcell.answers.plot.points import has_points
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Verdict, wrong
 
 NEARLY = 3  # times the allowed gap
 
@@ -100,51 +99,25 @@ class Comparison:
         if self.found == len(fits):
             if len(strays) <= 4 * len(fits) + 2:  # room for two bands round each line
                 return None
-            return wrong(
-                "There are so many other lines that a reader cannot pick out the fitted ones.",
-                "too-many-lines",
-            )
+            return wrong("plot.too-many-lines")
         if not strays:
-            some = f"only {self.found} of the lines" if self.found else "none of the lines"
-            return wrong(
-                f"The plot has {some} that the question asks for. Every group needs its line, "
-                "and that includes the reference level, which has no coefficient of its own.",
-                "line-missing",
-            )
+            return wrong("plot.some-lines" if self.found else "plot.no-lines", found=self.found)
         if any(_zigzags(line, self.right.height) for line in strays):
-            return wrong(
-                "One of your lines zigzags, because it joins points from different groups, or "
-                "the data themselves. Draw each group's fitted values with its own call.",
-                "line-zigzags",
-            )
+            return wrong("plot.zigzag")
         return self._wrong_lines()
 
     def _wrong_lines(self) -> Verdict:
         fits, drawn = self.right.fits, [line for line in self.given.lines if not line.guide]
         if len(fits) > 1 and len(drawn) == 1:
-            return wrong("The plot has one line, but each group needs its own.", "line-missing")
+            return wrong("plot.one-line")
         if self._parallel(drawn) and not self._parallel(fits) and len(fits) > 1:
-            return wrong(
-                "Your lines are parallel, but in this model each group has its own slope. Check "
-                "which model you drew, and that each slope includes its shift.",
-                "lines-parallel",
-            )
+            return wrong("plot.parallel")
         if self._parallel(fits) and not self._parallel(drawn) and all(d.straight for d in drawn):
-            return wrong(
-                "Your lines have different slopes, but in this model the groups share one. Draw "
-                "the model's lines, rather than a separate fit to each group.",
-                "lines-not-parallel",
-            )
+            return wrong("plot.not-parallel")
         if (self.gaps.min(axis=1) < NEARLY).all():
-            return wrong(
-                "Your lines are close to the fitted ones, but not on them. Use unrounded "
-                "coefficients, from a fit to the right rows, made before any jitter.",
-                "lines-off",
-            )
-        which = "Some of your lines are" if self.found else "What you drew is"
+            return wrong("plot.lines-near")
         return wrong(
-            f"{which} not on the model's fit. `predict` gives the heights safely; by hand, add "
-            "each group's shifts to the reference level's intercept and slope.",
+            "plot.some-lines-away" if self.found else "plot.lines-away",
             pattern="lines away from the fit",
         )
 
@@ -159,34 +132,22 @@ class Comparison:
             return None
         count, wanted = len(self.given.xy), len(self.right.xy)
         if not count:
-            return wrong("The data are not on the plot. Add them with `scatter`.", "points-missing")
+            return wrong("plot.no-points")
         if count == wanted:
-            return wrong(
-                "The points are not where they should be. Check what is on each axis, and keep "
-                "any jitter small.",
-                "wrong-points",
-            )
-        return wrong(
-            f"The plot has {count:,} points, which is {'more' if count > wanted else 'fewer'} "
-            "than the question is about. Check which rows you drew.",
-            "wrong-points",
-        )
+            return wrong("plot.other-points")
+        return wrong("plot.more-points" if count > wanted else "plot.fewer-points", count=count)
 
     def _label_fault(self) -> Verdict | None:
         labels = self.given.x_label, self.given.y_label
         if are_swapped(labels, (self.right.x_label, self.right.y_label)):
-            return wrong("Each axis has the other's label.", "labels-swapped")
+            return wrong("plot.labels-swapped")
         return unlabelled(self.given)
 
 
 def unlabelled(panel: Panel) -> Verdict | None:
     for axis, label in (("x", panel.x_label), ("y", panel.y_label)):
         if not label:
-            return wrong(
-                f"The {axis} axis has no label. Say what it shows, and in what units, with "
-                f"`ax.set_{axis}label`.",
-                "labels-missing",
-            )
+            return wrong("plot.label-missing", axis=axis)
     return None
 
 

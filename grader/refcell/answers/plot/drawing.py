@@ -86,7 +86,7 @@ class Cloud:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LegendEntry:
     text: str
     look: Look
 
@@ -98,7 +98,7 @@ class Panel:
     title: str
     lines: tuple[Line, ...]
     clouds: tuple[Cloud, ...]
-    legend: tuple[Entry, ...]
+    legend: tuple[LegendEntry, ...]
 
     @cached_property
     def xy(self) -> np.ndarray:
@@ -129,7 +129,7 @@ def overlaid(panels: list[Panel]) -> Panel:
     """Several panels as one, for a plot with a panel for each group, or with twin axes."""
     entries = [entry for panel in panels for entry in panel.legend]
     if not entries and len({panel.title for panel in panels}) > 1:  # the titles name the groups
-        entries = [Entry(panel.title, line.look) for panel in panels for line in panel.fits]
+        entries = [LegendEntry(panel.title, line.look) for panel in panels for line in panel.fits]
     return Panel(
         max(panel.x_label for panel in panels),
         max(panel.y_label for panel in panels),
@@ -153,7 +153,7 @@ def read_panels(evidence: Any) -> list[Panel]:
             span_text(panel["title"]),
             tuple(_line(line) for line in panel["lines"]),
             tuple(Cloud(_xy(cloud, MAX_POINTS), _look(cloud)) for cloud in panel["points"]),
-            tuple(Entry(span_text(entry["text"]), _look(entry)) for entry in panel["legend"]),
+            tuple(LegendEntry(span_text(entry["text"]), _look(entry)) for entry in panel["legend"]),
         )
         for panel in saved
     ]

@@ -4,19 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from refcell.answers.evidence import Evidence
-from refcell.answers.kind import Kind, Malformed, Reference, partly, wrong
+from refcell.answers.kind import Kind, Reference
 from refcell.answers.plot.comparison import Comparison, unlabelled
 from refcell.answers.plot.drawing import Panel, overlaid, read_panels
 from refcell.answers.plot.legend import named_lines
 from refcell.answers.reading import sort_of
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Malformed, Verdict, partly, wrong
 from refcell.errors import RefcellError
-
-_KEEP = "Start with `fig, ax = plt.subplots()`, draw on `ax`, and hand in `ax`."
 
 
 @dataclass(frozen=True)
-class Plot(Kind):
+class Plot(Kind[list[Panel]]):
     """Each option asks for that part of the reference solution's plot. Its lines always count."""
 
     points: bool = True
@@ -28,13 +26,9 @@ class Plot(Kind):
 
     def read(self, evidence: Evidence) -> list[Panel]:
         if evidence["type"] != "plot":
-            raise Malformed(f"This is {sort_of(evidence)}, not a matplotlib plot. {_KEEP}")
+            raise Malformed("plot.not-a-plot", **sort_of(evidence))
         if not (panels := read_panels(evidence)):
-            raise Malformed(
-                "Nothing is drawn here. After `plt.show()`, or in a later cell, `plt`, `plt.gcf()` "
-                f"and `plt.gca()` no longer lead to your figure. {_KEEP}",
-                "empty-plot",
-            )
+            raise Malformed("plot.empty")
         return panels
 
     def expect(self, answer: Any) -> list[Panel]:
@@ -57,7 +51,7 @@ class Plot(Kind):
     def matches(self, given: list[Panel], expected: list[Panel]) -> bool:
         return not any(each.fault for each in self._compare(given, expected))
 
-    def resembles(self, given: list[Panel], mistaken: list[Panel]) -> bool:
+    def shows_mistake(self, given: list[Panel], mistaken: list[Panel]) -> bool:
         """The mistake is in what is drawn, whatever the labels say."""
         return all(
             each.found == len(each.right.fits) and not each.strays
@@ -73,18 +67,11 @@ class Plot(Kind):
     def screen(self, given: list[Panel]) -> Verdict | None:
         return unlabelled(overlaid(given)) if self.axis_labels else None
 
-    def assess(self, given: list[Panel], reference: Reference) -> Verdict:
-        return self.diagnose(given, reference)  # a wrong line comes before a missing label
-
     def diagnose(self, given: list[Panel], reference: Reference) -> Verdict:
         faulty = next(each for each in self._compare(given, reference.reading) if each.fault)
         turned = Comparison(faulty.given.transposed(), faulty.right, False, False, False)
         if not faulty.credit and turned.credit:
-            return wrong(
-                "The axes are swapped. In a plot of y against x, the response goes up the side "
-                "and the predictor along the bottom.",
-                "axes-swapped",
-            )
+            return wrong("plot.axes-swapped")
         assert faulty.fault
         return partly(self.share(given, reference.reading), faulty.fault)
 

@@ -5,16 +5,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from refcell.answers.kind import wrong
-from refcell.answers.plot.drawing import Cloud, Entry, Line, Panel
+from refcell.answers.plot.drawing import Cloud, LegendEntry, Line, Panel
 from refcell.answers.plot.labels import groups_named
 from refcell.answers.plot.points import has_points
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Verdict, wrong
 
 Drawn = TypeVar("Drawn", Line, Cloud)
 
 
-def _meant(entry: Entry, drawn: Sequence[Drawn]) -> list[Drawn]:
+def _meant(entry: LegendEntry, drawn: Sequence[Drawn]) -> list[Drawn]:
     """What looks like the entry: by colour, and then by dashes and marker where those help."""
     found = [each for each in drawn if each.look.colour == entry.look.colour]
     for part in ("dashes", "marker"):
@@ -40,19 +39,16 @@ def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) 
     if not groups:
         return None
     if not given.legend:
-        return wrong(
-            "The plot has no legend. Give each group a `label=`, and then call `ax.legend()`.",
-            "legend-missing",
-        )
+        return wrong("plot.no-legend")
     names = list(groups)
 
-    def leads_to(entry: Entry, members: Sequence[Any]) -> bool:
+    def leads_to(entry: LegendEntry, members: Sequence[Any]) -> bool:
         if isinstance(members[0], Cloud):
             wanted = np.vstack([cloud.xy for cloud in members])
             return has_points(_meant(entry, given.clouds), wanted)
         return any(line in copies[fit] for fit in members for line in _meant(entry, given.lines))
 
-    def shown(entry: Entry) -> set[str]:
+    def shown(entry: LegendEntry) -> set[str]:
         return {name for name, members in groups.items() if leads_to(entry, members)}
 
     if len(names) == 1:
@@ -66,27 +62,14 @@ def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) 
     for entry, name, found in claims:
         # Points may share a colour with another group's line, if the lines have their own entries.
         if len(found) == 1 and name not in found and (entry.look.dashes or name not in clear):
-            return wrong(
-                f"The legend's entry `{entry.text}` leads to another group. Put `label=` in the "
-                "call that draws each one, so that names and colours cannot get out of step.",
-                "legend-swapped",
-            )
+            return wrong("plot.legend-swapped", entry=entry.text)
     if clear == set(names):
         return None
     if {name for _, name, _ in claims} != set(names):
-        return wrong(
-            "The legend does not name every group. Give each an entry, with the name that the "
-            "question or the data uses for it.",
-            "legend-incomplete",
-        )
+        return wrong("plot.legend-incomplete")
     drawn = {lines[0] for lines in copies.values() if lines}
     shared = len({line.look.colour for line in drawn}) < len(drawn) and len(names) > 1
-    cause = "Two of your lines have the same colour, so the" if shared else "The"
-    return wrong(
-        f"{cause} legend does not show which line is which. Give each its own colour or dashes, "
-        "and its own `label=`.",
-        "legend-unclear",
-    )
+    return wrong("plot.shared-colour" if shared else "plot.legend-unclear")
 
 
 def _is_clear(

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import chain, combinations, islice
+from typing import Any
 
 import numpy as np
 
-from refcell.answers.plot.drawing import Cloud
+from refcell.answers.plot.drawing import Cloud, read_panels
 
 # As shares of an axis.
 UNMOVED = 0.004
@@ -33,7 +34,11 @@ def has_points(clouds: Sequence[Cloud], wanted: np.ndarray) -> bool:
 
 
 def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:
-    """Whether the points pair up, as far as shows from the side, from below and aslant."""
+    """Whether each wanted point has a drawn one near it, allowing for jitter.
+
+    Pairing the points would be slow. So both sets are projected on to x, y and the two diagonals,
+    and their sorted projections are compared.
+    """
     if len(drawn) != len(wanted) or not len(wanted):
         return len(drawn) == len(wanted)
     spans = np.ptp(wanted, axis=0)
@@ -57,3 +62,18 @@ def _play(values: np.ndarray) -> float:
         return JITTER if np.ptp(values) else 0.5
     step = np.diff([band.mean() for band in bands]).min()
     return max(JITTER, 0.5 * step) if max(map(np.ptp, bands)) < 0.8 * step else JITTER
+
+
+def same_plot_evidence(a: Any, b: Any) -> bool:
+    """Whether two runs drew one plot. Jitter moves the points, and with them the view."""
+    first, second = read_panels(a), read_panels(b)
+    return len(first) == len(second) and all(
+        (one.x_label, one.y_label) == (other.x_label, other.y_label)
+        and sorted(e.text for e in one.legend) == sorted(e.text for e in other.legend)
+        and len(one.lines) == len(other.lines)
+        and all(
+            any(line.gap_to(mine, other.height) < 1 for mine in one.lines) for line in other.lines
+        )
+        and same_cloud(one.xy, other.xy)
+        for one, other in zip(first, second, strict=True)
+    )

@@ -1,0 +1,70 @@
+"""Every use of statsmodels' undocumented attributes.
+
+Where one of them has changed, the error is a LibraryChanged, which is a fault of the checker. It
+never passes for a wrong answer. What is written to a private attribute is read back publicly.
+"""
+
+import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.errors import relies_on
+
+
+@relies_on("statsmodels")
+def given_frame(model: Any) -> pd.DataFrame:
+    """The data frame that a formula model was given, with any incomplete rows still in it."""
+    return pd.DataFrame(model.data.frame)
+
+
+@relies_on("statsmodels")
+def used_frame(model: Any) -> pd.DataFrame:
+    """The rows of that data frame that the model was fitted to."""
+    frame = given_frame(model)
+    used = np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", []))
+    assert len(used) == len(model.endog)
+    return frame.iloc[used]
+
+
+@relies_on("statsmodels")
+def formula_sides(model: Any) -> tuple[Any, Any]:
+    """patsy's DesignInfo for the response and for the predictors."""
+    return model.data.orig_endog.design_info, model.data.orig_exog.design_info
+
+
+@relies_on("statsmodels")
+def relabel(model: Any, frame: pd.DataFrame, response: str) -> None:
+    """Makes a model report this data frame, and this name for its response."""
+    model.data.frame, model.data.ynames = frame, response
+    assert model.endog_names == response
+
+
+@relies_on("statsmodels")
+def with_estimates(fit: Any, params: np.ndarray, standard_errors: np.ndarray) -> Any:
+    """A copy of a fit that has these coefficients and standard errors."""
+    results = copy.copy(fit._results)
+    results.params, results._cache = params, {"bse": standard_errors}
+    changed = type(fit)(results)
+    np.testing.assert_array_equal([changed.params, changed.bse], [params, standard_errors])
+    return changed
+
+
+@relies_on("statsmodels")
+def restate(fit: Any, wide: Any, to_wide: np.ndarray) -> None:
+    """Rewrites a fit in the columns of the model `wide`, keeping its own degrees of freedom.
+
+    `to_wide` turns the fit's coefficients into that model's.
+    """
+    results = fit._results
+    model, covariance = results.model, to_wide @ results.cov_params() @ to_wide.T
+    results.params = to_wide @ results.params
+    results.normalized_cov_params = to_wide @ results.normalized_cov_params @ to_wide.T
+    model.exog, model.data, model.formula = wide.exog, wide.data, wide.formula
+    if hasattr(model, "pinv_wexog") and hasattr(wide, "wexog"):
+        model.wexog, model.pinv_wexog = wide.wexog, to_wide @ model.pinv_wexog
+        model.normalized_cov_params = results.normalized_cov_params
+    results._cache.clear()
+    assert list(fit.params.index) == wide.exog_names
+    np.testing.assert_allclose(fit.bse**2, np.diag(covariance), rtol=1e-6, atol=1e-300)
