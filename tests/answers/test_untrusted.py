@@ -191,7 +191,7 @@ def test_real_evidence_with_one_part_replaced(data, replacement):
 
 def test_json_nested_beyond_the_stack():
     evidence = capture(1.5)
-    for _ in range(5000):
+    for _ in range(200_000):  # from Python 3.14, the C stack is the only limit
         evidence = {"type": "list", "items": [evidence]}
     assert screen(kinds.Number(), evidence).status is Status.MALFORMED
 

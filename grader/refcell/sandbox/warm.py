@@ -29,7 +29,7 @@ from refcell.answers.capture import capture
 x = np.arange(24.0)
 frame = pd.DataFrame({"x": x, "y": np.sin(x), "z": x % 2, "g": pd.Categorical(list("abc") * 8)})
 pd.read_csv(io.StringIO(frame.to_csv()))
-display(frame.head(), frame.groupby("g")["y"].mean())
+display(frame.head(), frame.groupby(["g", "z"])["y"].mean().unstack(), frame["y"])
 for fit in smf.ols("y ~ x * C(g)", frame).fit(), smf.logit("z ~ x + g", frame).fit():
     display(fit.summary())
     fit.get_prediction(frame).summary_frame()
