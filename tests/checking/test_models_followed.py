@@ -17,7 +17,7 @@ def rebuild_answer(name, answer, key=KEY):
     kind, reference = UNIT.exercises[name].kind, key.reference(name)
     with silenced():
         given = kind.read(capture(answer))
-        return kind.rebuild_answer(given, reference, kind.diagnose(given, reference))
+        return kind.rebuild_answer(given, reference)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_names_in_the_evidence_are_never_run():
     evidence |= {"response": "1 / 0", "names": ["1 / 0"] * 3}
     given = kind.read(evidence)
     with silenced():
-        stand_in = kind.rebuild_answer(given, KEY.reference("crossed"), None)[0]
+        stand_in = kind.rebuild_answer(given, KEY.reference("crossed"))[0]
     assert stand_in.params["Bwt"] == pytest.approx(evidence["params"][2])
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from refcell.answers.evidence import Evidence, is_blank
 from refcell.answers.kind import Kind, Reference
@@ -17,6 +18,8 @@ VERDICTS = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n",
 
 @dataclass(frozen=True)
 class YesNo(Kind[bool]):
+    is_choice: ClassVar[bool] = True
+
     def instruction(self) -> str:
         return 'Answer `"yes"` or `"no"` (`True` or `False` will do).'
 
@@ -46,6 +49,7 @@ class YesNo(Kind[bool]):
 
 @dataclass(frozen=True)
 class Label(Kind[str]):
+    is_choice: ClassVar[bool] = True
     options: Sequence[str]
 
     def __post_init__(self) -> None:
@@ -94,6 +98,7 @@ class Label(Kind[str]):
 class Labels(Kind[frozenset[str]]):
     """Several options, in any order."""
 
+    is_choice: ClassVar[bool] = True
     options: Sequence[str]
     count: int | None = None
 
@@ -141,14 +146,14 @@ class Labels(Kind[frozenset[str]]):
             return None
         return Malformed("choice.wrong-count", count=self.count).verdict
 
-    def share(self, given: frozenset[str], expected: frozenset[str]) -> float:
+    def _share(self, given: frozenset[str], expected: frozenset[str]) -> float:
         # Nothing once a wrong label is in, or listing every option would pay.
         return len(given) / len(expected) if given < expected else 0.0
 
     def diagnose(self, given: frozenset[str], reference: Reference) -> Verdict:
         if flaw := self.screen(given):
             return flaw
-        credit = self.share(given, reference.reading)
+        credit = self._share(given, reference.reading)
         code = "choice.some-missing" if credit else "choice.set-not-right"
         return partly(credit, wrong(code, pattern=self.describe(given)))
 

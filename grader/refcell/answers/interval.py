@@ -50,11 +50,25 @@ class Interval(Precise[Ends]):
     def matches(self, given: Ends, expected: Ends) -> bool:
         return all(map(self.end.matches, given, expected))
 
-    def explained_by(self, given: Ends, mistaken: Ends, expected: Ends) -> list[str]:
-        return [""] if all(map(self.end.roughly, given, mistaken)) else []
+    def expect(self, answer: Any) -> Ends:
+        if isinstance(answer, tuple) and len(answer) == 2:  # far quicker than by its evidence
+            low, high = sorted(map(self.end.expect, answer), key=lambda end: end.value)
+            return low, high
+        return super().expect(answer)
 
-    def share(self, given: Ends, expected: Ends) -> float:
-        return sum(map(self.end.matches, given, expected)) / 2
+    def is_same(self, one: Ends, other: Ends) -> bool:
+        return all(map(self.end.is_same, one, other))
+
+    def coincidence(self, given: Ends, mistaken: Ends) -> float | None:
+        low, high = map(self.end.coincidence, given, mistaken)
+        if low is None or high is None:
+            return None
+        # Many wrong intervals have the right centre, so it is the width that tells them apart.
+        blur = max(low * abs(mistaken[0].value), high * abs(mistaken[1].value))
+        return min(1, blur / (mistaken[1].value - mistaken[0].value or blur or 1))
+
+    def is_guess(self, given: Ends, expected: Ends) -> bool:
+        return all(map(self.end.is_guess, given, expected))
 
     def diagnose(self, given: Ends, reference: Reference) -> Verdict:
         expected: Ends = reference.reading
@@ -72,14 +86,13 @@ class Interval(Precise[Ends]):
             if first.mistake:
                 return partly(credit, after(diagnosis("interval.at-end", side=side), first))
             return partly(credit, wrong("interval.one-end", f"{side} end only", side=side))
-        imprecise = all(each.credit for each in faults.values())
-        alike = first.mistake and first.mistake == faults["upper"].mistake
+        if first.mistake and first.mistakes == faults["upper"].mistakes:
+            return partly(credit, first)
+        if all(each.credit for each in faults.values()):
+            return partly(credit, wrong("number.last-digit", "out in the last digit", **self.asked))
         right_low, right_high = self.value(expected)
         off_centre = abs(low + high - right_low - right_high) / 2
         centred = off_centre <= max(self.unit(right_low), self.unit(right_high))
-        # Far from zero, an interval of the wrong width has two close ends.
-        if imprecise or (alike and not (centred and first.mistake == "close")):
-            return partly(credit, first)
         width = (high - low) / (right_high - right_low or 1)
         if not centred:
             return wrong("interval.neither-end", pattern=f"off centre, {width:.1g} times as wide")
@@ -90,12 +103,6 @@ class Interval(Precise[Ends]):
 
     def describe(self, expected: Ends) -> str:
         return f"({self.shown(expected[0].value)}, {self.shown(expected[1].value)})"
-
-    def rebuild_answer(
-        self, given: Ends, reference: Reference[Ends], verdict: Verdict
-    ) -> list[Any]:
-        # A diagnosis is given only when it accounts for both ends.
-        return [self.value(given)] if verdict.mistake else []
 
     def value(self, given: Ends) -> tuple[float, float]:
         return given[0].value, given[1].value

@@ -36,6 +36,7 @@ class Kind(ABC, Generic[Reading]):
     """
 
     by_name: ClassVar[dict[str, type["Kind[Any]"]]] = {}
+    is_choice: ClassVar[bool] = False  # one of so few answers that a match proves no cause
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -80,22 +81,35 @@ class Kind(ABC, Generic[Reading]):
         """The verdict on a reading that is neither right nor a declared mistake."""
         return self.screen(given) or wrong("answer.not-right")
 
-    def shows_mistake(self, given: Reading, mistaken: Reading) -> bool:
-        """Whether the learner made the declared mistake that has this reading."""
-        return self.matches(given, mistaken)
+    def coincidence(self, given: Reading, mistaken: Reading) -> float | None:
+        """None unless a mistake with this reading gives the learner's answer.
 
-    def share(self, given: Reading, expected: Reading) -> float:
-        """The credit for the pieces of the answer that are right, from 0 to 1."""
-        return 0.0
-
-    def rebuild_answer(
-        self, given: Reading, reference: Reference[Reading], verdict: Verdict
-    ) -> list[Any]:
-        """The learner's wrong answer as objects that later solutions can run on, likeliest first.
-
-        It is empty unless the answer deserves follow-through.
+        Otherwise, the chance that an answer from some other cause would fit it as well.
         """
-        return []
+        return 0.0 if self.matches(given, mistaken) else None
+
+    def is_same(self, one: Reading, other: Reading) -> bool:
+        """Whether two readings that the checker worked out are equal, with no tolerance."""
+        return self.matches(one, other)
+
+    def piece_kinds(self) -> Mapping[str, "Kind[Any]"]:
+        """The values that are judged one by one, by name. Most answers are one, with no name."""
+        return {"": self}
+
+    def pieces(self, reading: Reading) -> dict[str, Any]:
+        """The reading of each of those values that is present."""
+        return {"": reading}
+
+    def rebuild_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
+        """A wrong answer as objects that later solutions can run on, likeliest first.
+
+        It is empty if the answer cannot be followed.
+        """
+        return [self.value(given)]
+
+    def rebuild_right_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
+        """The same for a right answer, which may differ in ways that matter later."""
+        return [reference.answer]
 
 
 @dataclass(frozen=True)
@@ -114,9 +128,6 @@ class NumericKind(Kind[Reading]):
         """The expected reading, which also holds the result of working from rounded figures."""
         return expected
 
-    def explained_by(self, given: Reading, mistaken: Reading, expected: Reading) -> list[str]:
-        """The wrong values that a mistake explains, though it does not fit the answer exactly.
-
-        An answer that is a single value has the empty name.
-        """
-        return []
+    def is_guess(self, given: Reading, expected: Reading) -> bool:
+        """Whether wrong numbers are so round that they were made up and not worked out."""
+        return False

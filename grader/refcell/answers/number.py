@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any
+from functools import cached_property
+from typing import Any, ClassVar
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import NumericKind, Reference
@@ -14,17 +15,21 @@ from refcell.answers.reading import NUMERAL, checked, entries, finite, not_a, te
 from refcell.answers.verdict import Malformed, Verdict, partly, wrong
 
 IMPRECISE = 0.5  # the credit for right working with too few digits
-BY_HAND = 1e-3  # the relative error allowed to arithmetic on a printed table
+# How closely a mistake must give a value, relative to its size: as the computer would, or as work
+# from printed coefficients would.
+EXACTLY, BY_HAND = 1e-6, 2e-4
+MOST_CHANCE = 0.06  # of a coincidence, for the slips that any number may have
 
-Slip = tuple[str, float]  # a diagnosis's code, and the answer with that slip undone
+Slip = tuple[str, float]  # a diagnosis's code, and the answer that the slip gives
 
 
 @dataclass(frozen=True)
 class NumericAnswer:
     value: float
     written: str = ""  # the digits as typed, where they are known
-    by_hand: float | None = None  # for an expected value: what rounded inputs give
+    by_hand: tuple[float, ...] = ()  # for an expected value: what honest work by hand gives
 
+    @cached_property
     def digits(self) -> tuple[int, int]:
         """The significant figures and the decimal places that it shows."""
         number = Decimal(self.written) if self.written else Decimal(f"{self.value:.14g}")
@@ -86,41 +91,65 @@ class Number(Precise[NumericAnswer]):
     def read(self, evidence: Evidence) -> NumericAnswer:
         return read_number(evidence)
 
+    def expect(self, answer: Any) -> NumericAnswer:
+        if isinstance(answer, float) and math.isfinite(answer):  # far quicker than by its evidence
+            return NumericAnswer(float(answer))
+        return super().expect(answer)
+
     def matches(self, given: NumericAnswer, expected: NumericAnswer) -> bool:
-        if self.agrees(given.value, expected.value):
-            return True
-        by_hand, exact = expected.by_hand, expected.value
-        return (
-            by_hand is not None
-            and abs(by_hand - exact) <= max(BY_HAND * abs(exact), 2 * self.unit(exact))
-            and self.agrees(given.value, by_hand)
+        # A figure copied from a table that has too few digits has too few digits.
+        return self.agrees(given.value, expected.value) or any(
+            self.agrees(given.value, value) and not self._is_short(NumericAnswer(value))
+            for value in expected.by_hand
         )
 
+    def is_same(self, one: NumericAnswer, other: NumericAnswer) -> bool:
+        return math.isclose(one.value, other.value, rel_tol=EXACTLY / 10)
+
+    def _is_short(self, given: NumericAnswer) -> bool:
+        return given.digits[1] < self.places(given.value)
+
     def too_short(self, given: NumericAnswer, expected: float) -> bool:
-        """Whether it is `expected`, rounded to fewer digits than were asked for."""
-        places = given.digits()[1]
-        if not given.value or places >= self.places(expected):
+        """Whether it is `expected` rounded to too few digits, though at least two."""
+        figures, places = given.digits
+        if figures < 2 or places >= self.places(expected):
             return False
-        # 30 is taken for a short 30.2, not for a short 26.3.
+        # 310 is taken for a short 310.2, not for a short 306.3.
         return abs(given.value - expected) <= (TOLERANCE - 0.09) * 10.0 ** -max(places, 0)
 
     def roughly(self, given: NumericAnswer, expected: NumericAnswer) -> bool:
-        """Right, or short but with enough digits not to be a guess."""
-        short = self.too_short(given, expected.value) and given.digits()[0] > 1
-        return short or self.matches(given, expected)
+        """Right, or right but for being short of digits."""
+        return self.too_short(given, expected.value) or self.matches(given, expected)
 
-    def explained_by(
-        self, given: NumericAnswer, mistaken: NumericAnswer, expected: NumericAnswer
-    ) -> list[str]:
-        return [""] if self.roughly(given, mistaken) else []
+    def size(self, value: float) -> float:
+        """What a difference in this value is large or small beside."""
+        return abs(value)
 
-    def slips(self, given: float, expected: float) -> Iterator[Slip]:
+    def coincidence(self, given: NumericAnswer, mistaken: NumericAnswer) -> float | None:
+        gap, size = abs(given.value - mistaken.value), self.size(mistaken.value)
+        if gap > 0.06 * abs(mistaken.value) + self.unit(mistaken.value):
+            return None
+        # A float shows no trailing zeros, so 2.9 may have been typed as 2.90.
+        shown = given.digits[1]
+        widths = [0.55 * 10.0 ** -max(shown, self.places(mistaken.value)) + EXACTLY * size]
+        widths.append(max(widths[0], BY_HAND * size))
+        if self.too_short(given, mistaken.value):
+            widths.append(0.55 * 10.0 ** -max(shown, 0))
+        width = next((width for width in widths if gap <= width), None)
+        return None if width is None else min(1, 2 * width / size) if size else 1
+
+    def is_guess(self, given: NumericAnswer, expected: NumericAnswer) -> bool:
+        figures = given.digits[0]
+        is_round = figures < 2 or figures == 2 and self._is_short(given)
+        return is_round and not self.roughly(given, expected)
+
+    def slips(self, expected: float) -> Iterator[Slip]:
         """The slips that any number may have."""
-        yield "number.wrong-sign", -given
+        yield "number.wrong-sign", -expected
         if abs(expected) <= 1:
-            yield "number.percentage", given / 100
-        if abs(given) <= 1:
-            yield "number.proportion", given * 100
+            yield "number.percentage", expected * 100
+        elif abs(expected) <= 100:
+            yield "number.proportion", expected / 100
 
     def diagnose(self, given: NumericAnswer, reference: Reference[NumericAnswer]) -> Verdict:
         verdict = self.compare(given, reference.reading)
@@ -129,35 +158,24 @@ class Number(Precise[NumericAnswer]):
     def compare(self, given: NumericAnswer, expected: NumericAnswer) -> Verdict:
         """How a number that does not match differs from the expected one."""
         gap, size = abs(given.value - expected.value), abs(expected.value)
-        # A float shows no trailing zeros, so these messages must be true of 0.153 and of 0.1530.
-        last_digit = gap <= min(1.5 * self.unit(size), size / 100)
-        if self.too_short(given, expected.value) and not last_digit:
-            if not self.roughly(given, expected):
-                return wrong("number.one-digit", **self.asked)
+        if self.too_short(given, expected.value):
             return partly(IMPRECISE, wrong("number.more-digits", **self.asked))
-        by_hand = expected.by_hand
-        if by_hand is not None and given.value and self.agrees(given.value, by_hand):
-            return partly(IMPRECISE, wrong("number.rounded-early"))
-        for code, undone in self.slips(given.value, expected.value):
-            # Anything tiny agrees with a value that rounds to nothing.
-            telling = math.isfinite(undone) and size > self.unit(size)
-            if telling and self.roughly(NumericAnswer(undone), expected):
+        if any(given.value and self.agrees(given.value, value) for value in expected.by_hand):
+            return partly(IMPRECISE, wrong("number.short-table", **self.asked))
+        for code, made in self.slips(expected.value):
+            chance = self.coincidence(given, NumericAnswer(made))
+            if chance is not None and chance <= MOST_CHANCE:
                 return wrong(code)
-        if last_digit:
-            return partly(IMPRECISE, wrong("number.last-digit", **self.asked))
-        if gap <= BY_HAND * size:
-            return wrong("number.close")
-        return wrong("number.not-right", pattern=ratio_pattern(given.value, expected.value))
+        pattern = ratio_pattern(given.value, expected.value)
+        if gap > min(1.5 * self.unit(size), size / 100):
+            return wrong("number.not-right", pattern)
+        cut_off = math.trunc(expected.value / self.unit(size)) * self.unit(size)
+        if math.isclose(given.value, cut_off):
+            return partly(IMPRECISE, wrong("number.cut-off", **self.asked))
+        return partly(IMPRECISE, wrong("number.last-digit", "out in the last digit", **self.asked))
 
     def describe(self, expected: NumericAnswer) -> str:
         return self.shown(expected.value)
-
-    def rebuild_answer(
-        self, given: NumericAnswer, reference: Reference[NumericAnswer], verdict: Verdict
-    ) -> list[Any]:
-        slips = {code for code, _ in self.slips(given.value, reference.reading.value)}
-        slipped = any(each.message.code in slips for each in verdict.diagnoses)
-        return [given.value] if verdict.credit or slipped else []
 
     def value(self, given: NumericAnswer) -> float:
         return given.value
@@ -173,11 +191,13 @@ class Number(Precise[NumericAnswer]):
     def with_rounding_allowance(
         self, expected: NumericAnswer, by_hand: NumericAnswer
     ) -> NumericAnswer:
-        return replace(expected, by_hand=by_hand.value)
+        return replace(expected, by_hand=(*expected.by_hand, by_hand.value))
 
 
 @dataclass(frozen=True)
 class Count(NumericKind[float]):
+    is_choice: ClassVar[bool] = True
+
     def instruction(self) -> str:
         return "Give a whole number."
 

@@ -24,15 +24,19 @@ class Probability(Number):
     def read(self, evidence: Evidence) -> NumericAnswer:
         return read_number(evidence, percent=100)
 
+    def size(self, value: float) -> float:
+        """Near 1, all the information is in the distance from 1."""
+        return min(abs(value), abs(1 - value)) if value <= 1 else value
+
     def screen(self, given: NumericAnswer) -> Verdict | None:
         if -1e-12 <= given.value <= 1 + 1e-12:
             return None
         beyond = "above-one" if given.value > 1 else "negative"
         return wrong(f"number.{self.noun}-{beyond}")
 
-    def slips(self, given: float, expected: float) -> Iterator[Slip]:
-        yield "number.event-flipped", 1 - given
-        yield from super().slips(given, expected)
+    def slips(self, expected: float) -> Iterator[Slip]:
+        yield "number.event-flipped", 1 - expected
+        yield from super().slips(expected)
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,9 @@ class PValue(Probability):
             or abs(given - expected) <= self.unit(expected) / 2 + slack
         )
 
-    def slips(self, given: float, expected: float) -> Iterator[Slip]:
-        if 0.001 < expected < 0.999:
-            yield "number.other-tail", 1 - given
-        yield from Number.slips(self, given, expected)
+    def slips(self, expected: float) -> Iterator[Slip]:
+        yield "number.other-tail", 1 - expected
+        yield from Number.slips(self, expected)
 
     def screen(self, given: NumericAnswer) -> Verdict | None:
         if given.value == 0 and self.digits:

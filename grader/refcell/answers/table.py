@@ -119,7 +119,7 @@ class Table(Precise[Grid]):
     def matches(self, given: Grid, expected: Grid) -> bool:
         return any(layout.distance() == (0, 0) for layout in self._layouts(given, expected))
 
-    def share(self, given: Grid, expected: Grid) -> float:
+    def _share(self, given: Grid, expected: Grid) -> float:
         """The share of the cells that are right. A coding is right or wrong as a whole."""
         layout = self._best(given, expected)
         if layout is None or layout.expected.is_indicator:
@@ -133,7 +133,7 @@ class Table(Precise[Grid]):
         if layout is None:
             return _about_rows(len(given.rows) - len(reference.reading.rows))
         verdict = _about_coding(layout) or _about_columns(layout) or self._about_cells(layout)
-        return partly(self.share(given, reference.reading), verdict)
+        return partly(self._share(given, reference.reading), verdict)
 
     def _about_cells(self, layout: Layout) -> Verdict:
         column, row = layout.faults[0]
@@ -168,11 +168,8 @@ class Table(Precise[Grid]):
         cells = list(zip(*given.columns, strict=True))
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
-    def rebuild_answer(
-        self, given: Grid, reference: Reference[Grid], verdict: Verdict
-    ) -> list[Any]:
-        """A table that is short of digits stands for the right one, until `as_typed`."""
-        return [reference.answer] if verdict.mistake in ("more-digits", "last-digit") else []
+    def rebuild_answer(self, given: Grid, reference: Reference[Grid]) -> list[Any]:
+        return []
 
     def as_typed(self, given: Grid, answer: Any, accepted: Sequence[Grid]) -> Any:
         layout = self._best(given, self.expect(answer))

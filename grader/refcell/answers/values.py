@@ -6,19 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from refcell.answers.choice import YesNo
 from refcell.answers.evidence import Evidence, is_blank
 from refcell.answers.kind import Kind, NumericKind, Reference
 from refcell.answers.names import are_positions, pair_initials, pair_names
-from refcell.answers.precision import Precise
 from refcell.answers.reading import entries, not_a, transposed
 from refcell.answers.verdict import (
     Malformed,
     Status,
     Verdict,
-    after,
     diagnosis,
     partly,
-    wrong,
 )
 from refcell.errors import RefcellError
 from refcell.wording.message import listed
@@ -33,9 +31,9 @@ def _present(reading: Any) -> bool:
 
 def _about(name: str, verdict: Verdict) -> Verdict:
     """A verdict on one value, as a verdict on the whole answer that says which value it means."""
-    first, *rest = verdict.diagnoses
+    said = tuple(replace(each, about=(name,)) for each in verdict.diagnoses)
     pattern = verdict.pattern and f"{name}: {verdict.pattern}"
-    return replace(verdict, diagnoses=(replace(first, about=(name,)), *rest), pattern=pattern)
+    return replace(verdict, diagnoses=said, pattern=pattern)
 
 
 @dataclass(frozen=True, init=False)
@@ -119,24 +117,26 @@ class Values(NumericKind[Parts]):
     def matches(self, given: Parts, expected: Parts) -> bool:
         return not self._faulty(given, expected)
 
-    def share(self, given: Parts, expected: Parts) -> float:
-        return 1 - len(self._faulty(given, expected)) / len(self.parts)
+    def expect(self, answer: Any) -> Parts:
+        if not (isinstance(answer, dict) and answer.keys() >= self.parts.keys()):
+            return super().expect(answer)
+        readings: Parts = {}
+        for name, kind in self.parts.items():  # far quicker than by its evidence
+            try:
+                readings[name] = kind.expect(answer[name])
+            except Malformed as problem:
+                readings[name] = problem
+        return readings
 
-    def explained_by(self, given: Parts, mistaken: Parts, expected: Parts) -> list[str]:
-        """The wrong values that a mistake accounts for, unless any value speaks against it."""
-        changed = self._faulty(mistaken, expected)
-        filled = [name for name in changed if _present(given[name]) and _present(mistaken[name])]
-        for name in filled:
-            kind, three = self.parts[name], (given[name], mistaken[name], expected[name])
-            if not kind.matches(*three[:2]) and not (
-                isinstance(kind, NumericKind) and kind.explained_by(*three)
-            ):
-                return []
-        names = [name for name in self._faulty(given, expected) if name in filled]
-        kinds = [self.parts[name] for name in names]
-        if filled != changed:  # a count may agree by chance, so it cannot speak for blank values
-            kinds = [kind for kind in kinds if isinstance(kind, Precise)]
-        return names if any(isinstance(kind, NumericKind) for kind in kinds) else []
+    def piece_kinds(self) -> Mapping[str, Kind[Any]]:
+        return self.parts
+
+    def pieces(self, reading: Parts) -> dict[str, Any]:
+        return {name: piece for name, piece in reading.items() if _present(piece)}
+
+    def is_guess(self, given: Parts, expected: Parts) -> bool:
+        both = self.pieces(given).keys() & self.pieces(expected).keys() & self.numeric_parts.keys()
+        return any(self.numeric_parts[name].is_guess(given[name], expected[name]) for name in both)
 
     def screen(self, given: Parts) -> Verdict | None:
         for name, kind in self.parts.items():
@@ -154,47 +154,42 @@ class Values(NumericKind[Parts]):
             return given[name].verdict
         return self.parts[name].diagnose(given[name], self._reference(name, reference))
 
-    def diagnose(self, given: Parts, reference: Reference) -> Verdict:
+    def diagnose(self, given: Parts, reference: Reference[Parts]) -> Verdict:
+        """Says which values are right, and what is wrong with each of the others."""
         expected = reference.reading
         faulty = self._faulty(given, expected)
-        verdicts = {name: self._verdict(name, given, reference) for name in faulty}
-        # What was tried and went wrong is more use to hear about than what is still blank.
-        name = min(faulty, key=lambda name: verdicts[name].status is Status.MALFORMED)
-        first = verdicts[name]
-        if not first.mistake and not first.pattern:
-            first = replace(first, pattern="the wrong sort of thing")
-        first = _about(name, first)
-        for a, b in combinations(faulty, 2):
-            alike = type(self.parts[a]) is type(self.parts[b]) and isinstance(
-                self.parts[a], NumericKind
-            )
-            if (
-                alike
-                and self._agrees(a, given[b], expected[a])
-                and self._agrees(b, given[a], expected[b])
-            ):
-                first = wrong("values.swapped", names=[a, b])
-                break
-        if right := [name for name in self.parts if name not in faulty]:
-            first = after(diagnosis("values.right", names=right), first)
+        verdicts = {name: _about(name, self._verdict(name, given, reference)) for name in faulty}
+        right = [name for name in self.parts if name not in faulty]
         earned = len(right) + sum(verdict.credit for verdict in verdicts.values())
-        return partly(earned / len(self.parts), first)
+        for pair in combinations(faulty, 2):
+            if verdicts.keys() >= set(pair) and self._are_swapped(*pair, given, expected):
+                swapped = replace(diagnosis("values.swapped"), about=pair)
+                verdicts[pair[0]] = Verdict(Status.WRONG, (swapped,))
+                del verdicts[pair[1]]
+        # What was tried and went wrong is more use to hear about than what is still blank.
+        faults = sorted(verdicts.values(), key=lambda each: each.status is Status.MALFORMED)
+        praise = [diagnosis("values.right", names=right)] if right else []
+        unnamed = (each.pattern or "the wrong sort of thing" for each in faults if not each.mistake)
+        verdict = Verdict(
+            Status.WRONG,
+            (*praise, *(said for each in faults for said in each.diagnoses)),
+            pattern=next(unnamed, None),
+            doubt=next((each.doubt for each in faults if each.doubt), None),
+        )
+        return partly(earned / len(self.parts), verdict)
+
+    def _are_swapped(self, a: str, b: str, given: Parts, expected: Parts) -> bool:
+        alike = type(self.parts[a]) is type(self.parts[b]) and not isinstance(self.parts[a], YesNo)
+        one_way = alike and self._agrees(a, given[b], expected[a])
+        return one_way and self._agrees(b, given[a], expected[b])
 
     def describe(self, expected: Parts) -> str:
         return "; ".join(f"{name} = {k.describe(expected[name])}" for name, k in self.parts.items())
 
-    def rebuild_answer(
-        self, given: Parts, reference: Reference[Parts], verdict: Verdict
-    ) -> list[Any]:
-        own: dict[str, Any] = {}
-        for name in self._faulty(given, reference.reading):
-            if _present(given[name]):
-                kind, fault = self.parts[name], self._verdict(name, given, reference)
-                for value in kind.rebuild_answer(
-                    given[name], self._reference(name, reference), fault
-                ):
-                    own.setdefault(name, value)
-        return [self.value(reference.reading) | own] if own else []
+    def rebuild_answer(self, given: Parts, reference: Reference[Parts]) -> list[Any]:
+        """Their wrong values, and the reference's for those that are right or blank."""
+        own, faulty = self.value(given), self._faulty(given, reference.reading)
+        return [self.value(reference.reading) | {name: own[name] for name in faulty if name in own}]
 
     def value(self, given: Parts) -> dict[str, Any]:
         present = (name for name in self.parts if _present(given[name]))

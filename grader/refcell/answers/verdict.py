@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from refcell.wording.message import Message, entry, listed
+from refcell.wording.message import Message, entry, listed, message
+
+OWN_SECTION = "own"  # as a diagnosis's `reread`: whichever section the exercise names
 
 
 class Status(StrEnum):
@@ -24,6 +26,10 @@ class Diagnosis:
     mistake: str | None = None  # the id of the cause, when one is known
     about: tuple[str, ...] = ()  # the values that it concerns, in an answer made of several
     reread: str = ""  # the `chapter#Heading` that teaches the point
+
+    @property
+    def is_praise(self) -> bool:
+        return self.message.code == "values.right"
 
     def __str__(self) -> str:
         names = listed([f"`{name}`" for name in self.about])
@@ -48,16 +54,35 @@ class Verdict:
     credit: float = 0.0  # the share of the points earned, from 0 to 1
     follows: str | None = None  # the earlier exercise whose answer this one was judged on
     pattern: str | None = None  # groups undiagnosed answers in the class report, whatever the draw
+    doubt: Message | None = None  # why the checker is not sure, so that a person should look
 
     @property
     def message(self) -> str:
         """The diagnoses as plain text with `code` spans."""
-        return " ".join(map(str, self.diagnoses))
+        about: dict[Message, tuple[str, ...]] = {}
+        for each in self.diagnoses:  # what is said of several values is said once
+            about[each.message] = about.get(each.message, ()) + each.about
+        sentences: list[str] = []
+        named: tuple[str, ...] = ()
+        for said, names in about.items():
+            sentences.append(str(Diagnosis(said, about=() if names == named else names)))
+            named = names
+        return " ".join(sentences)
+
+    @property
+    def mistakes(self) -> list[str]:
+        """The ids of all the named causes."""
+        return list(dict.fromkeys(each.mistake for each in self.diagnoses if each.mistake))
+
+    @property
+    def sections(self) -> list[str]:
+        """What to reread, each as `chapter#Heading`."""
+        return list(dict.fromkeys(each.reread for each in self.diagnoses if each.reread))
 
     @property
     def mistake(self) -> str | None:
         """The id of the first named cause."""
-        return next((each.mistake for each in self.diagnoses if each.mistake), None)
+        return next(iter(self.mistakes), None)
 
 
 UNATTEMPTED = Verdict(Status.UNATTEMPTED, (diagnosis("answer.unattempted"),))
@@ -82,7 +107,8 @@ class Malformed(Exception):
     """The evidence is the wrong sort of thing to judge. The code says why, for the learner."""
 
     def __init__(self, code: str, /, **values: Any) -> None:
-        self.verdict = Verdict(Status.MALFORMED, (diagnosis(code, **values),))
+        doubt = message("answer.unreadable") if entry(code).get("unsure") else None
+        self.verdict = Verdict(Status.MALFORMED, (diagnosis(code, **values),), doubt=doubt)
 
     def __str__(self) -> str:
         return self.verdict.message

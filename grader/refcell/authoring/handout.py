@@ -19,7 +19,7 @@ CLUTTER = shutil.ignore_patterns("__pycache__", ".*")
 # The part of the package that students run. It needs only the scientific libraries and IPython.
 HANDED_OUT = [
     *("__init__.py", "public.py", "errors.py", "files.py", "formats.py", "silence.py", "text.py"),
-    *("wording", "answers", "exercises", "checking", "notebook"),
+    *("wording", "answers", "procedures", "exercises", "checking", "notebook"),
 ]
 
 

@@ -10,7 +10,7 @@ from refcell.answers.reading import span_text
 from refcell.answers.verdict import UNATTEMPTED, Malformed, Status, Verdict, diagnosis
 from refcell.answers.written import Written
 from refcell.checking.evaluation import Evaluation
-from refcell.checking.follow_through import Outcome, own_variants, with_reminder
+from refcell.checking.follow_through import EarlierWork, Outcome
 from refcell.checking.key import Key
 from refcell.errors import LibraryChanged, RefcellError, log
 from refcell.exercises.declaration import Exercise
@@ -96,9 +96,8 @@ class Checker:
                 elif isinstance(each.kind, Written):
                     outcome = Outcome(FOR_A_PERSON, each)
                 else:
-                    own = own_variants(self.key, each, outcome_of)
-                    outcome = Evaluation(self.key, each, given, own).decide()
-                    outcome = with_reminder(self.key, outcome, outcome_of)
+                    earlier = EarlierWork(self.key, each, outcome_of)
+                    outcome = Evaluation(self.key, each, given, earlier).decide()
             except Exception as error:
                 outcome = Outcome(_fault(error), each)
             self._latest[name] = used, outcome

@@ -1,140 +1,184 @@
-"""Decides on one readable answer: right in some way, a named mistake, or simply wrong."""
+"""Decides on one readable answer: right in some way, explained by mistakes, or simply wrong."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from refcell.answers.kind import NumericKind, Reference
-from refcell.answers.verdict import Diagnosis, Status, Verdict, as_written, diagnosis, partly
-from refcell.checking.follow_through import KeyVariant, Outcome
-from refcell.checking.hand_rounding import with_rounding_allowance
+from refcell.answers.verdict import (
+    OWN_SECTION,
+    Diagnosis,
+    Status,
+    Verdict,
+    as_written,
+    diagnosis,
+    partly,
+)
+from refcell.checking.explanation import Explainer, Explanation
+from refcell.checking.follow_through import EarlierWork, Outcome
 from refcell.checking.key import Key
+from refcell.checking.line_of_work import LineOfWork
+from refcell.checking.procedure_runs import ProcedureRuns, agrees_with_solution
 from refcell.errors import RefcellError
-from refcell.exercises.declaration import Exercise, Mistake
+from refcell.exercises.declaration import Exercise
+from refcell.wording.message import entry
 
-NEARLY_RIGHT = ("more-digits", "rounded-early", "last-digit")
+HALF = 0.5  # the credit for right steps that were rounded too soon
 
 
 class Evaluation:
-    """`own` yields the bases of the learner's earlier answers, and is run only if need be."""
-
-    def __init__(self, key: Key, each: Exercise, given: Any, own: Iterable[KeyVariant]) -> None:
-        self.key, self.each, self.kind, self.given, self.own = key, each, each.kind, given, own
+    def __init__(self, key: Key, each: Exercise, given: Any, earlier: EarlierWork) -> None:
+        self.key, self.each, self.kind, self.given = key, each, each.kind, given
+        self.earlier = earlier
         self.complaint: Diagnosis | None = None
 
     def decide(self) -> Outcome:
         exact = self.key.reference(self.each.id)
         if self.kind.matches(self.given, exact.reading):
-            return self._right(KeyVariant(self.key), exact)
-        for variant, reference in self.right_answers:
-            if self.kind.matches(self.given, reference.reading):
-                return self._right(variant, reference)
+            return self._right(None, exact)
+        for line in self.lines:
+            for reference in line.right:
+                if self.kind.matches(self.given, reference.reading):
+                    return self._right(line.follows, reference)
         if outcome := self._by_rule():
             return outcome
         for one in self.each.also:  # a fault, if a right answer could not be worked out
             self.key.reference(self.each.id, one.compute)
-        for variant, mistake, mistaken in self._mistakes():
-            if self.kind.shows_mistake(self.given, mistaken.reading):
-                return self._mistaken(variant, as_written(mistake.message, mistake.id), mistaken)
-        if self.complaint:
-            return Outcome(
-                Verdict(Status.WRONG, (self.complaint,), pattern="refused by the rule"), self.each
-            )
-        return self._built_in()
+        return self._wrong()
 
     @cached_property
-    def variants(self) -> list[KeyVariant]:
-        """The reference, and the learner's own lines of work if the solution runs on them."""
-        return [KeyVariant(self.key), *(variant for variant in self.own if self._try(variant.key))]
+    def lines(self) -> list[LineOfWork]:
+        """The reference's line of work, then those of the learner's own that can be followed."""
+        runs = ProcedureRuns(self.key, self.each) if self.each.procedure else None
+        usable = runs is not None and agrees_with_solution(runs)
+        lines = [LineOfWork(self.key, self.each, runs if usable else None)]
+        for variant in self.earlier.variants():
+            runs = ProcedureRuns(variant.key, self.each) if usable else None
+            line = LineOfWork(variant.key, self.each, runs, variant.follows)
+            if not line.right:
+                continue
+            own, exact = line.right[0].reading, lines[0].right[0].reading
+            if not (variant.unexplained and self._is_guess(own, exact)):
+                lines.append(line)
+        return lines
 
-    @cached_property
-    def right_answers(self) -> list[tuple[KeyVariant, Reference]]:
-        found = []
-        for variant in self.variants:
-            found.append((variant, with_rounding_allowance(variant.key, self.each)))
-            others = (self._try(variant.key, one.compute) for one in self.each.also)
-            found += [(variant, other) for other in others if other]
-        return found
+    def _is_guess(self, reading: Any, right: Any) -> bool:
+        return isinstance(self.kind, NumericKind) and self.kind.is_guess(reading, right)
 
-    def _try(self, key: Key, compute: Callable[..., Any] | None = None) -> Reference | None:
-        try:
-            return key.reference(self.each.id, compute)
-        except RefcellError:
-            return None
-
-    def _right(self, variant: KeyVariant, reference: Reference) -> Outcome:
-        verdict = Verdict(Status.RIGHT, credit=1.0, follows=variant.follows)
+    def _right(self, follows: str | None, reference: Reference[Any]) -> Outcome:
+        verdict = Verdict(Status.RIGHT, credit=1.0, follows=follows)
         return Outcome(
-            verdict, self.each, self.given, lambda: [reference.answer], (reference.reading,)
+            verdict,
+            self.each,
+            self.given,
+            lambda: self.kind.rebuild_right_answer(self.given, reference),
+            (reference.reading,),
         )
 
     def _by_rule(self) -> Outcome | None:
         if not self.each.rule or self.kind.screen(self.given):
             return None
         choice = self.kind.value(self.given)
-        for variant in self.variants:
+        for line in self.lines:
             try:
-                complaint = variant.key.call(self.each.rule, **{self.each.id: choice})
+                complaint = line.key.call(self.each.rule, **{self.each.id: choice})
             except RefcellError:
                 self.key.call(self.each.rule)  # a fault, if it fails on the reference's choice too
                 self.complaint = diagnosis("answer.choice-unusable")
                 continue
             if complaint is None:
-                return self._right(variant, Reference(choice, self.given, {}))
+                return self._right(line.follows, Reference(choice, self.given, {}))
             self.complaint = as_written(str(complaint))
         return None
 
-    def _mistakes(self) -> Iterator[tuple[KeyVariant, Mistake, Reference]]:
-        """A mistake that cannot be worked out on this draw is not the one that was made."""
-        for variant in self.variants:
-            for mistake in self.each.mistakes:
-                if mistaken := self._try(variant.key, mistake.compute):
-                    yield variant, mistake, mistaken
+    def _wrong(self) -> Outcome:
+        verdict, reference = self._kindest()
+        explainer = Explainer(self.kind, self.given, reference.reading)
+        whole = self._search(explainer, verdict)
+        if self.complaint and not whole:
+            verdict = Verdict(Status.WRONG, (self.complaint,), pattern="refused by the rule")
+        else:
+            explanations = [whole] if whole else explainer.of_parts(_settled(verdict))
+            verdict = self._explained(verdict, explanations, len(explainer.kinds))
+        fit = whole and whole.fit
+        if fit:
+            verdict = replace(verdict, follows=fit.foreseen.line.follows)
+        else:
+            verdict = self.earlier.with_doubts(verdict, {line.follows for line in self.lines})
+        unexplained = verdict.pattern is not None
 
-    def _right_on(self, variant: KeyVariant) -> Any:
-        return next(found.reading for one, found in self.right_answers if one is variant)
+        def rebuild() -> list[Any]:
+            if fit and not isinstance(self.kind, NumericKind):
+                return [fit.foreseen.result.answer]
+            if unexplained and self._is_guess(self.given, reference.reading):
+                return []
+            exact = [fit.foreseen.result.answer] if fit else []
+            return exact + self.kind.rebuild_answer(self.given, reference)
 
-    def _mistaken(self, variant: KeyVariant, named: Diagnosis, mistaken: Reference) -> Outcome:
-        right = self._right_on(variant)
-        verdict = Verdict(Status.WRONG, (named,), follows=variant.follows)
-        verdict = partly(self.kind.share(self.given, right), verdict)
         return Outcome(
-            verdict, self.each, self.given, lambda: [mistaken.answer], (mistaken.reading, right)
+            self._with_sections(verdict), self.each, self.given, rebuild, (reference.reading,)
         )
 
-    def _built_in(self) -> Outcome:
-        """The kindest verdict that any right answer gives."""
-        assessed = [(self.kind.diagnose(self.given, ref), b, ref) for b, ref in self.right_answers]
-        verdict, variant, reference = max(assessed, key=lambda a: (a[0].credit, bool(a[0].mistake)))
-        verdict = replace(verdict, follows=variant.follows)
-        if (likely := self._likely(verdict, reference)) is not None:
-            return likely
+    def _kindest(self) -> tuple[Verdict, Reference[Any]]:
+        """The kind's own verdict, against whichever right answer the learner comes closest to."""
+        verdicts = [
+            (replace(self.kind.diagnose(self.given, reference), follows=line.follows), reference)
+            for line in self.lines
+            for reference in line.right
+        ]
+        return max(verdicts, key=lambda pair: (pair[0].credit, pair[0].pattern is None))
 
-        def rebuilt() -> list[Any]:
-            if forms := self.kind.rebuild_answer(self.given, reference, verdict):
-                return forms
-            return [reference.answer] if verdict.credit else []  # its right parts still count
-
-        return Outcome(verdict, self.each, self.given, rebuilt, (reference.reading,))
-
-    def _likely(self, verdict: Verdict, reference: Reference) -> Outcome | None:
-        """A looser fit to a declared mistake, or the work of a blanket `dropna`."""
-        if not isinstance(self.kind, NumericKind) or verdict.mistake in NEARLY_RIGHT:
-            return None
-        for variant, mistake, mistaken in self._mistakes():
-            three = self.given, mistaken.reading, self._right_on(variant)
-            if names := self.kind.explained_by(*three):
-                named = as_written(mistake.message, mistake.id)
-                named = replace(named, about=tuple(filter(None, names)))
-                outcome = self._mistaken(variant, named, mistaken)
-                credit = max(verdict.credit, outcome.verdict.credit)
-                return replace(outcome, verdict=partly(credit, outcome.verdict))
-        frames = {n: v for n, v in reference.givens.items() if isinstance(v, pd.DataFrame)}
-        complete = {name: v.dropna() for name, v in frames.items() if v.isna().any(axis=None)}
-        dropped = self._try(self.key.assuming(complete)) if complete else None
-        if dropped and self.kind.matches(self.given, dropped.reading):
-            return self._mistaken(self.variants[0], diagnosis("answer.dropna"), dropped)
+    def _search(self, explainer: Explainer, verdict: Verdict) -> Explanation | None:
+        """Tries the cheap and likely mistakes first, and stops once one explains everything."""
+        rounds = [
+            [LineOfWork.declared, LineOfWork.single_slips],
+            [LineOfWork.paired_slips, LineOfWork.other_data],
+        ]
+        if _settled(verdict) >= set(explainer.wrong):
+            rounds = [[LineOfWork.declared]]
+        for sources in rounds:
+            explainer.consider(
+                each for source in sources for line in self.lines for each in source(line)
+            )
+            if whole := explainer.of_whole():
+                return whole
         return None
+
+    def _explained(self, verdict: Verdict, explanations: list[Explanation], pieces: int) -> Verdict:
+        """The kind's verdict, with the explanations in place of what it said of those values."""
+        credit, said = verdict.credit, list(verdict.diagnoses)
+        for explanation in explanations:
+            replaced = [each for each in said if _concerns(each, explanation.names)]
+            if not explanation.fit and all(each.mistake for each in replaced):
+                continue  # the kind has named it already
+            said = [each for each in said if each not in replaced] + list(explanation.diagnoses)
+            if [each.mistake for each in explanation.diagnoses] == ["rounded-early"]:
+                credit = max(
+                    credit, verdict.credit + HALF * _unearned(replaced, explanation) / pieces
+                )
+        named = all(each.mistake or each.is_praise for each in said)
+        pattern = None if named else verdict.pattern or "more than one slip fits"
+        return partly(min(credit, 0.95), replace(verdict, diagnoses=tuple(said), pattern=pattern))
+
+    def _with_sections(self, verdict: Verdict) -> Verdict:
+        said = (
+            replace(each, reread=self.each.reread) if each.reread == OWN_SECTION else each
+            for each in verdict.diagnoses
+        )
+        return replace(verdict, diagnoses=tuple(said))
+
+
+def _concerns(said: Diagnosis, names: tuple[str, ...]) -> bool:
+    return not said.is_praise and (not said.about or not set(said.about).isdisjoint(names))
+
+
+def _settled(verdict: Verdict) -> set[str]:
+    """The values of which the kind is sure, as when one is right but for its number of digits."""
+    sure = (each for each in verdict.diagnoses if entry(each.message.code).get("fact"))
+    return {name for each in sure for name in each.about or [""]}
+
+
+def _unearned(replaced: list[Diagnosis], explanation: Explanation) -> int:
+    """How many of the explained values have not had their half already."""
+    halves = sum(bool(entry(each.message.code).get("half")) for each in replaced)
+    return max(0, len(explanation.names) - halves)

@@ -3,12 +3,20 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
+import pandas as pd
+
 from refcell.answers.kind import NumericKind
-from refcell.answers.verdict import Verdict, diagnosis
+from refcell.answers.model.kind import Model
+from refcell.answers.model.statsmodels_internals import given_frame
+from refcell.answers.verdict import Status, Verdict, diagnosis
 from refcell.checking.key import Key
 from refcell.exercises.declaration import Exercise, parameters
+from refcell.wording.message import message
+
+ABOUT_THE_DATA = {"wrong-rows", "altered-data"}
 
 
 @dataclass(frozen=True)
@@ -19,23 +27,19 @@ class Outcome:
     exercise: Exercise
     given: Any = None  # the learner's reading
     rebuild: Callable[[], list[Any]] = list  # put off, since it may refit a model
-    accepted: tuple[Any, ...] = ()  # the readings that account for theirs, or for parts of it
+    accepted: tuple[Any, ...] = ()  # the readings that their numbers may be roundings of
 
     @cached_property
     def forms(self) -> list[Any]:
-        """The answer that theirs stands for, in each form. Empty if it is unaccounted for."""
+        """Objects that stand for their answer, likeliest first. Empty if it cannot be followed."""
         return self.rebuild()
-
-    @property
-    def carried(self) -> Any:
-        return self.forms[0]
 
     @cached_property
     def typed(self) -> Any:
-        """What is carried, with the learner's own rounding."""
+        """The first form, with the learner's own rounding."""
         if not isinstance(kind := self.exercise.kind, NumericKind):
-            return self.carried
-        return kind.as_typed(self.given, self.carried, self.accepted)
+            return self.forms[0]
+        return kind.as_typed(self.given, self.forms[0], self.accepted)
 
 
 @dataclass(frozen=True)
@@ -43,44 +47,79 @@ class KeyVariant:
     """A key to judge by, and the earlier exercise on which it departs from the reference."""
 
     key: Key
-    follows: str | None = None
+    follows: str | None
+    unexplained: bool = False  # it rests on numbers that no known mistake gives
 
 
-def with_reminder(key: Key, outcome: Outcome, outcome_of: Callable[[str], Outcome]) -> Outcome:
-    """Tell the learner when an unexplained answer rests on a choice not yet accepted."""
-    verdict = outcome.verdict
-    if verdict.pattern:
-        for name in key.sources(outcome.exercise.solve):
-            free = name in key.exercise_set.exercises and key.exercise(name).rule
-            if free and not outcome_of(name).forms:
-                noted = (*verdict.diagnoses, diagnosis("answer.choice-awaited", name=name))
-                return replace(outcome, verdict=replace(verdict, diagnoses=noted))
-    return outcome
+class EarlierWork:
+    """What a learner answered before one exercise. Nothing is judged until it is asked for."""
 
+    def __init__(self, key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]) -> None:
+        self.key, self.each, self.outcome_of = key, each, outcome_of
 
-def own_variants(
-    key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]
-) -> Iterator[KeyVariant]:
-    """The learner's line of work, where it differs from the key's: exactly, and then as typed."""
-    outcomes: dict[str, Outcome] = {}
-    names = [name for name in each.asks_for if name in key.exercise_set.exercises]
-    for name in names:  # the list grows as it is walked
-        if (outcome := outcome_of(name)).forms:
-            outcomes[name] = outcome
-        else:  # a step that was skipped or made up is worked out from the steps before it
-            asked = parameters(key.exercise(name).solve)
-            names += [
-                one for one in asked if one in key.exercise_set.exercises and one not in names
-            ]
-    departures = [name for name, one in outcomes.items() if one.carried is not key.answer(name)]
-    follows = departures[0] if departures else None
-    if follows:
-        yield KeyVariant(
-            key.assuming({name: one.carried for name, one in outcomes.items()}), follows
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        """Those of the exercises that this one asks for and, past any gap, of their own."""
+        exercises = self.key.exercise_set.exercises
+        names = [name for name in self.each.asks_for if name in exercises]
+        for name in names:  # the list grows as it is walked
+            if not self.outcome_of(name).forms:
+                asked = parameters(exercises[name].solve)
+                names += [one for one in asked if one in exercises and one not in names]
+        return {name: self.outcome_of(name) for name in names}
+
+    def variants(self) -> Iterator[KeyVariant]:
+        """The learner's lines of work, wherever they differ from the key's."""
+        key, followed = self.key, {name: one for name, one in self.outcomes.items() if one.forms}
+        departures = {n: one for n, one in followed.items() if one.forms[0] is not key.answer(n)}
+        follows = next(iter(departures), None)
+        unexplained = any(
+            one.verdict.pattern and isinstance(one.exercise.kind, NumericKind)
+            for one in departures.values()
         )
-    if any(len(one.forms) > 1 for one in outcomes.values()):
-        yield KeyVariant(
-            key.assuming({name: one.forms[-1] for name, one in outcomes.items()}), follows
-        )
-    if any(one.typed is not one.carried for one in outcomes.values()):
-        yield KeyVariant(key.assuming({name: one.typed for name, one in outcomes.items()}), follows)
+        first = {name: one.forms[0] for name, one in followed.items()}
+        assumptions = [first] if follows else []
+        if any(len(one.forms) > 1 for one in followed.values()):
+            assumptions.append({name: one.forms[-1] for name, one in followed.items()})
+        if any(one.typed is not one.forms[0] for one in followed.values()):
+            assumptions.append({name: one.typed for name, one in followed.items()})
+        for assumed in assumptions:
+            yield KeyVariant(key.assuming(assumed), follows, unexplained)
+        for name, data in self._own_data():
+            yield KeyVariant(key.assuming(first | data), name, unexplained)
+
+    def with_doubts(self, verdict: Verdict, followed: set[str | None]) -> Verdict:
+        """Sends a wrong answer to a person, if it may be right on work that was not followed."""
+        for name, outcome in (self.outcomes | self._slips_in_data).items():
+            is_blank = outcome.verdict.status is Status.UNATTEMPTED
+            if outcome.exercise.rule and not outcome.forms:
+                awaited = diagnosis("answer.choice-awaited", name=name)
+                verdict = replace(verdict, diagnoses=(*verdict.diagnoses, awaited))
+            departs = bool(outcome.forms) and outcome.forms[0] is not self.key.answer(name)
+            lost = not outcome.forms or departs and followed == {None}
+            charged_again = {verdict.mistake, outcome.verdict.mistake} <= ABOUT_THE_DATA
+            if not is_blank and (lost or charged_again):
+                doubt = message("answer.not-followed", name=name)
+                return replace(verdict, doubt=verdict.doubt or doubt)
+        return verdict
+
+    @cached_property
+    def _slips_in_data(self) -> dict[str, Outcome]:
+        """Earlier models of the wrong rows. The learner's data frame may have stayed that way."""
+        used = set(self.key.data_sets(self.each.solve)) & set(self.each.asks_for)
+        exercises = self.key.exercise_set.exercises.values()
+        outcomes = {
+            one.id: self.outcome_of(one.id)
+            for one in takewhile(lambda one: one is not self.each, exercises)
+            if isinstance(one.kind, Model) and used & set(self.key.data_sets(one.solve))
+        }
+        return {
+            name: one for name, one in outcomes.items() if one.verdict.mistake in ABOUT_THE_DATA
+        }
+
+    def _own_data(self) -> Iterator[tuple[str, dict[str, pd.DataFrame]]]:
+        for name, outcome in self._slips_in_data.items():
+            data_sets = self.key.data_sets(outcome.exercise.solve)
+            if outcome.forms and len(data_sets) == 1:
+                rows, columns = given_frame(outcome.forms[0].model), self.key.value(data_sets[0])
+                yield name, {data_sets[0]: rows[[c for c in columns if c in rows]]}

@@ -1,7 +1,7 @@
 """The reference answers of one chapter or one draw, computed when first needed."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,6 +12,13 @@ from refcell.exercises.data import dataset_names, load
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.exercise_set import ExerciseSet, blame
 from refcell.silence import backstage, silenced
+
+
+class Result(NamedTuple):
+    """An answer that the checker has worked out, right or wrong."""
+
+    answer: Any
+    reading: Any
 
 
 class Key:
@@ -55,6 +62,20 @@ class Key:
             raise result.with_traceback(None)
         return result
 
+    def attempt(
+        self, exercise_id: str, compute: Callable[..., Any] | None = None
+    ) -> Reference | None:
+        """The same, or None if it cannot be worked out on this draw or these earlier answers."""
+        try:
+            return self.reference(exercise_id, compute)
+        except RefcellError:
+            return None
+
+    def reference_to(self, each: Exercise, result: Result) -> Reference:
+        """A result, with the data sets and quantities that the exercise rests on."""
+        names = [n for n in self.sources(each.solve) if n not in self.exercise_set.exercises]
+        return Reference(*result, {name: self.value(name) for name in names}, self.full_data)
+
     def assuming(self, values: Mapping[str, Any]) -> "Key":
         """The key as it would be with these earlier answers or data sets in place of ours."""
         other = Key(self.exercise_set, {})
@@ -92,6 +113,11 @@ class Key:
                 names += [n for n in parameters(self.exercise(name).solve) if n not in names]
         return names
 
+    def data_sets(self, function: Callable[..., Any]) -> list[str]:
+        """The data sets among those."""
+        names = (name for name in self.sources(function) if name not in self.exercise_set.exercises)
+        return sorted(name for name in names if isinstance(self.value(name), pd.DataFrame))
+
     def call(self, function: Callable[..., Any], **own: Any) -> Any:
         """Call a solution, mistake or rule with what it asks for."""
         values = [own[name] if name in own else self.value(name) for name in parameters(function)]
@@ -117,7 +143,4 @@ class Key:
                 raise RefcellError(f"{unfit} {type(error).__name__}: {error}") from error
         if flaw and flaw.status is Status.MALFORMED:
             raise RefcellError(f"{unfit} {flaw.message}")
-        names = [name for name in self.sources(compute) if name not in self.exercise_set.exercises]
-        return Reference(
-            answer, reading, {name: self.value(name) for name in names}, self.full_data
-        )
+        return self.reference_to(each, Result(answer, reading))

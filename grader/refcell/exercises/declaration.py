@@ -15,11 +15,17 @@ def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong answer worth naming. `compute` may also ask for its exercise's right answer."""
+    """A wrong answer worth naming. `compute` may also ask for its exercise's right answer.
+
+    The message is shown when the mistake explains the whole answer. If it speaks only of some of
+    the answer's values, name them in `about`, and it is shown whatever the others are.
+    """
 
     id: str
     message: str
     compute: Callable[..., Any]
+    about: Sequence[str] = ()
+    reread: str = ""  # if not the exercise's own section
 
 
 @dataclass(frozen=True)
@@ -44,12 +50,13 @@ class Exercise:
     points: float
     rubric: tuple[str, ...]
     reread: str
+    procedure: Callable[..., Any] | None
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
         """The solution, then every other function that the declaration holds."""
         others = [one.compute for one in self.also] + [one.compute for one in self.mistakes]
-        return [self.solve, *others, *filter(None, [self.rule])]
+        return [self.solve, *others, *filter(None, [self.rule, self.procedure])]
 
     @property
     def asks_for(self) -> list[str]:
@@ -70,11 +77,13 @@ def exercise(
     points: float = 1,
     rubric: Sequence[str] = (),
     reread: str = "",
+    procedure: Callable[..., Any] | None = None,
 ) -> Callable[[Callable[..., Any]], Exercise]:
     """Declare an exercise. The function's name is its id and its docstring is the prompt.
 
     `rule` is for questions that leave the choice to the learner. It gets their answer under
     the exercise's own name, and returns what is wrong with it, or None to accept it.
+    `procedure` restates the solution with `refcell.procedures`, whose slips are then all named.
     """
 
     def declare(solve: Callable[..., Any]) -> Exercise:
@@ -92,6 +101,7 @@ def exercise(
             points=points,
             rubric=tuple(rubric),
             reread=reread,
+            procedure=procedure,
         )
 
     return declare

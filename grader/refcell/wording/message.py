@@ -49,14 +49,14 @@ def message(code: str, /, **values: Any) -> Message:
     return Message(code, values)
 
 
-def entry(code: str) -> dict[str, str]:
+def entry(code: str) -> dict[str, Any]:
     """The code's table: `says` is the sentence, and a diagnosis may add `mistake` and `reread`."""
     topic, _, name = code.partition(".")
     return _topic(topic)[name]
 
 
 @cache
-def _topic(name: str) -> dict[str, dict[str, str]]:
+def _topic(name: str) -> dict[str, dict[str, Any]]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 

@@ -7,7 +7,16 @@ from statsmodels.base.model import Model, Results
 from statsmodels.base.wrapper import ResultsWrapper
 
 from refcell.answers.evidence import Evidence, TooLarge
-from refcell.answers.model.design import MAX_CELLS, MAX_COLUMNS, Design, design_of
+from refcell.answers.model.design import (
+    CLASSICAL,
+    LINEAR,
+    MAX_CELLS,
+    MAX_COLUMNS,
+    Design,
+    design_of,
+)
+from refcell.answers.model.matching import MOST_ROWS
+from refcell.answers.model.statsmodels_internals import row_labels
 
 MAX_CELLS_BEFORE_MERGING = 5_000_000
 
@@ -39,7 +48,23 @@ def capture_model(answer: Any) -> Evidence | None:
         "columns": [_short(column) for column in columns],
         "counts": _short(counts),
         "weights": _short(weights) if design.weighted else None,
+        "errors": str(getattr(answer, "cov_type", CLASSICAL))[:40],
+        "use_t": bool(getattr(answer, "use_t", True)) if design.family == LINEAR else None,
+        "labels": _labels(answer.model),
     }
+
+
+def _labels(model: Any) -> list[int]:
+    """The numbers of the rows, if they show that some were left out."""
+    labels = row_labels(model)
+    if (
+        labels is None
+        or labels.dtype.kind != "i"
+        or not labels.is_unique
+        or len(labels) > MOST_ROWS
+    ):
+        return []
+    return sorted(labels.tolist()) if labels.max() >= len(labels) else []
 
 
 def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray]:

@@ -17,6 +17,7 @@ MAX_COLUMNS = 200
 MAX_CELLS = 200_000
 LINEAR, LOGISTIC = "gaussian identity", "binomial logit"
 FAMILY_NAMES = {LINEAR: "least squares", LOGISTIC: "logistic"}
+CLASSICAL = "nonrobust"
 _FAMILIES = {"OLS": LINEAR, "WLS": LINEAR, "Logit": LOGISTIC, "Probit": "binomial probit"}
 
 # In standard deviations: above the noise of float32 data, far below the effect of one changed row.
@@ -34,6 +35,9 @@ class Design:
     response: str = ""
     names: tuple[str, ...] = ()
     params: np.ndarray | None = None
+    errors: str = CLASSICAL  # statsmodels' `cov_type`
+    use_t: bool | None = None  # None if it is not known, or the model has no such choice
+    labels: tuple[float, ...] = ()  # those of its rows in the data frame: a hint, never trusted
 
     @property
     def binomial(self) -> bool:
@@ -197,7 +201,7 @@ def read_design(evidence: Any) -> Design:
     rows, width = len(evidence["y"]), len(evidence["names"])
     if not (0 < width <= MAX_COLUMNS and 0 < rows * width <= MAX_CELLS):
         raise ValueError("too few or too many cells")
-    counts = numbers_of(evidence["counts"], rows)
+    counts, labels = numbers_of(evidence["counts"], rows), evidence.get("labels", [])
     weights = (
         np.ones(rows) if evidence["weights"] is None else numbers_of(evidence["weights"], rows)
     )
@@ -213,6 +217,10 @@ def read_design(evidence: Any) -> Design:
         response=span_text(evidence["response"]),
         names=tuple(span_text(name) for name in evidence["names"]),
         params=None if evidence["params"] is None else numbers_of(evidence["params"], width),
+        # Evidence of format 1 has none of these.
+        errors=span_text(evidence.get("errors", CLASSICAL)),
+        use_t=None if evidence.get("use_t") is None else bool(evidence["use_t"]),
+        labels=tuple(numbers_of(labels, len(labels))),
     )
 
 

@@ -48,6 +48,8 @@ def _rows(
     cause = explanation.cause if explanation else None
     if cause is None and given.size == right.size:
         return None
+    if explanation and cause is Cause.ALTERED and given.size == right.size:
+        return wrong("model.altered", column=explanation.rows.altered)
     if cause is Cause.COUNTS_IGNORED:
         uncounted = _is_tabulated(right, reference)
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from refcell.answers.model.design import Design
 from refcell.answers.model.rows import (
     Cause,
     Rows,
+    any_rows,
     has_response,
     other_responses,
     other_rows,
@@ -43,8 +44,10 @@ def explain(given: Design, reference: Reference) -> ModelExplanation | None:
     spec = formula_sides(reference.answer.model)[1]
     likeliest = None
     try:
-        for explanation in islice(_explanations(given, reference), MAX_EXPLANATIONS):
-            rows, likeliest = explanation.rows, likeliest or explanation
+        for explanation in _explanations(given, reference):
+            rows = explanation.rows
+            if not likeliest and explanation.cause is not Cause.ALTERED:
+                likeliest = explanation
             if not given.weighted:
                 rows = rows.having(weights=np.ones(len(rows.frame)))
             variables, wanted = reference_terms(spec, rows.frame)
@@ -72,5 +75,8 @@ def _explanations(given: Design, reference: Reference) -> Iterator[ModelExplanat
     samples = {
         name: data for name, data in reference.givens.items() if isinstance(data, pd.DataFrame)
     }
-    for cause, rows in other_rows(given, model, right, samples, reference.full_data):
-        yield ModelExplanation(rows, cause)
+    by_rule = other_rows(given, model, right, samples, reference.full_data)
+    found = chain(islice(by_rule, MAX_EXPLANATIONS), any_rows(given, model, right, samples))
+    for cause, rows in found:
+        if cause is not Cause.OTHER or not rows.frame.index.equals(right.frame.index):
+            yield ModelExplanation(rows, cause)

@@ -67,7 +67,15 @@ class Model(Kind[Design]):
 
         return refitted(given)
 
-    def rebuild_answer(self, given: Design, reference: Reference, verdict: Verdict) -> list[Any]:
+    def rebuild_right_answer(self, given: Design, reference: Reference[Design]) -> list[Any]:
+        right = reference.reading
+        if given.errors == right.errors and given.use_t in (None, right.use_t):
+            return [reference.answer]
+        from refcell.answers.model.rebuild import with_own_errors
+
+        return with_own_errors(given, reference.answer)
+
+    def rebuild_answer(self, given: Design, reference: Reference[Design]) -> list[Any]:
         from patsy import PatsyError
 
         from refcell.answers.model.rebuild import stand_ins  # statsmodels is slow to import

@@ -11,13 +11,14 @@ import pandas as pd
 import patsy
 import statsmodels.api as sm
 
-from refcell.answers.model.design import LINEAR, LOGISTIC, Design
+from refcell.answers.model.design import CLASSICAL, LINEAR, LOGISTIC, Design
 from refcell.answers.model.explanation import ModelExplanation
 from refcell.answers.model.patsy_internals import namespaces
 from refcell.answers.model.statsmodels_internals import formula_sides, relabel, restate
 from refcell.answers.model.terms import in_order, matrix
 
 RESPONSE = "_response"
+_REPRODUCIBLE = (CLASSICAL, "HC0", "HC1", "HC2", "HC3")  # the rest need more than the design
 
 
 def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[Any]:
@@ -26,7 +27,7 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
     Terms that the learner lacks read as 0. Tests that count a design's columns need the
     learner's own narrower design, so in that case a second fit has it.
     """
-    if explanation.terms is None or given.offset:
+    if explanation.terms is None or given.offset or given.errors not in _REPRODUCIBLE:
         return []
     if not (estimator := _estimator(given, explanation.rows.design, right)):
         return []
@@ -47,8 +48,8 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
     relabel(wide, rows.frame, right.endog_names)
     own = _independent(matrix(explanation.terms, len(rows.frame)))
     if own.shape[1] == wide.exog.shape[1]:
-        return [_fit(wide)]
-    narrow, widened = (_fit(build(rows.design.y, own, **options)) for _ in range(2))
+        return [_fit(wide, given)]
+    narrow, widened = (_fit(build(rows.design.y, own, **options), given) for _ in range(2))
     restate(widened, wide, _to_wide(own, wide.exog))
     return [widened, narrow]
 
@@ -78,8 +79,14 @@ def _estimator(given: Design, rows: Design, right: Any) -> tuple[Any, dict[str, 
     return (build, {}) if build else None
 
 
-def _fit(model: Any) -> Any:
-    return model.fit(disp=False) if isinstance(model, sm.Logit | sm.Probit) else model.fit()
+def with_own_errors(given: Design, right: Any) -> list[Any]:
+    """The fit `right` with the learner's sort of standard errors, if those can be reproduced."""
+    return [_fit(right.model, given)] if given.errors in _REPRODUCIBLE else []
+
+
+def _fit(model: Any, given: Design) -> Any:
+    options = {"disp": False} if isinstance(model, sm.Logit | sm.Probit) else {"use_t": given.use_t}
+    return model.fit(cov_type=given.errors, **options)
 
 
 def _independent(x: np.ndarray) -> np.ndarray:

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from refcell.answers.model.design import Design, design_of
+from refcell.answers.model.matching import FEWEST_ROWS, matched_rows
 from refcell.answers.model.patsy_internals import evaluate
 from refcell.answers.model.statsmodels_internals import formula_sides, used_frame
-from refcell.answers.model.terms import MAX_LEVELS, columns_named
+from refcell.answers.model.terms import MAX_LEVELS, columns_named, reference_terms
 
 
 class Cause(Enum):
@@ -22,6 +24,7 @@ class Cause(Enum):
     FULL_DATA = auto()
     DROPNA = auto()
     BOUNDARY = auto()
+    ALTERED = auto()
     OTHER = auto()
 
 
@@ -31,9 +34,10 @@ class Rows:
 
     frame: pd.DataFrame
     design: Design
+    altered: str = ""  # a column that holds the learner's own values
 
     def having(self, **changes: Any) -> "Rows":
-        return Rows(self.frame, replace(self.design, **changes))
+        return replace(self, design=replace(self.design, **changes))
 
 
 def _kept(design: Design, mask: np.ndarray) -> Design:
@@ -94,6 +98,27 @@ def other_rows(
     yield from _matching(given, right, _choices(given, right, right))
 
 
+def any_rows(
+    given: Design, model: Any, right: Rows, samples: Mapping[str, pd.DataFrame]
+) -> Iterator[tuple[Cause, Rows]]:
+    """The learner's rows found one by one: among the reference's, and then in the whole data."""
+    if right.design.size != len(right.frame) or given.size < FEWEST_ROWS * right.design.size:
+        return
+    whole = (_as_source(sample, model, right) for sample in samples.values())
+    for source in filter(None, chain([right], whole)):
+        variables, _ = reference_terms(formula_sides(model)[1], source.frame)
+        response = right.design.response
+        if found := matched_rows(given, source.frame, source.design.y, response, variables):
+            positions, changed = found
+            order = np.argsort(positions)
+            changed = {column: values[order] for column, values in changed.items()}
+            frame = source.frame.iloc[positions[order]].assign(**changed)
+            rows = Rows(frame, _kept(source.design, positions[order]), "".join(changed))
+            if rows.altered in columns_named(response, frame):
+                rows = rows.having(y=changed[rows.altered])
+            yield Cause.ALTERED if changed else Cause.OTHER, rows
+
+
 def _matching(given: Design, source: Rows, choices: Any) -> Iterator[tuple[Cause, Rows]]:
     for cause, mask in choices:
         if source.design.counts[mask].sum() != given.size:
@@ -130,6 +155,8 @@ def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[Cause, 
             yield Cause.OTHER, np.isin(codes, np.flatnonzero(levels.isin(right.frame[column])))
             for code in range(len(levels)):
                 yield from [(Cause.OTHER, codes == code), (Cause.OTHER, codes != code)]
+    if len(given.labels) == size >= FEWEST_ROWS * right.design.size:
+        yield Cause.OTHER, frame.index.isin(given.labels)
     for row in singles:
         yield Cause.OTHER, np.arange(len(frame)) != row
 

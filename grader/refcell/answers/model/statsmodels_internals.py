@@ -29,6 +29,12 @@ def used_frame(model: Any) -> pd.DataFrame:
 
 
 @relies_on("statsmodels")
+def row_labels(model: Any) -> pd.Index | None:
+    """The index of the rows that a model was fitted to. None if it was given bare arrays."""
+    return model.data.row_labels
+
+
+@relies_on("statsmodels")
 def formula_sides(model: Any) -> tuple[Any, Any]:
     """patsy's DesignInfo for the response and for the predictors."""
     return model.data.orig_endog.design_info, model.data.orig_exog.design_info
@@ -61,6 +67,8 @@ def restate(fit: Any, wide: Any, to_wide: np.ndarray) -> None:
     model, covariance = results.model, to_wide @ results.cov_params() @ to_wide.T
     results.params = to_wide @ results.params
     results.normalized_cov_params = to_wide @ results.normalized_cov_params @ to_wide.T
+    if hasattr(results, "cov_params_default"):  # robust errors
+        results.cov_params_default = covariance
     model.exog, model.data, model.formula = wide.exog, wide.data, wide.formula
     if hasattr(model, "pinv_wexog") and hasattr(wide, "wexog"):
         model.wexog, model.pinv_wexog = wide.wexog, to_wide @ model.pinv_wexog

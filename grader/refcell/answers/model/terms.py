@@ -31,6 +31,7 @@ class Variable:
     column: str  # the data column that it is made from
     values: np.ndarray
     factor: bool = False
+    levels: tuple[str, ...] = ()
 
 
 Term = frozenset[Variable]
@@ -71,10 +72,11 @@ def _number(code: str, column: str, values: Any) -> Variable:
 
 def _factor(code: str, column: str, values: Any) -> Variable:
     codes, levels = pd.factorize(pd.Series(values), sort=True)
-    return Variable(code, column, 1.0 * (codes[:, None] == np.arange(1, len(levels))), True)
+    indicators = 1.0 * (codes[:, None] == np.arange(1, len(levels)))
+    return Variable(code, column, indicators, True, tuple(map(str, levels)))
 
 
-def _level_columns(factor: Variable) -> np.ndarray:
+def level_columns(factor: Variable) -> np.ndarray:
     return np.column_stack([1 - factor.values.sum(axis=1), factor.values])
 
 
@@ -131,7 +133,7 @@ class _Clues:
 
     def claim(self, variable: Variable) -> bool:
         """Whether the variable accounts for columns that nothing has accounted for yet."""
-        columns = _level_columns(variable) if variable.factor else variable.values
+        columns = level_columns(variable) if variable.factor else variable.values
         gaps = np.abs(_correlations(columns, self.rows)[:, None] - self.correlations)
         found = (gaps < 1e-7) & self.unexplained
         if found.any(axis=1).sum() < max(variable.values.shape[1], 1):
@@ -141,7 +143,7 @@ class _Clues:
 
     def numbered(self, factor: Variable) -> Iterator[Variable]:
         """The factor with a number for each level, as any of the learner's columns might have."""
-        levels = _level_columns(factor)
+        levels = level_columns(factor)
         for column in self.given.x.T[self.unexplained]:
             numbers = np.unique(column)
             if len(numbers) == levels.shape[1] > 2:

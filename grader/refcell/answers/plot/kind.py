@@ -51,16 +51,17 @@ class Plot(Kind[list[Panel]]):
     def matches(self, given: list[Panel], expected: list[Panel]) -> bool:
         return not any(each.fault for each in self._compare(given, expected))
 
-    def shows_mistake(self, given: list[Panel], mistaken: list[Panel]) -> bool:
+    def coincidence(self, given: list[Panel], mistaken: list[Panel]) -> float | None:
         """The mistake is in what is drawn, whatever the labels say."""
-        return all(
+        drawn = all(
             each.found == len(each.right.fits) and not each.strays
             if each.right.fits
             else each.has_points
             for each in self._compare(given, mistaken)
         )
+        return 0.0 if drawn else None
 
-    def share(self, given: list[Panel], expected: list[Panel]) -> float:
+    def _share(self, given: list[Panel], expected: list[Panel]) -> float:
         comparisons = self._compare(given, expected)
         return min(round(sum(each.credit for each in comparisons) / len(comparisons), 2), 0.95)
 
@@ -73,7 +74,7 @@ class Plot(Kind[list[Panel]]):
         if not faulty.credit and turned.credit:
             return wrong("plot.axes-swapped")
         assert faulty.fault
-        return partly(self.share(given, reference.reading), faulty.fault)
+        return partly(self._share(given, reference.reading), faulty.fault)
 
     def describe(self, expected: list[Panel]) -> str:
         return "; ".join(map(_described, expected))

@@ -1,0 +1,161 @@
+"""Decides which foreseen mistakes a wrong answer really shows.
+
+A mistake explains a value only if it reproduces the digits given, and if an unrelated answer would
+seldom do so by chance. The more mistakes are tried, the smaller that chance has to be.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any
+
+from refcell.answers.kind import Kind
+from refcell.answers.verdict import Diagnosis, diagnosis
+from refcell.checking.line_of_work import Foreseen, Origin
+from refcell.wording.message import entry
+
+# The greatest chance of a coincidence, when a mistake explains the whole answer, and only a part.
+MOST_CHANCE = {
+    Origin.DECLARED: (0.35, 0.03),
+    Origin.SLIP: (0.04, 0.012),
+    Origin.PAIR: (0.003, 0.001),
+}
+CLEARLY_BETTER = 30  # times less likely to be a coincidence
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A foreseen mistake that reproduces some of the wrong values."""
+
+    foreseen: Foreseen
+    names: tuple[str, ...]  # those values; an answer in one piece has the empty name
+    chance: float
+    whole: bool  # it reproduces every value, right and wrong
+
+    @property
+    def mistakes(self) -> list[str | None]:
+        return [each.mistake for each in self.foreseen.diagnoses]
+
+    @property
+    def may_be_quoted(self) -> bool:
+        """An author's message may vouch for other values, unless it says which it speaks of."""
+        foreseen = self.foreseen
+        if self.whole or foreseen.origin is not Origin.DECLARED:
+            return True
+        return bool(foreseen.speaks_of) and set(foreseen.speaks_of) <= set(self.names)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    diagnoses: tuple[Diagnosis, ...]
+    names: tuple[str, ...]
+    fit: Fit | None  # None when several mistakes fit, so that none is named
+
+
+class Explainer:
+    """Gathers the mistakes that fit one wrong answer, which differs from the reading `right`."""
+
+    def __init__(self, kind: Kind[Any], given: Any, right: Any) -> None:
+        self.kind, self.given, self.right = kind, kind.pieces(given), kind.pieces(right)
+        self.kinds = kind.piece_kinds()
+        self.wrong = [name for name in self.kinds if not self._same(name, self.given, self.right)]
+        self.fits: list[Fit] = []
+
+    def consider(self, foreseen: Iterable[Foreseen]) -> None:
+        self.fits += filter(None, map(self._fit, foreseen))
+
+    def of_whole(self) -> Explanation | None:
+        whole = [fit for fit in self.fits if fit.whole]
+        return self._best(whole) if whole else None
+
+    def of_parts(self, settled: set[str]) -> list[Explanation]:
+        """Explanations of different values, leaving alone those that are `settled`."""
+        found: list[Explanation] = []
+        while fits := [fit for fit in self.fits if settled.isdisjoint(fit.names)]:
+            most = max(fits, key=lambda fit: len(fit.names)).names
+            found.append(self._best([fit for fit in fits if fit.names == most]))
+            settled = settled | set(most)
+        return found
+
+    def _same(self, name: str, one: dict[str, Any], other: dict[str, Any]) -> bool:
+        return name in one and name in other and self.kinds[name].matches(one[name], other[name])
+
+    def _fit(self, foreseen: Foreseen) -> Fit | None:
+        made = self.kind.pieces(foreseen.result.reading)
+        chances = {
+            name: chance
+            for name in self.wrong
+            if name in self.given and name in made
+            if (chance := self.kinds[name].coincidence(self.given[name], made[name])) is not None
+        }
+        if not chances:
+            return None
+        # A value that the mistake leaves as it should be is not explained by it.
+        unslipped = self.kind.pieces(foreseen.line.right[0].reading)
+        changed = [name for name in made if not self._is_right(name, made, unslipped)]
+        names = tuple(name for name in chances if name in changed)
+        others = [name for name in self.kinds if name not in names]
+        whole = all(self._agrees(name, made, unslipped) for name in others)
+        contradicted = not whole and any(name in changed and name in self.given for name in others)
+        if contradicted and foreseen.origin is Origin.DECLARED:
+            return None
+        chance = prod(chances[name] for name in names if not self.kinds[name].is_choice)
+        fit = Fit(foreseen, names, chance, whole)
+        return fit if names and self._is_evidence(fit) else None
+
+    def _is_right(self, name: str, made: dict[str, Any], unslipped: dict[str, Any]) -> bool:
+        return any(
+            name in right and self.kinds[name].is_same(made[name], right[name])
+            for right in (unslipped, self.right)
+        )
+
+    def _agrees(self, name: str, made: dict[str, Any], unslipped: dict[str, Any]) -> bool:
+        """Whether a value that the mistake does not explain is right, as the mistake has it."""
+        is_right = name not in self.wrong or self._same(name, self.given, unslipped)
+        untouched = name in made and self._is_right(name, made, unslipped)
+        return is_right and (untouched or self._same(name, self.given, made))
+
+    def _is_evidence(self, fit: Fit) -> bool:
+        foreseen = fit.foreseen
+        if all(self.kinds[name].is_choice for name in fit.names):
+            # With no digits to go by, only what is true of the choice itself can be said.
+            is_fact = all(entry(each.message.code).get("fact") for each in foreseen.diagnoses)
+            return fit.whole and (is_fact or foreseen.origin is Origin.DECLARED)
+        return fit.chance <= MOST_CHANCE[foreseen.origin][not fit.whole]
+
+    def _best(self, fits: list[Fit]) -> Explanation:
+        """The fit that is clearly best, or else an explanation that says less."""
+        if any(fit.foreseen.origin is not Origin.PAIR for fit in fits):
+            least = min(fit.chance for fit in fits if fit.foreseen.origin is not Origin.PAIR)
+            fits = [
+                f for f in fits if f.foreseen.origin is not Origin.PAIR or f.chance < least / 1e3
+            ]
+        least = min(fit.chance for fit in fits)
+        fits = [fit for fit in fits if fit.chance <= CLEARLY_BETTER * least]
+        best = max(fits, key=lambda fit: fit.may_be_quoted)
+        rivals = [fit for fit in fits if self._competes(fit, best)]
+        about = tuple(filter(None, best.names)) if len(best.names) < len(self.kinds) else ()
+        if any(rival.mistakes != best.mistakes for rival in rivals):
+            return Explanation(
+                (replace(diagnosis("answer.two-slips"), about=about),), best.names, None
+            )
+        said = best.foreseen.diagnoses
+        if rivals or not best.may_be_quoted:
+            said = tuple(map(_by_name_alone, said))
+        return Explanation(tuple(replace(each, about=about) for each in said), best.names, best)
+
+    def _competes(self, fit: Fit, best: Fit) -> bool:
+        """The library says what a value is, so two of its slips with one value are both true."""
+        one, other = fit.foreseen, best.foreseen
+        if one.diagnoses == other.diagnoses:
+            return False
+        if one.origin is other.origin is Origin.DECLARED:
+            return True
+        mine, theirs = (self.kind.pieces(each.result.reading) for each in (one, other))
+        shared = set(fit.names) & set(best.names)
+        return not all(self.kinds[name].is_same(mine[name], theirs[name]) for name in shared)
+
+
+def _by_name_alone(said: Diagnosis) -> Diagnosis:
+    brief = diagnosis("answer.known-slip", name=(said.mistake or "").replace("-", " "))
+    return replace(said, message=brief.message)

@@ -1,0 +1,132 @@
+"""One exercise on one key: its right answers, and the wrong ones that can be foreseen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+from itertools import combinations, product, takewhile
+from typing import Any
+
+import pandas as pd
+
+from refcell.answers.kind import NumericKind, Reference
+from refcell.answers.model.kind import Model
+from refcell.answers.verdict import Diagnosis, as_written, diagnosis
+from refcell.checking.key import Key, Result
+from refcell.checking.procedure_runs import ProcedureRuns
+from refcell.checking.right_answers import right_answers
+from refcell.exercises.declaration import Exercise, parameters
+from refcell.procedures.slips import Slip
+
+
+class Origin(Enum):
+    DECLARED = auto()  # an author's Mistake
+    SLIP = auto()  # one slip from the library
+    PAIR = auto()  # two of them together, or one made by hand
+
+
+@dataclass(frozen=True, eq=False)
+class Foreseen:
+    """A wrong answer, and what to say to a learner who gives it."""
+
+    diagnoses: tuple[Diagnosis, ...]
+    result: Result
+    origin: Origin
+    line: "LineOfWork"
+    speaks_of: tuple[str, ...] = ()  # the only values that a declared message mentions, if it says
+
+
+@dataclass(eq=False)
+class LineOfWork:
+    key: Key  # the reference key, or one that assumes the learner's own earlier answers
+    each: Exercise
+    runs: ProcedureRuns | None
+    follows: str | None = None  # the earlier exercise on which it departs from the reference
+
+    @cached_property
+    def right(self) -> list[Reference[Any]]:
+        return right_answers(self.key, self.each, self.runs)
+
+    def declared(self) -> Iterator[Foreseen]:
+        for mistake in self.each.mistakes:
+            if made := self.key.attempt(self.each.id, mistake.compute):
+                said = as_written(mistake.message, mistake.id)
+                said = replace(said, reread=mistake.reread or self.each.reread)
+                result = Result(made.answer, made.reading)
+                yield Foreseen((said,), result, Origin.DECLARED, self, tuple(mistake.about))
+
+    def single_slips(self) -> Iterator[Foreseen]:
+        if self.runs:
+            yield from self._other_inputs()
+            yield from self._slipping(list(zip(self.runs.slips())), Origin.SLIP)
+
+    def paired_slips(self) -> Iterator[Foreseen]:
+        if self.runs:
+            common, by_hand = self.runs.slips("common"), self.runs.slips("honest")
+            ways = [*product(common, by_hand[:3]), *combinations(common, 2)]
+            yield from self._slipping(ways, Origin.PAIR)
+
+    def other_data(self) -> Iterator[Foreseen]:
+        """The solution's own results on the wrong rows, which cost a refit each."""
+        if not isinstance(self.each.kind, NumericKind):
+            return
+        if not self.runs:
+            yield from self._other_inputs()
+        asked = {name: self.key.value(name) for name in parameters(self.each.solve)}
+        earlier = {name: asked[name] for name in asked if name in self.key.exercise_set.exercises}
+        for name, rows in asked.items():
+            if name not in earlier and isinstance(rows, pd.DataFrame):
+                others = {"dropna": rows.dropna(), "full-data": self.key.full_data(name)}
+                for slip, other in others.items():
+                    if other is not None and len(other) not in (0, len(rows)):
+                        yield from self._solved_with(earlier | {name: other}, f"slip.{slip}")
+
+    def _slipping(self, ways: list[Any], origin: Origin) -> Iterator[Foreseen]:
+        assert self.runs
+        for slips in ways:
+            if result := self.runs.result(*slips):
+                said = tuple(each for each in map(_worded, slips) if each.mistake)
+                yield Foreseen(said, result, origin, self)
+
+    def _other_inputs(self) -> Iterator[Foreseen]:
+        """With another part's model or quantity in place of this one's."""
+        for name in parameters(self.runs.procedure if self.runs else self.each.solve):
+            for other, code, values in self._stand_ins(name):
+                if not self.runs:
+                    yield from self._solved_with({name: self.key.value(other)}, code, **values)
+                elif result := self.runs.result_with(name, self.key.value(other)):
+                    yield Foreseen((diagnosis(code, **values),), result, Origin.SLIP, self)
+
+    def _stand_ins(self, name: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        exercise_set = self.key.exercise_set
+        if name in exercise_set.exercises and isinstance(self.key.exercise(name).kind, Model):
+            earlier = takewhile(lambda one: one is not self.each, exercise_set.exercises.values())
+            for one in earlier:
+                alike = self.key.data_sets(one.solve) == self.key.data_sets(self.each.solve)
+                if alike and isinstance(one.kind, Model) and one.id != name:
+                    yield one.id, "slip.other-model", {"name": one.id}
+        # A drill shows each question alone, so its other quantities are never seen.
+        elif exercise_set.assignment and exercise_set.assignment.samples:
+            quantities = exercise_set.assignment.quantities
+            for other in quantities if name in quantities else ():
+                asked, value = self.key.value(name), self.key.value(other)
+                if _could_be_confused(asked, value):
+                    values = {"name": other, "value": value, "asked": asked}
+                    yield other, "slip.other-quantity", values
+
+    def _solved_with(self, assumed: dict[str, Any], code: str, **values: Any) -> Iterator[Foreseen]:
+        if made := self.key.assuming(assumed).attempt(self.each.id):
+            result = Result(made.answer, made.reading)
+            yield Foreseen((diagnosis(code, **values),), result, Origin.SLIP, self)
+
+
+def _worded(slip: Slip) -> Diagnosis:
+    return diagnosis(f"slip.{slip[0]}", **dict(slip[1]))
+
+
+def _could_be_confused(asked: float | str, other: float | str) -> bool:
+    if isinstance(asked, str) or isinstance(other, str):
+        return isinstance(asked, str) and isinstance(other, str) and asked != other
+    return (
+        type(asked) is type(other) and asked != other and other != 0 and 0.4 < asked / other < 2.5
+    )

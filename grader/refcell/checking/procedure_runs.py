@@ -1,0 +1,69 @@
+"""Runs an exercise's `procedure` on one key: plainly, worked by hand, and with each slip."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import combinations
+from typing import Any
+
+from refcell.answers.verdict import Malformed
+from refcell.checking.key import Key, Result
+from refcell.errors import RefcellError, log
+from refcell.exercises.declaration import Exercise, parameters
+from refcell.procedures.slips import Run, Slip
+from refcell.wording.message import entry
+
+
+class ProcedureRuns:
+    def __init__(self, key: Key, each: Exercise) -> None:
+        assert each.procedure
+        self.key, self.each, self.procedure = key, each, each.procedure
+        self._kept: dict[Any, Any] = {}
+        self._results: dict[tuple[Slip, ...], tuple[Result | None, list[Slip]]] = {}
+
+    @cached_property
+    def inputs(self) -> dict[str, Any]:
+        return {name: self.key.value(name) for name in parameters(self.procedure)}
+
+    def result(self, *slips: Slip) -> Result | None:
+        """None if it cannot be worked out with these slips, or on this learner's answers."""
+        return self._cached(slips)[0]
+
+    def result_with(self, name: str, value: Any) -> Result | None:
+        """The plain result, with one input replaced."""
+        return self._run(Run((), self._kept), {name: value})
+
+    def slips(self, flag: str = "mistake") -> list[Slip]:
+        """The slips on offer whose entry in wording/slip.toml has this flag."""
+        return [slip for slip in self._cached(())[1] if entry(f"slip.{slip[0]}").get(flag)]
+
+    def honest(self) -> Iterator[Result]:
+        """The results of each honest shortcut, and of each two together."""
+        shortcuts = self.slips("honest")
+        ways = [*zip(shortcuts), *combinations(shortcuts, 2)]
+        return filter(None, (self.result(*way) for way in ways))
+
+    def _cached(self, slips: tuple[Slip, ...]) -> tuple[Result | None, list[Slip]]:
+        if slips not in self._results:
+            run = Run(slips, self._kept)
+            result = self._run(run, {})
+            # One slip can take the work down a path on which the other has no place.
+            made = all(slip in run.offered for slip in slips)
+            self._results[slips] = result if made else None, list(run.offered)
+        return self._results[slips]
+
+    def _run(self, run: Run, replaced: dict[str, Any]) -> Result | None:
+        try:
+            answer = run.result(partial(self.procedure, **self.inputs | replaced))
+            return Result(answer, self.each.kind.expect(answer))
+        except (ArithmeticError, LookupError, ValueError, Malformed, RefcellError):
+            log.debug("The procedure of %s has no result", self.each.id, exc_info=True)
+            return None
+
+
+def agrees_with_solution(runs: ProcedureRuns) -> bool:
+    """A procedure that does not, as after a key is corrected, can explain nothing."""
+    plain, each = runs.result(), runs.each
+    if plain and each.kind.matches(plain.reading, runs.key.reference(each.id).reading):
+        return True
+    log.warning("The procedure of %s does not give its solution's answer", each.id)
+    return False

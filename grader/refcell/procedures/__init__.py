@@ -1,0 +1,18 @@
+"""The procedures of this subject, each of which knows the slips that learners make in it.
+
+An exercise's `procedure` restates its solution with these functions. The checker runs it once for
+each slip, and names the slip that reproduces a wrong answer. slips.py says how that works.
+"""
+
+from refcell.procedures.comparisons import f_test, lr_test
+from refcell.procedures.estimates import change, fitted, gap, line, lines, slope, slope_gap
+from refcell.procedures.inference import interval, rejects, t_test
+from refcell.procedures.models import fit, replacing
+from refcell.procedures.odds import log, log_odds, odds, odds_ratio, probability
+from refcell.procedures.residuals import breusch_pagan, group_sds, reset, residual_sd, shapiro
+
+__all__ = [
+    "breusch_pagan", "change", "f_test", "fit", "fitted", "gap", "group_sds", "interval", "line",
+    "lines", "log", "log_odds", "lr_test", "odds", "odds_ratio", "probability", "rejects",
+    "replacing", "reset", "residual_sd", "shapiro", "slope", "slope_gap", "t_test",
+]  # fmt: skip

@@ -1,0 +1,50 @@
+"""Reads a coefficient's name, such as `Bwt:C(Sex)[T.M]`, to find its column's value for a case."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+Case = Mapping[str, str | float]  # the values of variables. Any other is 0, or at its reference.
+_FORMULA_NAMES = {"np": np, "I": lambda value: value}
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One of the things that are multiplied together to make a column."""
+
+    variable: str
+    code: str
+    level: str | None  # None for a number, which includes a ready-made indicator
+
+    def at(self, case: Case) -> float:
+        if self.variable not in case:
+            return 0.0
+        value = case[self.variable]
+        if self.level is not None:
+            return float(self.level in (str(value), f"{value}.0"))
+        if self.code == self.variable:
+            return float(value)
+        # The code comes from an author's formula, never from a learner.
+        return float(eval(self.code, {**_FORMULA_NAMES, "Q": case.get, self.variable: value}))
+
+
+@cache
+def factors_of(name: str) -> tuple[Factor, ...]:
+    """The factors in a coefficient's name. The intercept has none."""
+    return () if name == "Intercept" else tuple(map(_factor, re.split(r":(?![^[(]*[])])", name)))
+
+
+def variables_of(name: str) -> frozenset[str]:
+    return frozenset(factor.variable for factor in factors_of(name))
+
+
+def _factor(text: str) -> Factor:
+    indicator = re.fullmatch(r"(.+?)\[T\.(.*)\]", text)
+    code = indicator[1] if indicator else text
+    found = re.search(r"""Q\(['"](.+?)['"]\)|\b([^\W\d]\w*)\b(?![(.])""", code)
+    if not found:
+        raise ValueError(f"no variable is named in {text}")
+    return Factor(found[1] or found[2], code, indicator[2] if indicator else None)

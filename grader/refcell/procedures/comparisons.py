@@ -1,0 +1,122 @@
+"""Tests that compare a model with a smaller one: the partial F-test and the likelihood ratio."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from refcell.procedures.columns import variables_of
+from refcell.procedures.equation import Equation
+from refcell.procedures.inference import rejects
+from refcell.procedures.models import ModelLike, as_equation, keeping, model_used
+from refcell.procedures.slips import choose, once, slipped
+
+
+def f_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
+    """The `f`, `df`, `p`, `reject` and `aic_change` for dropping a term, such as "Type".
+
+    Its interactions go with it. To drop only an interaction, write "Weight:Type".
+    """
+    full = as_equation(model)
+    larger, smaller = _models_compared(full, term)
+    large, small = larger.fit, smaller.fit
+    df = _counted(small.df_resid - large.df_resid)
+    scale, residual_df = large.ssr / large.df_resid, large.df_resid
+    if slipped("sequential-anova"):
+        alone, nothing = _unadjusted(full, term)
+        f = (nothing.fit.ssr - alone.fit.ssr) / df / scale
+    else:
+        f = (small.ssr - large.ssr) / df / scale
+    slips = {
+        "smaller-models-variance": f * scale / (small.ssr / small.df_resid),
+        "ratio-of-variances": small.ssr / small.df_resid / scale,
+        "df-not-divided": f * df,
+    }
+    f = choose(f, slips)
+    slips = {
+        "df-swapped": special.fdtrc(residual_df, df, f),
+        "smaller-models-df": special.fdtrc(df, small.df_resid, f),
+    }
+    p = choose(special.fdtrc(df, residual_df, f), slips)
+    if slipped("likelihood-ratio-for-f"):
+        f = 2 * (large.llf - small.llf)
+        p = special.chdtrc(df, f)
+    f, p = _one_row(full, term) or (f, p)
+    f = choose(f, {"t-for-f": np.sqrt(f)} if df == 1 else {})
+    p = _tail_used(p, f)
+    aic_change = choose(large.aic - small.aic, {"bic-for-aic": large.bic - small.bic})
+    return {"f": f, "df": df, "p": p, "reject": rejects(alpha, p), "aic_change": aic_change}
+
+
+def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
+    """The `statistic`, `df`, `p` and `reject` of the likelihood-ratio test for dropping a term."""
+    full = as_equation(model)
+    larger, smaller = _models_compared(full, term)
+    df: float = len(larger.own_names) - len(smaller.own_names)
+    likelihoods = [once((each, "llf"), lambda e=each: e.fit.llf) for each in (larger, smaller)]  # type: ignore[misc]
+    if slipped("printed-digits"):
+        likelihoods = [float(f"{value:.5g}") for value in likelihoods]
+    statistic = 2 * (likelihoods[0] - likelihoods[1])
+    slips = {
+        "not-doubled": statistic / 2,
+        "models-swapped": -statistic,
+        "aic-for-statistic": abs(statistic - 2 * df),
+        "likelihoods-divided": 2 * likelihoods[0] / likelihoods[1],
+    }
+    statistic, df = choose(statistic, slips), _counted(df)
+    if slipped("wald-for-likelihood-ratio"):
+        tested = _is_tested(full, term)
+        b = full.coefficients[tested]
+        statistic = b @ np.linalg.solve(full.covariance[np.ix_(tested, tested)], b)
+    df = choose(df, {"df-of-model": len(larger.own_names) - 1})
+    p = special.chdtrc(df, max(statistic, 0))
+    statistic, p = _one_row(full, term) or (statistic, p)
+    p = _tail_used(p, statistic)
+    return {"statistic": statistic, "df": df, "p": p, "reject": rejects(alpha, p)}
+
+
+def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
+    """The larger and the smaller model that the learner compared."""
+    tested = variables_of(term)
+    if not any(tested <= each for each in full.terms):
+        raise ValueError(f"the model has no {term}")
+    if slipped("overall-test"):
+        return full, keeping(full, lambda each: False)
+    if len(tested) == 1 and slipped("not-adjusted"):
+        return _unadjusted(full, term)
+    for other in full.terms:
+        slip = "too-much-dropped" if other < tested else "other-term-tested"
+        if other != tested and slipped(slip, term=":".join(sorted(other))):
+            tested = other
+            break
+    larger = model_used(full)
+    return larger, keeping(larger, lambda each: not tested <= each)
+
+
+def _unadjusted(full: Equation, term: str) -> tuple[Equation, Equation]:
+    tested = variables_of(term)
+    return keeping(full, lambda each: each <= tested), keeping(full, lambda each: each < tested)
+
+
+def _is_tested(equation: Equation, term: str) -> np.ndarray:
+    return np.array([variables_of(term) <= variables_of(name) for name in equation.names])
+
+
+def _counted(df: float) -> float:
+    return choose(df, {"levels-for-indicators": df + 1, "one-df": 1})
+
+
+def _one_row(equation: Equation, term: str) -> tuple[float, float] | None:
+    """By a slip, the statistic and the p-value in one row of the table of coefficients."""
+    for at, name in enumerate(equation.names if len(equation.names) <= 16 else ()):
+        slip = "one-row-for-term" if variables_of(term) <= variables_of(name) else "other-row"
+        if slipped(slip, name=name):
+            return np.asarray(equation.fit.tvalues)[at], np.asarray(equation.fit.pvalues)[at]
+    return None
+
+
+def _tail_used(p: float, statistic: float) -> float:
+    return choose(
+        p,
+        {"lower-tail": 1 - p, "p-doubled": 2 * p, "p-halved": p / 2, "statistic-for-p": statistic},
+    )

@@ -1,0 +1,220 @@
+"""Sums of coefficients: a fitted value, a group's line, and the gap between two groups."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.procedures.columns import Case, factors_of
+from refcell.procedures.equation import Equation
+from refcell.procedures.models import ModelLike, as_read, for_group_alone, model_used
+from refcell.procedures.slips import choose, slipped
+
+
+class Estimate(float):
+    """A weighted sum of coefficients. It is a number, and remembers how it was made."""
+
+    equation: Equation
+    weights: np.ndarray
+    group: np.ndarray | None = None  # the row of its one group, if it is about one group
+    ends: tuple[float, float] | None = None  # for a gap: the two fitted values
+    units: float = 1  # for a change: how many units of the predictor
+
+    @classmethod
+    def of(cls, equation: Equation, weights: np.ndarray, **about: Any) -> "Estimate":
+        for at, name in enumerate(equation.names if len(equation.names) <= 16 else ()):
+            if slipped("one-coefficient", name=name):
+                weights = np.eye(len(weights))[at]
+        estimate = cls(weights @ equation.coefficients)
+        vars(estimate).update(equation=equation, weights=weights, **about)
+        return estimate
+
+
+def fitted(model: ModelLike, **case: str | float) -> Estimate:
+    """The fitted value for a case, on the scale of the linear predictor.
+
+    A variable that is not named is 0 or at its reference level, so a group alone gives its
+    intercept.
+    """
+    equation, case = _for_case(model, case)
+    row = equation.row(case)
+    weights = _numbers_used(equation, case, _shifts_used(equation, row))
+    return Estimate.of(as_read(equation), weights, group=row)
+
+
+def slope(model: ModelLike, of: str, **group: str | float) -> Estimate:
+    """A group's slope on the variable `of`."""
+    equation, group = _for_case(model, group)
+    row, weights = equation.row(group), _slope_row(equation, of, group)
+    if slipped("shift-added-to-slope"):
+        weights = weights * (equation.roles == "slope") + row * (equation.roles == "shift")
+    return Estimate.of(as_read(equation), _shifts_used(equation, weights), group=row)
+
+
+def line(model: ModelLike, of: str, **group: str | float) -> dict[str, Estimate]:
+    """A group's `intercept`, and its `slope` on the variable `of`."""
+    both = fitted(model, **group), slope(model, of, **group)
+    return dict(
+        zip(("intercept", "slope"), choose(both, {"line-swapped": both[::-1]}), strict=True)
+    )
+
+
+def lines(model: ModelLike, of: str, factor: str, levels: Sequence[str]) -> pd.DataFrame:
+    """A table of those, with a row for each level of a factor."""
+    rows = [list(line(model, of, **{factor: level}).values()) for level in levels]
+    return pd.DataFrame(np.array(rows), levels, ["intercept", "slope"])
+
+
+def change(model: ModelLike, of: str, units: float) -> Estimate:
+    """The change in the linear predictor when a numeric predictor rises by so many units."""
+    equation = model_used(model)
+    units = choose(units, {"one-unit": 1, "reversed": -units})
+    return Estimate.of(as_read(equation), units * _slope_row(equation, of, {}), units=units)
+
+
+def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | float) -> Estimate:
+    """The fitted value at the level `first` minus that at `second`, with the rest as in `case`."""
+    equation = model_used(model)
+    case = _in_units_used(equation, case)
+    rows = _compared(equation, factor, first, second, lambda at: equation.row({**case, **at}))
+    weights = _difference(equation, *rows, equation.row(case))
+    roles, tilted = equation.roles, weights[equation.roles == "tilt"].any()
+    if tilted and slipped("gap-at-zero"):
+        weights = weights * (roles != "tilt")
+    elif tilted and slipped("gap-without-shift"):
+        weights = weights * (roles != "shift")
+    elif tilted and slipped("tilt-added-once"):
+        weights = np.where(roles == "tilt", np.sign(weights), weights)
+    equation = as_read(equation)
+    ends = rows[0] @ equation.coefficients, rows[1] @ equation.coefficients
+    return Estimate.of(equation, weights, ends=ends)
+
+
+def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -> Estimate:
+    """The slope on `of` at the level `first` minus that at `second`."""
+    equation = model_used(model)
+    of_intercepts = slipped("intercepts-for-slopes")
+
+    def row(group: Case) -> np.ndarray:
+        return equation.row(group) if of_intercepts else _slope_row(equation, of, group)
+
+    rows = _compared(equation, factor, first, second, row)
+    return Estimate.of(as_read(equation), _difference(equation, *rows, row({})))
+
+
+def _for_case(model: ModelLike, case: Case) -> tuple[Equation, dict[str, str | float]]:
+    """The equation and the case that the learner worked with."""
+    equation = model_used(model)
+    case = _in_units_used(equation, case)
+    for variable in [name for name in case if name in equation.levels]:
+        if _has_column(equation, variable, case[variable]) and slipped("reference-group"):
+            del case[variable]
+        else:
+            case[variable] = _level_used(equation, "other-group", variable, case[variable])
+    if equation.fit and len(equation.levels) == 1 and slipped("separate-fit"):
+        equation = for_group_alone(equation, equation.row(case))
+    return equation, case
+
+
+def _has_column(equation: Equation, variable: str, level: Any) -> bool:
+    return str(level) in map(str, equation.levels.get(variable, ()))
+
+
+def _level_used(equation: Equation, slip: str, variable: str, level: Any) -> Any:
+    others = (each for each in equation.levels.get(variable, ()) if str(each) != str(level))
+    return next((each for each in others if slipped(slip, variable=variable, level=each)), level)
+
+
+def _in_units_used(equation: Equation, case: Case) -> dict[str, str | float]:
+    case = dict(case)
+    for variable, value in case.items():
+        if isinstance(value, str) or variable in equation.levels:
+            continue
+        for times in (1000, 0.001):
+            if slipped("wrong-units", variable=variable, value=value * times):
+                case[variable] = value * times
+        codes = {factor.code for name in equation.names for factor in factors_of(name)}
+        if f"np.log({variable})" in codes:
+            slips = {"logged-twice": np.log(value), "predictor-not-logged": np.exp(min(value, 700))}
+            case[variable] = choose(value, slips)
+    return case
+
+
+def _slope_row(equation: Equation, of: str, group: Case) -> np.ndarray:
+    def weight(name: str) -> float:
+        others = [factor for factor in factors_of(name) if factor.variable != of]
+        has_it = len(others) < len(factors_of(name))
+        return has_it and all(factor.at(group) for factor in others)
+
+    return equation.remembered((of, *group.items()), weight)
+
+
+def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
+    """The slips of putting a group's shifts together with the reference level's coefficients."""
+    roles = equation.roles
+    shifts, tilts = roles == "shift", roles == "tilt"
+    if slipped("coefficients-misordered") and shifts.sum() == (roles == "slope").sum() == 1:
+        order = np.arange(len(roles))
+        order[shifts], order[roles == "slope"] = order[roles == "slope"], order[shifts]
+        return weights[order]
+    if not weights[shifts | tilts].any():
+        return weights
+    tilted = weights[tilts].any()
+    plain_kept = np.where(tilted or not weights[roles == "slope"].any(), 0, roles == "slope")
+    slips = {
+        "reference-forgotten": np.where(shifts | tilts, 1, plain_kept),
+        "shift-as-slope": (roles != "slope") | (not tilted),
+        "intercept-forgotten": roles != "intercept",
+        "slope-shift-forgotten": ~tilts,
+        "intercept-shift-forgotten": ~shifts,
+        "shifts-subtracted": np.where(shifts | tilts, -1, 1),
+    }
+    if shifts.sum() > 1 and len(equation.levels) == 1 and weights[shifts].any():
+        last = np.flatnonzero(weights * shifts)[-1]
+        every = {
+            "every-shift": shifts,
+            "shifts-accumulated": shifts & (np.arange(len(roles)) <= last),
+        }
+        weights = np.where(choose(np.zeros_like(shifts), every), 1, weights)
+    return weights * choose(np.ones(len(roles)), slips)
+
+
+def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.ndarray:
+    """The slips of multiplying the slopes by the case's numbers."""
+    roles = equation.roles
+    numeric = (roles == "slope") | (roles == "tilt")
+    if not weights[numeric].any():
+        return weights
+    number = weights[roles == "slope"].sum()
+    slips = {
+        "predictor-left-out": weights * ~numeric,
+        "intercept-forgotten": weights * (roles != "intercept"),
+        "slope-not-multiplied": np.where(numeric, weights != 0, weights),
+        "tilt-added-once": np.where(roles == "tilt", weights != 0, weights),
+        "shift-added-to-slope": np.where(roles == "shift", weights * number, weights),
+    }
+    return choose(weights, slips)
+
+
+def _compared(
+    equation: Equation, factor: str, first: Any, second: Any, row: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the two levels that the learner compared."""
+    if slipped("reversed"):
+        first, second = second, first
+    if _has_column(equation, factor, second) and slipped("compared-with-reference"):
+        return row({factor: first}), row({})
+    if len(equation.levels.get(factor, ())) > 1:
+        first = _level_used(equation, "other-level", factor, first)
+        second = _level_used(equation, "against-other-level", factor, second)
+    return row({factor: first}), row({factor: second})
+
+
+def _difference(
+    equation: Equation, first: np.ndarray, second: np.ndarray, reference: np.ndarray
+) -> np.ndarray:
+    slips = {"value-for-gap": first, "reference-included": first - second + reference}
+    if (first != reference).any() and (second != reference).any():
+        slips["shifts-added"] = first + second - 2 * reference
+    return choose(first - second, slips)

@@ -1,0 +1,158 @@
+"""The standard error of an estimate, its t test and its interval."""
+
+from typing import Any, Literal
+
+import numpy as np
+from scipy import special
+
+from refcell.procedures.estimates import Estimate
+from refcell.procedures.slips import choose, slipped
+
+
+def standard_error(estimate: Estimate) -> float:
+    equation, weights = estimate.equation, estimate.weights
+    variance = weights @ equation.covariance @ weights
+    each = (np.abs(weights) * np.sqrt(np.diag(equation.covariance)))[weights != 0]
+    apart = each @ each
+    if len(each) > 1:
+        slips = {
+            "covariance-dropped": apart,
+            "errors-added": each.sum() ** 2,
+            "covariance-once": (variance + apart) / 2,
+            "covariance-sign": 2 * apart - variance,
+        }
+        if len(each) == 2:
+            slips["errors-subtracted"] = np.ptp(each) ** 2
+            for name, error in zip(np.array(equation.names)[weights != 0], each, strict=True):
+                variance = error**2 if slipped("one-error", name=str(name)) else variance
+        variance = choose(variance, slips)
+    error = np.sqrt(variance)
+    slips = {"variance-for-error": variance, "error-over-root-n": error / equation.design.size**0.5}
+    # `summary()` prints three decimals, or three figures of a tiny value.
+    slips["printed-digits"] = round(error, 3) if error >= 1e-3 else error
+    return choose(error, slips)
+
+
+def t_test(
+    estimate: Estimate,
+    null: float = 0,
+    alternative: Literal["two-sided", "greater", "less"] = "two-sided",
+    alpha: float = 0.05,
+    pairs: int = 1,
+) -> dict[str, Any]:
+    """The `se`, `t`, `p` and `reject` of a t test, or for a logistic model of a z test.
+
+    With `pairs`, the p-value has the Bonferroni correction for that many comparisons.
+    """
+    error = standard_error(estimate)
+    t = (estimate - null) / error
+    if null:
+        slips = {
+            "tested-against-zero": estimate / error,
+            "null-sign": (estimate + null) / error,
+            "brackets-missing": estimate - null / error,
+            "null-minus-estimate": -t,
+        }
+        t = choose(t, slips)
+    t = choose(t, {"error-not-divided": estimate - null})
+    for places in (2, 3):
+        t = round(t, places) if slipped("statistic-rounded", places=places) else t
+    p = _corrected(_p_value(t, _degrees_of_freedom(estimate), alternative), estimate, pairs)
+    t = choose(t, {"statistic-unsigned": abs(t)})
+    return {"se": error, "t": t, "p": p, "reject": rejects(alpha, p)}
+
+
+def rejects(alpha: float, *p_values: float) -> bool:
+    """Whether any of the tests rejects its null hypothesis."""
+    return bool(min(p_values) < alpha) != slipped("decision-misread")
+
+
+def interval(
+    estimate: Estimate, level: float = 95, single: bool = False, power: float = 1
+) -> tuple[float, float]:
+    """A confidence interval or, with `single`, a prediction interval for one new case.
+
+    If the model is for a power of the response, the ends are brought back to its own scale. The
+    power 0 is the logarithm, which also turns a gap in log-odds into an odds ratio.
+    """
+    error = standard_error(estimate)
+    if estimate.group is not None and not estimate.equation.logistic:
+        scatter = np.sqrt(estimate.equation.fit.scale)
+        both = np.hypot(error, scatter)
+        slips = {
+            "confidence-interval": error,
+            "scatter-alone": scatter,
+            "sds-added": error + scatter,
+        }
+        error = choose(both, slips) if single else choose(error, {"prediction-interval": both})
+    margin = _critical_value(level, _degrees_of_freedom(estimate)) * error
+    ends = np.array([estimate - margin, estimate + margin])
+    if power == 0:
+        slips = {
+            "not-exponentiated": ends,
+            "margin-on-ratio": np.exp(estimate) + np.array([-margin, margin]),
+            "margin-by-delta": np.exp(estimate) * np.array([1 - margin, 1 + margin]),
+            "power-of-ten": 10**ends,
+        }
+        ends = choose(np.exp(ends), slips)
+    elif power != 1:
+        slips = {"not-back-transformed": ends, "power-applied-again": ends**power}
+        ends = choose(ends ** (1 / power), slips)
+    return min(ends), max(ends)
+
+
+def _degrees_of_freedom(estimate: Estimate) -> float:
+    """Infinite for the normal distribution."""
+    equation = estimate.equation
+    residual, rows = equation.fit.df_resid, equation.design.size
+    if equation.logistic:
+        return np.inf
+    if not equation.fit.use_t:  # as with robust errors: either distribution will do
+        return choose(np.inf, {"t-for-robust": residual})
+    slips = {"z-for-t": np.inf, "df-n-minus-1": rows - 1, "df-n": rows, "df-n-minus-2": rows - 2}
+    slips["df-of-model"] = equation.fit.df_model
+    if estimate.group is not None and (shifts := equation.roles == "shift").any():
+        members = (equation.design.x[:, shifts] == estimate.group[shifts]).all(axis=1).sum()
+        slips["df-of-group"] = members - 2
+    return choose(residual, slips)
+
+
+def _p_value(t: float, df: float, alternative: str) -> float:
+    below, above = special.stdtr(df, t), special.stdtr(df, -t)
+    nearer = min(below, above)
+    if alternative == "two-sided":
+        right = 2 * nearer
+        slips = {"one-sided": nearer, "wrong-tail": 1 - nearer, "far-tail-doubled": 2 - right}
+    else:
+        right, other = (above, below) if alternative == "greater" else (below, above)
+        slips = {"wrong-tail": other, "two-sided": 2 * nearer, "tail-halved": right / 2}
+    height = np.exp(-t * t / 2) / np.sqrt(2 * np.pi)
+    if np.isfinite(df):
+        height = (1 + t * t / df) ** (-(df + 1) / 2) / np.sqrt(df) / special.beta(0.5, df / 2)
+    return choose(right, slips | {"density-for-area": height, "statistic-for-p": t})
+
+
+def _corrected(p: float, estimate: Estimate, pairs: int) -> float:
+    levels = 1 + max(map(len, estimate.equation.levels.values()), default=0)
+    if pairs == 1:
+        every = levels * (levels - 1) // 2
+        return choose(p, {"needless-correction": min(1, every * p)}) if every > 1 else p
+    for count in sorted({levels - 1, levels, levels * (levels - 1), levels**2} - {1, pairs}):
+        if slipped("wrong-pair-count", count=count):
+            return min(1, count * p)
+    return choose(min(1, pairs * p), {"not-corrected": p, "correction-divided": p / pairs})
+
+
+def _critical_value(level: float, df: float) -> float:
+    slips = {
+        "default-level": 95,
+        "level-for-alpha": 100 - level,
+        "alpha-halved-twice": 50 + level / 2,
+        "alpha-not-halved": 2 * level - 100,
+    }
+    used = choose(level, slips)
+    used = next((other for other in (90, 99) if slipped("other-level-used", level=other)), used)
+    value = special.stdtrit(df, 0.5 + used / 200)
+    for places in (2, 3):
+        value = round(value, places) if slipped("table-value", places=places) else value
+    return choose(value, {"one-error-margin": 1, "two-error-margin": 2, "default-z": 1.96})

@@ -1,0 +1,98 @@
+"""Tests of a linear model's assumptions, and the spread of its residuals."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.procedures.equation import Equation
+from refcell.procedures.models import ModelLike, model_used
+from refcell.procedures.slips import choose, once, slipped
+
+
+def shapiro(model: ModelLike) -> float:
+    """The p-value of the Shapiro-Wilk test of the residuals."""
+    from scipy import stats
+
+    equation = model_used(model)
+    tested = choose("resid", {"response-for-residuals": "y", "fitted-for-residuals": "fitted"})
+    test = once((equation, tested), lambda: stats.shapiro(_values(equation, tested)))
+    return choose(test.pvalue, {"statistic-for-p": test.statistic})
+
+
+def breusch_pagan(model: ModelLike) -> float:
+    """The p-value of the Breusch-Pagan test, in its LM version, on the model's own predictors."""
+    from statsmodels.stats.diagnostic import het_breuschpagan
+
+    equation = model_used(model)
+    slips = {
+        "variance-on-fitted": "fitted",
+        "variance-on-slopes": "slopes",
+        "variance-of-response": "y",
+        "variance-not-robust": "normal",
+    }
+    way = choose("", slips)
+
+    def test() -> Any:
+        x = np.column_stack(list(equation.columns().values()))
+        if way == "fitted":
+            x = np.column_stack([np.ones(len(x)), _values(equation, "fitted")])
+        elif way == "slopes":
+            x = equation.design.x[:, np.isin(equation.roles, ("intercept", "slope"))]
+        return het_breuschpagan(
+            _values(equation, way if way == "y" else "resid"), x, way != "normal"
+        )
+
+    statistic, p, f, f_p = once((equation, "spread", way), test)
+    return choose(p, {"f-version": f_p, "statistic-for-p": statistic, "f-statistic-for-p": f})
+
+
+def reset(model: ModelLike) -> float:
+    """The p-value of the RESET F-test, with the squares and the cubes of the fitted values."""
+    from scipy import special
+
+    equation = model_used(model)
+    highest = choose(3, {"reset-squares": 2, "reset-fourth-powers": 4})
+
+    def wider() -> Any:
+        fitted = _values(equation, "fitted")
+        powers = {f"I(fitted ** {n})": (fitted / fitted.std()) ** n for n in range(2, highest + 1)}
+        return equation.refitted(equation.columns() | powers).fit
+
+    large, df = once((equation, "reset", highest), wider), highest - 1
+    f = (equation.fit.ssr - large.ssr) / df / large.scale
+    slips = {"chi-squared-version": special.chdtrc(df, df * f), "statistic-for-p": f}
+    return choose(special.fdtrc(df, large.df_resid, f), slips)
+
+
+def residual_sd(model: ModelLike) -> float:
+    """The square root of the residual sum of squares over its degrees of freedom."""
+    equation = model_used(model)
+    fit, rows = equation.fit, equation.design.size
+    divisor = choose(fit.df_resid, {"sd-of-residuals": rows - 1, "divided-by-n": rows})
+    variance = choose(fit.ssr / divisor, {"sd-of-response": equation.design.y.var(ddof=1)})
+    slips = {
+        "variance-for-sd": variance,
+        "sum-of-squares-for-sd": fit.ssr,
+        "r-squared-for-sd": fit.rsquared,
+    }
+    return choose(np.sqrt(variance), slips)
+
+
+def group_sds(model: ModelLike, factor: str) -> pd.Series:
+    """The standard deviation of the residuals within each level of a factor."""
+    equation = model_used(model)
+    values, ddof = choose("resid", {"sd-of-response": "y"}), choose(1, {"divided-by-n": 0})
+
+    def spreads() -> pd.Series:
+        assert equation.frame is not None
+        levels = equation.frame[factor].to_numpy()
+        return pd.Series(_values(equation, values)).groupby(levels).std(ddof=ddof)
+
+    found = once((equation, factor, values, ddof), spreads)
+    return found**2 if slipped("variance-for-sd") else found
+
+
+def _values(equation: Equation, which: str) -> np.ndarray:
+    y, residuals = equation.design.y, np.asarray(equation.fit.resid)
+    return {"y": y, "resid": residuals, "fitted": y - residuals}[which]

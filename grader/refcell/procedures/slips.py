@@ -1,0 +1,54 @@
+"""Runs a procedure with chosen slips in it.
+
+Wherever a learner might go wrong, a procedure asks `slipped("name")`. In a plain run the answer is
+always no, and the run notes which slips it was asked about. It can then be run again with any of
+those made. Each name is worded in wording/slip.toml.
+"""
+
+from collections.abc import Callable, Hashable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Slip = tuple[str, tuple[tuple[str, Any], ...]]  # its name, and the values that word it
+
+
+@dataclass
+class Run:
+    made: tuple[Slip, ...] = ()
+    kept: dict[Hashable, Any] = field(default_factory=dict)  # shared by runs on the same inputs
+    offered: dict[Slip, None] = field(default_factory=dict)  # in order; the earlier wins a tie
+
+    def result(self, procedure: Callable[[], T]) -> T:
+        token = _current.set(self)
+        try:
+            return procedure()
+        finally:
+            _current.reset(token)
+
+
+_current: ContextVar[Run | None] = ContextVar("run", default=None)
+
+
+def slipped(name: str, /, **values: Hashable) -> bool:
+    """Whether this run makes the slip."""
+    if (run := _current.get()) is None:
+        return False
+    slip = name, tuple(values.items())
+    run.offered[slip] = None
+    return slip in run.made
+
+
+def choose(right: T, slips: dict[str, T]) -> T:
+    """The value for whichever of these slips this run makes, or else the right one."""
+    return next((value for name, value in slips.items() if slipped(name)), right)
+
+
+def once(key: Hashable, compute: Callable[[], T]) -> T:
+    """A costly result that no slip changes, worked out once for all the runs."""
+    if (run := _current.get()) is None:
+        return compute()
+    if key not in run.kept:
+        run.kept[key] = compute()
+    return run.kept[key]
