@@ -10,6 +10,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from refcell import (
+    Decision,
     Either,
     Interval,
     Label,
@@ -20,7 +21,6 @@ from refcell import (
     PValue,
     Values,
     Written,
-    YesNo,
     exercise,
 )
 
@@ -35,9 +35,9 @@ CHECKS = Values(
     shapiro=PValue(digits=3),
     breusch_pagan=PValue(digits=3),
     reset=PValue(digits=3),
-    any_rejected=YesNo(),
+    any_rejected=Decision(),
 )
-SLOPE_TEST = Values(p=PValue(digits=3), evidence=YesNo())
+SLOPE_TEST = Values(p=PValue(digits=3), evidence=Decision())
 
 
 @exercise(

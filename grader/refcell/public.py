@@ -1,6 +1,7 @@
 """The names that notebooks and solutions files import from `refcell`."""
 
 from refcell.answers.choice import Label, Labels, YesNo
+from refcell.answers.decision import Decision
 from refcell.answers.interval import Interval
 from refcell.answers.model.kind import Model
 from refcell.answers.number import Count, Number
@@ -18,8 +19,8 @@ from refcell.notebook.style import use_style
 from refcell.notebook.verbs import check, hint, progress, solution
 
 __all__ = [
-    "Assignment", "Between", "Count", "Either", "Interval", "Label", "Labels", "Mistake", "Model",
-    "Number", "OneOf", "PValue", "Plot", "Probability", "Sample", "Table", "Values", "Written",
-    "YesNo", "ask", "begin", "check", "drill", "exercise", "hint", "load", "progress", "ready",
-    "solution", "use_style",
+    "Assignment", "Between", "Count", "Decision", "Either", "Interval", "Label", "Labels",
+    "Mistake", "Model", "Number", "OneOf", "PValue", "Plot", "Probability", "Sample", "Table",
+    "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise", "hint", "load",
+    "progress", "ready", "solution", "use_style",
 ]  # fmt: skip

@@ -12,6 +12,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Either,
     Mistake,
     Model,
@@ -23,7 +24,6 @@ from refcell import (
     Table,
     Values,
     Written,
-    YesNo,
     exercise,
 )
 
@@ -276,7 +276,7 @@ def against_one_line(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, Any]:
 
 
 @exercise(
-    Values(f=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
+    Values(f=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "Are six slopes needed?",
     hints=["You have fitted both models already. Which one does the null hypothesis describe?"],
     why="The two models differ only in the five slope shifts, so the F-test is about those alone.",

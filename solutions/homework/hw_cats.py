@@ -12,6 +12,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Interval,
     Mistake,
     Model,
@@ -22,7 +23,6 @@ from refcell import (
     Sample,
     Values,
     Written,
-    YesNo,
     exercise,
 )
 
@@ -81,7 +81,7 @@ def slope_against_zero(simple_model: Any) -> dict[str, Any]:
 
 
 @exercise(
-    Values(t=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
+    Values(t=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "A one-sided test of the slope",
     hints=[
         "The summary tests the slope against 0. Here, subtract the null value from the estimate "
@@ -224,7 +224,7 @@ def breusch_pagan_f(sex_model: Any, residual_tests: dict[str, Any]) -> dict[str,
 
 
 @exercise(
-    Values(shapiro_p=PValue(digits=3), breusch_pagan_p=PValue(digits=3), either_rejects=YesNo()),
+    Values(shapiro_p=PValue(digits=3), breusch_pagan_p=PValue(digits=3), either_rejects=Decision()),
     "Check the assumptions",
     hints=[
         "Both tests take the model's `resid`. Look up `stats.shapiro` and "
@@ -349,7 +349,7 @@ def female_upper_tail(female_test: dict[str, Any]) -> dict[str, Any]:
 
 
 @exercise(
-    Values(t=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
+    Values(t=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "Is the female slope shallower than claimed?",
     hints=[
         "With females as the reference, their slope and its standard error are in the table.",

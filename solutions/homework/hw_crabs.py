@@ -11,6 +11,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Either,
     Interval,
     Label,
@@ -22,7 +23,6 @@ from refcell import (
     Sample,
     Values,
     Written,
-    YesNo,
     exercise,
 )
 
@@ -160,7 +160,7 @@ def intercept_row(lines_model: Any) -> dict[str, Any]:
 
 
 @exercise(
-    Values(gap=Number(decimals=4), p=PValue(digits=3), reject=YesNo()),
+    Values(gap=Number(decimals=4), p=PValue(digits=3), reject=Decision()),
     "Do the intercepts differ?",
     hints=["One row of the summary is this very test. Which coefficient is a shift in intercept?"],
     why="The indicator's own coefficient is the gap at length zero, far from any real crab.",
@@ -263,7 +263,7 @@ def misread_checks(log_checks: dict[str, Any]) -> dict[str, Any]:
         shapiro_p=PValue(digits=3),
         breusch_pagan_p=PValue(digits=3),
         reset_p=PValue(digits=3),
-        any_rejects=YesNo(),
+        any_rejects=Decision(),
     ),
     "Check again",
     hints=["Use the new model's residuals and the new model's design matrix."],

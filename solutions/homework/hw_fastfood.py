@@ -11,6 +11,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Either,
     Label,
     Labels,
@@ -24,7 +25,6 @@ from refcell import (
     Table,
     Values,
     Written,
-    YesNo,
     exercise,
 )
 
@@ -195,7 +195,7 @@ def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
 
 
 @exercise(
-    Values(se=Number(decimals=4), t=Number(decimals=3), p=PValue(digits=3), reject=YesNo()),
+    Values(se=Number(decimals=4), t=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "Do the extremes really differ?",
     hints=[
         "The summary compares each restaurant with the reference, and with no other.",

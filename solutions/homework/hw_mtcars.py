@@ -11,6 +11,7 @@ import statsmodels.formula.api as smf
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Either,
     Interval,
     Mistake,
@@ -22,7 +23,6 @@ from refcell import (
     Sample,
     Values,
     Written,
-    YesNo,
     exercise,
 )
 
@@ -308,7 +308,7 @@ def cylinders_within_own(cylinder_model: Any) -> dict[str, Any]:
 
 
 @exercise(
-    Values(f=Number(decimals=2), p=PValue(digits=3), reject=YesNo()),
+    Values(f=Number(decimals=2), p=PValue(digits=3), reject=Decision()),
     "Do cylinders matter?",
     hints=[
         "Test both indicators at once, by comparing with a model that has neither.",

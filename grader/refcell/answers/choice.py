@@ -14,6 +14,9 @@ from refcell.errors import RefcellError
 from refcell.wording.message import COUNTS, listed
 
 VERDICTS = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
+HEDGE = re.compile(
+    r"\?|\b(?:but|however|(?:al)?though|if|unless|or|maybe|perhaps|probably|almost|unsure)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,10 @@ class YesNo(Kind[bool]):
             return bool(evidence["value"])
         if evidence["type"] != "text":
             raise not_a("yes-no", evidence)
-        first, *rest = map(simplified_label, re.split("[,.:;!]", text_of(evidence)))
+        return self.read_text(text_of(evidence))
+
+    def read_text(self, text: str) -> bool:
+        first, *rest = map(simplified_label, re.split("[,.:;!]", text))
         if first not in VERDICTS or any(clause in VERDICTS for clause in rest):
             raise Malformed("choice.not-yes-or-no")
         return VERDICTS[first]

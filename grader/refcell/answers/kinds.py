@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from refcell.answers.choice import Label, Labels, YesNo
+from refcell.answers.decision import Decision
 from refcell.answers.interval import Interval
 from refcell.answers.kind import Kind
 from refcell.answers.model.kind import Model
@@ -16,8 +17,8 @@ from refcell.answers.written import Written
 from refcell.errors import unknown
 
 __all__ = [
-    "Count", "Interval", "Kind", "Label", "Labels", "Model", "Number", "PValue", "Plot",
-    "Probability", "Table", "Values", "Written", "YesNo", "kind_from_json", "kind_to_json",
+    "Count", "Decision", "Interval", "Kind", "Label", "Labels", "Model", "Number", "PValue",
+    "Plot", "Probability", "Table", "Values", "Written", "YesNo", "kind_from_json", "kind_to_json",
 ]  # fmt: skip
 
 
