@@ -14,6 +14,7 @@ from refcell.answers.kind import NumericKind
 from refcell.answers.kinds import Count, Number, Written
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker, screen
+from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.exercises.declaration import parameters
 from refcell.exercises.solution_code import worked_mistake, worked_solution
 from refcell.silence import backstage
@@ -30,6 +31,8 @@ def complaints(key, name):
         yield from about_right_answers(key, each)
         for mistake in each.mistakes:
             yield from about_mistake(key, each, mistake)
+        if each.procedure:
+            yield from about_procedure(key, each)
 
 
 def about_declaration(each):
@@ -81,6 +84,19 @@ def about_mistake(key, each, mistake):
     for figure in revealed(key.describe(each.id), verdict.message):
         if figure not in each.prompt and isinstance(each.kind, NumericKind):
             yield f"the message of {mistake.id} gives away {figure}"
+
+
+def about_procedure(key, each):
+    with backstage():
+        plain = ProcedureRuns(key, each).result()
+        right = key.reference(each.id).reading
+    if plain is None:
+        yield "its procedure has no result"
+        return
+    made, expected = each.kind.pieces(plain.reading), each.kind.pieces(right)
+    for name, kind in each.kind.piece_kinds().items():
+        if name not in made or not kind.matches(made[name], expected[name]):
+            yield f"its procedure gives {plain.answer}, not {key.describe(each.id)}"
 
 
 def revealed(answer, message):

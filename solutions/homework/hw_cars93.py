@@ -3,17 +3,13 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
 from refcell import (
     Assignment,
     Between,
-    Decision,
-    Either,
     Mistake,
     Model,
     Number,
@@ -26,6 +22,7 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import f_test, fitted, gap, group_sds, line, shapiro, slope_gap
 
 assignment = Assignment(
     "Power and fuel in the city",
@@ -96,18 +93,6 @@ def parallel_model(Cars93: pd.DataFrame, baseline: str) -> Any:
     return smf.ols(formula, data=Cars93).fit()
 
 
-def type_first(Cars93: pd.DataFrame) -> dict[str, float]:
-    table = sm.stats.anova_lm(smf.ols("Q('MPG.city') ~ Type + Horsepower", data=Cars93).fit())
-    return {"f": table.loc["Type", "F"], "p": table.loc["Type", "PR(>F)"]}
-
-
-def type_within_own(parallel_model: Any) -> dict[str, float]:
-    """Follow-through: a mistaken model need not contain the solution's smaller one."""
-    terms = parallel_model.params.index
-    test = parallel_model.f_test(np.eye(len(terms))[terms.str.contains("Type")])
-    return {"f": test.fvalue, "p": test.pvalue}
-
-
 @exercise(
     Values(f=Number(decimals=3), p=PValue(digits=3)),
     "Does type matter?",
@@ -116,20 +101,7 @@ def type_within_own(parallel_model: Any) -> dict[str, float]:
         "`sm.stats.anova_lm(smaller, larger)` gives F and its p-value, in the row numbered 1.",
     ],
     why="The partial F-test takes all five indicators at once, so the reference does not matter.",
-    mistakes=[
-        Mistake(
-            "overall-f",
-            "That is the summary's F-test, which tests horsepower as well as type.",
-            lambda parallel_model: {"f": parallel_model.fvalue, "p": parallel_model.f_pvalue},
-        ),
-        Mistake(
-            "sequential-anova",
-            "That tests type before horsepower has entered the model. Use `typ=2`, or compare "
-            "two models.",
-            type_first,
-        ),
-    ],
-    also=[Either(type_within_own)],
+    procedure=lambda parallel_model: f_test(parallel_model, "Type"),
     points=2,
     reread="04-many-levels#Testing the whole factor",
 )
@@ -155,34 +127,15 @@ def lines_model(Cars93: pd.DataFrame) -> Any:
     return smf.ols("Q('MPG.city') ~ Horsepower * Type", data=Cars93).fit()
 
 
-def shifts_as_line(lines_model: Any, car_type: str, car_power: int) -> dict[str, float]:
-    b = lines_model.params
-    intercept, slope = b[f"Type[T.{car_type}]"], b[f"Horsepower:Type[T.{car_type}]"]
-    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * car_power}
-
-
-def slope_not_shifted(type_line: dict[str, float], lines_model: Any, car_power: int) -> Any:
-    slope = lines_model.params["Horsepower"]
-    return {**type_line, "slope": slope, "mpg": type_line["intercept"] + slope * car_power}
-
-
 @exercise(
     Values(intercept=Number(decimals=3), slope=Number(decimals=5), mpg=Number(decimals=2)),
     "One type's line",
     hints=["Four coefficients are involved: Compact's two, and the two that name this type."],
     why="A type's line is the reference's line plus its shift in intercept and its shift in slope.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "Those are the two shifts alone. They say how this type's line differs from Compact's.",
-            shifts_as_line,
-        ),
-        Mistake(
-            "slope-shift-forgotten",
-            "You shifted the intercept but kept Compact's slope. The slope has a shift too.",
-            slope_not_shifted,
-        ),
-    ],
+    procedure=lambda lines_model, car_type, car_power: (
+        line(lines_model, "Horsepower", Type=car_type)
+        | {"mpg": fitted(lines_model, Type=car_type, Horsepower=car_power)}
+    ),
     points=3,
     reread="05-a-line-for-each-level#Twelve coefficients, six lines",
 )
@@ -195,15 +148,6 @@ def type_line(lines_model: Any, car_type: str, car_power: int) -> dict[str, floa
     return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * car_power}
 
 
-def shifts_added(lines_model: Any, car_type: str, baseline: str) -> dict[str, float]:
-    b = lines_model.params
-    own, base = f"Type[T.{car_type}]", f"Type[T.{baseline}]"
-    return {
-        "intercept_shift": b[own] + b[base],
-        "slope_shift": b[f"Horsepower:{own}"] + b[f"Horsepower:{base}"],
-    }
-
-
 @exercise(
     Values(intercept_shift=Number(decimals=3), slope_shift=Number(decimals=5)),
     "A new reference, by hand",
@@ -212,26 +156,10 @@ def shifts_added(lines_model: Any, car_type: str, baseline: str) -> dict[str, fl
         "Write out both types' lines. Compact's coefficients cancel when you subtract.",
     ],
     why="Both old shifts start from Compact, so their difference goes from one type to the other.",
-    mistakes=[
-        Mistake(
-            "old-shifts-kept",
-            "Those shifts are still measured from Compact. They change when the reference does.",
-            lambda lines_model, car_type: {
-                "intercept_shift": lines_model.params[f"Type[T.{car_type}]"],
-                "slope_shift": lines_model.params[f"Horsepower:Type[T.{car_type}]"],
-            },
-        ),
-        Mistake(
-            "contrast-reversed",
-            "You subtracted the wrong way round. A shift is the named type minus the reference.",
-            lambda new_shifts: {name: -shift for name, shift in new_shifts.items()},
-        ),
-        Mistake(
-            "shifts-added",
-            "You added the two types' shifts. The new shift is the distance between their lines.",
-            shifts_added,
-        ),
-    ],
+    procedure=lambda lines_model, car_type, baseline: {
+        "intercept_shift": gap(lines_model, "Type", car_type, baseline),
+        "slope_shift": slope_gap(lines_model, "Horsepower", "Type", car_type, baseline),
+    },
     points=3,
     reread="05-a-line-for-each-level#The same lines from another reference",
 )
@@ -270,23 +198,12 @@ def lines_plot(Cars93: pd.DataFrame, lines_model: Any) -> Any:
     return ax
 
 
-def against_one_line(Cars93: pd.DataFrame, lines_model: Any) -> dict[str, Any]:
-    f, p, _ = lines_model.compare_f_test(smf.ols("Q('MPG.city') ~ Horsepower", data=Cars93).fit())
-    return {"f": f, "p": p, "reject": p < 0.05}
-
-
 @exercise(
     Values(f=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "Are six slopes needed?",
     hints=["You have fitted both models already. Which one does the null hypothesis describe?"],
     why="The two models differ only in the five slope shifts, so the F-test is about those alone.",
-    mistakes=[
-        Mistake(
-            "wrong-null-model",
-            "You compared with a single line, which tests the intercepts as well as the slopes.",
-            against_one_line,
-        )
-    ],
+    procedure=lambda lines_model: f_test(lines_model, "Horsepower:Type"),
     points=2,
     reread="05-a-line-for-each-level#Are separate slopes needed?",
 )
@@ -295,19 +212,6 @@ def slopes_test(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
     a partial F-test. Give `f`, `p`, and whether you `reject` it at $\alpha = 0.05$."""
     f, p, _ = lines_model.compare_f_test(parallel_model)
     return {"f": f, "p": p, "reject": p < 0.05}
-
-
-def variances_by_type(residual_checks: dict[str, float]) -> dict[str, float]:
-    return {
-        **residual_checks,
-        "smallest_sd": residual_checks["smallest_sd"] ** 2,
-        "largest_sd": residual_checks["largest_sd"] ** 2,
-    }
-
-
-def divided_by_n(residual_checks: dict[str, float], Cars93: pd.DataFrame, lines_model: Any) -> Any:
-    spreads = lines_model.resid.groupby(Cars93["Type"], observed=True).std(ddof=0)
-    return {**residual_checks, "smallest_sd": spreads.min(), "largest_sd": spreads.max()}
 
 
 @exercise(
@@ -320,25 +224,11 @@ def divided_by_n(residual_checks: dict[str, float], Cars93: pd.DataFrame, lines_
         "The residuals are a Series, so they can be grouped by `Cars93['Type']`.",
     ],
     why="The model has one error variance, so every type should scatter about as much as the rest.",
-    mistakes=[
-        Mistake(
-            "response-for-residuals",
-            "You tested fuel economy itself for normality. The assumption is about the errors, so "
-            "test the residuals.",
-            lambda residual_checks, Cars93: {
-                **residual_checks,
-                "shapiro_p": stats.shapiro(Cars93["MPG.city"]).pvalue,
-            },
-        ),
-        Mistake(
-            "divided-by-n",
-            "Those standard deviations divide by n, as numpy does unless you set `ddof`.",
-            divided_by_n,
-        ),
-        Mistake(
-            "variance-for-sd", "Those are variances. Take their square roots.", variances_by_type
-        ),
-    ],
+    procedure=lambda lines_model: {
+        "shapiro_p": shapiro(lines_model),
+        "smallest_sd": group_sds(lines_model, "Type").min(),
+        "largest_sd": group_sds(lines_model, "Type").max(),
+    },
     points=3,
     reread="05-a-line-for-each-level#Checking the conditions",
 )

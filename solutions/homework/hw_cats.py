@@ -14,7 +14,6 @@ from refcell import (
     Between,
     Decision,
     Interval,
-    Mistake,
     Model,
     Number,
     OneOf,
@@ -24,6 +23,16 @@ from refcell import (
     Values,
     Written,
     exercise,
+)
+from refcell.procedures import (
+    breusch_pagan,
+    fitted,
+    interval,
+    line,
+    rejects,
+    shapiro,
+    slope,
+    t_test,
 )
 
 assignment = Assignment(
@@ -65,21 +74,6 @@ def simple_model(cats: pd.DataFrame, max_weight: float) -> Any:
     return smf.ols("Hwt ~ Bwt", data=lighter).fit()
 
 
-def slope_two_sided(slope_test: dict[str, Any]) -> dict[str, Any]:
-    p = 2 * min(slope_test["p"], 1 - slope_test["p"])
-    return {**slope_test, "p": p, "reject": p < 0.01}
-
-
-def slope_lower_tail(slope_test: dict[str, Any]) -> dict[str, Any]:
-    p = 1 - slope_test["p"]
-    return {**slope_test, "p": p, "reject": p < 0.01}
-
-
-def slope_against_zero(simple_model: Any) -> dict[str, Any]:
-    p = simple_model.pvalues["Bwt"]
-    return {"t": simple_model.tvalues["Bwt"], "p": p, "reject": p < 0.01}
-
-
 @exercise(
     Values(t=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "A one-sided test of the slope",
@@ -89,23 +83,9 @@ def slope_against_zero(simple_model: Any) -> dict[str, Any]:
         "`stats.t.sf(t, df)` is the area above t. The model's `df_resid` is the df.",
     ],
     why="Only a slope above the null value counts against it, so the p-value is the upper tail.",
-    mistakes=[
-        Mistake(
-            "two-sided",
-            "That p-value counts both tails, but the alternative points one way.",
-            slope_two_sided,
-        ),
-        Mistake(
-            "wrong-tail",
-            "That is the lower tail. The alternative says that the slope is greater.",
-            slope_lower_tail,
-        ),
-        Mistake(
-            "tested-against-zero",
-            "That is the summary's test, whose null value is zero. This question has another.",
-            slope_against_zero,
-        ),
-    ],
+    procedure=lambda simple_model, null_slope: t_test(
+        slope(simple_model, "Bwt"), null_slope, "greater", alpha=0.01
+    ),
     points=2,
     reread="06-assumptions-and-intervals#One-sided tests",
 )
@@ -149,26 +129,11 @@ def sex_model(simple_model: Any) -> Any:
         "The coefficients that mention the other level are shifts: add each to the reference's.",
     ],
     why="With the indicator at 0 its two terms vanish; at 1 they add to the intercept and slope.",
-    mistakes=[
-        Mistake(
-            "shift-as-slope",
-            "Your male slope is only the difference between the two slopes.",
-            lambda sex_lines, sex_model: {
-                **sex_lines,
-                "male_slope": sex_model.params["Bwt:Sex[T.M]"],
-            },
-        ),
-        Mistake(
-            "reference-forgotten",
-            "Your male line is made of the two shifts alone. They say how it differs from the "
-            "female line.",
-            lambda sex_lines, sex_model: {
-                **sex_lines,
-                "male_intercept": sex_model.params["Sex[T.M]"],
-                "male_slope": sex_model.params["Bwt:Sex[T.M]"],
-            },
-        ),
-    ],
+    procedure=lambda sex_model: {
+        f"{name}_{part}": value
+        for name, sex in {"female": "F", "male": "M"}.items()
+        for part, value in line(sex_model, "Bwt", Sex=sex).items()
+    },
     points=2,
     reread="03-interactions#Reading four coefficients",
 )
@@ -211,18 +176,6 @@ def lines_plot(sex_model: Any) -> Any:
     return ax
 
 
-def shapiro_on_response(sex_model: Any, residual_tests: dict[str, Any]) -> dict[str, Any]:
-    normality = stats.shapiro(sex_model.model.endog).pvalue
-    smaller = min(normality, residual_tests["breusch_pagan_p"])
-    return {**residual_tests, "shapiro_p": normality, "either_rejects": smaller < 0.05}
-
-
-def breusch_pagan_f(sex_model: Any, residual_tests: dict[str, Any]) -> dict[str, Any]:
-    spread = sm.stats.het_breuschpagan(sex_model.resid, sex_model.model.exog)[3]
-    smaller = min(spread, residual_tests["shapiro_p"])
-    return {**residual_tests, "breusch_pagan_p": spread, "either_rejects": smaller < 0.05}
-
-
 @exercise(
     Values(shapiro_p=PValue(digits=3), breusch_pagan_p=PValue(digits=3), either_rejects=Decision()),
     "Check the assumptions",
@@ -233,28 +186,11 @@ def breusch_pagan_f(sex_model: Any, residual_tests: dict[str, Any]) -> dict[str,
         "returns, the LM p-value is the second.",
     ],
     why="Each test's null hypothesis is that the assumption holds, so a small p-value is bad news.",
-    mistakes=[
-        Mistake(
-            "response-for-residuals",
-            "You tested the heart weights themselves for normality. The assumption is about the "
-            "errors, so test the residuals.",
-            shapiro_on_response,
-        ),
-        Mistake(
-            "f-version",
-            "That is the F version of the Breusch-Pagan test. The question asks for the LM one.",
-            breusch_pagan_f,
-        ),
-        Mistake(
-            "p-value-misread",
-            "The p-values are right, but not the verdict. A test rejects when its p-value is "
-            "below alpha.",
-            lambda residual_tests: {
-                **residual_tests,
-                "either_rejects": not residual_tests["either_rejects"],
-            },
-        ),
-    ],
+    procedure=lambda sex_model: {
+        "shapiro_p": shapiro(sex_model),
+        "breusch_pagan_p": breusch_pagan(sex_model),
+        "either_rejects": rejects(0.05, shapiro(sex_model), breusch_pagan(sex_model)),
+    },
     points=2,
     reread="06-assumptions-and-intervals#Testing the assumptions",
 )
@@ -271,25 +207,6 @@ def residual_tests(sex_model: Any) -> dict[str, Any]:
     }
 
 
-def male_covariance_dropped(sex_model: Any, null_slope: float) -> dict[str, float]:
-    se = np.hypot(sex_model.bse["Bwt"], sex_model.bse["Bwt:Sex[T.M]"])
-    t = (sex_model.params["Bwt"] + sex_model.params["Bwt:Sex[T.M]"] - null_slope) / se
-    return {"se": se, "t": t, "p": stats.t.sf(t, sex_model.df_resid)}
-
-
-def males_fitted_alone(sex_model: Any, null_slope: float) -> dict[str, float]:
-    rows = sex_model.model.data.frame
-    males = smf.ols("Hwt ~ Bwt", data=rows[rows["Sex"] == "M"]).fit()
-    t = (males.params["Bwt"] - null_slope) / males.bse["Bwt"]
-    return {"se": males.bse["Bwt"], "t": t, "p": stats.t.sf(t, males.df_resid)}
-
-
-def male_shift_tested(sex_model: Any, null_slope: float) -> dict[str, float]:
-    se = sex_model.bse["Bwt:Sex[T.M]"]
-    t = (sex_model.params["Bwt:Sex[T.M]"] - null_slope) / se
-    return {"se": se, "t": t, "p": stats.t.sf(t, sex_model.df_resid)}
-
-
 @exercise(
     Values(se=Number(decimals=4), t=Number(decimals=3), p=PValue(digits=3)),
     "Is the male slope steeper than claimed?",
@@ -300,31 +217,9 @@ def male_shift_tested(sex_model: Any, null_slope: float) -> dict[str, float]:
         "the reference, and read it from the table.",
     ],
     why="The variance of a sum is the two variances plus twice the covariance, negative here.",
-    mistakes=[
-        Mistake(
-            "covariance-dropped",
-            "You added the variances of the two coefficients as though they were independent. "
-            "Their covariance counts too.",
-            male_covariance_dropped,
-        ),
-        Mistake(
-            "shift-as-slope",
-            "You tested the interaction coefficient, which is the difference between the slopes "
-            "and not the male slope.",
-            male_shift_tested,
-        ),
-        Mistake(
-            "separate-fit",
-            "That comes from a fit to the males alone. It has the same slope, but `sex_model` "
-            "estimates the scatter from both sexes, so the standard error differs.",
-            males_fitted_alone,
-        ),
-        Mistake(
-            "two-sided",
-            "That p-value counts both tails, but the alternative points one way.",
-            lambda male_test: {**male_test, "p": 2 * min(male_test["p"], 1 - male_test["p"])},
-        ),
-    ],
+    procedure=lambda sex_model, null_slope: t_test(
+        slope(sex_model, "Bwt", Sex="M"), null_slope, "greater"
+    ),
     points=2,
     reread="03-interactions#Testing one group's slope",
 )
@@ -338,16 +233,6 @@ def male_test(sex_model: Any, null_slope: float) -> dict[str, float]:
     return {"se": se, "t": t, "p": stats.t.sf(t, sex_model.df_resid)}
 
 
-def female_two_sided(female_test: dict[str, Any]) -> dict[str, Any]:
-    p = 2 * min(female_test["p"], 1 - female_test["p"])
-    return {**female_test, "p": p, "reject": p < 0.05}
-
-
-def female_upper_tail(female_test: dict[str, Any]) -> dict[str, Any]:
-    p = 1 - female_test["p"]
-    return {**female_test, "p": p, "reject": p < 0.05}
-
-
 @exercise(
     Values(t=Number(decimals=3), p=PValue(digits=3), reject=Decision()),
     "Is the female slope shallower than claimed?",
@@ -356,18 +241,9 @@ def female_upper_tail(female_test: dict[str, Any]) -> dict[str, Any]:
         "This alternative points down. `stats.t.cdf(t, df)` is the area below t.",
     ],
     why="Only a slope below the null value counts against it, so the p-value is the lower tail.",
-    mistakes=[
-        Mistake(
-            "wrong-tail",
-            "That is the upper tail. This alternative says that the slope is less.",
-            female_upper_tail,
-        ),
-        Mistake(
-            "two-sided",
-            "That p-value counts both tails, but the alternative points one way.",
-            female_two_sided,
-        ),
-    ],
+    procedure=lambda sex_model, female_null: t_test(
+        slope(sex_model, "Bwt", Sex="F"), female_null, "less"
+    ),
     reread="06-assumptions-and-intervals#One-sided tests",
 )
 def female_test(sex_model: Any, female_null: float) -> dict[str, Any]:
@@ -379,16 +255,6 @@ def female_test(sex_model: Any, female_null: float) -> dict[str, Any]:
     return {"t": t, "p": p, "reject": p < 0.05}
 
 
-def interval_for_the_mean(sex_model: Any, new_weight: float, coverage: int) -> Any:
-    cat = pd.DataFrame({"Bwt": [new_weight], "Sex": ["M"]})
-    return sex_model.get_prediction(cat).conf_int(alpha=1 - coverage / 100)[0]
-
-
-def interval_at_95(sex_model: Any, new_weight: float) -> Any:
-    cat = pd.DataFrame({"Bwt": [new_weight], "Sex": ["M"]})
-    return sex_model.get_prediction(cat).conf_int(obs=True)[0]
-
-
 @exercise(
     Interval(decimals=3),
     "Predict one cat's heart",
@@ -397,18 +263,9 @@ def interval_at_95(sex_model: Any, new_weight: float) -> Any:
         "In `summary_frame`, the `obs_ci` columns are for one new cat. Set `alpha` as well.",
     ],
     why="One cat strays from the line, so its interval adds that scatter to the line's own error.",
-    mistakes=[
-        Mistake(
-            "confidence-interval",
-            "That is the confidence interval for the mean of all such cats. One cat varies more.",
-            interval_for_the_mean,
-        ),
-        Mistake(
-            "default-level",
-            "That interval has the default level. Set `alpha` for the level in the question.",
-            interval_at_95,
-        ),
-    ],
+    procedure=lambda sex_model, new_weight, coverage: interval(
+        fitted(sex_model, Sex="M", Bwt=new_weight), coverage, single=True
+    ),
     points=2,
     reread="06-assumptions-and-intervals#Confidence and prediction intervals",
 )

@@ -11,11 +11,8 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
-    Decision,
-    Either,
     Interval,
     Label,
-    Mistake,
     Model,
     Number,
     OneOf,
@@ -24,6 +21,20 @@ from refcell import (
     Values,
     Written,
     exercise,
+)
+from refcell.procedures import (
+    breusch_pagan,
+    f_test,
+    fitted,
+    gap,
+    interval,
+    line,
+    rejects,
+    replacing,
+    reset,
+    residual_sd,
+    shapiro,
+    t_test,
 )
 
 assignment = Assignment(
@@ -68,6 +79,11 @@ def lines_model(crabs: pd.DataFrame) -> Any:
     return smf.ols("RW ~ CL * sex", data=crabs).fit()
 
 
+def comparison_steps(lines_model: Any) -> dict[str, Any]:
+    test = f_test(lines_model, "CL:sex", alpha=0.01)
+    return test | {"preferred": "separate" if test["reject"] else "parallel"}
+
+
 @exercise(
     Values(
         f=Number(decimals=2),
@@ -81,23 +97,7 @@ def lines_model(crabs: pd.DataFrame) -> Any:
         "Each fitted model has an `aic`. Lower is better.",
     ],
     why="R-squared cannot fall when a term is added, but the F test and AIC both charge for it.",
-    mistakes=[
-        Mistake(
-            "overall-f",
-            "That F is the summary's, which compares a model with no predictors at all.",
-            lambda comparison, lines_model: {
-                **comparison,
-                "f": lines_model.fvalue,
-                "p": lines_model.f_pvalue,
-            },
-        ),
-        Mistake(
-            "t-for-f",
-            "That is the t statistic of the interaction. The F statistic is related, but not "
-            "equal.",
-            lambda comparison, lines_model: {**comparison, "f": lines_model.tvalues["CL:sex[T.M]"]},
-        ),
-    ],
+    procedure=comparison_steps,
     points=2,
     reread="07-crabs#Parallel lines or an interaction?",
 )
@@ -119,22 +119,7 @@ def comparison(parallel_model: Any, lines_model: Any) -> dict[str, Any]:
     "The male line",
     hints=["Start from the reference level's line, and add each shift to the term that it shifts."],
     why="For a male the indicator is 1, so both of its terms join the female line.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "Those are the two shifts alone. They say how the male line differs from the female "
-            "one.",
-            lambda lines_model: {
-                "intercept": lines_model.params["sex[T.M]"],
-                "slope": lines_model.params["CL:sex[T.M]"],
-            },
-        ),
-        Mistake(
-            "slope-shift-forgotten",
-            "You shifted the intercept but kept the female slope. The slope has a shift too.",
-            lambda male_line, lines_model: {**male_line, "slope": lines_model.params["CL"]},
-        ),
-    ],
+    procedure=lambda lines_model: line(lines_model, "CL", sex="M"),
     points=3,
     reread="07-crabs#The fitted equation",
 )
@@ -144,39 +129,14 @@ def male_line(lines_model: Any) -> dict[str, float]:
     return {"intercept": b["Intercept"] + b["sex[T.M]"], "slope": b["CL"] + b["CL:sex[T.M]"]}
 
 
-def slope_row(lines_model: Any) -> dict[str, Any]:
-    p = lines_model.pvalues["CL:sex[T.M]"]
-    return {"gap": lines_model.params["CL:sex[T.M]"], "p": p, "reject": p < 0.01}
-
-
-def parallel_row(parallel_model: Any) -> dict[str, Any]:
-    p = parallel_model.pvalues["sex[T.M]"]
-    return {"gap": parallel_model.params["sex[T.M]"], "p": p, "reject": p < 0.01}
-
-
-def intercept_row(lines_model: Any) -> dict[str, Any]:
-    p = lines_model.pvalues["Intercept"]
-    return {"gap": lines_model.params["Intercept"], "p": p, "reject": p < 0.01}
-
-
 @exercise(
     Values(gap=Number(decimals=4), p=PValue(digits=3), reject=Decision()),
     "Do the intercepts differ?",
     hints=["One row of the summary is this very test. Which coefficient is a shift in intercept?"],
     why="The indicator's own coefficient is the gap at length zero, far from any real crab.",
-    mistakes=[
-        Mistake(
-            "intercept-row",
-            "That row tests whether the female intercept is zero. It does not compare the sexes.",
-            intercept_row,
-        ),
-        Mistake("interaction-row", "That row compares the slopes, not the intercepts.", slope_row),
-        Mistake(
-            "earlier-model",
-            "That is the gap in `parallel_model`. The question is about `lines_model`.",
-            parallel_row,
-        ),
-    ],
+    procedure=lambda lines_model: t_test(
+        gap(lines_model, "sex", "M", "F"), alpha=0.01, called="gap"
+    ),
     points=2,
     reread="07-crabs#Do the intercepts differ?",
 )
@@ -188,6 +148,14 @@ def intercept_test(lines_model: Any) -> dict[str, Any]:
     return {"gap": lines_model.params["sex[T.M]"], "p": p, "reject": p < 0.01}
 
 
+def three_tests(model: Any) -> dict[str, float]:
+    return {
+        "shapiro_p": shapiro(model),
+        "breusch_pagan_p": breusch_pagan(model),
+        "reset_p": reset(model),
+    }
+
+
 @exercise(
     Values(shapiro_p=PValue(digits=3), breusch_pagan_p=PValue(digits=3), reset_p=PValue(digits=3)),
     "Check the assumptions",
@@ -196,36 +164,7 @@ def intercept_test(lines_model: Any) -> dict[str, Any]:
         "Breusch-Pagan's LM p-value is the second of its four numbers. RESET needs `use_f=True`.",
     ],
     why="The three tests look for non-normal errors, changing spread and curvature, in that order.",
-    mistakes=[
-        Mistake(
-            "chi-squared-version",
-            "That is the chi-squared version of RESET, which is the default. Ask for the F "
-            "version.",
-            lambda raw_checks, lines_model: {
-                **raw_checks,
-                "reset_p": sm.stats.linear_reset(lines_model).pvalue,
-            },
-        ),
-        Mistake(
-            "f-version",
-            "That is the F version of the Breusch-Pagan test. The question asks for the LM one.",
-            lambda raw_checks, lines_model: {
-                **raw_checks,
-                "breusch_pagan_p": sm.stats.het_breuschpagan(
-                    lines_model.resid, lines_model.model.exog
-                )[3],
-            },
-        ),
-        Mistake(
-            "response-for-residuals",
-            "You tested the rear widths themselves for normality. The assumption is about the "
-            "errors, so test the residuals.",
-            lambda raw_checks, crabs: {
-                **raw_checks,
-                "shapiro_p": stats.shapiro(crabs["RW"]).pvalue,
-            },
-        ),
-    ],
+    procedure=lambda lines_model: three_tests(lines_model),
     points=3,
     reread="07-crabs#Checking the assumptions",
 )
@@ -254,8 +193,9 @@ def log_model(crabs: pd.DataFrame) -> Any:
     return smf.ols("np.log(RW) ~ np.log(CL) * sex", data=crabs).fit()
 
 
-def misread_checks(log_checks: dict[str, Any]) -> dict[str, Any]:
-    return {**log_checks, "any_rejects": not log_checks["any_rejects"]}
+def log_steps(log_model: Any) -> dict[str, Any]:
+    p_values = three_tests(log_model)
+    return p_values | {"any_rejects": rejects(0.01, *p_values.values())}
 
 
 @exercise(
@@ -268,14 +208,7 @@ def misread_checks(log_checks: dict[str, Any]) -> dict[str, Any]:
     "Check again",
     hints=["Use the new model's residuals and the new model's design matrix."],
     why="A transformation is only a proposal until its own residuals have been checked.",
-    mistakes=[
-        Mistake(
-            "p-value-misread",
-            "The p-values are right, but not the verdict. A test rejects when its p-value is "
-            "below alpha.",
-            misread_checks,
-        ),
-    ],
+    procedure=log_steps,
     points=2,
     reread="07-crabs#Fixing the model",
 )
@@ -293,24 +226,6 @@ def log_checks(log_model: Any) -> dict[str, Any]:
     }
 
 
-def single_crabs(log_model: Any, crab_length: float, coverage: int) -> dict[str, Any]:
-    fitted = log_model.get_prediction(pd.DataFrame({"CL": crab_length, "sex": ["F", "M"]}))
-    female, male = np.exp(fitted.conf_int(obs=True, alpha=1 - coverage / 100))
-    return {"female": female, "male": male}
-
-
-def logged_twice(log_model: Any, crab_length: float, coverage: int) -> dict[str, Any]:
-    fitted = log_model.get_prediction(pd.DataFrame({"CL": np.log(crab_length), "sex": ["F", "M"]}))
-    female, male = np.exp(fitted.conf_int(alpha=1 - coverage / 100))
-    return {"female": female, "male": male}
-
-
-def widths_at_95(log_model: Any, crab_length: float) -> dict[str, Any]:
-    fitted = log_model.get_prediction(pd.DataFrame({"CL": crab_length, "sex": ["F", "M"]}))
-    female, male = np.exp(fitted.conf_int())
-    return {"female": female, "male": male}
-
-
 @exercise(
     Values(female=Interval(decimals=3), male=Interval(decimals=3)),
     "Intervals in millimetres",
@@ -319,30 +234,10 @@ def widths_at_95(log_model: Any, crab_length: float) -> dict[str, Any]:
         "The limits come out on the log scale. Undo the logarithm on each of them.",
     ],
     why="Exponentiating keeps the limits in order, and turns a mean of logs into a median width.",
-    mistakes=[
-        Mistake(
-            "not-exponentiated",
-            "Those limits are still on the log scale. Bring them back to millimetres.",
-            lambda width_intervals: {name: np.log(ends) for name, ends in width_intervals.items()},
-        ),
-        Mistake(
-            "prediction-interval",
-            "Those are prediction intervals, for single crabs. The question is about the typical "
-            "crab.",
-            single_crabs,
-        ),
-        Mistake(
-            "default-level",
-            "Those intervals have the default level. Set `alpha` for the level in the question.",
-            widths_at_95,
-        ),
-        Mistake(
-            "logged-twice",
-            "The length has been logged twice. Give it in millimetres: the formula takes the "
-            "logarithm for you.",
-            logged_twice,
-        ),
-    ],
+    procedure=lambda log_model, crab_length, coverage: {
+        name: interval(fitted(log_model, sex=sex, CL=crab_length), coverage, power=0)
+        for name, sex in {"female": "F", "male": "M"}.items()
+    },
     points=4,
     reread="07-crabs#Intervals for crabs 40 mm wide",
 )
@@ -355,24 +250,10 @@ def width_intervals(log_model: Any, crab_length: float, coverage: int) -> dict[s
     return {"female": tuple(female), "male": tuple(male)}
 
 
-def plain_sds(rival_factors: dict[str, Any], log_model: Any) -> dict[str, Any]:
-    shrink = np.sqrt(log_model.df_resid / (log_model.nobs - 1))
-    return {
-        **rival_factors,
-        "sd_with_sex": shrink * rival_factors["sd_with_sex"],
-        "sd_with_species": shrink * rival_factors["sd_with_species"],
-    }
-
-
-def rival_of_own(log_model: Any) -> dict[str, Any]:
-    """Follow-through: the two spreads compare only on the same rows and the same scale."""
-    rows = log_model.model.data.frame.assign(response=log_model.model.endog)
-    rival = smf.ols("response ~ np.log(CL) * sp", data=rows).fit()
-    return {
-        "sd_with_sex": np.sqrt(log_model.scale),
-        "sd_with_species": np.sqrt(rival.scale),
-        "better": "sex" if log_model.scale < rival.scale else "species",
-    }
+def rival_steps(log_model: Any) -> dict[str, Any]:
+    sex, species = residual_sd(log_model), residual_sd(replacing(log_model, "sex", "sp"))
+    better = "sex" if sex < species else "species"
+    return {"sd_with_sex": sex, "sd_with_species": species, "better": better}
 
 
 @exercise(
@@ -384,30 +265,13 @@ def rival_of_own(log_model: Any) -> dict[str, Any]:
     "Sex or species?",
     hints=["A fitted model's `scale` is its residual variance."],
     why="The models have the same response and size, so the one with less scatter predicts better.",
-    mistakes=[
-        Mistake(
-            "variance-for-sd",
-            "Those are the residual variances. Take their square roots.",
-            lambda rival_factors: {
-                **rival_factors,
-                "sd_with_sex": rival_factors["sd_with_sex"] ** 2,
-                "sd_with_species": rival_factors["sd_with_species"] ** 2,
-            },
-        ),
-        Mistake(
-            "sd-of-residuals",
-            "`resid.std()` divides by n − 1, and not by the residual degrees of freedom, so it "
-            "is a little too small. Start from the model's own residual variance.",
-            plain_sds,
-        ),
-    ],
-    also=[Either(rival_of_own)],
+    procedure=rival_steps,
     reread="07-crabs#Sex or species?",
 )
 def rival_factors(crabs: pd.DataFrame) -> dict[str, Any]:
     """Fit a model like `log_model` with species in place of sex. Give each model's residual
-    standard deviation on the log scale (the square root of its residual variance), and say which
-    factor predicts rear width `better`."""
+    standard deviation on the log scale (the square root of the residual sum of squares over the
+    residual degrees of freedom), and say which factor predicts rear width `better`."""
     by_sex = smf.ols("np.log(RW) ~ np.log(CL) * sex", data=crabs).fit()  # log_model again
     by_species = smf.ols("np.log(RW) ~ np.log(CL) * sp", data=crabs).fit()
     return {

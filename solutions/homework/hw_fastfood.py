@@ -6,7 +6,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from scipy import stats
 
 from refcell import (
     Assignment,
@@ -27,6 +26,7 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import fitted, lines, slope_gap, t_test
 
 CHAINS = [
     "Arbys",
@@ -68,12 +68,6 @@ def chain_model(fastfood: pd.DataFrame) -> Any:
     return smf.ols("sodium ~ calories * restaurant", data=fastfood).fit()
 
 
-def shifts_as_lines(chain_lines: pd.DataFrame) -> pd.DataFrame:
-    shifts = chain_lines - chain_lines.loc["Arbys"]
-    shifts.loc["Arbys"] = chain_lines.loc["Arbys"]
-    return shifts
-
-
 @exercise(
     Table(decimals=3),
     "The eight lines",
@@ -82,12 +76,8 @@ def shifts_as_lines(chain_lines: pd.DataFrame) -> pd.DataFrame:
         "A line's intercept is its prediction at 0 kcal, and its slope is the rise from 0 to 1.",
     ],
     why="Lines can be compared with each other directly, which shifts from a reference cannot.",
+    procedure=lambda chain_model: lines(chain_model, "calories", "restaurant", CHAINS),
     mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "Seven of those rows are shifts from the reference restaurant, and not lines.",
-            shifts_as_lines,
-        ),
         Mistake(
             "reference-left-out",
             "One restaurant is missing. The reference has no indicator, but it does have a line.",
@@ -116,15 +106,9 @@ def sodium_from_table(chain_lines: pd.DataFrame, chain: str, meal_calories: int)
     "Sodium in one meal",
     hints=["Take that restaurant's row of your table, unrounded, or use the model's `predict`."],
     why="A prediction uses the restaurant's own intercept and its own slope.",
-    mistakes=[
-        Mistake(
-            "reference-line",
-            "That is on the reference restaurant's line. This restaurant has a line of its own.",
-            lambda chain_model, meal_calories: chain_model.predict(
-                pd.DataFrame({"calories": [meal_calories], "restaurant": ["Arbys"]})
-            ).item(),
-        ),
-    ],
+    procedure=lambda chain_model, chain, meal_calories: fitted(
+        chain_model, restaurant=chain, calories=meal_calories
+    ),
     also=[Either(sodium_from_table)],
     points=2,
     reread="08-fastfood#A line for each restaurant",
@@ -181,17 +165,9 @@ def extremes(chain_lines: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def slope_covariance_dropped(chain_model: Any, extremes: dict[str, Any]) -> dict[str, Any]:
-    terms = [f"calories:restaurant[T.{extremes[end]}]" for end in ["steepest", "shallowest"]]
-    se = np.sqrt((chain_model.bse.reindex(terms) ** 2).sum())
-    t = extremes["difference"] / se
-    p = 2 * stats.t.sf(abs(t), chain_model.df_resid)
-    return {"se": se, "t": t, "p": p, "reject": p < 0.05 / 28}
-
-
-def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
-    p = extremes_test["p"] / 2
-    return {**extremes_test, "p": p, "reject": p < 0.05 / 28}
+def extremes_steps(chain_model: Any, extremes: dict[str, Any]) -> dict[str, Any]:
+    ends = extremes["steepest"], extremes["shallowest"]
+    return t_test(slope_gap(chain_model, "calories", "restaurant", *ends), alpha=0.05 / 28)
 
 
 @exercise(
@@ -202,21 +178,7 @@ def one_tail(extremes_test: dict[str, Any]) -> dict[str, Any]:
         "Refit with the shallowest restaurant as the reference, or use the model's `t_test`.",
     ],
     why="The pair was picked from 28 for being far apart, so it has a higher bar to clear.",
-    mistakes=[
-        Mistake(
-            "covariance-dropped",
-            "You added the variances of the two shifts as though they were independent. Both are "
-            "measured from the same reference, so their covariance counts.",
-            slope_covariance_dropped,
-        ),
-        Mistake("one-sided", "That p-value counts one tail, but the test is two-sided.", one_tail),
-        Mistake(
-            "p-value-adjusted",
-            "That p-value has been multiplied by the number of pairs. Give it unadjusted: here the "
-            "correction goes into the level that it is compared with.",
-            lambda extremes_test: {**extremes_test, "p": min(28 * extremes_test["p"], 1)},
-        ),
-    ],
+    procedure=extremes_steps,
     points=3,
     reread="08-fastfood#The steepest and the least steep",
 )

@@ -11,7 +11,6 @@ from refcell import (
     Assignment,
     Between,
     Count,
-    Either,
     Interval,
     Mistake,
     Model,
@@ -24,6 +23,17 @@ from refcell import (
     Values,
     Written,
     exercise,
+)
+from refcell.procedures import (
+    alone,
+    fitted,
+    gap,
+    interval,
+    log,
+    lr_test,
+    odds_ratio,
+    on_log_scale,
+    probability,
 )
 
 assignment = Assignment(
@@ -38,7 +48,7 @@ assignment = Assignment(
     `highest_qualification`, which has eight levels. Carry unrounded numbers from step to step.
     Allow about an hour.
     """,
-    samples={"smoking": Sample(0.6, by=["highest_qualification", "smoke"])},
+    samples={"smoking": Sample(0.6, by=["highest_qualification"])},
     quantities={
         "basic_odds": Between(0.15, 0.75, 0.01),
         "student_ratio": Between(0.35, 0.85, 0.01),
@@ -57,13 +67,16 @@ assignment = Assignment(
 )
 
 
-def odds_as_probabilities(plan_probabilities: dict[str, float]) -> dict[str, float]:
-    return {plan: p / (1 - p) for plan, p in plan_probabilities.items()}
+def gym_model(basic_odds: float, **ratios: float) -> dict[str, float]:
+    shifts = {f"plan[T.{plan}]": log(ratio) for plan, ratio in ratios.items()}
+    return {"Intercept": log(basic_odds), **shifts}
 
 
-def probability_scaled(basic_odds: float, student_ratio: float, premium_ratio: float) -> Any:
-    p = basic_odds / (1 + basic_odds)
-    return {"basic": p, "student": p * student_ratio, "premium": p * premium_ratio}
+def plan_steps(
+    basic_odds: float, student_ratio: float, family_ratio: float, premium_ratio: float
+) -> dict[str, float]:
+    gym = gym_model(basic_odds, student=student_ratio, family=family_ratio, premium=premium_ratio)
+    return {plan: probability(fitted(gym, plan=plan)) for plan in ["basic", "student", "premium"]}
 
 
 @exercise(
@@ -74,28 +87,7 @@ def probability_scaled(basic_odds: float, student_ratio: float, premium_ratio: f
         "A probability is the odds divided by one plus the odds.",
     ],
     why="Coefficients add on the log-odds scale, so odds multiply. Probabilities do neither.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            "Those are the odds. One more step turns them into probabilities.",
-            odds_as_probabilities,
-        ),
-        Mistake(
-            "probability-times-odds-ratio",
-            "You multiplied a probability by an odds ratio. An odds ratio multiplies the odds.",
-            probability_scaled,
-        ),
-        Mistake(
-            "reference-forgotten",
-            "You turned the odds ratios into probabilities. A plan's log-odds include the "
-            "intercept.",
-            lambda plan_probabilities, student_ratio, premium_ratio: {
-                **plan_probabilities,
-                "student": student_ratio / (1 + student_ratio),
-                "premium": premium_ratio / (1 + premium_ratio),
-            },
-        ),
-    ],
+    procedure=plan_steps,
     points=3,
     reread="09-logistic-factors#From coefficients to probabilities",
 )
@@ -115,26 +107,13 @@ def plan_probabilities(
     return {plan: value / (1 + value) for plan, value in odds.items()}
 
 
-def contrast_by_subtraction(premium_ratio: float, family_ratio: float, family_odds: float) -> Any:
-    odds = family_odds * (premium_ratio - family_ratio)
-    return {"odds_ratio": premium_ratio - family_ratio, "probability": odds / (1 + odds)}
-
-
-def contrast_turned_round(premium_ratio: float, family_ratio: float, family_odds: float) -> Any:
-    odds = family_odds * family_ratio / premium_ratio
-    return {"odds_ratio": family_ratio / premium_ratio, "probability": odds / (1 + odds)}
-
-
-def family_odds_converted(premium_contrast: dict[str, float], family_odds: float) -> Any:
-    odds = premium_contrast["odds_ratio"] * family_odds / (1 - family_odds)
-    return {**premium_contrast, "probability": odds / (1 + odds)}
-
-
-def ratio_against_basic(
-    premium_contrast: dict[str, float], premium_ratio: float, family_odds: float
-) -> Any:
-    odds = family_odds * premium_ratio
-    return {**premium_contrast, "probability": odds / (1 + odds)}
+def contrast_steps(
+    premium_ratio: float, family_ratio: float, family_odds: float
+) -> dict[str, float]:
+    gym = {"plan[T.family]": log(family_ratio), "plan[T.premium]": log(premium_ratio)}
+    ratio = odds_ratio(gap(gym, "plan", "premium", "family"))
+    branch = {"Intercept": log(family_odds), "plan[T.premium]": np.log(ratio)}
+    return {"odds_ratio": ratio, "probability": probability(fitted(branch, plan="premium"))}
 
 
 @exercise(
@@ -145,36 +124,7 @@ def ratio_against_basic(
         "Apply that odds ratio to the family odds before you turn them into a probability.",
     ],
     why="Both coefficients start from basic, which cancels when one is taken from the other.",
-    mistakes=[
-        Mistake(
-            "odds-ratios-subtracted",
-            "You subtracted the odds ratios. It is their logarithms that subtract.",
-            contrast_by_subtraction,
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is family against premium. The question asks for the other direction.",
-            contrast_turned_round,
-        ),
-        Mistake(
-            "odds-for-probability",
-            "Your probability is the premium odds. One more step turns odds into a probability.",
-            lambda premium_contrast, family_odds: {
-                **premium_contrast,
-                "probability": family_odds * premium_contrast["odds_ratio"],
-            },
-        ),
-        Mistake(
-            "odds-as-probability",
-            "You took the family odds for a probability. They are odds, so multiply them directly.",
-            family_odds_converted,
-        ),
-        Mistake(
-            "wrong-reference",
-            "Your probability uses premium's odds ratio against basic. Use the one against family.",
-            ratio_against_basic,
-        ),
-    ],
+    procedure=contrast_steps,
     points=3,
     reread="09-logistic-factors#Comparing two non-reference levels",
 )
@@ -218,6 +168,18 @@ def plan_coding(new_reference: str) -> pd.DataFrame:
     return indicators.drop(columns=new_reference)
 
 
+def recoding_steps(
+    basic_odds: float,
+    student_ratio: float,
+    family_ratio: float,
+    premium_ratio: float,
+    new_reference: str,
+) -> dict[str, float]:
+    gym = gym_model(basic_odds, student=student_ratio, family=family_ratio, premium=premium_ratio)
+    shifts = {plan: gap(gym, "plan", plan, new_reference) for plan in ["basic", "premium"]}
+    return on_log_scale({"intercept": fitted(gym, plan=new_reference), **shifts})
+
+
 @exercise(
     Values(intercept=Number(decimals=3), basic=Number(decimals=3), premium=Number(decimals=3)),
     "The coefficients after the change",
@@ -226,29 +188,7 @@ def plan_coding(new_reference: str) -> pd.DataFrame:
         "Each coefficient is that plan's log-odds minus the new reference's.",
     ],
     why="A new reference describes the same four log-odds from a different starting point.",
-    mistakes=[
-        Mistake(
-            "old-intercept-kept",
-            "The intercept is the reference level's log-odds, so it changes with the reference.",
-            lambda new_coefficients, basic_odds: {
-                **new_coefficients,
-                "intercept": np.log(basic_odds),
-            },
-        ),
-        Mistake(
-            "old-shifts-kept",
-            "Your premium coefficient still compares premium with basic.",
-            lambda new_coefficients, premium_ratio: {
-                **new_coefficients,
-                "premium": np.log(premium_ratio),
-            },
-        ),
-        Mistake(
-            "exponentiated",
-            "Those are odds and odds ratios. The coefficients are their logarithms.",
-            lambda new_coefficients: {name: np.exp(b) for name, b in new_coefficients.items()},
-        ),
-    ],
+    procedure=recoding_steps,
     points=3,
     reread="09-logistic-factors#Changing the reference",
 )
@@ -271,19 +211,9 @@ def new_coefficients(
     }
 
 
-def visits_left_out(basic_odds: float, family_ratio: float) -> float:
-    odds = basic_odds * family_ratio
-    return odds / (1 + odds)
-
-
-def family_left_out(basic_odds: float, visit_slope: float, visits: int) -> float:
-    odds = basic_odds * np.exp(visit_slope * visits)
-    return odds / (1 + odds)
-
-
-def one_visit(basic_odds: float, family_ratio: float, visit_slope: float) -> float:
-    odds = basic_odds * family_ratio * np.exp(visit_slope)
-    return odds / (1 + odds)
+def regular_steps(basic_odds: float, family_ratio: float, visit_slope: float, visits: int) -> float:
+    gym = gym_model(basic_odds, family=family_ratio) | {"visits": visit_slope}
+    return probability(fitted(gym, plan="family", visits=visits))
 
 
 @exercise(
@@ -291,28 +221,7 @@ def one_visit(basic_odds: float, family_ratio: float, visit_slope: float) -> flo
     "Add a numeric predictor",
     hints=["Add up the three terms of the log-odds first, and convert only at the end."],
     why="A numeric predictor adds to the log-odds just as an indicator does.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            "That is the odds. One more step turns it into a probability.",
-            lambda regular_renews: regular_renews / (1 - regular_renews),
-        ),
-        Mistake(
-            "predictor-left-out",
-            "That is for a member who never visits. Add the term for visits to the log-odds.",
-            visits_left_out,
-        ),
-        Mistake(
-            "shift-forgotten",
-            "That is for a member on the basic plan. Add the coefficient for family.",
-            family_left_out,
-        ),
-        Mistake(
-            "slope-not-multiplied",
-            "That is for one visit a month. Multiply the coefficient by the number of visits.",
-            one_visit,
-        ),
-    ],
+    procedure=regular_steps,
     points=2,
     reread="09-logistic-factors#Adding a numeric predictor",
 )
@@ -342,24 +251,20 @@ def smoking_model(smoking: pd.DataFrame) -> Any:
     return smf.logit("smokes ~ highest_qualification + age", data=survey).fit(disp=False)
 
 
+def ratio_steps(smoking_model: Any) -> dict[str, float]:
+    models = {"crude": alone(smoking_model, "highest_qualification"), "adjusted": smoking_model}
+    return {
+        name: odds_ratio(gap(model, "highest_qualification", "No Qualification", "A Levels"))
+        for name, model in models.items()
+    }
+
+
 @exercise(
     Values(crude=Number(decimals=3), adjusted=Number(decimals=3)),
     "Before and after allowing for age",
     hints=["With A Levels as the reference, each odds ratio is one coefficient, exponentiated."],
     why="The crude ratio compares people of all ages, and the adjusted one people of the same age.",
-    mistakes=[
-        Mistake(
-            "not-exponentiated",
-            "Those are differences in log-odds. Exponentiate them to get odds ratios.",
-            lambda unqualified_ratios: {name: np.log(r) for name, r in unqualified_ratios.items()},
-        ),
-        Mistake(
-            "contrast-reversed",
-            "Those ratios are upside down. Check which group goes on top, and which outcome is "
-            "one.",
-            lambda unqualified_ratios: {name: 1 / r for name, r in unqualified_ratios.items()},
-        ),
-    ],
+    procedure=ratio_steps,
     points=3,
     reread="10-logistic-real-data#Confounding",
 )
@@ -373,30 +278,6 @@ def unqualified_ratios(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, f
     return {"crude": np.exp(crude.params[term]), "adjusted": np.exp(smoking_model.params[term])}
 
 
-def contrast_covariance_dropped(smoking_model: Any, qualification: str, coverage: int) -> Any:
-    own, degree = f"highest_qualification[T.{qualification}]", "highest_qualification[T.Degree]"
-    centre = smoking_model.params[own] - smoking_model.params[degree]
-    se = np.hypot(smoking_model.bse[own], smoking_model.bse[degree])
-    return np.exp(stats.norm.interval(coverage / 100, centre, se))
-
-
-def against_a_levels(smoking_model: Any, qualification: str, coverage: int) -> Any:
-    limits = smoking_model.conf_int(alpha=1 - coverage / 100)
-    return tuple(np.exp(limits.loc[f"highest_qualification[T.{qualification}]"]))
-
-
-def at_default_level(degree_interval: tuple[float, float], coverage: int) -> Any:
-    ends = np.log(degree_interval)
-    se = (ends[1] - ends.mean()) / stats.norm.ppf(0.5 + coverage / 200)
-    return np.exp(stats.norm.interval(0.95, ends.mean(), se))
-
-
-def level_as_alpha(degree_interval: tuple[float, float], coverage: int) -> Any:
-    ends = np.log(degree_interval)
-    se = (ends[1] - ends.mean()) / stats.norm.ppf(0.5 + coverage / 200)
-    return np.exp(stats.norm.interval(1 - coverage / 100, ends.mean(), se))
-
-
 @exercise(
     Interval(decimals=3),
     "An interval for a contrast",
@@ -406,34 +287,9 @@ def level_as_alpha(degree_interval: tuple[float, float], coverage: int) -> Any:
         "Find the interval on the log-odds scale, and then exponentiate both ends.",
     ],
     why="The estimate is close to normal on the log scale, so the interval is built there.",
-    mistakes=[
-        Mistake(
-            "not-exponentiated",
-            "That interval is for the log of the odds ratio. Exponentiate both ends.",
-            lambda degree_interval: np.log(degree_interval),
-        ),
-        Mistake(
-            "wrong-reference",
-            "That compares the group with A Levels, the default reference, and not with Degree.",
-            against_a_levels,
-        ),
-        Mistake(
-            "covariance-dropped",
-            "You added the variances of the two coefficients as though they were independent. "
-            "Both are measured from the same reference, so their covariance counts.",
-            contrast_covariance_dropped,
-        ),
-        Mistake(
-            "wrong-level",
-            "That is the default 95% interval. Give `conf_int` the `alpha` for your level.",
-            at_default_level,
-        ),
-        Mistake(
-            "level-for-alpha",
-            "Far too narrow: `alpha` is the share that the interval leaves out, not its level.",
-            level_as_alpha,
-        ),
-    ],
+    procedure=lambda smoking_model, qualification, coverage: interval(
+        gap(smoking_model, "highest_qualification", qualification, "Degree"), coverage, power=0
+    ),
     points=3,
     reread="10-logistic-real-data#Contrasts between non-reference levels",
 )
@@ -448,39 +304,6 @@ def degree_interval(smoking_model: Any, qualification: str, coverage: int) -> tu
     return low, high
 
 
-def not_doubled(education_test: dict[str, float]) -> dict[str, float]:
-    half = education_test["statistic"] / 2
-    return {**education_test, "statistic": half, "p": stats.chi2.sf(half, education_test["df"])}
-
-
-def one_df_a_level(education_test: dict[str, float]) -> dict[str, float]:
-    df = education_test["df"] + 1
-    return {**education_test, "df": df, "p": stats.chi2.sf(education_test["statistic"], df)}
-
-
-def education_alone(smoking: pd.DataFrame) -> dict[str, float]:
-    survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
-    alone = smf.logit("smokes ~ highest_qualification", data=survey).fit(disp=False)
-    return {"statistic": alone.llr, "df": alone.df_model, "p": alone.llr_pvalue}
-
-
-def age_tested(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, float]:
-    survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
-    alone = smf.logit("smokes ~ highest_qualification", data=survey).fit(disp=False)
-    statistic = 2 * (smoking_model.llf - alone.llf)
-    return {"statistic": statistic, "df": 1, "p": stats.chi2.sf(statistic, 1)}
-
-
-def education_within_own(smoking_model: Any) -> dict[str, float]:
-    """Follow-through: a mistaken model need not contain the solution's smaller one."""
-    model, b = smoking_model.model, smoking_model.params
-    kept = (b != 0) & ~b.index.str.contains("highest_qualification")
-    smaller = type(model)(model.endog, model.exog[:, kept]).fit(disp=False)
-    statistic = 2 * (smoking_model.llf - smaller.llf)
-    df = smoking_model.df_model - smaller.df_model
-    return {"statistic": statistic, "df": df, "p": stats.chi2.sf(statistic, df)}
-
-
 @exercise(
     Values(statistic=Number(decimals=2), df=Count(), p=PValue(digits=2)),
     "Does education matter at all?",
@@ -489,36 +312,7 @@ def education_within_own(smoking_model: Any) -> dict[str, float]:
         "Compare twice the difference with a chi-squared distribution, using `stats.chi2.sf`.",
     ],
     why="The test has a degree of freedom for each indicator that the smaller model leaves out.",
-    mistakes=[
-        Mistake(
-            "levels-for-indicators",
-            "You counted the levels. The degrees of freedom count the indicators.",
-            one_df_a_level,
-        ),
-        Mistake(
-            "overall-test",
-            "That is the summary's test, which tests age as well as qualification.",
-            lambda smoking_model: {
-                "statistic": smoking_model.llr,
-                "df": smoking_model.df_model,
-                "p": smoking_model.llr_pvalue,
-            },
-        ),
-        Mistake(
-            "not-doubled", "The statistic is twice the difference in log-likelihoods.", not_doubled
-        ),
-        Mistake(
-            "not-adjusted",
-            "That tests qualification on its own. Age must be in both models.",
-            education_alone,
-        ),
-        Mistake(
-            "wrong-term-tested",
-            "That tests age. The smaller model must keep age and leave out qualification.",
-            age_tested,
-        ),
-    ],
-    also=[Either(education_within_own)],
+    procedure=lambda smoking_model: lr_test(smoking_model, "highest_qualification"),
     points=2,
     reread="10-logistic-real-data#Testing a whole factor",
 )
@@ -538,23 +332,9 @@ def education_test(smoking: pd.DataFrame) -> dict[str, float]:
     "One person's probability",
     hints=["`predict` takes a data frame of one row, and returns a probability."],
     why="An odds ratio is the same at every age, but a probability needs all the predictors.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            "That is the odds. One more step turns it into a probability.",
-            lambda person_smokes: person_smokes / (1 - person_smokes),
-        ),
-        Mistake(
-            "log-odds-for-probability",
-            "That is the log-odds. Turn it into odds, and then into a probability.",
-            lambda person_smokes: np.log(person_smokes / (1 - person_smokes)),
-        ),
-        Mistake(
-            "converted-twice",
-            "`predict` already returns a probability. You converted it a second time.",
-            lambda person_smokes: 1 / (1 + np.exp(-person_smokes)),
-        ),
-    ],
+    procedure=lambda smoking_model, qualification, person_age: probability(
+        fitted(smoking_model, highest_qualification=qualification, age=person_age)
+    ),
     points=2,
     reread="10-logistic-real-data#Adjusting for a numeric predictor",
 )

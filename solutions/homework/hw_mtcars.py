@@ -3,18 +3,13 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from refcell import (
     Assignment,
     Between,
-    Decision,
-    Either,
     Interval,
-    Mistake,
     Model,
     Number,
     OneOf,
@@ -25,6 +20,7 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import f_test, fit, fitted, gap, interval, line, t_test
 
 assignment = Assignment(
     "Engines and the quarter mile",
@@ -64,21 +60,10 @@ def engine_model(mtcars: pd.DataFrame) -> Any:
         "Check your answer against the means from `groupby`.",
     ],
     why="The intercept is the mean of the group coded 0, and the coefficient is the step from it.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "Your value for straight engines is the difference between the groups, not a mean.",
-            lambda mean_times, engine_model: {**mean_times, "straight": engine_model.params["vs"]},
-        ),
-        Mistake(
-            "groups-swapped",
-            "The two means have changed places. Check which engine is coded zero.",
-            lambda mean_times: {
-                "v_shaped": mean_times["straight"],
-                "straight": mean_times["v_shaped"],
-            },
-        ),
-    ],
+    procedure=lambda engine_model: {
+        "v_shaped": fitted(engine_model, vs=0),
+        "straight": fitted(engine_model, vs=1),
+    },
     points=2,
     reread="01-two-groups#Reading the coefficients",
 )
@@ -102,11 +87,6 @@ def parallel_model(mtcars: pd.DataFrame) -> Any:
     return smf.ols("qsec ~ wt + vs", data=mtcars).fit()
 
 
-def weight_in_pounds(parallel_model: Any, car_pounds: int) -> dict[str, float]:
-    times = parallel_model.predict(pd.DataFrame({"wt": car_pounds, "vs": [0, 1]}))
-    return {"v_shaped": times[0], "straight": times[1]}
-
-
 @exercise(
     Values(v_shaped=Number(decimals=3), straight=Number(decimals=3)),
     "Two cars of the same weight",
@@ -115,21 +95,10 @@ def weight_in_pounds(parallel_model: Any, car_pounds: int) -> dict[str, float]:
         "`predict` takes a data frame with a row for each car and a column for each predictor.",
     ],
     why="At any one weight, the two predictions differ by exactly the coefficient of `vs`.",
-    mistakes=[
-        Mistake(
-            "wrong-units",
-            "No car is that slow. The model measures weight in thousands of pounds.",
-            weight_in_pounds,
-        ),
-        Mistake(
-            "groups-swapped",
-            "The two times have changed places. Check which engine is coded zero.",
-            lambda fitted_times: {
-                "v_shaped": fitted_times["straight"],
-                "straight": fitted_times["v_shaped"],
-            },
-        ),
-    ],
+    procedure=lambda parallel_model, car_pounds: {
+        shape: fitted(parallel_model, vs=code, wt=car_pounds / 1000)
+        for code, shape in enumerate(["v_shaped", "straight"])
+    },
     points=2,
     reread="02-parallel-lines#Two lines from one model",
 )
@@ -173,21 +142,9 @@ def parallel_plot(mtcars: pd.DataFrame, parallel_model: Any) -> Any:
         "Put `1 - vee` in place of `vs` in the fitted equation, and collect the terms.",
     ],
     why="The intercept moves to the other line, and the shift points back the other way.",
-    mistakes=[
-        Mistake(
-            "old-intercept-kept",
-            "The intercept belongs to the group coded zero, and that is now the other group.",
-            lambda recoded, parallel_model: {
-                **recoded,
-                "intercept": parallel_model.params["Intercept"],
-            },
-        ),
-        Mistake(
-            "contrast-reversed",
-            "The shift now goes from straight engines to V-shaped ones. Check its sign.",
-            lambda recoded: {**recoded, "shift": -recoded["shift"]},
-        ),
-    ],
+    procedure=lambda parallel_model: (
+        line(parallel_model, "wt", vs=1) | {"shift": gap(parallel_model, "vs", 0, 1)}
+    ),
     points=2,
     reread="01-two-groups#Changing the reference level",
 )
@@ -204,26 +161,7 @@ def recoded(parallel_model: Any) -> dict[str, float]:
     "How sure is the gap?",
     hints=["One coefficient is this difference. `conf_int` takes `alpha`, not the level."],
     why="With parallel lines, the gap at equal weight is a single coefficient.",
-    mistakes=[
-        Mistake(
-            "default-level",
-            "That interval has the default level. Set `alpha` for the level in the question.",
-            lambda parallel_model: tuple(parallel_model.conf_int().loc["vs"]),
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is V-shaped minus straight. The question asks for the other direction.",
-            lambda gap_interval: (-gap_interval[1], -gap_interval[0]),
-        ),
-        Mistake(
-            "level-for-alpha",
-            "You gave the level as `alpha`. It should be the share left outside the interval: "
-            "one minus the level.",
-            lambda parallel_model, coverage: tuple(
-                parallel_model.conf_int(coverage / 100).loc["vs"]
-            ),
-        ),
-    ],
+    procedure=lambda parallel_model, coverage: interval(gap(parallel_model, "vs", 1, 0), coverage),
     points=2,
     reread="01-two-groups#How sure is the difference?",
 )
@@ -232,11 +170,6 @@ def gap_interval(parallel_model: Any, coverage: int) -> tuple[float, float]:
     time, straight minus V-shaped, between cars of the same weight."""
     low, high = parallel_model.conf_int(alpha=1 - coverage / 100).loc["vs"]
     return low, high
-
-
-def gap_at_no_weight(mtcars: pd.DataFrame) -> dict[str, float]:
-    uncentred = smf.ols("qsec ~ wt * vs", data=mtcars).fit()
-    return {"gap": uncentred.params["vs"], "se": uncentred.bse["vs"]}
 
 
 @exercise(
@@ -248,22 +181,9 @@ def gap_at_no_weight(mtcars: pd.DataFrame) -> dict[str, float]:
         "Subtract the weight in the question from `wt`, and fit with that centred variable.",
     ],
     why="Centring moves zero to the weight that matters, so the table reports the gap there.",
-    mistakes=[
-        Mistake(
-            "gap-at-zero",
-            "That is the gap between cars that weigh nothing. Once the slopes differ, the gap "
-            "changes with weight.",
-            gap_at_no_weight,
-        ),
-        Mistake(
-            "interaction-missing",
-            "That comes from the parallel lines. Here each shape of engine needs its own slope.",
-            lambda parallel_model: {
-                "gap": parallel_model.params["vs"],
-                "se": parallel_model.bse["vs"],
-            },
-        ),
-    ],
+    procedure=lambda mtcars, car_pounds: t_test(
+        gap(fit("qsec ~ wt * vs", mtcars), "vs", 1, 0, wt=car_pounds / 1000), called="gap"
+    ),
     points=2,
     reread="03-interactions#Centring",
 )
@@ -294,19 +214,6 @@ def cylinder_model(mtcars: pd.DataFrame) -> Any:
     return smf.ols("qsec ~ wt + C(cyl, Treatment(8))", data=mtcars).fit()
 
 
-def cylinders_first(mtcars: pd.DataFrame) -> dict[str, Any]:
-    table = sm.stats.anova_lm(smf.ols("qsec ~ C(cyl) + wt", data=mtcars).fit())
-    f, p = table.loc["C(cyl)", ["F", "PR(>F)"]]
-    return {"f": f, "p": p, "reject": p < 0.01}
-
-
-def cylinders_within_own(cylinder_model: Any) -> dict[str, Any]:
-    """Follow-through: a mistaken model need not contain the solution's smaller one."""
-    terms = cylinder_model.params.index
-    test = cylinder_model.f_test(np.eye(len(terms))[terms.str.contains("cyl")])
-    return {"f": test.fvalue, "p": test.pvalue, "reject": test.pvalue < 0.01}
-
-
 @exercise(
     Values(f=Number(decimals=2), p=PValue(digits=3), reject=Decision()),
     "Do cylinders matter?",
@@ -315,24 +222,7 @@ def cylinders_within_own(cylinder_model: Any) -> dict[str, Any]:
         "`sm.stats.anova_lm(smaller, larger)` gives F and its p-value, in the row numbered 1.",
     ],
     why="The partial F-test asks about the whole factor, whichever level is the reference.",
-    mistakes=[
-        Mistake(
-            "overall-f",
-            "That is the summary's F-test, which tests weight as well as cylinders.",
-            lambda cylinder_model: {
-                "f": cylinder_model.fvalue,
-                "p": cylinder_model.f_pvalue,
-                "reject": cylinder_model.f_pvalue < 0.01,
-            },
-        ),
-        Mistake(
-            "sequential-anova",
-            "That tests cylinders before weight has entered the model. Use `typ=2`, or compare "
-            "two models.",
-            cylinders_first,
-        ),
-    ],
-    also=[Either(cylinders_within_own)],
+    procedure=lambda cylinder_model: f_test(cylinder_model, "cyl", alpha=0.01),
     points=2,
     reread="04-many-levels#Testing the whole factor",
 )

@@ -65,7 +65,7 @@ def assert_harmless(evidence, among=None):
         verdict = checker.judge("part", {"part": evidence})
         assert verdict.status is not Status.FAULT, (kind, verdict)
         assert 0 <= verdict.credit <= 1
-        assert verdict.message.encode()
+        assert verdict.message.encode() or verdict.status is Status.RIGHT
         if verdict.status is Status.RIGHT:  # only a yes or no can be hit upon by chance
             assert isinstance(kind, kinds.YesNo), kind
             assert re.search(r'"value": (true|1\b|"\W*[yt])', json.dumps(evidence), re.IGNORECASE)

@@ -163,7 +163,7 @@ class Values(NumericKind[Parts]):
         earned = len(right) + sum(verdict.credit for verdict in verdicts.values())
         for pair in combinations(faulty, 2):
             if verdicts.keys() >= set(pair) and self._are_swapped(*pair, given, expected):
-                swapped = replace(diagnosis("values.swapped"), about=pair)
+                swapped = replace(diagnosis("values.swapped", names=list(pair)), about=pair)
                 verdicts[pair[0]] = Verdict(Status.WRONG, (swapped,))
                 del verdicts[pair[1]]
         # What was tried and went wrong is more use to hear about than what is still blank.

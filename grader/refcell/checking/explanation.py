@@ -4,8 +4,9 @@ A mistake explains a value only if it reproduces the digits given, and if an unr
 seldom do so by chance. The more mistakes are tried, the smaller that chance has to be.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from math import prod
 from typing import Any
 
@@ -101,7 +102,9 @@ class Explainer:
             return None
         chance = prod(chances[name] for name in names if not self.kinds[name].is_choice)
         fit = Fit(foreseen, names, chance, whole)
-        return fit if names and self._is_evidence(fit) else None
+        # If either slip of a pair makes no difference here, the other explains it alone.
+        needed = len(list(self._attributed(fit))) == len(foreseen.diagnoses)
+        return fit if needed and self._is_evidence(fit) else None
 
     def _is_right(self, name: str, made: dict[str, Any], unslipped: dict[str, Any]) -> bool:
         return any(
@@ -134,15 +137,29 @@ class Explainer:
         fits = [fit for fit in fits if fit.chance <= CLEARLY_BETTER * least]
         best = max(fits, key=lambda fit: fit.may_be_quoted)
         rivals = [fit for fit in fits if self._competes(fit, best)]
-        about = tuple(filter(None, best.names)) if len(best.names) < len(self.kinds) else ()
         if any(rival.mistakes != best.mistakes for rival in rivals):
-            return Explanation(
-                (replace(diagnosis("answer.two-slips"), about=about),), best.names, None
-            )
-        said = best.foreseen.diagnoses
+            unsure = self._about(diagnosis("answer.two-slips"), best.names)
+            return Explanation((unsure,), best.names, None)
+        said = self._attributed(best)
         if rivals or not best.may_be_quoted:
-            said = tuple(map(_by_name_alone, said))
-        return Explanation(tuple(replace(each, about=about) for each in said), best.names, best)
+            said = map(_by_name_alone, said)
+        return Explanation(tuple(said), best.names, best)
+
+    def _attributed(self, fit: Fit) -> Iterator[Diagnosis]:
+        """Each of the fit's diagnoses, about just the values that its own slip changes."""
+        made = self.kind.pieces(fit.foreseen.result.reading)
+        for said, without in zip_longest(fit.foreseen.diagnoses, fit.foreseen.without):
+            same = self.kind.pieces(without.reading) if without else {}
+            names = tuple(
+                name
+                for name in fit.names
+                if name not in same or not self.kinds[name].is_same(made[name], same[name])
+            )
+            if names:
+                yield self._about(said, names)
+
+    def _about(self, said: Diagnosis, names: tuple[str, ...]) -> Diagnosis:
+        return replace(said, about=names if len(names) < len(self.kinds) else ())
 
     def _competes(self, fit: Fit, best: Fit) -> bool:
         """The library says what a value is, so two of its slips with one value are both true."""

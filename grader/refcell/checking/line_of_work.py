@@ -34,6 +34,7 @@ class Foreseen:
     origin: Origin
     line: "LineOfWork"
     speaks_of: tuple[str, ...] = ()  # the only values that a declared message mentions, if it says
+    without: tuple[Result | None, ...] = ()  # for a pair: the result if each slip were not made
 
 
 @dataclass(eq=False)
@@ -86,7 +87,8 @@ class LineOfWork:
         for slips in ways:
             if result := self.runs.result(*slips):
                 said = tuple(each for each in map(_worded, slips) if each.mistake)
-                yield Foreseen(said, result, origin, self)
+                without = tuple(map(self.runs.result, slips[::-1])) if len(said) == 2 else ()
+                yield Foreseen(said, result, origin, self, without=without)
 
     def _other_inputs(self) -> Iterator[Foreseen]:
         """With another part's model or quantity in place of this one's."""
@@ -110,9 +112,17 @@ class LineOfWork:
             quantities = exercise_set.assignment.quantities
             for other in quantities if name in quantities else ():
                 asked, value = self.key.value(name), self.key.value(other)
-                if _could_be_confused(asked, value):
+                if asked != value and self._are_alike(asked, value):
                     values = {"name": other, "value": value, "asked": asked}
                     yield other, "slip.other-quantity", values
+
+    def _are_alike(self, asked: float | str, other: float | str) -> bool:
+        """Whether two quantities are levels of one factor, or numbers of about the same size."""
+        if isinstance(asked, str) or isinstance(other, str):
+            frames = map(self.key.value, self.key.data_sets(self.each.solve))
+            factors = (column for rows in frames for _, column in rows.items())
+            return any({asked, other} <= set(column.unique()) for column in factors)
+        return type(asked) is type(other) and other != 0 and 0.4 < asked / other < 2.5
 
     def _solved_with(self, assumed: dict[str, Any], code: str, **values: Any) -> Iterator[Foreseen]:
         if made := self.key.assuming(assumed).attempt(self.each.id):
@@ -122,11 +132,3 @@ class LineOfWork:
 
 def _worded(slip: Slip) -> Diagnosis:
     return diagnosis(f"slip.{slip[0]}", **dict(slip[1]))
-
-
-def _could_be_confused(asked: float | str, other: float | str) -> bool:
-    if isinstance(asked, str) or isinstance(other, str):
-        return isinstance(asked, str) and isinstance(other, str) and asked != other
-    return (
-        type(asked) is type(other) and asked != other and other != 0 and 0.4 < asked / other < 2.5
-    )

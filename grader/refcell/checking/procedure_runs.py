@@ -18,7 +18,7 @@ class ProcedureRuns:
         assert each.procedure
         self.key, self.each, self.procedure = key, each, each.procedure
         self._kept: dict[Any, Any] = {}
-        self._results: dict[tuple[Slip, ...], tuple[Result | None, list[Slip]]] = {}
+        self._made: dict[tuple[Slip, ...], tuple[Result | None, list[Slip]]] = {}
 
     @cached_property
     def inputs(self) -> dict[str, Any]:
@@ -43,13 +43,13 @@ class ProcedureRuns:
         return filter(None, (self.result(*way) for way in ways))
 
     def _cached(self, slips: tuple[Slip, ...]) -> tuple[Result | None, list[Slip]]:
-        if slips not in self._results:
+        if slips not in self._made:
             run = Run(slips, self._kept)
             result = self._run(run, {})
             # One slip can take the work down a path on which the other has no place.
             made = all(slip in run.offered for slip in slips)
-            self._results[slips] = result if made else None, list(run.offered)
-        return self._results[slips]
+            self._made[slips] = result if made else None, list(run.offered)
+        return self._made[slips]
 
     def _run(self, run: Run, replaced: dict[str, Any]) -> Result | None:
         try:

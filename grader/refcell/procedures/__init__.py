@@ -7,12 +7,13 @@ each slip, and names the slip that reproduces a wrong answer. slips.py says how 
 from refcell.procedures.comparisons import f_test, lr_test
 from refcell.procedures.estimates import change, fitted, gap, line, lines, slope, slope_gap
 from refcell.procedures.inference import interval, rejects, t_test
-from refcell.procedures.models import fit, replacing
-from refcell.procedures.odds import log, log_odds, odds, odds_ratio, probability
+from refcell.procedures.models import alone, fit, replacing
+from refcell.procedures.odds import log, log_odds, odds, odds_ratio, on_log_scale, probability
 from refcell.procedures.residuals import breusch_pagan, group_sds, reset, residual_sd, shapiro
 
 __all__ = [
-    "breusch_pagan", "change", "f_test", "fit", "fitted", "gap", "group_sds", "interval", "line",
-    "lines", "log", "log_odds", "lr_test", "odds", "odds_ratio", "probability", "rejects",
-    "replacing", "reset", "residual_sd", "shapiro", "slope", "slope_gap", "t_test",
+    "alone", "breusch_pagan", "change", "f_test", "fit", "fitted", "gap", "group_sds", "interval",
+    "line", "lines", "log", "log_odds", "lr_test", "odds", "odds_ratio", "on_log_scale",
+    "probability", "rejects", "replacing", "reset", "residual_sd", "shapiro", "slope", "slope_gap",
+    "t_test",
 ]  # fmt: skip

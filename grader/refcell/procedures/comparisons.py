@@ -52,7 +52,7 @@ def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
     """The `statistic`, `df`, `p` and `reject` of the likelihood-ratio test for dropping a term."""
     full = as_equation(model)
     larger, smaller = _models_compared(full, term)
-    df: float = len(larger.own_names) - len(smaller.own_names)
+    df = float(len(larger.own_names) - len(smaller.own_names))
     likelihoods = [once((each, "llf"), lambda e=each: e.fit.llf) for each in (larger, smaller)]  # type: ignore[misc]
     if slipped("printed-digits"):
         likelihoods = [float(f"{value:.5g}") for value in likelihoods]
@@ -68,7 +68,7 @@ def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
         tested = _is_tested(full, term)
         b = full.coefficients[tested]
         statistic = b @ np.linalg.solve(full.covariance[np.ix_(tested, tested)], b)
-    df = choose(df, {"df-of-model": len(larger.own_names) - 1})
+    df = choose(df, {"df-of-model": len(larger.own_names) - 1.0})
     p = special.chdtrc(df, max(statistic, 0))
     statistic, p = _one_row(full, term) or (statistic, p)
     p = _tail_used(p, statistic)

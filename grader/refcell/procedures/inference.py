@@ -39,10 +39,12 @@ def t_test(
     alternative: Literal["two-sided", "greater", "less"] = "two-sided",
     alpha: float = 0.05,
     pairs: int = 1,
+    called: str = "estimate",
 ) -> dict[str, Any]:
     """The `se`, `t`, `p` and `reject` of a t test, or for a logistic model of a z test.
 
-    With `pairs`, the p-value has the Bonferroni correction for that many comparisons.
+    The estimate itself is there too, under the name `called`. With `pairs`, the p-value has the
+    Bonferroni correction for that many comparisons.
     """
     error = standard_error(estimate)
     t = (estimate - null) / error
@@ -59,7 +61,7 @@ def t_test(
         t = round(t, places) if slipped("statistic-rounded", places=places) else t
     p = _corrected(_p_value(t, _degrees_of_freedom(estimate), alternative), estimate, pairs)
     t = choose(t, {"statistic-unsigned": abs(t)})
-    return {"se": error, "t": t, "p": p, "reject": rejects(alpha, p)}
+    return {called: estimate, "se": error, "t": t, "p": p, "reject": rejects(alpha, p)}
 
 
 def rejects(alpha: float, *p_values: float) -> bool:

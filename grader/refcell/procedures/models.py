@@ -42,6 +42,12 @@ def fit(
     return once((formula, data.shape, counts, where), fitted)
 
 
+def alone(model: ModelLike, variable: str) -> Equation:
+    """The same model with this variable as its only predictor."""
+    equation = as_equation(model)
+    return equation if slipped("adjusted") else keeping(equation, lambda term: term <= {variable})
+
+
 def replacing(model: ModelLike, old: str, new: str) -> Equation:
     """The same model with the factor `new` wherever it has the two-level factor `old`."""
     equation = as_equation(model)

@@ -1,5 +1,7 @@
 """Moving between log-odds, odds, odds ratios and probabilities."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy import special
 
@@ -25,6 +27,12 @@ def log_odds(p: float) -> float:
     }
     ratio = choose(ratio, slips)
     return choose(np.log(ratio), {"log-base-ten": np.log10(ratio), "log-left-out": ratio})
+
+
+def on_log_scale(values: Mapping[str, float]) -> dict[str, float]:
+    """Coefficients of a logistic model, which the question wants left as they are."""
+    raised = slipped("exponentiated")
+    return {name: np.exp(value) if raised else value for name, value in values.items()}
 
 
 def odds(log_odds: float) -> float:

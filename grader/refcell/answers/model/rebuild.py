@@ -15,7 +15,7 @@ from refcell.answers.model.design import CLASSICAL, LINEAR, LOGISTIC, Design
 from refcell.answers.model.explanation import ModelExplanation
 from refcell.answers.model.patsy_internals import namespaces
 from refcell.answers.model.statsmodels_internals import formula_sides, relabel, restate
-from refcell.answers.model.terms import in_order, matrix
+from refcell.answers.model.terms import column_names, in_order, matrix
 
 RESPONSE = "_response"
 _REPRODUCIBLE = (CLASSICAL, "HC0", "HC1", "HC2", "HC3")  # the rest need more than the design
@@ -46,11 +46,13 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
         **options,
     )
     relabel(wide, rows.frame, right.endog_names)
-    own = _independent(matrix(explanation.terms, len(rows.frame)))
+    columns = matrix(explanation.terms, len(rows.frame))
+    own = _independent(pd.DataFrame(columns, rows.frame.index, column_names(explanation.terms)))
     if own.shape[1] == wide.exog.shape[1]:
         return [_fit(wide, given)]
     narrow, widened = (_fit(build(rows.design.y, own, **options), given) for _ in range(2))
-    restate(widened, wide, _to_wide(own, wide.exog))
+    relabel(narrow.model, rows.frame, right.endog_names)
+    restate(widened, wide, _to_wide(own.to_numpy(), wide.exog))
     return [widened, narrow]
 
 
@@ -89,13 +91,13 @@ def _fit(model: Any, given: Design) -> Any:
     return model.fit(cov_type=given.errors, **options)
 
 
-def _independent(x: np.ndarray) -> np.ndarray:
+def _independent(x: pd.DataFrame) -> pd.DataFrame:
     """The columns that are not combinations of earlier ones."""
     kept: list[int] = []
     for column in range(x.shape[1]):
-        if np.linalg.matrix_rank(x[:, [*kept, column]]) > len(kept):
+        if np.linalg.matrix_rank(x.iloc[:, [*kept, column]]) > len(kept):
             kept.append(column)
-    return x[:, kept]
+    return x.iloc[:, kept]
 
 
 def _to_wide(own: np.ndarray, wide: np.ndarray) -> np.ndarray:

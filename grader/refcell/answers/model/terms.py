@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, product
 from math import prod
 from typing import Any
 
@@ -89,6 +89,18 @@ def matrix(terms: Terms, rows: int) -> np.ndarray:
         return (left[:, :, None] * right.values[:, None, :]).reshape(rows, -1)
 
     return np.hstack([reduce(times, term, np.ones((rows, 1))) for term in in_order(terms)])
+
+
+def column_names(terms: Terms) -> list[str]:
+    """For the columns of `matrix`, as a formula with the default coding would name them."""
+
+    def names(variable: Variable) -> list[str]:
+        if variable.factor:
+            return [f"C({_quoted(variable.column)})[T.{level}]" for level in variable.levels[1:]]
+        return [variable.code or _quoted(variable.column)] * variable.values.shape[1]
+
+    products = (each for term in in_order(terms) for each in product(*map(names, term)))
+    return [":".join(each) or "Intercept" for each in products]
 
 
 def find_terms(
