@@ -10,6 +10,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Mistake,
     Model,
     Number,
@@ -69,8 +70,8 @@ def default_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
     reread="04-many-levels#The coding table",
 )
 def type_coding(Cars93: pd.DataFrame, baseline: str) -> pd.DataFrame:
-    """Write out the reference-cell coding of `Type` for a model with an intercept, with {baseline}
-    as the reference level. Give a table of 0s and 1s that has a row for each of the six types,
+    """Write out the reference-cell coding of `Type`, with {baseline} as the reference level.
+    Give a table of 0s and 1s that has a row for each of the six types,
     indexed by its name, and a column for each indicator, named after its type."""
     types = Cars93["Type"].cat.categories
     return pd.get_dummies(pd.Series(types, index=types), dtype=int).drop(columns=baseline)

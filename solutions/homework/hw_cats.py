@@ -270,7 +270,7 @@ def female_test(sex_model: Any, female_null: float) -> dict[str, Any]:
     reread="06-assumptions-and-intervals#Confidence and prediction intervals",
 )
 def heart_interval(sex_model: Any, new_weight: float, coverage: int) -> tuple[float, float]:
-    """A male cat weighs {new_weight} kg. From `sex_model`, give a {coverage}% prediction interval
+    """A male cat weighs {new_weight} kg. From `sex_model`, give the {coverage}% prediction interval
     for the weight of his heart, in g."""
     cat = pd.DataFrame({"Bwt": [new_weight], "Sex": ["M"]})
     row = sex_model.get_prediction(cat).summary_frame(alpha=1 - coverage / 100).iloc[0]

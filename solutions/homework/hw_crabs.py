@@ -11,6 +11,7 @@ from scipy import stats
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Interval,
     Label,
     Model,

@@ -160,8 +160,8 @@ def basic_as_reference() -> pd.DataFrame:
     reread="09-logistic-factors#Coding a four-level factor",
 )
 def plan_coding(new_reference: str) -> pd.DataFrame:
-    """The gym decides to make {new_reference} the reference level. Write out the new coding, for a
-    model with an intercept, as a table of 0s and 1s. Give it a row for each of the four plans,
+    """The gym decides to make {new_reference} the reference level. Write out the new reference-cell
+    coding as a table of 0s and 1s. Give it a row for each of the four plans,
     indexed by its name, and a column for each indicator, named after its plan."""
     plans = ["basic", "student", "family", "premium"]
     indicators = pd.DataFrame(np.eye(4, dtype=int), index=plans, columns=plans)
@@ -294,7 +294,7 @@ def unqualified_ratios(smoking: pd.DataFrame, smoking_model: Any) -> dict[str, f
     reread="10-logistic-real-data#Contrasts between non-reference levels",
 )
 def degree_interval(smoking_model: Any, qualification: str, coverage: int) -> tuple[float, float]:
-    """From `smoking_model`, give a {coverage}% Wald confidence interval for the odds ratio of
+    """From `smoking_model`, give the {coverage}% Wald confidence interval for the odds ratio of
     smoking for {qualification} against Degree, between people of the same age."""
     terms = smoking_model.params.index
     own = terms == f"highest_qualification[T.{qualification}]"

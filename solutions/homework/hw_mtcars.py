@@ -9,6 +9,7 @@ import statsmodels.formula.api as smf
 from refcell import (
     Assignment,
     Between,
+    Decision,
     Interval,
     Model,
     Number,
@@ -166,7 +167,7 @@ def recoded(parallel_model: Any) -> dict[str, float]:
     reread="01-two-groups#How sure is the difference?",
 )
 def gap_interval(parallel_model: Any, coverage: int) -> tuple[float, float]:
-    """From `parallel_model`, give a {coverage}% confidence interval for the difference in mean
+    """From `parallel_model`, give the {coverage}% confidence interval for the difference in mean
     time, straight minus V-shaped, between cars of the same weight."""
     low, high = parallel_model.conf_int(alpha=1 - coverage / 100).loc["vs"]
     return low, high
