@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from refcell import Values
 from refcell.answers.capture import capture
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
+from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.exercises.exercise_set import read_chapter
+from refcell.silence import backstage
 
 ROOT = Path(__file__).parents[1]
 
@@ -28,10 +31,17 @@ def close(expected):
     return pytest.approx(expected, rel=1e-6, abs=0)
 
 
-def mistaken(key, exercise_id, mistake_id):
-    """The value that a named mistake gives."""
-    (mistake,) = (one for one in key.exercise(exercise_id).mistakes if one.id == mistake_id)
-    return key.reference(exercise_id, mistake.compute).answer
+def mistaken(key, exercise_id, name, **values):
+    """The value that a declared mistake gives, or the slip with this name in wording/slip.toml."""
+    each = key.exercise(exercise_id)
+    for mistake in each.mistakes:
+        if mistake.id == name:
+            return key.reference(exercise_id, mistake.compute).answer
+    with backstage():
+        answer = ProcedureRuns(key, each).result((name, tuple(values.items()))).answer
+    if isinstance(each.kind, Values):
+        return {part: answer[part] for part in each.kind.parts}
+    return answer
 
 
 def last_verdict(key, **answers):

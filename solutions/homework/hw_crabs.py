@@ -12,6 +12,7 @@ from refcell import (
     Assignment,
     Between,
     Decision,
+    Either,
     Interval,
     Label,
     Model,
@@ -251,8 +252,14 @@ def width_intervals(log_model: Any, crab_length: float, coverage: int) -> dict[s
     return {"female": tuple(female), "male": tuple(male)}
 
 
-def rival_steps(log_model: Any) -> dict[str, Any]:
-    sex, species = residual_sd(log_model), residual_sd(replacing(log_model, "sex", "sp"))
+def rival_with_own_slopes(log_model: Any) -> dict[str, Any]:
+    """Follow-through: the rival may have the interaction that their own model lacks."""
+    rows = log_model.model.data.frame.assign(response=log_model.model.endog)
+    return rivals(log_model, smf.ols("response ~ np.log(CL) * sp", data=rows).fit())
+
+
+def rivals(by_sex: Any, by_species: Any) -> dict[str, Any]:
+    sex, species = residual_sd(by_sex), residual_sd(by_species)
     better = "sex" if sex < species else "species"
     return {"sd_with_sex": sex, "sd_with_species": species, "better": better}
 
@@ -266,7 +273,8 @@ def rival_steps(log_model: Any) -> dict[str, Any]:
     "Sex or species?",
     hints=["A fitted model's `scale` is its residual variance."],
     why="The models have the same response and size, so the one with less scatter predicts better.",
-    procedure=rival_steps,
+    procedure=lambda log_model: rivals(log_model, replacing(log_model, "sex", "sp")),
+    also=[Either(rival_with_own_slopes)],
     reread="07-crabs#Sex or species?",
 )
 def rival_factors(crabs: pd.DataFrame) -> dict[str, Any]:

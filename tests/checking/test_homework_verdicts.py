@@ -19,16 +19,11 @@ def key_of(name):
     return Key(exercises_of(name), draw_of(name, "s2048"))
 
 
-def mistaken(key, part, mistake):
-    found = next(each for each in key.exercise(part).mistakes if each.id == mistake)
-    return key.reference(part, found.compute).answer
-
-
 @pytest.mark.parametrize(("statistic", "p"), [(500, 1e-20), (..., ...)])
 def test_one_matching_count_names_no_mistake(statistic, p):
     answer = {"statistic": statistic, "df": 1, "p": p}
     verdict = judge_last(key_of("hw-logistic"), education_test=answer)
-    assert verdict.mistake is None
+    assert set(verdict.mistakes) <= {"incomplete"}
 
 
 def test_a_mistake_in_some_values_says_which():
@@ -38,20 +33,23 @@ def test_a_mistake_in_some_values_says_which():
     assert verdict.message.startswith("`ones`: ")
 
 
-def test_a_right_value_rules_out_a_mistake_that_would_change_it():
+def test_a_slip_in_one_value_is_said_of_that_value_alone():
     key = key_of("hw-mtcars")
-    answer = key.answer("local_gap") | {"se": mistaken(key, "local_gap", "gap-at-zero")["se"]}
-    verdict = judge_last(key, local_gap=answer)
-    assert (verdict.mistake, verdict.credit) == (None, 0.5)
+    at_zero = smf.ols("qsec ~ wt * vs", key.value("mtcars")).fit().bse["vs"]
+    verdict = judge_last(key, local_gap=key.answer("local_gap") | {"se": at_zero})
+    assert verdict.credit == 0.5
+    assert [each.about for each in verdict.diagnoses if each.mistake] == [("se",)]
 
 
 def test_two_different_slips_are_not_called_one():
     key = key_of("hw-cars93")
     reversed_shift = -key.answer("new_shifts")["intercept_shift"]
-    answer = mistaken(key, "new_shifts", "old-shifts-kept") | {"intercept_shift": reversed_shift}
-    verdict = judge_last(key, new_shifts=answer)
-    assert verdict.mistake == "wrong-sign"
-    assert verdict.message.startswith("`intercept_shift`: ")
+    kept = key.answer("lines_model").params[f"Horsepower:Type[T.{key.value('car_type')}]"]
+    verdict = judge_last(key, new_shifts={"intercept_shift": reversed_shift, "slope_shift": kept})
+    assert {each.about: each.mistake for each in verdict.diagnoses} == {
+        ("intercept_shift",): "contrast-reversed",
+        ("slope_shift",): "wrong-reference",
+    }
 
 
 @pytest.mark.parametrize("decimals", [3, 2])

@@ -146,12 +146,15 @@ class Evaluation:
 
     def _explained(self, verdict: Verdict, explanations: list[Explanation], pieces: int) -> Verdict:
         """The kind's verdict, with the explanations in place of what it said of those values."""
+        if not explanations:
+            return verdict
         credit, said = verdict.credit, list(verdict.diagnoses)
         for explanation in explanations:
             replaced = [each for each in said if _concerns(each, explanation.names)]
             if not explanation.fit and all(each.mistake for each in replaced):
                 continue  # the kind has named it already
-            said = [each for each in said if each not in replaced] + list(explanation.diagnoses)
+            at = said.index(replaced[0]) if replaced else len(said)
+            said[at:] = [*explanation.diagnoses, *(d for d in said[at:] if d not in replaced)]
             if [each.mistake for each in explanation.diagnoses] == ["rounded-early"]:
                 credit = max(
                     credit, verdict.credit + HALF * _unearned(replaced, explanation) / pieces

@@ -123,7 +123,8 @@ class Explainer:
         if all(self.kinds[name].is_choice for name in fit.names):
             # With no digits to go by, only what is true of the choice itself can be said.
             is_fact = all(entry(each.message.code).get("fact") for each in foreseen.diagnoses)
-            return fit.whole and (is_fact or foreseen.origin is Origin.DECLARED)
+            is_declared = foreseen.origin is Origin.DECLARED
+            return fit.may_be_quoted if is_declared else fit.whole and is_fact
         return fit.chance <= MOST_CHANCE[foreseen.origin][not fit.whole]
 
     def _best(self, fits: list[Fit]) -> Explanation:
