@@ -16,6 +16,34 @@ def released_course(tmp_path_factory):
     return new_course(tmp_path_factory.mktemp("released") / "course")
 
 
+@pytest.fixture(scope="session")
+def marked_course(released_course, tmp_path_factory):
+    """Graded, with 1.5 typed for each written answer. It is shared, so copy it to change it."""
+    from courses import TINY, copy_course, hand_in, nbgraders_gradebook, right_notebook
+    from refcell.course.batch import grade
+
+    course = copy_course(released_course, tmp_path_factory.mktemp("marked") / "course")
+    for student in ("right", "other"):
+        hand_in(course, student, right_notebook(course, student))
+    median = 'mean_heart = cats["Hwt"].median()'
+    hand_in(course, "median", right_notebook(course, "median", mean_heart=median))
+    hand_in(course, "broken", b"{")
+    grade(course, TINY)
+    with nbgraders_gradebook(course) as book:
+        for student in ("right", "other", "median"):
+            book.find_grade("explanation", TINY, TINY, student).manual_score = 1.5
+            book.find_comment("explanation", TINY, TINY, student).manual_comment = "Name the units."
+        book.db.commit()
+    return course
+
+
+@pytest.fixture
+def marked(marked_course, tmp_path):
+    from courses import copy_course
+
+    return copy_course(marked_course, tmp_path / "marked")
+
+
 @pytest.fixture
 def course(released_course, tmp_path):
     from courses import copy_course

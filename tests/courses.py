@@ -2,16 +2,26 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
+from nbgrader.api import Gradebook
+
+from refcell.checking.checker import Checker
+from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
+from refcell.course.grades import student_grades
 from refcell.course.init import init_course
 from refcell.course.release import release
 from refcell.exercises.exercise_set import read_assignment
 from refcell.exercises.solution_code import worked_solution
+from refcell.gradebook.nbgrader_access import database_url
+from refcell.grading import code_digest
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
+from refcell.reports.export import export
 
 TINY = "hw-tiny"
 AUTO_MAX, MAX_SCORE = 6, 8
@@ -88,6 +98,49 @@ def with_settings(course, text):
     with (course.root / "refcell.toml").open("a") as settings:
         settings.write(f"\n{text}\n")
     return Course(course.root)
+
+
+def edit_solutions(course, old, new):
+    path = course.root / "solutions/homework/hw_tiny.py"
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def nbgraders_gradebook(course):
+    """The gradebook as Formgrader opens it."""
+    return Gradebook(database_url(course.gradebook), course.settings.course)
+
+
+def grades_now(course):
+    return student_grades(CourseAssignment(course, TINY))
+
+
+def by_id(grades):
+    return {each.student_id: each for each in grades}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def new_checker(monkeypatch, name, **verdicts):
+    """Stands in for an upgrade that gives these verdicts, by part. Forked workers inherit it."""
+    judge = Checker.judge
+    monkeypatch.setattr(code_digest, "code_digest", lambda *_: name)
+    monkeypatch.setattr(
+        Checker, "judge", lambda self, part, given: verdicts.get(part) or judge(self, part, given)
+    )
+
+
+def exported(course):
+    export(course, TINY, course.root / "grades.csv")
+    return (course.root / "grades.csv").read_bytes()
+
+
+def sql(course, statement):
+    """Runs a statement behind refcell's back."""
+    with closing(sqlite3.connect(course.gradebook)) as book, book:
+        return book.execute(statement).fetchall()
 
 
 def right_answers(course, assignment=TINY):

@@ -1,6 +1,7 @@
 """Imports point one way, between packages and inside them."""
 
 import ast
+import re
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -8,8 +9,18 @@ import pytest
 
 import refcell
 from refcell.authoring.handout import HANDED_OUT
+from refcell.grading.code_digest import CHECKER
 
 PACKAGE = Path(refcell.__file__).parent
+
+# Each may import only from itself and those before it.
+LAYERS = [
+    *("errors", "text", "files", "formats", "silence", "wording", "sheets"),
+    *("answers", "procedures", "exercises", "checking", "notebook", "public", "authoring"),
+    *("sandbox", "grading", "lms", "gradebook", "feedback", "course", "reports", "demo", "cli"),
+]
+# Existing courses' nbgrader_config.py import this address, so it cannot move up to `course`.
+EXEMPT = {("refcell.grading.nbgrader_config", "refcell.course.nbgrader_config")}
 
 
 def imports_in(package):
@@ -30,6 +41,52 @@ def imports_in(package):
 
 
 IMPORTS = imports_in(PACKAGE)
+
+
+def layer_of(module):
+    return module.split(".")[1]
+
+
+def layers_importing(*libraries):
+    return {
+        layer_of(module)
+        for module, names in IMPORTS.items()
+        if any(name.partition(".")[0] in libraries for name in names)
+    }
+
+
+def test_each_package_imports_only_those_before_it():
+    assert set(map(layer_of, IMPORTS)) <= set(LAYERS), "give the new package its place"
+    upwards = {
+        (module, name)
+        for module, names in IMPORTS.items()
+        for name in names
+        if name.startswith("refcell.")
+        and LAYERS.index(layer_of(name)) > LAYERS.index(layer_of(module))
+    }
+    assert upwards == EXEMPT
+
+
+def test_only_the_gradebook_speaks_sql():
+    statement = re.compile(
+        r"\bSELECT\b.+\bFROM\b|\b(INTO|UPDATE|DELETE FROM|CREATE TABLE) \w", re.S
+    )
+    holding_sql = {
+        file.relative_to(PACKAGE).parts[0]
+        for file in PACKAGE.rglob("*.py")
+        if statement.search(file.read_text(encoding="utf-8"))
+    }
+    assert holding_sql == layers_importing("sqlite3", "sqlalchemy") == {"gradebook"}
+
+
+def test_who_may_import_nbgrader_and_ipython():
+    assert layers_importing("nbgrader") == {"gradebook", "course", "demo"}
+    assert layers_importing("IPython", "ipykernel") <= {"notebook", "authoring", "sandbox"}
+
+
+def test_the_checkers_digest_covers_the_code_that_decides_verdicts():
+    deciding = LAYERS[LAYERS.index("answers") : LAYERS.index("notebook")]
+    assert set(deciding) <= set(CHECKER) and "wording" not in CHECKER
 
 
 def test_no_module_is_part_of_a_cycle():

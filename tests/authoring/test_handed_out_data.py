@@ -91,7 +91,7 @@ def test_a_release_from_before_tidy_copies_draws_and_grades_the_same(messy_cours
     released = ReleasedAssignment.read(folder)
     assert released.draw_digest == digest == "84880ebf334586ee2d80"  # as it was before them
     pd.testing.assert_frame_equal(released.draw("ada")["cats"], cats, check_exact=True)
-    (graded,) = grade(course, TINY, jobs=1).standings
+    (graded,) = grade(course, TINY, jobs=1).grades
     assert graded.auto_score == AUTO_MAX
 
 

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from courses import TINY, command, hand_in, right_notebook
 from refcell.authoring import chapters as chapter_builder
-from refcell.cli import lab, main, printing
-from refcell.course.grades import StudentGrade
+from refcell.cli import lab, main, outcomes, terminal
+from refcell.gradebook.student_grade import StudentGrade
 
 
 def refcell(*arguments):
@@ -59,9 +59,9 @@ def test_a_step_with_nothing_to_do_says_so(course, monkeypatch):
 
 def test_what_is_printed_can_be_copied(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    assert printing.cd(tmp_path / "Stats 101") == "cd 'Stats 101'"
+    assert terminal.cd(tmp_path / "Stats 101") == "cd 'Stats 101'"
     student = "a-simulated-student-with-a-long-name-4417"
-    printing.grade_table([StudentGrade(student, "", "", "", "", "needs-review", {})])
+    outcomes.grade_table([StudentGrade(student, "", "", "", "", "needs-review", {})])
     assert student in capsys.readouterr().out
 
 

@@ -9,13 +9,13 @@ import pytest
 from courses import hand_in, notebook
 from refcell.checking.key import Key
 from refcell.course.batch import grade
+from refcell.course.read_plan import read_plan
 from refcell.course.release import release
 from refcell.demo.course import submit_class
 from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content
 from refcell.exercises.exercise_set import assignment_files
 from refcell.exercises.solution_code import definition
-from refcell.grading.plan import GradingPlan
 from refcell.reports.handback import hand_back
 
 CLASS = 6
@@ -24,7 +24,7 @@ CLASS = 6
 def secrets(plan, student):
     """The reference's longer statements, and the leading digits of this student's answers."""
     key, found = Key(plan.exercise_set, plan.released.draw(student)), set()
-    for part, question in plan.paper.questions.items():
+    for part, question in plan.graded.questions.items():
         body = definition(plan.exercise_set, part).body[1:]
         lines = [
             line
@@ -53,22 +53,22 @@ def leaks(found, text):
 @pytest.mark.parametrize("name", assignment_files(bundled_content()))
 def test_from_release_to_feedback(course, name):
     release(course, name)
-    plan = GradingPlan.read(course, name)
+    plan = read_plan(course, name)
     submit_class(course, name, CLASS)
     guesses = {
-        part: f"{part} = 0.5" for part, each in plan.paper.questions.items() if not each.written
+        part: f"{part} = 0.5" for part, each in plan.graded.questions.items() if not each.written
     }
     hand_in(course, "guesser", notebook(course, "blank", name, **guesses), assignment=name)
-    standings = {each.student_id: each for each in grade(course, name).standings}
+    grades = {each.student_id: each for each in grade(course, name).grades}
 
-    perfect, blank = standings["perfect"], standings["blank"]
+    perfect, blank = grades["perfect"], grades["blank"]
     assert (perfect.status, perfect.auto_score) == ("graded", perfect.auto_max)
     assert (blank.status, blank.score) == ("graded", 0)
     expected = 0
     for student in simulate_class(plan.exercise_set, CLASS, plan.released.draw):
         page = unescape(re.sub("</?code[^>]*>", "`", course.feedback(name, student.id).read_text()))
         for part, mistake in student.mistakes.items():
-            verdict = standings[student.id].marks[part].verdict
+            verdict = grades[student.id].marks[part].verdict
             assert verdict.mistake == mistake and verdict.message in page
             expected += 1
     assert expected

@@ -11,11 +11,11 @@ from nbgrader.validator import Validator
 
 from courses import TINY, command, copy_course, hand_in, notebook, position, right_answers
 from courses import right_notebook as right
+from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import course_config, exchange_step
 from refcell.exercises.exercise_set import read_assignment
 from refcell.exercises.solution_code import worked_mistake
-from refcell.grading.run import read_run
 from refcell.notebook.template import ID_CELL, dumps
 
 CATS = "hw-cats"
@@ -88,7 +88,7 @@ def test_autograde_finds_a_renamed_notebook_and_serves_no_other_file(course):
     assert scores(course, TINY)["renamer"]["prediction"] == 3
     graded = course.autograded(TINY, "renamer")
     assert list(graded.parent.iterdir()) == [graded]
-    assert read_run(course, TINY, "renamer").student == "renamer"
+    assert CourseAssignment(course, TINY).read_run("renamer").student == "renamer"
 
 
 def test_without_our_configuration_nothing_is_awarded(released_course, tmp_path):

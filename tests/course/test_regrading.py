@@ -4,13 +4,15 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
-from nbgrader.api import Gradebook
 
 from courses import (
     AUTO_MAX,
     TINY,
-    copy_course,
+    by_id,
+    edit_solutions,
+    grades_now,
     hand_in,
+    nbgraders_gradebook,
     new_cell,
     right_notebook,
     with_settings,
@@ -20,56 +22,24 @@ from refcell.course.accept import accept, give_time
 from refcell.course.batch import grade
 from refcell.course.collecting.receipt import Receipt, write_receipt
 from refcell.course.collecting.roster import import_roster
-from refcell.course.grades import standings
+from refcell.course.read_plan import read_plan
 from refcell.course.release import release
 from refcell.errors import RefcellError
 from refcell.gradebook.register import register
-from refcell.grading.plan import GradingPlan
 from refcell.reports.report import write_report
 
-pytestmark = pytest.mark.xdist_group("regrading")
-
-
-def gradebook(course):
-    return Gradebook(f"sqlite:///{course.gradebook}", course.settings.course)
-
-
-def by_id(found):
-    return {each.student_id: each for each in found}
-
-
-def edit_solutions(course, old, new):
-    path = course.root / "solutions/homework/hw_tiny.py"
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-@pytest.fixture(scope="module")
-def marked_once(released_course, tmp_path_factory):
-    course = copy_course(released_course, tmp_path_factory.mktemp("marked") / "course")
-    for student in ("right", "other"):
-        hand_in(course, student, right_notebook(course, student))
-    median = 'mean_heart = cats["Hwt"].median()'
-    hand_in(course, "median", right_notebook(course, "median", mean_heart=median))
-    hand_in(course, "broken", b"{")
-    grade(course, TINY)
-    with gradebook(course) as book:
-        for student in ("right", "other", "median"):
-            book.find_grade("explanation", TINY, TINY, student).manual_score = 1.5
-            book.find_comment("explanation", TINY, TINY, student).manual_comment = "Name the units."
-        book.db.commit()
-    return course
+pytestmark = pytest.mark.xdist_group("marked")
 
 
 @pytest.fixture
-def course(marked_once, tmp_path):
-    return copy_course(marked_once, tmp_path / "course")
+def course(marked):
+    return marked
 
 
 def test_nothing_new_executes_nothing_and_brings_in_the_marks(course):
     graded = grade(course, TINY)
     assert (graded.executed, graded.rescored) == (0, 0)
-    assert by_id(graded.standings)["right"].score == 7.5
+    assert by_id(graded.grades)["right"].score == 7.5
     assert "Name the units." in course.feedback(TINY, "right").read_text()
 
 
@@ -79,11 +49,11 @@ def test_resubmissions_with_no_timestamp(course):
     crashing = right_notebook(course, "other", model="import os; os._exit(1)")
     crashing["cells"] = [c for c in crashing["cells"] if "check(" not in c["source"]]
     hand_in(course, "other", crashing)
-    waiting = by_id(standings(course, TINY))["right"]
+    waiting = by_id(grades_now(course))["right"]
     assert (waiting.status, waiting.score, waiting.auto_score) == ("needs-review", None, None)
 
     graded = grade(course, TINY)
-    now = by_id(graded.standings)
+    now = by_id(graded.grades)
     assert graded.executed == 3
     assert now["other"].auto_score == 1
     assert now["median"].score == 7.5, "the text is the same, so its mark stands"
@@ -94,9 +64,9 @@ def test_resubmissions_with_no_timestamp(course):
 
 def test_a_corrected_key_is_applied_without_executing(course):
     edit_solutions(course, 'cats["Hwt"].mean()', 'cats["Hwt"].median()')
-    assert by_id(standings(course, TINY))["right"].pending
+    assert by_id(grades_now(course))["right"].pending
     graded = grade(course, TINY)
-    now = by_id(graded.standings)
+    now = by_id(graded.grades)
     assert (graded.executed, graded.rescored) == (0, 4)
     assert (now["right"].score, now["median"].score) == (6.5, 7.5)
     assert "7.5 / 8" in course.feedback(TINY, "median").read_text()
@@ -104,17 +74,17 @@ def test_a_corrected_key_is_applied_without_executing(course):
 
 def test_a_key_that_an_answer_depends_on_is_followed(course):
     edit_solutions(course, "Hwt ~ Bwt * Sex", "Hwt ~ Bwt + Sex")
-    marks = by_id(grade(course, TINY).standings)["right"].marks
+    marks = by_id(grade(course, TINY).grades)["right"].marks
     assert marks["model"].points < 2
     assert marks["prediction"].verdict.follows == "model"
 
 
 def test_a_broken_key_is_never_a_zero(course):
     edit_solutions(course, 'cats["Hwt"].mean()', 'cats["Heart"].mean()')
-    standing = by_id(grade(course, TINY).standings)["right"]
-    assert (standing.status, standing.score) == ("needs-review", None)
-    assert standing.marks["mean_heart"].verdict.status is Status.FAULT
-    assert standing.marks["mean_heart"].points is None
+    found = by_id(grade(course, TINY).grades)["right"]
+    assert (found.status, found.score) == ("needs-review", None)
+    assert found.marks["mean_heart"].verdict.status is Status.FAULT
+    assert found.marks["mean_heart"].points is None
     assert "Heart'" not in course.feedback(TINY, "right").read_text()
 
 
@@ -122,9 +92,9 @@ def test_points_and_dropped_parts_reach_nbgrader(course):
     tables = f'[assignments.{TINY}]\npoints = {{ prediction = 10 }}\ndrop = ["model"]'
     course = with_settings(course, tables)
     graded = grade(course, TINY)
-    right = by_id(graded.standings)["right"]
+    right = by_id(graded.grades)["right"]
     assert (graded.executed, right.score, right.max_score) == (0, 12.5, 13)
-    with gradebook(course) as book:
+    with nbgraders_gradebook(course) as book:
         submission = book.find_submission(TINY, "right")
         assert (submission.score, submission.max_score) == (12.5, 13)
     report = write_report(course, TINY).read_text()
@@ -137,8 +107,9 @@ def test_a_typed_mark_keeps_its_share_when_the_points_change(course):
     def mark_out_of(points):
         (course.root / "refcell.toml").write_text(settings)
         table = f"[assignments.{TINY}]\npoints = {{ explanation = {points} }}"
-        register(course, GradingPlan.read(with_settings(course, table), TINY).paper)
-        with gradebook(course) as book:
+        plan = read_plan(with_settings(course, table), TINY)
+        register(course.gradebook, course.settings.course, plan.graded)
+        with nbgraders_gradebook(course) as book:
             return book.find_grade("explanation", TINY, TINY, "right").manual_score
 
     assert [mark_out_of(points) for points in (1, 1, 0, 2)] == [0.75, 0.75, 0, None]
@@ -149,12 +120,12 @@ def test_a_part_added_after_grading_keeps_the_grades(course):
         '@exercise(Number(decimals=1), "Body")\ndef body(cats):\n    """Mean?"""\n    return 1.0\n'
     )
     edit_solutions(course, "@exercise(Written()", f"{new}\n\n@exercise(Written()")
-    assert by_id(grade(course, TINY).standings)["right"].max_score == 8, "not released yet"
+    assert by_id(grade(course, TINY).grades)["right"].max_score == 8, "not released yet"
     release(course, TINY)
-    right = by_id(grade(course, TINY).standings)["right"]
+    right = by_id(grade(course, TINY).grades)["right"]
     assert (right.score_so_far, right.max_score) == (7.5, 9)
     assert right.status == "needs-review", "this student was never shown the new part"
-    with gradebook(course) as book:
+    with nbgraders_gradebook(course) as book:
         assert book.find_submission(TINY, "right").score == 7.5
 
 
@@ -162,7 +133,7 @@ def test_a_release_may_not_change_numbers_that_are_in_use(course):
     edit_solutions(course, "Sample(0.5", "Sample(0.6")
     with pytest.raises(RefcellError, match="change the students' numbers"):
         release(course, TINY)
-    assert by_id(grade(course, TINY).standings)["right"].auto_score == AUTO_MAX
+    assert by_id(grade(course, TINY).grades)["right"].auto_score == AUTO_MAX
 
 
 def test_lateness_in_the_courses_time_zone(course):
@@ -178,11 +149,11 @@ def test_lateness_in_the_courses_time_zone(course):
     for student, time in times.items():
         hand_in(course, student, f"2027-{time}.000000 UTC".encode(), "timestamp.txt")
     graded = grade(course, TINY)
-    now = by_id(graded.standings)
+    now = by_id(graded.grades)
     assert graded.executed == 0
     assert [now[student].late_penalty for student in times] == [0, 1.6, 0]
     assert now["other"].score == 5.9
-    with gradebook(course) as book:
+    with nbgraders_gradebook(course) as book:
         assert book.find_submission(TINY, "other").late_submission_penalty == 1.6
 
 
@@ -193,15 +164,15 @@ def test_an_extension_for_nobody_holds_up_the_penalty(course):
         "extensions = { rihgt = 2027-02-09 }",
     )
     hand_in(course, "right", b"2027-02-05 12:00:00 UTC", "timestamp.txt")
-    late = by_id(standings(course, TINY))["right"]
-    assert late.score is None and "`rihgt`" in late.reviews[0]
+    late = by_id(grades_now(course))["right"]
+    assert late.score is None and "`rihgt`" in str(late.reviews[0])
 
 
 def test_late_with_no_time_is_not_guessed(course):
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
     write_receipt(course, TINY, "right", Receipt(system="Canvas", marked_late=True))
-    assert by_id(standings(course, TINY))["right"].status == "needs-review"
-    (accepted,) = accept(GradingPlan.read(course, TINY), ["right"])
+    assert by_id(grades_now(course))["right"].status == "needs-review"
+    (accepted,) = accept(course, TINY, ["right"])
     assert (accepted.score, accepted.notes) == (7.5, ["Accepted with no late penalty."])
 
 
@@ -210,21 +181,21 @@ def test_a_time_given_by_hand_is_in_the_courses_zone(course):
     zone = course.settings.timezone.key
     settings.write_text(settings.read_text().replace(f'"{zone}"', '"America/New_York"'))
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
-    (late,) = give_time(GradingPlan.read(course, TINY), "right", datetime(2027, 2, 2, 1))
-    assert late.score is None and "no `due` date" in late.reviews[0]
-    plan = GradingPlan.read(with_settings(course, "due = 2027-02-01"), TINY)
-    assert give_time(plan, "right", datetime(2027, 2, 2, 1))[0].score == 6.7
+    (late,) = give_time(course, TINY, "right", datetime(2027, 2, 2, 1))
+    assert late.score is None and "no `due` date" in str(late.reviews[0])
+    course = with_settings(course, "due = 2027-02-01")
+    assert give_time(course, TINY, "right", datetime(2027, 2, 2, 1))[0].score == 6.7
     write_receipt(course, TINY, "other", Receipt(time=datetime(2027, 2, 2, 12, tzinfo=UTC)))
     with pytest.raises(RefcellError, match="came with its time, 2027-02-02 07:00"):
-        give_time(plan, "other", datetime(2027, 2, 1))
+        give_time(course, TINY, "other", datetime(2027, 2, 1))
 
 
 @pytest.mark.parametrize("typed", [b"tuesday", b"3/2/2027", b""])
 def test_an_unclear_timestamp_is_not_guessed(course, typed):
     table = f"[assignments.{TINY}]\ndue = 2027-02-01\nlate_percent_per_day = 10"
     hand_in(course, "right", typed, "timestamp.txt")
-    late = by_id(standings(with_settings(course, table), TINY))["right"]
-    assert late.score is None and "refcell late" in late.reviews[0]
+    late = by_id(grades_now(with_settings(course, table)))["right"]
+    assert late.score is None and "refcell late" in str(late.reviews[0])
 
 
 def test_a_student_may_be_named_by_username_or_full_name(course):
@@ -238,31 +209,31 @@ def test_a_student_may_be_named_by_username_or_full_name(course):
     )
     for student in ("right", "other"):
         hand_in(course, student, b"2027-02-05 12:00:00 UTC", "timestamp.txt")
-    now = by_id(standings(course, TINY))
+    now = by_id(grades_now(course))
     assert now["right"].score == 7.5
-    assert "`Al Sim`" in now["other"].reviews[0], "two students have that name"
-    assert accept(GradingPlan.read(course, TINY), ["bo sim"])[0].student_id == "broken"
+    assert "`Al Sim`" in str(now["other"].reviews[0]), "two students have that name"
+    assert accept(course, TINY, ["bo sim"])[0].student_id == "broken"
 
 
 def test_a_penalty_waits_for_moodles_times(course):
     write_receipt(course, TINY, "right", Receipt(system="moodle"))
-    assert by_id(standings(course, TINY))["right"].score == 7.5
+    assert by_id(grades_now(course))["right"].score == 7.5
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
-    waiting = by_id(standings(course, TINY))["right"]
-    assert waiting.score is None and "refcell roster" in waiting.reviews[0]
+    waiting = by_id(grades_now(course))["right"]
+    assert waiting.score is None and "refcell roster" in str(waiting.reviews[0])
 
 
 def test_accepting_holds_until_a_resubmission(course):
-    with gradebook(course) as book:
+    with nbgraders_gradebook(course) as book:
         assert book.find_submission_notebook(TINY, TINY, "broken").needs_manual_grade
         book.find_grade("model", TINY, TINY, "broken").manual_score = 2
         book.db.commit()
-    (accepted,) = accept(GradingPlan.read(course, TINY), ["broken"])
+    (accepted,) = accept(course, TINY, ["broken"])
     assert (accepted.status, accepted.score) == ("graded", 2)
     page = course.feedback(TINY, "broken").read_text()
     assert (page.count("Marked by hand"), page.count("Nothing could be read")) == (1, 3)
     hand_in(course, "broken", b'{"cells"')
-    assert by_id(grade(course, TINY).standings)["broken"].status == "failed"
+    assert by_id(grade(course, TINY).grades)["broken"].status == "failed"
 
 
 def test_raising_a_limit_runs_again_only_those_that_reached_it(course):
@@ -271,12 +242,12 @@ def test_raising_a_limit_runs_again_only_those_that_reached_it(course):
     hand_in(course, "slow", slow)
     shutil.rmtree(course.submitted(TINY, "broken"))
     settings = (course.root / "refcell.toml").read_text()
-    assert by_id(grade(with_settings(course, "[limits]\ncell_seconds = 1.5"), TINY).standings)[
+    assert by_id(grade(with_settings(course, "[limits]\ncell_seconds = 1.5"), TINY).grades)[
         "slow"
     ].repairs
     (course.root / "refcell.toml").write_text(settings)
     graded = grade(with_settings(course, ""), TINY)
-    assert (graded.executed, by_id(graded.standings)["slow"].repairs) == (1, [])
+    assert (graded.executed, by_id(graded.grades)["slow"].repairs) == (1, [])
 
 
 def test_solutions_are_in_the_feedback_only_on_request(course):

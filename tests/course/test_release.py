@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from courses import TINY, hand_in, right_notebook, with_settings
+from courses import TINY, contents, hand_in, right_notebook, with_settings
 from refcell.authoring.handout import zip_chapters
 from refcell.course.batch import grade
 from refcell.course.folder import Course
@@ -16,10 +16,6 @@ from refcell.course.release import release
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.notebook.released_assignment import ReleasedAssignment
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize(
@@ -73,8 +69,8 @@ def test_the_manuals_own_data_and_assignment(course):
     release(course, "lab-plants")
     content = right_notebook(course, "someone", "lab-plants")
     hand_in(course, "someone", content, assignment="lab-plants")
-    (standing,) = grade(course, "lab-plants").standings
-    assert (standing.auto_score, standing.unmarked) == (2, ["typical"])
+    (found,) = grade(course, "lab-plants").grades
+    assert (found.auto_score, found.unmarked) == (2, ["typical"])
 
 
 def test_one_setting_gives_everyone_the_full_data(course):

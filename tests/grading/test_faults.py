@@ -496,8 +496,8 @@ def batch(released_course, tmp_path_factory):
         for name, content in (edit(work) or {None: work.content}).items():
             path = hand_in(course, student, content, name)
             handed_in[path] = path.read_bytes()
-    standings = {each.student_id: each for each in grade(course, TINY, jobs=3).standings}
-    return course, standings, handed_in
+    grades = {each.student_id: each for each in grade(course, TINY, jobs=3).grades}
+    return course, grades, handed_in
 
 
 @pytest.mark.xdist_group("faults")
@@ -505,11 +505,11 @@ class TestBatch:
     @pytest.mark.parametrize("student", CASES)
     def test_fair_score_or_status(self, batch, student):
         _, auto, status, says = CASES[student]
-        standing = batch[1][student]
-        assert (standing.auto_score, standing.status) == (auto, status), standing.notes
-        assert says in " ".join(standing.notes)
+        found = batch[1][student]
+        assert (found.auto_score, found.status) == (auto, status), found.notes
+        assert says in " ".join(found.notes)
         if status != "failed":
-            assert standing.unmarked == ([] if student in NO_WRITTEN_ANSWER else ["explanation"])
+            assert found.unmarked == ([] if student in NO_WRITTEN_ANSWER else ["explanation"])
 
     def test_a_clean_notebook_needs_no_repair(self, batch):
         assert batch[1]["clean"].repairs == batch[1]["blank"].repairs == []
@@ -528,7 +528,7 @@ class TestBatch:
 
     def test_a_picture_pasted_in_colab_shows(self, batch):
         assert f'src="{PICTURE}"' in batch[0].feedback(TINY, "saved_by_colab").read_text()
-        assert "rebuilt" not in " ".join(batch[1]["saved_by_colab"].repairs)
+        assert "rebuilt" not in " ".join(map(str, batch[1]["saved_by_colab"].repairs))
 
     @pytest.mark.parametrize("student", ["one_huge_line", "endless_print"])
     def test_output_is_cut(self, batch, student):
@@ -560,5 +560,5 @@ def test_a_remark_beside_code_is_not_a_written_answer(course):
     sentence = "# these are the rows that the first model was given to fit"
     for student, code in {"beside": f"x = 1  {sentence}", "alone": f"x = 1\n{sentence}"}.items():
         hand_in(course, student, notebook(course, student, mean_heart=f"{code}\nmean_heart = x"))
-    alone, beside = grade(course, TINY).standings
+    alone, beside = grade(course, TINY).grades
     assert (alone.unmarked, beside.unmarked) == (["explanation"], [])

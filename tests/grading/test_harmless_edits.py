@@ -58,10 +58,10 @@ def test_the_score_never_moves(course):
         for edit in rng.choices(EDITS, k=rng.randint(1, 12)):
             edit(rng, cells, given)
         hand_in(course, student, content, rng.choice([None, "Copy of hw.ipynb", "a/b/final.ipynb"]))
-    standings = grade(course, TINY).standings
-    assert len(standings) == NOTEBOOKS
+    grades = grade(course, TINY).grades
+    assert len(grades) == NOTEBOOKS
     assert [
         (each.student_id, each.auto_score, each.notes)
-        for each in standings
+        for each in grades
         if (each.auto_score, each.status, each.unmarked) != (AUTO_MAX, "graded", ["explanation"])
     ] == []

@@ -71,8 +71,8 @@ def test_it_runs_to_the_end_and_grades_in_full(course, tmp_path):
     assert "gives the same answers from a fresh start" in said(content, "ready-cell")
 
     hand_in(course, "ab123", nbformat.writes(content).encode())
-    (standing,) = grade(course, TINY).standings
-    assert (standing.auto_score, standing.status, standing.repairs) == (AUTO_MAX, "graded", [])
+    (found,) = grade(course, TINY).grades
+    assert (found.auto_score, found.status, found.repairs) == (AUTO_MAX, "graded", [])
 
 
 def test_the_last_cell_names_what_is_blank_and_what_is_not_saved(course, tmp_path):

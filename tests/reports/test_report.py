@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from refcell.answers.verdict import Status, Verdict, as_written
-from refcell.course.grades import Mark, StudentGrade
+from refcell.gradebook.student_grade import Mark, StudentGrade
 from refcell.reports import report_figures as figures
 from refcell.reports.report import report_page
 

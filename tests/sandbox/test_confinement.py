@@ -104,7 +104,7 @@ def test_grading_in_parallel_without_forking(course, monkeypatch):
     monkeypatch.setattr(batch, "FORKING_IS_SAFE", False)
     for student in ("one", "two"):
         hand_in(course, student, right_notebook(course, student))
-    assert [each.auto_score for each in grade(course, TINY, jobs=2).standings] == [AUTO_MAX] * 2
+    assert [each.auto_score for each in grade(course, TINY, jobs=2).grades] == [AUTO_MAX] * 2
 
 
 def test_scripts_are_inert_while_tables_and_figures_show(course):
@@ -120,8 +120,8 @@ def test_scripts_are_inert_while_tables_and_figures_show(course):
     ]
     content["metadata"]["widgets"] = attack
     hand_in(course, "sly", content, "<img src=x onerror=steal()>.ipynb")
-    (standing,) = grade(course, TINY).standings
-    assert standing.auto_score == AUTO_MAX
+    (found,) = grade(course, TINY).grades
+    assert found.auto_score == AUTO_MAX
 
     from bs4 import BeautifulSoup
     from nbconvert import HTMLExporter

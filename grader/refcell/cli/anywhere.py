@@ -31,35 +31,35 @@ def lab(arguments: tuple[str, ...]) -> None:
 @click.option("--no-grade", is_flag=True, help="Stop once the submissions are collected.")
 def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) -> None:
     """Make a course with a simulated class, and grade it."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes, terminal
     from refcell.course.batch import grade
     from refcell.demo.course import demo_course, free_folder, submit_class
     from refcell.reports.report import write_report
     from refcell.sandbox.confine import why_unavailable
 
-    printing.say(f"Making a course, and releasing {assignment}.")
+    terminal.say(f"Making a course, and releasing {assignment}.")
     course = demo_course(folder or free_folder(), assignment)
-    with printing.progress_bar("Simulated students submit") as progress:
+    with terminal.progress_bar("Simulated students submit") as progress:
         submit_class(course, assignment, students, progress)
     if no_grade:
-        printing.say(f"Next: `{printing.cd(course.root)}` and `refcell grade {assignment}`")
+        terminal.say(f"Next: `{terminal.cd(course.root)}` and `refcell grade {assignment}`")
         return
-    with printing.progress_bar("Grading") as progress:
+    with terminal.progress_bar("Grading") as progress:
         graded = grade(course, assignment, unconfined=bool(why_unavailable()), progress=progress)
-    printing.graded(course, assignment, graded)
-    printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
+    outcomes.graded(course, assignment, graded)
+    terminal.say(f"Class report: `{terminal.short(write_report(course, assignment))}`")
 
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def init(folder: Path) -> None:
     """Make an instructor's course in a new folder."""
-    from refcell.cli import printing
+    from refcell.cli import terminal
     from refcell.course.init import init_course
 
     course = init_course(folder)
-    printing.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
-    printing.say(f"Next: `{printing.cd(folder)}` and `refcell status`")
+    terminal.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
+    terminal.say(f"Next: `{terminal.cd(folder)}` and `refcell status`")
 
 
 @main.command()
@@ -68,7 +68,7 @@ def init(folder: Path) -> None:
 def build(chapters: tuple[str, ...], solved: Path | None) -> None:
     """Rebuild the notebooks from their sources and solutions."""
     from refcell.authoring.chapters import build_chapters
-    from refcell.cli import printing
+    from refcell.cli import terminal
     from refcell.exercises.content import CODEBOOK, nearest_content
     from refcell.notebook.template import build_self_study
 
@@ -77,4 +77,4 @@ def build(chapters: tuple[str, ...], solved: Path | None) -> None:
         raise RefcellError(f"Run this in a course folder: one that holds {CODEBOOK}.")
     homework = [] if chapters or solved else build_self_study(root)
     for path in [*homework, *build_chapters(root, list(chapters), solved)]:
-        printing.say(f"Built `{printing.short(path)}`")
+        terminal.say(f"Built `{terminal.short(path)}`")

@@ -1,29 +1,35 @@
 """The commands that run inside an instructor's course."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from refcell.cli.group import main
 from refcell.errors import RefcellError
 
+if TYPE_CHECKING:
+    from refcell.course.folder import Course
+
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def in_course(command: Callable[..., None]) -> Callable[..., None]:
-    """Passes the course that the working directory is in, and holds its lock."""
+    """Passes the course that the working directory is in, with its lock held and its log open."""
 
     @wraps(command)
     def run(**options: Any) -> None:
         from refcell.course.folder import Course
+        from refcell.course.log_file import logging_to_file
 
         course = Course.around(Path.cwd())
-        with course.locked():
+        with course.locked(), logging_to_file(course, command.__name__):
             command(course, **options)
 
     return run
@@ -32,46 +38,46 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
 @main.command()
 @click.argument("assignment")
 @in_course
-def release(course: Any, assignment: str) -> None:
+def release(course: Course, assignment: str) -> None:
     """Build the students' copy, for the exchange and as a zip.
 
     `refcell release chapters` zips the chapters, without any homework.
     """
-    from refcell.cli import printing
+    from refcell.cli import outcomes, terminal
 
     if assignment == "chapters":
         from refcell.authoring.handout import zip_chapters
 
         archive = course.handout(assignment)
         zip_chapters(course.root, archive)
-        printing.say(f"The chapters are in `{printing.short(archive)}`.")
+        terminal.say(f"The chapters are in `{terminal.short(archive)}`.")
         return
     from refcell.course.release import release
 
-    printing.released(course, assignment, release(course, assignment))
+    outcomes.released(course, release(course, assignment).released)
 
 
 @main.command()
 @click.argument("file", type=OLD_FILE)
 @in_course
-def roster(course: Any, file: Path) -> None:
+def roster(course: Course, file: Path) -> None:
     """Add students from a roster or an LMS gradebook."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.course.collecting.roster import import_roster
 
-    printing.enrolled(import_roster(course, file))
+    outcomes.enrolled(import_roster(course, file))
 
 
 @main.command()
 @click.argument("assignment")
 @click.argument("download", type=click.Path(exists=True, path_type=Path), required=False)
 @in_course
-def collect(course: Any, assignment: str, download: Path | None) -> None:
+def collect(course: Course, assignment: str, download: Path | None) -> None:
     """Collect from an LMS download, or else from the exchange."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.course.collecting.collect import collect
 
-    printing.collected(assignment, collect(course, assignment, download))
+    outcomes.collected(assignment, collect(course, assignment, download))
 
 
 @main.command()
@@ -80,41 +86,40 @@ def collect(course: Any, assignment: str, download: Path | None) -> None:
 @click.option("--force", is_flag=True, help="Execute every notebook again.")
 @click.option("--unconfined", is_flag=True, help="Let students' code reach all that you can.")
 @in_course
-def grade(course: Any, assignment: str, jobs: int | None, force: bool, unconfined: bool) -> None:
+def grade(course: Course, assignment: str, jobs: int | None, force: bool, unconfined: bool) -> None:
     """Grade what is new or changed, and write feedback."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes, terminal
     from refcell.course.batch import grade
     from refcell.reports.status import Progress
 
-    with printing.progress_bar("Grading") as progress:
+    with terminal.progress_bar("Grading") as progress:
         graded = grade(course, assignment, jobs, force, unconfined, progress)
-    printing.graded(course, assignment, graded)
-    printing.say(f"Next: {Progress(assignment, graded.standings).next_step}")
+    outcomes.graded(course, assignment, graded)
+    terminal.say(f"Next: {Progress(assignment, graded.grades).next_step}")
 
 
 @main.command()
 def status() -> None:
     """Say what is left to do, and the next command."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.course.folder import Course
-    from refcell.exercises.exercise_set import assignment_files
+    from refcell.exercises.content import assignment_files
     from refcell.reports.status import course_progress
 
     course = Course.around(Path.cwd())
-    printing.status(course_progress(course), list(assignment_files(course.root)))
+    outcomes.status(course_progress(course), list(assignment_files(course.root)))
 
 
 @main.command()
 @click.argument("assignment")
 @click.argument("students", nargs=-1, required=True)
 @in_course
-def accept(course: Any, assignment: str, students: tuple[str, ...]) -> None:
+def accept(course: Course, assignment: str, students: tuple[str, ...]) -> None:
     """Let the marks stand on submissions that you have reviewed."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.course.accept import accept
-    from refcell.grading.plan import GradingPlan
 
-    printing.settled(accept(GradingPlan.read(course, assignment), students))
+    outcomes.settled(accept(course, assignment, students))
 
 
 @main.command()
@@ -122,28 +127,27 @@ def accept(course: Any, assignment: str, students: tuple[str, ...]) -> None:
 @click.argument("student")
 @click.argument("when", nargs=-1, required=True, metavar="YYYY-MM-DD HH:MM")
 @in_course
-def late(course: Any, assignment: str, student: str, when: tuple[str, ...]) -> None:
+def late(course: Course, assignment: str, student: str, when: tuple[str, ...]) -> None:
     """Say when late work came in, if the download gave no time."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.course.accept import give_time
-    from refcell.grading.plan import GradingPlan
 
     try:
         moment = datetime.strptime(" ".join(when), "%Y-%m-%d %H:%M")
     except ValueError:
         raise RefcellError("Write the time as in 2027-02-03 22:15, on a 24-hour clock.") from None
-    printing.settled(give_time(GradingPlan.read(course, assignment), student, moment))
+    outcomes.settled(give_time(course, assignment, student, moment))
 
 
 @main.command()
 @click.argument("assignment")
 @in_course
-def report(course: Any, assignment: str) -> None:
+def report(course: Course, assignment: str) -> None:
     """Write the class report: scores, mistakes, what to reteach."""
-    from refcell.cli import printing
+    from refcell.cli import terminal
     from refcell.reports.report import write_report
 
-    printing.say(f"Class report: `{printing.short(write_report(course, assignment))}`")
+    terminal.say(f"Class report: `{terminal.short(write_report(course, assignment))}`")
 
 
 @main.command()
@@ -153,22 +157,22 @@ def report(course: Any, assignment: str) -> None:
 @click.option("--column", help="The gradebook's column, if its title is not the assignment's.")
 @in_course
 def export(
-    course: Any, assignment: str, to: Path, gradebook: Path | None, column: str | None
+    course: Course, assignment: str, to: Path, gradebook: Path | None, column: str | None
 ) -> None:
     """Write the grades, as a plain CSV or into an LMS gradebook."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.reports.export import export
 
-    printing.exported(export(course, assignment, to, gradebook, column))
+    outcomes.exported(export(course, assignment, to, gradebook, column))
 
 
 @main.command("return")
 @click.argument("assignment")
 @click.option("--to", type=NEW_FILE, help="Put all the feedback in this zip.")
 @in_course
-def return_feedback(course: Any, assignment: str, to: Path | None) -> None:
+def return_feedback(course: Course, assignment: str, to: Path | None) -> None:
     """Send feedback back, through the exchange or as a zip."""
-    from refcell.cli import printing
+    from refcell.cli import outcomes
     from refcell.reports.handback import hand_back
 
-    printing.returned(hand_back(course, assignment, to))
+    outcomes.returned(hand_back(course, assignment, to))

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 from refcell.authoring.copy import copy_content
-from refcell.cli import printing
+from refcell.cli import terminal
 from refcell.course.folder import Course
-from refcell.course.nbgrader_config import put_scripts_on_path
 from refcell.course.settings import SETTINGS_FILE
 from refcell.exercises.content import CODEBOOK, bundled_content
+from refcell.gradebook.nbgrader_access import put_scripts_on_path
 
 READERS_FOLDER = "refcell-course"
 
@@ -21,11 +21,11 @@ def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
         named = None  # `refcell lab hw-cats`, by analogy with the other commands
     folder = (named or usual).resolve()
     if (folder / SETTINGS_FILE).is_file():
-        printing.say("Formgrader and the Assignments tab are under JupyterLab's Nbgrader menu.")
+        terminal.say("Formgrader and the Assignments tab are under JupyterLab's Nbgrader menu.")
         options = []
     else:
         copy_content(folder)
-        printing.say(f"Your copy of the course is in `{printing.short(folder)}`.")
+        terminal.say(f"Your copy of the course is in `{terminal.short(folder)}`.")
         first = min((folder / "notebooks").glob("*.ipynb")).relative_to(folder)
         options = [f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]
     if sys.platform != "win32" and os.geteuid() == 0:

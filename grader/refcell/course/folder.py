@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from refcell.course.replacing import recover_folders
 from refcell.course.settings import SETTINGS_FILE, Settings, read_settings
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook.students import GradebookStore
+from refcell.exercises.content import assignment_files
+from refcell.gradebook.store import GradebookStore
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ class Course:
     def gradebook(self) -> Path:
         return self.root / "gradebook.db"
 
+    @property
+    def log(self) -> Path:
+        return self.root / "refcell.log"
+
     def open_gradebook(self) -> AbstractContextManager[GradebookStore]:
         return GradebookStore.open(self.gradebook)
 
@@ -54,7 +58,7 @@ class Course:
         return self.root / "handouts" / f"{name}.zip"
 
     def submitted(self, assignment: str, student: str) -> Path:
-        return self.root / "submitted" / student / assignment
+        return self.root.joinpath("submitted", student, assignment)
 
     def autograded(self, assignment: str, student: str) -> Path:
         return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
@@ -64,7 +68,7 @@ class Course:
 
     def records(self, assignment: str, student: str) -> Path:
         """What refcell keeps about a submission. Nothing that a student sends is put here."""
-        return self.root / "records" / student / assignment
+        return self.root.joinpath("records", student, assignment)
 
     def released(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("release/[!.]*/assignment.json"))
@@ -72,25 +76,28 @@ class Course:
     def require_released(self, assignment: str) -> None:
         if assignment in self.released():
             return
-        from refcell.exercises.exercise_set import assignment_files  # brings in pandas
-
         if assignment not in (declared := assignment_files(self.root)):
             raise unknown("assignment", assignment, declared)
         raise RefcellError(f"{assignment} is not released yet. Run `refcell release {assignment}`.")
 
     def submitters(self, assignment: str) -> list[str]:
-        folders = self.root.glob(f"submitted/[!.]*/{assignment}/")
-        return sorted(folder.parent.name for folder in folders)
+        """The students who have a folder of work on the assignment, in order of id."""
+        students = (folder.name for folder in self.root.glob("submitted/[!.]*"))
+        return sorted(each for each in students if self.submitted(assignment, each).is_dir())
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps a second command from changing the course at the same time."""
+        """Keeps any other command from changing the course, and mends what a killed one left."""
+        from filelock import FileLock, Timeout  # slow to import, and `status` takes no lock
+
         lock = FileLock(self.root / ".refcell.lock")
         try:
             lock.acquire(timeout=3)  # the workers of a killed grader take a moment to go
         except Timeout:
             raise RefcellError("Another refcell command is at work in this course.") from None
         try:
+            recover_folders(self.root / "release")
+            recover_folders(self.root / "source")
             yield
         finally:
             lock.release()

@@ -1,147 +1,75 @@
-"""Where each student stands on an assignment: the one source for exports, reports and feedback."""
+"""Works out each student's grade: the one source for exports, reports and feedback."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from typing import Any
+from dataclasses import replace
 
-from refcell.answers.verdict import Verdict
-from refcell.course.folder import Course
-from refcell.course.lateness import Lateness, lateness, read_extensions
-from refcell.gradebook.store import (
-    Entry,
-    auto_points,
-    open_gradebook,
-    read_due,
-    read_entries,
-)
-from refcell.grading.freshness import is_current, stamp_of
-from refcell.grading.plan import GradingPlan
+from refcell.course.assignment import CourseAssignment
+from refcell.course.lateness import Deadlines, Lateness
+from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
+from refcell.gradebook.student_grade import Mark, StudentGrade
+from refcell.grading.acceptance import unaccepted
+from refcell.grading.outline import Outline
+from refcell.grading.result import Result
+from refcell.wording.message import Message, message
+
+_NOTHING_TYPED = TypedMark()
 
 
-@dataclass(frozen=True)
-class Mark:
-    number: int  # as the students saw it, whatever has been dropped since
-    title: str
-    written: bool
-    reread: str
-    max_points: float
-    points: float | None = None
-    verdict: Verdict | None = None
-    comment: str = ""
-
-
-@dataclass(frozen=True)
-class StudentGrade:
-    student_id: str
-    first_name: str
-    last_name: str
-    email: str
-    lms_user_id: str
-    status: str  # graded, needs-review, failed or missing
-    marks: dict[str, Mark]
-    pending: bool = False  # submitted, but new or changed since it was graded
-    auto_score: float | None = None
-    late_penalty: float = 0.0
-    submitted_at: datetime | None = None
-    reviews: list[str] = field(default_factory=list)
-    repairs: list[str] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)  # for the instructor; they hold nothing up
-
-    @property
-    def auto_max(self) -> float:
-        return sum(mark.max_points for mark in self.marks.values() if not mark.written)
-
-    @property
-    def max_score(self) -> float:
-        return sum(mark.max_points for mark in self.marks.values())
-
-    @property
-    def unmarked(self) -> list[str]:
-        if self.pending or self.status in ("missing", "failed"):
-            return []
-        return [part for part, mark in self.marks.items() if mark.points is None]
-
-    @property
-    def score_so_far(self) -> float:
-        earned = sum(mark.points or 0 for mark in self.marks.values())
-        return round(max(0, earned - self.late_penalty), 4)
-
-    @property
-    def score(self) -> float | None:
-        """None until it is final, so that no unfinished total passes for a grade."""
-        return self.score_so_far if self.status == "graded" and not self.unmarked else None
-
-    @property
-    def notes(self) -> list[str]:
-        waiting = [f"Not marked yet: {', '.join(self.unmarked)}."] if self.unmarked else []
-        return [*self.reviews, *waiting, *self.remarks, *self.repairs]
-
-
-def standings(course: Course, assignment: str) -> list[StudentGrade]:
-    return standings_of(GradingPlan.read(course, assignment))
-
-
-def standings_of(plan: GradingPlan, only: str | None = None) -> list[StudentGrade]:
-    with open_gradebook(plan.course) as book:
-        query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
-        people = {row[0]: [value or "" for value in row] for row in book.execute(query)}
-        entries = read_entries(book, plan.name, only)
-        due = read_due(book, plan.name)
-    submitted = set(plan.course.submitters(plan.name))
-    users = defaultdict(list)
-    for student in sorted(submitted & entries.keys()):
-        if result := entries[student].result:
-            users[result.student].append(student)
-    extensions = read_extensions(plan)
-    found = []
+def student_grades(assignment: CourseAssignment, only: str | None = None) -> list[StudentGrade]:
+    """Everyone whom the course knows of, in order of id; or just the student `only`."""
+    with assignment.open_gradebook() as book:
+        people, stored = book.students(), book.submissions(assignment.name, only)
+        deadlines = Deadlines(assignment, book.due(assignment.name))
+    submitted = set(assignment.course.submitters(assignment.name))
+    sharing = defaultdict(list)  # the students whose notebooks give each id
+    for student in sorted(submitted & stored.keys()):
+        if result := stored[student].result:
+            sharing[result.student].append(student)
+    outline, grades = assignment.outline, []
     for student in [only] if only else sorted(people.keys() | submitted):
-        person, entry = people.get(student, [student, "", "", "", ""]), entries.get(student)
+        person = people.get(student) or StudentRow(student)
+        submission = stored.get(student) or StoredSubmission()
+        result = submission.result
         if student not in submitted:
-            found.append(_standing(person, "missing", _marks(plan, None)))
-            continue
-        late = lateness(plan, student, due, entry.extension if entry else timedelta(), extensions)
-        found.append(_submitted(plan, person, entry, late, users))
-    return found
+            grade = StudentGrade(*person, "missing", _blank_marks(outline))
+        elif not result or not assignment.is_current(student, result):
+            code = "review.changed" if result else "review.not-graded"
+            reviews, marks = [message(code, assignment=assignment.name)], _blank_marks(outline)
+            grade = StudentGrade(*person, "needs-review", marks, pending=True, reviews=reviews)
+        else:
+            late = deadlines.lateness(student, submission.extension)
+            grade = judged_grade(outline, person, submission, late)
+            if outline.personal and (remark := _id_remark(student, result, sharing)):
+                grade = replace(grade, remarks=[*grade.remarks, remark])
+        grades.append(grade)
+    return grades
 
 
-def _standing(person: list[str], status: str, marks: dict[str, Mark], **rest: Any) -> StudentGrade:
-    student_id, first_name, last_name, email, lms_user_id = person
-    return StudentGrade(
-        student_id, first_name, last_name, email, lms_user_id, status, marks, **rest
-    )
-
-
-def _submitted(
-    plan: GradingPlan,
-    person: list[str],
-    entry: Entry | None,
-    late: Lateness,
-    users: dict[str, list[str]],
+def judged_grade(
+    outline: Outline, person: StudentRow, stored: StoredSubmission, late: Lateness
 ) -> StudentGrade:
-    result = entry and entry.result
-    if not result or not is_current(plan, result, stamp_of(plan, person[0])):
-        what = "Changed since it was graded" if result else "Not graded yet"
-        reviews = [f"{what}: run `refcell grade {plan.name}`."]
-        return _standing(person, "needs-review", _marks(plan, None), pending=True, reviews=reviews)
-    concerns = filter(None, [*result.concerns, late.review])
-    reviews = [concern for concern in concerns if concern not in result.accepted]
-    remarks = [*filter(None, [late.note]), *result.set_aside]
-    if late.review in result.accepted and not late.penalty:
-        remarks.append("Accepted with no late penalty.")
-    if plan.paper.personal and not result.failure:
-        others = [other for other in users[result.student][:6] if other != person[0]]
-        if not result.student:
-            remarks.append("The notebook's student id is empty.")
-        elif others:
-            remarks.append(f"Its id, `{result.student}`, is also used by {', '.join(others)}.")
-    marks = _marks(plan, entry)
-    auto = [auto_points(plan, result, part) for part, mark in marks.items() if not mark.written]
-    return _standing(
-        person,
-        "failed" if result.failure in reviews else "needs-review" if reviews else "graded",
+    """The grade of a submission whose result is current."""
+    result = stored.result
+    assert result
+    reviews = unaccepted([*result.concerns, *filter(None, [late.review])], stored.accepted)
+    failed = any(failure in reviews for failure in result.failures)
+    remarks = [*filter(None, [late.remark]), *stored.set_aside]
+    if late.review and late.review not in reviews and not late.penalty:
+        remarks.append(message("late.waived"))
+    marks, auto_score = {}, 0.0
+    for name, part in outline.parts.items():
+        judged, typed = result.parts[name], stored.typed.get(name, _NOTHING_TYPED)
+        automatic = judged.points(part.points)
+        auto_score += 0 if part.written else automatic or 0
+        if automatic is None and result.failures and not failed:
+            automatic = 0  # accepting a failure gives nothing for the parts left unmarked
+        about = part.number, part.title, part.written, part.reread, part.points
+        marks[name] = Mark(*about, typed.total(automatic), judged.verdict, typed.comment or "")
+    return StudentGrade(
+        *person,
+        "failed" if failed else "needs-review" if reviews else "graded",
         marks,
-        auto_score=None if result.failure else round(sum(points or 0 for points in auto), 4),
+        auto_score=None if result.failures else round(auto_score, 4),
         late_penalty=late.penalty,
         submitted_at=late.submitted_at,
         reviews=reviews,
@@ -150,19 +78,17 @@ def _submitted(
     )
 
 
-def _marks(plan: GradingPlan, entry: Entry | None) -> dict[str, Mark]:
-    marks = {}
-    for part, question in plan.paper.questions.items():
-        number = list(plan.released.questions).index(part) + 1
-        about = number, question.title, question.written, plan.exercise_set.exercises[part].reread
-        if not entry or not entry.result:
-            marks[part] = Mark(*about, question.points)
-            continue
-        points = entry.manual.get(part, auto_points(plan, entry.result, part))
-        if points is None and entry.result.failure in entry.result.accepted:
-            points = 0
-        if points is not None:
-            points += entry.extra.get(part, 0)
-        verdict = entry.result.parts[part].verdict
-        marks[part] = Mark(*about, question.points, points, verdict, entry.comments.get(part, ""))
-    return marks
+def _blank_marks(outline: Outline) -> dict[str, Mark]:
+    return {
+        name: Mark(part.number, part.title, part.written, part.reread, part.points)
+        for name, part in outline.parts.items()
+    }
+
+
+def _id_remark(student: str, result: Result, sharing: dict[str, list[str]]) -> Message | None:
+    if result.failures:
+        return None
+    if not result.student:
+        return message("remark.id-empty")
+    others = [other for other in sharing[result.student][:6] if other != student]
+    return message("remark.id-shared", student=result.student, others=others) if others else None

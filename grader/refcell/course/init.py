@@ -8,11 +8,12 @@ from tzlocal import get_localzone_name
 from refcell.authoring.copy import copy_content
 from refcell.course.folder import Course
 from refcell.course.settings import SETTINGS_FILE
-from refcell.course.source import paper_for, write_source
+from refcell.course.source import next_release, write_source
 from refcell.errors import RefcellError
-from refcell.exercises.exercise_set import assignment_files, read_assignment
-from refcell.gradebook.register import connect
-from refcell.reports.templating import TEMPLATES
+from refcell.exercises.content import assignment_files
+from refcell.exercises.exercise_set import read_assignment
+from refcell.feedback.templating import template
+from refcell.gradebook.register import create_gradebook
 from refcell.sandbox.limits import Limits
 
 _NBGRADER_CONFIG = """\
@@ -28,7 +29,7 @@ def init_course(folder: Path, name: str | None = None) -> Course:
     if root.is_file() or (root.exists() and any(root.glob("[!.]*"))):
         raise RefcellError(f"{folder} already holds something. Name a new or empty folder.")
     copy_content(root)
-    settings = TEMPLATES.get_template(SETTINGS_FILE).render(
+    settings = template(__package__, SETTINGS_FILE).render(
         course=name or re.sub(r"[^\w.-]+", "-", root.name).strip("-") or "course",
         timezone=get_localzone_name() or "UTC",
         limits=Limits().model_dump(),
@@ -39,8 +40,8 @@ def init_course(folder: Path, name: str | None = None) -> Course:
     root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
     course.exchange.mkdir()
     course.exchange.chmod(0o777)  # as nbgrader insists
-    connect(course).close()
+    create_gradebook(course.gradebook, course.settings.course)
     for assignment in assignment_files(root):
         exercise_set = read_assignment(root, assignment)
-        write_source(course, paper_for(course, exercise_set), exercise_set)
+        write_source(course, next_release(course, exercise_set), exercise_set)
     return course

@@ -1,16 +1,15 @@
 """nbgrader's settings for a course. The course's own nbgrader_config.py is one call to this."""
 
 import glob
-import os
 import sys
-import sysconfig
 from pathlib import Path
 from typing import Any
 
-from traitlets.config import Config
+from traitlets.config import Application, Config
 
 from refcell.course.folder import Course
-from refcell.errors import RefcellError
+from refcell.errors import RefcellError, log
+from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 
 HAS_EXCHANGE = sys.platform != "win32"  # nbgrader refuses to use it there
 _HOOKS = "refcell.course.nbgrader_hooks"
@@ -21,6 +20,7 @@ def course_config(course: Course) -> Config:
     c = Config()
     c.CourseDirectory.root = str(course.root)
     c.CourseDirectory.course_id = course.settings.course
+    c.CourseDirectory.db_url = database_url(course.gradebook)
     c.Exchange.root = str(course.exchange)
     c.ClearSolutions.code_stub = {"python": ""}
     c.ClearSolutions.text_stub = ""
@@ -33,7 +33,24 @@ def course_config(course: Course) -> Config:
 
 
 def configure(c: Config, config_file: str) -> None:
-    c.merge(course_config(Course.around(Path(config_file).parent)))
+    """Adds the course's settings to `c`.
+
+    nbgrader carries on past an error in its configuration, and would then grade with none of
+    these settings. So one of its own commands is stopped here, but Jupyter's server is not.
+    """
+    app = Application.instance() if Application.initialized() else None
+    is_command = type(app).__module__.startswith("nbgrader.")
+    try:
+        course = Course.around(Path(config_file).parent)
+        c.merge(course_config(course))
+        require_usable_path(course.root)
+        if course.gradebook.exists():
+            with course.open_gradebook():  # refuses one from a newer release
+                pass
+    except RefcellError as error:
+        if is_command:
+            sys.exit(f"Error: {error}")
+        (app.log if app else log).error("%s", error)
 
 
 def require_usable_path(folder: Path) -> None:
@@ -43,13 +60,6 @@ def require_usable_path(folder: Path) -> None:
             f"nbgrader cannot use {folder}, since it reads the [, * or ? in that path as a "
             "pattern. Rename the folder."
         )
-
-
-def put_scripts_on_path() -> None:
-    """nbgrader runs `alembic` by name, which fails in an environment that is not activated."""
-    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
-    if scripts not in path.split(os.pathsep):
-        os.environ["PATH"] = os.pathsep.join([scripts, path])
 
 
 def exchange_step(step: Any, config: Config) -> Any:

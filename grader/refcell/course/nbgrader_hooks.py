@@ -6,15 +6,17 @@ from typing import Any
 
 from nbconvert.exporters import Exporter
 
-from refcell.course.batch import keep_registered, refresh_grades, tasks_for
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch import keep_registered, refresh_grades
 from refcell.course.confinement import readable_by_students
 from refcell.course.folder import Course
-from refcell.course.worker import grade_one
+from refcell.course.log_file import logging_to_file
+from refcell.course.tasks import tasks_for
+from refcell.course.worker import Worker
 from refcell.errors import RefcellError
-from refcell.gradebook.store import open_gradebook, save_result
-from refcell.grading.intake import NBGRADER_FILES
-from refcell.grading.plan import GradingPlan
-from refcell.sandbox.launcher import Launcher
+from refcell.grading.submitted_files import NBGRADER_FILES
+from refcell.sandbox.launcher import launcher
+from refcell.wording.message import sentences
 
 
 def expect_one_notebook(notebooks: list[str], **_: Any) -> None:
@@ -28,37 +30,41 @@ class _Step(Exporter):
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         course = Course.around(Path(self.config.CourseDirectory.root))
-        plan = GradingPlan.read(course, resources["nbgrader"]["assignment"])
-        made = self.make(plan, resources["nbgrader"]["student"], Path(filename))
+        assignment = CourseAssignment(course, resources["nbgrader"]["assignment"])
+        with logging_to_file(course, assignment.name):
+            made = self.make(assignment, resources["nbgrader"]["student"], Path(filename))
         return made.read_text(encoding="utf-8"), {**resources, "output_extension": made.suffix}
 
-    def make(self, plan: GradingPlan, student: str, source: Path) -> Path:
+    def make(self, assignment: CourseAssignment, student: str, source: Path) -> Path:
         raise NotImplementedError
 
 
 class Grader(_Step):
-    def make(self, plan: GradingPlan, student: str, source: Path) -> Path:
-        course = plan.course
-        graded = course.autograded(plan.name, student)
+    def make(self, assignment: CourseAssignment, student: str, source: Path) -> Path:
+        course, name = assignment.course, assignment.name
+        graded = course.autograded(name, student)
         if source == graded:
             return graded  # nbgrader passes twice: from submitted/, then over its own output
         # It has copied the student's other files here, where Formgrader would serve them as pages.
         for path in graded.parent.glob("*"):
             if path.name not in NBGRADER_FILES:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
-        keep_registered(plan)
-        forced = bool(self.config.BaseConverter.get("force"))
-        for task in tasks_for(plan, [student], forced):
-            result = grade_one(plan, task, Launcher(readable_by_students(course), None))
-            with open_gradebook(course) as book:
-                save_result(book, plan, student, result)
-        refresh_grades(plan, student)
+        keep_registered(assignment)
+        for task in tasks_for(assignment, bool(self.config.BaseConverter.get("force")), student):
+            with launcher(readable_by_students(course), fork=False) as kernels:
+                result = Worker(assignment, kernels).do(task)
+            with assignment.open_gradebook() as book:
+                book.save_result(name, student, result, assignment.outline)
+                changes = [change.message for change in book.unreported_changes(name, student)]
+            for note in [*changes, *result.kept]:
+                self.log.warning("%s: %s", student, note)
+        refresh_grades(assignment, student)
         return graded
 
 
 class Feedback(_Step):
-    def make(self, plan: GradingPlan, student: str, source: Path) -> Path:
-        (standing,) = refresh_grades(plan, student)
-        if standing.pending or standing.status == "missing":
-            raise RefcellError(f"{student} has no graded submission. {' '.join(standing.reviews)}")
-        return plan.course.feedback(plan.name, student)
+    def make(self, assignment: CourseAssignment, student: str, source: Path) -> Path:
+        (grade,) = refresh_grades(assignment, student)
+        if not grade.is_judged:
+            raise RefcellError(f"{student} has no graded submission. {sentences(grade.reviews)}")
+        return assignment.course.feedback(assignment.name, student)

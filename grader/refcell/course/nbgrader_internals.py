@@ -1,6 +1,5 @@
 """Every use of nbgrader beyond its documented interface. Check this file when nbgrader changes."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,9 +14,7 @@ from nbgrader.utils import notebook_hash
 
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import course_config, exchange_step, require_usable_path
-from refcell.errors import RefcellError
-
-log = logging.getLogger("refcell")
+from refcell.errors import RefcellError, log
 
 
 @dataclass(frozen=True)

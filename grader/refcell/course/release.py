@@ -1,7 +1,6 @@
 """Builds the students' copy of an assignment, and hands it to the exchange."""
 
 import re
-from pathlib import Path
 
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseAssignment
@@ -11,27 +10,36 @@ from refcell.answers.verdict import Status
 from refcell.authoring.handout import write_homework_files, zip_folder
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
+from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
+from refcell.course.replacing import replacing
 from refcell.course.settings import SETTINGS_FILE
-from refcell.course.source import paper_for, replacing, write_source
+from refcell.course.source import next_release, write_source
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
-from refcell.gradebook.register import checksummed, register
-from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.formats import stored_format
+from refcell.gradebook.register import checksummed, create_gradebook, register
+from refcell.grading.plan import GradingPlan
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, FORMAT, ReleasedAssignment
 from refcell.notebook.template import dumps, homework_notebook
 
 
-def release(course: Course, assignment: str) -> Path:
-    """Returns the zip for an LMS. A failure leaves any earlier release as it was."""
+def release(course: Course, assignment: str) -> GradingPlan:
+    """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading.
+
+    A failure leaves any earlier release as it was.
+    """
+    create_gradebook(course.gradebook, course.settings.course)
+    stored_format(course.release(assignment) / ASSIGNMENT_FILE, FORMAT)
     exercise_set = read_assignment(course.root, assignment)
-    paper = paper_for(course, exercise_set)
-    _try_out(paper, exercise_set)
+    released = next_release(course, exercise_set)
+    _try_out(released, exercise_set)
     in_use = assignment in course.released() and course.submitters(assignment)
     if (
         in_use
-        and ReleasedAssignment.read(course.release(assignment)).draw_digest != paper.draw_digest
+        and ReleasedAssignment.read(course.release(assignment)).draw_digest != released.draw_digest
     ):
         raise RefcellError(
             f"This release would change the students' numbers for {assignment}, and some have "
@@ -39,45 +47,44 @@ def release(course: Course, assignment: str) -> Path:
             "quantities, or copy the assignment's file under a new name and release that."
         )
     if not in_use:
-        _require_earlier_parts(course, paper, exercise_set)
+        _require_earlier_parts(course, released, exercise_set)
     with replacing(course.release(assignment)) as folder:
-        write_homework_files(folder, paper, exercise_set)
-        (folder / f"{assignment}.ipynb").write_text(dumps(checksummed(homework_notebook(paper))))
-        write_source(course, paper, exercise_set)
-        register(course, paper)
-    archive = course.handout(assignment)
-    zip_folder(course.release(assignment), archive)
+        write_homework_files(folder, released, exercise_set)
+        (folder / f"{assignment}.ipynb").write_text(dumps(checksummed(homework_notebook(released))))
+        write_source(course, released, exercise_set)
+        register(course.gradebook, course.settings.course, released)
+    zip_folder(course.release(assignment), course.handout(assignment))
     if HAS_EXCHANGE:
         _send(course, assignment)
-    return archive
+    return CourseAssignment(course, assignment).plan  # which also saves its outline
 
 
 def _require_earlier_parts(
-    course: Course, paper: ReleasedAssignment, exercise_set: ExerciseSet
+    course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet
 ) -> None:
-    for part in paper.questions:
+    for part in released.questions:
         for earlier in parameters(exercise_set.exercises[part].solve):
-            if earlier in exercise_set.exercises and earlier not in paper.questions:
+            if earlier in exercise_set.exercises and earlier not in released.questions:
                 raise RefcellError(
                     f"{course.root / SETTINGS_FILE}: {part} builds on {earlier}, which is dropped. "
                     f"Drop both, or keep {earlier} with 0 points."
                 )
 
 
-def _try_out(paper: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
+def _try_out(released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
     """Each reference solution must run, and pass its own check."""
-    for question in paper.questions.values():
+    for question in released.questions.values():
         prose = re.sub(r"\$[^$]*\$|`[^`]*`", "", question.prompt)  # maths and code have braces too
-        for name in set(re.findall(r"\{(\w+)\}", prose)) - paper.assignment.quantities.keys():
-            problem = unknown("quantity", name, paper.assignment.quantities)
+        for name in set(re.findall(r"\{(\w+)\}", prose)) - released.assignment.quantities.keys():
+            problem = unknown("quantity", name, released.assignment.quantities)
             raise RefcellError(f"{exercise_set.path}, exercise {question.id}: {problem}")
     for student in ("trial-1", "trial-2"):
         try:
-            key = Key(exercise_set, paper.draw(student))
+            key = Key(exercise_set, released.draw(student))
         except RefcellError as error:
             raise RefcellError(f"{exercise_set.path}: {error}") from None
         checker = Checker(key)
-        for part, question in paper.questions.items():
+        for part, question in released.questions.items():
             answer = key.answer(part)
             if not question.written:
                 verdict = checker.judge(part, {part: capture(answer)})

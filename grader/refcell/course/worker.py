@@ -1,75 +1,67 @@
-"""Grades one submission, without touching the gradebook."""
+"""Grades one of a course's submissions and writes its files, without touching the gradebook."""
 
-import gc
 import json
-import os
-import signal
-import threading
 from dataclasses import dataclass
-from multiprocessing import parent_process
 
-from refcell.course.folder import Course
-from refcell.errors import RefcellError
+from refcell.course.assignment import CourseAssignment
+from refcell.course.feedback_files import write_feedback
+from refcell.course.grades import judged_grade
+from refcell.course.log_file import logging_to_file
+from refcell.course.tasks import Task
+from refcell.errors import RefcellError, log
+from refcell.feedback.marked_notebook import formgrader_notebook
 from refcell.files import write_atomically
-from refcell.grading.freshness import ran_as_it_would_now
-from refcell.grading.judging import judge_run
-from refcell.grading.plan import GradingPlan
 from refcell.grading.record_run import failed_run
-from refcell.grading.result import Result
-from refcell.grading.run import Run, read_run, write_run
-from refcell.grading.runner import run_submission
-from refcell.reports.marked_notebook import formgrader_notebook
+from refcell.grading.result import Inputs, Result
+from refcell.grading.run import Run
+from refcell.grading.submission import grade_submission, judge_run
 from refcell.sandbox.launcher import Launcher
+from refcell.wording.message import message
 
 
 @dataclass(frozen=True)
-class Task:
-    student: str
-    stamp: str
-    execute: bool  # False when the stored evidence only has to be judged again
-    earlier: Result | None
+class Worker:
+    assignment: CourseAssignment
+    kernels: Launcher
 
+    def do(self, task: Task) -> Result:
+        """An unexpected error fails this submission alone, which the next `grade` tries again."""
+        plan = self.assignment.plan
+        with logging_to_file(self.assignment.course, f"{plan.name}, {task.student.id}"):
+            try:
+                return self._write_pages(task, *self._grade(task))
+            except RefcellError:
+                raise  # about the course or the machine, so it would stop every submission
+            except Exception as error:
+                log.exception("It could not be graded.")
+                inputs = Inputs(files=task.files, release=plan.outline.release)
+                run = failed_run(plan, inputs, [message("failure.grader", detail=repr(error))])
+                self.assignment.write_run(task.student.id, run)
+                return self._write_pages(task, run, judge_run(plan, run, task.stored.result))
 
-def grade_one(plan: GradingPlan, task: Task, launcher: Launcher) -> Result:
-    place = plan.course, plan.name, task.student
-    run, earlier = None if task.execute else read_run(*place), task.earlier
-    try:
-        if run is None or not ran_as_it_would_now(plan, run, task.stamp):
-            run, earlier = run_submission(plan, task.student, task.stamp, launcher), None
-            write_run(*place, run)
-        return _judge(plan, task.student, run, earlier)
-    except RefcellError:
-        raise  # about the course or the machine, so it would stop every submission
-    except Exception as error:
-        run = failed_run(plan, task.stamp, f"refcell could not grade it: {error!r}.")
-        write_run(*place, run)
-        return _judge(plan, task.student, run, None).model_copy(update={"retry": True})
+    def _grade(self, task: Task) -> tuple[Run, Result]:
+        assignment, student, earlier = self.assignment, task.student.id, task.stored.result
+        run = None if task.execute else assignment.read_run(student)
+        if run and earlier and run.inputs == earlier.inputs:
+            return run, judge_run(assignment.plan, run, earlier, same_run=True)
+        run, result = grade_submission(
+            assignment.plan,
+            assignment.submitted(student),
+            self.kernels,
+            student=student,
+            earlier=earlier,
+            files=task.files,
+        )
+        assignment.write_run(student, run)
+        return run, result
 
-
-def _judge(plan: GradingPlan, student: str, run: Run, earlier: Result | None) -> Result:
-    result = judge_run(plan, run, earlier)
-    notebook = json.dumps(formgrader_notebook(plan, run, result))
-    write_atomically(plan.course.autograded(plan.name, student), notebook)
-    return result
-
-
-_context: tuple[GradingPlan, Launcher]
-
-
-def start_worker(course: Course, assignment: str, launcher: Launcher) -> None:
-    global _context
-    _context = GradingPlan.read(course, assignment), launcher
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
-    gc.freeze()  # or each full collection would walk, and copy, all that the libraries hold
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-
-
-def _die_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def work(task: Task) -> tuple[str, Result]:
-    plan, launcher = _context
-    return task.student, grade_one(plan, task, launcher)
+    def _write_pages(self, task: Task, run: Run, result: Result) -> Result:
+        """Writes Formgrader's notebook and the feedback, as they will be once `result` is saved."""
+        assignment = self.assignment
+        result = Result.model_validate_json(result.model_dump_json())  # as it will be read back
+        notebook = json.dumps(formgrader_notebook(assignment.plan, run, result))
+        write_atomically(assignment.course.autograded(assignment.name, task.student.id), notebook)
+        stored = task.stored.with_result(result)
+        grade = judged_grade(assignment.outline, task.student, stored, task.late)
+        write_feedback(assignment, grade, result, run)
+        return result

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeSubmit
 
+from refcell.course.assignment import CourseAssignment
 from refcell.course.collecting.collect import collect
 from refcell.course.folder import Course
 from refcell.course.init import init_course
@@ -16,7 +17,6 @@ from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content
 from refcell.exercises.exercise_set import read_assignment
 from refcell.files import write_atomically
-from refcell.grading.plan import GradingPlan
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
 
 
@@ -39,7 +39,7 @@ def submit_class(
     size: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    plan = GradingPlan.read(course, assignment)
+    plan = CourseAssignment(course, assignment).plan
     for done, student in enumerate(simulate_class(plan.exercise_set, size, plan.released.draw), 1):
         typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}
         submit(course, assignment, student.id, homework_notebook(plan.released, typed))

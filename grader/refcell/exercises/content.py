@@ -28,3 +28,9 @@ def bundled_content() -> Path:
             if file.match(f"share/refcell/{CODEBOOK}"):
                 return Path(file.locate()).resolve().parents[1]
     raise RefcellError(f"Cannot find {CODEBOOK}. Keep the notebook in the folder that it came in.")
+
+
+def assignment_files(root: Path) -> dict[str, Path]:
+    """Assignment names (`hw-cats`) and their files (`hw_cats.py`)."""
+    files = sorted((root / "solutions" / "homework").glob("[!_.]*.py"))
+    return {file.stem.replace("_", "-"): file for file in files}

@@ -9,6 +9,7 @@ from typing import Any
 
 from refcell.answers.kinds import Kind
 from refcell.errors import RefcellError, unknown
+from refcell.exercises.content import assignment_files
 from refcell.exercises.data import dataset_names
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.draw import Assignment
@@ -32,12 +33,6 @@ class ExerciseSet:
 
 def chapter_files(root: Path) -> list[Path]:
     return sorted((root / "solutions").glob("[!_.]*.py"))
-
-
-def assignment_files(root: Path) -> dict[str, Path]:
-    """Assignment names (`hw-cats`) and their files (`hw_cats.py`)."""
-    files = sorted((root / "solutions" / "homework").glob("[!_.]*.py"))
-    return {file.stem.replace("_", "-"): file for file in files}
 
 
 def read_chapter(root: Path, path: Path) -> ExerciseSet:

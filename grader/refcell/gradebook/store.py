@@ -1,206 +1,400 @@
-"""Reads and writes submissions in nbgrader's SQLite gradebook, each in one transaction.
+"""Reads and writes nbgrader's SQLite gradebook. Every change is one transaction.
 
 nbgrader's own classes take seconds to import and commit after every cell, so these are plain
-queries on its tables. One more table, which nbgrader ignores, holds the verdicts.
+queries on its tables. Formgrader may be using the same file at the same time.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from math import isfinite
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from refcell.answers.verdict import Status
-from refcell.course.folder import Course
-from refcell.errors import RefcellError
-from refcell.grading.plan import GradingPlan
-from refcell.grading.result import Result
+from pydantic import TypeAdapter
+
+from refcell.errors import RefcellError, unknown
+from refcell.formats import refuse_newer
+from refcell.gradebook import schema
+from refcell.gradebook.history import Cause, MarkChange, ScoreChange, score_changes, why_regraded
+from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
+from refcell.grading.acceptance import unaccepted
+from refcell.grading.outline import Outline
+from refcell.grading.result import RESULT_FORMAT, Result
+from refcell.wording.message import Message
 
 _SUBMISSIONS = """
     submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
     JOIN assignment a ON a.id = s.assignment_id AND a.name = :assignment"""
-_ADDITIONS = """
-    CREATE TABLE IF NOT EXISTS refcell_result (notebook_id TEXT PRIMARY KEY, result TEXT);
-    CREATE INDEX IF NOT EXISTS refcell_grade_notebook ON grade (notebook_id);
-    CREATE INDEX IF NOT EXISTS refcell_comment_notebook ON comment (notebook_id);
-    CREATE INDEX IF NOT EXISTS refcell_submission ON submitted_notebook (assignment_id);"""
 _CELLS = """
     base_cell c JOIN notebook b ON b.id = c.notebook_id
     JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment"""
+# The row id of one student's notebook, and the condition for the rows of one part.
+_NOTEBOOK = f"(SELECT n.id FROM {_SUBMISSIONS} AND s.student_id = :student)"
+_OF_PART = f"cell_id IN (SELECT c.id FROM {_CELLS} WHERE c.name = :part)"
+_MESSAGES = TypeAdapter(list[Message])
 # SQLAlchemy keeps an interval in SQLite as that long after this moment.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-@contextmanager
-def open_gradebook(course: Course) -> Iterator[sqlite3.Connection]:
-    if not course.gradebook.exists():
-        raise RefcellError(f"{course.gradebook} is missing. Restore it, or release again.")
-    try:
-        with closing(sqlite3.connect(course.gradebook, timeout=60)) as book, book:
-            book.executescript(_ADDITIONS)
-            yield book
-    except sqlite3.DatabaseError as error:
-        raise RefcellError(f"{course.gradebook}: {error}") from error
+class GradebookStore:
+    """The students, their results and marks, and the history of every mark."""
 
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self._path, self._db = path, connection
 
-@dataclass
-class Entry:
-    """One submission in the gradebook."""
+    @classmethod
+    @contextmanager
+    def open(cls, path: Path) -> Iterator["GradebookStore"]:
+        """A gradebook in an earlier format is backed up and upgraded. A newer one is refused."""
+        if not path.exists():
+            raise RefcellError(f"{path} is missing. Restore it, or release again.")
+        try:
+            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+                store = cls(path, connection)
+                store._upgrade_tables()
+                yield store
+        except sqlite3.DatabaseError as error:
+            raise RefcellError(f"{path}: {error}") from error
 
-    submission_id: str
-    notebook_id: str
-    extension: timedelta
-    result: Result | None
-    manual: dict[str, float] = field(default_factory=dict)
-    extra: dict[str, float] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
+    def back_up(self) -> None:
+        """Saves a copy beside the gradebook, as gradebook-before-DATE.db."""
+        name = f"gradebook-before-{datetime.now():%Y%m%d-%H%M%S-%f}.db"
+        with closing(sqlite3.connect(self._path.with_name(name))) as copy:
+            self._db.backup(copy)
 
+    # Students
 
-def read_entries(
-    book: sqlite3.Connection, assignment: str, student: str | None = None
-) -> dict[str, Entry]:
-    which = {"assignment": assignment, "student": student}
-    submissions = _SUBMISSIONS + (" AND s.student_id = :student" if student else "")
-    entries = {
-        row[0]: Entry(
-            row[1],
-            row[2],
-            (read_time(row[3]) or _EPOCH) - _EPOCH,
-            row[4] and Result.model_validate_json(row[4]),
-        )
-        for row in book.execute(
-            f"""SELECT s.student_id, s.id, n.id, s.extension, r.result FROM {submissions}
-            LEFT JOIN refcell_result r ON r.notebook_id = n.id""",
-            which,
-        )
-    }
-    for attribute, table, column in [
-        ("manual", "grade", "manual_score"),
-        ("extra", "grade", "extra_credit"),
-        ("comments", "comment", "manual_comment"),
-    ]:
-        for owner, part, value in book.execute(
-            f"""SELECT s.student_id, c.name, t.{column} FROM {submissions}
-            JOIN {table} t ON t.notebook_id = n.id JOIN base_cell c ON c.id = t.cell_id
-            WHERE t.{column} IS NOT NULL AND t.{column} != ''""",
-            which,
-        ):
-            getattr(entries[owner], attribute)[part] = value
-    return entries
+    def students(self) -> dict[str, StudentRow]:
+        rows = self._db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
+        return {row[0]: StudentRow(*[value or "" for value in row]) for row in rows}
 
+    def save_students(self, students: Iterable[StudentRow], remove: Iterable[str] = ()) -> None:
+        """Adds or updates `students`, and removes those in `remove` who have no submission."""
+        with self._transaction():
+            self._db.executemany(
+                """INSERT INTO student (id, first_name, last_name, email, lms_user_id)
+                VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+                first_name = excluded.first_name, last_name = excluded.last_name,
+                email = excluded.email, lms_user_id = excluded.lms_user_id""",
+                [[value or None for value in student] for student in students],
+            )
+            self._db.executemany(
+                """DELETE FROM student WHERE id = ?
+                AND id NOT IN (SELECT student_id FROM submitted_assignment)""",
+                [[student] for student in remove],
+            )
 
-def registered_points(book: sqlite3.Connection, assignment: str) -> dict[str, float]:
-    query = f"SELECT c.name, g.max_score FROM {_CELLS} JOIN grade_cells g ON g.id = c.id"
-    return dict(book.execute(query, {"assignment": assignment}))
+    # An assignment's due date, parts and points
 
+    def due(self, assignment: str) -> datetime | None:
+        """The due date that was set through nbgrader."""
+        row = self._db.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment])
+        return next((_read_time(due) for (due,) in row if due), None)
 
-def auto_points(plan: GradingPlan, result: Result, part: str) -> float | None:
-    verdict = result.parts[part].verdict if part in result.parts else None
-    if verdict is None or verdict.status is Status.FAULT:
-        return None
-    return round(verdict.credit * plan.paper.questions[part].points, 4)
+    def registered_points(self, assignment: str) -> dict[str, float]:
+        """What Formgrader takes each part to be out of."""
+        query = f"SELECT c.name, g.max_score FROM {_CELLS} JOIN grade_cells g ON g.id = c.id"
+        rows = self._run(query, assignment=assignment)
+        return {name: points for name, points in rows if "-" not in name}  # as in TemplateCell
 
+    def set_points(self, assignment: str, points: Mapping[str, float]) -> None:
+        """Fits the marks to these parts and points, after a backup if any could be lost.
 
-def save_result(book: sqlite3.Connection, plan: GradingPlan, student: str, result: Result) -> None:
-    book.execute("BEGIN IMMEDIATE")  # Formgrader may be saving a mark at this moment
-    with book:
-        entry = _entry(book, plan.name, student)
-        if (old := entry.result) and old.submission == result.submission:
-            result.set_aside, result.accepted = old.set_aside, old.accepted
-        elif old:
-            result.set_aside = old.set_aside + _set_aside(book, entry, old, result)
-        cells = f"SELECT c.id, c.name, c.type FROM {_CELLS}"
-        for cell_id, name, kind in book.execute(cells, {"assignment": plan.name}).fetchall():
-            row = uuid4().hex, entry.notebook_id, cell_id
-            if kind == "SolutionCell":
-                book.execute(
-                    "INSERT OR IGNORE INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)", row
+        Marks on other parts are deleted. A typed mark keeps its share of a part's points, but a
+        share of 0 points is unknown, so that part is to be marked again.
+        """
+        run = partial(self._run, assignment=assignment)
+        scale = dict(run("SELECT part, points FROM refcell_scale WHERE assignment = :assignment"))
+        dropped = self.registered_points(assignment).keys() - points.keys()
+        zeroed = any(scale.get(part) and not new for part, new in points.items())
+        if (dropped or zeroed) and run(f"SELECT 1 FROM {_SUBMISSIONS}").fetchone():
+            self.back_up()
+        with self._transaction():
+            with self._because(Cause.DROPPED):
+                for part in dropped:
+                    run(f"DELETE FROM grade WHERE {_OF_PART}", part=part)
+                    run(f"DELETE FROM comment WHERE {_OF_PART}", part=part)
+            query = "SELECT part, points FROM refcell_scale WHERE assignment = :assignment"
+            scale = dict(run(query))  # again, now that no other program can be rescaling too
+            with self._because(Cause.RESCALED):
+                for part, new in points.items():
+                    if (old := scale.get(part, new)) != new:
+                        run(
+                            f"""UPDATE grade SET manual_score = round(manual_score * :factor, 6)
+                            WHERE {_OF_PART}""",
+                            part=part,
+                            factor=new / old if old else None,
+                        )
+                    query = "REPLACE INTO refcell_scale VALUES (:assignment, :part, :points)"
+                    run(query, part=part, points=new)
+
+    # Submissions and marks
+
+    def submissions(self, assignment: str, only: str | None = None) -> dict[str, StoredSubmission]:
+        """By student: everyone who has one, or just the student `only`."""
+        which = _SUBMISSIONS + (" AND s.student_id = :student" if only else "")
+        run = partial(self._run, assignment=assignment, student=only)
+        with self._transaction(writing=False):
+            found = {
+                student: StoredSubmission(
+                    result=Result.model_validate_json(result) if result else None,
+                    accepted=_MESSAGES.validate_json(accepted or "[]"),
+                    set_aside=_MESSAGES.validate_json(set_aside or "[]"),
+                    extension=(_read_time(extension) if extension else _EPOCH) - _EPOCH,
                 )
-                continue
-            points = auto_points(plan, result, name) if name in result.parts else 0
-            book.execute(
+                for student, extension, result, accepted, set_aside in run(
+                    f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside
+                    FROM {which} LEFT JOIN refcell_result r ON r.notebook_id = n.id"""
+                )
+            }
+            for field in TypedMark._fields:
+                table, column = schema.MARK_COLUMNS[field]
+                for student, part, value in run(
+                    f"""SELECT s.student_id, c.name, t.{column} FROM {which}
+                    JOIN {table} t ON t.notebook_id = n.id JOIN base_cell c ON c.id = t.cell_id
+                    WHERE t.{column} != ''"""
+                ):
+                    typed = found[student].typed
+                    typed[part] = typed.get(part, TypedMark())._replace(**{field: value})
+        return found
+
+    def save_result(self, assignment: str, student: str, result: Result, outline: Outline) -> None:
+        """Enters the grader's result and points. `StoredSubmission.with_result` has the rules."""
+        run = partial(self._run, assignment=assignment, student=student)
+        with self._transaction():
+            self._add_submission(assignment, student)
+            before = self.submissions(assignment, student)[student]
+            after = before.with_result(result)
+            with self._because(Cause.SET_ASIDE):
+                for part in sorted(before.typed.keys() - after.typed.keys()):
+                    self._write_mark(assignment, student, part, TypedMark())
+            (notebook,) = run(f"SELECT {_NOTEBOOK}").fetchone()
+            for cell, name, kind in run(f"SELECT c.id, c.name, c.type FROM {_CELLS}").fetchall():
+                row = uuid4().hex, notebook, cell
+                if kind == "SolutionCell":
+                    self._db.execute(
+                        "INSERT OR IGNORE INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)",
+                        row,
+                    )
+                elif name in result.parts:
+                    points = result.parts[name].points(outline.parts[name].points)
+                    self._write_automatic(row, points, why_regraded(name, before.result, result))
+                else:  # the last cell, which is worth nothing
+                    self._write_automatic(row, 0, Cause.GRADED)
+            self._write_submission(assignment, student, after)
+
+    def save_mark(
+        self, assignment: str, student: str, part: str, mark: TypedMark, person: str
+    ) -> None:
+        """Replaces what is typed for a part, in a person's name. `TypedMark()` clears it."""
+        with self._transaction():
+            result = self._graded(assignment, student)[1]
+            out_of = self.registered_points(assignment)
+            if part not in out_of.keys() & result.parts.keys():
+                raise unknown(f"graded part of {assignment} called", part, out_of)
+            if mark.points is not None and not 0 <= mark.points <= out_of[part]:
+                raise RefcellError(f"{part} is out of {out_of[part]:g}, so not {mark.points:g}.")
+            if mark.extra_credit is not None and not isfinite(mark.extra_credit):
+                raise RefcellError(f"Extra credit is a number of points, not {mark.extra_credit}.")
+            with self._because(Cause.TYPED, person):
+                self._write_mark(assignment, student, part, mark)
+
+    def accept(self, assignment: str, reasons: Mapping[str, list[Message]]) -> None:
+        """Records that a person has dealt with these reasons for review, given by student."""
+        with self._transaction():
+            for student, more in reasons.items():
+                stored = self._graded(assignment, student)[0]
+                accepted = [*stored.accepted, *more]
+                self._write_submission(assignment, student, replace(stored, accepted=accepted))
+
+    def save_lateness(
+        self, assignment: str, lateness: Iterable[tuple[str, datetime | None, float]]
+    ) -> None:
+        """Copies each student's time and penalty to where Formgrader and nbgrader read them."""
+        with self._transaction():
+            for student, submitted_at, penalty in lateness:
+                run = partial(self._run, assignment=assignment, student=student)
+                run(
+                    f"""UPDATE submitted_assignment SET timestamp = :time WHERE id =
+                    (SELECT s.id FROM {_SUBMISSIONS} AND s.student_id = :student)""",
+                    time=submitted_at and f"{submitted_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}",
+                )
+                run(
+                    f"""UPDATE submitted_notebook SET late_submission_penalty = :penalty
+                    WHERE id = {_NOTEBOOK}""",
+                    penalty=penalty or None,
+                )
+
+    # History
+
+    def history(self, assignment: str, only: str | None = None, after: int = 0) -> list[MarkChange]:
+        """The changes to marks, oldest first: everyone's, or the student `only`'s.
+
+        With `after`, just the entries whose number is larger.
+        """
+        rows = self._run(
+            f"""SELECT number, time, student, part, field, old_value, new_value, cause, person
+            FROM refcell_history WHERE assignment = :assignment AND number > :after
+            {"AND student = :student" if only else ""} ORDER BY number""",
+            assignment=assignment,
+            student=only,
+            after=after,
+        )
+        return [
+            MarkChange(number, _read_time(time), student, part, field, old, new, Cause(why), person)
+            for number, time, student, part, field, old, new, why, person in rows
+        ]
+
+    def unreported_changes(self, assignment: str, only: str | None = None) -> list[ScoreChange]:
+        """The scores that regrading has changed since `note_reported` was last called."""
+        run = partial(self._run, assignment=assignment)
+
+        def values_now(student: str, part: str) -> dict[str, Any]:
+            row = run(
+                f"""SELECT auto_score, manual_score, extra_credit FROM grade
+                WHERE notebook_id = {_NOTEBOOK} AND {_OF_PART}""",
+                student=student,
+                part=part,
+            ).fetchone()
+            return dict(zip(schema.MARK_COLUMNS, row or (), strict=False))
+
+        last = run("SELECT number FROM refcell_reported WHERE assignment = :assignment").fetchone()
+        history = self.history(assignment, only, after=last[0] if last else 0)
+        return list(score_changes(history, values_now))
+
+    def note_reported(self, assignment: str) -> None:
+        self._run(
+            """REPLACE INTO refcell_reported
+            SELECT :assignment, coalesce(max(number), 0) FROM refcell_history""",
+            assignment=assignment,
+        )
+
+    # Formats
+
+    def upgrade_results(self, assignment: str, convert: Callable[[str], StoredSubmission]) -> None:
+        """Passes the JSON of each result in format 1 through `convert`, and stores all or none."""
+        query = f"""SELECT s.student_id, r.result FROM {_SUBMISSIONS}
+            JOIN refcell_result r ON r.notebook_id = n.id
+            WHERE json_extract(r.result, '$.format') = 1"""
+        run = partial(self._run, query, assignment=assignment)
+        # Converting is slow at first, so it is done before Formgrader has to wait for the lock.
+        if converted := {text: convert(text) for _, text in run().fetchall()}:
+            with self._transaction():
+                for student, text in run().fetchall():
+                    self._write_submission(assignment, student, converted[text], flag=False)
+
+    def _upgrade_tables(self) -> None:
+        found = self._format()
+        refuse_newer(found, schema.GRADEBOOK_FORMAT, self._path)
+        has_results = self._has_table("refcell_result")
+        if has_results:
+            query = "SELECT max(json_extract(result, '$.format')) FROM refcell_result"
+            refuse_newer(self._run(query).fetchone()[0] or 1, RESULT_FORMAT, self._path)
+        if found < schema.GRADEBOOK_FORMAT:
+            if has_results:
+                self.back_up()
+            with self._transaction():
+                if self._format() == found:  # or another command has just upgraded it
+                    for statement in schema.additions():
+                        self._db.execute(statement)
+
+    def _format(self) -> int:
+        if not self._has_table("refcell_format"):
+            return 1
+        return int(self._run("SELECT format FROM refcell_format").fetchone()[0])
+
+    def _has_table(self, name: str) -> bool:
+        return bool(
+            self._run("SELECT 1 FROM sqlite_master WHERE name = :name", name=name).fetchall()
+        )
+
+    # Steps that the methods above share
+
+    def _run(self, query: str, /, **values: object) -> sqlite3.Cursor:
+        return self._db.execute(query, values)
+
+    @contextmanager
+    def _transaction(self, writing: bool = True) -> Iterator[None]:
+        """All or nothing. One that is begun inside another is part of it."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        with self._db:
+            yield
+
+    @contextmanager
+    def _because(self, cause: Cause, person: str = "") -> Iterator[None]:
+        """Within a transaction, tells the history's triggers why marks are changing."""
+        self._db.execute("INSERT INTO refcell_author VALUES (?, ?)", (cause.value, person))
+        yield
+        self._db.execute("DELETE FROM refcell_author")
+
+    def _graded(self, assignment: str, student: str) -> tuple[StoredSubmission, Result]:
+        stored = self.submissions(assignment, student).get(student)
+        if not stored or not stored.result:
+            raise RefcellError(f"{student} has no graded submission of {assignment}.")
+        return stored, stored.result
+
+    def _add_submission(self, assignment: str, student: str) -> None:
+        run = partial(self._run, assignment=assignment, student=student, id=uuid4().hex)
+        run("INSERT OR IGNORE INTO student (id) VALUES (:student)")
+        run(
+            """INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id)
+            SELECT :id, id, :student FROM assignment WHERE name = :assignment"""
+        )
+        run(
+            """INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
+            SELECT :id, s.id, b.id, 0 FROM assignment a JOIN notebook b ON b.assignment_id = a.id
+            JOIN submitted_assignment s ON s.assignment_id = a.id AND s.student_id = :student
+            WHERE a.name = :assignment"""
+        )
+
+    def _write_automatic(
+        self, row: tuple[str, str, str], points: float | None, cause: Cause
+    ) -> None:
+        with self._because(cause):
+            self._db.execute(
                 """INSERT INTO grade (id, notebook_id, cell_id, auto_score, needs_manual_grade)
                 VALUES (?, ?, ?, ?, ?) ON CONFLICT (cell_id, notebook_id) DO UPDATE SET
                 auto_score = excluded.auto_score,
                 needs_manual_grade = excluded.auto_score IS NULL AND manual_score IS NULL""",
                 (*row, points, points is None),
             )
-        store_result(book, entry, result)
 
-
-def store_result(book: sqlite3.Connection, entry: Entry, result: Result) -> None:
-    flagged = bool(set(result.concerns) - set(result.accepted))
-    where = entry.notebook_id
-    book.execute("REPLACE INTO refcell_result VALUES (?, ?)", (where, result.model_dump_json()))
-    book.execute("UPDATE submitted_notebook SET flagged = ? WHERE id = ?", (flagged, where))
-
-
-def _entry(book: sqlite3.Connection, assignment: str, student: str) -> Entry:
-    new = {"assignment": assignment, "student": student, "id": uuid4().hex}
-    book.execute("INSERT OR IGNORE INTO student (id) VALUES (:student)", new)
-    book.execute(
-        """INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id)
-        SELECT :id, id, :student FROM assignment WHERE name = :assignment""",
-        new,
-    )
-    book.execute(
-        """INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
-        SELECT :id, s.id, b.id, 0 FROM assignment a JOIN notebook b ON b.assignment_id = a.id
-        JOIN submitted_assignment s ON s.assignment_id = a.id AND s.student_id = :student
-        WHERE a.name = :assignment""",
-        new,
-    )
-    return read_entries(book, assignment, student)[student]
-
-
-def _set_aside(book: sqlite3.Connection, entry: Entry, old: Result, new: Result) -> list[str]:
-    """Takes a marker's marks off the parts that have been resubmitted, and says what they were."""
-    notes = []
-    marks: dict[str, dict[str, Any]] = {
-        "mark": entry.manual,
-        "extra credit": entry.extra,
-        "comment": entry.comments,
-    }
-    everything = old.failure or old.student != new.student
-    for part in sorted(entry.manual.keys() | entry.extra.keys() | entry.comments.keys()):
-        known = part in old.parts and part in new.parts
-        if not known or not everything and old.parts[part].work == new.parts[part].work:
-            continue
-        was = ", ".join(f"{name} {given[part]!r}" for name, given in marks.items() if part in given)
-        notes.append(f"`{part}` was resubmitted after marking, so this was set aside: {was}.")
-        row = "notebook_id = ? AND cell_id IN (SELECT id FROM base_cell WHERE name = ?)"
-        where = entry.notebook_id, part
-        book.execute(
-            f"UPDATE grade SET manual_score = NULL, extra_credit = NULL WHERE {row}", where
+    def _write_mark(self, assignment: str, student: str, part: str, mark: TypedMark) -> None:
+        run = partial(self._run, assignment=assignment, student=student, part=part)
+        where = f"notebook_id = {_NOTEBOOK} AND {_OF_PART}"
+        run(
+            f"""UPDATE grade SET manual_score = :points, extra_credit = :extra_credit,
+            needs_manual_grade = auto_score IS NULL AND :points IS NULL WHERE {where}""",
+            points=mark.points,
+            extra_credit=mark.extra_credit,
         )
-        book.execute(f"UPDATE comment SET manual_comment = NULL WHERE {row}", where)
-    return notes
+        run(f"UPDATE comment SET manual_comment = :text WHERE {where}", text=mark.comment or None)
+
+    def _write_submission(
+        self, assignment: str, student: str, stored: StoredSubmission, flag: bool = True
+    ) -> None:
+        """With `flag`, Formgrader's flag is set to say whether a person still has to look."""
+        assert stored.result
+        run = partial(self._run, assignment=assignment, student=student)
+        run(
+            f"REPLACE INTO refcell_result VALUES ({_NOTEBOOK}, :result, :accepted, :set_aside)",
+            result=stored.result.model_dump_json(),
+            accepted=_MESSAGES.dump_json(stored.accepted).decode(),
+            set_aside=_MESSAGES.dump_json(stored.set_aside).decode(),
+        )
+        if flag:
+            waiting = bool(unaccepted(stored.result.concerns, stored.accepted))
+            query = f"UPDATE submitted_notebook SET flagged = :waiting WHERE id = {_NOTEBOOK}"
+            run(query, waiting=waiting)
 
 
-def read_due(book: sqlite3.Connection, assignment: str) -> datetime | None:
-    row = book.execute("SELECT duedate FROM assignment WHERE name = ?", (assignment,)).fetchone()
-    return read_time(row and row[0])
-
-
-def save_lateness(
-    book: sqlite3.Connection, entry: Entry, submitted_at: datetime | None, penalty: float
-) -> None:
-    """So that nbgrader's own export and Formgrader agree with ours."""
-    book.execute(
-        "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?",
-        (_stored(submitted_at), entry.submission_id),
-    )
-    book.execute(
-        "UPDATE submitted_notebook SET late_submission_penalty = ? WHERE id = ?",
-        (penalty or None, entry.notebook_id),
-    )
-
-
-def read_time(stored: str | None) -> datetime | None:
-    return datetime.fromisoformat(stored).replace(tzinfo=UTC) if stored else None
-
-
-def _stored(moment: datetime | None) -> str | None:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}" if moment else None
+def _read_time(stored: str) -> datetime:
+    return datetime.fromisoformat(stored).replace(tzinfo=UTC)

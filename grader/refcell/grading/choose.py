@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refcell.grading.intake import (
-    MOST_FILES,
-    SavedCell,
-    Unreadable,
-    looks_like_notebook,
-    read_notebook,
-    submitted_files,
-)
 from refcell.grading.plan import GradingPlan
 from refcell.grading.recognise import Recogniser, assignments_named
 from refcell.grading.repair import Repaired, repair
+from refcell.grading.saved_notebook import (
+    SavedCell,
+    Unreadable,
+    encodable,
+    looks_like_notebook,
+    read_notebook,
+)
+from refcell.grading.submitted_files import MOST_FILES, submitted_files
+from refcell.wording.message import Message, message
 
 MOST_NOTEBOOKS = 20
 _DOCUMENTS = {
@@ -29,74 +30,82 @@ class Candidate:
     saved: list[SavedCell]
     repaired: Repaired
     work: dict[str, str]  # what was typed under each part that was touched
-    reviews: list[str] = field(default_factory=list)  # as in Run
-    doubts: list[str] = field(default_factory=list)
+    reviews: list[Message] = field(default_factory=list)  # as in Run
+    doubts: list[Message] = field(default_factory=list)
 
 
 def choose_notebook(plan: GradingPlan, folder: Path) -> Candidate:
     """The notebook, repaired, with any doubts about the choice. With none, raises Unreadable."""
     files = submitted_files(folder)
-    notebooks = list(filter(looks_like_notebook, files))
-    if len(notebooks) > MOST_NOTEBOOKS:
-        raise Unreadable(f"The submission has more than the limit of {MOST_NOTEBOOKS} notebooks.")
+    names = {
+        path: encodable(str(path.relative_to(folder)))
+        for path in filter(looks_like_notebook, files)
+    }
+    if len(names) > MOST_NOTEBOOKS:
+        raise Unreadable(message("failure.too-many-notebooks", limit=MOST_NOTEBOOKS))
     candidates, broken, foreign = [], [], []
-    for path in notebooks:
-        name = f"`{path.relative_to(folder)}`"
+    for path, name in names.items():
         try:
-            saved = read_notebook(path, plan.course.settings.limits)
-        except Unreadable as cause:
-            broken.append(f"{name} {cause}.")
+            saved = read_notebook(path, name, plan.limits)
+        except Unreadable as unreadable:
+            broken += unreadable.failures
             continue
         if candidate := _candidate(plan, path, saved):
             candidates.append(candidate)
         elif any(cell.source.strip() for cell in saved):
-            foreign.append(f"{name} is not a notebook for {plan.name}.")
+            foreign.append(message("failure.other-assignment", file=name, assignment=plan.name))
     usual = f"{plan.name}.ipynb"
     candidates.sort(key=lambda each: (-len(each.work), each.path != folder / usual))
     if not candidates or (broken and not candidates[0].work):
-        held = ", ".join(f"`{path.name}`" for path in files[:5]) or "nothing"
-        raise Unreadable(" ".join(broken + foreign) or f"There is no notebook, only {held}.")
+        raise Unreadable(*(broken + foreign or [_no_notebook(files)]))
     best = candidates[0]
-    if len(notebooks) > 1:
-        chosen = f"`{best.path.relative_to(folder)}` was graded"
-        best.repaired.repairs.insert(0, f"{chosen}, as the notebook with the work in it.")
+    if len(names) > 1:
+        best.repaired.repairs.insert(0, message("repair.notebook-chosen", file=names[best.path]))
     for other in candidates[1:]:
-        _compare(plan, best, other, f"`{other.path.relative_to(folder)}`")
+        _note_other_work(plan, best, other, names[other.path])
     best.doubts.extend(broken)
-    if len(best.work) < len(plan.paper.questions):
+    if len(best.work) < len(plan.graded.questions):
         best.doubts.extend([*foreign, *_other_places(plan, files)])
     return best
 
 
-def _compare(plan: GradingPlan, best: Candidate, other: Candidate, name: str) -> None:
+def _no_notebook(files: list[Path]) -> Message:
+    if not files:
+        return message("failure.nothing")
+    return message("failure.no-notebook", files=_first_names(files))
+
+
+def _first_names(files: list[Path]) -> list[str]:
+    return [encodable(path.name) for path in files[:5]]
+
+
+def _note_other_work(plan: GradingPlan, best: Candidate, other: Candidate, name: str) -> None:
     parts = [part for part, text in other.work.items() if text not in best.work.get(part, "")]
     if parts:
         # Full marks settle which version of the code counts, but not which text.
         written = any(plan.released.questions[part].written for part in parts)
-        (best.reviews if written else best.doubts).append(
-            f"{name} has different work on `{'`, `'.join(parts)}` from the graded notebook."
-        )
+        different = message("review.other-notebook", file=name, parts=parts)
+        (best.reviews if written else best.doubts).append(different)
 
 
-def _other_places(plan: GradingPlan, files: list[Path]) -> Iterator[str]:
+def _other_places(plan: GradingPlan, files: list[Path]) -> Iterator[Message]:
     """Where the work on an untouched part might be."""
     if len(files) >= MOST_FILES:
-        yield f"Only the first {MOST_FILES} files were searched for a notebook."
-    handout = plan.course.handout(plan.name)
+        yield message("review.files-not-searched", limit=MOST_FILES)
     documents = [
-        f"`{path.name}`"
+        path
         for path in files
-        if path.suffix.lower() in _DOCUMENTS
-        and not (handout.is_file() and path.stat().st_size == handout.stat().st_size)
+        if path.suffix.lower() in _DOCUMENTS and path.stat().st_size != plan.handout_size
     ]
     if documents:
-        yield f"A part is blank in the notebook. Its answer may be in {', '.join(documents[:5])}."
+        yield message("review.answer-in-document", files=_first_names(documents))
 
 
 def _candidate(plan: GradingPlan, path: Path, saved: list[SavedCell]) -> Candidate | None:
+    """The notebook, repaired, or None if it is for some other assignment."""
     named = assignments_named(saved)
-    recogniser = Recogniser(plan.released, plan.released_slots)
-    recognised = any(slot and slot.part for slot in map(recogniser.slot_of, saved))
+    recogniser = Recogniser(plan.released, plan.released_cells)
+    recognised = any(each and each.part for each in map(recogniser.template_of, saved))
     if plan.name not in named and (named or not recognised):
         return None
     repaired = repair(saved, recogniser)

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from refcell.files import digest
-from refcell.grading.intake import SavedCell
+from refcell.grading.saved_notebook import SavedCell
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import Role, TemplateCell
 from refcell.text import without_spaces
@@ -15,12 +15,12 @@ _BEGIN = re.compile(r"""\bbegin\(\s*["']([\w.-]+)["']""")
 
 
 def assigned_names(source: str) -> set[str]:
-    """Found by pattern, since the code may hold magics or not parse at all."""
+    """The names that code assigns to. They are found by pattern, since it may not parse."""
     return {name for targets in _TARGETS.findall(source) for name in re.findall(r"\w+", targets)}
 
 
 def before_blank(source: str, blank: str) -> str | None:
-    """The code before the blank as it was given, if only comments come after it."""
+    """If `source` ends with an answer cell's unfilled `blank`, the code before it; else None."""
     lines, left = source.splitlines(), without_spaces(blank)
     while lines and left:
         line = lines.pop().partition("#")[0]
@@ -31,59 +31,68 @@ def before_blank(source: str, blank: str) -> str | None:
 
 
 def assignments_named(cells: list[SavedCell]) -> set[str]:
+    """The assignments that these cells `begin`."""
     return {name for cell in cells for name in _BEGIN.findall(cell.source)}
 
 
 class Recogniser:
-    def __init__(self, paper: ReleasedAssignment, slots: list[TemplateCell]) -> None:
-        self.paper = paper
-        self.slots = slots
-        self.by_role = {(slot.role, slot.part): slot for slot in slots}
+    """Matches submitted cells to the template cells of one release."""
+
+    def __init__(self, released: ReleasedAssignment, templates: list[TemplateCell]) -> None:
+        self.released = released
+        self.templates = templates
+        self.by_role = {(template.role, template.part): template for template in templates}
 
     @cached_property
     def _by_name(self) -> dict[str, TemplateCell]:
-        names = {slot.name: slot for slot in self.slots}
-        return names | {digest([name.encode()]): slot for name, slot in names.items()}
+        names = {template.name: template for template in self.templates}
+        return names | {digest([name.encode()]): template for name, template in names.items()}
 
     @cached_property
     def _by_source(self) -> dict[str, TemplateCell]:
         # Every written answer starts from the same words, so those say nothing.
         return {
-            without_spaces(slot.source): slot
-            for slot in self.slots
-            if slot.role is not Role.WRITTEN
+            without_spaces(template.source): template
+            for template in self.templates
+            if template.role is not Role.WRITTEN
         }
 
-    def slot_named(self, cell: SavedCell) -> TemplateCell | None:
+    def template_named(self, cell: SavedCell) -> TemplateCell | None:
+        """The template cell whose id this cell still has."""
         return next((self._by_name[name] for name in cell.names if name in self._by_name), None)
 
-    def slot_of(self, cell: SavedCell) -> TemplateCell | None:
-        if slot := self._by_source.get(without_spaces(cell.source)):
-            return slot
-        if slot := self.slot_named(cell):
-            return slot
-        return self._code_slot(cell.source) if cell.is_code else self._text_slot(cell.source)
+    def template_of(self, cell: SavedCell) -> TemplateCell | None:
+        """The template cell that this one began as, or None for a cell of the student's own."""
+        if template := self._by_source.get(without_spaces(cell.source)):
+            return template
+        if template := self.template_named(cell):
+            return template
+        return (
+            self._code_template(cell.source) if cell.is_code else self._text_template(cell.source)
+        )
 
-    def _code_slot(self, source: str) -> TemplateCell | None:
+    def _code_template(self, source: str) -> TemplateCell | None:
         if _BEGIN.search(source):
             return self.by_role[Role.SETUP, ""]
         names = assigned_names(source)
         if "student_id" in names:
             return self.by_role[Role.ID, ""]
-        for slot in self.slots:
-            if slot.role is Role.ANSWER and slot.part in names:
-                return slot
+        for template in self.templates:
+            if template.role is Role.ANSWER and template.part in names:
+                return template
         if call := _CALL.search(source):
             return self.by_role.get((Role(call[1]), call[2]))
         return None
 
-    def _text_slot(self, source: str) -> TemplateCell | None:
+    def _text_template(self, source: str) -> TemplateCell | None:
         first = source.strip().partition("\n")[0]
-        for slot in self.slots:
-            if slot.role is Role.PROMPT:  # its number and points may have changed since
-                title = self.paper.questions[slot.part].title
+        for template in self.templates:
+            if template.role is Role.PROMPT:  # its number and points may have changed since
+                title = self.released.questions[template.part].title
                 if first.startswith("#") and f". {title} (" in first:
-                    return slot
-            elif slot.role in (Role.TITLE, Role.CLOSING) and slot.source.startswith(f"{first}\n"):
-                return slot
+                    return template
+            elif template.role in (Role.TITLE, Role.CLOSING) and template.source.startswith(
+                f"{first}\n"
+            ):
+                return template
         return None

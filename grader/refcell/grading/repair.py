@@ -7,39 +7,45 @@ appears once, as it was given.
 import re
 from dataclasses import dataclass, field, replace
 
-from refcell.grading.intake import SavedCell
 from refcell.grading.recognise import Recogniser, assigned_names, before_blank
+from refcell.grading.saved_notebook import SavedCell
 from refcell.notebook.template import WRITTEN_STUB, Role, TemplateCell
 from refcell.text import without_spaces
+from refcell.wording.message import Message, message
 
 _FILLED_IN = (Role.ID, Role.ANSWER)
 _HEADING = re.compile(r"^#+ Part \d+\. .{,200}?\([\d.]+ points?\)")
-_NAMES = {
-    Role.ID: "student id cell",
-    Role.SETUP: "set-up cell",
-    Role.ANSWER: "answer cell",
-    Role.WRITTEN: "answer cell",
-    Role.CHECK: "check cell",
+_CELL_NAMES = {
+    Role.ID: "cell.id",
+    Role.SETUP: "cell.setup",
+    Role.ANSWER: "cell.answer",
+    Role.WRITTEN: "cell.answer",
+    Role.CHECK: "cell.check",
 }
 
 
 @dataclass
 class Placed:
+    """A cell in the repaired notebook."""
+
     cell: SavedCell
-    slot: TemplateCell | None = None  # None for a cell of the student's own
+    template: TemplateCell | None = None  # None for a cell of the student's own
     section: str = ""  # the part that it sits under
 
     @property
     def untouched(self) -> bool:
         return bool(
-            self.slot and without_spaces(self.cell.source) == without_spaces(self.slot.source)
+            self.template
+            and without_spaces(self.cell.source) == without_spaces(self.template.source)
         )
 
 
 @dataclass
 class Repaired:
+    """The notebook that is executed, and what was done to make it."""
+
     cells: list[Placed] = field(default_factory=list)
-    repairs: list[str] = field(default_factory=list)
+    repairs: list[Message] = field(default_factory=list)
     restored: set[str] = field(default_factory=set)  # names of the cells that were missing
 
     def work_on(self, part: str) -> str:
@@ -52,8 +58,8 @@ def repair(cells: list[SavedCell], recogniser: Recogniser) -> Repaired:
     return _Repair(recogniser).of(cells)
 
 
-def _given(slot: TemplateCell) -> Placed:
-    return Placed(SavedCell(slot.is_code, slot.source), slot, slot.part)
+def _as_given(template: TemplateCell) -> Placed:
+    return Placed(SavedCell(template.is_code, template.source), template, template.part)
 
 
 class _Repair:
@@ -73,38 +79,45 @@ class _Repair:
         self.done.repairs = list(dict.fromkeys(self.done.repairs))
         return self.done
 
-    def _note(self, slot: TemplateCell, what: str) -> None:
-        if slot.role in _NAMES:
-            part = f" of `{slot.part}`" if slot.part else ""
-            self.done.repairs.append(f"The {_NAMES[slot.role]}{part} {what}.")
+    def _note(self, template: TemplateCell, code: str) -> None:
+        """Records a repair, unless it is to a cell that takes no part in the answers."""
+        if template.role in _CELL_NAMES:
+            part = {"part": template.part} if template.part else {}
+            self.done.repairs.append(
+                message(code, cell=message(_CELL_NAMES[template.role], **part))
+            )
 
     def _without_doubles(self, cells: list[SavedCell]) -> list[Placed]:
         placed: list[Placed] = []
         for cell in cells:
-            slot = self.recogniser.slot_of(cell)
-            if slot and placed and (placed[-1].slot, placed[-1].cell.source) == (slot, cell.source):
-                self._note(slot, "was there twice in a row; it was run once")
+            template = self.recogniser.template_of(cell)
+            if (
+                template
+                and placed
+                and (placed[-1].template, placed[-1].cell.source) == (template, cell.source)
+            ):
+                self._note(template, "repair.doubled")
             else:
-                placed.append(Placed(cell, slot))
+                placed.append(Placed(cell, template))
         return placed
 
     def _separate(self, placed: Placed) -> list[Placed]:
-        """Parts a given cell from whatever the student typed into it."""
-        cell, slot = placed.cell, placed.slot
-        if cell.sealed:  # with no slot, it is of a part that has been withdrawn
-            return [_given(slot)] if slot else []
-        if slot is None or slot.role is Role.WRITTEN:
+        """Splits an edited cell into the cell as it was given and the student's own text."""
+        cell, template = placed.cell, placed.template
+        if cell.sealed:  # with no template, it is of a part that has been withdrawn
+            return [_as_given(template)] if template else []
+        if template is None or template.role is Role.WRITTEN:
             return [placed]
-        if slot.role in _FILLED_IN:
-            if not cell.is_code and assigned_names(cell.source) & assigned_names(slot.source):
-                self._note(slot, "had been turned into text; it was run as code")
-                return [Placed(replace(cell, is_code=True), slot)]
-            return [placed if cell.is_code else Placed(cell, section=slot.part)]
-        if without_spaces(cell.source) == without_spaces(slot.source):
-            return [_given(slot)]
-        self._note(slot, "had been edited; the original was run as well")
-        if not slot.is_code and not cell.is_code:
-            lines = set(map(without_spaces, slot.source.splitlines()))
+        if template.role in _FILLED_IN:
+            if not cell.is_code and assigned_names(cell.source) & assigned_names(template.source):
+                self._note(template, "repair.turned-into-text")
+                return [Placed(replace(cell, is_code=True), template)]
+            return [placed if cell.is_code else Placed(cell, section=template.part)]
+        if without_spaces(cell.source) == without_spaces(template.source):
+            return [_as_given(template)]
+        self._note(template, "repair.edited")
+        if not template.is_code and not cell.is_code:
+            lines = set(map(without_spaces, template.source.splitlines()))
             own = [
                 line
                 for line in cell.source.splitlines()
@@ -112,42 +125,54 @@ class _Repair:
             ]
             own = [_HEADING.sub("", line) for line in own]
             cell = replace(cell, source="\n".join(own).strip())
-        theirs = [Placed(cell, section=slot.part)] if cell.source else []
-        return [*theirs, _given(slot)] if slot.role is Role.CHECK else [_given(slot), *theirs]
+        theirs = [Placed(cell, section=template.part)] if cell.source else []
+        return (
+            [*theirs, _as_given(template)]
+            if template.role is Role.CHECK
+            else [_as_given(template), *theirs]
+        )
 
     def _keep_one_of_each(self) -> None:
-        for slot in self.recogniser.slots:
-            copies = [placed for placed in self.done.cells if placed.slot == slot]
-            if slot.role in (*_FILLED_IN, Role.WRITTEN):
-                keeper = self._choose_answer(slot, copies)
+        for template in self.recogniser.templates:
+            copies = [placed for placed in self.done.cells if placed.template == template]
+            if template.role in (*_FILLED_IN, Role.WRITTEN):
+                kept = self._choose_answer(template, copies)
             else:
-                keeper = copies[-1 if slot.role is Role.CHECK else 0] if copies else None
+                kept = copies[-1 if template.role is Role.CHECK else 0] if copies else None
             for copy in copies:
-                if copy is not keeper:
-                    self._demote(copy, slot, first=copy is copies[0])
+                if copy is not kept:
+                    self._disown(copy, template, first=copy is copies[0])
 
-    def _choose_answer(self, slot: TemplateCell, copies: list[Placed]) -> Placed | None:
+    def _choose_answer(self, template: TemplateCell, copies: list[Placed]) -> Placed | None:
         filled = [copy for copy in copies if not copy.untouched]
-        original = [copy for copy in filled if self.recogniser.slot_named(copy.cell) == slot]
+        original = [
+            copy for copy in filled if self.recogniser.template_named(copy.cell) == template
+        ]
         if filled and not original and len(filled) < len(copies):
-            self._note(slot, "was left blank; the answer was found in another cell")
+            self._note(template, "repair.answered-elsewhere")
         elif len(original) > 1:
-            self._note(slot, "was there more than once; every copy was kept, in order")
+            self._note(template, "repair.copied")
         return next(iter(original or filled or copies), None)
 
-    def _demote(self, copy: Placed, slot: TemplateCell, first: bool) -> None:
-        """A second set-up or answer still runs, as does a blank that a later cell may fill in."""
-        runs = slot.role is Role.SETUP or (first and slot.role is Role.ANSWER)
+    def _disown(self, copy: Placed, template: TemplateCell, first: bool) -> None:
+        """Makes an extra copy the student's own cell, or removes it if it is untouched.
+
+        A second set-up still runs, as does a first blank, which a later cell may fill in.
+        """
+        runs = template.role is Role.SETUP or (first and template.role is Role.ANSWER)
         if copy.untouched and not runs:
             self.done.cells = [placed for placed in self.done.cells if placed is not copy]
-        elif slot.role is Role.WRITTEN:
-            copy.cell, copy.section = replace(copy.cell, is_code=False), slot.part
-        copy.slot = None
+        elif template.role is Role.WRITTEN:
+            copy.cell, copy.section = replace(copy.cell, is_code=False), template.part
+        copy.template = None
 
     def _find_sections(self) -> None:
-        """Text after a check belongs to the next part, if that is written and has no cell."""
-        questions = list(self.recogniser.paper.questions.values())
-        present = {placed.slot.part for placed in self.done.cells if placed.slot}
+        """Says which part each cell sits under.
+
+        Text after a check belongs to the next part, if that is written and has lost its cells.
+        """
+        questions = list(self.recogniser.released.questions.values())
+        present = {placed.template.part for placed in self.done.cells if placed.template}
         headless = {
             before.id: after.id
             for before, after in zip(questions, questions[1:], strict=False)
@@ -155,84 +180,94 @@ class _Repair:
         }
         section, checked = "", False
         for placed in self.done.cells:
-            if placed.slot:
-                section, checked = placed.slot.part, placed.slot.role is Role.CHECK
+            if placed.template:
+                section, checked = placed.template.part, placed.template.role is Role.CHECK
             elif checked and not placed.cell.is_code:
                 section = headless.get(section, section)
             placed.section = placed.section or section
 
     def _restore_missing(self) -> None:
-        cells, slots = self.done.cells, self.recogniser.slots
+        cells, templates = self.done.cells, self.recogniser.templates
         code = (placed.cell.source for placed in cells if placed.cell.is_code)
         assigned = {name for source in code for name in assigned_names(source)}
-        for index, slot in enumerate(slots):
-            if any(placed.slot == slot for placed in cells):
+        for index, template in enumerate(templates):
+            if any(placed.template == template for placed in cells):
                 continue
-            cells.insert(self._place_for(slot, slots[:index]), _given(slot))
-            self.done.restored.add(slot.name)
-            answered_elsewhere = slot.role is Role.ANSWER and slot.part in assigned
-            if slot.role is not Role.WRITTEN and not answered_elsewhere:
-                self._note(slot, "was missing and was put back")
+            cells.insert(self._place_for(template, templates[:index]), _as_given(template))
+            self.done.restored.add(template.name)
+            answered_elsewhere = template.role is Role.ANSWER and template.part in assigned
+            if template.role is not Role.WRITTEN and not answered_elsewhere:
+                self._note(template, "repair.missing")
 
     def _set_up_first(self) -> None:
-        """The id, then the set-up, then the work, wherever the first two have been moved to."""
+        """Puts the id cell and then the set-up cell above the first answer."""
         cells = self.done.cells
-        roles = [placed.slot and placed.slot.role for placed in cells]
+        roles = [placed.template and placed.template.role for placed in cells]
         id_at, setup_at = roles.index(Role.ID), roles.index(Role.SETUP)
         work_at = next((at for at, role in enumerate(roles) if role is Role.ANSWER), len(cells))
         if id_at < setup_at < work_at:
             return
-        self.done.repairs.append("The student id and set-up cells were moved back to the top.")
+        self.done.repairs.append(message("repair.moved-to-top"))
         rest = [placed for at, placed in enumerate(cells) if at not in (id_at, setup_at)]
         top = min(id_at, setup_at, work_at)
         cells[:] = [*rest[:top], cells[id_at], cells[setup_at], *rest[top:]]
 
     def _drop_blanks_after_answers(self) -> None:
         """A leftover `name = ...` at the end of a cell would undo an answer given above it."""
-        blanks = [slot for slot in self.recogniser.slots if slot.role is Role.ANSWER]
+        blanks = [
+            template for template in self.recogniser.templates if template.role is Role.ANSWER
+        ]
         assigned: set[str] = set()
         for placed in (each for each in self.done.cells if each.cell.is_code):
             source = placed.cell.source
             names = assigned_names(source)
-            for slot in (slot for slot in blanks if slot.part in names):
-                before = before_blank(source, slot.source)
-                if before is not None and slot.part in assigned | assigned_names(before):
-                    kept = f"{before}\n# {slot.part} is answered above.".lstrip("\n")
+            for template in (template for template in blanks if template.part in names):
+                before = before_blank(source, template.source)
+                if before is not None and template.part in assigned | assigned_names(before):
+                    kept = f"{before}\n# {template.part} is answered above.".lstrip("\n")
                     placed.cell = replace(placed.cell, source=kept)
-                    if slot.name not in self.done.restored:
-                        self.done.repairs.append(f"A blank that undid `{slot.part}` was left out.")
+                    if template.name not in self.done.restored:
+                        self.done.repairs.append(
+                            message("repair.blank-left-out", part=template.part)
+                        )
             assigned |= names
 
-    def _place_for(self, slot: TemplateCell, earlier: list[TemplateCell]) -> int:
+    def _place_for(self, template: TemplateCell, earlier: list[TemplateCell]) -> int:
         cells = self.done.cells
-        section = [at for at, placed in enumerate(cells) if placed.section == slot.part]
-        if slot.part and section and slot.role is Role.PROMPT:
+        section = [at for at, placed in enumerate(cells) if placed.section == template.part]
+        if template.part and section and template.role is Role.PROMPT:
             return section[0]
-        if slot.part and section and slot.role is Role.CHECK:
+        if template.part and section and template.role is Role.CHECK:
             return section[-1] + 1
-        if slot.role is Role.READY:
+        if template.role is Role.READY:
             return len(cells)
         before = earlier[-1] if earlier else None
-        after = [at for at, placed in enumerate(cells) if before and placed.slot == before]
-        if before and before.part and before.part != slot.part:
+        after = [at for at, placed in enumerate(cells) if before and placed.template == before]
+        if before and before.part and before.part != template.part:
             after += [at for at, placed in enumerate(cells) if placed.section == before.part]
         return max(after, default=-1) + 1
 
     def _gather_written_answers(self) -> None:
         """All the text under a written part goes into the one cell that has its mark box."""
-        for box in [placed for placed in self.done.cells if placed.slot]:
-            if not box.slot or box.slot.role is not Role.WRITTEN:
+        for box in [placed for placed in self.done.cells if placed.template]:
+            if not box.template or box.template.role is not Role.WRITTEN:
                 continue
             pieces = [
                 placed
                 for placed in self.done.cells
                 if placed is box
-                or (placed.section == box.section and not placed.slot and not placed.cell.is_code)
+                or (
+                    placed.section == box.section
+                    and not placed.template
+                    and not placed.cell.is_code
+                )
             ]
             texts = [piece.cell.source.replace(WRITTEN_STUB, "").strip() for piece in pieces]
             text = "\n\n".join(dict.fromkeys(filter(None, texts)))
-            if text and (len(pieces) > 1 or self.recogniser.slot_named(box.cell) != box.slot):
-                self._note(box.slot, "was rebuilt from the text under its question")
+            if text and (
+                len(pieces) > 1 or self.recogniser.template_named(box.cell) != box.template
+            ):
+                self._note(box.template, "repair.text-gathered")
             images = tuple(image for piece in pieces for image in piece.cell.images)
             box.cell = SavedCell(False, text or WRITTEN_STUB, images=images)
             gathered = {id(piece) for piece in pieces if piece is not box}

@@ -1,39 +1,71 @@
-"""The verdicts on one submission, as the gradebook keeps them."""
-
-from typing import Any
+"""The verdicts on one submission, with what they were reached from."""
 
 from pydantic import BaseModel
 
-from refcell.answers.verdict import Verdict
+from refcell.answers.verdict import Status, Verdict
+from refcell.sandbox.limits import Limits
+from refcell.wording.message import Message
+
+RESULT_FORMAT = 2
 
 
-class Judged(BaseModel):
-    key: str  # the part's digest in the GradingPlan that judged it
+class Inputs(BaseModel):
+    """What an execution depended on. A key or a checker is no part of it."""
+
+    files: str  # the submission's `files_digest`
+    release: str  # as in Outline
+    limits: dict[str, int | float] = {}  # those in force, if one of them was reached
+
+    def are_still(self, files: str, release: str, limits: Limits) -> bool:
+        """Whether executing the notebook now would start from the same things."""
+        return (self.files, self.release) == (files, release) and all(
+            getattr(limits, name, value) == value for name, value in self.limits.items()
+        )
+
+
+class PartResult(BaseModel):
+    key: str  # as in PartOutline
+    checker: str  # the `checker_digest` of the checker that gave this verdict
     verdict: Verdict | None  # None when a person has to mark it
     expected: str  # the right answer for this draw, for the marker's eyes
-    work: str  # as in Answer: a marker's marks stand while this does
-    review: str = ""
+    work: str  # as in Answer: a typed mark stands while this stays the same
+    reviews: list[Message] = []
+    fall: Message | None = None  # a reason for review: a new checker may have lowered it
+    kept: Message | None = None  # a remark: why a newer checker's verdict was not taken
+
+    @property
+    def credit(self) -> float | None:
+        """The share of the points that was earned, or None if a person has to say."""
+        if self.verdict is None or self.verdict.status is Status.FAULT:
+            return None
+        return self.verdict.credit
+
+    def points(self, out_of: float) -> float | None:
+        return None if (credit := self.credit) is None else round(credit * out_of, 4)
 
 
 class Result(BaseModel):
-    format: int = 1
-    stamp: str  # as in Run
-    limits: dict[str, Any] | None = None
-    plan: str
-    failure: str | None = None
-    retry: bool = False  # the failure was the grader's own, such as a full disk
-    student: str = ""
-    parts: dict[str, Judged]
-    repairs: list[str] = []
-    reviews: list[str] = []
-    set_aside: list[str] = []  # a marker's marks and comments on work that has been replaced
-    accepted: list[str] = []  # the reviews, or the failure, that the instructor has dealt with
+    format: int = RESULT_FORMAT
+    inputs: Inputs
+    outline: str  # the digest of the keys and points that it was judged under
+    checker: str  # the latest checker to judge it, though a part may keep an earlier verdict
+    failures: list[Message] = []  # as in Run
+    student: str = ""  # as in Run
+    parts: dict[str, PartResult]
+    repairs: list[Message] = []
+    reviews: list[Message] = []
 
     @property
-    def submission(self) -> str:
-        """The half of the stamp that only a resubmission changes."""
-        return self.stamp.partition("-")[0]
+    def concerns(self) -> list[Message]:
+        """All that a person has to accept before the grade is final."""
+        return self.failures or self.reviews
 
     @property
-    def concerns(self) -> list[str]:
-        return [self.failure] if self.failure else self.reviews
+    def kept(self) -> list[Message]:
+        """A remark for each verdict that stands against a newer checker's."""
+        return [part.kept for part in self.parts.values() if part.kept]
+
+    @property
+    def is_graders_failure(self) -> bool:
+        """Whether it failed for a cause such as a full disk, and so should be tried again."""
+        return any(failure.code == "failure.grader" for failure in self.failures)

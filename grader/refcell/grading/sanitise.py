@@ -14,6 +14,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from refcell.errors import log
+
 LONGEST_STYLED = 50_000  # longer text is shown as it is, since parsers can be made to crawl
 MOST_STYLED = 2_000_000  # characters in one notebook, for the same reason
 MOST_TAGS = 20_000  # in one output: the time to parse grows with the square of the nesting
@@ -55,6 +57,7 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     try:
         return convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # it has a dozen errors of its own, with no common base
+        log.info("Some maths is shown as it was typed.", exc_info=True)
         return f"<code>{escape(latex)}</code>"
 
 
@@ -105,7 +108,7 @@ def output_html(kind: str, content: Any, styled: bool) -> str:
             data = content["data"].items()
             return _bundle_html({mime: x for mime, x in data if styled or mime not in _MARKED_UP})
     except (TypeError, KeyError, AttributeError, UnicodeError):
-        pass
+        log.info("A malformed output is not shown.", exc_info=True)
     return ""
 
 

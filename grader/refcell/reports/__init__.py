@@ -1,1 +1,1 @@
-"""What leaves the course: feedback, exports, the class report and the status."""
+"""What the instructor takes from a course: the status, exports, the class report, returns."""

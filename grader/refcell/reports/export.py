@@ -6,11 +6,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from refcell.course.assignment import CourseAssignment
 from refcell.course.collecting.roster import match_gradebook
 from refcell.course.folder import Course
-from refcell.course.grades import StudentGrade, standings
+from refcell.course.grades import student_grades
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
+from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.class_list import ClassList, read_class_list
 from refcell.lms.filling import find_column, why_closed, with_grades
 from refcell.lms.grade_column import GradeColumn, read_number
@@ -44,9 +46,9 @@ class Exported:
     not_in_course: list[str] = field(default_factory=list)  # rows of the gradebook
     notes: list[str] = field(default_factory=list)
 
-    def count(self, standing: StudentGrade) -> None:
-        unscored = self.missing if standing.status == "missing" else self.unfinished
-        (unscored if standing.score is None else self.filled).append(standing.student_id)
+    def count(self, grade: StudentGrade) -> None:
+        unscored = self.missing if grade.status == "missing" else self.unfinished
+        (unscored if grade.score is None else self.filled).append(grade.student_id)
 
 
 def export(
@@ -68,7 +70,7 @@ def export(
     if gradebook:
         result, text = _filled_in(course, assignment, to, read_class_list(gradebook), column)
     else:
-        result, text = _plain(standings(course, assignment), to)
+        result, text = _plain(student_grades(CourseAssignment(course, assignment)), to)
     try:
         write_atomically(to, text)
     except OSError as error:
@@ -88,11 +90,11 @@ def _plain(everyone: list[StudentGrade], to: Path) -> tuple[Exported, str]:
     parts = list(everyone[0].marks) if everyone else []
     titles = [f"part:{part}" if part in (*_COLUMNS, "notes") else part for part in parts]
     writer.writerow([*_COLUMNS, *titles, "notes"])
-    for standing in everyone:
-        result.count(standing)
-        values = [getattr(standing, name) for name in _COLUMNS]
-        values += [mark.points for mark in standing.marks.values()]
-        writer.writerow(map(_for_spreadsheet, [*values, " ".join(standing.notes)]))
+    for grade in everyone:
+        result.count(grade)
+        values = [getattr(grade, name) for name in _COLUMNS]
+        values += [mark.points for mark in grade.marks.values()]
+        writer.writerow(map(_for_spreadsheet, [*values, " ".join(grade.notes)]))
     # Excel needs the byte-order mark to read anything but ASCII.
     return result, ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
 
@@ -108,11 +110,13 @@ def _filled_in(
     course: Course, assignment: str, to: Path, book: ClassList, wanted: str | None
 ) -> tuple[Exported, str]:
     column = find_column(book, assignment, wanted)
-    everyone = {each.student_id: each for each in standings(course, assignment)}
+    everyone = {
+        each.student_id: each for each in student_grades(CourseAssignment(course, assignment))
+    }
     result = Exported(to, book.system.name, book.sheet.header.cells[column.at])
     matches, notes = match_gradebook(course, assignment, book)
     result.notes.extend(notes)
-    grades, seen = {}, set()
+    scores, seen = {}, set()
     for entry in book.students:
         each = matches[entry.key]
         if not each.student:
@@ -120,14 +124,14 @@ def _filled_in(
                 maybe = f", who may be {' or '.join(sorted(each.candidates))}"
                 result.not_in_course.append(f"{entry.person}{maybe if each.candidates else ''}")
             continue
-        standing = everyone[each.student]
-        if standing.score is not None and (closed := why_closed(book, entry.row, column)):
+        grade = everyone[each.student]
+        if grade.score is not None and (closed := why_closed(book, entry.row, column)):
             result.notes.append(f"{each.student}'s grade was not entered: {closed}.")
         else:
             if each.student not in seen:
-                result.count(standing)
-            if (grade := _grade(standing, entry.row, column, book.system, result)) is not None:
-                grades[entry.row.line] = grade
+                result.count(grade)
+            if (score := _lms_score(grade, entry.row, column, book.system, result)) is not None:
+                scores[entry.row.line] = score
         seen.add(each.student)
     result.not_in_gradebook.extend(
         student
@@ -143,26 +147,26 @@ def _filled_in(
         result.notes.append(f"{column.title} states no maximum, so the points are not scaled.")
     elif result.filled and (most := everyone[result.filled[0]].max_score) != column.points:
         result.notes.append(f"Scores out of {most:g} are scaled to the column's {column.points:g}.")
-    return result, with_grades(book.sheet, column, grades)
+    return result, with_grades(book.sheet, column, scores)
 
 
-def _grade(
-    standing: StudentGrade, row: Row, column: GradeColumn, system: System, result: Exported
+def _lms_score(
+    grade: StudentGrade, row: Row, column: GradeColumn, system: System, result: Exported
 ) -> float | None:
     """The score on the LMS's scale."""
-    student, grade = standing.student_id, standing.score
+    student, score = grade.student_id, grade.score
     was = read_number(row.cell(column.at))
-    if grade is None:
-        if was is not None and standing.status != "missing":
+    if score is None:
+        if was is not None and grade.status != "missing":
             result.notes.append(f"{student} is unfinished, so the gradebook's {was:g} stays.")
         return None
-    if column.points and standing.max_score:
-        grade *= column.points / standing.max_score
-        if system.caps_grades and round(grade, 2) > column.points:
+    if column.points and grade.max_score:
+        score *= column.points / grade.max_score
+        if system.caps_grades and round(score, 2) > column.points:
             result.notes.append(
-                f"{student}'s {grade:g} is entered as the most that {system.title} takes."
+                f"{student}'s {score:g} is entered as the most that {system.title} takes."
             )
-            grade = column.points
-    if was is not None and abs(was - grade) > 0.006:
-        result.notes.append(f"{student}'s grade changes from {was:g} to {round(grade, 2):g}.")
-    return grade
+            score = column.points
+    if was is not None and abs(was - score) > 0.006:
+        result.notes.append(f"{student}'s grade changes from {was:g} to {round(score, 2):g}.")
+    return score

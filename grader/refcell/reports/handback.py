@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from refcell.course.assignment import CourseAssignment
 from refcell.course.collecting.receipt import Receipt, read_receipt
+from refcell.course.feedback_files import update_feedback
 from refcell.course.folder import Course
-from refcell.course.grades import StudentGrade, standings
+from refcell.course.grades import student_grades
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
+from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.systems import SYSTEMS
-from refcell.reports.feedback import refresh_feedback
+from refcell.wording.message import sentences
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,10 @@ def hand_back(course: Course, assignment: str, to: Path | None = None) -> Return
     """Each page goes back the way that the work came. With `to`, all go into that zip."""
     if to and to.suffix.lower() != ".zip":
         raise RefcellError(f"Feedback is written as a zip: give a name ending in .zip, not {to}.")
-    submitted = [each for each in standings(course, assignment) if each.status != "missing"]
+    graded = CourseAssignment(course, assignment)
+    submitted = [each for each in student_grades(graded) if each.status != "missing"]
     held = {each.student_id: reason for each in submitted if (reason := _why_held(each))}
-    refresh_feedback(course, assignment, submitted)
+    update_feedback(graded, submitted)
     secrets, receipts = {}, {}
     for student in (each.student_id for each in submitted if each.student_id not in held):
         receipt = read_receipt(course, assignment, student)
@@ -51,10 +55,10 @@ def hand_back(course: Course, assignment: str, to: Path | None = None) -> Return
     return Returned(list(secrets), list(receipts), archive, held, notes)
 
 
-def _why_held(standing: StudentGrade) -> str:
-    if standing.score is not None or standing.status == "failed":
+def _why_held(grade: StudentGrade) -> str:
+    if grade.score is not None or grade.status == "failed":
         return ""
-    return " ".join(standing.reviews) or f"Not marked yet: {', '.join(standing.unmarked)}."
+    return sentences(grade.reviews or grade.marks_due)
 
 
 def _exchange_secret(folder: Path, receipt: Receipt) -> str:

@@ -4,22 +4,19 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
+from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.grades import StudentGrade, standings_of
+from refcell.course.grades import student_grades
+from refcell.feedback.templating import template
 from refcell.files import write_atomically
-from refcell.grading.plan import GradingPlan
+from refcell.gradebook.student_grade import StudentGrade
 from refcell.reports import report_figures as figures
-from refcell.reports.feedback import section_name
-from refcell.reports.templating import TEMPLATES
 
 
-def write_report(course: Course, assignment: str) -> Path:
-    plan, path = (
-        GradingPlan.read(course, assignment),
-        course.root / "reports" / f"{assignment}.html",
-    )
-    page = report_page(assignment, plan.paper.assignment.title, standings_of(plan))
-    write_atomically(path, page)
+def write_report(course: Course, name: str) -> Path:
+    assignment, path = CourseAssignment(course, name), course.root / "reports" / f"{name}.html"
+    grades = student_grades(assignment)
+    write_atomically(path, report_page(name, assignment.outline.title, grades))
     return path
 
 
@@ -32,8 +29,8 @@ def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> st
     reasons = defaultdict(list)
     for each in everyone:
         if each.reviews:
-            reasons[each.status, tuple(each.reviews)].append(each)
-    return TEMPLATES.get_template("report.html").render(
+            reasons[each.status, tuple(map(str, each.reviews))].append(each)
+    return template(__package__, "report.html").render(
         assignment=assignment,
         title=title,
         graded=graded,
@@ -49,5 +46,4 @@ def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> st
         undiagnosed=figures.undiagnosed(graded),
         parts=figures.parts(graded),
         fewest=figures.FEWEST_FOR_CORRELATION,
-        section_name=section_name,
     )

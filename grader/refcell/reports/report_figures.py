@@ -1,4 +1,4 @@
-"""What the class report says: counts and item statistics from the standings."""
+"""What the class report says: counts and item statistics from the grades."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from refcell.answers.verdict import Status, Verdict
-from refcell.course.grades import Mark, StudentGrade
+from refcell.gradebook.student_grade import Mark, StudentGrade
 
 FEWEST_FOR_CORRELATION = 10
 _MOST_BINS = 20
@@ -64,11 +64,11 @@ def _findings(
     graded: list[StudentGrade], name_of: Callable[[Verdict], str | None]
 ) -> list[Finding]:
     groups = defaultdict(list)
-    for standing in graded:
-        for mark in standing.marks.values():
+    for grade in graded:
+        for mark in grade.marks.values():
             verdict = mark.verdict
             if verdict and verdict.status is not Status.RIGHT and (name := name_of(verdict)):
-                groups[mark.number, name].append((standing.student_id, mark, verdict.message))
+                groups[mark.number, name].append((grade.student_id, mark, verdict.message))
     found = []
     for (number, name), cases in sorted(groups.items()):
         students, marks, messages = zip(*cases, strict=True)

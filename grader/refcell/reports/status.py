@@ -2,19 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
+from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.grades import StudentGrade, standings
+from refcell.course.grades import student_grades
+from refcell.gradebook.student_grade import StudentGrade
 
 
 @dataclass(frozen=True)
 class Progress:
     assignment: str
-    standings: list[StudentGrade]
+    grades: list[StudentGrade]
 
-    @property
+    @cached_property
     def counts(self) -> Counter[str]:
-        return Counter(map(stage, self.standings))
+        return Counter(map(stage, self.grades))
 
     @property
     def next_step(self) -> str:
@@ -36,13 +39,15 @@ class Progress:
 STAGES = ("finished", "to mark", "to review", "to grade", "failed", "missing")
 
 
-def stage(standing: StudentGrade) -> str:
-    if standing.pending:
+def stage(grade: StudentGrade) -> str:
+    if grade.pending:
         return "to grade"
-    if standing.status == "graded":
-        return "to mark" if standing.unmarked else "finished"
-    return "to review" if standing.status == "needs-review" else standing.status
+    if grade.status == "graded":
+        return "to mark" if grade.unmarked else "finished"
+    return "to review" if grade.status == "needs-review" else grade.status
 
 
 def course_progress(course: Course) -> list[Progress]:
-    return [Progress(name, standings(course, name)) for name in course.released()]
+    return [
+        Progress(name, student_grades(CourseAssignment(course, name))) for name in course.released()
+    ]

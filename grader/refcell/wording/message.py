@@ -6,6 +6,7 @@ Codes are stored with grades, so a sentence can be reworded freely but a code ke
 
 import json
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -27,8 +28,7 @@ class Message:
 
     def __post_init__(self) -> None:
         for name, value in self.values.items():
-            if isinstance(value, dict) and value.keys() == {"code", "values"}:  # read from JSON
-                self.values[name] = Message(**value)
+            self.values[name] = _with_messages(value)
 
     def __str__(self) -> str:
         """Plain text with `code` spans. A stored message that its wording no longer fits is
@@ -41,6 +41,14 @@ class Message:
 
     def __hash__(self) -> int:
         return hash((self.code, json.dumps(self.values, sort_keys=True, default=vars)))
+
+
+def _with_messages(value: Any) -> Any:
+    """A value that was read from JSON, with the messages in it made messages again."""
+    if isinstance(value, list):
+        return list(map(_with_messages, value))
+    is_message = isinstance(value, dict) and value.keys() == {"code", "values"}
+    return Message(**value) if is_message else value
 
 
 def message(code: str, /, **values: Any) -> Message:
@@ -58,6 +66,11 @@ def entry(code: str) -> dict[str, str]:
 @cache
 def _topic(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def sentences(messages: Iterable[Message]) -> str:
+    """The messages as one paragraph."""
+    return " ".join(map(str, messages))
 
 
 def listed(words: list[str], last: str = "and") -> str:

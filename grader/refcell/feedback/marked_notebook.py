@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from refcell.answers.verdict import Status, Verdict
+from refcell.feedback.templating import template
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
-from refcell.grading.run import Run, Shown
+from refcell.grading.run import Run, ShownCell
 from refcell.grading.sanitise import markdown_html
 from refcell.notebook.display import Notice, verdict_notice
 from refcell.notebook.template import Role, TemplateCell, cell_json, heading, notebook_json
-from refcell.reports.templating import TEMPLATES
 
 # A learner's labels invite another try, which a graded answer does not get.
 _FINAL_LABELS = {Status.WRONG: "Wrong", Status.UNATTEMPTED: "No answer"}
@@ -20,8 +20,8 @@ _LEFT_OUT = (Role.ASK, Role.CLOSING, Role.READY)
 
 @dataclass(frozen=True)
 class MarkedCell:
-    shown: Shown
-    slot: TemplateCell | None
+    shown: ShownCell
+    graded: TemplateCell | None  # None for a student's own cell, or one of a dropped part
 
 
 def student_notice(verdict: Verdict) -> Notice:
@@ -34,49 +34,51 @@ def student_notice(verdict: Verdict) -> Notice:
 def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[MarkedCell]:
     """What both the marker and the student see."""
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
-    released = {slot.name: slot for slot in plan.released_slots}
+    released = {cell.name: cell for cell in plan.released_cells}
     for shown in run.cells:
-        given, slot = released.get(shown.slot), plan.slots.get(shown.slot)
+        given, graded = released.get(shown.template), plan.graded_cells.get(shown.template)
         if given and given.role in _LEFT_OUT:
             continue
         if given and given.role is Role.PROMPT:
-            question = (plan.paper if slot else plan.released).questions[given.part]
-            wording = question.wording(run.quantities) if slot else "*This part was not marked.*"
+            question = (plan.graded if graded else plan.released).questions[given.part]
+            wording = question.wording(run.quantities) if graded else "*This part was not marked.*"
             text = f"{heading(numbers[given.part], question)}\n\n{wording}"
             shown = shown.model_copy(update={"html": markdown_html(text)})
-        elif slot and slot.role is Role.CHECK and (verdict := result.parts[slot.part].verdict):
+        elif (
+            graded and graded.role is Role.CHECK and (verdict := result.parts[graded.part].verdict)
+        ):
             shown = shown.model_copy(update={"outputs": [student_notice(verdict).html()]})
-        yield MarkedCell(shown, slot)
+        yield MarkedCell(shown, graded)
 
 
 def formgrader_notebook(plan: GradingPlan, run: Run, result: Result) -> dict[str, Any]:
     """The marked cells, with notes that only the marker sees."""
-    notes = TEMPLATES.get_template("marker.html").module
-    cells = [_text("notes", notes.opening(result))]  # type: ignore[attr-defined]
+    notes: Any = template(__package__, "marker.html").module  # its macros
+    cells = [_text("notes", notes.opening(result))]
     for number, each in enumerate(marked_cells(plan, run, result)):
-        shown, slot = each.shown, each.slot
-        metadata = slot.metadata if slot else {}
+        shown, graded = each.shown, each.graded
+        metadata = graded.metadata if graded else {}
         if shown.is_code:
             cell = cell_json(str(number), True, shown.source, metadata)
             cells.append(cell | {"outputs": [_output(html) for html in shown.outputs]})
         else:
             cells.append(_text(str(number), shown.html) | {"metadata": metadata})
-        if slot and slot.role in (Role.CHECK, Role.WRITTEN):
-            rubric = map(markdown_html, plan.exercise_set.exercises[slot.part].rubric)
-            expected = markdown_html(result.parts[slot.part].expected)
-            cells.append(_text(slot.name, notes.key(expected, list(rubric))))  # type: ignore[attr-defined]
+        if graded and graded.role in (Role.CHECK, Role.WRITTEN):
+            rubric = map(markdown_html, plan.exercise_set.exercises[graded.part].rubric)
+            expected = markdown_html(result.parts[graded.part].expected)
+            cells.append(_text(graded.name, notes.key(expected, list(rubric))))
     return notebook_json(cells)
 
 
-def _sealed(html: str) -> str:
-    """Formgrader runs Markdown and MathJax over a cell. Both pass over one such line of HTML."""
+def _verbatim(html: str) -> str:
+    """The HTML as one line, which Formgrader's Markdown and MathJax both leave alone."""
     line = html.replace("\r", "").replace("\n", "&#10;")
     return f'<div class="tex2jax_ignore mathjax_ignore">{line}</div>'
 
 
 def _text(name: str, html: str) -> dict[str, Any]:
-    return cell_json(name, False, _sealed(str(html)), {})
+    return cell_json(name, False, _verbatim(str(html)), {})
 
 
 def _output(html: str) -> dict[str, Any]:
-    return {"output_type": "display_data", "metadata": {}, "data": {"text/html": _sealed(html)}}
+    return {"output_type": "display_data", "metadata": {}, "data": {"text/html": _verbatim(html)}}

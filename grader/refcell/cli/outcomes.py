@@ -1,0 +1,137 @@
+"""What each command says about what it has done."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from refcell.cli.terminal import MOST_ROWS, say, say_list, short, table
+from refcell.reports.status import STAGES, Progress
+from refcell.wording.message import sentences
+
+if TYPE_CHECKING:
+    from refcell.course.batch import Graded
+    from refcell.course.collecting.collect import Collected
+    from refcell.course.collecting.roster import Enrolled
+    from refcell.course.folder import Course
+    from refcell.gradebook.student_grade import StudentGrade
+    from refcell.notebook.released_assignment import ReleasedAssignment
+    from refcell.reports.export import Exported
+    from refcell.reports.handback import Returned
+
+
+def grade_table(grades: Sequence[StudentGrade]) -> None:
+    def out_of(score: float | None, most: float) -> str:
+        return "" if score is None else f"{round(score, 2):g} / {most:g}"
+
+    rows = []
+    for each in grades[:MOST_ROWS]:
+        verdicts = [mark.verdict for mark in each.marks.values() if mark.verdict]
+        mistakes = dict.fromkeys(verdict.mistake for verdict in verdicts if verdict.mistake)
+        total = "to mark" if each.unmarked else out_of(each.score, each.max_score)
+        auto = out_of(each.auto_score, each.auto_max)
+        named = ", ".join(mistakes).replace("-", " ")
+        rows.append([each.student_id, each.status, auto, total, named])
+    table(["Student", "Status", "Automatic", "Total", "Named mistakes"], rows, range(2, 4))
+    if len(grades) > MOST_ROWS:
+        say(f"... and {len(grades) - MOST_ROWS} more. `refcell export` writes them all.")
+
+
+def settled(grades: Sequence[StudentGrade]) -> None:
+    grade_table(grades)
+    for each in grades:
+        penalty = [f"The penalty is {each.late_penalty:g} points."] if each.late_penalty else []
+        if notes := [*map(str, [*each.reviews, *each.remarks]), *penalty]:
+            say(f"{each.student_id}: {' '.join(notes)}")
+
+
+def _needing_a_person(grades: Sequence[StudentGrade]) -> None:
+    waiting = [each for each in grades if each.reviews and not each.pending]
+    say(*(f"  {each.student_id}: {sentences(each.reviews)}" for each in waiting[:MOST_ROWS]))
+    if len(waiting) > MOST_ROWS:
+        say(f"  ... and {len(waiting) - MOST_ROWS} more, which the class report lists.")
+
+
+def graded(course: Course, assignment: str, done: Graded) -> None:
+    if not course.submitters(assignment):
+        say(f"There are no submissions of {assignment} yet.")
+        return
+    grade_table(done.grades)
+    say(f"Notebooks executed: {done.executed}. Judged again from stored evidence: {done.rescored}.")
+    if done.changes:
+        say("These scores changed:", *(f"  {c.student}: {c.message}" for c in done.changes))
+    if done.kept:
+        say("A new checker lowers no score by itself, so these stand unless you type another mark:")
+        say(*(f"  {student}: {sentences(notes)}" for student, notes in done.kept.items()))
+    if done.has_logged:
+        say(f"Some errors were logged in `{short(course.log)}`.")
+    if any(each.reviews for each in done.grades):
+        say("These need a person:")
+        _needing_a_person(done.grades)
+    say(f"Feedback: `{short(course.feedback(assignment, 'STUDENT'))}`")
+
+
+def status(released: Sequence[Progress], declared: Sequence[str]) -> None:
+    if released:
+        rows = [
+            [each.assignment, *(str(each.counts[name]) for name in STAGES)] for each in released
+        ]
+        table(["Assignment", *map(str.capitalize, STAGES)], rows, range(1, len(STAGES) + 1))
+    for each in released:
+        say(f"{each.assignment}. Next: {each.next_step}")
+        _needing_a_person(each.grades)
+    if waiting := [name for name in declared if name not in {each.assignment for each in released}]:
+        say(f"Not released: {', '.join(waiting)}. To set one: `refcell release NAME`")
+
+
+def released(course: Course, given: ReleasedAssignment) -> None:
+    archive = course.handout(given.name)
+    rows = [
+        [str(number), part, f"{question.points:g}", question.title]
+        for number, (part, question) in enumerate(given.questions.items(), 1)
+    ]
+    table(["Part", "Name", "Points", "Title"], rows, range(0, 3, 2))
+    say(f"Post `{short(archive)}` on your LMS. {given.name} is also in nbgrader's exchange.")
+    if given.open_checks:
+        say("Its checks are open, so the students' copy holds its solutions.")
+
+
+def enrolled(done: Enrolled) -> None:
+    say(f"Students added: {len(done.added)}. Already known: {len(done.known)}.", *done.notes)
+
+
+def collected(assignment: str, done: Collected) -> None:
+    source = {"exchange": "the exchange", "plain": "the files"}.get(
+        done.system, done.system.title()
+    )
+    say(f"From {source}: {len(done.new)} new, {len(done.unchanged)} unchanged.")
+    say_list("Resubmitted, with the earlier work kept in replaced/", done.replaced)
+    say_list("Older than what is here, so left out", done.older)
+    say(*(f"Not placed: {each.file}: {each.reason}" for each in done.unplaced), *done.notes)
+    if done.new or done.replaced:
+        say(f"Next: `refcell grade {assignment}`")
+    elif done.system == "exchange" and not done.unchanged:
+        say(f"For work from an LMS, name the download: `refcell collect {assignment} FILE.zip`")
+
+
+def exported(done: Exported) -> None:
+    into = f", in the {done.system.title()} column {done.column!r}" if done.system else ""
+    say(f"Wrote `{short(done.path)}`{into}. Finished grades: {len(done.filled)}.")
+    say_list("Unfinished, so left blank", done.unfinished)
+    say_list("No submission, so left blank", done.missing)
+    say_list("Not in the LMS's gradebook", done.not_in_gradebook)
+    say_list("In the LMS's gradebook, but not known here", done.not_in_course)
+    say(*done.notes)
+
+
+def returned(done: Returned) -> None:
+    if done.sent:
+        say(f"Sent through the exchange: {len(done.sent)}.")
+    if done.archive:
+        say(f"Feedback pages in `{short(done.archive)}`: {len(done.zipped)}.")
+    if not done.sent and not done.archive:
+        say("No feedback is ready to return. `refcell status` says what is left.")
+    for reason in dict.fromkeys(done.held.values()):
+        say_list("Held back", [name for name, why in done.held.items() if why == reason])
+        say(f"  {reason}")
+    say(*done.notes)

@@ -1,0 +1,53 @@
+"""Keeps each student's page in feedback/ up to date."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from refcell.course.assignment import CourseAssignment
+from refcell.files import digest, write_atomically
+from refcell.gradebook.student_grade import StudentGrade
+from refcell.grading.code_digest import code_digest
+from refcell.grading.result import Result
+from refcell.grading.run import Run
+from refcell.grading.submitted_files import NBGRADER_FILES
+
+
+def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]) -> None:
+    """Rewrites the pages that would now read differently."""
+    with assignment.open_gradebook() as book:
+        for grade in (each for each in grades if each.is_judged):
+            student = grade.student_id
+            result = book.submissions(assignment.name, student)[student].result
+            assert result
+            path = assignment.course.feedback(assignment.name, student)
+            if _first_line_of(path) != _first_line(assignment, grade, result):
+                write_feedback(assignment, grade, result, assignment.read_run(student))
+            for name in NBGRADER_FILES:  # release_feedback looks for them here
+                original = assignment.submitted(student) / name
+                if original.is_file() and not original.is_symlink():
+                    write_atomically(path.with_name(name), original.read_bytes())
+
+
+def write_feedback(
+    assignment: CourseAssignment, grade: StudentGrade, result: Result, run: Run | None
+) -> None:
+    from refcell.feedback.page import feedback_page  # it brings in pandas
+
+    page = feedback_page(assignment.plan, grade, result, run, assignment.settings.show_solutions)
+    path = assignment.course.feedback(assignment.name, grade.student_id)
+    write_atomically(path, _first_line(assignment, grade, result) + page)
+
+
+def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:
+    """The doctype, with a digest of all that the page was made from."""
+    shown = replace(grade, remarks=[]), result.inputs, result.outline
+    style = assignment.settings.show_solutions, code_digest("wording", "feedback")
+    return f"<!DOCTYPE html><!-- {digest([ascii([shown, style]).encode()])} -->\n"
+
+
+def _first_line_of(path: Path) -> str:
+    if not path.exists():
+        return ""
+    with path.open(encoding="utf-8") as file:
+        return file.readline()

@@ -1,0 +1,28 @@
+"""Writes what grading logs to a file in the course."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from refcell.course.folder import Course
+from refcell.errors import log
+
+
+@contextmanager
+def logging_to_file(course: Course, subject: str) -> Iterator[None]:
+    """Appends each entry to the course's log, headed by `subject`. One inside another takes over.
+
+    The file is opened only if there is an entry. Each is one write, so workers can share it.
+    """
+    handler = logging.FileHandler(course.log, encoding="utf-8", errors="replace", delay=True)
+    layout = "%(asctime)s %(levelname)s %(subject)s: %(message)s"
+    handler.setFormatter(logging.Formatter(layout, defaults={"subject": subject}))
+    handlers, level = log.handlers, log.level
+    log.handlers = [*(each for each in handlers if type(each) is not type(handler)), handler]
+    log.setLevel(logging.INFO)
+    try:
+        with closing(handler):
+            yield
+    finally:
+        log.handlers = handlers
+        log.setLevel(level)

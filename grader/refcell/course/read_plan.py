@@ -1,0 +1,47 @@
+"""Builds a GradingPlan from a course's solutions, release and settings."""
+
+from refcell.course.folder import Course
+from refcell.course.settings import SETTINGS_FILE, AssignmentSettings
+from refcell.errors import RefcellError, unknown
+from refcell.exercises.content import assignment_files
+from refcell.exercises.exercise_set import ExerciseSet, read_assignment
+from refcell.grading.helper_modules import forget_imported, helper_files
+from refcell.grading.plan import GradingPlan
+from refcell.notebook.released_assignment import ReleasedAssignment
+
+
+def read_plan(course: Course, assignment: str) -> GradingPlan:
+    released = ReleasedAssignment.read(course.release(assignment))
+    exercise_set = read_assignment(course.root, assignment)
+    if helpers := helper_files(exercise_set):
+        forget_imported(helpers)
+        exercise_set = read_assignment(course.root, assignment)
+    for part in released.questions:
+        if part not in exercise_set.exercises:
+            raise RefcellError(
+                f"{exercise_set.path}: students were given the part {part}, which is no longer "
+                "there. Put it back; to leave it unmarked, list it under `drop` in "
+                f"{SETTINGS_FILE}."
+            )
+    settings, handout = checked_settings(course, exercise_set), course.handout(assignment)
+    return GradingPlan(
+        released,
+        exercise_set,
+        settings.points,
+        settings.drop,
+        course.settings.limits,
+        handout.stat().st_size if handout.is_file() else None,
+    )
+
+
+def checked_settings(course: Course, exercise_set: ExerciseSet) -> AssignmentSettings:
+    """The assignment's settings. Raises if the file names an unknown assignment or part."""
+    declared, settings = assignment_files(course.root), course.settings.of(exercise_set.name)
+    file, parts = course.root / SETTINGS_FILE, exercise_set.exercises
+    for name in course.settings.assignments.keys() - declared.keys():
+        raise RefcellError(f"{file}: {unknown('assignment', name, declared)}")
+    for part in [*settings.drop, *settings.points]:
+        if part not in parts:
+            problem = unknown(f"part of {exercise_set.name} called", part, parts)
+            raise RefcellError(f"{file}: {problem}")
+    return settings

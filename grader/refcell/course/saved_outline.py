@@ -1,0 +1,65 @@
+"""Keeps an assignment's outline on disk, so that most commands need not run its solutions.
+
+It is only a cache. It is used while the files, settings and code that it came from are unchanged.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from refcell.course.folder import Course
+from refcell.exercises.content import assignment_files
+from refcell.files import digest, write_atomically
+from refcell.grading.code_digest import CHECKER, code_digest
+from refcell.grading.outline import Outline
+
+
+class _Saved(BaseModel):
+    sources: str  # as `sources_digest` gave it
+    helpers: list[Path]  # relative to the course, for those inside it
+    outline: Outline
+
+
+def read_outline(course: Course, assignment: str) -> Outline | None:
+    """None if there is none, or if it may be out of date."""
+    with suppress(OSError, ValueError):
+        saved = _Saved.model_validate_json(_path(course, assignment).read_bytes())
+        if saved.sources == _with_helpers(
+            course, sources_digest(course, assignment), saved.helpers
+        ):
+            return saved.outline
+    return None
+
+
+def save_outline(
+    course: Course, assignment: str, outline: Outline, sources: str, helpers: list[Path]
+) -> None:
+    """`sources` is the `sources_digest` from before the solutions were read."""
+    root = course.root.resolve()
+    helpers = [file.relative_to(root) if file.is_relative_to(root) else file for file in helpers]
+    saved = _Saved(
+        sources=_with_helpers(course, sources, helpers), helpers=helpers, outline=outline
+    )
+    with suppress(OSError):  # a course that cannot be written to can still be looked at
+        write_atomically(_path(course, assignment), saved.model_dump_json())
+
+
+def sources_digest(course: Course, assignment: str) -> str:
+    """A digest of all that an outline is made from, except helper modules."""
+    declared, release = assignment_files(course.root), course.release(assignment)
+    files = [release / "assignment.json", *sorted(release.glob("datasets/*.*"))]
+    files += [declared[assignment]] if assignment in declared else []
+    settings = course.settings.of(assignment)
+    unknown_tables = sorted(course.settings.assignments.keys() - declared.keys())
+    code = code_digest(*CHECKER, "notebook", "grading")
+    others = repr([settings.points, settings.drop, unknown_tables, code])
+    return digest([others.encode(), *(file.read_bytes() for file in files)])
+
+
+def _with_helpers(course: Course, sources: str, helpers: list[Path]) -> str:
+    return digest([sources.encode(), *((course.root / file).read_bytes() for file in helpers)])
+
+
+def _path(course: Course, assignment: str) -> Path:
+    return course.root / ".cache" / f"{assignment}.json"

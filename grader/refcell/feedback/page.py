@@ -1,0 +1,44 @@
+"""A student's feedback: one page that needs nothing else, not even a network."""
+
+from functools import cache
+
+from pygments.formatters import HtmlFormatter
+
+from refcell.exercises.solution_code import worked_solution
+from refcell.feedback.marked_notebook import marked_cells, student_notice
+from refcell.feedback.templating import template
+from refcell.gradebook.student_grade import StudentGrade
+from refcell.grading.plan import GradingPlan
+from refcell.grading.result import Result
+from refcell.grading.run import Run
+from refcell.grading.sanitise import code_html, markdown_html
+
+
+def feedback_page(
+    plan: GradingPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
+) -> str:
+    """The page's HTML, after the doctype. With no `run`, it leaves out the notebook."""
+    return template(__package__, "feedback.html").render(
+        title=plan.outline.title,
+        grade=grade,
+        failures=result.failures,
+        cells=list(marked_cells(plan, run, result)) if run and not run.failures else [],
+        solutions=_solutions(plan, result) if show_solutions else {},
+        notice=student_notice,
+        markdown=markdown_html,
+        code_colours=_code_colours(),
+    )
+
+
+@cache
+def _code_colours() -> str:
+    return "\n".join(HtmlFormatter().get_token_style_defs(".code"))
+
+
+def _solutions(plan: GradingPlan, result: Result) -> dict[str, str]:
+    shown = {}
+    for part, question in plan.graded.questions.items():
+        code = "" if question.written else code_html(worked_solution(plan.exercise_set, part))
+        why = plan.exercise_set.exercises[part].why
+        shown[part] = code + markdown_html(f"{result.parts[part].expected}\n\n{why}")
+    return shown

@@ -1,0 +1,39 @@
+"""Jinja templates, and the filters that pages share. HTML templates escape by default."""
+
+import re
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template, select_autoescape
+from markupsafe import Markup, escape
+
+
+@cache
+def template(package: str, name: str) -> Template:
+    """The template of this name in the package's templates/ folder."""
+    environment = Environment(
+        loader=PackageLoader(package),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"spans": _spans, "points": _points, "section_name": _section_name}
+    return environment.get_template(name)
+
+
+def _spans(text: object) -> Markup:
+    """Plain text, or a message, with its `code` spans set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(str(text)))))
+
+
+def _points(number: float) -> str:
+    return f"{round(number, 2):g}"
+
+
+def _section_name(reread: str) -> str:
+    """`03-interactions#Centring` as "Chapter 3, Centring"."""
+    chapter, _, section = reread.partition("#")
+    if number := re.match(r"\d+", chapter):
+        chapter = f"Chapter {int(number[0])}"
+    return ", ".join(filter(None, [chapter, section]))

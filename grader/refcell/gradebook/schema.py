@@ -1,0 +1,61 @@
+"""The tables, indexes and triggers that refcell adds to nbgrader's gradebook, which ignores them.
+
+Format 1 had only `refcell_result`, with its first two columns, `refcell_scale` and the indexes.
+"""
+
+from collections.abc import Iterator
+
+from refcell.gradebook.history import Cause
+
+GRADEBOOK_FORMAT = 2
+# Each field of a mark, with the table and column in which nbgrader keeps it.
+MARK_COLUMNS = {
+    "automatic": ("grade", "auto_score"),
+    "points": ("grade", "manual_score"),
+    "extra_credit": ("grade", "extra_credit"),
+    "comment": ("comment", "manual_comment"),
+}
+
+_TABLES = [
+    "CREATE TABLE IF NOT EXISTS refcell_result (notebook_id TEXT PRIMARY KEY, result TEXT)",
+    "ALTER TABLE refcell_result ADD COLUMN accepted TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE refcell_result ADD COLUMN set_aside TEXT NOT NULL DEFAULT '[]'",
+    # What typed marks are out of. Formgrader's Generate can put older points in nbgrader's table.
+    """CREATE TABLE IF NOT EXISTS refcell_scale
+    (assignment TEXT, part TEXT, points REAL, PRIMARY KEY (assignment, part))""",
+    # It holds names and no row ids, so that it outlives whatever nbgrader deletes.
+    """CREATE TABLE refcell_history (number INTEGER PRIMARY KEY, time TEXT, assignment TEXT,
+    student TEXT, part TEXT, field TEXT, old_value, new_value, cause TEXT, person TEXT)""",
+    # The triggers read the cause from here. It is empty outside the store's own transactions.
+    "CREATE TABLE refcell_author (cause TEXT, person TEXT)",
+    # The last entry of the history that `refcell grade` has told the instructor about.
+    "CREATE TABLE refcell_reported (assignment TEXT PRIMARY KEY, number INTEGER)",
+    "CREATE TABLE refcell_format (format INTEGER)",
+    f"INSERT INTO refcell_format VALUES ({GRADEBOOK_FORMAT})",
+    "CREATE INDEX refcell_history_student ON refcell_history (assignment, student)",
+    "CREATE INDEX IF NOT EXISTS refcell_grade_notebook ON grade (notebook_id)",
+    "CREATE INDEX IF NOT EXISTS refcell_comment_notebook ON comment (notebook_id)",
+    "CREATE INDEX IF NOT EXISTS refcell_submission ON submitted_notebook (assignment_id)",
+    """CREATE TRIGGER refcell_result_removed AFTER DELETE ON submitted_notebook
+    BEGIN DELETE FROM refcell_result WHERE notebook_id = OLD.id; END""",
+]
+
+
+def additions() -> Iterator[str]:
+    """The statements that take a gradebook of format 1, or a new one, to the present format."""
+    yield from _TABLES
+    for field, (table, column) in MARK_COLUMNS.items():
+        old, new = f"nullif(OLD.{column}, '')", f"nullif(NEW.{column}, '')"
+        for event, row, before, after in [
+            ("INSERT", "NEW", "NULL", new),
+            ("UPDATE", "NEW", old, new),
+            ("DELETE", "OLD", old, "NULL"),
+        ]:
+            yield f"""CREATE TRIGGER refcell_{field}_{event.lower()} AFTER {event} ON {table}
+            WHEN {before} IS NOT {after} BEGIN
+            INSERT INTO refcell_history SELECT NULL, strftime('%Y-%m-%d %H:%M:%f', 'now'),
+                a.name, s.student_id, c.name, '{field}', {before}, {after},
+                coalesce(w.cause, '{Cause.NBGRADER}'), coalesce(w.person, '')
+            FROM submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
+            JOIN assignment a ON a.id = s.assignment_id JOIN base_cell c ON c.id = {row}.cell_id
+            LEFT JOIN refcell_author w ON 1 WHERE n.id = {row}.notebook_id; END"""

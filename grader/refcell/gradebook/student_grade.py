@@ -1,0 +1,78 @@
+"""One student's grade on an assignment, as exports, reports and feedback all show it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from refcell.answers.verdict import Verdict
+from refcell.wording.message import Message, message
+
+
+class Mark(NamedTuple):
+    """One part of a grade. The first five fields are as in PartOutline."""
+
+    number: int
+    title: str
+    written: bool
+    reread: str
+    max_points: float
+    points: float | None = None  # None until it is marked
+    verdict: Verdict | None = None
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class StudentGrade:
+    student_id: str
+    first_name: str
+    last_name: str
+    email: str
+    lms_user_id: str
+    status: Literal["graded", "needs-review", "failed", "missing"]
+    marks: dict[str, Mark]
+    pending: bool = False  # submitted, but new or changed since it was graded
+    auto_score: float | None = None
+    late_penalty: float = 0.0
+    submitted_at: datetime | None = None
+    reviews: list[Message] = field(default_factory=list)  # those not yet accepted
+    repairs: list[Message] = field(default_factory=list)
+    remarks: list[Message] = field(default_factory=list)  # for the instructor; they hold nothing up
+
+    @property
+    def auto_max(self) -> float:
+        return sum(mark.max_points for mark in self.marks.values() if not mark.written)
+
+    @property
+    def max_score(self) -> float:
+        return sum(mark.max_points for mark in self.marks.values())
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the gradebook has a result for the work that is now handed in."""
+        return not self.pending and self.status != "missing"
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The parts that wait for a typed mark."""
+        if not self.is_judged or self.status == "failed":
+            return []
+        return [part for part, mark in self.marks.items() if mark.points is None]
+
+    @property
+    def score_so_far(self) -> float:
+        earned = sum(mark.points or 0 for mark in self.marks.values())
+        return round(max(0, earned - self.late_penalty), 4)
+
+    @property
+    def score(self) -> float | None:
+        """None until it is final, so that no unfinished total passes for a grade."""
+        return self.score_so_far if self.status == "graded" and not self.unmarked else None
+
+    @property
+    def marks_due(self) -> list[Message]:
+        return [message("remark.unmarked", parts=self.unmarked)] if self.unmarked else []
+
+    @property
+    def notes(self) -> list[str]:
+        """Every sentence that there is about this grade, the most pressing first."""
+        return list(map(str, [*self.reviews, *self.marks_due, *self.remarks, *self.repairs]))

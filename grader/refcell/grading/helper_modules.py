@@ -1,0 +1,92 @@
+"""Finds the author's own modules that a solutions file imports, however indirectly.
+
+Imports are read from the source, since one inside a function has not yet run. They are looked
+for wherever Python would look, and also in the course's top folder and under solutions/, which a
+function may put on the path. Installed libraries are left out.
+"""
+
+import ast
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from refcell.exercises.exercise_set import ExerciseSet
+
+
+def helper_files(exercise_set: ExerciseSet, code: Iterable[ast.AST] | None = None) -> list[Path]:
+    """The helper modules that `code` imports; by default, that the whole file does."""
+    solutions = exercise_set.root / "solutions"
+    folders = [*map(Path, sys.path), exercise_set.root, *solutions.glob("**/")]
+    folders = [folder for folder in map(Path.resolve, folders) if not _is_library(folder)]
+    waiting = [(exercise_set.path, each) for each in (code or [exercise_set.tree])]
+    found: set[Path] = set()
+    for importer, tree in waiting:  # the list grows as it is walked
+        for name, level in _imports(tree):
+            places = importer.parents[level - 1 : level] if level else [*folders, *_home_of(name)]
+            for file in {file for place in places for file in _files(name, place)} - found:
+                found.add(file)
+                waiting.append((file, parse_helper(file)))
+    return sorted(found)
+
+
+def parse_helper(file: Path) -> ast.AST:
+    """Its syntax tree. One with a syntax error is represented by its bytes."""
+    try:
+        return ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):
+        return ast.Constant(file.read_bytes())
+
+
+def forget_imported(files: list[Path]) -> None:
+    """Makes Python read these files afresh. Formgrader's process outlives edits to them."""
+    names = {file.name for file in files}
+    for name, module in list(sys.modules.items()):
+        origin = Path(getattr(module, "__dict__", {}).get("__file__") or "")
+        if origin.name in names and origin.resolve() in files:
+            del sys.modules[name]
+            package, _, child = name.rpartition(".")
+            with suppress(KeyError, AttributeError):  # or `from package import child` finds it
+                delattr(sys.modules[package], child)
+
+
+def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:
+    """Each dotted name that may be a module, and the number of dots before it."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names=names):
+                yield from ((alias.name, 0) for alias in names)
+            case ast.ImportFrom(module=module, names=names, level=level):
+                yield from ((f"{module or ''}.{alias.name}".lstrip("."), level) for alias in names)
+            case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]):
+                if ast.unparse(function).endswith(("import_module", "__import__")):
+                    yield name.lstrip("."), 0
+
+
+def _files(name: str, folder: Path) -> Iterator[Path]:
+    """The files under `folder` that importing a dotted name would run."""
+    if name.partition(".")[0] == "refcell":
+        return  # it is the checker, which has a digest of its own
+    for word in name.split("."):
+        candidates = folder / f"{word}.py", folder / word / "__init__.py"
+        yield from (file.resolve() for file in candidates if word.isidentifier() and file.is_file())
+        folder /= word
+
+
+def _home_of(name: str) -> list[Path]:
+    """The folder that a module is imported from. An editable install is not on the path."""
+    try:
+        spec = find_spec(name.partition(".")[0])
+    except (ImportError, ValueError):
+        return []
+    if not spec or not spec.origin or not spec.has_location:
+        return []
+    home = Path(spec.origin).resolve().parents[bool(spec.submodule_search_locations)]
+    return [] if _is_library(home) else [home]
+
+
+def _is_library(folder: Path) -> bool:
+    installed = {"site-packages", "dist-packages"}.intersection(folder.parts)
+    return bool(installed) or folder.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())

@@ -1,0 +1,51 @@
+"""Tells when a part's key has changed. Comments, layout and Python's version are no part of it."""
+
+import ast
+
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.solution_code import definition
+from refcell.files import digest
+from refcell.grading.helper_modules import helper_files, parse_helper
+
+
+def key_digests(exercise_set: ExerciseSet) -> dict[str, str]:
+    """For each part, a digest of all that the author wrote and its verdict rests on.
+
+    That is its declaration, those of the earlier parts that it takes, the rest of the file outside
+    any declaration, and the helper modules that any of those import.
+    """
+    declared = {part: definition(exercise_set, part) for part in exercise_set.exercises}
+    shared = [node for node in exercise_set.tree.body if node not in declared.values()]
+    common = _with_helpers(exercise_set, [*shared])
+    keys: dict[str, str] = {}
+    for part, exercise in exercise_set.exercises.items():
+        earlier = [keys[name] for name in exercise.asks_for if name in keys]
+        own = _with_helpers(exercise_set, [declared[part]])
+        keys[part] = digest(map(str.encode, [common, own, *earlier]))
+    return keys
+
+
+def _with_helpers(exercise_set: ExerciseSet, code: list[ast.AST]) -> str:
+    helpers = {
+        file.name + _spelled(parse_helper(file)) for file in helper_files(exercise_set, code)
+    }
+    return _spelled(code) + "".join(sorted(helpers))
+
+
+def _spelled(node: object) -> str:
+    """A syntax tree as text. Unlike `ast.dump`, it is the same in every version of Python.
+
+    Versions differ in their empty fields, and in the empty strings that they put in an f-string.
+    """
+    match node:
+        case ast.Constant(value=value):
+            return ascii(value)
+        case ast.JoinedStr(values=values):
+            return f"f{_spelled([each for each in values if getattr(each, 'value', 0) != ''])}"
+        case ast.AST():
+            filled = (pair for pair in ast.iter_fields(node) if pair[1] not in (None, []))
+            fields = sorted(f"{name}={_spelled(value)}" for name, value in filled)
+            return f"{type(node).__name__}({','.join(fields)})"
+        case list():
+            return f"[{','.join(map(_spelled, node))}]"
+    return ascii(node)

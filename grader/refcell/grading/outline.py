@@ -1,0 +1,32 @@
+"""The little of a GradingPlan that is needed to add up grades and to tell if they are current.
+
+A plan takes seconds to load, since it runs the solutions. An outline can be stored and read back.
+"""
+
+from functools import cached_property
+
+from pydantic import BaseModel
+
+from refcell.files import digest
+
+
+class PartOutline(BaseModel):
+    number: int  # as the students saw it, whatever has been dropped since
+    title: str
+    written: bool
+    reread: str
+    points: float
+    key: str  # a digest of its reference solution, and of all that the solution rests on
+
+
+class Outline(BaseModel):
+    title: str
+    personal: bool  # each student has their own numbers
+    release: str  # a digest of the draws and the parts that the students were given
+    parts: dict[str, PartOutline]  # those that count
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any key or points, and not with the checker."""
+        counted = [(name, part.key, part.points) for name, part in self.parts.items()]
+        return digest([repr(counted).encode()])

@@ -1,0 +1,48 @@
+"""Which verdict stands when a part is judged again. A new checker never lowers one by itself."""
+
+from refcell.grading.acceptance import unaccepted
+from refcell.grading.result import PartResult, Result
+from refcell.grading.run import Run
+from refcell.wording.message import Message, message
+
+
+def verdict_that_stands(part: str, new: PartResult, run: Run, earlier: Result | None) -> PartResult:
+    """`new` is today's verdict on `run`, and `earlier` is the student's stored result.
+
+    The new verdict stands as it is, unless another checker gave the old one on the same work:
+
+    - If only the checker has changed, the old verdict stands against a lower one, a fault or a
+      new reason for review. So an upgrade takes no points away and reopens no grade.
+    - If the key or some other part has changed too, nobody can tell which change lowered the
+      score. The new verdict stands, and waits for a person.
+    """
+    if not earlier or not (old := earlier.parts.get(part)):
+        return new
+    resubmitted = earlier.inputs.files != run.inputs.files
+    if resubmitted and (old.work != new.work or earlier.student != run.student):
+        return new
+    if old.checker == new.checker or old.credit is None:
+        return _with_fall(new, old.fall)
+    if old.key == new.key and not resubmitted:
+        if why := _why_keep(part, old, old.credit, new):
+            return old.model_copy(update={"expected": new.expected, "kept": why})
+        return _with_fall(new, old.fall)
+    code = "review.fell-with-key" if old.key != new.key else "review.fell-with-resubmission"
+    fall = message(code, part=part, credit=old.credit, checker=new.checker)
+    return _with_fall(new, fall if (new.credit or 0) < old.credit else old.fall)
+
+
+def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Message | None:
+    """The remark on keeping the old verdict, or None if a new checker's may replace it."""
+    if doubts := unaccepted(new.reviews, old.reviews):  # a fault is one of these
+        return message("remark.kept-from-doubt", part=part, credit=credit, reason=doubts[0])
+    if (lower := new.credit or 0) < credit:
+        return message("remark.kept-from-lower", part=part, credit=credit, lower=lower)
+    return None
+
+
+def _with_fall(new: PartResult, fall: Message | None) -> PartResult:
+    """A fall stays a reason for review through later regrades, until the credit is back."""
+    if fall and (new.credit or 0) < fall.values["credit"]:
+        return new.model_copy(update={"fall": fall})
+    return new

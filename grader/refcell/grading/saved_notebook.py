@@ -1,0 +1,120 @@
+"""Reads a submitted notebook, however damaged. It is untrusted, and is never changed."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from refcell.errors import log
+from refcell.notebook.record import Record, records_in
+from refcell.notebook.template import SEAL, seal
+from refcell.sandbox.job import MEGABYTE
+from refcell.sandbox.limits import Limits
+from refcell.wording.message import Message, message
+
+# Jupyter attaches a pasted picture to its cell; Colab writes it into the text.
+_PICTURE = re.compile(r"!\[[^\[\]]*\]\((?:attachment:[^()]*|(data:image/[^()]*))\)")
+
+
+class Unreadable(Exception):
+    """There is no notebook to grade, for these reasons."""
+
+    def __init__(self, *failures: Message) -> None:
+        self.failures = list(failures)
+
+
+@dataclass(frozen=True)
+class SavedCell:
+    is_code: bool
+    source: str
+    names: tuple[str, ...] = ()  # its ids in nbgrader, Jupyter and Colab, where it has them
+    sealed: bool = False  # it is as some release gave it
+    ran_cleanly: bool = False  # it was saved as run, with no error
+    records: tuple[Record, ...] = ()
+    images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
+
+
+def looks_like_notebook(path: Path) -> bool:
+    """By its extension, or else by how it starts."""
+    if path.suffix.lower() == ".ipynb":
+        return True
+    try:
+        with path.open("rb") as file:
+            start = file.read(20_000)
+    except OSError:
+        log.info("%s cannot be read.", path, exc_info=True)
+        return False
+    return b'"cells"' in start and start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+
+
+def read_notebook(path: Path, name: str, limits: Limits) -> list[SavedCell]:
+    """Its cells. Raises Unreadable, with a failure that calls the file `name`."""
+    if path.stat().st_size > limits.notebook_mb * MEGABYTE:
+        raise Unreadable(message("failure.too-large", file=name, limit=limits.notebook_mb))
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise Unreadable(message("failure.cannot-open", file=name, detail=error.strerror)) from None
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(_why_not_json(name, content, error)) from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise Unreadable(message("failure.not-format-4", file=name))
+    if len(cells) > limits.notebook_cells:
+        raise Unreadable(message("failure.too-many-cells", file=name, limit=limits.notebook_cells))
+    return [_cell(cell) for cell in cells if isinstance(cell, dict)]
+
+
+def encodable(text: str) -> str:
+    """Replaces each half of a character, which JSON and file names can hold and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def _why_not_json(name: str, content: bytes, error: Exception) -> Message:
+    if not content.strip():
+        return message("failure.empty", file=name)
+    if b"\n<<<<<<< " in b"\n" + content:
+        return message("failure.merge-conflict", file=name)
+    if isinstance(error, UnicodeDecodeError):
+        return message("failure.not-utf-8", file=name)
+    if isinstance(error, json.JSONDecodeError) and error.doc.lstrip().startswith("{"):
+        return message("failure.damaged", file=name, detail=error.lineno)
+    return message("failure.not-a-notebook", file=name)
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
+    return encodable(text).replace("\r\n", "\n")
+
+
+def _cell(cell: dict[str, Any]) -> SavedCell:
+    outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
+    failed = any(_table(output).get("output_type") == "error" for output in outputs)
+    metadata, source = _table(cell.get("metadata")), _text(cell.get("source"))
+    names = _table(metadata.get("nbgrader")).get("grade_id"), cell.get("id"), metadata.get("id")
+    attachments = map(_table, _table(cell.get("attachments")).values())
+    images = [
+        f"data:{mime};base64,{''.join(_text(data).split())}"
+        for bundle in attachments
+        for mime, data in bundle.items()
+    ]
+    is_code = cell.get("cell_type") == "code"
+    if not is_code:
+        images += filter(None, _PICTURE.findall(source))
+        source = _PICTURE.sub("(picture below)", source)
+    return SavedCell(
+        is_code=is_code,
+        source=source,
+        sealed=metadata.get(SEAL) == seal(source),
+        names=tuple(name for name in names if isinstance(name, str)),
+        ran_cleanly=bool(cell.get("execution_count")) and not failed,
+        records=tuple(records_in(outputs)),
+        images=tuple(images),
+    )

@@ -1,0 +1,63 @@
+"""Lists the files of one submission. They are untrusted, and are never changed."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from refcell.errors import log
+from refcell.files import digest
+from refcell.sandbox.job import MEGABYTE
+from refcell.sandbox.limits import Limits
+
+MOST_FILES = 500
+DEEPEST = 8
+NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+_NOT_WORK = {"__pycache__", "__MACOSX", "site-packages", "node_modules", *NBGRADER_FILES}
+# A folder with one of these is the hand-out's own copy of refcell, of any release,
+# or a Python environment.
+_LIBRARY_SIGNS = ("notebook/verbs.py", "learner/paper.py", "pyvenv.cfg", "conda-meta")
+
+
+def submitted_files(folder: Path) -> list[Path]:
+    """The student's files, shallowest first. Links are left out, since one could point anywhere."""
+    return [Path(entry) for entry in islice(_walk(folder), MOST_FILES)]
+
+
+def files_digest(folder: Path, limits: Limits) -> str:
+    """Changes when the student's files do. It is stored with grades, so it must not change."""
+    most, start = int(limits.notebook_mb * MEGABYTE), len(os.fspath(folder)) + 1
+
+    def pieces() -> Iterator[bytes]:
+        for entry in islice(_walk(folder), MOST_FILES):
+            yield os.fsencode(entry.path[start:])
+            try:
+                with open(entry, "rb") as file:  # noqa: PTH123  (a Path costs more than the read)
+                    yield file.read(min(entry.stat().st_size, most))
+            except OSError:
+                log.info("%s cannot be read.", entry.path, exc_info=True)
+
+    return digest(pieces())
+
+
+def _walk(folder: Path) -> Iterator[os.DirEntry[str]]:
+    level = [os.fspath(folder)]
+    for _ in range(DEEPEST):
+        entries: list[os.DirEntry[str]] = []
+        for each in level:
+            try:
+                entries += os.scandir(each)
+            except OSError:  # one closed folder must not stop the class
+                log.info("%s cannot be listed.", each, exc_info=True)
+        level = []
+        for entry in sorted(entries, key=os.fspath):
+            if entry.name.startswith(".") or entry.name in _NOT_WORK:
+                continue
+            if entry.is_file(follow_symlinks=False):
+                yield entry
+            elif entry.is_dir(follow_symlinks=False) and not _is_library(entry.path):
+                level.append(entry.path)
+
+
+def _is_library(folder: str) -> bool:
+    return any(os.access(Path(folder, sign), os.F_OK) for sign in _LIBRARY_SIGNS)

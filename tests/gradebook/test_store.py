@@ -1,0 +1,133 @@
+"""Marks and their history, with Formgrader and nbgrader at work beside the store."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from nbgrader.apps import NbGraderAPI
+
+from courses import (
+    TINY,
+    by_id,
+    edit_solutions,
+    grades_now,
+    hand_in,
+    nbgraders_gradebook,
+    right_notebook,
+    sql,
+    with_settings,
+)
+from refcell.course.batch import grade
+from refcell.course.nbgrader_config import course_config
+from refcell.course.release import release
+from refcell.errors import RefcellError
+from refcell.gradebook.history import Cause
+from refcell.gradebook.rows import TypedMark
+
+pytestmark = pytest.mark.xdist_group("marked")
+
+
+def history(course, part, student="right"):
+    with course.open_gradebook() as book:
+        entries = [each for each in book.history(TINY, student) if each.part == part]
+    return [(each.field, each.before, each.after, each.person or each.cause) for each in entries]
+
+
+def save_mark(course, part, mark, student="right"):
+    with course.open_gradebook() as book:
+        book.save_mark(TINY, student, part, mark, "a simulated marker")
+
+
+def changes(course):
+    return [f"{each.student}: {each.message}" for each in grade(course, TINY).changes]
+
+
+def test_a_saved_mark_reaches_the_grade_and_formgrader(marked):
+    save_mark(marked, "model", TypedMark(0.5, 0.25, "Check <this>."))
+    right = by_id(grades_now(marked))["right"]
+    assert (right.score, right.marks["model"].comment) == (6.25, "Check <this>.")
+    save_mark(marked, "explanation", TypedMark())
+    with nbgraders_gradebook(marked) as book:
+        assert book.find_grade("model", TINY, TINY, "right").score == 0.75
+        assert book.find_comment("model", TINY, TINY, "right").comment == "Check <this>."
+        assert book.find_grade("explanation", TINY, TINY, "right").needs_manual_grade
+
+
+@pytest.mark.parametrize(
+    ("student", "part", "mark", "says"),
+    [
+        ("right", "model", TypedMark(2.5), "out of 2"),
+        ("right", "model", TypedMark(-1), "out of 2"),
+        ("right", "model", TypedMark(float("nan")), "out of 2"),
+        ("right", "model", TypedMark(1, float("inf")), "Extra credit"),
+        ("right", "modle", TypedMark(1), "Did you mean 'model'"),
+        ("nobody", "model", TypedMark(1), "no graded submission"),
+    ],
+)
+def test_a_bad_mark_is_refused(marked, student, part, mark, says):
+    with pytest.raises(RefcellError, match=says):
+        save_mark(marked, part, mark, student)
+    assert history(marked, "model") == [("automatic", None, 2, "graded")]
+
+
+def test_the_history_says_who_or_what_changed_a_mark(marked):
+    save_mark(marked, "explanation", TypedMark(1, comment="Name the units."))
+    course = with_settings(marked, f"[assignments.{TINY}]\npoints = {{ explanation = 4 }}")
+    edit_solutions(course, ".mean()", ".median()")
+    grade(course, TINY)
+    hand_in(course, "right", right_notebook(course, "right", explanation="Other words."))
+    grade(course, TINY)
+    assert history(course, "explanation") == [
+        *sorted(
+            [("points", None, 1.5, "nbgrader"), ("comment", None, "Name the units.", "nbgrader")],
+            key=history(course, "explanation").index,  # nbgrader chooses their order
+        ),
+        ("points", 1.5, 1, "a simulated marker"),
+        ("points", 1, 2, "rescaled"),
+        ("points", 2, None, "set-aside"),
+        ("comment", "Name the units.", None, "set-aside"),
+    ]
+    assert history(course, "mean_heart") == [
+        ("automatic", None, 1, "graded"),
+        ("automatic", 1, 0, "key"),
+        ("automatic", 0, 1, "resubmitted"),
+    ]
+    with course.open_gradebook() as book:
+        assert abs(book.history(TINY)[-1].time - datetime.now(UTC)) < timedelta(minutes=30)
+
+
+def test_a_change_under_a_typed_mark_is_no_change_of_score(marked):
+    save_mark(marked, "mean_heart", TypedMark(1))
+    edit_solutions(marked, ".mean()", ".median()")
+    assert [line.split(":")[0] for line in changes(marked)] == ["median", "other"]
+
+
+def test_grade_lists_what_release_and_nbgrader_changed(marked):
+    table = (
+        f'[assignments.{TINY}]\npoints = {{ explanation = 4, model = 1 }}\ndrop = ["prediction"]'
+    )
+    course = with_settings(marked, table)
+    release(course, TINY)
+    assert NbGraderAPI(config=course_config(course)).autograde(TINY, "right")["success"]
+    assert [line for line in changes(course) if line.startswith("right")] == [
+        "right: `explanation` went from 1.5 to 3, because the typed mark was scaled to the new points.",  # noqa: E501
+        "right: `model` went from 2 to 1, because its points changed.",
+        "right: `prediction` went from 3 to no score, because the part was dropped.",
+    ]
+    assert len(list(course.root.glob("gradebook-before-*.db"))) == 1
+
+
+def test_nbgrader_can_delete_and_the_history_stays(marked):
+    with nbgraders_gradebook(marked) as book:
+        book.remove_student("right")
+    assert ("points", 1.5, None, "nbgrader") in history(marked, "explanation")
+    assert by_id(grades_now(marked))["right"].pending
+    assert by_id(grade(marked, TINY).grades)["right"].auto_score == 6
+    with nbgraders_gradebook(marked) as book:
+        book.remove_assignment(TINY)
+    assert sql(marked, "SELECT * FROM refcell_result") == []
+    assert history(marked, "model", "other")[-1] == ("automatic", 2, None, "nbgrader")
+    assert grade(marked, TINY).executed == 4
+
+
+def test_every_cause_has_its_words():
+    assert all(" " in str(cause.message) for cause in Cause)

@@ -1,0 +1,245 @@
+"""A course that refcell 0.1 made, opened by this release. See make_release_0_1.py."""
+
+import ast
+import csv
+import json
+import re
+import sqlite3
+import sys
+import tarfile
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from courses import (
+    TINY,
+    by_id,
+    command,
+    contents,
+    edit_solutions,
+    exported,
+    grades_now,
+    hand_in,
+    nbgraders_gradebook,
+    new_checker,
+    right_notebook,
+    sql,
+)
+from exercise_checks import complaints
+from judging import judge_last, key_from
+from refcell.answers.verdict import Status, Verdict
+from refcell.course import format_1
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch import grade
+from refcell.course.folder import Course
+from refcell.course.release import release
+from refcell.errors import RefcellError
+from refcell.exercises.content import bundled_content
+from refcell.gradebook import schema
+
+
+@pytest.fixture
+def kept(tmp_path):
+    with tarfile.open(Path(__file__).with_name("release-0.1.tar.xz")) as archive:
+        archive.extraction_filter = lambda member, path: member  # the exchange's modes matter
+        archive.extractall(tmp_path / "kept")
+    return (tmp_path / "kept").resolve()
+
+
+@pytest.fixture
+def course(kept):
+    return Course(kept / "course")
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as book:
+        return list(book.iterdump())
+
+
+def test_the_export_is_the_same_with_no_other_command(kept, course):
+    before = dump(course.gradebook)
+    for _ in range(2):
+        command("refcell", "export", TINY, "--to", "grades.csv", cwd=course.root)
+        assert (course.root / "grades.csv").read_bytes() == (kept / "export.csv").read_bytes()
+    (backup,) = course.root.glob("gradebook-before-*.db")
+    assert dump(backup) == before
+
+
+def test_status_report_and_return(course):
+    status = command("refcell", "status", cwd=course.root).stdout
+    assert re.search(r"hw-tiny\s+7\s+2\s+2\s+0\s+1\s+1\s", status)
+    assert "waiting: There is work under `prediction`" in status
+    command("refcell", "report", TINY, cwd=course.root)
+    assert "You left out the intercept." in (course.root / f"reports/{TINY}.html").read_text()
+    command("refcell", "return", TINY, "--to", "pages.zip", cwd=course.root)
+    with zipfile.ZipFile(course.root / "pages.zip") as pages:
+        assert len(pages.namelist()) == 8
+        page = pages.read(f"late_{TINY}-feedback.html").decode()
+    assert "6.7 / 9" in page and "Name the model's units, too." in page
+    assert "Your notebook, run from a fresh start" in page and page.count("Right.") == 6
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_grading_again_changes_nothing(kept, course, force):
+    graded = grade(course, TINY, force=force)
+    assert (graded.executed, graded.rescored) == ((12, 0) if force else (0, 12))
+    assert (graded.changes, graded.kept) == ([], {})
+    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert grade(course, TINY).rescored == 0
+
+
+def test_a_stricter_checker_lowers_nothing(kept, course, monkeypatch):
+    new_checker(monkeypatch, "strict", model=Verdict(Status.WRONG))
+    assert len(grade(course, TINY).kept) == 10
+    assert exported(course) == (kept / "export.csv").read_bytes()
+
+
+def test_releasing_again_changes_nothing(kept, course):
+    release(course, TINY)
+    assert exported(course) == (kept / "export.csv").read_bytes()
+
+
+def test_nbgraders_own_commands_come_first(kept, course):
+    command("nbgrader", "autograde", TINY, "--student", "reviewed", cwd=course.root)
+    command("nbgrader", "generate_feedback", TINY, cwd=course.root)
+    command("nbgrader", "export", "--to", "theirs.csv", cwd=course.root)
+    with (course.root / "theirs.csv").open(encoding="utf-8") as file:
+        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+    assert (scores["reviewed"], scores["late"], scores["right"]) == (7.5, 6.7, 8.75)
+    assert exported(course) == (kept / "export.csv").read_bytes()
+    with nbgraders_gradebook(course) as book:
+        flagged = {
+            each.student.id for each in book.notebook_submissions(TINY, TINY) if each.flagged
+        }
+    assert flagged == {"failed", "waiting"}
+
+
+def test_a_key_that_was_edited_and_not_applied_stays_unfinished(kept, course):
+    edit_solutions(course, ".mean()", ".median()")
+    assert exported(course) == (kept / "export-key.csv").read_bytes()
+    graded = grade(course, TINY)
+    right = by_id(graded.grades)["right"]
+    assert (graded.executed, right.score) == (0, None)
+    assert [review.code for review in right.reviews] == ["review.fell-with-key"]
+    assert by_id(graded.grades)["reviewed"].score == 7.5, "it had no points there to lose"
+
+
+def test_points_that_were_changed_and_not_applied_stay_unfinished(kept, course):
+    settings = course.root / "refcell.toml"
+    settings.write_text(settings.read_text().replace("= 4", "= 5"))
+    assert exported(course) == (kept / "export-points.csv").read_bytes()
+    assert by_id(grade(course, TINY).grades)["mistaken"].marks["prediction"].points == 1.25
+
+
+def test_a_hand_out_that_a_student_holds_still_grades(kept, course):
+    """Its saved records are the old package's, which comes back with it."""
+    release_then = contents(course.release(TINY))
+    release(course, TINY)
+    for path, content in release_then.items():
+        hand_in(course, "held", content, path.relative_to(course.release(TINY)))
+    notebook = json.loads((kept / "held.ipynb").read_text())
+    assert '\\"part\\":\\"model\\"' in json.dumps(notebook)
+    hand_in(course, "held", notebook)
+    held = by_id(grade(course, TINY).grades)["held"]
+    assert (held.auto_score, held.status, held.repairs) == (7, "graded", [])
+    run = CourseAssignment(course, TINY).read_run("held")
+    assert not run.doubts and not any(answer.saved for answer in run.answers.values())
+
+
+def test_an_upgrade_of_the_tables_is_all_or_nothing(kept, course, monkeypatch):
+    before, statements = dump(course.gradebook), [*schema.additions(), "not a statement"]
+    with monkeypatch.context() as patch, pytest.raises(RefcellError, match="syntax error"):
+        patch.setattr(schema, "additions", lambda: statements)
+        grades_now(course)
+    assert dump(course.gradebook) == before
+    assert exported(course) == (kept / "export.csv").read_bytes()
+
+
+def test_an_upgrade_of_the_results_is_all_or_nothing(kept, course):
+    before = sql(course, "SELECT result FROM refcell_result")
+    sql(
+        course,
+        """CREATE TRIGGER fail BEFORE INSERT ON refcell_result WHEN NEW.result LIKE '%"late"%'
+        BEGIN SELECT raise(ABORT, 'the disk is full'); END""",
+    )
+    with pytest.raises(RefcellError, match="the disk is full"):
+        grades_now(course)
+    assert sql(course, "SELECT result FROM refcell_result") == before
+    sql(course, "DROP TRIGGER fail")
+    assert exported(course) == (kept / "export.csv").read_bytes()
+
+
+def test_a_broken_solutions_file_only_puts_the_upgrade_off(kept, course):
+    edit_solutions(course, "import statsmodels", "import import")
+    with pytest.raises(RefcellError, match="hw_tiny.py, line 2"):
+        grades_now(course)
+    edit_solutions(course, "import import", "import statsmodels")
+    assert exported(course) == (kept / "export.csv").read_bytes()
+
+
+def test_a_review_that_had_reopened_stays_open(course):
+    """For refcell 0.1, an error with other words in it was another reason."""
+    reopened = "replace(json_extract(result, '$.reviews[0]'), 'no_such', 'other')"
+    sql(
+        course,
+        f"""UPDATE refcell_result SET result = json_set(result, '$.reviews[0]', {reopened})
+        WHERE json_extract(result, '$.student') = 'reviewed'""",
+    )
+    assert by_id(grades_now(course))["reviewed"].status == "needs-review"
+
+
+SAMPLES = {
+    "cell": "A cell under `model`",
+    "problem": "stopped with KeyError: 'a; b. `c`'",
+    "why": "The LMS marks this late, and gives no time.",
+    "marks": f"mark 1.5, comment {'Yes, extra credit 2.' + chr(10)!r}",
+    "parts": "one`, `two",
+    "files": "a b.pdf`, `c.png",
+} | dict.fromkeys(["limit", "seconds", "processes", "megabytes"], "30")
+
+
+@pytest.mark.parametrize("table", [format_1._SENTENCES, format_1._PHRASES])
+def test_each_stored_sentence_becomes_a_record_that_has_its_wording(table):
+    for code, wording in table.items():
+        sentence = re.sub(r"\{(\w+)\}", lambda name: SAMPLES.get(name[1], "word"), wording)
+        record = format_1.record_for(sentence, table)
+        assert (record.code, str(record)) == (code, sentence)
+    assert str(format_1.record_for("Some {other} sentence.", table)) == "Some {other} sentence."
+
+
+def test_the_old_digests_see_code_as_this_python_does():
+    for file in (bundled_content() / "solutions").rglob("*.py"):
+        tree = ast.parse(file.read_text(encoding="utf-8"))
+        if sys.version_info.minor <= 14:  # refcell 0.1 could not be installed on a later one
+            assert format_1._dump(tree, min(sys.version_info.minor, 13)) == ast.dump(tree)
+
+
+def fenced(page, language):
+    return re.search(f"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S)[1]
+
+
+def test_the_released_example_of_an_assignment(kept, course):
+    page = kept / "docs/authoring.md"
+    rows = "".join(f"{['sand', 'clay'][row % 2]},{row}.5\n" for row in range(40))
+    (course.root / "datasets/plants.csv").write_text(f"soil,height\n{rows}")
+    with (course.root / "datasets/codebook.toml").open("a") as codebook:
+        codebook.write(fenced(page, "toml"))
+    (course.root / "solutions/homework/lab_plants.py").write_text(fenced(page, "python"))
+    release(course, "lab-plants")
+    hand_in(course, "held", right_notebook(course, "held", "lab-plants"), assignment="lab-plants")
+    held = by_id(grade(course, "lab-plants").grades)["held"]
+    assert (held.auto_score, held.unmarked) == (2, ["typical"])
+
+
+def test_the_released_example_of_an_exercise(kept, tmp_path):
+    page = kept / "docs/exercises.md"
+    key = key_from(tmp_path, fenced(page, "python"), header="")
+    assert list(complaints(key, "body_weight_gap")) == []
+    table = page.read_text(encoding="utf-8").partition("| A learner's answer")[2]
+    rows = re.findall(r"\| `(.+)` \| (\S+) \| ?(\S*) \|", table.partition("\n\n")[0])
+    assert len(rows) == 8
+    for answer, status, mistake in rows:
+        verdict = judge_last(key, body_weight_gap=eval(answer))
+        assert (verdict.status, verdict.mistake or "") == (status, mistake), answer
