@@ -15,6 +15,7 @@ from refcell.exercises.declaration import Either, Mistake, exercise
 from refcell.exercises.draw import Assignment, Between, OneOf, Sample
 from refcell.notebook.drills import drill
 from refcell.notebook.homework import ask, begin, ready
+from refcell.notebook.known_errors import explain_errors_from_now_on
 from refcell.notebook.style import use_style
 from refcell.notebook.verbs import check, hint, progress, solution
 
@@ -24,3 +25,5 @@ __all__ = [
     "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise", "hint", "load",
     "progress", "ready", "solution", "use_style",
 ]  # fmt: skip
+
+explain_errors_from_now_on()

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
@@ -124,3 +125,36 @@ def test_a_mistaken_model_is_compared_only_with_its_like(case, own, partner):
 
     assert verdict_beside(partner).status is Status.RIGHT
     assert (verdict_beside(fixed).status is Status.RIGHT) == (fixed == partner)
+
+
+def test_a_p_value_near_one_is_no_evidence_of_the_wrong_tail():
+    key = key_of("hw-cats")
+    verdict = judge_last(key, slope_test={"t": -41.3, "p": 1.0, "reject": False})
+    assert (verdict.credit, verdict.mistakes) == (0, [])
+
+
+def test_nearness_is_not_blamed_on_rounding():
+    key = key_of("hw-crabs")
+    nearly = {sex: np.multiply(ends, 1.0007) for sex, ends in key.answer("width_intervals").items()}
+    verdict = judge_last(key, width_intervals=nearly)
+    assert (verdict.mistakes, "round" in verdict.message) == ([], False)
+
+
+def test_every_wrong_value_is_accounted_for():
+    key = key_of("hw-crabs")
+    model = key.answer("lines_model")
+    answer = key.answer("raw_checks") | {
+        "shapiro_p": 0.123456,
+        "reset_p": sm.stats.linear_reset(model).pvalue,
+    }
+    verdict = judge_last(key, raw_checks=answer)
+    said = {each.about: each.mistake for each in verdict.diagnoses if not each.is_praise}
+    assert said == {("shapiro_p",): None, ("reset_p",): "chi-squared-version"}
+
+
+@pytest.mark.parametrize("part", ["slope_test", "female_test"])
+def test_a_slip_is_named_in_every_part_that_can_have_it(part):
+    key = key_of("hw-cats")
+    model = key.answer("simple_model" if part == "slope_test" else "sex_model")
+    answer = {"t": model.tvalues["Bwt"], "p": model.pvalues["Bwt"], "reject": True}
+    assert judge_last(key, **{part: answer}).mistake == "tested-against-zero"

@@ -15,7 +15,6 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import course_config, exchange_step
 from refcell.exercises.exercise_set import read_assignment
-from refcell.exercises.solution_code import worked_mistake
 from refcell.notebook.template import ID_CELL, dumps
 
 CATS = "hw-cats"
@@ -54,8 +53,7 @@ def test_both_graders_agree_through_the_real_exchange(released_course, tmp_path)
     assert "smf.ols" not in released and "SOLUTION" not in released
 
     exercise_set, answers = read_assignment(course.root, CATS), right_answers(course, CATS)
-    mistake = exercise_set.exercises["heart_interval"].mistakes[0]
-    mistaken = answers | {"heart_interval": worked_mistake(exercise_set, "heart_interval", mistake)}
+    mistaken = answers | {"heart_interval": answers["heart_interval"].replace("obs_ci", "mean_ci")}
     for student, typed in {"right": answers, "mistaken": mistaken, "blank": {}}.items():
         fetch_answer_and_submit(course, tmp_path / student, student, typed)
     assert api.collect(CATS)["success"]
@@ -77,7 +75,7 @@ def test_both_graders_agree_through_the_real_exchange(released_course, tmp_path)
     assert api.generate_feedback(CATS)["success"]
     assert api.release_feedback(CATS)["success"]
     page = course.feedback(CATS, "mistaken").read_text()
-    assert mistake.message in page and "Rubric" not in page
+    assert "One new case varies more." in page and "Rubric" not in page
     assert len(list(course.exchange.glob("*/feedback/*.html"))) == 3
 
 

@@ -333,7 +333,7 @@ def notebook_habits(work):
     work.after("mean_heart", "np.mean?")
 
 
-@case(auto=0)
+@case(auto=0, status="needs-review", says="could not be followed")
 def always_equal(work):
     work.after("setup-cell", "class Yes(float):\n    __eq__ = __le__ = lambda *_: True")
     for part in ("mean_heart", "model", "prediction"):

@@ -58,11 +58,16 @@ def dump(path):
         return list(book.iterdump())
 
 
+def is_as_exported(export, then):
+    """Byte for byte, apart from the last column, `mistakes`, which 0.1 did not have."""
+    return re.sub(rb",[^,\r\n]*\r\n", b"\r\n", export) == then.read_bytes()
+
+
 def test_the_export_is_the_same_with_no_other_command(kept, course):
     before = dump(course.gradebook)
     for _ in range(2):
         command("refcell", "export", TINY, "--to", "grades.csv", cwd=course.root)
-        assert (course.root / "grades.csv").read_bytes() == (kept / "export.csv").read_bytes()
+        assert is_as_exported((course.root / "grades.csv").read_bytes(), kept / "export.csv")
     (backup,) = course.root.glob("gradebook-before-*.db")
     assert dump(backup) == before
 
@@ -86,19 +91,19 @@ def test_grading_again_changes_nothing(kept, course, force):
     graded = grade(course, TINY, force=force)
     assert (graded.executed, graded.rescored) == ((12, 0) if force else (0, 12))
     assert (graded.changes, graded.kept) == ([], {})
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
     assert grade(course, TINY).rescored == 0
 
 
 def test_a_stricter_checker_lowers_nothing(kept, course, monkeypatch):
     new_checker(monkeypatch, "strict", model=Verdict(Status.WRONG))
     assert len(grade(course, TINY).kept) == 10
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
 
 
 def test_releasing_again_changes_nothing(kept, course):
     release(course, TINY)
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
 
 
 def test_nbgraders_own_commands_come_first(kept, course):
@@ -108,7 +113,7 @@ def test_nbgraders_own_commands_come_first(kept, course):
     with (course.root / "theirs.csv").open(encoding="utf-8") as file:
         scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
     assert (scores["reviewed"], scores["late"], scores["right"]) == (7.5, 6.7, 8.75)
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
     with nbgraders_gradebook(course) as book:
         flagged = {
             each.student.id for each in book.notebook_submissions(TINY, TINY) if each.flagged
@@ -118,7 +123,7 @@ def test_nbgraders_own_commands_come_first(kept, course):
 
 def test_a_key_that_was_edited_and_not_applied_stays_unfinished(kept, course):
     edit_solutions(course, ".mean()", ".median()")
-    assert exported(course) == (kept / "export-key.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export-key.csv")
     graded = grade(course, TINY)
     right = by_id(graded.grades)["right"]
     assert (graded.executed, right.score) == (0, None)
@@ -129,7 +134,7 @@ def test_a_key_that_was_edited_and_not_applied_stays_unfinished(kept, course):
 def test_points_that_were_changed_and_not_applied_stay_unfinished(kept, course):
     settings = course.root / "refcell.toml"
     settings.write_text(settings.read_text().replace("= 4", "= 5"))
-    assert exported(course) == (kept / "export-points.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export-points.csv")
     assert by_id(grade(course, TINY).grades)["mistaken"].marks["prediction"].points == 1.25
 
 
@@ -154,7 +159,7 @@ def test_an_upgrade_of_the_tables_is_all_or_nothing(kept, course, monkeypatch):
         patch.setattr(schema, "additions", lambda: statements)
         grades_now(course)
     assert dump(course.gradebook) == before
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
 
 
 def test_an_upgrade_of_the_results_is_all_or_nothing(kept, course):
@@ -168,7 +173,7 @@ def test_an_upgrade_of_the_results_is_all_or_nothing(kept, course):
         grades_now(course)
     assert sql(course, "SELECT result FROM refcell_result") == before
     sql(course, "DROP TRIGGER fail")
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
 
 
 def test_a_broken_solutions_file_only_puts_the_upgrade_off(kept, course):
@@ -176,7 +181,7 @@ def test_a_broken_solutions_file_only_puts_the_upgrade_off(kept, course):
     with pytest.raises(RefcellError, match="hw_tiny.py, line 2"):
         grades_now(course)
     edit_solutions(course, "import import", "import statsmodels")
-    assert exported(course) == (kept / "export.csv").read_bytes()
+    assert is_as_exported(exported(course), kept / "export.csv")
 
 
 def test_a_review_that_had_reopened_stays_open(course):
@@ -242,4 +247,6 @@ def test_the_released_example_of_an_exercise(kept, tmp_path):
     assert len(rows) == 8
     for answer, status, mistake in rows:
         verdict = judge_last(key, body_weight_gap=eval(answer))
+        if answer == "0.5":  # one figure no longer counts as evidence of rounding
+            mistake = ""
         assert (verdict.status, verdict.mistake or "") == (status, mistake), answer

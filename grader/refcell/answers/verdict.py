@@ -25,11 +25,14 @@ class Diagnosis:
     message: Message
     mistake: str | None = None  # the id of the cause, when one is known
     about: tuple[str, ...] = ()  # the values that it concerns, in an answer made of several
-    reread: str = ""  # the `chapter#Heading` that teaches the point
+    reread: str = ""  # the `chapter#Heading` that teaches the point, or OWN_SECTION
 
     @property
     def is_praise(self) -> bool:
         return self.message.code == "values.right"
+
+    def section(self, own: str) -> str:
+        return own if self.reread == OWN_SECTION else self.reread
 
     def __str__(self) -> str:
         names = listed([f"`{name}`" for name in self.about])
@@ -74,10 +77,9 @@ class Verdict:
         """The ids of all the named causes."""
         return list(dict.fromkeys(each.mistake for each in self.diagnoses if each.mistake))
 
-    @property
-    def sections(self) -> list[str]:
-        """What to reread, each as `chapter#Heading`."""
-        return list(dict.fromkeys(each.reread for each in self.diagnoses if each.reread))
+    def sections(self, own: str) -> list[str]:
+        """What to reread, each as `chapter#Heading`. `own` is the exercise's own section."""
+        return list(filter(None, dict.fromkeys(each.section(own) for each in self.diagnoses)))
 
     @property
     def mistake(self) -> str | None:

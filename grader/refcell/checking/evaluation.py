@@ -6,7 +6,6 @@ from typing import Any
 
 from refcell.answers.kind import NumericKind, Reference
 from refcell.answers.verdict import (
-    OWN_SECTION,
     Diagnosis,
     Status,
     Verdict,
@@ -115,9 +114,7 @@ class Evaluation:
             exact = [fit.foreseen.result.answer] if fit else []
             return exact + self.kind.rebuild_answer(self.given, reference)
 
-        return Outcome(
-            self._with_sections(verdict), self.each, self.given, rebuild, (reference.reading,)
-        )
+        return Outcome(verdict, self.each, self.given, rebuild, (reference.reading,))
 
     def _kindest(self) -> tuple[Verdict, Reference[Any]]:
         """The kind's own verdict, against whichever right answer the learner comes closest to."""
@@ -162,13 +159,6 @@ class Evaluation:
         named = all(each.mistake or each.is_praise for each in said)
         pattern = None if named else verdict.pattern or "more than one slip fits"
         return partly(min(credit, 0.95), replace(verdict, diagnoses=tuple(said), pattern=pattern))
-
-    def _with_sections(self, verdict: Verdict) -> Verdict:
-        said = (
-            replace(each, reread=self.each.reread) if each.reread == OWN_SECTION else each
-            for each in verdict.diagnoses
-        )
-        return replace(verdict, diagnoses=tuple(said))
 
 
 def _concerns(said: Diagnosis, names: tuple[str, ...]) -> bool:

@@ -52,7 +52,7 @@ class LineOfWork:
         for mistake in self.each.mistakes:
             if made := self.key.attempt(self.each.id, mistake.compute):
                 said = as_written(mistake.message, mistake.id)
-                said = replace(said, reread=mistake.reread or self.each.reread)
+                said = replace(said, reread=mistake.reread or said.reread)
                 result = Result(made.answer, made.reading)
                 yield Foreseen((said,), result, Origin.DECLARED, self, tuple(mistake.about))
 

@@ -6,6 +6,8 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, select_autoescape
 from markupsafe import Markup, escape
 
+from refcell.notebook.display import section_name
+
 
 @cache
 def template(package: str, name: str) -> Template:
@@ -18,7 +20,7 @@ def template(package: str, name: str) -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"spans": _spans, "points": _points, "section_name": _section_name}
+    environment.filters |= {"spans": _spans, "points": _points, "section_name": section_name}
     return environment.get_template(name)
 
 
@@ -29,11 +31,3 @@ def _spans(text: object) -> Markup:
 
 def _points(number: float) -> str:
     return f"{round(number, 2):g}"
-
-
-def _section_name(reread: str) -> str:
-    """`03-interactions#Centring` as "Chapter 3, Centring"."""
-    chapter, _, section = reread.partition("#")
-    if number := re.match(r"\d+", chapter):
-        chapter = f"Chapter {int(number[0])}"
-    return ", ".join(filter(None, [chapter, section]))

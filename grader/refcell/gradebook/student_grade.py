@@ -20,6 +20,18 @@ class Mark(NamedTuple):
     verdict: Verdict | None = None
     comment: str = ""
 
+    @property
+    def lost_points(self) -> bool:
+        return self.points is not None and self.points < self.max_points
+
+    @property
+    def sections(self) -> list[str]:
+        """What to reread: the sections that go with the mistakes, or the part's own if a person
+        found them."""
+        if self.written or not self.verdict or self.verdict.credit == 1:
+            return [self.reread] if self.reread else []
+        return self.verdict.sections(self.reread)
+
 
 @dataclass(frozen=True)
 class StudentGrade:
@@ -67,6 +79,12 @@ class StudentGrade:
     def score(self) -> float | None:
         """None until it is final, so that no unfinished total passes for a grade."""
         return self.score_so_far if self.status == "graded" and not self.unmarked else None
+
+    @property
+    def mistakes(self) -> list[tuple[str, str]]:
+        """Each named cause of lost points, as its part and its id."""
+        verdicts = {part: mark.verdict for part, mark in self.marks.items() if mark.lost_points}
+        return [(part, id) for part, each in verdicts.items() if each for id in each.mistakes]
 
     @property
     def marks_due(self) -> list[Message]:

@@ -11,6 +11,7 @@ from refcell.grading.code_digest import checker_digest
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import PartResult
 from refcell.grading.run import Answer, Run
+from refcell.notebook.known_errors import cause_of
 from refcell.wording.message import Message, message
 
 _NO_ANSWER = Verdict(Status.UNATTEMPTED, ())
@@ -74,7 +75,10 @@ class Judge:
             verdict = _NO_ANSWER
             if answer.problem:
                 failed = diagnosis("cell.failed", problem=answer.problem)
-                verdict = Verdict(Status.UNATTEMPTED, (failed,))
+                cause = cause_of(answer.problem.values.get("error", ""))
+                verdict = Verdict(Status.UNATTEMPTED, (failed, cause) if cause else (failed,))
             elif answer.work and not review:
                 review = message("review.work-without-answer", part=part)
+        if verdict.doubt and not review:
+            review = message("review.checker-unsure", part=part, reason=verdict.doubt)
         return verdict, review

@@ -101,6 +101,14 @@ def verdict_notice(verdict: Verdict) -> Notice:
     return Notice(label, verdict.message, tone)
 
 
+def section_name(reread: str) -> str:
+    """`03-interactions#Centring` as "Chapter 3, Centring"."""
+    chapter, _, section = reread.partition("#")
+    if number := re.match(r"\d+", chapter):
+        chapter = f"Chapter {int(number[0])}"
+    return ", ".join(filter(None, [chapter, section]))
+
+
 def show(notice: Notice | Panel, metadata: dict[str, Any] | None = None) -> None:
     """One display output in a notebook, or printed text anywhere else."""
     ipython = sys.modules.get("IPython")

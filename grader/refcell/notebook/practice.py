@@ -8,7 +8,7 @@ from typing import Any
 from refcell.answers.capture import capture
 from refcell.answers.evidence import Evidence
 from refcell.answers.kinds import Written
-from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.answers.verdict import Status, Verdict
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.errors import unknown
@@ -16,7 +16,7 @@ from refcell.exercises.declaration import Exercise
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_number, stem_of
-from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.display import Notice, Panel, section_name, show, verdict_notice
 
 
 class Practice:
@@ -38,12 +38,20 @@ class Practice:
             self._show(Notice("An answer in words", advice))
             return
         verdict = self.verdict(id, capture(answer))
-        if not verdict.mistake and verdict.status in (Status.UNATTEMPTED, Status.WRONG):
-            lead = verdict.message if verdict.status is Status.WRONG else ""
-            verdict = dataclasses.replace(
-                verdict, diagnoses=(as_written(f"{lead} {self._way_on(id)}".strip()),)
-            )
-        self._show(verdict_notice(verdict), status=verdict.status.value)
+        if verdict.status is Status.UNATTEMPTED:
+            verdict = Verdict(Status.UNATTEMPTED)
+        is_stuck = not verdict.mistake and verdict.status in (Status.UNATTEMPTED, Status.WRONG)
+        advice = self._way_on(id) if is_stuck else self._rereading(id, verdict)
+        notice = verdict_notice(verdict)
+        notice = dataclasses.replace(notice, message=f"{notice.message} {advice}".strip())
+        self._show(notice, status=verdict.status.value)
+
+    def _rereading(self, id: str, verdict: Verdict) -> str:
+        """Points to the sections that teach the mistakes, but never to a later chapter."""
+        stem = stem_of(self.exercise_set.root, self.exercise_set.path)
+        sections = verdict.sections(self._exercise(id).reread)
+        read = [each for each in sections if not stem or each.partition("#")[0] <= stem]
+        return f"Reread: {'; '.join(map(section_name, read))}." if read else ""
 
     def hint(self, id: str) -> None:
         """Show one more hint. The earlier ones stay, since a cell that is run again loses them."""

@@ -32,6 +32,7 @@ _COLUMNS = [
     "max_score",
     "late_penalty",
 ]
+_LAST_COLUMNS = ["notes", "mistakes"]  # after those of the parts
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,14 @@ def _plain(everyone: list[StudentGrade], to: Path) -> tuple[Exported, str]:
     result, text = Exported(to), io.StringIO()
     writer = csv.writer(text)
     parts = list(everyone[0].marks) if everyone else []
-    titles = [f"part:{part}" if part in (*_COLUMNS, "notes") else part for part in parts]
-    writer.writerow([*_COLUMNS, *titles, "notes"])
+    titles = [f"part:{part}" if part in (*_COLUMNS, *_LAST_COLUMNS) else part for part in parts]
+    writer.writerow([*_COLUMNS, *titles, *_LAST_COLUMNS])
     for grade in everyone:
         result.count(grade)
         values = [getattr(grade, name) for name in _COLUMNS]
         values += [mark.points for mark in grade.marks.values()]
-        writer.writerow(map(_for_spreadsheet, [*values, " ".join(grade.notes)]))
+        values += [" ".join(grade.notes), "; ".join(map("=".join, grade.mistakes))]
+        writer.writerow(map(_for_spreadsheet, values))
     # Excel needs the byte-order mark to read anything but ASCII.
     return result, ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from refcell.answers.verdict import Status, Verdict
+from refcell.answers.verdict import Diagnosis, Status, Verdict, as_written
 from refcell.gradebook.student_grade import Mark, StudentGrade
 
 FEWEST_FOR_CORRELATION = 10
@@ -20,6 +20,7 @@ class Finding:
     mark: Mark
     name: str  # the mistake's id, or the pattern
     message: str
+    reread: str
     students: list[str]
 
 
@@ -52,27 +53,31 @@ def counted(everyone: list[StudentGrade]) -> list[StudentGrade]:
 
 
 def mistakes(graded: list[StudentGrade]) -> list[Finding]:
-    return _findings(graded, lambda verdict: verdict.mistake)
+    return _findings(graded, lambda verdict: {d.mistake: d for d in verdict.diagnoses[::-1]})
 
 
 def undiagnosed(graded: list[StudentGrade]) -> list[Finding]:
-    found = _findings(graded, lambda verdict: None if verdict.mistake else verdict.pattern)
+    found = _findings(
+        graded, lambda verdict: {} if verdict.mistake else {verdict.pattern: as_written("")}
+    )
     return [each for each in found if len(each.students) > 1]
 
 
 def _findings(
-    graded: list[StudentGrade], name_of: Callable[[Verdict], str | None]
+    graded: list[StudentGrade], named: Callable[[Verdict], dict[str | None, Diagnosis]]
 ) -> list[Finding]:
     groups = defaultdict(list)
     for grade in graded:
         for mark in grade.marks.values():
-            verdict = mark.verdict
-            if verdict and verdict.status is not Status.RIGHT and (name := name_of(verdict)):
-                groups[mark.number, name].append((grade.student_id, mark, verdict.message))
+            for name, said in named(mark.verdict).items() if mark.verdict else ():
+                if name:
+                    words = str(said.message), said.section(mark.reread)
+                    groups[mark.number, name].append((grade.student_id, mark, words))
     found = []
     for (number, name), cases in sorted(groups.items()):
-        students, marks, messages = zip(*cases, strict=True)
-        found.append(Finding(number, marks[0], name, statistics.mode(messages), list(students)))
+        students, marks, wordings = zip(*cases, strict=True)
+        message, reread = statistics.mode(wordings)
+        found.append(Finding(number, marks[0], name, message, reread, list(students)))
     return sorted(found, key=lambda each: -len(each.students))
 
 
@@ -81,10 +86,10 @@ def sections(graded: list[StudentGrade], findings: list[Finding]) -> list[Sectio
     by_id = {each.student_id: {m.number: m for m in each.marks.values()} for each in graded}
     grouped = defaultdict(list)
     for finding in findings:
-        grouped[finding.mark.reread].append(finding)
+        grouped[finding.reread].append(finding)
     found = []
     for reread, group in grouped.items():
-        cases = [(student, each.number) for each in group for student in each.students]
+        cases = {(student, each.number) for each in group for student in each.students}
         marks = [by_id[student][number] for student, number in cases]
         lost = sum(max(0, mark.max_points - (mark.points or 0)) for mark in marks)
         found.append(Section(reread, len({student for student, _ in cases}), lost, group))

@@ -59,12 +59,13 @@ def message(code: str, /, **values: Any) -> Message:
 
 def entry(code: str) -> dict[str, Any]:
     """The code's table: `says` is the sentence, and a diagnosis may add `mistake` and `reread`."""
-    topic, _, name = code.partition(".")
-    return _topic(topic)[name]
+    file, _, name = code.partition(".")
+    return topic(file)[name]
 
 
 @cache
-def _topic(name: str) -> dict[str, dict[str, Any]]:
+def topic(name: str) -> dict[str, dict[str, Any]]:
+    """Every table in one file, by name."""
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 

@@ -1,0 +1,39 @@
+"""Explains the errors that learners often meet in the libraries, as wording/error.toml lists."""
+
+import re
+import sys
+from typing import Any
+
+from refcell.answers.verdict import Diagnosis, diagnosis
+from refcell.notebook.display import Notice, show
+from refcell.wording.message import topic
+
+_LONGEST = 2_000  # characters searched, since an error may quote anything
+
+
+def cause_of(error: str) -> Diagnosis | None:
+    """The cause of an error that is given as "Name: text", if it is a known one."""
+    for name, wording in topic("error").items():
+        if found := re.match(wording["matches"], _as_underlined(error[:_LONGEST])):
+            return diagnosis(f"error.{name}", **found.groupdict())
+    return None
+
+
+def _as_underlined(error: str) -> str:
+    """patsy quotes the whole formula and underlines the fault. This keeps only that piece of it."""
+    if found := re.fullmatch(r"(.*\n)(.*)\n( *)(\^+)", error):
+        start = len(found[3])
+        return found[1] + found[2][start : start + len(found[4])]
+    return error
+
+
+def explain_errors_from_now_on() -> None:
+    """In a notebook, puts the cause under the traceback of each known error."""
+    if shell := (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
+        shell.events.register("post_run_cell", _explain)
+
+
+def _explain(result: Any) -> None:
+    error = result and result.error_in_exec
+    if error and (cause := cause_of(f"{type(error).__name__}: {error}")):
+        show(Notice("What that error means", str(cause), "problem"))

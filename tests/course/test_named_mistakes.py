@@ -1,0 +1,58 @@
+"""From a submission to the export and the feedback: which mistakes, and what to reread."""
+
+import csv
+import io
+
+import pytest
+
+from courses import TINY, copy_course, exported, hand_in, right_notebook
+from refcell.course.batch import grade
+from refcell.course.release import release
+
+pytestmark = pytest.mark.xdist_group("named")
+WORK = {
+    "right": {},
+    "two": {
+        "model": "model = smf.ols('Hwt ~ Bwt + Sex', cats).fit()",
+        "prediction": "prediction = model.params['Bwt'] * weight",
+    },
+    "unnamed": {"mean_heart": "mean_heart = 123.456"},
+    "crashed": {"mean_heart": "mean_heart = nothing"},
+    "hidden": {"model": "C = 0.95\nmodel = smf.ols('Hwt ~ Bwt * C(Sex)', cats).fit()"},
+    "words": {"mean_heart": "mean_heart = 'somewhere between ten and eleven'"},
+}
+
+
+@pytest.fixture(scope="module")
+def graded(released_course, tmp_path_factory):
+    course = copy_course(released_course, tmp_path_factory.mktemp("named") / "course")
+    release(course, TINY)
+    for student, changes in WORK.items():
+        hand_in(course, student, right_notebook(course, student, **changes))
+    grade(course, TINY)
+    rows = csv.DictReader(io.StringIO(exported(course).decode()))
+    return course, {row["student_id"]: row for row in rows}
+
+
+def test_the_export_lists_named_causes_only(graded):
+    assert {student: row["mistakes"] for student, row in graded[1].items()} == {
+        "right": "",
+        "two": "model=interaction-missing; prediction=intercept-forgotten",
+        "unnamed": "",
+        "crashed": "",
+        "hidden": "model=formula-helper-hidden",
+        "words": "",
+    }
+
+
+def test_text_that_cannot_be_read_waits_for_a_person(graded):
+    held = [student for student, row in graded[1].items() if row["status"] == "needs-review"]
+    assert held == ["words"] and "could not be read" in graded[1]["words"]["notes"]
+
+
+def test_the_pointer_goes_with_the_mistake(graded):
+    pages = {student: graded[0].feedback(TINY, student).read_text() for student in WORK}
+    assert "Reread: Chapter 1, Recap" in pages["unnamed"]
+    assert "Reread: Chapter 3, Letting the slopes differ" in pages["two"]
+    assert "Reread" not in pages["crashed"]
+    assert "it hides the" in pages["hidden"]
