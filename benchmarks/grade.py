@@ -167,7 +167,10 @@ def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
                 root, cost = time_stock(course, assignment, processes)
                 show(f"stock nbgrader, {processes} at a time", cost, students)
                 same = "identical" if scores(root) == our_scores else "DIFFERENT"
-                print(f"  refcell is {cost.wall / ours.wall:.1f} times as fast; scores {same}")
+                ratios = (
+                    f"{cost.wall / ours.wall:.1f} times as fast ({cost.cpu / ours.cpu:.1f} in CPU)"
+                )
+                print(f"  refcell is {ratios}; scores {same}")
 
 
 if __name__ == "__main__":

@@ -8,12 +8,22 @@ from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeSubmit
 from nbgrader.validator import Validator
+from traitlets.config import Config
 
-from courses import TINY, command, copy_course, hand_in, notebook, position, right_answers
+from courses import (
+    TINY,
+    command,
+    copy_course,
+    hand_in,
+    notebook,
+    position,
+    right_answers,
+    with_settings,
+)
 from courses import right_notebook as right
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.nbgrader_config import course_config, exchange_step
+from refcell.course.nbgrader_config import configure, course_config, exchange_step
 from refcell.exercises.exercise_set import read_assignment
 from refcell.exercises.solution_code import worked_mistake
 from refcell.notebook.template import ID_CELL, dumps
@@ -99,6 +109,15 @@ def test_without_our_configuration_nothing_is_awarded(released_course, tmp_path)
     hand_in(course, "sly", content)
     command("nbgrader", "autograde", TINY, cwd=course.root)
     assert set(scores(course, TINY)["sly"].values()) == {None, 0}
+
+
+def test_a_slip_in_the_settings_never_leaves_nbgrader_to_grade_alone(course):
+    with_settings(course, "[limits")
+    done = command("nbgrader", "autograde", TINY, cwd=course.root, check=False)
+    assert done.returncode == 1 and "refcell.toml" in done.stderr
+    in_formgrader = Config()
+    configure(in_formgrader, str(course.root / "nbgrader_config.py"))
+    assert in_formgrader.Autograde.exporter_class == "refcell.course.nbgrader_hooks.Grader"
 
 
 @pytest.mark.parametrize("done", [True, False])

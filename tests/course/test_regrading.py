@@ -18,6 +18,7 @@ from courses import (
     with_settings,
 )
 from refcell.answers.verdict import Status
+from refcell.course import feedback_files, worker
 from refcell.course.accept import accept, give_time
 from refcell.course.batch import grade
 from refcell.course.collecting.receipt import Receipt, write_receipt
@@ -41,6 +42,15 @@ def test_nothing_new_executes_nothing_and_brings_in_the_marks(course):
     assert (graded.executed, graded.rescored) == (0, 0)
     assert by_id(graded.grades)["right"].score == 7.5
     assert "Name the units." in course.feedback(TINY, "right").read_text()
+
+
+def test_each_page_is_written_by_a_worker_and_not_again(course, monkeypatch):
+    edit_solutions(course, ".mean()", ".median()")
+    hand_in(course, "right", right_notebook(course, "right", explanation="Other words."))
+    monkeypatch.setattr(worker, "write_feedback", feedback_files.write_feedback)
+    monkeypatch.setattr(feedback_files, "write_feedback", None)
+    assert len(grade(course, TINY).grades) == 4
+    assert "7.5 / 8" in course.feedback(TINY, "median").read_text()
 
 
 def test_resubmissions_with_no_timestamp(course):

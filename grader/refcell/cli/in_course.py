@@ -90,12 +90,12 @@ def grade(course: Course, assignment: str, jobs: int | None, force: bool, unconf
     """Grade what is new or changed, and write feedback."""
     from refcell.cli import outcomes, terminal
     from refcell.course.batch import grade
-    from refcell.reports.status import Progress
+    from refcell.reports.status import AssignmentStatus
 
     with terminal.progress_bar("Grading") as progress:
         graded = grade(course, assignment, jobs, force, unconfined, progress)
     outcomes.graded(course, assignment, graded)
-    terminal.say(f"Next: {Progress(assignment, graded.grades).next_step}")
+    terminal.say(f"Next: {AssignmentStatus(assignment, graded.grades).next_step}")
 
 
 @main.command()
@@ -104,10 +104,10 @@ def status() -> None:
     from refcell.cli import outcomes
     from refcell.course.folder import Course
     from refcell.exercises.content import assignment_files
-    from refcell.reports.status import course_progress
+    from refcell.reports.status import course_status
 
     course = Course.around(Path.cwd())
-    outcomes.status(course_progress(course), list(assignment_files(course.root)))
+    outcomes.status(course_status(course), list(assignment_files(course.root)))
 
 
 @main.command()
@@ -119,7 +119,7 @@ def accept(course: Course, assignment: str, students: tuple[str, ...]) -> None:
     from refcell.cli import outcomes
     from refcell.course.accept import accept
 
-    outcomes.settled(accept(course, assignment, students))
+    outcomes.grades_with_notes(accept(course, assignment, students))
 
 
 @main.command()
@@ -136,7 +136,7 @@ def late(course: Course, assignment: str, student: str, when: tuple[str, ...]) -
         moment = datetime.strptime(" ".join(when), "%Y-%m-%d %H:%M")
     except ValueError:
         raise RefcellError("Write the time as in 2027-02-03 22:15, on a 24-hour clock.") from None
-    outcomes.settled(give_time(course, assignment, student, moment))
+    outcomes.grades_with_notes(give_time(course, assignment, student, moment))
 
 
 @main.command()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from refcell.cli.terminal import MOST_ROWS, say, say_list, short, table
-from refcell.reports.status import STAGES, Progress
+from refcell.reports.status import STAGES, AssignmentStatus
 from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def grade_table(grades: Sequence[StudentGrade]) -> None:
         say(f"... and {len(grades) - MOST_ROWS} more. `refcell export` writes them all.")
 
 
-def settled(grades: Sequence[StudentGrade]) -> None:
+def grades_with_notes(grades: Sequence[StudentGrade]) -> None:
     grade_table(grades)
     for each in grades:
         penalty = [f"The penalty is {each.late_penalty:g} points."] if each.late_penalty else []
@@ -71,7 +71,7 @@ def graded(course: Course, assignment: str, done: Graded) -> None:
     say(f"Feedback: `{short(course.feedback(assignment, 'STUDENT'))}`")
 
 
-def status(released: Sequence[Progress], declared: Sequence[str]) -> None:
+def status(released: Sequence[AssignmentStatus], declared: Sequence[str]) -> None:
     if released:
         rows = [
             [each.assignment, *(str(each.counts[name]) for name in STAGES)] for each in released

@@ -16,12 +16,18 @@ _HOOKS = "refcell.course.nbgrader_hooks"
 
 
 def course_config(course: Course) -> Config:
+    c = _config_without_settings(course)
+    c.CourseDirectory.course_id = course.settings.course
+    c.Exchange.root = str(course.exchange)
+    return c
+
+
+def _config_without_settings(course: Course) -> Config:
+    """The part that holds even if refcell.toml cannot be read. It keeps grading confined."""
     put_scripts_on_path()
     c = Config()
     c.CourseDirectory.root = str(course.root)
-    c.CourseDirectory.course_id = course.settings.course
     c.CourseDirectory.db_url = database_url(course.gradebook)
-    c.Exchange.root = str(course.exchange)
     c.ClearSolutions.code_stub = {"python": ""}
     c.ClearSolutions.text_stub = ""
     c.Autograde.pre_convert_hook = f"{_HOOKS}.expect_one_notebook"
@@ -35,13 +41,14 @@ def course_config(course: Course) -> Config:
 def configure(c: Config, config_file: str) -> None:
     """Adds the course's settings to `c`.
 
-    nbgrader carries on past an error in its configuration, and would then grade with none of
-    these settings. So one of its own commands is stopped here, but Jupyter's server is not.
+    nbgrader would carry on past an error raised here, with none of them. So an error stops one of
+    nbgrader's own commands outright, and in Jupyter's server it is logged.
     """
     app = Application.instance() if Application.initialized() else None
     is_command = type(app).__module__.startswith("nbgrader.")
     try:
         course = Course.around(Path(config_file).parent)
+        c.merge(_config_without_settings(course))
         c.merge(course_config(course))
         require_usable_path(course.root)
         if course.gradebook.exists():

@@ -77,10 +77,12 @@ def _students(
     ]
     for number in range(3, size + 1):
         student_id = f"simulated-{number:04}"
-        yield _Sitting(Key(exercise_set, givens_for(student_id)), student_id).work_through(parts)
+        yield _StudentAtWork(Key(exercise_set, givens_for(student_id)), student_id).work_through(
+            parts
+        )
 
 
-class _Sitting:
+class _StudentAtWork:
     """One student at work. The abler they are, the likelier each answer is to be right."""
 
     def __init__(self, key: Key, student_id: str) -> None:

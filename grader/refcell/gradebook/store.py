@@ -109,18 +109,17 @@ class GradebookStore:
         share of 0 points is unknown, so that part is to be marked again.
         """
         run = partial(self._run, assignment=assignment)
-        scale = dict(run("SELECT part, points FROM refcell_scale WHERE assignment = :assignment"))
+        scales = "SELECT part, points FROM refcell_scale WHERE assignment = :assignment"
         dropped = self.registered_points(assignment).keys() - points.keys()
-        zeroed = any(scale.get(part) and not new for part, new in points.items())
+        zeroed = any(old and points.get(part) == 0 for part, old in run(scales).fetchall())
         if (dropped or zeroed) and run(f"SELECT 1 FROM {_SUBMISSIONS}").fetchone():
             self.back_up()
         with self._transaction():
+            scale = dict(run(scales))
             with self._because(Cause.DROPPED):
                 for part in dropped:
                     run(f"DELETE FROM grade WHERE {_OF_PART}", part=part)
                     run(f"DELETE FROM comment WHERE {_OF_PART}", part=part)
-            query = "SELECT part, points FROM refcell_scale WHERE assignment = :assignment"
-            scale = dict(run(query))  # again, now that no other program can be rescaling too
             with self._because(Cause.RESCALED):
                 for part, new in points.items():
                     if (old := scale.get(part, new)) != new:

@@ -11,7 +11,7 @@ from refcell.gradebook.student_grade import StudentGrade
 
 
 @dataclass(frozen=True)
-class Progress:
+class AssignmentStatus:
     assignment: str
     grades: list[StudentGrade]
 
@@ -40,6 +40,7 @@ STAGES = ("finished", "to mark", "to review", "to grade", "failed", "missing")
 
 
 def stage(grade: StudentGrade) -> str:
+    """The one of STAGES that a student is at."""
     if grade.pending:
         return "to grade"
     if grade.status == "graded":
@@ -47,7 +48,8 @@ def stage(grade: StudentGrade) -> str:
     return "to review" if grade.status == "needs-review" else grade.status
 
 
-def course_progress(course: Course) -> list[Progress]:
+def course_status(course: Course) -> list[AssignmentStatus]:
     return [
-        Progress(name, student_grades(CourseAssignment(course, name))) for name in course.released()
+        AssignmentStatus(name, student_grades(CourseAssignment(course, name)))
+        for name in course.released()
     ]
