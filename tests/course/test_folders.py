@@ -23,6 +23,8 @@ def test_any_name(tmp_path, name):
     hand_in(course, "theirs", right_notebook(course, "theirs"))
     command("nbgrader", "autograde", TINY, cwd=course.root)
     assert [each.auto_score for each in grades_now(course)] == [AUTO_MAX, AUTO_MAX]
+    upgrade = command("nbgrader", "db", "upgrade", cwd=course.root, check=False)
+    assert "Rename the folder" in upgrade.stderr and "Traceback" not in upgrade.stderr
     assert list(tmp_path.iterdir()) == [course.root]
     assert list(course.root.glob("*.db")) == [course.gradebook]
 

@@ -51,6 +51,9 @@ def configure(c: Config, config_file: str) -> None:
         c.merge(_config_without_settings(course))
         c.merge(course_config(course))
         require_usable_path(course.root)
+        is_escaped = not c.CourseDirectory.db_url.endswith(course.gradebook.name)
+        if is_escaped and type(app).__name__ == "DbUpgradeApp":  # it takes the address for a path
+            raise RefcellError(f"nbgrader cannot do this in {course.root}. Rename the folder.")
         if course.gradebook.exists():
             with course.open_gradebook():  # refuses one from a newer release
                 pass

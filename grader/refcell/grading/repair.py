@@ -91,11 +91,8 @@ class _Repair:
         placed: list[Placed] = []
         for cell in cells:
             template = self.recogniser.template_of(cell)
-            if (
-                template
-                and placed
-                and (placed[-1].template, placed[-1].cell.source) == (template, cell.source)
-            ):
+            last = (placed[-1].template, placed[-1].cell.source) if placed else None
+            if template and last == (template, cell.source):
                 self._note(template, "repair.doubled")
             else:
                 placed.append(Placed(cell, template))
@@ -126,11 +123,8 @@ class _Repair:
             own = [_HEADING.sub("", line) for line in own]
             cell = replace(cell, source="\n".join(own).strip())
         theirs = [Placed(cell, section=template.part)] if cell.source else []
-        return (
-            [*theirs, _as_given(template)]
-            if template.role is Role.CHECK
-            else [_as_given(template), *theirs]
-        )
+        given = _as_given(template)
+        return [*theirs, given] if template.role is Role.CHECK else [given, *theirs]
 
     def _keep_one_of_each(self) -> None:
         for template in self.recogniser.templates:
