@@ -8,6 +8,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 pytest_plugins = ["readers_course"]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="try many more random answers")
+
+
 @pytest.fixture(scope="session")
 def released_course(tmp_path_factory):
     """Shared between tests, so it must not be changed: use `course` for that."""

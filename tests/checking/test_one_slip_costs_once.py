@@ -118,8 +118,9 @@ degree_interval = np.exp(test.effect.item() + np.array([-z, z]) * test.sd.item()
 def test_no_number_is_the_same_for_every_student(name):
     exercise_set = exercises_of(f"hw-{name}")
     keys = [Key(exercise_set, draw_of(f"hw-{name}", f"s{n}")) for n in range(4)]
-    for part, each in exercise_set.exercises.items():
+    for part in exercise_set.exercises:
         answers = [key.answer(part) for key in keys]
         if isinstance(answers[0], dict | float):
             numbers = pd.DataFrame(answers).select_dtypes(float)
-            assert not np.isclose(numbers.std() / numbers.mean(), 0).any() or not each.points, part
+            numbers = numbers.drop(columns="df", errors="ignore")  # a third of a two-point part
+            assert not np.isclose(numbers.std() / numbers.mean(), 0).any(), part

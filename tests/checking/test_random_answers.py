@@ -5,7 +5,6 @@ import re
 from collections import Counter
 
 import pandas as pd
-import pytest
 
 from judging import ROOT
 from refcell import Interval, Label, Number, Probability, Table, Values, YesNo, load
@@ -89,8 +88,8 @@ def is_near(kind, value, right):
     return any(abs(a - b) <= 0.03 * abs(b) for a, b in pairs)
 
 
-@pytest.mark.parametrize(("draws", "times"), [(1, 4), pytest.param(10, 16, marks=pytest.mark.slow)])
-def test_random_values_are_neither_praised_nor_named(draws, times):
+def test_random_values_are_neither_praised_nor_named(request):
+    draws, times = (10, 16) if request.config.getoption("--thorough") else (1, 4)
     rng, count, false, named = random.Random(0), Counter(), [], []
     for key in keys(draws):
         for each in key.exercise_set.exercises.values():

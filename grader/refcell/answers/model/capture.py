@@ -31,7 +31,7 @@ def capture_model(answer: Any) -> Evidence | None:
     if exog.size > MAX_CELLS_BEFORE_MERGING or exog.shape[1] > MAX_COLUMNS:
         raise TooLarge
     design = design_of(answer.model).one_outcome_a_row()
-    rows, counts = _distinct_rows(design)
+    rows, counts, order = _distinct_rows(design)
     if rows.size > MAX_CELLS:
         raise TooLarge
     params = np.asarray(answer.params, dtype=float).ravel()[: exog.shape[1]]
@@ -50,29 +50,30 @@ def capture_model(answer: Any) -> Evidence | None:
         "weights": _short(weights) if design.weighted else None,
         "errors": str(getattr(answer, "cov_type", CLASSICAL))[:40],
         "use_t": bool(getattr(answer, "use_t", True)) if design.family == LINEAR else None,
-        "labels": _labels(answer.model),
+        "labels": _labels(answer.model, order),
     }
 
 
-def _labels(model: Any) -> list[int]:
-    """The numbers of the rows, if they show that some were left out."""
+def _labels(model: Any, order: np.ndarray) -> list[int]:
+    """The rows' numbers in the learner's data frame, sorted as the evidence is."""
     labels = row_labels(model)
     if (
         labels is None
-        or labels.dtype.kind != "i"
-        or not labels.is_unique
         or len(labels) > MOST_ROWS
+        or labels.dtype.kind != "i"
+        or labels.has_duplicates
     ):
         return []
-    return sorted(labels.tolist()) if labels.max() >= len(labels) else []
+    return (labels[order] if len(labels) == len(order) else labels).tolist()
 
 
-def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray]:
+def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct rows in sorted order, their counts, and the order that sorts the design."""
     rows = np.column_stack([design.y, design.weights, design.x])
     order = np.lexsort(rows.T)
     rows = rows[order]
     starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)])
-    return rows[starts], np.add.reduceat(design.counts[order], starts).round(8)
+    return rows[starts], np.add.reduceat(design.counts[order], starts).round(8), order
 
 
 def _short(values: np.ndarray) -> list[float]:

@@ -69,6 +69,8 @@ def matched_rows(
                 unmatched.remove(found)
             elif not variable.factor and variable.code in own.names:
                 changed[variable.code] = own.x[:, own.names.index(variable.code)]
+    if len(given.labels) == len(each) and pd.api.types.is_integer_dtype(frame.index):
+        groups.refine(np.array(given.labels), frame.index.to_numpy())  # settles ties, if it fits
     if not changed:
         return groups.paired(np.zeros(len(each)), np.zeros(len(frame))), {}
     (code, values), *others = changed.items()
