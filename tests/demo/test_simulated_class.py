@@ -100,6 +100,18 @@ def test_a_class_is_varied_and_its_parts_discriminate():
     assert np.corrcoef(credit[:, :5].sum(axis=1), credit[:, 5:].sum(axis=1))[0, 1] > 0.3
 
 
+def test_a_class_makes_the_slips_of_the_procedures():
+    exercises = exercises_of("hw-logistic").exercises
+    made = {
+        (part, mistake)
+        for student, verdicts in graded("hw-logistic", 30)
+        for part, mistake in student.mistakes.items()
+        if exercises[part].procedure and not exercises[part].mistakes
+        if verdicts[part].mistake == mistake
+    }
+    assert len({part for part, _ in made}) >= 5 and len({mistake for _, mistake in made}) >= 8
+
+
 def test_a_student_is_the_same_in_a_class_of_any_size():
     larger = [student for student, _ in graded("hw-cats")]
     assert simulated("hw-cats", 4) == larger[:4]

@@ -10,11 +10,21 @@ from refcell.answers.capture import capture
 from refcell.answers.kinds import Written
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
-from refcell.demo.styles import broken_code, can_be_typed, mistaken_code, right_code, typed
+from refcell.checking.procedure_runs import ProcedureRuns
+from refcell.demo.styles import (
+    broken_code,
+    can_be_typed,
+    likely_slips,
+    mistaken_code,
+    right_code,
+    slipped_code,
+    typed,
+)
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import worked_solution
+from refcell.procedures.slips import Slip
 from refcell.silence import backstage
 
 SMALLEST, LARGEST = 2, 2_000
@@ -41,7 +51,8 @@ class _Part:
     each: Exercise
     difficulty: float
     styles: list[str]
-    slips: list[tuple[str, str]]  # the most popular first
+    # Each mistake's id, with its code or its slip in the procedure. The most popular is first.
+    mistakes: list[tuple[str, str | Slip]]
 
 
 def simulate_class(
@@ -66,15 +77,12 @@ def _students(
     yield SimulatedStudent("perfect", worked)
     yield SimulatedStudent("blank")
     givens = dict(givens_for("perfect"))
-    parts = [
-        _Part(
-            each,
-            Random(f"{exercise_set.name}|{each.id}").uniform(-1, 1),
-            list(right_code(exercise_set, each, givens)),
-            list(mistaken_code(exercise_set, each)),
-        )
-        for each in exercises
-    ]
+    key, parts = Key(exercise_set, givens), []
+    for each in exercises:
+        random = Random(f"{exercise_set.name}|{each.id}")
+        difficulty, styles = random.uniform(-1, 1), list(right_code(exercise_set, each, givens))
+        coded, slips = mistaken_code(exercise_set, each), likely_slips(key, each, random)
+        parts.append(_Part(each, difficulty, styles, [*coded, *slips]))
     for number in range(3, size + 1):
         student_id = f"simulated-{number:04}"
         yield _Sitting(Key(exercise_set, givens_for(student_id)), student_id).work_through(parts)
@@ -122,9 +130,8 @@ class _Sitting:
 
     def _wrong(self, part: _Part, can_type: bool) -> str | None:
         each, luck = part.each, self.random.random()
-        if part.slips and luck < 0.85:
-            popularity = [0.4**rank for rank in range(len(part.slips))]
-            mistake, code = self.random.choices(part.slips, popularity)[0]
+        if luck < 0.85 and (made := self._mistake(part)):
+            mistake, code = made
             if self._shows(each, mistake, code):
                 self.student.mistakes[each.id] = mistake
             (self.unusable if mistake == "not-fitted" else self.departed).add(each.id)
@@ -133,6 +140,17 @@ class _Sitting:
             return self._typed(each, scale=self.random.choice([0.8, 0.8, 0.65, 0.9]))
         self.unusable.add(each.id)
         return broken_code(self.key.exercise_set, each) if self.random.random() < 0.6 else None
+
+    def _mistake(self, part: _Part) -> tuple[str, str] | None:
+        """One of the part's mistakes, and the code that makes it on this student's draw."""
+        if not part.mistakes:
+            return None
+        popularity = [0.6**rank for rank in range(len(part.mistakes))]
+        mistake, way = self.random.choices(part.mistakes, popularity)[0]
+        code = (
+            way if isinstance(way, str) else slipped_code(ProcedureRuns(self.key, part.each), way)
+        )
+        return (mistake, code) if code else None
 
     def _shows(self, each: Exercise, mistake: str, code: str) -> bool:
         """Whether a mistake is sure to be named: an earlier slip, or the draw, can hide it."""

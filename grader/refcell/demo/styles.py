@@ -3,14 +3,20 @@
 import ast
 import re
 from collections.abc import Iterator
+from random import Random
 from typing import Any
 
 import pandas as pd
 
 from refcell.answers.kinds import Count, Interval, Kind, Label, Labels, Model, Number, Values, YesNo
+from refcell.checking.key import Key
+from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import worked_mistake, worked_solution
+from refcell.procedures.slips import Slip
+from refcell.silence import backstage
+from refcell.wording.message import entry
 
 FORMULA = r"""(?<=smf\.)(?:ols|wls|logit|glm)\(\s*f?(["']).*?~(?P<terms>.*?)\1"""
 
@@ -80,6 +86,32 @@ def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[s
     if " <= " in code:
         yield "wrong-rows", code.replace(" <= ", " < ", 1)
     yield "not-fitted", re.sub(r"\.fit\([^()]*\)$", "", code)
+
+
+def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
+    """What a slip in the procedure gives, as typed values. None if it is not wrong on this draw."""
+    each = runs.each
+    with backstage():
+        result = runs.result(slip)
+    if not result or each.kind.pieces(result.reading).keys() != each.kind.piece_kinds().keys():
+        return None
+    if each.kind.matches(result.reading, runs.key.reference(each.id).reading):
+        return None
+    return f"{each.id} = {typed(each.kind, result.answer)!r}"
+
+
+def likely_slips(key: Key, each: Exercise, random: Random) -> list[tuple[str, Slip]]:
+    """The procedure's slips, one for each mistake's id: the common ones first, then the rest."""
+    if not each.procedure or not can_be_typed(each.kind):
+        return []
+    runs = ProcedureRuns(key, each)
+    with backstage():
+        common, every = runs.slips("common"), runs.slips()
+    found: dict[str, Slip] = {}
+    for slip in sorted(every, key=lambda slip: (slip not in common, random.random())):
+        if slipped_code(runs, slip):
+            found.setdefault(entry(f"slip.{slip[0]}")["mistake"], slip)
+    return list(found.items())
 
 
 def broken_code(exercise_set: ExerciseSet, each: Exercise) -> str:
