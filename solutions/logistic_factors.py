@@ -11,6 +11,7 @@ from refcell import (
     Mistake,
     Model,
     Number,
+    Percentage,
     Probability,
     Table,
     Values,
@@ -209,7 +210,7 @@ def drop_in_probability(cylinder_logit: Any) -> float:
 
 
 @exercise(
-    Number(decimals=1),
+    Percentage(decimals=1),
     "An odds ratio as a percentage",
     hints=[
         "Look at `cylinder_logit.params`, and exponentiate the coefficient for six cylinders.",

@@ -19,24 +19,6 @@ from refcell import Count, Labels, Mistake, Model, Number, PValue, Table, Values
         "`drop_first=True` would drop `4WD`. Use `.drop(columns=...)` to choose.",
     ],
     why="The reference has no column, so a front-wheel-drive car is a row of zeros.",
-    mistakes=[
-        Mistake(
-            "dummy-trap",
-            "That is a column for every level. The reference level should not have one.",
-            lambda Cars93: pd.get_dummies(Cars93["DriveTrain"], dtype=int),
-        ),
-        Mistake(
-            "wrong-reference",
-            "You dropped the first level, which makes 4WD the reference.",
-            lambda Cars93: pd.get_dummies(Cars93["DriveTrain"], drop_first=True, dtype=int),
-        ),
-        Mistake(
-            "row-for-each-level",
-            "That is the coding table, with a row for each level. Apply it to the data, so that "
-            "there is a row for each car.",
-            lambda: pd.DataFrame({"4WD": [1, 0, 0], "Rear": [0, 0, 1]}, ["4WD", "Front", "Rear"]),
-        ),
-    ],
 )
 def drive_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
     """`DriveTrain` has the levels `4WD`, `Front` and `Rear`. Build its indicators for all 93 cars,

@@ -17,13 +17,6 @@ from refcell import Interval, Label, Mistake, Model, Number, Table, Values, Writ
         'Wrap the column in a table: `pd.DataFrame({"female": ...})`.',
     ],
     why="The reference level is the one coded 0, so the indicator asks about the other level.",
-    mistakes=[
-        Mistake(
-            "indicator-reversed",
-            "Your ones and zeros are swapped. The reference level is the one that gets the 0.",
-            lambda female_indicator: 1 - female_indicator,
-        )
-    ],
 )
 def female_indicator(cats: pd.DataFrame) -> pd.DataFrame:
     """Code `Sex` so that **males** are the reference level. Make a DataFrame with a row for each

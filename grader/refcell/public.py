@@ -4,7 +4,7 @@ from refcell.answers.choice import Label, Labels, YesNo
 from refcell.answers.decision import Decision
 from refcell.answers.interval import Interval
 from refcell.answers.model.kind import Model
-from refcell.answers.number import Count, Number
+from refcell.answers.number import Count, Number, Percentage
 from refcell.answers.plot.kind import Plot
 from refcell.answers.probability import Probability, PValue
 from refcell.answers.table import Table
@@ -20,7 +20,7 @@ from refcell.notebook.verbs import check, hint, progress, solution
 
 __all__ = [
     "Assignment", "Between", "Count", "Decision", "Either", "Interval", "Label", "Labels",
-    "Mistake", "Model", "Number", "OneOf", "PValue", "Plot", "Probability", "Sample", "Table",
-    "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise", "hint", "load",
-    "progress", "ready", "solution", "use_style",
+    "Mistake", "Model", "Number", "OneOf", "PValue", "Percentage", "Plot", "Probability", "Sample",
+    "Table", "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise", "hint",
+    "load", "progress", "ready", "solution", "use_style",
 ]  # fmt: skip

@@ -23,11 +23,6 @@ assignment = Assignment(
 )
 
 
-def every_level(answers: str) -> pd.DataFrame:
-    travel = pd.Series(answers.split(", "))
-    return pd.DataFrame({way: 1 * (travel == way) for way in ["Bus", "Car", "Cycle", "Walk"]})
-
-
 @exercise(
     Table(decimals=0),
     "Write out the indicators",
@@ -36,20 +31,6 @@ def every_level(answers: str) -> pd.DataFrame:
         "A row has a 1 under its own level and 0 elsewhere. A row in the reference level is all 0.",
     ],
     why="The reference needs no column: it is the row of zeros, which the intercept describes.",
-    mistakes=[
-        Mistake(
-            "dummy-trap",
-            "That is a column for every level. They add up to the intercept's column of ones, "
-            "so one of them has to go.",
-            every_level,
-        ),
-        Mistake(
-            "zeros-and-ones-swapped",
-            "The zeros and ones are the wrong way round. An indicator is 1 where the row has "
-            "that level.",
-            lambda indicators: 1 - indicators,
-        ),
-    ],
 )
 def indicators(answers: str, reference: str) -> pd.DataFrame:
     """The factor `Travel` has the levels Bus, Car, Cycle and Walk. Five commuters answer, in

@@ -11,7 +11,6 @@ from refcell import (
     Assignment,
     Between,
     Decision,
-    Mistake,
     Model,
     Number,
     OneOf,
@@ -47,11 +46,6 @@ assignment = Assignment(
 )
 
 
-def default_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
-    types = Cars93["Type"].cat.categories
-    return pd.get_dummies(pd.Series(types, index=types), drop_first=True, dtype=int)
-
-
 @exercise(
     Table(decimals=0),
     "The coding table",
@@ -60,13 +54,6 @@ def default_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
         "You can type the table in, or call `pd.get_dummies` on the six names and drop a column.",
     ],
     why="The reference needs no column: it is the row in which every indicator is 0.",
-    mistakes=[
-        Mistake(
-            "wrong-reference",
-            "That coding has Compact as its reference, which is only the default.",
-            default_coding,
-        )
-    ],
     reread="04-many-levels#The coding table",
 )
 def type_coding(Cars93: pd.DataFrame, baseline: str) -> pd.DataFrame:

@@ -12,7 +12,6 @@ from refcell import (
     Between,
     Count,
     Interval,
-    Mistake,
     Model,
     Number,
     OneOf,
@@ -140,23 +139,11 @@ def premium_contrast(
     return {"odds_ratio": odds_ratio, "probability": odds / (1 + odds)}
 
 
-def basic_as_reference() -> pd.DataFrame:
-    plans = ["basic", "student", "family", "premium"]
-    return pd.DataFrame(np.eye(4, dtype=int), index=plans, columns=plans).drop(columns="basic")
-
-
 @exercise(
     Table(decimals=0),
     "Code the plans afresh",
     hints=["Every plan but the reference has a column, which is 1 in that plan's own row."],
     why="Beside an intercept, a fourth indicator would only repeat what the other three say.",
-    mistakes=[
-        Mistake(
-            "wrong-reference",
-            "That is the old coding, with basic as the reference.",
-            basic_as_reference,
-        )
-    ],
     reread="09-logistic-factors#Coding a four-level factor",
 )
 def plan_coding(new_reference: str) -> pd.DataFrame:

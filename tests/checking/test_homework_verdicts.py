@@ -64,7 +64,8 @@ def test_a_rounded_table_is_followed(decimals, laid_out):
     }
     for part, answer in later.items():
         assert judge_last(key, chain_lines=laid_out(lines), **{part: answer}).credit == 1
-    assert judge_last(key, line_gaps=later["line_gaps"]).credit < 1
+    # With no table to follow, only the rounding that was asked for is honest work by hand.
+    assert (judge_last(key, line_gaps=later["line_gaps"]).credit == 1) == (decimals == 3)
 
 
 def test_a_made_up_table_is_not_followed():

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from refcell import check, drill, hint, solution
+from refcell import Table, check, drill, hint, solution
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.errors import RefcellError
@@ -34,7 +34,8 @@ def typed(code, question):
 @pytest.mark.parametrize(("exercise_set", "id"), QUESTIONS)
 def test_every_draw_is_well_posed(exercise_set, id):
     exercise = exercise_set.exercises[id]
-    assert exercise.hints and exercise.why and exercise.mistakes
+    assert exercise.hints and exercise.why
+    assert exercise.mistakes or isinstance(exercise.kind, Table)  # a coding has its own slips
     for name in parameters(exercise.solve):
         assert f"{{{name}}}" in exercise.prompt
     prompts = set()
@@ -60,6 +61,9 @@ def test_indicators_for_any_other_reference_are_wrong():
         for level in columns:
             verdict = question.verdict("indicators", capture(columns.drop(columns=level)))
             assert (verdict.status is Status.RIGHT) == (level == question.numbers["reference"])
+        reversed_ = ~columns.drop(columns=question.numbers["reference"])
+        assert question.verdict("indicators", capture(reversed_)).mistake == "indicator-reversed"
+        assert question.verdict("indicators", capture(columns)).mistake == "dummy-trap"
 
 
 def test_the_five_topics_are_listed(small_course, said):

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from refcell.answers.evidence import Evidence, is_blank
 from refcell.answers.kind import Kind, Reference
-from refcell.answers.names import recognise, simplified_label
+from refcell.answers.names import option_in_phrase, recognise, simplified_label
 from refcell.answers.reading import checked, entries, finite, not_a, text_of, unwrapped
 from refcell.answers.verdict import Malformed, Verdict, partly, wrong
 from refcell.errors import RefcellError
@@ -88,6 +88,8 @@ class Label(Kind[str]):
         for text in spellings:
             if len(text) <= 500 and (option := recognise(text, self.options)):
                 return option
+        if option := option_in_phrase(spellings[-1], self.options):
+            return option
         raise Malformed("choice.not-an-option", options=self.quoted_options)
 
     def matches(self, given: str, expected: str) -> bool:

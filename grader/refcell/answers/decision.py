@@ -19,7 +19,7 @@ _EVIDENCE = rf"evidence(?: against {_NULL}| to {_REJECT})?"
 # A whole clause must be one of these, so that no word which changes its sense can be passed over.
 STATEMENTS = {
     True: re.compile(
-        rf"{_SUBJECT}(?:(?:both )?{_REJECT}|{_SIGNIFICANT}|accept {_OTHER}"
+        rf"(?:yes )?{_SUBJECT}(?:(?:both )?{_REJECT}|{_SIGNIFICANT}|accept {_OTHER}"
         rf"|(?:sufficient|enough|strong|significant) {_EVIDENCE})"
     ),
     False: re.compile(
@@ -30,6 +30,8 @@ STATEMENTS = {
     ),
 }
 DECIDING_WORD = re.compile(r"reject|retain|accept|significant|^not\b")
+# Reasons that go with keeping the null, and so cast doubt on a yes.
+FOR_THE_NULL = re.compile(r"\bholds?\b|\b(?:no|not enough|insufficient) (?:differ|effect|evidence)")
 LEVEL = re.compile(
     r"\bat (?:the |an? )?(?:(?:significance )?level (?:of )?)?(?:(?:alpha|α) ?=? ?)?[\d.]+ ?%?"
     r"(?: significance)?(?: level)?(?: of significance)?"
@@ -53,6 +55,6 @@ class Decision(YesNo):
                 said.add(found[0] if found else VERDICTS[words])
             elif DECIDING_WORD.search(words):
                 raise Malformed("choice.not-a-decision")
-        if len(said) != 1 or HEDGE.search(text):
+        if len(said) != 1 or HEDGE.search(text) or (True in said and FOR_THE_NULL.search(text)):
             raise Malformed("choice.not-a-decision")
         return said.pop()

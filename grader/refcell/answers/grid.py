@@ -1,10 +1,16 @@
 """Reads a table from whatever holds it, and lines its rows up with another's."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.names import are_positions, pair_names
+from refcell.answers.number import NumericAnswer
 from refcell.answers.reading import NUMERAL, Cell, checked, entries, finite, not_a, table_of
 from refcell.answers.verdict import Malformed
 
@@ -16,18 +22,44 @@ class Grid:
     rows: tuple[str, ...]
     names: tuple[str, ...]
     columns: tuple[Column, ...]
+    # In an expected table: for a number in it, what honest work by hand gives in its place.
+    by_hand: Mapping[float, tuple[float, ...]] = field(default_factory=dict, compare=False)
 
-    @property
+    def allowing(self, value: float) -> NumericAnswer:
+        """One of its numbers, with the allowance for work by hand."""
+        return NumericAnswer(value, by_hand=self.by_hand.get(value, ()))
+
+    @cached_property
     def labelled(self) -> bool:
         """Whether the rows have names of their own, such as the levels of a factor."""
         return not are_positions(self.rows)
 
-    @property
+    @cached_property
     def is_indicator(self) -> bool:
-        return all(cell in (0, 1) for column in self.numbers() for cell in column)
+        return all(is_binary(column) for column in self.columns if not is_text(column))
 
-    def numbers(self) -> list[Column]:
-        return [column for column in self.columns if not is_text(column)]
+    @cached_property
+    def places(self) -> tuple[int, ...]:
+        """For each column, the most decimal places that any of its numbers shows."""
+        return tuple(
+            max([0, *(NumericAnswer(cell).digits[1] for cell in column if isinstance(cell, float))])
+            for column in self.columns
+        )
+
+    @property
+    def has_row_for_each_level(self) -> bool:
+        """Whether, as a coding, it lists the levels by name and not the cases."""
+        return self.labelled and len(set(zip(*self.columns, strict=True))) == len(self.rows)
+
+    @property
+    def is_of_pairs(self) -> bool:
+        """Whether the same items name its rows and its columns."""
+        return self.rows == self.names
+
+    def is_structural(self, column: int, row: int) -> bool:
+        """Whether a cell takes no work: an exact zero, or the ones down a diagonal."""
+        cell = self.columns[column][row]
+        return cell == 0 or (cell == 1 and column == row and self.is_of_pairs)
 
     def transposed(self) -> "Grid":
         return Grid(self.names, self.rows, tuple(zip(*self.columns, strict=True)))
@@ -43,17 +75,25 @@ class Grid:
                 break
             rows = [" ".join(map(str, row)) for row in zip(*self.columns[:count], strict=True)]
             if len(set(rows)) == len(rows):
-                return Grid(tuple(rows), self.names[count:], self.columns[count:])
+                return Grid(tuple(rows), self.names[count:], self.columns[count:], self.by_hand)
         return self
 
     def keyed_by_number(self) -> "Grid":
         """With the first column as the rows' names, as before `reset_index`."""
         rows = tuple(_row_name(cell) for cell in self.columns[0])
-        return Grid(rows, self.names[1:], self.columns[1:])
+        return Grid(rows, self.names[1:], self.columns[1:], self.by_hand)
 
 
 def is_text(column: Column) -> bool:
     return any(isinstance(cell, str) for cell in column)
+
+
+def is_binary(column: Column) -> bool:
+    return set(column) <= {0, 1}
+
+
+def is_whole(column: Column) -> bool:
+    return all(isinstance(cell, float) and cell.is_integer() for cell in column)
 
 
 def _row_name(name: float | str | None) -> str:
@@ -94,6 +134,18 @@ def read_grid(evidence: Evidence) -> Grid:
         raise Malformed("table.empty")
     columns = tuple(tuple(map(_cell, column)) for column in cells)
     return Grid(tuple(map(_row_name, rows)), tuple(names), columns)
+
+
+def grid_of_numbers(answer: object) -> Grid | None:
+    """A trusted frame of plain numbers, read far more quickly than by its evidence, or None."""
+    if not isinstance(answer, pd.DataFrame) or answer.empty:
+        return None
+    rows, names, cells = answer.index.tolist(), answer.columns.tolist(), answer.to_numpy()
+    plain = cells.dtype in (float, int, bool) and {*map(type, rows + names)} <= {str, int}
+    if not plain or not np.isfinite(cells).all():
+        return None
+    columns = tuple(map(tuple, cells.T.astype(float).tolist()))
+    return Grid(tuple(_row_name(str(row)) for row in rows), tuple(map(str, names)), columns)
 
 
 def _nested(

@@ -1,19 +1,18 @@
 """Two ends, such as a confidence interval."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from refcell.answers.evidence import Evidence, is_blank
+from refcell.answers.evidence import Evidence, is_blank, plain
 from refcell.answers.kind import Reference
 from refcell.answers.number import Number, NumericAnswer, read_number
+from refcell.answers.numerals import ends_in
 from refcell.answers.precision import Precise
-from refcell.answers.reading import NUMERAL, entries, not_a, text_of, unwrapped
+from refcell.answers.reading import entries, not_a, text_of, unwrapped
 from refcell.answers.verdict import Malformed, Verdict, after, diagnosis, partly, wrong
 
 Ends = tuple[NumericAnswer, NumericAnswer]
-WRITTEN = re.compile(rf"[(\[]? *({NUMERAL}) *(?:,|;|to| ) *({NUMERAL}) *[)\]]?")
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,10 @@ class Interval(Precise[Ends]):
 
     def read(self, evidence: Evidence) -> Ends:
         evidence = unwrapped(evidence)
-        if evidence["type"] == "text" and (found := WRITTEN.fullmatch(text_of(evidence)[:200])):
-            items = [{"type": "text", "value": end} for end in found.groups()]
+        if evidence["type"] == "text":
+            if not (ends := ends_in(text_of(evidence))):
+                raise Malformed("interval.unreadable-text")
+            items = [plain(end) for end in ends]
         elif inside := entries(evidence):
             items = inside[1]
         else:

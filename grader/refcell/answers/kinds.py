@@ -8,7 +8,7 @@ from refcell.answers.decision import Decision
 from refcell.answers.interval import Interval
 from refcell.answers.kind import Kind
 from refcell.answers.model.kind import Model
-from refcell.answers.number import Count, Number
+from refcell.answers.number import Count, Number, Percentage
 from refcell.answers.plot.kind import Plot
 from refcell.answers.probability import Probability, PValue
 from refcell.answers.table import Table
@@ -18,7 +18,8 @@ from refcell.errors import unknown
 
 __all__ = [
     "Count", "Decision", "Interval", "Kind", "Label", "Labels", "Model", "Number", "PValue",
-    "Plot", "Probability", "Table", "Values", "Written", "YesNo", "kind_from_json", "kind_to_json",
+    "Percentage", "Plot", "Probability", "Table", "Values", "Written", "YesNo", "kind_from_json",
+    "kind_to_json",
 ]  # fmt: skip
 
 

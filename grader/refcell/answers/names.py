@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from itertools import combinations
 
 from refcell.text import caseless, simplified
 
@@ -12,6 +13,13 @@ SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
     caseless,
     simplified_label,
 )  # strictest first
+# Words that may stand around an option and leave it the one that is chosen.
+_HARMLESS = re.compile(
+    "the|it|its|is|i|we|choose|prefer|use|answer|option|one|with|for|of"
+    "|model|lines?|slopes?|intercepts|term|variable|predictor|factor"
+    "|type|group|level|category|class|chain|restaurant|assumption|condition"
+)
+_REASON = re.compile(r" (?:because|since) .*| \([\w -]*[=<>] ?[-\d.e]+\)\.?$", re.IGNORECASE)
 
 
 def _words(name: str) -> frozenset[str]:
@@ -30,6 +38,21 @@ def recognise(name: str, options: Sequence[str]) -> str | None:
             if wanted and len(found) == 1:
                 return found[0]
     return None
+
+
+def option_in_phrase(text: str, options: Sequence[str]) -> str | None:
+    """The one option in a phrase such as "the SUV type", if the other words are harmless."""
+    phrase = _REASON.sub("", text) if len(text) <= 500 and "?" not in text else ""
+    words = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", phrase).split()
+    harmless = [_HARMLESS.fullmatch(simplified_label(word)) for word in words]
+    if len(words) > 20:
+        return None
+    named = {
+        recognise(" ".join(words[start:end]), options)
+        for start, end in combinations(range(len(words) + 1), 2)
+        if all(harmless[:start] + harmless[end:])
+    } - {None}
+    return named.pop() if len(named) == 1 else None
 
 
 def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:

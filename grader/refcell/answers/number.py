@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import NumericKind, Reference
+from refcell.answers.numerals import is_bound, number_in
 from refcell.answers.precision import TOLERANCE, Precise
 from refcell.answers.reading import NUMERAL, checked, entries, finite, not_a, text_of, unwrapped
 from refcell.answers.verdict import Malformed, Verdict, partly, wrong
@@ -39,8 +40,8 @@ class NumericAnswer:
         return len(digits), -int(exponent)
 
 
-def read_number(evidence: Evidence, percent: float = 1) -> NumericAnswer:
-    """A number in any form. Text that ends in % is divided by `percent`."""
+def read_number(evidence: Evidence, percent: float | None = None) -> NumericAnswer:
+    """A number in any form. Text that ends in % is divided by `percent`, or else is refused."""
     evidence = unwrapped(evidence)
     if evidence["type"] == "number":
         return _as_written(finite(evidence["value"]), checked(evidence.get("written", ""), str))
@@ -61,19 +62,10 @@ def _as_written(value: float, written: str) -> NumericAnswer:
     return NumericAnswer(value, written if usable and value else "")
 
 
-def _parse(text: str, percent: float) -> NumericAnswer:
-    if len(text) < 100:
-        if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d+", text):
-            text = text.replace(",", "")
-        if re.fullmatch(NUMERAL, text):
-            return _as_written(finite(float(text)), text)
-        if found := re.fullmatch(rf"({NUMERAL}) *%", text):
-            return NumericAnswer(finite(float(found[1]) / percent))
-        if (found := re.fullmatch(rf"({NUMERAL}) */ *({NUMERAL})", text)) and float(found[2]):
-            return NumericAnswer(finite(float(found[1]) / float(found[2])))
-    if "<" in text or ">" in text:
-        raise Malformed("number.bound")
-    raise Malformed("number.unreadable-text")
+def _parse(text: str, percent: float | None) -> NumericAnswer:
+    if (number := number_in(text, percent)) is None:
+        raise Malformed("number.bound" if is_bound(text) else "number.unreadable-text")
+    return _as_written(finite(float(number)), str(number) if isinstance(number, Decimal) else "")
 
 
 def ratio_pattern(given: float, expected: float) -> str:
@@ -192,6 +184,14 @@ class Number(Precise[NumericAnswer]):
         self, expected: NumericAnswer, by_hand: NumericAnswer
     ) -> NumericAnswer:
         return replace(expected, by_hand=(*expected.by_hand, by_hand.value))
+
+
+@dataclass(frozen=True)
+class Percentage(Number):
+    """A number of per cent, which may be typed with its sign."""
+
+    def read(self, evidence: Evidence) -> NumericAnswer:
+        return read_number(evidence, percent=1)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,8 @@ def sort_of(evidence: Evidence) -> dict[str, str]:
 
 def not_a(wanted: str, evidence: Evidence, **values: Any) -> Malformed:
     """The error for the wrong sort of answer. `wanted` is a name in wording/sort.toml."""
-    return Malformed("answer.wrong-sort", wanted=f"sort.{wanted}", **sort_of(evidence), **values)
+    code = "answer.text-instead" if evidence["type"] == "text" else "answer.wrong-sort"
+    return Malformed(code, wanted=f"sort.{wanted}", **sort_of(evidence), **values)
 
 
 def short_name(text: str) -> str:
@@ -65,7 +66,9 @@ def numbers_of(values: Any, *shape: int) -> np.ndarray:
 
 def text_of(evidence: Evidence) -> str:
     """Text as it was meant, when pasted from a typeset page too."""
-    text = unicodedata.normalize("NFKC", checked(evidence["value"], str))
+    # A raised power must not run into the digits before it.
+    text = re.sub(r"(?<=\d)(?=[⁺⁻⁰¹²³⁴-⁹])", "^", checked(evidence["value"], str))
+    text = unicodedata.normalize("NFKC", text)
     return re.sub("[\u2212\u2013]", "-", text).strip()
 
 

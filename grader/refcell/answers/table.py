@@ -1,41 +1,22 @@
 """A table or an indicator matrix, with its columns in any order."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
 from refcell.answers.evidence import Evidence
-from refcell.answers.grid import Column, Grid, alignments, is_text, read_grid
+from refcell.answers.grid import Grid, grid_of_numbers, is_whole, read_grid
 from refcell.answers.kind import Reference
-from refcell.answers.names import pair_names, simplified_label
+from refcell.answers.layout import Layout, Place, best_layout, layouts
 from refcell.answers.number import Number, NumericAnswer
 from refcell.answers.precision import Precise
-from refcell.answers.reading import short_name
-from refcell.answers.verdict import Verdict, after, diagnosis, partly, wrong
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The learner's table with its rows, and as many columns as can be, matched to another's."""
-
-    given: Grid
-    expected: Grid
-    pairs: dict[int, int]  # an expected column's position, and the given column's
-    faults: list[tuple[int, int]]  # the cells that differ, as expected column and row
-
-    def missing(self) -> list[int]:
-        return [i for i in range(len(self.expected.columns)) if i not in self.pairs]
-
-    def extra(self) -> list[int]:
-        """A spare column of labels does no harm."""
-        spare = set(range(len(self.given.columns))) - set(self.pairs.values())
-        return [j for j in sorted(spare) if not is_text(self.given.columns[j])]
-
-    def distance(self) -> tuple[int, int]:
-        return len(self.missing()) + len(self.extra()), len(self.faults)
+from refcell.answers.table_faults import table_faults
+from refcell.answers.verdict import Status, Verdict, partly
+from refcell.wording.message import message
 
 
 @dataclass(frozen=True)
@@ -53,110 +34,69 @@ class Table(Precise[Grid]):
     def read(self, evidence: Evidence) -> Grid:
         return read_grid(evidence)
 
-    def _differences(self, given: Column, expected: Column) -> Iterator[int]:
-        whole = all(isinstance(cell, float) and cell.is_integer() for cell in expected)
-        for row, (a, b) in enumerate(zip(given, expected, strict=True)):
-            if isinstance(a, float) and isinstance(b, float):
-                same = abs(a - b) < 1e-6 if whole else self.agrees(a, b)
-            else:
-                same = type(a) is type(b) and simplified_label(str(a)) == simplified_label(str(b))
-            if not same:
-                yield row
-
-    def _layout(self, given: Grid, expected: Grid) -> Layout:
-        # Columns 0, 1, 2 of an array are not named after any levels 0, 1, 2.
-        unnamed = given.names == tuple(map(str, range(len(given.names))))
-        pairs = {} if unnamed else pair_names(expected.names, given.names)
-        # A column under a name of the learner's own is known by what it holds, unless that name
-        # is another level's.
-        levels = pair_names(expected.rows, given.names) if expected.labelled else {}
-        free = [j for j in range(len(given.names)) if j not in (*pairs.values(), *levels.values())]
-        if not pairs and levels and not pair_names(expected.rows, expected.names):
-            free = list(range(len(given.names))) if expected.is_indicator else free
-        for i, column in enumerate(expected.columns):
-            for j in free if i not in pairs else ():
-                if next(self._differences(given.columns[j], column), None) is None:
-                    pairs[i] = j
-                    free.remove(j)
-                    break
-        left = [i for i in range(len(expected.columns)) if i not in pairs]
-        if len(left) == len(free) and not expected.is_indicator:
-            pairs |= dict(zip(left, free, strict=True))
-        faults = [
-            (i, row)
-            for i, j in sorted(pairs.items())
-            for row in self._differences(given.columns[j], expected.columns[i])
-        ]
-        return Layout(given, expected, pairs, faults)
-
-    def _layouts(self, given: Grid, expected: Grid) -> Iterator[Layout]:
-        if len(given.columns) > 2 * max(len(expected.columns), len(expected.rows)) + 50:
-            return
-        given, expected = given.keyed(), expected.keyed()
-        views = [(given, expected)]
-        if len(given.columns) == len(expected.columns) + 1:
-            views.append((given.keyed_by_number(), expected))
-        if len(expected.columns) == len(given.columns) + 1:
-            views.append((given, expected.keyed_by_number()))
-        # A key that moved between the index and a column must still be the same key.
-        views[1:] = [(a, b) for a, b in views[1:] if sorted(a.rows) == sorted(b.rows)]
-        across = given.transposed()
-        named = expected.labelled and len(pair_names(expected.rows, across.rows)) == len(
-            across.rows
-        )
-        if (named and not expected.is_indicator) or (len(across.rows), len(expected.columns)) == (
-            len(expected.rows),
-            1,
-        ):
-            views.append((across, expected))
-        for theirs, ours in views:
-            for aligned in alignments(theirs, ours):
-                yield self._layout(aligned, ours)
-
-    def _best(self, given: Grid, expected: Grid) -> Layout | None:
-        return min(self._layouts(given, expected), key=Layout.distance, default=None)
+    def expect(self, answer: Any) -> Grid:
+        return grid_of_numbers(answer) or super().expect(answer)
 
     def matches(self, given: Grid, expected: Grid) -> bool:
-        return any(layout.distance() == (0, 0) for layout in self._layouts(given, expected))
+        return any(each.is_right for each in layouts(given, expected, self.cell))
 
-    def _share(self, given: Grid, expected: Grid) -> float:
-        """The share of the cells that are right. A coding is right or wrong as a whole."""
-        layout = self._best(given, expected)
-        if layout is None or layout.expected.is_indicator:
-            return 0.0
-        rows = len(layout.expected.rows)
-        columns = len(layout.expected.columns) + len(layout.extra())
-        return (len(layout.pairs) * rows - len(layout.faults)) / (columns * rows)
-
-    def diagnose(self, given: Grid, reference: Reference) -> Verdict:
-        layout = self._best(given, reference.reading)
-        if layout is None:
-            return _about_rows(len(given.rows) - len(reference.reading.rows))
-        verdict = _about_coding(layout) or _about_columns(layout) or self._about_cells(layout)
-        return partly(self._share(given, reference.reading), verdict)
-
-    def _about_cells(self, layout: Layout) -> Verdict:
-        column, row = layout.faults[0]
-        given, expected = (
-            layout.given.columns[layout.pairs[column]],
-            layout.expected.columns[column],
+    def is_same(self, one: Grid, other: Grid) -> bool:
+        return any(
+            each.is_right
+            and all(math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-12) for _, a, b in each.numbers())
+            for each in layouts(one, other, self.cell)
         )
-        place = {"column": short_name(layout.given.names[layout.pairs[column]])}
-        if layout.expected.labelled:
-            place["row"] = short_name(layout.given.rows[row])
-        where = "cell" if "row" in place else "column"
-        a, b = given[row], expected[row]
-        if isinstance(a, float) and isinstance(b, float) and not b.is_integer():
-            verdict = self.cell.compare(NumericAnswer(a), NumericAnswer(b))
-            if verdict.mistake:
-                return after(diagnosis(f"table.in-{where}", **place), verdict)
-        if (
-            not any(self._differences(_sorted(given), _sorted(expected)))
-            and not layout.expected.is_indicator
-        ):
-            return wrong("table.row-order", **place)
-        pattern = f"column {layout.expected.names[column]}"
-        return wrong(f"table.{where}-not-right", pattern, **place)
+
+    def coincidence(self, given: Grid, mistaken: Grid) -> float | None:
+        chances = (self._coincidence(each) for each in layouts(given, mistaken, self.cell))
+        return min((chance for chance in chances if chance is not None), default=None)
+
+    def _coincidence(self, layout: Layout) -> float | None:
+        """Every cell must be right, or the mistaken number as a learner might round it."""
+        if not layout.has_the_columns:
+            return None
+        chances: dict[Place, float] = {}
+        whole = [is_whole(column) for column in layout.expected.columns]
+        for (i, row), a, b in layout.numbers():
+            if not whole[i]:
+                chance = self.cell.coincidence(NumericAnswer(a), NumericAnswer(b))
+                if chance is not None:
+                    chances[i, row] = chance
+                elif self.agrees(a, b) or layout.is_rounding(i, a, b):
+                    chances[i, row] = 1
+                else:
+                    return None
+        if not chances.keys() >= set(layout.faults):
+            return None
+        return math.prod(set(chances.values())) if chances else 0.0
+
+    def is_guess(self, given: Grid, expected: Grid) -> bool:
+        """Whether some column is made up, as all zeros, all ones or 1, 2, 3 are."""
+        layout = best_layout(given, expected, self.cell)
+        return layout is not None and any(self._is_made_up(layout, i) for i in layout.pairs)
+
+    def _is_made_up(self, layout: Layout, i: int) -> bool:
+        if is_whole(expected := layout.expected.columns[i]):
+            return len(set(layout.column(i))) == 1 < len(set(expected))
+        guesses = [
+            self.cell.is_guess(NumericAnswer(a), NumericAnswer(b))
+            for place, a, b in layout.numbers()
+            if place[0] == i and not layout.expected.is_structural(*place)
+        ]
+        return 2 * sum(guesses) > len(guesses)
+
+    def diagnose(self, given: Grid, reference: Reference[Grid]) -> Verdict:
+        layout = best_layout(given, reference.reading, self.cell)
+        said = table_faults(given, reference.reading, self.cell, layout)
+        # A person may be able to read text that stands where a number should.
+        unsure = layout and not layout.expected.is_indicator and layout.has_text_for_numbers
+        verdict = Verdict(
+            Status.WRONG,
+            tuple(said),
+            pattern=None if all(each.mistake for each in said) else _pattern(layout),
+            doubt=message("answer.unreadable") if unsure else None,
+        )
+        return partly(_share(layout), verdict)
 
     def describe(self, expected: Grid) -> str:
         def shown(value: float) -> str:
@@ -169,66 +109,73 @@ class Table(Precise[Grid]):
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
     def rebuild_answer(self, given: Grid, reference: Reference[Grid]) -> list[Any]:
-        return []
+        """The learner's own cells, under the reference answer's index and columns."""
+        layout = best_layout(given, reference.reading, self.cell)
+        if layout is None or layout.missing:
+            return []
+        places = {*layout.faults, *(place for place, a, b in layout.numbers() if a != b)}
+        own = _with_cells(reference.answer, layout, places)
+        return [] if own is None else [own]
 
     def as_typed(self, given: Grid, answer: Any, accepted: Sequence[Grid]) -> Any:
-        layout = self._best(given, self.expect(answer))
-        if layout is None or not isinstance(answer, pd.DataFrame):
+        layout = best_layout(given, self.expect(answer), self.cell)
+        if layout is None:
             return answer
-        typed, keys = answer.copy(), answer.shape[1] - len(layout.expected.columns)
-        for i, j in layout.pairs.items():
-            cells = zip(layout.given.columns[j], layout.expected.columns[i], strict=True)
-            for row, (a, b) in enumerate(cells):
-                if isinstance(a, float) and isinstance(b, float) and not b.is_integer():
-                    differs = not math.isclose(a, b, rel_tol=1e-11)
-                    if differs and self.cell.roughly(NumericAnswer(a), NumericAnswer(b)):
-                        typed.iloc[row, keys + i] = a
-        return answer if typed.equals(answer) else typed
+        places = {
+            place
+            for place, a, b in layout.numbers()
+            if not (b.is_integer() or math.isclose(a, b, rel_tol=1e-11))
+            and any(self.cell.roughly(NumericAnswer(a), each.allowing(b)) for each in accepted)
+        }
+        typed = _with_cells(answer, layout, places) if places else None
+        return answer if typed is None else typed
 
     def rounded(self, answer: Any) -> Any:
         if not isinstance(answer, pd.DataFrame | pd.Series):
             return answer
         return answer.map(lambda cell: float(self.shown(cell)) if isinstance(cell, float) else cell)
 
-
-def _sorted(column: Column) -> Column:
-    return tuple(sorted(column, key=lambda cell: (type(cell).__name__, cell)))
-
-
-def _about_rows(surplus: int) -> Verdict:
-    if not surplus:
-        return wrong("table.other-labels", pattern="other labels")
-    if surplus > 0:
-        return wrong("table.too-many-rows")
-    return wrong("table.too-few-rows")
+    def with_rounding_allowance(self, expected: Grid, by_hand: Grid) -> Grid:
+        layout = best_layout(by_hand, expected, self.cell)
+        pairs = {(b, a) for _, a, b in layout.numbers() if a != b} if layout else set()
+        allowed = dict(expected.by_hand)
+        for exact, worked in sorted(pairs):
+            allowed[exact] = (*allowed.get(exact, ()), worked)
+        return replace(expected, by_hand=allowed)
 
 
-def _about_coding(layout: Layout) -> Verdict | None:
-    """The usual faults of an indicator matrix."""
-    if not layout.expected.is_indicator:
+def _share(layout: Layout | None) -> float:
+    """The share of the cells that are right, of those that take any work.
+
+    A coding is right or wrong as a whole.
+    """
+    if layout is None or layout.expected.is_indicator:
+        return 0.0
+    expected, faults = layout.expected, set(layout.faults)
+    every = {(i, row) for i in range(len(expected.columns)) for row in range(len(expected.rows))}
+    counted = {place for place in every if not expected.is_structural(*place)} | faults
+    right = [place for place in counted - faults if place[0] in layout.pairs]
+    return len(right) / (len(counted) + len(layout.extra) * len(expected.rows) or 1)
+
+
+def _pattern(layout: Layout | None) -> str:
+    if layout is None:
+        return "other labels"
+    return (
+        f"column {layout.expected.names[layout.faults[0][0]]}" if layout.faults else "other columns"
+    )
+
+
+def _with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
+    """A copy of a frame, Series or array with the learner's cells at these places, or else None."""
+    if not isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):
         return None
-    given = layout.given
-    extra = [given.columns[j] for j in layout.extra()]
-    missing = [layout.expected.columns[i] for i in layout.missing()]
-    if not given.is_indicator:
-        if len(missing) > 1 and len(extra) == 1:
-            return wrong("table.codes")
-        return None
-    varying = [column for column in layout.expected.numbers() if len(set(column)) > 1]
-    reference = tuple(float(not any(row)) for row in zip(*varying, strict=True))
-    if extra == [reference] and not missing:
-        return wrong("table.dummy-trap")
-    if extra == [reference] and len(missing) == 1:
-        return wrong("table.wrong-reference")
-    if [set(column) for column in missing] == [{1}] and not extra:
-        return wrong("table.no-intercept")
-    return None
-
-
-def _about_columns(layout: Layout) -> Verdict | None:
-    extra = [short_name(layout.given.names[j]) for j in layout.extra()]
-    if layout.missing() and extra:
-        return wrong("table.column-not-right", "other columns", column=extra[0])
-    if layout.missing():
-        return wrong("table.missing-column")
-    return wrong("table.extra-column", column=extra[0]) if extra else None
+    frame = pd.DataFrame(answer, copy=True)
+    keys = frame.shape[1] - len(layout.expected.columns)  # leading columns that name the rows
+    for i in {i for i, _ in places}:
+        cells = enumerate(zip(layout.column(i), frame.iloc[:, keys + i], strict=True))
+        column = [own if (i, row) in places else kept for row, (own, kept) in cells]
+        frame.isetitem(keys + i, [math.nan if cell is None else cell for cell in column])
+    if isinstance(answer, np.ndarray):
+        return frame.to_numpy().reshape(answer.shape)
+    return frame if isinstance(answer, pd.DataFrame) else frame.iloc[:, 0].rename(answer.name)

@@ -70,7 +70,8 @@ class Values(NumericKind[Parts]):
         found = self._find(evidence)
         readings = {name: self._read(name, found.get(name)) for name in self.parts}
         if not any(map(_present, readings.values())):
-            name, problem = next(iter(readings.items()))
+            # One that a person might read comes first, so that a person is asked.
+            name, problem = min(readings.items(), key=lambda each: not each[1].verdict.doubt)
             problem.verdict = _about(name, problem.verdict)
             raise problem
         return readings

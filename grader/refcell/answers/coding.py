@@ -1,0 +1,151 @@
+"""The usual slips in the coding of a factor, known by the shape of the zeros and ones."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from refcell.answers.grid import Column, Grid, is_binary, is_text
+from refcell.answers.layout import Layout
+from refcell.answers.names import pair_names
+from refcell.answers.reading import short_name
+from refcell.answers.verdict import Diagnosis, diagnosis
+
+
+def _matrix(columns: Sequence[Column]) -> np.ndarray:
+    """Columns of numbers as an array, with NaN for a blank cell."""
+    return np.array(columns, dtype=float).T
+
+
+def _indicators(grid: Grid) -> dict[int, Column]:
+    """By position, the columns of numbers that tell some rows from others."""
+    columns = enumerate(grid.columns)
+    return {at: column for at, column in columns if not is_text(column) and len(set(column)) > 1}
+
+
+def _codes_one_factor(grid: Grid) -> bool:
+    """Whether it is a reference-cell coding: at most one 1 in a row, and none in some."""
+    columns = list(_indicators(grid).values())
+    return grid.is_indicator and bool(columns) and set(_matrix(columns).sum(axis=1)) == {0, 1}
+
+
+def slips_in_rows(given: Grid, expected: Grid) -> list[Diagnosis]:
+    """What is wrong with a coding that has another number of rows. Empty if that is not known."""
+    theirs = _indicators(given)
+    if not (_codes_one_factor(expected) and given.is_indicator and theirs):
+        return []
+    ours = _indicators(expected)
+    ones, wanted = _matrix(list(theirs.values())), _matrix(list(ours.values()))
+    rows, distinct, levels = len(ones), len(np.unique(ones, axis=0)), len(ours) + 1
+    one_in_each_row = set(ones.sum(axis=1)) == {1}
+    if one_in_each_row and (rows, len(theirs)) == (wanted.sum(), len(ours)):
+        said = [diagnosis("coding.reference-row-dropped")]
+    elif distinct == levels == len(wanted) < rows:
+        said = [diagnosis("coding.row-for-each-case")]
+    elif distinct == levels == rows < len(wanted):
+        said = [diagnosis("coding.row-for-each-level")]
+    else:
+        return []
+    if one_in_each_row and len(theirs) == levels:
+        said.append(diagnosis("table.dummy-trap"))
+    elif expected.labelled and len(theirs) == len(ours):
+        names = [given.names[j] for j in theirs]
+        if len(pair_names(expected.rows, names)) > len(pair_names(expected.names, names)) > 0:
+            said.append(diagnosis("table.wrong-reference"))
+    return said
+
+
+def slips_in_columns(layout: Layout) -> list[Diagnosis]:
+    """The slips that account for every column of a coding. Empty if none do."""
+    if not _codes_one_factor(layout.expected):
+        return []
+    factor = _Factor(layout)
+    if not factor.columns:
+        return [diagnosis("coding.labels-left-in")] if factor.has_labels() else []
+    if not all(factor.follows_levels(column) for column in factor.columns.values()):
+        return []
+    ones = _matrix(list(factor.columns.values()))[factor.first_rows]
+    accounts = [
+        [*([diagnosis(code)] if code else []), *rest]
+        for code, mended in _mendings(ones)
+        if (rest := factor.choice_of_columns(mended)) is not None
+    ]
+    if not accounts:
+        return _other_coding(ones)
+    # A level's name on the wrong column is the last resort, since it fits so many tables.
+    return min(accounts, key=lambda said: sum(1 + (d.mistake == "wrong-level") for d in said))
+
+
+class _Factor:
+    """The levels that an expected coding tells apart, and the learner's columns for them."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, given, expected = layout, layout.given, layout.expected
+        ours = _indicators(expected)
+        # The reference is level 0, and the others are numbered as their columns come.
+        self.levels = (_matrix(list(ours.values())) @ np.arange(1, len(ours) + 1)).astype(int)
+        self.first_rows = np.unique(self.levels, return_index=True)[1]
+        level_of = {i: level for level, i in enumerate(ours, start=1)}
+        rows = pair_names(expected.rows, given.names) if expected.labelled else {}
+        self.level_named = {j: self.levels[row] for row, j in rows.items()}
+        self.level_named |= {j: level_of[i] for i, j in layout.named.items() if i in level_of}
+        self.columns = {
+            j: column
+            for j, column in _indicators(given).items()
+            if j in self.level_named or is_binary(column) or self.follows_levels(column)
+        }
+
+    def follows_levels(self, column: Column) -> bool:
+        """Whether all the rows of a level have one value."""
+        return len(set(zip(self.levels, column, strict=True))) == len(self.first_rows)
+
+    def has_labels(self) -> bool:
+        columns = self.layout.given.columns
+        return any(is_text(column) and self.follows_levels(column) for column in columns)
+
+    def choice_of_columns(self, ones: np.ndarray) -> list[Diagnosis] | None:
+        """The faults of a table with a row for each level. None unless it is all indicators."""
+        levels = list(ones.argmax(axis=0))
+        if len(set(levels)) < len(levels) or (ones != np.eye(len(ones))[:, levels]).any():
+            return None
+        misnamed = [
+            short_name(self.layout.given.names[j])
+            for j, level in zip(self.columns, levels, strict=True)
+            if self.level_named.get(j, level) != level
+        ]
+        said = [diagnosis("coding.wrong-level", columns=misnamed)] if misnamed else []
+        if len(levels) == len(ones):
+            said.append(diagnosis("table.dummy-trap"))
+        elif len(levels) < len(ones) - 1:
+            said.append(diagnosis("table.missing-column"))
+            if 0 in levels and not misnamed:
+                said.append(diagnosis("coding.reference-has-column"))
+        elif 0 in levels and not misnamed:
+            said.append(diagnosis("table.wrong-reference"))
+        return said
+
+
+def _mendings(ones: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """The table as it is, then with each slip that it may have undone, beside that slip's code."""
+
+    yield "", ones
+    yield "coding.inverted", 1 - ones
+    yield "coding.effect-coding", np.where((ones == -1).all(axis=1, keepdims=True), 0, ones)
+    yield "coding.reference-all-ones", np.where((ones == 1).all(axis=1, keepdims=True), 0, ones)
+    yield "coding.blank-for-zero", np.nan_to_num(ones)
+    if len(values := np.unique(ones)) == 2:
+        yield "coding.not-zero-one", (ones == values[1]).astype(float)
+
+
+def _other_coding(ones: np.ndarray) -> list[Diagnosis]:
+    """The name of a coding that is not made of the levels' indicators, if it has one."""
+    levels, columns = ones.shape
+    if columns == 1 and len(set(ones[:, 0])) == levels > 2:
+        return [diagnosis("table.codes")]
+    if columns == levels - 1 and np.isin(ones, (0, 1)).all():
+        steps = sorted(ones.T, key=sum)
+        if all((a <= b).all() and (a < b).any() for a, b in pairwise(steps)):
+            return [diagnosis("coding.cumulative")]
+    if columns > 1 and set((ones != 0).sum(axis=0)) == {1} and not np.isin(ones, (0, 1)).all():
+        return [diagnosis("coding.not-zero-one")]
+    return []

@@ -1,0 +1,177 @@
+"""Matches the rows and columns of a learner's table with those of the expected one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from refcell.answers.grid import Column, Grid, alignments, is_binary, is_text, is_whole
+from refcell.answers.names import pair_names, simplified_label
+from refcell.answers.number import Number, NumericAnswer
+
+Place = tuple[int, int]  # a cell, as the expected table's column and row
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The learner's table with its rows, and as many columns as can be, matched to another's."""
+
+    given: Grid
+    expected: Grid
+    cell: Number  # how two numbers are compared
+    turned: bool = False  # the learner's rows are the columns of `given`
+
+    def differences(self, given: Column, expected: Column) -> Iterator[int]:
+        """The rows in which two columns differ."""
+        whole = is_whole(expected)
+        for row, (a, b) in enumerate(zip(given, expected, strict=True)):
+            if not (isinstance(a, float) and isinstance(b, float)):
+                same = type(a) is type(b) and simplified_label(str(a)) == simplified_label(str(b))
+            elif whole:
+                same = abs(a - b) < 1e-6
+            else:
+                same = self.cell.matches(NumericAnswer(a), self.expected.allowing(b))
+            if not same:
+                yield row
+
+    def agree(self, given: Column, expected: Column) -> bool:
+        return next(self.differences(given, expected), None) is None
+
+    @cached_property
+    def named(self) -> dict[int, int]:
+        """For an expected column's position, that of the given column with the same name."""
+        # Columns 0, 1, 2 of an array are not named after any levels 0, 1, 2.
+        unnamed = self.given.names == tuple(map(str, range(len(self.given.names))))
+        return {} if unnamed else pair_names(self.expected.names, self.given.names)
+
+    @cached_property
+    def pairs(self) -> dict[int, int]:
+        """The same, with the columns that are known by what they hold or are left over."""
+        given, expected, pairs = self.given, self.expected, dict(self.named)
+        if len(pairs) == len(expected.columns):
+            return pairs
+        # A column that is named after another level is not known by what it holds.
+        levels = pair_names(expected.rows, given.names) if expected.labelled else {}
+        free = [j for j in range(len(given.names)) if j not in (*pairs.values(), *levels.values())]
+        if not pairs and levels and not pair_names(expected.rows, expected.names):
+            free = list(range(len(given.names))) if expected.is_indicator else free
+        for i, column in enumerate(expected.columns):
+            for j in free if i not in pairs else ():
+                if self.agree(given.columns[j], column):
+                    pairs[i] = j
+                    free.remove(j)
+                    break
+        left = [i for i in range(len(expected.columns)) if i not in pairs]
+        if len(left) == len(free) and not expected.is_indicator:
+            pairs |= dict(zip(left, free, strict=True))
+        return pairs
+
+    def column(self, i: int) -> Column:
+        """The learner's cells for an expected column that has a pair."""
+        return self.given.columns[self.pairs[i]]
+
+    def numbers(self) -> Iterator[tuple[Place, float, float]]:
+        """Each place at which both tables have a number, with the given and the expected one."""
+        for i in sorted(self.pairs):
+            for row, (a, b) in enumerate(
+                zip(self.column(i), self.expected.columns[i], strict=True)
+            ):
+                if isinstance(a, float) and isinstance(b, float):
+                    yield (i, row), a, b
+
+    def is_rounding(self, i: int, given: float, expected: float) -> bool:
+        """Whether a number is the expected one, rounded like the rest of the learner's column.
+
+        Taken alone, 2.0 shows too few figures to tell.
+        """
+        return abs(given - expected) <= 0.51 * 10.0 ** -self.given.places[self.pairs[i]]
+
+    @cached_property
+    def faults(self) -> list[Place]:
+        return [
+            (i, row)
+            for i in sorted(self.pairs)
+            for row in self.differences(self.column(i), self.expected.columns[i])
+        ]
+
+    @cached_property
+    def missing(self) -> list[int]:
+        return [i for i in range(len(self.expected.columns)) if i not in self.pairs]
+
+    @cached_property
+    def spare(self) -> list[int]:
+        """The given columns that stand for no expected one."""
+        return sorted(set(range(len(self.given.columns))) - set(self.pairs.values()))
+
+    @cached_property
+    def extra(self) -> list[int]:
+        """The spare columns that are faults. Labels, counts and the like do no harm."""
+        spare = [j for j in self.spare if not is_text(self.given.columns[j])]
+        wanted = len(self.expected.columns)
+        if len(self.named) < wanted and len(spare) > wanted:
+            return spare  # among so many, the learner has not said which are the answer
+        if not self.expected.is_indicator:
+            return []
+        # A table of levels may show the intercept or not. A table of cases is the design itself.
+        allowed = [{1}] if self.expected.has_row_for_each_level else []
+        columns = self.given.columns
+        return [j for j in spare if is_binary(columns[j]) and set(columns[j]) not in allowed]
+
+    @property
+    def has_the_columns(self) -> bool:
+        return not self.missing and not self.extra
+
+    @property
+    def has_text_for_numbers(self) -> bool:
+        columns = self.expected.columns
+        return any(is_text(self.column(i)) and not is_text(columns[i]) for i in self.pairs)
+
+    @property
+    def is_right(self) -> bool:
+        columns = self.expected.columns
+        return self.has_the_columns and all(
+            self.agree(self.column(i), columns[i]) for i in self.pairs
+        )
+
+    def distance(self) -> tuple[int, int, int]:
+        return len(self.missing) + len(self.extra), len(self.faults), len(self.spare)
+
+
+def layouts(given: Grid, expected: Grid, cell: Number) -> Iterator[Layout]:
+    """Every fair way to lay the learner's table over the expected one, likeliest first."""
+    if len(given.columns) > 2 * max(len(expected.columns), len(expected.rows)) + 50:
+        return
+    given, expected = given.keyed(), expected.keyed()
+    views = [(given, expected)]
+    # A key that moved between the index and a column must still be the same key.
+    if len(given.columns) > len(expected.columns) and given.names[0] not in expected.names:
+        keyed = given.keyed_by_number()
+        if sorted(keyed.rows) == sorted(expected.rows):
+            views = [(keyed, expected)]
+    elif len(expected.columns) == len(given.columns) + 1:
+        keyed = expected.keyed_by_number()
+        if sorted(keyed.rows) == sorted(given.rows):
+            views.append((given, keyed))
+    for theirs, ours in views:
+        yield from (Layout(aligned, ours, cell) for aligned in alignments(theirs, ours))
+    if _is_plainly_turned(given, expected):
+        for aligned in alignments(given.transposed(), expected):
+            yield Layout(aligned, expected, cell, turned=True)
+
+
+def _is_plainly_turned(given: Grid, expected: Grid) -> bool:
+    """Whether the names or the shape show that the learner's columns are the expected rows.
+
+    A coding on its side is also the coding with a column too many and a row too few.
+    """
+    rows, columns = len(expected.rows), len(expected.columns)
+    if len(given.names) != rows or (expected.is_indicator and (len(given.rows), columns) != (1, 1)):
+        return False
+    if expected.labelled and len(pair_names(expected.rows, given.rows)) == rows:
+        return False
+    named = expected.labelled and len(pair_names(expected.rows, given.names)) == rows
+    return named or len(given.rows) == columns != rows
+
+
+def best_layout(given: Grid, expected: Grid, cell: Number) -> Layout | None:
+    """The closest of them, or None if the rows cannot be matched."""
+    return min(layouts(given, expected, cell), key=Layout.distance, default=None)

@@ -1,0 +1,197 @@
+"""Says what is wrong with a table: every fault, each once, and where it is."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from refcell.answers.coding import slips_in_columns, slips_in_rows
+from refcell.answers.grid import Column, Grid, is_binary, is_text, is_whole
+from refcell.answers.layout import Layout, Place, layouts
+from refcell.answers.number import Number, NumericAnswer
+from refcell.answers.reading import short_name
+from refcell.answers.verdict import Diagnosis, diagnosis
+from refcell.wording.message import Message, message
+
+MOST_NAMES = 3  # of rows or columns in one sentence
+
+
+def table_faults(
+    given: Grid, expected: Grid, cell: Number, layout: Layout | None
+) -> list[Diagnosis]:
+    """The diagnoses of a table that is not right. `layout` is the best, if there is any."""
+    given, expected = given.keyed(), expected.keyed()
+    if layout is None:
+        return _about_rows(given, expected, cell)
+    if coding := slips_in_columns(layout):
+        said = [*coding, *_about_intercept(layout)]
+    elif _is_transposed(given, expected, cell):
+        said = [diagnosis("table.transposed")]
+    else:
+        cells = [diagnosis("table.one-triangle")] if _is_triangle(layout) else _about_cells(layout)
+        said = [*_about_columns(layout), *cells]
+    # Rows with no names were taken in the expected order, which the learner may not have meant.
+    only_order = {each.mistake for each in said} <= {"wrong-level", "row-order"}
+    if only_order and expected.labelled and not given.labelled:
+        return [diagnosis("table.rows-unnamed")]
+    return said
+
+
+def _is_triangle(layout: Layout) -> bool:
+    """Whether a table of pairs is filled in on just one side of its diagonal."""
+    size = len(layout.expected.rows)
+    if not layout.expected.is_of_pairs or len(layout.faults) != size * (size - 1) / 2:
+        return False
+    empty = not any(layout.column(i)[row] for i, row in layout.faults)
+    return empty and len({frozenset(place) for place in layout.faults}) == len(layout.faults) > 1
+
+
+def _is_transposed(given: Grid, expected: Grid, cell: Number) -> bool:
+    # Columns with no names must be in order, or a symmetric table with its rows mixed would pass.
+    return any(
+        each.is_right
+        and not each.turned
+        and (each.named or all(i == j for i, j in each.pairs.items()))
+        for each in layouts(given.transposed(), expected, cell)
+    )
+
+
+def _about_rows(given: Grid, expected: Grid, cell: Number) -> list[Diagnosis]:
+    rows, wanted = len(given.rows), len(expected.rows)
+    if _is_transposed(given, expected, cell):
+        return [diagnosis("table.transposed")]
+    if rows == wanted:
+        return [diagnosis("table.other-labels")]
+    if (rows, len(given.columns)) == (len(expected.columns), wanted):
+        return [diagnosis("table.shape-transposed")]
+    code = "table.too-many-rows" if rows > wanted else "table.too-few-rows"
+    return slips_in_rows(given, expected) or [diagnosis(code)]
+
+
+def _about_intercept(layout: Layout) -> Iterator[Diagnosis]:
+    if any(set(layout.expected.columns[i]) == {1} for i in layout.missing):
+        yield diagnosis("table.no-intercept")
+    if ones := [j for j in layout.extra if set(layout.given.columns[j]) == {1}]:
+        yield diagnosis("table.not-asked-for", place=_columns(layout, ones))
+
+
+def _about_columns(layout: Layout) -> Iterator[Diagnosis]:
+    """Columns that are missing, or that should not be there."""
+    yield from _about_intercept(layout)
+    given, expected = layout.given.columns, layout.expected.columns
+    missing = [i for i in layout.missing if set(expected[i]) != {1}]
+    spare = [j for j in layout.spare if not is_text(given[j]) and set(given[j]) != {1}]
+    if missing and spare:
+        if len(missing) == 1 and any(_is_added(layout, missing[0], given[j]) for j in spare):
+            yield diagnosis("coding.product-added")
+        else:
+            yield diagnosis("table.none-of-those-asked", place=_columns(layout, spare))
+    elif missing:
+        yield diagnosis("table.missing-column")
+    elif extra := [j for j in spare if j in layout.extra]:
+        yield diagnosis("table.not-asked-for", place=_columns(layout, extra))
+
+
+def _is_added(layout: Layout, i: int, given: Column) -> bool:
+    """Whether a column that should be an indicator times another column is their sum."""
+    columns = layout.expected.columns
+    others = [c for at, c in enumerate(columns) if at != i and not is_text(c) and None not in c]
+    for one, other in combinations(others[:20], 2):
+        cells = [(float(a or 0), float(b or 0)) for a, b in zip(one, other, strict=True)]
+        if (
+            (is_binary(one) or is_binary(other))
+            and layout.agree(tuple(a * b for a, b in cells), columns[i])
+            and layout.agree(given, tuple(a + b for a, b in cells))
+        ):
+            return True
+    return False
+
+
+def _about_cells(layout: Layout) -> Iterator[Diagnosis]:
+    """Groups the wrong cells by what can be said of them."""
+    groups: dict[Diagnosis | None, list[Place]] = {}
+    for i in sorted(layout.pairs):
+        if rows := [row for column, row in layout.faults if column == i]:
+            groups.setdefault(_cause(layout, i, rows), []).extend((i, row) for row in rows)
+    for cause, places in groups.items():
+        place = _place(layout, places)
+        if cause and cause.mistake == "more-digits" and len(groups) == 1:
+            yield diagnosis("table.more-digits", **layout.cell.asked)
+        elif cause:
+            yield replace(cause, message=message("table.at", place=place, said=cause.message))
+        else:
+            yield diagnosis("table.not-right", place=place)
+
+
+def _cause(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:
+    """What is true of all the wrong cells of one column, if anything is."""
+    given, expected = layout.column(i), layout.expected.columns[i]
+    if all(given[row] is None for row in rows):
+        return diagnosis("table.values-missing")
+    if not is_text(expected) and all(isinstance(given[row], str) for row in rows):
+        return diagnosis("coding.labels-left-in" if is_binary(expected) else "table.text")
+    if _is_added(layout, i, given):
+        return diagnosis("coding.product-added")
+    if layout.expected.is_indicator:
+        return None
+    if any(layout.agree(given, other) for other in layout.expected.columns):
+        return diagnosis("table.other-column")
+    if cause := _as_for_a_number(layout, i, rows):
+        return cause
+    return (
+        diagnosis("table.rows-mixed") if layout.agree(_sorted(given), _sorted(expected)) else None
+    )
+
+
+def _as_for_a_number(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:
+    cell, numbers = layout.cell, {row: (a, b) for (at, row), a, b in layout.numbers() if at == i}
+    if is_whole(layout.expected.columns[i]) or not numbers.keys() >= set(rows):
+        return None
+    wrong = [
+        (NumericAnswer(a), layout.expected.allowing(b)) for a, b in map(numbers.__getitem__, rows)
+    ]
+    rounded = all(layout.is_rounding(i, a.value, b.value) for a, b in wrong)
+    if rounded and any(cell.too_short(NumericAnswer(a), b) for _, a, b in layout.numbers()):
+        return diagnosis("number.more-digits", **cell.asked)
+    verdicts = [cell.compare(a, b) for a, b in wrong]
+    if verdicts[0].mistake and len({each.diagnoses for each in verdicts}) == 1:
+        return verdicts[0].diagnoses[0]
+    if all(each.credit for each in verdicts):
+        return diagnosis("number.last-digit", **cell.asked)
+    return None
+
+
+def _sorted(column: Column) -> Column:
+    return tuple(sorted(column, key=lambda cell: (type(cell).__name__, cell)))
+
+
+def _place(layout: Layout, places: list[Place]) -> Message:
+    """The briefest true description of where some cells are."""
+    columns = sorted({layout.pairs[i] for i, _ in places})
+    rows = sorted({row for _, row in places})
+    if layout.given.labelled:
+        if len(places) == 1:
+            return message("table.cell", row=_rows(layout, rows), column=_columns(layout, columns))
+        if len(rows) < len(columns) and len(rows) <= MOST_NAMES:
+            return _rows(layout, rows)
+        # In a table of pairs, one wrong item spoils its row and its column.
+        if layout.expected.is_of_pairs:
+            for at in rows:
+                if len(columns) > 1 and all(at in place for place in places):
+                    return message("table.cross", name=short_name(layout.given.rows[at]))
+    return _columns(layout, columns)
+
+
+def _columns(layout: Layout, positions: list[int]) -> Message:
+    return _lines(
+        "rows" if layout.turned else "columns", [layout.given.names[j] for j in positions]
+    )
+
+
+def _rows(layout: Layout, positions: list[int]) -> Message:
+    return _lines("columns" if layout.turned else "rows", [layout.given.rows[j] for j in positions])
+
+
+def _lines(sort: str, names: list[str]) -> Message:
+    if len(names) > MOST_NAMES:
+        return message(f"table.many-{sort}", first=short_name(names[0]))
+    return message(f"table.{sort}", names=[short_name(name) for name in names])
