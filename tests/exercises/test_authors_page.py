@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import statsmodels.formula.api as smf
 
 from exercise_checks import complaints
 from judging import ROOT, judge_last, key_from
@@ -38,6 +39,7 @@ def declare(folder, options="", body="return 1.25"):
         ("mistakes=[Mistake('near', '', lambda: 1.251)]", "return 1.25", "cannot be told"),
         ("mistakes=[Mistake('loud', 'It is 1.25.', lambda: 3)]", "return 1.25", "gives away"),
         ("rule=lambda part: None", "return 1.25", "rule accepts"),
+        ("procedure=lambda: 1.5", "return 1.25", "its procedure gives 1.5"),
     ],
 )
 def test_a_flawed_exercise_is_caught(tmp_path, options, body, complaint):
@@ -47,3 +49,16 @@ def test_a_flawed_exercise_is_caught(tmp_path, options, body, complaint):
 def test_a_solution_of_the_wrong_kind_names_its_place(tmp_path):
     with pytest.raises(RefcellError, match=r"line \d+, exercise part: .*suit Number"):
         declare(tmp_path, body="return 'heavy'").describe("part")
+
+
+def test_the_example_of_a_procedure(tmp_path):
+    page = (ROOT / "docs" / "procedures.md").read_text(encoding="utf-8")
+    key = key_from(tmp_path, re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], header="")
+    assert list(complaints(key, "heart_gap")) == []
+    cats = key.value("cats")
+    names = {"smf": smf, "cats": cats, "model": smf.ols("Hwt ~ Bwt + Sex", cats).fit()}
+    table = page.partition("| A learner's answer")[2].partition("\n\n")[0]
+    rows = re.findall(r"\| `(.+)` \| (\S+) \|", table)
+    assert len(rows) == 5
+    for answer, mistake in rows:
+        assert judge_last(key, heart_gap=eval(answer, names)).mistakes == [mistake], answer
