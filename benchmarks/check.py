@@ -21,6 +21,7 @@ import numpy as np
 
 from refcell import Written, check, load
 from refcell.checking.key import Key
+from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.errors import RefcellError
 from refcell.exercises.content import nearest_content
 from refcell.exercises.data import dataset_names
@@ -54,7 +55,7 @@ def units() -> Iterator[ExerciseSet]:
 
 
 def answers(exercise_set: ExerciseSet) -> Iterator[tuple[str, str, Any]]:
-    """Each exercise's right answer, its last named mistake, and its answer from other rows."""
+    """Each exercise's right answer, one named mistake, and its answer from other rows."""
     if exercise_set.assignment:
         givens, others = (
             ReleasedAssignment.of(exercise_set).draw(student) for student in (STUDENT, "another")
@@ -71,6 +72,11 @@ def answers(exercise_set: ExerciseSet) -> Iterator[tuple[str, str, Any]]:
             asked = parameters(mistake.compute)
             arguments = [givens[name] if name in givens else key.answer(name) for name in asked]
             yield "named mistake", id, mistake.compute(*arguments)
+        if exercise.procedure and not exercise.mistakes:
+            runs = ProcedureRuns(key, exercise)
+            for slip in runs.slips("common")[-1:]:
+                if result := runs.result(slip):
+                    yield "named mistake", id, result.answer
         with contextlib.suppress(RefcellError):  # some solutions need a row that has gone
             yield "other rows", id, other_key.answer(id)
 
