@@ -1,6 +1,6 @@
 """Exercises of chapter 6: three on the cars, then a whole analysis of the lighter cats."""
 
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -23,14 +23,21 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import (
+    breusch_pagan,
+    filtered,
+    fit,
+    fitted,
+    interval,
+    line,
+    rejects,
+    reset,
+    shapiro,
+    slope,
+    t_test,
+)
 
-ALL_CATS = "That comes from all 144 cats. Keep only those of 3.5 kg or less, and refit."
-STRICT = "The cats of exactly 3.5 kg have been left out. Filter with `<=`, not `<`."
-TWO_SIDED = "That p-value is two-sided. The question names a direction, so it needs one tail only."
-WRONG_TAIL = "That is the other tail. Use `sf` for 'greater than' and `cdf` for 'less than'."
-AGAINST_ZERO = "That tests the slope against 0, as the summary table does. Test it against 3."
-RESPONSE = "Shapiro–Wilk was given the heart weights. The assumption is about the residuals."
-F_VERSION = "That is the F version of Breusch–Pagan, the fourth number returned. Give the second."
+ONE_LINE, BY_SEX, LIGHT = "Hwt ~ Bwt", "Hwt ~ Bwt * Sex", "Bwt <= 3.5"
 CHECKS = Values(
     shapiro=PValue(digits=3),
     breusch_pagan=PValue(digits=3),
@@ -50,6 +57,26 @@ SLOPE_TEST = Values(p=PValue(digits=3), evidence=Decision())
     ],
     why="Only RESET rejects. One slope cannot follow both the steep fall among the light manual "
     "cars and the gentle fall among the heavy automatics, so the residuals bend.",
+    mistakes=[
+        Mistake(
+            "normality-chosen",
+            "Normality is what Shapiro–Wilk tests, and for these residuals its p-value is above "
+            "0.05. A test rejects when its p-value is small.",
+            lambda: "normality",
+        ),
+        Mistake(
+            "equal-variance-chosen",
+            "Equal variance is what Breusch–Pagan tests, and its p-value, the second number "
+            "returned, is above 0.05. A test rejects when its p-value is small.",
+            lambda: "equal variance",
+        ),
+        Mistake(
+            "none-chosen",
+            "One of the three tests does reject. Run them all on the fit of `mpg ~ wt + am`, "
+            "which has no interaction.",
+            lambda: "none",
+        ),
+    ],
 )
 def parallel_cars_fault(mtcars: pd.DataFrame) -> str:
     """Force the two lines to be parallel by fitting `mpg ~ wt + am`, and run the three tests.
@@ -62,10 +89,6 @@ def parallel_cars_fault(mtcars: pd.DataFrame) -> str:
     }
     rejected = [name for name, p in p_values.items() if p < 0.05]
     return rejected[0] if rejected else "none"
-
-
-def automatic_two_sided(mtcars: pd.DataFrame) -> float:
-    return smf.ols("mpg ~ wt * am", data=mtcars).fit().t_test("wt = -5").pvalue
 
 
 def automatic_against_plus_five(mtcars: pd.DataFrame) -> float:
@@ -82,8 +105,10 @@ def automatic_against_plus_five(mtcars: pd.DataFrame) -> float:
     ],
     why="The alternative is a slope above -5, so the p-value is the area to the right of t. "
     "The estimate lies on that side, but not far enough to reject at 0.05.",
+    procedure=lambda mtcars: t_test(slope(fit("mpg ~ wt * am", mtcars), "wt", am=0), -5, "greater")[
+        "p"
+    ],
     mistakes=[
-        Mistake("two-sided", TWO_SIDED, automatic_two_sided),
         Mistake(
             "wrong-tail",
             "That is the other tail. A smaller loss is a slope nearer zero, so greater than -5.",
@@ -104,30 +129,6 @@ def automatic_slope_p(mtcars: pd.DataFrame) -> float:
     return stats.t.sf(t, by_gearbox.df_resid)
 
 
-def one_manual_car(mtcars: pd.DataFrame) -> Any:
-    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
-    asked = pd.DataFrame({"wt": [2.2], "am": [1]})
-    return by_gearbox.get_prediction(asked).conf_int(obs=True, alpha=0.1)[0]
-
-
-def manual_mean_at_95(mtcars: pd.DataFrame) -> Any:
-    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
-    asked = pd.DataFrame({"wt": [2.2], "am": [1]})
-    return by_gearbox.get_prediction(asked).conf_int()[0]
-
-
-def weight_in_pounds(mtcars: pd.DataFrame) -> Any:
-    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
-    asked = pd.DataFrame({"wt": [2200], "am": [1]})
-    return by_gearbox.get_prediction(asked).conf_int(alpha=0.1)[0]
-
-
-def level_as_alpha(mtcars: pd.DataFrame) -> Any:
-    by_gearbox = smf.ols("mpg ~ wt * am", data=mtcars).fit()
-    asked = pd.DataFrame({"wt": [2.2], "am": [1]})
-    return by_gearbox.get_prediction(asked).conf_int(alpha=0.9)[0]
-
-
 @exercise(
     Interval(decimals=2),
     "Choose the interval",
@@ -137,20 +138,7 @@ def level_as_alpha(mtcars: pd.DataFrame) -> Any:
     ],
     why="A fleet's average is a mean, so it takes the confidence interval: the scatter of single "
     "cars about the line averages out.",
-    mistakes=[
-        Mistake(
-            "prediction-interval",
-            "That is the prediction interval for one car. The firm asks about an average.",
-            one_manual_car,
-        ),
-        Mistake("wrong-level", "That is a 95% interval. Set `alpha` for 90%.", manual_mean_at_95),
-        Mistake(
-            "level-as-alpha",
-            "That is a 10% interval. `alpha` is the share left outside: one minus the level.",
-            level_as_alpha,
-        ),
-        Mistake("wrong-units", "`wt` is in thousands of pounds, not pounds.", weight_in_pounds),
-    ],
+    procedure=lambda mtcars: interval(fitted(fit("mpg ~ wt * am", mtcars), wt=2.2, am=1), 90),
 )
 def fleet_interval(mtcars: pd.DataFrame) -> tuple[float, float]:
     """A hire firm will buy a great many manual cars, of assorted makes, that each weigh 2,200 lb.
@@ -176,25 +164,12 @@ def light_simple(cats: pd.DataFrame) -> Any:
     return smf.ols("Hwt ~ Bwt", data=light_cats).fit()
 
 
-def line_of_all_cats(cats: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Hwt ~ Bwt", data=cats).fit().params
-    return {"intercept": b["Intercept"], "slope": b["Bwt"]}
-
-
-def line_of_strict_filter(cats: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Hwt ~ Bwt", data=cats[cats["Bwt"] < 3.5]).fit().params
-    return {"intercept": b["Intercept"], "slope": b["Bwt"]}
-
-
 @exercise(
     Values(intercept=Number(decimals=3), slope=Number(decimals=3)),
     "Its equation (part a)",
     hints=["Both numbers are in `light_simple.params`.", 'They are named "Intercept" and "Bwt".'],
     why="Among these cats, each extra kilogram of body goes with about 4 g more heart.",
-    mistakes=[
-        Mistake("no-filter", ALL_CATS, line_of_all_cats),
-        Mistake("strict-filter", STRICT, line_of_strict_filter),
-    ],
+    procedure=lambda light_simple, cats: line(filtered(light_simple, ONE_LINE, cats, LIGHT), "Bwt"),
 )
 def light_line(light_simple: Any) -> dict[str, float]:
     """Give the equation of `light_simple`: its intercept in g and its slope in g per kg."""
@@ -202,28 +177,9 @@ def light_line(light_simple: Any) -> dict[str, float]:
     return {"intercept": b["Intercept"], "slope": b["Bwt"]}
 
 
-def shapiro_of_response(light_checks: dict[str, Any], light_simple: Any) -> dict[str, Any]:
-    p = stats.shapiro(light_simple.model.endog).pvalue
-    return {**light_checks, "shapiro": p, "any_rejected": p < 0.05}
-
-
-def breusch_pagan_f(light_checks: dict[str, Any], light_simple: Any) -> dict[str, Any]:
-    p = sm.stats.het_breuschpagan(light_simple.resid, light_simple.model.exog)[3]
-    return {**light_checks, "breusch_pagan": p}
-
-
-def reset_chi_squared(light_checks: dict[str, Any], light_simple: Any) -> dict[str, Any]:
-    return {**light_checks, "reset": sm.stats.linear_reset(light_simple, power=3).pvalue}
-
-
-def simple_checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
-    all_144 = smf.ols("Hwt ~ Bwt", data=cats).fit()
-    return {
-        "shapiro": stats.shapiro(all_144.resid).pvalue,
-        "breusch_pagan": sm.stats.het_breuschpagan(all_144.resid, all_144.model.exog)[1],
-        "reset": sm.stats.linear_reset(all_144, power=3, use_f=True).pvalue,
-        "any_rejected": True,
-    }
+def three_tests(model: Any) -> dict[str, Any]:
+    p = {"shapiro": shapiro(model), "breusch_pagan": breusch_pagan(model), "reset": reset(model)}
+    return p | {"any_rejected": rejects(0.05, *p.values())}
 
 
 @exercise(
@@ -235,16 +191,7 @@ def simple_checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
         "An assumption is rejected when its p-value is below 0.05.",
     ],
     why="All three p-values are above 0.05, although Shapiro–Wilk is only just above it.",
-    mistakes=[
-        Mistake("response-tested", RESPONSE, shapiro_of_response),
-        Mistake("no-filter", ALL_CATS, simple_checks_of_all_cats),
-        Mistake("breusch-pagan-f", F_VERSION, breusch_pagan_f),
-        Mistake(
-            "reset-chi-squared",
-            "That is the chi-squared version of RESET. Pass `use_f=True` for the F-test.",
-            reset_chi_squared,
-        ),
-    ],
+    procedure=lambda light_simple, cats: three_tests(filtered(light_simple, ONE_LINE, cats, LIGHT)),
 )
 def light_checks(light_simple: Any) -> dict[str, Any]:
     """Draw the two residual plots of `light_simple`. Then give the p-values of the Shapiro–Wilk,
@@ -277,6 +224,11 @@ def light_checks_explained(light_checks: dict[str, Any]) -> str:
     )
 
 
+def against_three(estimate: Any, alternative: Literal["greater", "less"]) -> dict[str, Any]:
+    test = t_test(estimate, 3, alternative)
+    return {"p": test["p"], "evidence": test["reject"]}
+
+
 @exercise(
     SLOPE_TEST,
     "Is the slope above 3? (part c)",
@@ -287,23 +239,7 @@ def light_checks_explained(light_checks: dict[str, Any]) -> str:
     ],
     why="The slope lies about three and a half standard errors above 3. If the true slope were 3, "
     "an estimate so high would turn up in fewer than one sample in a thousand.",
-    mistakes=[
-        Mistake(
-            "two-sided",
-            TWO_SIDED,
-            lambda light_simple: {"p": light_simple.t_test("Bwt = 3").pvalue, "evidence": True},
-        ),
-        Mistake(
-            "tested-against-zero",
-            AGAINST_ZERO,
-            lambda light_simple: {"p": light_simple.pvalues["Bwt"], "evidence": True},
-        ),
-        Mistake(
-            "wrong-tail",
-            WRONG_TAIL,
-            lambda light_slope_test: {"p": 1 - light_slope_test["p"], "evidence": False},
-        ),
-    ],
+    procedure=lambda light_simple: against_three(slope(light_simple, "Bwt"), "greater"),
 )
 def light_slope_test(light_simple: Any) -> dict[str, Any]:
     """Is the slope of `light_simple` greater than 3 g per kg? Give the one-sided p-value, and say
@@ -313,31 +249,28 @@ def light_slope_test(light_simple: Any) -> dict[str, Any]:
     return {"p": p, "evidence": p < 0.05}
 
 
+def on_own_rows(light_simple: Any) -> Any:
+    return smf.ols("Hwt ~ Bwt * Sex", data=light_simple.model.data.frame).fit()
+
+
 @exercise(
     Model(),
     "A line for each sex (part d)",
-    hints=["Use the same 135 cats as in part a.", "In a formula, `*` asks for an interaction."],
+    hints=["Use the same cats as in part a.", "In a formula, `*` asks for an interaction."],
     why="`Bwt * Sex` gives each sex its own intercept and slope, with one residual variance.",
+    also=[Either(on_own_rows)],
 )
 def light_by_sex(cats: pd.DataFrame) -> Any:
-    """For the same cats, regress heart weight on body weight, sex and their interaction."""
+    """For the same cats as in `light_simple`, regress heart weight on body weight, sex and their
+    interaction."""
     light_cats = cats[cats["Bwt"] <= 3.5]
     return smf.ols("Hwt ~ Bwt * Sex", data=light_cats).fit()
 
 
-def male_shifts(light_lines: dict[str, float], light_by_sex: Any) -> dict[str, float]:
-    b = light_by_sex.params
-    return {**light_lines, "male_intercept": b["Sex[T.M]"], "male_slope": b["Bwt:Sex[T.M]"]}
-
-
-def line_of_all_males(light_lines: dict[str, float], cats: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Hwt ~ Bwt", data=cats[cats["Sex"] == "M"]).fit().params
-    return {**light_lines, "male_intercept": b["Intercept"], "male_slope": b["Bwt"]}
-
-
-def line_of_strict_males(light_lines: dict[str, float], cats: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Hwt ~ Bwt", data=cats.query("Sex == 'M' and Bwt < 3.5")).fit().params
-    return {**light_lines, "male_intercept": b["Intercept"], "male_slope": b["Bwt"]}
+def lines_steps(light_by_sex: Any, cats: pd.DataFrame) -> dict[str, Any]:
+    model = filtered(light_by_sex, BY_SEX, cats, LIGHT)
+    both = {"female": line(model, "Bwt", Sex="F"), "male": line(model, "Bwt", Sex="M")}
+    return {f"{sex}_{part}": both[sex][part] for sex in both for part in both[sex]}
 
 
 @exercise(
@@ -353,15 +286,7 @@ def line_of_strict_males(light_lines: dict[str, float], cats: pd.DataFrame) -> d
         "For males, add `Sex[T.M]` to the intercept and `Bwt:Sex[T.M]` to the slope.",
     ],
     why="The female line is the same as in Chapter 3, since the filter removed only males.",
-    mistakes=[
-        Mistake(
-            "shift-as-slope",
-            "Those male values are shifts from the female line. Add each to the female value.",
-            male_shifts,
-        ),
-        Mistake("no-filter", ALL_CATS, line_of_all_males),
-        Mistake("strict-filter", STRICT, line_of_strict_males),
-    ],
+    procedure=lines_steps,
 )
 def light_lines(light_by_sex: Any) -> dict[str, float]:
     """Write `light_by_sex` as two lines, one for females and one for males."""
@@ -374,26 +299,6 @@ def light_lines(light_by_sex: Any) -> dict[str, float]:
     }
 
 
-def by_sex_response(light_by_sex_checks: dict[str, Any], light_by_sex: Any) -> dict[str, Any]:
-    p = stats.shapiro(light_by_sex.model.endog).pvalue
-    return {**light_by_sex_checks, "shapiro": p, "any_rejected": p < 0.05}
-
-
-def by_sex_f_version(light_by_sex_checks: dict[str, Any], light_by_sex: Any) -> dict[str, Any]:
-    p = sm.stats.het_breuschpagan(light_by_sex.resid, light_by_sex.model.exog)[3]
-    return {**light_by_sex_checks, "breusch_pagan": p}
-
-
-def checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
-    unfiltered = smf.ols("Hwt ~ Bwt * Sex", data=cats).fit()
-    return {
-        "shapiro": stats.shapiro(unfiltered.resid).pvalue,
-        "breusch_pagan": sm.stats.het_breuschpagan(unfiltered.resid, unfiltered.model.exog)[1],
-        "reset": sm.stats.linear_reset(unfiltered, power=3, use_f=True).pvalue,
-        "any_rejected": True,
-    }
-
-
 @exercise(
     CHECKS,
     "Test its assumptions (part e)",
@@ -402,16 +307,7 @@ def checks_of_all_cats(cats: pd.DataFrame) -> dict[str, Any]:
         "Repeat part b with `light_by_sex` in every place where you had `light_simple`.",
     ],
     why="Again nothing is rejected at 0.05, and again normality is the closest call.",
-    mistakes=[
-        Mistake(
-            "old-residuals",
-            "Those are the tests of the one-line model. Run them on `light_by_sex`.",
-            lambda light_checks: light_checks,
-        ),
-        Mistake("no-filter", ALL_CATS, checks_of_all_cats),
-        Mistake("response-tested", RESPONSE, by_sex_response),
-        Mistake("breusch-pagan-f", F_VERSION, by_sex_f_version),
-    ],
+    procedure=lambda light_by_sex, cats: three_tests(filtered(light_by_sex, BY_SEX, cats, LIGHT)),
 )
 def light_by_sex_checks(light_by_sex: Any) -> dict[str, Any]:
     """Draw the residual plots of `light_by_sex` and run the same three tests. Does any of them
@@ -451,18 +347,6 @@ def males_alone(cats: pd.DataFrame) -> dict[str, Any]:
     return {"p": p, "evidence": p < 0.05}
 
 
-def shift_against_three(light_by_sex: Any) -> dict[str, Any]:
-    p = stats.t.sf(light_by_sex.t_test("Bwt:Sex[T.M] = 3").tvalue.item(), light_by_sex.df_resid)
-    return {"p": p, "evidence": p < 0.05}
-
-
-def male_without_covariance(light_by_sex: Any) -> dict[str, Any]:
-    terms = ["Bwt", "Bwt:Sex[T.M]"]
-    t = (light_by_sex.params[terms].sum() - 3) / np.hypot(*light_by_sex.bse[terms])
-    p = stats.t.sf(t, light_by_sex.df_resid)
-    return {"p": p, "evidence": p < 0.05}
-
-
 @exercise(
     SLOPE_TEST,
     "The male slope (part f)",
@@ -472,29 +356,8 @@ def male_without_covariance(light_by_sex: Any) -> dict[str, Any]:
     ],
     why="`t_test` allows for the covariance of the two coefficients. A regression on the males "
     "alone is valid too: it estimates the variance from them only, and reaches the same verdict.",
+    procedure=lambda light_by_sex: against_three(slope(light_by_sex, "Bwt", Sex="M"), "greater"),
     also=[Either(males_alone)],
-    mistakes=[
-        Mistake(
-            "shift-as-slope",
-            "That tests the interaction, which is the gap between the slopes. Test the male slope.",
-            shift_against_three,
-        ),
-        Mistake(
-            "covariance-dropped",
-            "That standard error ignores the covariance of the two coefficients. Use `t_test`.",
-            male_without_covariance,
-        ),
-        Mistake(
-            "two-sided",
-            TWO_SIDED,
-            lambda light_male_test: {"p": 2 * light_male_test["p"], "evidence": True},
-        ),
-        Mistake(
-            "wrong-tail",
-            WRONG_TAIL,
-            lambda light_male_test: {"p": 1 - light_male_test["p"], "evidence": False},
-        ),
-    ],
 )
 def light_male_test(light_by_sex: Any) -> dict[str, Any]:
     """In `light_by_sex`, is the slope for males *greater* than 3 g per kg? Give the one-sided
@@ -518,24 +381,8 @@ def females_alone(cats: pd.DataFrame) -> dict[str, Any]:
         'For "less than", take the area to the left of t: `stats.t.cdf(t, df)`.',
     ],
     why="The estimate is below 3, but by only half a standard error.",
+    procedure=lambda light_by_sex: against_three(slope(light_by_sex, "Bwt", Sex="F"), "less"),
     also=[Either(females_alone)],
-    mistakes=[
-        Mistake(
-            "two-sided",
-            TWO_SIDED,
-            lambda light_female_test: {"p": 2 * light_female_test["p"], "evidence": False},
-        ),
-        Mistake(
-            "wrong-tail",
-            WRONG_TAIL,
-            lambda light_female_test: {"p": 1 - light_female_test["p"], "evidence": False},
-        ),
-        Mistake(
-            "tested-against-zero",
-            AGAINST_ZERO,
-            lambda light_by_sex: {"p": light_by_sex.pvalues["Bwt"], "evidence": True},
-        ),
-    ],
 )
 def light_female_test(light_by_sex: Any) -> dict[str, Any]:
     """In `light_by_sex`, is the slope for females *less* than 3 g per kg? Give the one-sided
@@ -617,6 +464,16 @@ def light_plot(cats: pd.DataFrame, light_by_sex: Any) -> Any:
     return ax
 
 
+def heaviest_of_own_rows(light_by_sex: Any) -> dict[str, float]:
+    heaviest = light_by_sex.model.data.frame.groupby("Sex", observed=True)["Bwt"].max()
+    return {"female": heaviest["F"], "male": heaviest["M"]}
+
+
+def heaviest_hearts(light_by_sex: Any) -> dict[str, float]:
+    heaviest = light_by_sex.model.data.frame.groupby("Sex", observed=True)["Hwt"].max()
+    return {"female": heaviest["F"], "male": heaviest["M"]}
+
+
 @exercise(
     Values(female=Number(decimals=1), male=Number(decimals=1)),
     "Where the data end (part h)",
@@ -625,16 +482,32 @@ def light_plot(cats: pd.DataFrame, light_by_sex: Any) -> Any:
         'After filtering, `groupby("Sex")["Bwt"].max()` gives both.',
     ],
     why="Each line is supported only over the weights of its own group.",
+    also=[Either(heaviest_of_own_rows)],
     mistakes=[
         Mistake(
             "ranges-pooled",
-            "That female value is the heaviest cat of either sex. Each sex has its own range.",
+            "That is the model's heaviest cat of either sex. Each sex has its own range.",
             lambda light_heaviest: dict.fromkeys(light_heaviest, light_heaviest["male"]),
+            about=["female"],
         ),
         Mistake(
             "no-filter",
-            "That male is not in the model. Look only at the cats of 3.5 kg or less.",
+            "That male is the heaviest of all 144 cats. Look only at those of 3.5 kg or less.",
             lambda light_heaviest, cats: {**light_heaviest, "male": cats["Bwt"].max()},
+            about=["male"],
+        ),
+        Mistake(
+            "strict-filter",
+            "That male is the heaviest below 3.5 kg. A cat of exactly 3.5 kg stays in.",
+            lambda light_heaviest, cats: (
+                light_heaviest | {"male": cats.query("Bwt < 3.5")["Bwt"].max()}
+            ),
+            about=["male"],
+        ),
+        Mistake(
+            "wrong-variable",
+            "Those are the greatest heart weights. The question is about `Bwt`.",
+            heaviest_hearts,
         ),
     ],
 )
@@ -642,20 +515,6 @@ def light_heaviest(cats: pd.DataFrame) -> dict[str, float]:
     """Among the cats behind `light_by_sex`, what is the greatest body weight of each sex, in kg?"""
     heaviest = cats[cats["Bwt"] <= 3.5].groupby("Sex", observed=True)["Bwt"].max()
     return {"female": heaviest["F"], "male": heaviest["M"]}
-
-
-def mean_of_males(light_by_sex: Any) -> Any:
-    asked = pd.DataFrame({"Bwt": [3.3], "Sex": ["M"]})
-    return light_by_sex.get_prediction(asked).conf_int()[0]
-
-
-def one_cat_of_either_sex(light_simple: Any) -> Any:
-    return light_simple.get_prediction(pd.DataFrame({"Bwt": [3.3]})).conf_int(obs=True)[0]
-
-
-def one_female(light_by_sex: Any) -> Any:
-    asked = pd.DataFrame({"Bwt": [3.3], "Sex": ["F"]})
-    return light_by_sex.get_prediction(asked).conf_int(obs=True)[0]
 
 
 @exercise(
@@ -667,19 +526,7 @@ def one_female(light_by_sex: Any) -> Any:
     ],
     why="One cat differs from the line by its own residual, so the interval must allow for that "
     "scatter as well as for doubt about the line.",
-    mistakes=[
-        Mistake(
-            "confidence-interval",
-            "That is the interval for the mean of all such males. One cat needs a wider interval.",
-            mean_of_males,
-        ),
-        Mistake("wrong-group", 'That is the interval for a female. Set `Sex` to "M".', one_female),
-        Mistake(
-            "earlier-model",
-            "That comes from `light_simple`, which ignores sex. Use `light_by_sex`.",
-            one_cat_of_either_sex,
-        ),
-    ],
+    procedure=lambda light_by_sex: interval(fitted(light_by_sex, Bwt=3.3, Sex="M"), single=True),
 )
 def light_male_interval(light_by_sex: Any) -> tuple[float, float]:
     """From `light_by_sex`, give a 95% prediction interval for the heart weight, in g, of one male

@@ -9,8 +9,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from refcell import Interval, Label, Mistake, Number, PValue, Values, Written, exercise
-
-NOT_UNDONE = "That interval is still on the transformed scale. Undo the power at both ends."
+from refcell.procedures import f_test, fit, fitted, gap, interval, line, residual_sd, shapiro
 
 
 @exercise(
@@ -22,12 +21,8 @@ NOT_UNDONE = "That interval is still on the transformed scale. Undo the power at
     ],
     why="The interaction is one coefficient, so this F-test and that coefficient's t-test give "
     "the same p-value. Parallel lines will not do for the frontal lobe either.",
+    procedure=lambda crabs: f_test(fit("FL ~ CW * sp", crabs), "CW:sp")["p"],
     mistakes=[
-        Mistake(
-            "intercept-shift-tested",
-            "That is the p-value of `sp[T.O]`, the gap at width zero. Test the slopes.",
-            lambda crabs: smf.ols("FL ~ CW * sp", data=crabs).fit().pvalues["sp[T.O]"],
-        ),
         Mistake(
             "wrong-response",
             "That is the test for body depth. Use `FL` as the response.",
@@ -43,14 +38,9 @@ def frontal_interaction_p(crabs: pd.DataFrame) -> float:
     return sm.stats.anova_lm(parallel, separate)["Pr(>F)"].iloc[1]
 
 
-def frontal_shifts(crabs: pd.DataFrame) -> dict[str, float]:
-    lobe = smf.ols("FL ~ CW * sp", data=crabs).fit().params
-    return {"intercept": lobe["sp[T.O]"], "slope": lobe["CW:sp[T.O]"]}
-
-
-def frontal_blue_slope(crabs: pd.DataFrame) -> dict[str, float]:
-    lobe = smf.ols("FL ~ CW * sp", data=crabs).fit().params
-    return {"intercept": lobe["Intercept"] + lobe["sp[T.O]"], "slope": lobe["CW"]}
+def orange_depth_line(crabs: pd.DataFrame) -> dict[str, float]:
+    b = smf.ols("BD ~ CW", data=crabs[crabs["sp"] == "O"]).fit().params
+    return {"intercept": b["Intercept"], "slope": b["CW"]}
 
 
 @exercise(
@@ -61,16 +51,12 @@ def frontal_blue_slope(crabs: pd.DataFrame) -> dict[str, float]:
         "Add `sp[T.O]` to the intercept and `CW:sp[T.O]` to the slope.",
     ],
     why="The two intercepts are close, but the orange slope is steeper, so the species grow apart.",
+    procedure=lambda crabs: line(fit("FL ~ CW * sp", crabs), "CW", sp="O"),
     mistakes=[
         Mistake(
-            "shift-as-slope",
-            "Those are the shifts from the blue line. Add each to the blue value.",
-            frontal_shifts,
-        ),
-        Mistake(
-            "slope-shift-forgotten",
-            "That slope is the blue crabs'. With an interaction, the slope shifts too.",
-            frontal_blue_slope,
+            "wrong-response",
+            "That is the orange line for body depth. Use `FL` as the response.",
+            orange_depth_line,
         ),
     ],
 )
@@ -83,17 +69,15 @@ def frontal_orange_line(crabs: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def gap_without_covariance(crabs: pd.DataFrame) -> tuple[float, float]:
-    depth = smf.ols("BD ~ CW * sp", data=crabs).fit()
-    gap = depth.params["sp[T.O]"] + 20 * depth.params["CW:sp[T.O]"]
-    se = np.hypot(depth.bse["sp[T.O]"], 20 * depth.bse["CW:sp[T.O]"])
-    return stats.t.interval(0.95, depth.df_resid, gap, se)
-
-
 def ends_subtracted(crabs: pd.DataFrame) -> Any:
     depth = smf.ols("BD ~ CW * sp", data=crabs).fit()
     blue, orange = depth.get_prediction(pd.DataFrame({"CW": 20, "sp": ["B", "O"]})).conf_int()
     return np.sort(orange - blue)
+
+
+def gap_at_mean_width(crabs: pd.DataFrame) -> Any:
+    depth = smf.ols("BD ~ CW * sp", data=crabs).fit()
+    return depth.t_test(f"sp[T.O] + {crabs['CW'].mean()} * CW:sp[T.O] = 0").conf_int()[0]
 
 
 @exercise(
@@ -105,17 +89,8 @@ def ends_subtracted(crabs: pd.DataFrame) -> Any:
     ],
     why="Even among the smallest crabs, the whole interval is far above zero. It is wider than "
     "at the mean width, since few crabs are so small.",
+    procedure=lambda crabs: interval(gap(fit("BD ~ CW * sp", crabs), "sp", "O", "B", CW=20)),
     mistakes=[
-        Mistake(
-            "gap-at-zero",
-            "That is the interval for `sp[T.O]` alone, which is the gap at a width of zero.",
-            lambda crabs: smf.ols("BD ~ CW * sp", data=crabs).fit().conf_int().loc["sp[T.O]"],
-        ),
-        Mistake(
-            "covariance-dropped",
-            "That interval ignores the covariance of the two coefficients. Use `t_test`.",
-            gap_without_covariance,
-        ),
         Mistake(
             "intervals-subtracted",
             "That subtracts the ends of the two species' intervals, which cancels their "
@@ -123,9 +98,7 @@ def ends_subtracted(crabs: pd.DataFrame) -> Any:
             ends_subtracted,
         ),
         Mistake(
-            "contrast-reversed",
-            "That is blue minus orange. The question asks for orange minus blue.",
-            lambda small_crab_gap: (-small_crab_gap[1], -small_crab_gap[0]),
+            "wrong-width", "That is the gap at the mean width, not at 20 mm.", gap_at_mean_width
         ),
     ],
 )
@@ -141,6 +114,10 @@ def next_crab_dropped(crabs: pd.DataFrame) -> float:
     return stats.shapiro(smf.ols("BD ~ CW * sp", data=crabs.drop(index=183)).fit().resid).pvalue
 
 
+def previous_crab_dropped(crabs: pd.DataFrame) -> float:
+    return stats.shapiro(smf.ols("BD ~ CW * sp", data=crabs.drop(index=181)).fit().resid).pvalue
+
+
 def residual_dropped(crabs: pd.DataFrame) -> float:
     return stats.shapiro(smf.ols("BD ~ CW * sp", data=crabs).fit().resid.drop(index=182)).pvalue
 
@@ -149,16 +126,27 @@ def residual_dropped(crabs: pd.DataFrame) -> float:
     PValue(digits=3),
     "How much does one crab matter?",
     hints=[
-        "pandas labels the first row 0. What label does the 183rd row have?",
-        "Drop that row, fit the model to what is left, and test the new residuals.",
+        "`crabs.drop(index=182)` is a copy of the table without her.",
+        "Fit the model to that copy, and test the new residuals.",
     ],
     why="Without her the test passes at 0.01, so one crab in 200 decides the verdict. That shows "
     "how mild the fault is. It is not a reason to delete her.",
+    procedure=lambda crabs: shapiro(fit("BD ~ CW * sp", crabs.drop(index=182))),
     mistakes=[
         Mistake(
             "off-by-one",
-            "That drops the 184th crab. pandas counts rows from 0.",
+            "That drops the row labelled 183. Hers is the one before it.",
             next_crab_dropped,
+        ),
+        Mistake(
+            "off-by-one",
+            "That drops the row labelled 181. The label needs no adjusting.",
+            previous_crab_dropped,
+        ),
+        Mistake(
+            "row-kept",
+            "That is the test with all 200 crabs. `drop` returns a copy: fit the model to that.",
+            lambda crabs: stats.shapiro(smf.ols("BD ~ CW * sp", crabs).fit().resid).pvalue,
         ),
         Mistake(
             "not-refitted",
@@ -168,8 +156,8 @@ def residual_dropped(crabs: pd.DataFrame) -> float:
     ],
 )
 def shapiro_without_crab(crabs: pd.DataFrame) -> float:
-    """Refit `BD ~ CW * sp` without the 183rd crab, leaving `crabs` itself as it is. What is the
-    Shapiro–Wilk p-value of the new residuals?"""
+    """Refit `BD ~ CW * sp` without the crab in the row labelled 182, leaving `crabs` itself as it
+    is. What is the Shapiro–Wilk p-value of the new residuals?"""
     without_her = smf.ols("BD ~ CW * sp", data=crabs.drop(index=182)).fit()
     return stats.shapiro(without_her.resid).pvalue
 
@@ -217,23 +205,16 @@ def own_power(crabs: pd.DataFrame) -> float:
     return passing[0]
 
 
-def own_prediction_interval(crabs: pd.DataFrame, own_power: float) -> Any:
-    own_fit = smf.ols(f"I(BD**{own_power}) ~ CW * sp", data=crabs).fit()
-    asked = pd.DataFrame({"CW": [30], "sp": ["O"]})
-    prediction = own_fit.get_prediction(asked)
-    return prediction.conf_int(obs=True, alpha=0.10)[0] ** (1 / own_power)
-
-
-def own_interval_at_95(crabs: pd.DataFrame, own_power: float) -> Any:
-    own_fit = smf.ols(f"I(BD**{own_power}) ~ CW * sp", data=crabs).fit()
-    asked = pd.DataFrame({"CW": [30], "sp": ["O"]})
-    return own_fit.get_prediction(asked).conf_int()[0] ** (1 / own_power)
-
-
 def interval_of_chapter_power(crabs: pd.DataFrame) -> Any:
     power_fit = smf.ols("I(BD**0.75) ~ CW * sp", data=crabs).fit()
     asked = pd.DataFrame({"CW": [30], "sp": ["O"]})
     return power_fit.get_prediction(asked).conf_int(alpha=0.10)[0] ** (4 / 3)
+
+
+def own_interval_at_40(crabs: pd.DataFrame, own_power: float) -> Any:
+    own_fit = smf.ols(f"I(BD**{own_power}) ~ CW * sp", data=crabs).fit()
+    asked = pd.DataFrame({"CW": [40], "sp": ["O"]})
+    return own_fit.get_prediction(asked).conf_int(alpha=0.10)[0] ** (1 / own_power)
 
 
 @exercise(
@@ -245,18 +226,10 @@ def interval_of_chapter_power(crabs: pd.DataFrame) -> Any:
     ],
     why="Whichever passing power you chose, the interval is the same to about a hundredth "
     "of a millimetre. A sound conclusion does not hang on such a choice.",
+    procedure=lambda crabs, own_power: interval(
+        fitted(fit(f"I(BD**{own_power}) ~ CW * sp", crabs), CW=30, sp="O"), 90, power=own_power
+    ),
     mistakes=[
-        Mistake(
-            "not-back-transformed",
-            NOT_UNDONE,
-            lambda own_interval, own_power: np.array(own_interval) ** own_power,
-        ),
-        Mistake(
-            "prediction-interval",
-            "That is the prediction interval for one crab. The question is about their average.",
-            own_prediction_interval,
-        ),
-        Mistake("wrong-level", "That is a 95% interval. Set `alpha` for 90%.", own_interval_at_95),
         Mistake(
             "wrong-power-undone",
             "That fits with your power but undoes the chapter's 0.75. Undo your own.",
@@ -267,6 +240,7 @@ def interval_of_chapter_power(crabs: pd.DataFrame) -> Any:
             "That comes from the chapter's model, with power 0.75. Refit with your own power.",
             interval_of_chapter_power,
         ),
+        Mistake("wrong-width", "That is for crabs 40 mm wide, not 30 mm.", own_interval_at_40),
     ],
 )
 def own_interval(crabs: pd.DataFrame, own_power: float) -> tuple[float, float]:
@@ -277,12 +251,6 @@ def own_interval(crabs: pd.DataFrame, own_power: float) -> tuple[float, float]:
     orange_30 = pd.DataFrame({"CW": [30], "sp": ["O"]})
     row = own_fit.get_prediction(orange_30).summary_frame(alpha=0.10).iloc[0]
     return row["mean_ci_lower"] ** (1 / own_power), row["mean_ci_upper"] ** (1 / own_power)
-
-
-def mean_of_blue_crabs(crabs: pd.DataFrame) -> Any:
-    power_fit = smf.ols("I(BD**0.75) ~ CW * sp", data=crabs).fit()
-    asked = pd.DataFrame({"CW": [40], "sp": ["B"]})
-    return power_fit.get_prediction(asked).conf_int(alpha=0.10)[0] ** (4 / 3)
 
 
 def unrepaired_blue_crab(crabs: pd.DataFrame) -> Any:
@@ -300,17 +268,10 @@ def unrepaired_blue_crab(crabs: pd.DataFrame) -> Any:
     ],
     why="A depth of 16.2 mm is well above this interval, and typical of an orange crab of that "
     "width. Shape alone suggests that the faded crab was orange.",
+    procedure=lambda crabs: interval(
+        fitted(fit("I(BD**0.75) ~ CW * sp", crabs), CW=40, sp="B"), 90, single=True, power=0.75
+    ),
     mistakes=[
-        Mistake(
-            "confidence-interval",
-            "That is the interval for the average of such crabs. One crab needs a wider one.",
-            mean_of_blue_crabs,
-        ),
-        Mistake(
-            "not-back-transformed",
-            NOT_UNDONE,
-            lambda one_blue_crab: np.array(one_blue_crab) ** 0.75,
-        ),
         Mistake(
             "unrepaired-model",
             "That comes from the model that failed normality. Use the one with power 0.75.",
@@ -336,21 +297,17 @@ def one_blue_crab(crabs: pd.DataFrame) -> tuple[float, float]:
     ],
     why="Sex shifts depth by only about 0.2 mm. That is lost in the noise until species has been "
     "allowed for, and then it is clear.",
+    procedure=lambda crabs: f_test(fit("BD ~ CW * sp + sex", crabs), "sex")["p"],
     mistakes=[
         Mistake(
-            "species-left-out",
-            "That tests sex in a model without species. Add sex to `BD ~ CW * sp`.",
-            lambda crabs: smf.ols("BD ~ CW + sex", data=crabs).fit().pvalues["sex[T.M]"],
-        ),
-        Mistake(
-            "interaction-missing",
-            "That model has parallel lines for the species. Keep `CW * sp`.",
-            lambda crabs: smf.ols("BD ~ CW + sp + sex", data=crabs).fit().pvalues["sex[T.M]"],
+            "interaction-extra",
+            "That model crosses sex with width and species. For a shift only, add it with `+`.",
+            lambda crabs: smf.ols("BD ~ CW * sp * sex", data=crabs).fit().pvalues["sex[T.M]"],
         ),
         Mistake(
             "interaction-extra",
-            "That model lets sex change the slopes too. For a shift only, add it with `+`.",
-            lambda crabs: smf.ols("BD ~ CW * sp * sex", data=crabs).fit().pvalues["sex[T.M]"],
+            "That model lets sex change the slope too. For a shift only, add it with `+`.",
+            lambda crabs: smf.ols("BD ~ CW * (sp + sex)", data=crabs).fit().pvalues["sex[T.M]"],
         ),
     ],
 )
@@ -360,28 +317,15 @@ def sex_after_species_p(crabs: pd.DataFrame) -> float:
     return with_sex.pvalues["sex[T.M]"]
 
 
-def rear_width_variances(rear_width_rivals: dict[str, Any]) -> dict[str, Any]:
-    return {
-        **rear_width_rivals,
-        "sd_with_sex": rear_width_rivals["sd_with_sex"] ** 2,
-        "sd_with_species": rear_width_rivals["sd_with_species"] ** 2,
-    }
+def rival_steps(crabs: pd.DataFrame) -> dict[str, Any]:
+    sex, species = (residual_sd(fit(f"RW ~ CW * {factor}", crabs)) for factor in ("sex", "sp"))
+    better = "sex" if sex < species else "species"
+    return {"sd_with_sex": sex, "sd_with_species": species, "more_helpful": better}
 
 
-def rear_width_plain_sd(crabs: pd.DataFrame) -> dict[str, Any]:
-    return {
-        "sd_with_sex": smf.ols("RW ~ CW * sex", data=crabs).fit().resid.std(),
-        "sd_with_species": smf.ols("RW ~ CW * sp", data=crabs).fit().resid.std(),
-        "more_helpful": "sex",
-    }
-
-
-def rear_width_additive(crabs: pd.DataFrame) -> dict[str, Any]:
-    return {
-        "sd_with_sex": np.sqrt(smf.ols("RW ~ CW + sex", data=crabs).fit().scale),
-        "sd_with_species": np.sqrt(smf.ols("RW ~ CW + sp", data=crabs).fit().scale),
-        "more_helpful": "sex",
-    }
+def depth_rivals(crabs: pd.DataFrame) -> dict[str, Any]:
+    sex, species = (smf.ols(f"BD ~ CW * {x}", crabs).fit().scale ** 0.5 for x in ("sex", "sp"))
+    return {"sd_with_sex": sex, "sd_with_species": species, "more_helpful": "species"}
 
 
 @exercise(
@@ -397,28 +341,27 @@ def rear_width_additive(crabs: pd.DataFrame) -> dict[str, Any]:
     ],
     why="The order is reversed: for rear width, sex leaves less than half the error that species "
     "does. Females are broader at the back.",
+    procedure=rival_steps,
     mistakes=[
         Mistake(
-            "variance-for-sd",
-            "Those are residual variances. Take the square root of `scale`.",
-            rear_width_variances,
+            "larger-sd-chosen",
+            "The model with species leaves the larger residual standard deviation, which is the "
+            "size of a typical miss.",
+            lambda rear_width_rivals: rear_width_rivals | {"more_helpful": "species"},
+            about=["more_helpful"],
         ),
         Mistake(
-            "sd-of-residuals",
-            "`resid.std()` divides by n − 1, and not by the residual degrees of freedom, so it "
-            "is a little too small. Take the square root of `scale`.",
-            rear_width_plain_sd,
-        ),
-        Mistake(
-            "interaction-missing",
-            "Those come from parallel lines. Use `*` in both formulas.",
-            rear_width_additive,
+            "wrong-response",
+            "Those are the standard deviations for body depth. Use `RW` as the response.",
+            depth_rivals,
+            about=["sd_with_sex", "sd_with_species"],
         ),
     ],
 )
 def rear_width_rivals(crabs: pd.DataFrame) -> dict[str, Any]:
     """`RW` is the crab's rear width, in mm. Give the residual standard deviations of
-    `RW ~ CW * sex` and `RW ~ CW * sp`. Which indicator is more helpful now?"""
+    `RW ~ CW * sex` and `RW ~ CW * sp`: the square root of the residual sum of squares over the
+    residual degrees of freedom. Which indicator is more helpful now?"""
     sd_sex = np.sqrt(smf.ols("RW ~ CW * sex", data=crabs).fit().scale)
     sd_species = np.sqrt(smf.ols("RW ~ CW * sp", data=crabs).fit().scale)
     winner = "sex" if sd_sex < sd_species else "species"

@@ -6,7 +6,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.formula.api as smf
-from scipy import stats
 
 from refcell import (
     Count,
@@ -21,7 +20,9 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import fit, gap, line, slope_gap, t_test
 
+BY_CHAIN = "calories ~ total_fat * restaurant"
 RESTAURANTS = [
     "Arbys",
     "Burger King",
@@ -34,16 +35,6 @@ RESTAURANTS = [
 ]
 
 
-def intercept_gap(fastfood: pd.DataFrame) -> float:
-    b = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit().params
-    return b["restaurant[T.Subway]"] - b["restaurant[T.Taco Bell]"]
-
-
-def subway_over_arbys(fastfood: pd.DataFrame) -> float:
-    b = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit().params
-    return b["restaurant[T.Subway]"] + 20 * b["total_fat:restaurant[T.Subway]"]
-
-
 @exercise(
     Number(decimals=0),
     "The same fat at two restaurants",
@@ -53,27 +44,13 @@ def subway_over_arbys(fastfood: pd.DataFrame) -> float:
     ],
     why="Subway starts higher, but Taco Bell's line is steeper, so the gap narrows as fat rises. "
     "With an interaction, a gap between groups needs a stated value of the predictor.",
-    mistakes=[
-        Mistake(
-            "gap-at-zero",
-            "That is the gap between the intercepts, at 0 g. The slopes differ too.",
-            intercept_gap,
-        ),
-        Mistake(
-            "compared-with-reference",
-            "That compares Subway with Arbys, the reference. Compare it with Taco Bell.",
-            subway_over_arbys,
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is Taco Bell minus Subway. Subtract the other way round.",
-            lambda subway_over_taco_bell: -subway_over_taco_bell,
-        ),
-    ],
+    procedure=lambda fastfood: gap(
+        fit(BY_CHAIN, fastfood), "restaurant", "Subway", "Taco Bell", total_fat=20
+    ),
 )
 def subway_over_taco_bell(fastfood: pd.DataFrame) -> float:
-    """Two items each hold 20 g of fat. How many more kcal does the interaction model expect in
-    the one from Subway than in the one from Taco Bell?"""
+    """Two items each hold 20 g of fat. How many more kcal does `by_chain` expect in the one
+    from Subway than in the one from Taco Bell?"""
     fat_fit = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit()
     two_items = pd.DataFrame({"restaurant": ["Subway", "Taco Bell"], "total_fat": 20})
     subway, taco_bell = fat_fit.predict(two_items)
@@ -108,13 +85,25 @@ def closest_by_slope(fastfood: pd.DataFrame) -> tuple[str, str]:
     mistakes=[
         Mistake(
             "other-measure",
-            "That pair has the smallest RMS gap. Use the mean absolute gap, from 11 to 42 g.",
+            "That pair has the smallest RMS gap. The question asks for the mean absolute gap, and "
+            "only from 11 to 42 g.",
             closest_by_rms,
         ),
         Mistake(
             "slopes-only",
             "That pair has the closest slopes, but parallel lines can be far apart.",
             closest_by_slope,
+        ),
+        Mistake(
+            "intercepts-only",
+            "That pair has the closest intercepts, but 0 g is outside the range in the question.",
+            lambda: ("Burger King", "Mcdonalds"),
+        ),
+        Mistake(
+            "farthest-pair",
+            "Those lines are the farthest apart. Take the size of each gap with `np.abs`, and look "
+            "for the smallest mean.",
+            lambda: ("Burger King", "Subway"),
         ),
     ],
 )
@@ -135,19 +124,9 @@ def closest_on_shared_range(fastfood: pd.DataFrame) -> tuple[str, str]:
     return pd.Series(mean_gaps).idxmin()
 
 
-def mcdonalds_against_arbys(fastfood: pd.DataFrame) -> dict[str, float]:
-    fat_fit = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit()
-    term = "total_fat:restaurant[T.Mcdonalds]"
-    return {"difference": fat_fit.params[term], "p": fat_fit.pvalues[term]}
-
-
-def burgers_without_covariance(
-    burger_slopes_test: dict[str, float], fastfood: pd.DataFrame
-) -> dict[str, float]:
-    fat_fit = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit()
-    terms = ["total_fat:restaurant[T.Mcdonalds]", "total_fat:restaurant[T.Burger King]"]
-    t = burger_slopes_test["difference"] / np.hypot(*fat_fit.bse[terms])
-    return {**burger_slopes_test, "p": 2 * stats.t.sf(abs(t), fat_fit.df_resid)}
+def burger_steps(fastfood: pd.DataFrame) -> dict[str, Any]:
+    burgers = "restaurant", "Mcdonalds", "Burger King"
+    return t_test(slope_gap(fit(BY_CHAIN, fastfood), "total_fat", *burgers), called="difference")
 
 
 @exercise(
@@ -160,27 +139,12 @@ def burgers_without_covariance(
     ],
     why="Neither slope differs significantly from Arbys', yet they differ clearly from each other. "
     "Both menus span a wide range of fat, which pins their slopes down.",
-    mistakes=[
-        Mistake(
-            "compared-with-reference",
-            "That row compares Mcdonalds with Arbys, the reference. Test a contrast.",
-            mcdonalds_against_arbys,
-        ),
-        Mistake(
-            "covariance-dropped",
-            "That p-value ignores the covariance of the two shifts. Use `t_test`.",
-            burgers_without_covariance,
-        ),
-        Mistake(
-            "needless-correction",
-            "That p-value is multiplied by 28. A pair named in advance needs no correction.",
-            lambda burger_slopes_test: {**burger_slopes_test, "p": 28 * burger_slopes_test["p"]},
-        ),
-    ],
+    procedure=burger_steps,
 )
 def burger_slopes_test(fastfood: pd.DataFrame) -> dict[str, float]:
     """Suppose that you had set out to compare the two big burger chains. From `by_chain`, give
-    Mcdonalds' slope minus Burger King's, and its two-sided p-value, with no correction."""
+    Mcdonalds' slope minus Burger King's, and its two-sided p-value, with ordinary standard errors
+    and no correction."""
     fat_fit = smf.ols("calories ~ total_fat * restaurant", data=fastfood).fit()
     burgers = fat_fit.t_test(
         "total_fat:restaurant[T.Mcdonalds] - total_fat:restaurant[T.Burger King] = 0"
@@ -216,14 +180,48 @@ def intercept_pairs(fastfood: pd.DataFrame) -> int:
     mistakes=[
         Mistake(
             "uncorrected",
-            "That counts the plain p-values below 0.05. Multiply each by 28 first.",
+            "That is how many of the plain p-values are below 0.05. Multiply each by 28 first.",
             uncorrected_pairs,
         ),
         Mistake(
             "intercept-for-slope",
-            'Did you use `t_test_pairwise("restaurant")`? In this model it compares the '
-            "intercepts. Give each pair of slopes to `t_test`.",
+            'That is how many pairs of intercepts differ, as `t_test_pairwise("restaurant")` '
+            "finds. Give each pair of slopes to `t_test`.",
             intercept_pairs,
+        ),
+        Mistake(
+            "every-pair",
+            "That is every pair. Bonferroni multiplies each p-value by 28, or divides alpha by 28, "
+            "so that fewer pairs differ.",
+            lambda: 28,
+        ),
+        Mistake(
+            "not-rejected",
+            "That is how many pairs are not shown to differ. A small p-value shows a difference.",
+            lambda distinct_slope_pairs: 28 - distinct_slope_pairs,
+        ),
+        Mistake(
+            "no-pair",
+            "Some pairs do differ. The summary compares each slope with Arbys' alone, so test the "
+            "other pairs too.",
+            lambda: 0,
+        ),
+        Mistake(
+            "too-lenient",
+            "A milder correction gives that count, such as one for 8 comparisons, or one on halved "
+            "p-values. Multiply each two-sided p-value by 28.",
+            lambda: 7,
+        ),
+        Mistake(
+            "too-strict",
+            "A stricter test gives that count, such as one with robust errors, or one corrected "
+            "for 56 pairs. Use ordinary errors, and count each pair once.",
+            lambda: 5,
+        ),
+        Mistake(
+            "corrected-twice",
+            "Correcting both the p-values and alpha gives that count. Correct one or the other.",
+            lambda: 3,
         ),
     ],
 )
@@ -251,10 +249,9 @@ def sonic_without_row(fastfood: pd.DataFrame) -> dict[str, float]:
     return {"intercept": b["Intercept"], "slope": b["total_fat"]}
 
 
-def corrected_shifts(fastfood: pd.DataFrame) -> dict[str, float]:
+def corrected_steps(fastfood: pd.DataFrame) -> dict[str, Any]:
     corrected = fastfood.assign(calories=fastfood["calories"].mask(fastfood.index == 127, 1000))
-    b = smf.ols("calories ~ total_fat * restaurant", data=corrected).fit().params
-    return {"intercept": b["restaurant[T.Sonic]"], "slope": b["total_fat:restaurant[T.Sonic]"]}
+    return line(fit(BY_CHAIN, corrected), "total_fat", restaurant="Sonic")
 
 
 @exercise(
@@ -266,6 +263,7 @@ def corrected_shifts(fastfood: pd.DataFrame) -> dict[str, float]:
     ],
     why="The corrected item falls almost on the line of Sonic's other items, so correcting it and "
     "dropping it give nearly the same answer. That supports the guess of a lost zero.",
+    procedure=corrected_steps,
     mistakes=[
         Mistake(
             "not-refitted",
@@ -277,16 +275,12 @@ def corrected_shifts(fastfood: pd.DataFrame) -> dict[str, float]:
             "That is Sonic's line without the row. Keep the row and change its calories.",
             sonic_without_row,
         ),
-        Mistake(
-            "shift-as-slope",
-            "Those are Sonic's shifts from Arbys. Add each to the Arbys value.",
-            corrected_shifts,
-        ),
     ],
 )
 def corrected_sonic_line(fastfood: pd.DataFrame) -> dict[str, float]:
     """Suppose that the true figure is 1,000 kcal. Make a copy of the data with `fastfood.copy()`,
-    correct the row labelled 127 in the copy, and refit. What is Sonic's line now?"""
+    correct `calories` in the row labelled 127 of the copy, and refit the model of `by_chain`. What
+    is Sonic's line now?"""
     corrected = fastfood.copy()
     corrected.loc[127, "calories"] = 1000
     b = smf.ols("calories ~ total_fat * restaurant", data=corrected).fit().params
@@ -363,14 +357,61 @@ def typical_by_slope(carb_standouts: dict[str, str], fastfood: pd.DataFrame) -> 
     mistakes=[
         Mistake(
             "shift-as-slope",
-            "That least steep restaurant has the shift nearest zero, so it is the one most like "
-            "Arbys. Compare the slopes themselves.",
+            "That least steep restaurant has the shift nearest zero, so its slope is the one "
+            "most like Arbys'. Compare the slopes themselves.",
             standouts_by_shift_size,
+            about=["least_steep"],
         ),
         Mistake(
             "slopes-only",
-            "That most typical restaurant has the nearest slope only. Use the RMS gap.",
+            "That restaurant's slope is the nearest to the overall slope, but a typical line must "
+            "be at the right height too. Use the RMS gap.",
             typical_by_slope,
+            about=["most_typical"],
+        ),
+        Mistake(
+            "intercept-for-slope",
+            "Sonic has the highest intercept, but steepness is the slope.",
+            lambda carb_standouts: carb_standouts | {"steepest": "Sonic"},
+            about=["steepest"],
+        ),
+        Mistake(
+            "intercept-for-slope",
+            "Mcdonalds has the lowest intercept, but steepness is the slope.",
+            lambda carb_standouts: carb_standouts | {"least_steep": "Mcdonalds"},
+            about=["least_steep"],
+        ),
+        Mistake(
+            "wrong-predictor",
+            "Chick Fil-A has the steepest line for fat. This is about carbohydrate.",
+            lambda carb_standouts: carb_standouts | {"steepest": "Chick Fil-A"},
+            about=["steepest"],
+        ),
+        Mistake(
+            "wrong-predictor",
+            "Sonic has the least steep line for fat. This is about carbohydrate.",
+            lambda carb_standouts: carb_standouts | {"least_steep": "Sonic"},
+            about=["least_steep"],
+        ),
+        Mistake(
+            "wrong-predictor",
+            "Arbys has the most typical line for fat. Work out the gaps again, with `carb_model` "
+            "and the values of `total_carb`.",
+            lambda carb_standouts: carb_standouts | {"most_typical": "Arbys"},
+            about=["most_typical"],
+        ),
+        Mistake(
+            "reference-as-zero",
+            "Arbys has no slope shift because it is the reference. A negative shift gives a line "
+            "that is less steep still.",
+            lambda carb_standouts: carb_standouts | {"least_steep": "Arbys"},
+            about=["least_steep"],
+        ),
+        Mistake(
+            "farthest-line",
+            "Burger King has the largest RMS gap, although its intercept is the nearest.",
+            lambda carb_standouts: carb_standouts | {"most_typical": "Burger King"},
+            about=["most_typical"],
         ),
     ],
 )

@@ -26,7 +26,7 @@ from refcell import (
     Written,
     exercise,
 )
-from refcell.procedures import fitted, lines, slope_gap, t_test
+from refcell.procedures import fitted, line, lines, rms_gaps, rms_gaps_to, slope_gap, t_test
 
 CHAINS = [
     "Arbys",
@@ -82,6 +82,16 @@ def chain_model(fastfood: pd.DataFrame) -> Any:
             "reference-left-out",
             "One restaurant is missing. The reference has no indicator, but it does have a line.",
             lambda chain_lines: chain_lines.drop(index="Arbys"),
+        ),
+        Mistake(
+            "shift-as-slope",
+            "Those are the shifts from the line of Arbys. Add its intercept and slope to each.",
+            lambda chain_lines: chain_lines - chain_lines.loc["Arbys"],
+        ),
+        Mistake(
+            "shift-as-slope",
+            "Those slopes are the differences from the slope of Arbys. Add its slope to each.",
+            lambda chain_lines: chain_lines - [0, chain_lines.loc["Arbys", "slope"]],
         ),
     ],
     points=3,
@@ -139,19 +149,53 @@ def extremes_of_intercept(chain_lines: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def ranking_steps(chain_model: Any, chain_lines: pd.DataFrame) -> dict[str, Any]:
+    ends = chain_lines["slope"].idxmax(), chain_lines["slope"].idxmin()
+    difference = slope_gap(chain_model, "calories", "restaurant", *ends)
+    return {"steepest": ends[0], "shallowest": ends[1], "difference": difference}
+
+
+def range_of_intercepts(chain_lines: pd.DataFrame) -> dict[str, Any]:
+    a = chain_lines["intercept"]
+    return {"steepest": a.idxmax(), "shallowest": a.idxmin(), "difference": a.max() - a.min()}
+
+
 @exercise(
     Values(steepest=Label(CHAINS), shallowest=Label(CHAINS), difference=Number(decimals=3)),
     "The extreme slopes",
     hints=["`idxmax` and `idxmin` give the labels of a column's largest and smallest values."],
     why="The slope is the extra sodium that comes with one more kilocalorie at that restaurant.",
+    procedure=ranking_steps,
     mistakes=[
         Mistake(
             "intercept-for-slope",
             "Those restaurants have the highest and lowest intercepts. Steepness is the slope.",
             extremes_of_intercept,
-        )
+            about=["steepest", "shallowest"],
+        ),
+        Mistake(
+            "intercept-for-slope",
+            "Those are the highest and lowest intercepts, and their gap. Use the slopes.",
+            range_of_intercepts,
+        ),
+        Mistake(
+            "swapped",
+            "The two restaurants have changed places. The steepest line has the largest slope.",
+            lambda extremes: (
+                extremes | {"steepest": extremes["shallowest"], "shallowest": extremes["steepest"]}
+            ),
+            about=["steepest", "shallowest"],
+        ),
+        Mistake(
+            "ratio-for-difference",
+            "That divides one slope by the other. Subtract them.",
+            lambda extremes, chain_lines: (
+                extremes | {"difference": chain_lines["slope"].max() / chain_lines["slope"].min()}
+            ),
+            about=["difference"],
+        ),
     ],
-    also=[Either(nearly_steepest), Either(nearly_shallowest)],  # too close to call from the table
+    also=[Either(nearly_steepest), Either(nearly_shallowest)],
     reread="08-fastfood#The steepest and the least steep",
 )
 def extremes(chain_lines: pd.DataFrame) -> dict[str, Any]:
@@ -195,13 +239,6 @@ def extremes_test(chain_model: Any, extremes: dict[str, Any]) -> dict[str, Any]:
     return {"se": test.sd.item(), "t": test.tvalue.item(), "p": p, "reject": p < 0.05 / 28}
 
 
-def mean_absolute_gaps(fastfood: pd.DataFrame, chain_lines: pd.DataFrame) -> pd.DataFrame:
-    heights = pd.DataFrame(
-        {name: a + b * fastfood["calories"] for name, (a, b) in chain_lines.iterrows()}
-    )
-    return heights.apply(lambda one: heights.sub(one, axis=0).abs().mean())
-
-
 @exercise(
     Table(decimals=1),
     "How far apart are the lines?",
@@ -211,26 +248,18 @@ def mean_absolute_gaps(fastfood: pd.DataFrame, chain_lines: pd.DataFrame) -> pd.
         "For two columns: subtract, square, take the mean and then the square root.",
     ],
     why="A gap measured where the items are weighs intercept and slope together, in milligrams.",
-    mistakes=[
-        Mistake(
-            "root-forgotten",
-            "Those are mean squares. Take their square roots to return to milligrams.",
-            lambda line_gaps: line_gaps**2,
-        ),
-        Mistake(
-            "mean-absolute-gap",
-            "Those are mean absolute gaps. The question squares the gaps before averaging them.",
-            mean_absolute_gaps,
-        ),
-    ],
+    procedure=lambda fastfood, chain_lines: rms_gaps(
+        chain_lines, fastfood.set_index("restaurant")["calories"]
+    ),
     points=3,
     reread="08-fastfood#Which two lines are most alike?",
 )
 def line_gaps(fastfood: pd.DataFrame, chain_lines: pd.DataFrame) -> pd.DataFrame:
     """Define the *RMS gap* between two lines like this: take the difference in their heights at the
     calories of every item in `fastfood`, whichever restaurant sells it, and find the square root of
-    the mean squared difference. Make the 8 by 8 table of RMS gaps between the restaurants' lines,
-    in mg, with the restaurants' names on its rows and columns and zeros on its diagonal."""
+    the mean squared difference. Make the 8 by 8 table of RMS gaps between the lines in
+    `chain_lines`, in mg, with the restaurants' names on its rows and columns and zeros on its
+    diagonal."""
     heights = pd.DataFrame(
         {name: a + b * fastfood["calories"] for name, (a, b) in chain_lines.iterrows()}
     )
@@ -242,11 +271,40 @@ def nearly_closest(line_gaps: pd.DataFrame) -> tuple[str, str]:
     return pairs[pairs < pairs.min() + 0.2].idxmax()
 
 
+def like_slopes(chain_lines: pd.DataFrame, closest_pair: tuple[str, str]) -> tuple[str, str]:
+    b = chain_lines["slope"]
+    apart = b.apply(lambda one: (b - one).abs()).stack().drop([closest_pair, closest_pair[::-1]])
+    return apart[apart > 0].idxmin()
+
+
+def like_intercepts(chain_lines: pd.DataFrame, closest_pair: tuple[str, str]) -> tuple[str, str]:
+    a = chain_lines["intercept"]
+    apart = a.apply(lambda one: (a - one).abs()).stack().drop([closest_pair, closest_pair[::-1]])
+    return apart[apart > 0].idxmin()
+
+
 @exercise(
     Labels(CHAINS, count=2),
     "The most alike",
     hints=["Look for the smallest entry that is not on the diagonal."],
     why="Lines with like slopes can still be far apart, so the whole line has to be compared.",
+    mistakes=[
+        Mistake(
+            "farthest-pair",
+            "That pair has the largest RMS gap. Lines that are alike have a small one.",
+            lambda line_gaps: line_gaps.stack().idxmax(),
+        ),
+        Mistake(
+            "slopes-only",
+            "That pair has close slopes, but not the smallest RMS gap.",
+            like_slopes,
+        ),
+        Mistake(
+            "intercepts-only",
+            "That pair has close intercepts, but not the smallest RMS gap.",
+            like_intercepts,
+        ),
+    ],
     also=[Either(nearly_closest)],  # too close to call from the table
     reread="08-fastfood#Which two lines are most alike?",
 )
@@ -278,6 +336,22 @@ def nearly_typical(
     return {**typical, "closest": squares[np.sqrt(squares) < typical["gap"] + 0.2].idxmax()}
 
 
+def typical_steps(
+    fastfood: pd.DataFrame, chain_lines: pd.DataFrame, overall_model: Any, line_gaps: pd.DataFrame
+) -> dict[str, Any]:
+    calories = fastfood.set_index("restaurant")["calories"]
+    gaps = rms_gaps_to(line(overall_model, "calories"), chain_lines, calories, as_in=line_gaps)
+    return {"closest": gaps.idxmin(), "gap": gaps.min(), "largest_gap": gaps.max()}
+
+
+def gaps_to_items(fastfood: pd.DataFrame, chain_lines: pd.DataFrame) -> dict[str, Any]:
+    misses = chain_lines.apply(
+        lambda b: b["intercept"] + b["slope"] * fastfood["calories"] - fastfood["sodium"], axis=1
+    )
+    gaps = np.sqrt((misses**2).mean(axis=1))
+    return {"closest": gaps.idxmin(), "gap": gaps.min(), "largest_gap": gaps.max()}
+
+
 @exercise(
     Values(closest=Label(CHAINS), gap=Number(decimals=1), largest_gap=Number(decimals=1)),
     "The typical restaurant",
@@ -286,25 +360,29 @@ def nearly_typical(
         "Work out all eight gaps. The reference restaurant is a candidate too.",
     ],
     why="The overall line is a blend of the eight, and need not be close to any one of them.",
+    procedure=typical_steps,
     mistakes=[
         Mistake(
-            "root-forgotten",
-            "Those are mean squares. Take their square roots to return to milligrams.",
-            lambda typical: {
-                **typical,
-                "gap": typical["gap"] ** 2,
-                "largest_gap": typical["largest_gap"] ** 2,
-            },
+            "wrong-table",
+            "That is the largest gap between two restaurants. Measure from the overall line.",
+            lambda typical, line_gaps: typical | {"largest_gap": line_gaps.max(axis=None)},
+            about=["largest_gap"],
+        ),
+        Mistake(
+            "gaps-to-points",
+            "That measures from each line to the items' own sodium. Measure to the overall line.",
+            gaps_to_items,
+            about=["gap", "largest_gap"],
         ),
     ],
-    also=[Either(nearly_typical)],  # too close to call at this precision
+    also=[Either(nearly_typical)],
     points=2,
     reread="08-fastfood#One line for every restaurant",
 )
 def typical(
     fastfood: pd.DataFrame, chain_lines: pd.DataFrame, overall_model: Any
 ) -> dict[str, Any]:
-    """Find the RMS gap, as in `line_gaps`, between each restaurant's line and the line of
+    """Find the RMS gap, as in `line_gaps`, between each line in `chain_lines` and the line of
     `overall_model`. Which restaurant is `closest`? Give its `gap`, and the `largest_gap` of the
     eight, in mg."""
     overall = overall_model.predict(fastfood)

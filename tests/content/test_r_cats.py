@@ -32,7 +32,7 @@ def test_b_and_e_nothing_is_rejected_unless_the_filter_is_forgotten(key, part, n
 
 
 def test_b_testing_the_response(key):
-    wrong = mistaken(key, "light_checks", "response-tested")
+    wrong = mistaken(key, "light_checks", "response-for-residuals")
     assert wrong["shapiro"] == close(R["b"]["shapiro_on_response"])
 
 
@@ -51,8 +51,11 @@ def test_c_and_f_one_sided_tests(key, name, r, tail, other_tail, evidence):
 
 
 def test_c_testing_against_zero(key):
-    wrong = mistaken(key, "light_slope_test", "tested-against-zero")
-    assert wrong["p"] == close(R["c"]["p_against_zero"])
+    answer = {"p": R["c"]["p_against_zero"], "evidence": True}
+    assert last_verdict(key, light_slope_test=answer).mistakes == [
+        "tested-against-zero",
+        "two-sided",
+    ]
 
 
 def test_d_two_lines(key):
@@ -63,7 +66,7 @@ def test_d_two_lines(key):
 
 @pytest.mark.parametrize(
     ("mistake", "r_name"),
-    [("shift-as-slope", "shifts"), ("no-filter", "all_cats"), ("strict-filter", "strict")],
+    [("reference-forgotten", "shifts"), ("no-filter", "all_cats"), ("strict-filter", "strict")],
 )
 def test_d_mistaken_male_lines(key, mistake, r_name):
     assert line_of("male", mistaken(key, "light_lines", mistake)) == close(R["d"][r_name])
@@ -102,6 +105,6 @@ def test_h_ranges_intervals_and_leverage(key):
     assert key.answer("light_heaviest") == {"female": female["heaviest"], "male": male["heaviest"]}
     assert key.answer("light_male_interval") == close(male["pi95"])
     assert mistaken(key, "light_male_interval", "confidence-interval") == close(male["ci95"])
-    assert mistaken(key, "light_male_interval", "wrong-group") == close(female["pi95"])
+    assert mistaken(key, "light_male_interval", "reference-group") == close(female["pi95"])
     leverages = f"{female['leverage']:.2f}, against at most {female['max_leverage_in_group']:.2f}"
     assert leverages in key.answer("light_extrapolation")

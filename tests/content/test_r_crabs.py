@@ -107,4 +107,5 @@ def test_e_an_interval_is_judged_by_the_learners_own_power(chapter, key):
 def test_f_species_helps_more_than_sex(chapter, key):
     assert R["f"]["models"] == rows(chapter["scores"][["R-squared", "residual SD (mm)"]])
     assert key.answer("sex_after_species_p") == close(R["f"]["sex_after_species_p"])
-    assert mistaken(key, "sex_after_species_p", "species-left-out") == close(R["f"]["sex_alone_p"])
+    without_species = mistaken(key, "sex_after_species_p", "variable-left-out", variable="sp")
+    assert without_species == close(R["f"]["sex_alone_p"])

@@ -49,6 +49,7 @@ def slope(model: ModelLike, of: str, **group: str | float) -> Estimate:
     row, weights = equation.row(group), _slope_row(equation, of, group)
     if slipped("shift-added-to-slope"):
         weights = weights * (equation.roles == "slope") + row * (equation.roles == "shift")
+    weights = choose(weights, {"height-for-slope": weights + row})
     return Estimate.of(as_read(equation), _shifts_used(equation, weights), group=row)
 
 
@@ -190,6 +191,7 @@ def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.nda
     slips = {
         "predictor-left-out": weights * ~numeric,
         "intercept-forgotten": weights * (roles != "intercept"),
+        "group-intercept-forgotten": weights * numeric,
         "slope-not-multiplied": np.where(numeric, weights != 0, weights),
         "tilt-added-once": np.where(roles == "tilt", weights != 0, weights),
         "shift-added-to-slope": np.where(roles == "shift", weights * number, weights),

@@ -26,6 +26,8 @@ def standard_error(estimate: Estimate) -> float:
             for name, error in zip(np.array(equation.names)[weights != 0], each, strict=True):
                 variance = error**2 if slipped("one-error", name=str(name)) else variance
         variance = choose(variance, slips)
+    if not equation.logistic and equation.fit.cov_type == "nonrobust" and slipped("robust-errors"):
+        variance = weights @ equation.fit.cov_HC3 @ weights
     error = np.sqrt(variance)
     slips = {"variance-for-error": variance, "error-over-root-n": error / equation.design.size**0.5}
     # `summary()` prints three decimals, or three figures of a tiny value.
@@ -46,6 +48,8 @@ def t_test(
     The estimate itself is there too, under the name `called`. With `pairs`, the p-value has the
     Bonferroni correction for that many comparisons.
     """
+    # Offered first, as the likelier cause of a p-value that a reversed statistic gives too.
+    slipped("wrong-tail")
     error = standard_error(estimate)
     t = (estimate - null) / error
     if null:
@@ -152,8 +156,8 @@ def _critical_value(level: float, df: float) -> float:
         "alpha-halved-twice": 50 + level / 2,
         "alpha-not-halved": 2 * level - 100,
     }
-    used = choose(level, slips)
-    used = next((other for other in (90, 99) if slipped("other-level-used", level=other)), used)
+    used = next((other for other in (90, 99) if slipped("other-level-used", level=other)), level)
+    used = choose(used, slips)
     value = special.stdtrit(df, 0.5 + used / 200)
     for places in (2, 3):
         value = round(value, places) if slipped("table-value", places=places) else value

@@ -42,6 +42,13 @@ def fit(
     return once((formula, data.shape, counts, where), fitted)
 
 
+def filtered(model: ModelLike, formula: str, data: pd.DataFrame, where: str) -> ModelLike:
+    """A model of the rows that pass a query or, by a slip in the query, a refit to other rows."""
+    if slipped("no-filter") or slipped("strict-filter"):
+        return fit(formula, data, where=where)
+    return model
+
+
 def alone(model: ModelLike, variable: str) -> Equation:
     """The same model with this variable as its only predictor."""
     equation = as_equation(model)
