@@ -9,36 +9,31 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from refcell import Mistake, Model, Number, Plot, PValue, Values, Written, YesNo, exercise
+from refcell.procedures import (
+    breusch_pagan,
+    f_test,
+    fit,
+    fitted,
+    gap,
+    line,
+    rejects,
+    shapiro,
+    slope_gap,
+    t_test,
+)
 
 
-def compact_line(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    intercept, slope = b["Intercept"], b["Weight"]
-    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * 3800}
+def six_lines(Cars93: pd.DataFrame, reference: str = "Compact") -> Any:
+    others = [level for level in Cars93["Type"].cat.categories if level != reference]
+    return fit(
+        "Q('MPG.highway') ~ Weight * Type",
+        Cars93.assign(Type=Cars93["Type"].cat.reorder_categories([reference, *others])),
+    )
 
 
-def compact_slope(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    intercept, slope = b["Intercept"] + b["Type[T.Large]"], b["Weight"]
-    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * 3800}
-
-
-def compact_intercept(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    intercept, slope = b["Intercept"], b["Weight"] + b["Weight:Type[T.Large]"]
-    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * 3800}
-
-
-def large_shifts(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    intercept, slope = b["Type[T.Large]"], b["Weight:Type[T.Large]"]
-    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * 3800}
-
-
-def large_parallel(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit().params
-    intercept, slope = b["Intercept"] + b["Type[T.Large]"], b["Weight"]
-    return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * 3800}
+def large_steps(Cars93: pd.DataFrame) -> dict[str, float]:
+    model = six_lines(Cars93)
+    return line(model, "Weight", Type="Large") | {"mpg": fitted(model, Type="Large", Weight=3800)}
 
 
 @exercise(
@@ -50,33 +45,7 @@ def large_parallel(Cars93: pd.DataFrame) -> dict[str, float]:
         "For the prediction, multiply the unrounded slope by 3800 and add the intercept.",
     ],
     why="A level's line is the reference's line plus that level's two shifts.",
-    mistakes=[
-        Mistake(
-            "shift-forgotten",
-            "That is the line for Compact, the reference. Add the two shifts for Large.",
-            compact_line,
-        ),
-        Mistake(
-            "slope-shift-forgotten",
-            "You shifted the intercept but kept Compact's slope. Large has a slope shift too.",
-            compact_slope,
-        ),
-        Mistake(
-            "intercept-shift-forgotten",
-            "You shifted the slope but kept Compact's intercept. Large has a shift in both.",
-            compact_intercept,
-        ),
-        Mistake(
-            "shift-as-slope",
-            "Those are the shifts from Compact's line. Add each to the reference's value.",
-            large_shifts,
-        ),
-        Mistake(
-            "interaction-missing",
-            "That line comes from the parallel model. Use the one with `Weight * Type`.",
-            large_parallel,
-        ),
-    ],
+    procedure=large_steps,
 )
 def large_line(Cars93: pd.DataFrame) -> dict[str, float]:
     """Use `from_compact`, the interaction model with Compact as the reference. What are the
@@ -100,10 +69,13 @@ def shift_from_compact(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, f
     return {**large_from_van, "van_mpg": mpg, "shift": shift + b["Weight:Type[T.Large]"] * 3800}
 
 
-def shift_at_no_weight(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    shift = b["Type[T.Large]"] - b["Type[T.Van]"]
-    return {**large_from_van, "shift": shift, "large_mpg": large_from_van["van_mpg"] + shift}
+def van_steps(Cars93: pd.DataFrame) -> dict[str, float]:
+    model = six_lines(Cars93, "Van")
+    return line(model, "Weight", Type="Large") | {
+        "van_mpg": fitted(model, Type="Van", Weight=3800),
+        "shift": gap(model, "Type", "Large", "Van", Weight=3800),
+        "large_mpg": fitted(model, Type="Large", Weight=3800),
+    }
 
 
 @exercise(
@@ -122,22 +94,19 @@ def shift_at_no_weight(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, f
     ],
     why="The route is different, from the van line rather than the compact line, but it ends at "
     "the same line and the same prediction.",
+    procedure=van_steps,
     mistakes=[
         Mistake(
             "references-mixed",
-            "You added shifts from the Van table to Compact's line. Keep to one table.",
+            "That starts from Compact's line, and adds shifts from the Van table. Keep to one table.",
             van_shifts_on_compact,
+            about=["van_mpg", "large_mpg"],
         ),
         Mistake(
             "wrong-reference",
-            "You started from Compact's line again. Work from `from_van` this time.",
+            "Those steps start from Compact's line again. Work from `from_van` this time.",
             shift_from_compact,
-        ),
-        Mistake(
-            "gap-at-zero",
-            "Your `shift` is `Type[T.Large]` alone, the gap at 0 lb. The slope shift adds to it "
-            "with every pound.",
-            shift_at_no_weight,
+            about=["van_mpg", "shift"],
         ),
     ],
 )
@@ -159,16 +128,11 @@ def large_from_van(Cars93: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def small_from_compact(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    return {"intercept_shift": b["Type[T.Small]"], "slope_shift": b["Weight:Type[T.Small]"]}
-
-
-def small_plus_sporty(Cars93: pd.DataFrame) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
+def sporty_steps(Cars93: pd.DataFrame) -> dict[str, float]:
+    model = six_lines(Cars93)
     return {
-        "intercept_shift": b["Type[T.Small]"] + b["Type[T.Sporty]"],
-        "slope_shift": b["Weight:Type[T.Small]"] + b["Weight:Type[T.Sporty]"],
+        "intercept_shift": gap(model, "Type", "Small", "Sporty"),
+        "slope_shift": slope_gap(model, "Weight", "Type", "Small", "Sporty"),
     }
 
 
@@ -181,23 +145,7 @@ def small_plus_sporty(Cars93: pd.DataFrame) -> dict[str, float]:
         "other, once for the intercepts and once for the slopes.",
     ],
     why="(Small - Compact) - (Sporty - Compact) is Small - Sporty, in intercept and in slope.",
-    mistakes=[
-        Mistake(
-            "shifts-unchanged",
-            "Those compare Small with Compact. With a new reference, every shift changes.",
-            small_from_compact,
-        ),
-        Mistake(
-            "shifts-added",
-            "You added Sporty's shifts to Small's. The old reference cancels only if you subtract.",
-            small_plus_sporty,
-        ),
-        Mistake(
-            "contrast-reversed",
-            "Those are Sporty minus Small. A shift is the level minus the reference.",
-            lambda small_from_sporty: {name: -shift for name, shift in small_from_sporty.items()},
-        ),
-    ],
+    procedure=sporty_steps,
 )
 def small_from_sporty(Cars93: pd.DataFrame) -> dict[str, float]:
     """Suppose that **Sporty** were the reference in the interaction model. Without fitting it,
@@ -253,16 +201,6 @@ def six_lines_plot(Cars93: pd.DataFrame) -> Any:
     return ax
 
 
-def small_against_compact(Cars93: pd.DataFrame) -> float:
-    fit = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
-    return fit.pvalues["Weight:Type[T.Small]"]
-
-
-def intercepts_compared(Cars93: pd.DataFrame) -> float:
-    fit = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
-    return float(fit.t_test("Type[T.Small] - Type[T.Midsize] = 0").pvalue)
-
-
 @exercise(
     PValue(digits=3),
     "Compare two slopes",
@@ -272,18 +210,9 @@ def intercepts_compared(Cars93: pd.DataFrame) -> float:
     ],
     why="Compact's slope cancels from the difference. The p-value is below 0.05, but this is one "
     "pair out of 15, picked after seeing Figure 5.4, and it would not survive a correction.",
-    mistakes=[
-        Mistake(
-            "wrong-reference",
-            "That row compares the slope of small cars with Compact's, not with Midsize's.",
-            small_against_compact,
-        ),
-        Mistake(
-            "wrong-row",
-            "That compares the two intercepts. The slope shifts begin with `Weight:`.",
-            intercepts_compared,
-        ),
-    ],
+    procedure=lambda Cars93: t_test(
+        slope_gap(six_lines(Cars93), "Weight", "Type", "Small", "Midsize")
+    )["p"],
 )
 def slope_pair_test(Cars93: pd.DataFrame) -> float:
     """In the interaction model, test whether **Small** and **Midsize** cars have the same slope.
@@ -292,19 +221,13 @@ def slope_pair_test(Cars93: pd.DataFrame) -> float:
     return float(fit.t_test("Weight:Type[T.Small] - Weight:Type[T.Midsize] = 0").pvalue)
 
 
-def checks_of_parallel_lines(Cars93: pd.DataFrame, six_lines_conditions: Any) -> dict[str, Any]:
-    fit = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit()
-    return {
-        **six_lines_conditions,
-        "shapiro_p": stats.shapiro(fit.resid).pvalue,
-        "breusch_pagan_p": sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[1],
-    }
+def two_tests(model: Any) -> dict[str, float]:
+    return {"shapiro_p": shapiro(model), "breusch_pagan_p": breusch_pagan(model)}
 
 
-def breusch_pagan_f_version(Cars93: pd.DataFrame, six_lines_conditions: Any) -> dict[str, Any]:
-    fit = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
-    f_version = sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[3]
-    return {**six_lines_conditions, "breusch_pagan_p": f_version}
+def conditions_steps(Cars93: pd.DataFrame) -> dict[str, Any]:
+    p_values = two_tests(six_lines(Cars93))
+    return p_values | {"met": not rejects(0.05, *p_values.values())}
 
 
 @exercise(
@@ -315,32 +238,24 @@ def breusch_pagan_f_version(Cars93: pd.DataFrame, six_lines_conditions: Any) -> 
         "Each test starts by assuming that its condition holds. What does a small p-value say?",
     ],
     why="Both p-values are below 0.05, so separate slopes have not cured either fault.",
+    procedure=conditions_steps,
     mistakes=[
         Mistake(
             "small-p-as-pass",
-            "Your p-values are right. But in these tests a small p-value is evidence against the "
-            "condition.",
+            "In these tests a small p-value is evidence against the condition, and one failed "
+            "condition is enough.",
             lambda six_lines_conditions: {
                 **six_lines_conditions,
                 "met": not six_lines_conditions["met"],
             },
-        ),
-        Mistake(
-            "interaction-missing",
-            "Those are the tests of the parallel model. Use the one with `Weight * Type`.",
-            checks_of_parallel_lines,
-        ),
-        Mistake(
-            "breusch-pagan-f",
-            "That Breusch-Pagan p-value is from the test's F version, the fourth number returned. "
-            "Use the second.",
-            breusch_pagan_f_version,
+            about=["met"],
         ),
     ],
 )
 def six_lines_conditions(Cars93: pd.DataFrame) -> dict[str, Any]:
-    """Run the Shapiro-Wilk and Breusch-Pagan tests on the interaction model, and give the two
-    p-values. At a significance level of 0.05, are the conditions for inference `met`?"""
+    """Run the Shapiro-Wilk and Breusch-Pagan tests on the interaction model, as above, and give the
+    two p-values. For Breusch-Pagan use the default, the LM version, on the model's own predictors.
+    At a significance level of 0.05, are the conditions for inference `met`?"""
     fit = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
     shapiro_p = stats.shapiro(fit.resid).pvalue
     breusch_pagan_p = sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[1]
@@ -389,11 +304,6 @@ def gallons_model(Cars93: pd.DataFrame) -> Any:
     return smf.ols("gallons ~ Weight * Type", data=with_gallons).fit()
 
 
-def gallons_against_one_line(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks: Any) -> Any:
-    single_line = smf.ols("I(100 / Q('MPG.highway')) ~ Weight", data=Cars93).fit()
-    return {**gallons_checks, "slopes_p": gallons_model.compare_f_test(single_line)[1]}
-
-
 def gallons_against_mpg(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks: Any) -> Any:
     in_mpg = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit()
     return {**gallons_checks, "slopes_p": gallons_model.compare_f_test(in_mpg)[1]}
@@ -409,33 +319,23 @@ def gallons_against_mpg(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks
     why="Neither test finds fault with the new model, so its F-test deserves more trust, and that "
     "finds no sign of different slopes. The steep line for small cars was largely a matter of "
     "scale: the same extra fuel takes more off a high mpg than off a low one.",
+    procedure=lambda gallons_model: (
+        two_tests(gallons_model) | {"slopes_p": f_test(gallons_model, "Weight:Type")["p"]}
+    ),
     mistakes=[
-        Mistake(
-            "overall-f-test",
-            "Your third p-value tests all the predictors together. Test only the slope shifts, by "
-            "comparing with parallel lines.",
-            lambda gallons_checks, gallons_model: {
-                **gallons_checks,
-                "slopes_p": gallons_model.f_pvalue,
-            },
-        ),
-        Mistake(
-            "wrong-null-model",
-            "Your third p-value compares with a single line, which tests the intercepts as well "
-            "as the slopes. Compare with parallel lines.",
-            gallons_against_one_line,
-        ),
         Mistake(
             "responses-mixed",
             "Your F-test compares gallons with a model of mpg. Fit the parallel lines again, "
             "with gallons as the response.",
             gallons_against_mpg,
+            about=["slopes_p"],
         ),
     ],
 )
 def gallons_checks(Cars93: pd.DataFrame, gallons_model: Any) -> dict[str, float]:
-    """Give the Shapiro-Wilk and Breusch-Pagan p-values for `gallons_model`. Then give `slopes_p`,
-    the p-value of the F-test of whether its six slopes differ."""
+    """Give the Shapiro-Wilk and Breusch-Pagan p-values for `gallons_model`, from the same versions
+    of the tests as before. Then give `slopes_p`, the p-value of the F-test of whether its six
+    slopes differ."""
     with_gallons = Cars93.assign(gallons=100 / Cars93["MPG.highway"])
     one_slope = smf.ols("gallons ~ Weight + Type", data=with_gallons).fit()
     six_slopes = smf.ols("gallons ~ Weight * Type", data=with_gallons).fit()

@@ -6,9 +6,9 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import stats
 
 from refcell import (
+    Either,
     Interval,
     Labels,
     Mistake,
@@ -20,6 +20,7 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import f_test, gap, interval, line, slope, t_test
 
 
 @exercise(
@@ -45,24 +46,7 @@ def gearbox_model(mtcars: pd.DataFrame) -> Any:
     ],
     why="The manual line is the automatic line plus both shifts: `am` for the intercept, and "
     "`wt:am` for the slope.",
-    mistakes=[
-        Mistake(
-            "shift-as-slope",
-            "Those are the shifts from the automatic line. Add each to the reference's value.",
-            lambda gearbox_model: {
-                "intercept": gearbox_model.params["am"],
-                "slope": gearbox_model.params["wt:am"],
-            },
-        ),
-        Mistake(
-            "slope-shift-forgotten",
-            "The intercept is right, but that slope belongs to automatics. The slope shifts too.",
-            lambda manual_weight_line, gearbox_model: {
-                **manual_weight_line,
-                "slope": gearbox_model.params["wt"],
-            },
-        ),
-    ],
+    procedure=lambda gearbox_model: line(gearbox_model, "wt", am=1),
 )
 def manual_weight_line(gearbox_model: Any) -> dict[str, float]:
     """What are the intercept and slope of the line for **manual** cars in `gearbox_model`?"""
@@ -103,23 +87,7 @@ def gearbox_plot(mtcars: pd.DataFrame, gearbox_model: Any) -> Any:
         "Mind the units: `wt` is in thousands of pounds.",
     ],
     why="The manual line starts higher but falls faster, and by 3,200 lb it is the lower one.",
-    mistakes=[
-        Mistake(
-            "gap-at-zero",
-            "That is the gap for cars that weigh nothing. The gap changes with weight.",
-            lambda gearbox_model: gearbox_model.params["am"],
-        ),
-        Mistake(
-            "wrong-units",
-            "You put in the weight in pounds, but `wt` is in thousands of pounds.",
-            lambda gearbox_model: gearbox_model.params["am"] + gearbox_model.params["wt:am"] * 3200,
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is automatic minus manual. Subtract the other way round.",
-            lambda gearbox_gap: -gearbox_gap,
-        ),
-    ],
+    procedure=lambda gearbox_model: gap(gearbox_model, "am", 1, 0, wt=3.2),
 )
 def gearbox_gap(gearbox_model: Any) -> float:
     """For cars that weigh 3,200 lb, what is the predicted mpg of a manual minus that of an
@@ -133,8 +101,8 @@ def centred_at_mean(mtcars: pd.DataFrame) -> dict[str, float]:
     return {"gap": fit.params["am"], "p": fit.pvalues["am"]}
 
 
-def centred_in_pounds(mtcars: pd.DataFrame) -> dict[str, float]:
-    fit = smf.ols("mpg ~ I(wt - 2500) * am", data=mtcars).fit()
+def centre_added(mtcars: pd.DataFrame) -> dict[str, float]:
+    fit = smf.ols("mpg ~ I(wt + 2.5) * am", data=mtcars).fit()
     return {"gap": fit.params["am"], "p": fit.pvalues["am"]}
 
 
@@ -146,24 +114,18 @@ def centred_in_pounds(mtcars: pd.DataFrame) -> dict[str, float]:
         'With `wt_c = mtcars["wt"] - 2.5` in the model, read the `am` row.',
     ],
     why="The `am` row is the gap where the numeric predictor is 0, which is now at 2,500 lb.",
+    procedure=lambda gearbox_model: t_test(gap(gearbox_model, "am", 1, 0, wt=2.5), called="gap"),
     mistakes=[
-        Mistake(
-            "gap-at-zero",
-            "That is the gap at a weight of 0. Centre the weight first, and fit again.",
-            lambda gearbox_model: {
-                "gap": gearbox_model.params["am"],
-                "p": gearbox_model.pvalues["am"],
-            },
-        ),
         Mistake(
             "wrong-centre",
             "You centred at the mean weight. Subtract the weight that the question asks about.",
             centred_at_mean,
         ),
         Mistake(
-            "wrong-units",
-            "You subtracted the weight in pounds, but `wt` is in thousands of pounds.",
-            centred_in_pounds,
+            "centre-added",
+            "That comes from adding the centre to `wt`. Subtract it, so that the new column is 0 "
+            "at that weight.",
+            centre_added,
         ),
     ],
 )
@@ -175,6 +137,13 @@ def centred_gearbox(mtcars: pd.DataFrame) -> dict[str, float]:
     return {"gap": fit.params["am"], "p": fit.pvalues["am"]}
 
 
+def changes_in_own_model(gearbox_model: Any) -> list[str]:
+    return ["intercept", "am coefficient"] if gearbox_model.params["wt:am"] else ["intercept"]
+
+
+NO_TILT = "Your list has a slope in it, or a difference of slopes. Does moving the 0 tilt a line?"
+
+
 @exercise(
     Labels(["intercept", "weight slope", "am coefficient", "interaction", "R squared"]),
     "What centring changes",
@@ -184,6 +153,7 @@ def centred_gearbox(mtcars: pd.DataFrame) -> dict[str, float]:
     ],
     why="The intercept and the indicator's coefficient are measured where the predictor is 0, so "
     "they move with the 0. Slopes and the quality of the fit do not depend on where it is.",
+    also=[Either(changes_in_own_model)],
     mistakes=[
         Mistake(
             "gap-assumed-constant",
@@ -192,8 +162,39 @@ def centred_gearbox(mtcars: pd.DataFrame) -> dict[str, float]:
         ),
         Mistake(
             "slopes-assumed-to-move",
-            "The interaction is a difference of slopes. Does moving the 0 tilt either line?",
-            lambda centring_changes: [*centring_changes, "interaction"],
+            NO_TILT,
+            lambda: ["intercept", "weight slope"],
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            NO_TILT,
+            lambda: ["intercept", "am coefficient", "interaction"],
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            NO_TILT,
+            lambda: ["intercept", "weight slope", "am coefficient"],
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            NO_TILT,
+            lambda: ["intercept", "weight slope", "am coefficient", "interaction"],
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            NO_TILT,
+            lambda: ["weight slope", "interaction"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            "R squared depends on the residuals. Does moving the 0 change any car's distance from "
+            "its line?",
+            lambda: ["intercept", "am coefficient", "R squared"],
+        ),
+        Mistake(
+            "question-reversed",
+            "Those are the ones that stay the same. The question asks which change.",
+            lambda: ["weight slope", "interaction", "R squared"],
         ),
     ],
 )
@@ -213,13 +214,6 @@ def centring_changes(mtcars: pd.DataFrame) -> list[str]:
     return [name for name, change in changes.items() if abs(change) > 1e-8]
 
 
-def without_covariance(gearbox_model: Any) -> tuple[float, float]:
-    slope = gearbox_model.params["wt"] + gearbox_model.params["wt:am"]
-    error = (gearbox_model.bse["wt"] ** 2 + gearbox_model.bse["wt:am"] ** 2) ** 0.5
-    margin = stats.t.ppf(0.975, gearbox_model.df_resid) * error
-    return (slope - margin, slope + margin)
-
-
 @exercise(
     Interval(decimals=2),
     "An interval for the manual slope",
@@ -228,32 +222,7 @@ def without_covariance(gearbox_model: Any) -> tuple[float, float]:
         'Pass the sum to `gearbox_model.t_test("... + ... = 0")`, and look at `summary_frame()`.',
     ],
     why="`t_test` allows for the covariance of the two coefficients in the sum.",
-    mistakes=[
-        Mistake(
-            "shift-as-slope",
-            "That is the interval for the difference in slopes, not for the manual slope itself.",
-            lambda gearbox_model: tuple(gearbox_model.conf_int().loc["wt:am"]),
-        ),
-        Mistake(
-            "covariance-dropped",
-            "The centre is right, but the interval is too wide. The two coefficients are "
-            "correlated, so the standard error needs their covariance.",
-            without_covariance,
-        ),
-        Mistake(
-            "intervals-added",
-            "You added the ends of two intervals. Estimates add, but their intervals do not.",
-            lambda gearbox_model: tuple(gearbox_model.conf_int().loc[["wt", "wt:am"]].sum()),
-        ),
-        Mistake(
-            "separate-fit",
-            "That comes from the manual cars alone. Use `gearbox_model`, which estimates the "
-            "scatter from all the cars.",
-            lambda mtcars: tuple(
-                smf.ols("mpg ~ wt", mtcars.query("am == 1")).fit().conf_int().loc["wt"]
-            ),
-        ),
-    ],
+    procedure=lambda gearbox_model: interval(slope(gearbox_model, "wt", am=1)),
 )
 def manual_slope_interval(gearbox_model: Any) -> tuple[float, float]:
     """From `gearbox_model`, find the 95% confidence interval for the slope of **manual** cars, in
@@ -271,24 +240,7 @@ def manual_slope_interval(gearbox_model: Any) -> tuple[float, float]:
     ],
     why="The F-test removes both gearbox terms together. Here, unlike for the cats, two lines are "
     "clearly better than one.",
-    mistakes=[
-        Mistake(
-            "one-row-for-factor",
-            "That tests only whether the slopes differ. Test both gearbox terms together.",
-            lambda gearbox_model: gearbox_model.pvalues["wt:am"],
-        ),
-        Mistake(
-            "gap-at-zero",
-            "That tests only the gap at a weight of 0. Test both gearbox terms together.",
-            lambda gearbox_model: gearbox_model.pvalues["am"],
-        ),
-        Mistake(
-            "overall-f-test",
-            "That is the summary's F-test, which tests weight as well as the gearbox. Weight "
-            "should stay in the smaller model.",
-            lambda gearbox_model: gearbox_model.f_pvalue,
-        ),
-    ],
+    procedure=lambda gearbox_model: f_test(gearbox_model, "am")["p"],
 )
 def gearbox_joint_p(mtcars: pd.DataFrame, gearbox_model: Any) -> float:
     """Test `gearbox_model` against a single line in weight for all the cars. What is the p-value

@@ -7,7 +7,20 @@ import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
-from refcell import Count, Labels, Mistake, Model, Number, PValue, Table, Values, Written, exercise
+from refcell import (
+    Count,
+    Either,
+    Labels,
+    Mistake,
+    Model,
+    Number,
+    PValue,
+    Table,
+    Values,
+    Written,
+    exercise,
+)
+from refcell.procedures import f_test, fit, fitted, gap, t_test
 
 
 @exercise(
@@ -38,18 +51,36 @@ def drive_coding(Cars93: pd.DataFrame) -> pd.DataFrame:
     mistakes=[
         Mistake(
             "dummy-trap",
-            "You counted a column for every level. Each factor's reference level has none.",
+            "That is the count with a column for every level. Each factor's reference level has "
+            "none.",
             lambda coefficient_count: coefficient_count + 2,
+            reread="04-many-levels#The dummy trap",
         ),
         Mistake(
-            "factor-as-number",
-            "You counted one coefficient for each factor. A factor needs one for each indicator.",
-            lambda: 4,
+            "reference-counted",
+            "That is too many. Each of the two factors has a reference level, with no coefficient.",
+            lambda coefficient_count: coefficient_count + 1,
         ),
         Mistake(
             "intercept-forgotten",
-            "You are one short. Did you count the intercept?",
+            "That is too few. The intercept counts, and so does the slope for `Weight`.",
             lambda coefficient_count: coefficient_count - 1,
+        ),
+        Mistake(
+            "indicators-alone",
+            "That is the number of indicators. The model has other coefficients too.",
+            lambda coefficient_count: coefficient_count - 2,
+        ),
+        Mistake(
+            "factor-as-number",
+            "That is the count if each factor had one coefficient. A factor needs one for each "
+            "indicator.",
+            lambda: 4,
+        ),
+        Mistake(
+            "predictors-counted",
+            "That is the number of predictors. A factor needs a coefficient for each indicator.",
+            lambda: 3,
         ),
     ],
 )
@@ -57,16 +88,6 @@ def coefficient_count(Cars93: pd.DataFrame) -> int:
     """Without fitting it, say how many coefficients the model `Price ~ Weight + Type + DriveTrain`
     has, including the intercept."""
     return 1 + 1 + (Cars93["Type"].nunique() - 1) + (Cars93["DriveTrain"].nunique() - 1)
-
-
-def on_compact_line(Cars93: pd.DataFrame) -> float:
-    b = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit().params
-    return b["Intercept"] + b["Weight"] * 3000
-
-
-def shifts_accumulated(Cars93: pd.DataFrame) -> float:
-    b = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit().params
-    return b.drop(["Weight", "Type[T.Van]"]).sum() + b["Weight"] * 3000
 
 
 @exercise(
@@ -77,22 +98,13 @@ def shifts_accumulated(Cars93: pd.DataFrame) -> float:
         "Add the intercept, the Sporty shift, and the slope times the weight.",
     ],
     why="Only the car's own indicator is switched on, so only one of the five shifts is used.",
-    mistakes=[
-        Mistake(
-            "shift-forgotten",
-            "That is the prediction for a compact car, the reference. Add the shift for Sporty.",
-            on_compact_line,
-        ),
-        Mistake(
-            "shifts-accumulated",
-            "You added the shifts of the earlier levels too. Each shift is measured from the "
-            "reference, so a car needs only its own.",
-            shifts_accumulated,
-        ),
-    ],
+    procedure=lambda Cars93: fitted(
+        fit("Q('MPG.highway') ~ Weight + Type", Cars93), Type="Sporty", Weight=3000
+    ),
 )
 def sporty_mpg(Cars93: pd.DataFrame) -> float:
-    """What highway mpg does the parallel-lines model predict for a sporty car of 3,000 lb?"""
+    """What highway mpg does `from_compact`, the parallel-lines model, predict for a sporty car of
+    3,000 lb?"""
     b = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit().params
     return b["Intercept"] + b["Type[T.Sporty]"] + b["Weight"] * 3000
 
@@ -113,9 +125,10 @@ def cylinder_model(mtcars: pd.DataFrame) -> Any:
     return smf.ols("mpg ~ wt + C(cyl)", data=mtcars).fit()
 
 
-def old_shifts_kept(Cars93: pd.DataFrame, shifts_from_small: Any) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight + Type", data=Cars93).fit().params
-    return {**shifts_from_small, "Sporty": b["Type[T.Sporty]"]}
+def shifting_steps(Cars93: pd.DataFrame) -> dict[str, float]:
+    model = fit("Q('MPG.highway') ~ Weight + Type", Cars93)
+    shifts = {level: gap(model, "Type", level, "Small") for level in ["Compact", "Sporty"]}
+    return {"intercept": fitted(model, Type="Small"), **shifts}
 
 
 @exercise(
@@ -127,21 +140,7 @@ def old_shifts_kept(Cars93: pd.DataFrame, shifts_from_small: Any) -> dict[str, f
         "In the Compact table, Compact's own shift is 0.",
     ],
     why="The lines stay where they are, so each new shift is a level's intercept minus Small's.",
-    mistakes=[
-        Mistake(
-            "shifts-unchanged",
-            "Your Sporty shift is still measured from Compact. It must be measured from Small.",
-            old_shifts_kept,
-        ),
-        Mistake(
-            "contrast-reversed",
-            "Your shifts lead towards Small. Each should be the level minus the new reference.",
-            lambda shifts_from_small: {
-                name: value if name == "intercept" else -value
-                for name, value in shifts_from_small.items()
-            },
-        ),
-    ],
+    procedure=shifting_steps,
 )
 def shifts_from_small(Cars93: pd.DataFrame) -> dict[str, float]:
     """Suppose that **Small** were the reference. From the coefficients of `from_compact`, without
@@ -180,35 +179,22 @@ def airbag_model(Cars93: pd.DataFrame) -> Any:
         "Compare `airbag_model` with a model of `Horsepower` alone, using `sm.stats.anova_lm`.",
     ],
     why="The F-test removes both indicators together, and keeps horsepower in both models.",
-    mistakes=[
-        Mistake(
-            "one-row-for-factor",
-            "That row compares one level with the reference. Test the whole factor at once.",
-            lambda airbag_model: airbag_model.pvalues.filter(like="AirBags").min(),
-        ),
-        Mistake(
-            "wrong-row",
-            "That row compares Driver only with None. No single row tests the whole factor.",
-            lambda airbag_model: airbag_model.pvalues.filter(like="AirBags").max(),
-        ),
-        Mistake(
-            "sequential-anova",
-            "That tests air bags before horsepower has entered the model. Use `typ=2`, or compare "
-            "two models.",
-            lambda airbag_model: sm.stats.anova_lm(airbag_model)["PR(>F)"].iloc[0],
-        ),
-        Mistake(
-            "overall-f-test",
-            "That tests all the predictors together. Horsepower should stay in the smaller model.",
-            lambda airbag_model: airbag_model.f_pvalue,
-        ),
-    ],
+    procedure=lambda airbag_model: f_test(airbag_model, "AirBags")["p"],
 )
 def airbag_factor_p(Cars93: pd.DataFrame, airbag_model: Any) -> float:
     """Among cars of the same horsepower, does price differ between the levels of `AirBags`? Give
     the p-value of the F-test for the whole factor in `airbag_model`."""
     power_only = smf.ols("Price ~ Horsepower", data=Cars93).fit()
     return sm.stats.anova_lm(power_only, airbag_model).loc[1, "Pr(>F)"]
+
+
+def invariants_of_own_model(airbag_model: Any) -> list[str]:
+    parallel = airbag_model.params.filter(like=":").empty
+    return ["residuals", "R squared", *(["horsepower slope"] if parallel else [])]
+
+
+INTERCEPT_MOVES = "The intercept belongs to the reference level's line, so it moves with it."
+SHIFTS_MOVE = "The gaps between the lines stay, but each shift is measured from the reference."
 
 
 @exercise(
@@ -220,16 +206,32 @@ def airbag_factor_p(Cars93: pd.DataFrame, airbag_model: Any) -> float:
     ],
     why="The slope, the residuals and R squared belong to the lines. The intercept and the shifts "
     "belong to our way of describing them.",
+    also=[Either(invariants_of_own_model)],
     mistakes=[
-        Mistake(
-            "intercept-unchanged",
-            "The intercept belongs to the reference level's line, so it moves with the reference.",
-            lambda reference_invariants: ["intercept", *reference_invariants],
-        ),
         Mistake(
             "question-reversed",
             "Those are the ones that change. The question asks which stay the same.",
             lambda: ["intercept", "shifts"],
+        ),
+        Mistake(
+            "intercept-unchanged",
+            INTERCEPT_MOVES,
+            lambda reference_invariants: ["intercept", *reference_invariants],
+        ),
+        Mistake(
+            "intercept-unchanged",
+            INTERCEPT_MOVES,
+            lambda reference_invariants: ["intercept", "shifts", *reference_invariants],
+        ),
+        Mistake(
+            "shifts-unchanged",
+            SHIFTS_MOVE,
+            lambda reference_invariants: ["shifts", *reference_invariants],
+        ),
+        Mistake(
+            "shifts-unchanged",
+            SHIFTS_MOVE,
+            lambda: ["horsepower slope", "shifts", "R squared"],
         ),
     ],
 )
@@ -260,23 +262,10 @@ def reference_invariants(Cars93: pd.DataFrame) -> list[str]:
     ],
     why="Three levels make three pairs. The corrected p-value is still below 0.05, though only "
     "just.",
+    procedure=lambda airbag_model: t_test(
+        gap(airbag_model, "AirBags", "Driver only", "None"), pairs=3
+    )["p"],
     mistakes=[
-        Mistake(
-            "not-corrected",
-            "That is the p-value for this comparison on its own. Now apply the correction.",
-            lambda airbag_pair_p: airbag_pair_p / 3,
-        ),
-        Mistake(
-            "rows-for-pairs",
-            "You multiplied by the number of indicators. Count the pairs of levels instead.",
-            lambda airbag_pair_p: airbag_pair_p / 3 * 2,
-        ),
-        Mistake(
-            "correction-reversed",
-            "You divided by the number of pairs. A correction makes a p-value larger: it is the "
-            "threshold that would be divided.",
-            lambda airbag_pair_p: airbag_pair_p / 3 / 3,
-        ),
         Mistake(
             "wrong-pair-count",
             "Fifteen is the number of pairs among the six types. `AirBags` has fewer levels.",

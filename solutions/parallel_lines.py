@@ -7,11 +7,7 @@ import pandas as pd
 import statsmodels.formula.api as smf
 
 from refcell import Labels, Mistake, Model, Number, Plot, Values, Written, exercise
-
-
-def on_female_line(cats: pd.DataFrame) -> float:
-    b = smf.ols("Hwt ~ Bwt + Sex", data=cats).fit().params
-    return b["Intercept"] + b["Bwt"] * 3.2
+from refcell.procedures import fit, fitted, gap, line, slope
 
 
 @exercise(
@@ -22,13 +18,7 @@ def on_female_line(cats: pd.DataFrame) -> float:
         "For a male: the intercept, plus the shift for males, plus the slope times the weight.",
     ],
     why="A male's indicator is 1, so his prediction uses all three coefficients.",
-    mistakes=[
-        Mistake(
-            "shift-forgotten",
-            "That is the prediction from the female line. A male's has one more term.",
-            on_female_line,
-        )
-    ],
+    procedure=lambda cats: fitted(fit("Hwt ~ Bwt + Sex", cats), Sex="M", Bwt=3.2),
 )
 def tomcat_heart(cats: pd.DataFrame) -> float:
     """What heart weight, in grams, does the additive model predict for a male cat of 3.2 kg? Work
@@ -59,24 +49,7 @@ def price_weight_model(Cars93: pd.DataFrame) -> Any:
         "Set the indicator to 1. Its coefficient joins the intercept, and the slope is shared.",
     ],
     why="In an additive model the indicator moves the line up or down, and leaves the slope alone.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "Your intercept is the shift alone. Add it to the reference group's intercept.",
-            lambda import_line, price_weight_model: {
-                **import_line,
-                "intercept": price_weight_model.params["Origin[T.non-USA]"],
-            },
-        ),
-        Mistake(
-            "shift-forgotten",
-            "That is the line for USA cars, the reference. The non-USA line is shifted from it.",
-            lambda import_line, price_weight_model: {
-                **import_line,
-                "intercept": price_weight_model.params["Intercept"],
-            },
-        ),
-    ],
+    procedure=lambda price_weight_model: line(price_weight_model, "Weight", Origin="non-USA"),
 )
 def import_line(price_weight_model: Any) -> dict[str, float]:
     """What are the intercept and slope of the line for `non-USA` cars in `price_weight_model`?"""
@@ -111,6 +84,13 @@ def price_lines_plot(Cars93: pd.DataFrame, price_weight_model: Any) -> Any:
     return ax
 
 
+NOT_PROOF = "Claim A says that the gap is exactly 0. A large p-value does not prove that."
+NOT_A_PROBABILITY = (
+    "A p-value is worked out by assuming that the gap is 0. It is not the probability that the gap "
+    "is 0, as claim D has it."
+)
+
+
 @exercise(
     Labels(["A", "B", "C", "D"]),
     "What can we claim?",
@@ -124,20 +104,58 @@ def price_lines_plot(Cars93: pd.DataFrame, price_weight_model: Any) -> Any:
     mistakes=[
         Mistake(
             "null-accepted",
-            "One of your claims treats a large p-value as proof that the gap is exactly 0.",
-            lambda supported_claims: ["A", *supported_claims],
+            NOT_PROOF,
+            lambda: ["A"],
         ),
         Mistake(
-            "interval-ignored",
-            "You took the large p-value to mean that 0 is the only plausible gap. Every value in "
-            "the interval is plausible.",
+            "null-accepted",
+            NOT_PROOF,
+            lambda: ["A", "B"],
+        ),
+        Mistake(
+            "null-accepted",
+            NOT_PROOF,
             lambda: ["A", "C"],
         ),
         Mistake(
+            "null-accepted",
+            NOT_PROOF,
+            lambda: ["A", "B", "C"],
+        ),
+        Mistake(
             "p-as-probability-of-null",
-            "A p-value is worked out by assuming that the gap is 0. It is not the probability "
-            "that the gap is 0.",
-            lambda supported_claims: [*supported_claims, "D"],
+            NOT_A_PROBABILITY,
+            lambda: ["D"],
+        ),
+        Mistake(
+            "p-as-probability-of-null",
+            NOT_A_PROBABILITY,
+            lambda: ["A", "D"],
+        ),
+        Mistake(
+            "p-as-probability-of-null",
+            NOT_A_PROBABILITY,
+            lambda: ["B", "D"],
+        ),
+        Mistake(
+            "p-as-probability-of-null",
+            NOT_A_PROBABILITY,
+            lambda: ["C", "D"],
+        ),
+        Mistake(
+            "p-as-probability-of-null",
+            NOT_A_PROBABILITY,
+            lambda: ["A", "C", "D"],
+        ),
+        Mistake(
+            "p-as-probability-of-null",
+            NOT_A_PROBABILITY,
+            lambda: ["B", "C", "D"],
+        ),
+        Mistake(
+            "p-as-probability-of-null",
+            NOT_A_PROBABILITY,
+            lambda: ["A", "B", "C", "D"],
         ),
     ],
 )
@@ -154,9 +172,13 @@ def supported_claims(cats: pd.DataFrame) -> list[str]:
     return [claim for claim in supported if supported[claim]]
 
 
-def old_intercept_kept(mtcars: pd.DataFrame, automatic_coding: Any) -> dict[str, float]:
-    b = smf.ols("mpg ~ hp + am", data=mtcars).fit().params
-    return {**automatic_coding, "intercept": b["Intercept"]}
+def recoding_steps(mtcars: pd.DataFrame) -> dict[str, float]:
+    model = fit("mpg ~ hp + am", mtcars)
+    return {
+        "intercept": fitted(model, am=1),
+        "hp": slope(model, "hp", am=1),
+        "automatic": gap(model, "am", 0, 1),
+    }
 
 
 @exercise(
@@ -168,19 +190,13 @@ def old_intercept_kept(mtcars: pd.DataFrame, automatic_coding: Any) -> dict[str,
     ],
     why="The manual line becomes the reference, so its intercept is reported and the shift points "
     "down. The shared slope does not depend on the coding.",
+    procedure=recoding_steps,
     mistakes=[
         Mistake(
-            "intercept-unchanged",
-            "The intercept must move too: it now belongs to the line for manual cars.",
-            old_intercept_kept,
-        ),
-        Mistake(
-            "contrast-reversed",
-            "The shift now leads from the manual line to the automatic line. Check its sign.",
-            lambda automatic_coding: {
-                **automatic_coding,
-                "automatic": -automatic_coding["automatic"],
-            },
+            "coefficients-unchanged",
+            "Those are the coefficients of `mpg ~ hp + am`, in which automatics are the "
+            "reference. With the new column, manuals are.",
+            lambda mtcars: tuple(smf.ols("mpg ~ hp + am", data=mtcars).fit().params),
         ),
     ],
 )
@@ -189,6 +205,11 @@ def automatic_coding(mtcars: pd.DataFrame) -> dict[str, float]:
     Without fitting it, work out the three coefficients of `mpg ~ hp + automatic`."""
     b = smf.ols("mpg ~ hp + am", data=mtcars).fit().params
     return {"intercept": b["Intercept"] + b["am"], "hp": b["hp"], "automatic": -b["am"]}
+
+
+def power_at_fixed_weight(mtcars: pd.DataFrame) -> float:
+    b = smf.ols("mpg ~ hp + wt + am", data=mtcars).fit().params
+    return -b["am"] / b["hp"]
 
 
 @exercise(
@@ -205,7 +226,28 @@ def automatic_coding(mtcars: pd.DataFrame) -> dict[str, float]:
             "contrast-reversed",
             "Check the sign. The manual starts ahead, so it can afford more power, not less.",
             lambda equivalent_power: -equivalent_power,
-        )
+        ),
+        Mistake(
+            "vertical-gap",
+            "That is the gap in mpg at the same power. How much horsepower would use it up?",
+            lambda mtcars: smf.ols("mpg ~ hp + am", data=mtcars).fit().params["am"],
+        ),
+        Mistake(
+            "ratio-inverted",
+            "That divides the slope by the gap. To get horsepower, divide mpg by mpg per "
+            "horsepower.",
+            lambda equivalent_power: 1 / equivalent_power,
+        ),
+        Mistake(
+            "one-unit",
+            "That is the horsepower that costs 1 mpg. The manual's lead is more than that.",
+            lambda mtcars: -1 / smf.ols("mpg ~ hp + am", data=mtcars).fit().params["hp"],
+        ),
+        Mistake(
+            "wrong-model",
+            "That comes from the model that also holds weight fixed. Use `mpg ~ hp + am`.",
+            power_at_fixed_weight,
+        ),
     ],
 )
 def equivalent_power(mtcars: pd.DataFrame) -> float:
@@ -215,12 +257,9 @@ def equivalent_power(mtcars: pd.DataFrame) -> float:
     return -b["am"] / b["hp"]
 
 
-def weight_alone_fixed(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, float]:
-    return {**engine_gaps, "adjusted": smf.ols("mpg ~ wt + vs", data=mtcars).fit().params["vs"]}
-
-
-def power_alone_fixed(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, float]:
-    return {**engine_gaps, "adjusted": smf.ols("mpg ~ hp + vs", data=mtcars).fit().params["vs"]}
+def gearbox_fixed_too(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, float]:
+    b = smf.ols("mpg ~ hp + wt + am + vs", data=mtcars).fit().params
+    return {**engine_gaps, "adjusted": b["vs"]}
 
 
 @exercise(
@@ -232,28 +271,23 @@ def power_alone_fixed(mtcars: pd.DataFrame, engine_gaps: Any) -> dict[str, float
     ],
     why="The cars with straight engines are lighter and less powerful, and that accounts for most "
     "of their advantage.",
+    procedure=lambda mtcars: {
+        "unadjusted": gap(fit("mpg ~ vs", mtcars), "vs", 1, 0),
+        "adjusted": gap(fit("mpg ~ hp + wt + vs", mtcars), "vs", 1, 0),
+    },
     mistakes=[
         Mistake(
-            "contrast-reversed",
-            "Those are V-shaped minus straight. The coefficient is group 1 minus group 0.",
-            lambda engine_gaps: {name: -gap for name, gap in engine_gaps.items()},
-        ),
-        Mistake(
-            "adjustment-missing",
-            "Your adjusted gap holds weight fixed, but not horsepower. The model needs both.",
-            weight_alone_fixed,
-        ),
-        Mistake(
-            "weight-not-adjusted",
-            "Your adjusted gap holds horsepower fixed, but not weight. The model needs both.",
-            power_alone_fixed,
+            "term-extra",
+            "That holds the gearbox fixed as well. Adjust for horsepower and weight only.",
+            gearbox_fixed_too,
+            about=["adjusted"],
         ),
     ],
 )
 def engine_gaps(mtcars: pd.DataFrame) -> dict[str, float]:
     """The column `vs` is 0 for a V-shaped engine and 1 for a straight one. How many more mpg do
-    cars with straight engines get? Give the gap unadjusted, and then adjusted for both horsepower
-    and weight."""
+    cars with straight engines get? Give the gap, straight minus V-shaped, first unadjusted, and
+    then adjusted for both horsepower and weight."""
     alone = smf.ols("mpg ~ vs", data=mtcars).fit()
     held_fixed = smf.ols("mpg ~ hp + wt + vs", data=mtcars).fit()
     return {"unadjusted": alone.params["vs"], "adjusted": held_fixed.params["vs"]}

@@ -6,6 +6,7 @@ import pandas as pd
 import statsmodels.formula.api as smf
 
 from refcell import Mistake, Model, Number, Written, exercise
+from refcell.procedures import slope
 
 
 @exercise(
@@ -26,6 +27,16 @@ from refcell import Mistake, Model, Number, Written, exercise
             "median-for-mean",
             "That is the median, the weight of the middle heart. The question asks for the mean.",
             lambda cats: cats["Hwt"].median(),
+        ),
+        Mistake(
+            "sum-for-mean",
+            "That is the total weight of all the hearts. The question asks for the mean.",
+            lambda cats: cats["Hwt"].sum(),
+        ),
+        Mistake(
+            "wrong-rows",
+            "That is the mean of the five rows that `head()` shows. Use all the cats.",
+            lambda cats: cats["Hwt"].head().mean(),
         ),
     ],
 )
@@ -57,12 +68,19 @@ def warm_up_model(cats: pd.DataFrame) -> Any:
         "The slope is the coefficient that is named after the predictor.",
     ],
     why="A slope is the change in the fitted response for one more unit of the predictor.",
+    procedure=lambda warm_up_model: slope(warm_up_model, "Bwt"),
     mistakes=[
         Mistake(
             "intercept-for-slope",
             "That is the intercept, the height of the line at 0 kg. The question is how fast the "
             "line rises.",
             lambda warm_up_model: warm_up_model.params["Intercept"],
+        ),
+        Mistake(
+            "fitted-for-slope",
+            "That is the prediction for a cat of 1 kg. The question is how much the prediction "
+            "changes with each kilogram.",
+            lambda warm_up_model: warm_up_model.params.sum(),
         ),
     ],
 )

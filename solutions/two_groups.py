@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 import statsmodels.formula.api as smf
+from scipy import stats
 
 from refcell import Interval, Label, Mistake, Model, Number, Table, Values, Written, exercise
+from refcell.procedures import fitted, gap, interval
 
 
 @exercise(
@@ -36,24 +38,42 @@ def female_indicator(cats: pd.DataFrame) -> pd.DataFrame:
     mistakes=[
         Mistake(
             "mean-for-shift",
-            "You gave each group's mean. The indicator's coefficient is a difference of means.",
+            "That is the mean for the employed. The indicator's coefficient is a difference of "
+            "means.",
             lambda: {"intercept": 7.9, "employed": 7.2},
+            about=["employed"],
         ),
         Mistake(
             "wrong-reference",
-            "You started from the employed. The intercept belongs to the group coded 0.",
+            "Those coefficients start from the employed. The intercept belongs to the group coded "
+            "0.",
             lambda: {"intercept": 7.2, "employed": 7.9 - 7.2},
+        ),
+        Mistake(
+            "wrong-group",
+            "That is the mean for the employed. The intercept belongs to the group coded 0.",
+            lambda: {"intercept": 7.2, "employed": 7.2 - 7.9},
+            about=["intercept"],
         ),
         Mistake(
             "contrast-reversed",
             "The subtraction is the wrong way round: take the group coded 1, minus the reference.",
             lambda: {"intercept": 7.9, "employed": 7.9 - 7.2},
+            about=["employed"],
         ),
         Mistake(
             "overall-mean-for-intercept",
-            "Your intercept is the mean of all 400 people. It should be the mean of the "
-            "reference group alone.",
+            "That is the mean of all 400 people. The intercept is the mean of the reference group "
+            "alone.",
             lambda: {"intercept": (300 * 7.2 + 100 * 7.9) / 400, "employed": 7.2 - 7.9},
+            about=["intercept"],
+        ),
+        Mistake(
+            "midpoint-for-intercept",
+            "That is halfway between the two means. The intercept is the mean of the reference "
+            "group alone.",
+            lambda: {"intercept": (7.2 + 7.9) / 2, "employed": 7.2 - 7.9},
+            about=["intercept"],
         ),
     ],
 )
@@ -87,6 +107,7 @@ def body_model(cats: pd.DataFrame) -> Any:
     ],
     why="The male mean is the female mean, which is the intercept, plus the shift for males. "
     'Confirm it with `cats.groupby("Sex")["Bwt"].mean()`.',
+    procedure=lambda body_model: fitted(body_model, Sex="M"),
     mistakes=[
         Mistake(
             "reference-forgotten",
@@ -102,6 +123,11 @@ def body_model(cats: pd.DataFrame) -> Any:
             "wrong-response",
             "That is the males' mean heart weight, in grams. The question is about body weight.",
             lambda cats: cats.loc[cats["Sex"] == "M", "Hwt"].mean(),
+        ),
+        Mistake(
+            "overall-mean",
+            "That is the mean of all the cats, and not of the males alone.",
+            lambda cats: cats["Bwt"].mean(),
         ),
     ],
 )
@@ -119,19 +145,25 @@ def male_body_mean(body_model: Any) -> float:
         "The new shift leads from the male mean to the female mean. Is that up or down?",
     ],
     why="The intercept becomes the male mean, and the shift keeps its size but changes its sign.",
+    procedure=lambda body_model: {
+        "intercept": fitted(body_model, Sex="M"),
+        "female": gap(body_model, "Sex", "F", "M"),
+    },
     mistakes=[
         Mistake(
+            "coefficients-unchanged",
+            "Those are the coefficients with females as the reference. Both change when the "
+            "reference does.",
+            lambda body_model: dict(zip(["intercept", "female"], body_model.params, strict=True)),
+        ),
+        Mistake(
             "intercept-unchanged",
-            "The shift is right, but the intercept must move too: it is the new reference's mean.",
+            "That is the mean for females. The intercept is the mean of the new reference.",
             lambda body_from_males, body_model: {
                 **body_from_males,
                 "intercept": body_model.params["Intercept"],
             },
-        ),
-        Mistake(
-            "contrast-reversed",
-            "The intercept is right. The shift now leads from males to females: check its sign.",
-            lambda body_from_males: {**body_from_males, "female": -body_from_males["female"]},
+            about=["intercept"],
         ),
     ],
 )
@@ -157,6 +189,11 @@ def origin_model(Cars93: pd.DataFrame) -> Any:
     return smf.ols("Price ~ C(Origin, Treatment('non-USA'))", data=Cars93).fit()
 
 
+def welch_interval(Cars93: pd.DataFrame) -> tuple[float, float]:
+    price, usa = Cars93["Price"], Cars93["Origin"] == "USA"
+    return tuple(stats.ttest_ind(price[usa], price[~usa], equal_var=False).confidence_interval())
+
+
 @exercise(
     Interval(decimals=2),
     "An interval for the price gap",
@@ -166,22 +203,19 @@ def origin_model(Cars93: pd.DataFrame) -> Any:
     ],
     why="The indicator's coefficient is the USA mean minus the non-USA mean, so its interval is "
     "the interval for the gap.",
+    procedure=lambda origin_model: interval(gap(origin_model, "Origin", "USA", "non-USA")),
     mistakes=[
         Mistake(
-            "wrong-row",
-            "That is the intercept's interval, for the mean price of the reference group.",
-            lambda origin_model: tuple(origin_model.conf_int().loc["Intercept"]),
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is the interval for non-USA minus USA. Check which level is your reference.",
-            lambda origin_interval: (-origin_interval[1], -origin_interval[0]),
+            "unequal-variances",
+            "That is Welch's interval, which gives each group its own variance. The model has one "
+            "variance for both.",
+            welch_interval,
         ),
     ],
 )
 def origin_interval(origin_model: Any) -> tuple[float, float]:
-    """Find the 95% confidence interval for the mean price of `USA` cars minus that of `non-USA`
-    cars, in thousands of dollars."""
+    """From `origin_model`, find the 95% confidence interval for the mean price of `USA` cars minus
+    that of `non-USA` cars, in thousands of dollars."""
     low, high = origin_model.conf_int().loc["C(Origin, Treatment('non-USA'))[T.USA]"]
     return (low, high)
 
@@ -205,6 +239,12 @@ def origin_interval(origin_model: Any) -> tuple[float, float]:
             "uncertainty-ignored",
             "That is true of these 93 cars. But look at both ends of the interval for the gap.",
             lambda: "USA cars cost less",
+        ),
+        Mistake(
+            "direction-misread",
+            "Among these 93 cars the USA mean is the lower one. Look at both ends of the interval "
+            "for USA minus non-USA.",
+            lambda: "USA cars cost more",
         ),
     ],
 )
