@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -24,11 +25,9 @@ from refcell.procedures import (
 
 
 def six_lines(Cars93: pd.DataFrame, reference: str = "Compact") -> Any:
-    others = [level for level in Cars93["Type"].cat.categories if level != reference]
-    return fit(
-        "Q('MPG.highway') ~ Weight * Type",
-        Cars93.assign(Type=Cars93["Type"].cat.reorder_categories([reference, *others])),
-    )
+    order = sorted(Cars93["Type"].cat.categories, key=lambda level: level != reference)
+    reordered = Cars93.assign(Type=Cars93["Type"].cat.reorder_categories(order))
+    return fit("Q('MPG.highway') ~ Weight * Type", reordered)
 
 
 def large_steps(Cars93: pd.DataFrame) -> dict[str, float]:
@@ -37,7 +36,7 @@ def large_steps(Cars93: pd.DataFrame) -> dict[str, float]:
 
 
 @exercise(
-    Values(intercept=Number(decimals=2), slope=Number(digits=4), mpg=Number(decimals=2)),
+    Values(intercept=Number(decimals=2), slope=Number(digits=3), mpg=Number(decimals=2)),
     "The line for large cars",
     hints=[
         "You need four rows of the table: the reference's two, and the two that mention Large.",
@@ -58,15 +57,21 @@ def large_line(Cars93: pd.DataFrame) -> dict[str, float]:
 
 
 def van_shifts_on_compact(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    mpg = b["Intercept"] + b["Weight"] * 3800
+    compact = Cars93[Cars93["Type"] == "Compact"]
+    mpg = np.polyval(np.polyfit(compact["Weight"], compact["MPG.highway"], 1), 3800)
     return {**large_from_van, "van_mpg": mpg, "large_mpg": mpg + large_from_van["shift"]}
 
 
 def shift_from_compact(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, float]:
-    b = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit().params
-    mpg, shift = b["Intercept"] + b["Weight"] * 3800, b["Type[T.Large]"]
-    return {**large_from_van, "van_mpg": mpg, "shift": shift + b["Weight:Type[T.Large]"] * 3800}
+    compact = Cars93[Cars93["Type"] == "Compact"]
+    mpg = np.polyval(np.polyfit(compact["Weight"], compact["MPG.highway"], 1), 3800)
+    return {**large_from_van, "van_mpg": mpg, "shift": large_from_van["large_mpg"] - mpg}
+
+
+def shift_at_no_weight(Cars93: pd.DataFrame, large_from_van: Any) -> dict[str, float]:
+    vans = Cars93[Cars93["Type"] == "Van"]
+    shift = large_from_van["intercept"] - np.polyfit(vans["Weight"], vans["MPG.highway"], 1)[1]
+    return {**large_from_van, "shift": shift, "large_mpg": large_from_van["van_mpg"] + shift}
 
 
 def van_steps(Cars93: pd.DataFrame) -> dict[str, float]:
@@ -81,7 +86,7 @@ def van_steps(Cars93: pd.DataFrame) -> dict[str, float]:
 @exercise(
     Values(
         intercept=Number(decimals=2),
-        slope=Number(digits=4),
+        slope=Number(digits=3),
         van_mpg=Number(decimals=2),
         shift=Number(decimals=2),
         large_mpg=Number(decimals=2),
@@ -98,7 +103,7 @@ def van_steps(Cars93: pd.DataFrame) -> dict[str, float]:
     mistakes=[
         Mistake(
             "references-mixed",
-            "That starts from Compact's line, and adds shifts from the Van table. Keep to one table.",
+            "That adds shifts from the Van table to Compact's line. Keep to one table.",
             van_shifts_on_compact,
             about=["van_mpg", "large_mpg"],
         ),
@@ -107,6 +112,13 @@ def van_steps(Cars93: pd.DataFrame) -> dict[str, float]:
             "Those steps start from Compact's line again. Work from `from_van` this time.",
             shift_from_compact,
             about=["van_mpg", "shift"],
+        ),
+        Mistake(
+            "gap-at-zero",
+            "That takes `Type[T.Large]` alone for the shift, which is the gap at 0 lb. The slope "
+            "shift adds to it with every pound.",
+            shift_at_no_weight,
+            about=["shift", "large_mpg"],
         ),
     ],
 )
@@ -201,6 +213,11 @@ def six_lines_plot(Cars93: pd.DataFrame) -> Any:
     return ax
 
 
+def all_six_slopes(Cars93: pd.DataFrame) -> float:
+    model = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
+    return sm.stats.anova_lm(model).loc["Weight:Type", "PR(>F)"]
+
+
 @exercise(
     PValue(digits=3),
     "Compare two slopes",
@@ -213,6 +230,14 @@ def six_lines_plot(Cars93: pd.DataFrame) -> Any:
     procedure=lambda Cars93: t_test(
         slope_gap(six_lines(Cars93), "Weight", "Type", "Small", "Midsize")
     )["p"],
+    mistakes=[
+        Mistake(
+            "all-slopes-tested",
+            "That is the F-test of whether any of the six slopes differ. The question is about "
+            "one pair.",
+            all_six_slopes,
+        ),
+    ],
 )
 def slope_pair_test(Cars93: pd.DataFrame) -> float:
     """In the interaction model, test whether **Small** and **Midsize** cars have the same slope.
@@ -309,6 +334,15 @@ def gallons_against_mpg(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks
     return {**gallons_checks, "slopes_p": gallons_model.compare_f_test(in_mpg)[1]}
 
 
+def checks_of_mpg(Cars93: pd.DataFrame, gallons_checks: Any) -> dict[str, float]:
+    in_mpg = smf.ols("Q('MPG.highway') ~ Weight * Type", data=Cars93).fit()
+    return {
+        **gallons_checks,
+        "shapiro_p": stats.shapiro(in_mpg.resid).pvalue,
+        "breusch_pagan_p": sm.stats.het_breuschpagan(in_mpg.resid, in_mpg.model.exog)[1],
+    }
+
+
 @exercise(
     Values(shapiro_p=PValue(digits=2), breusch_pagan_p=PValue(digits=2), slopes_p=PValue(digits=2)),
     "Ask the question again",
@@ -329,6 +363,12 @@ def gallons_against_mpg(Cars93: pd.DataFrame, gallons_model: Any, gallons_checks
             "with gallons as the response.",
             gallons_against_mpg,
             about=["slopes_p"],
+        ),
+        Mistake(
+            "wrong-model",
+            "Those are the tests of the model for mpg. Run them on `gallons_model`.",
+            checks_of_mpg,
+            about=["shapiro_p", "breusch_pagan_p"],
         ),
     ],
 )

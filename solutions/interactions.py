@@ -196,6 +196,12 @@ NO_TILT = "Your list has a slope in it, or a difference of slopes. Does moving t
             "Those are the ones that stay the same. The question asks which change.",
             lambda: ["weight slope", "interaction", "R squared"],
         ),
+        Mistake(
+            "intercept-assumed-constant",
+            "That belongs, but the list is not complete. What else is measured where the axis "
+            "reads 0?",
+            lambda: ["am coefficient"],
+        ),
     ],
 )
 def centring_changes(mtcars: pd.DataFrame) -> list[str]:
@@ -241,6 +247,13 @@ def manual_slope_interval(gearbox_model: Any) -> tuple[float, float]:
     why="The F-test removes both gearbox terms together. Here, unlike for the cats, two lines are "
     "clearly better than one.",
     procedure=lambda gearbox_model: f_test(gearbox_model, "am")["p"],
+    mistakes=[
+        Mistake(
+            "one-row-for-factor",
+            "That tests only whether the slopes differ. Test both gearbox terms together.",
+            lambda gearbox_model: gearbox_model.pvalues["wt:am"],
+        ),
+    ],
 )
 def gearbox_joint_p(mtcars: pd.DataFrame, gearbox_model: Any) -> float:
     """Test `gearbox_model` against a single line in weight for all the cars. What is the p-value

@@ -131,6 +131,11 @@ def shifting_steps(Cars93: pd.DataFrame) -> dict[str, float]:
     return {"intercept": fitted(model, Type="Small"), **shifts}
 
 
+def old_intercept_kept(shifts_from_small: Any) -> dict[str, float]:
+    intercept = shifts_from_small["intercept"] + shifts_from_small["Compact"]
+    return {**shifts_from_small, "intercept": intercept}
+
+
 @exercise(
     Values(intercept=Number(decimals=2), Compact=Number(decimals=2), Sporty=Number(decimals=2)),
     "A new reference by hand",
@@ -141,6 +146,14 @@ def shifting_steps(Cars93: pd.DataFrame) -> dict[str, float]:
     ],
     why="The lines stay where they are, so each new shift is a level's intercept minus Small's.",
     procedure=shifting_steps,
+    mistakes=[
+        Mistake(
+            "intercept-unchanged",
+            "That is still Compact's intercept. The intercept belongs to the new reference.",
+            old_intercept_kept,
+            about=["intercept"],
+        ),
+    ],
 )
 def shifts_from_small(Cars93: pd.DataFrame) -> dict[str, float]:
     """Suppose that **Small** were the reference. From the coefficients of `from_compact`, without
@@ -194,6 +207,7 @@ def invariants_of_own_model(airbag_model: Any) -> list[str]:
 
 
 INTERCEPT_MOVES = "The intercept belongs to the reference level's line, so it moves with it."
+LINES_STAY = "The list is not complete. The lines do not move: what else depends only on them?"
 SHIFTS_MOVE = "The gaps between the lines stay, but each shift is measured from the reference."
 
 
@@ -233,6 +247,26 @@ SHIFTS_MOVE = "The gaps between the lines stay, but each shift is measured from 
             SHIFTS_MOVE,
             lambda: ["horsepower slope", "shifts", "R squared"],
         ),
+        Mistake(
+            "fit-assumed-to-change",
+            LINES_STAY,
+            lambda: ["R squared"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            LINES_STAY,
+            lambda: ["horsepower slope"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            LINES_STAY,
+            lambda: ["horsepower slope", "R squared"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            LINES_STAY,
+            lambda: ["residuals", "R squared"],
+        ),
     ],
 )
 def reference_invariants(Cars93: pd.DataFrame) -> list[str]:
@@ -254,7 +288,7 @@ def reference_invariants(Cars93: pd.DataFrame) -> list[str]:
 
 
 @exercise(
-    PValue(digits=3),
+    PValue(digits=2),
     "Correct for the other pairs",
     hints=[
         "With `None` as the reference, one row of `airbag_model` is this very comparison.",
@@ -270,6 +304,12 @@ def reference_invariants(Cars93: pd.DataFrame) -> list[str]:
             "wrong-pair-count",
             "Fifteen is the number of pairs among the six types. `AirBags` has fewer levels.",
             lambda airbag_pair_p: airbag_pair_p / 3 * 15,
+        ),
+        Mistake(
+            "threshold-for-p",
+            "That is the corrected threshold, 0.05 over the number of pairs. The question asks "
+            "for the corrected p-value.",
+            lambda: 0.05 / 3,
         ),
     ],
 )

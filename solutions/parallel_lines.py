@@ -41,6 +41,10 @@ def price_weight_model(Cars93: pd.DataFrame) -> Any:
     return smf.ols("Price ~ Weight + Origin", data=Cars93).fit()
 
 
+def imports_alone(Cars93: pd.DataFrame) -> tuple[float, ...]:
+    return tuple(smf.ols("Price ~ Weight", Cars93[Cars93["Origin"] == "non-USA"]).fit().params)
+
+
 @exercise(
     Values(intercept=Number(decimals=2), slope=Number(digits=3)),
     "One group's line",
@@ -50,6 +54,14 @@ def price_weight_model(Cars93: pd.DataFrame) -> Any:
     ],
     why="In an additive model the indicator moves the line up or down, and leaves the slope alone.",
     procedure=lambda price_weight_model: line(price_weight_model, "Weight", Origin="non-USA"),
+    mistakes=[
+        Mistake(
+            "separate-fit",
+            "That is the line that fits the non-USA cars alone, with a slope of its own. In "
+            "parallel lines, both origins share one slope.",
+            imports_alone,
+        ),
+    ],
 )
 def import_line(price_weight_model: Any) -> dict[str, float]:
     """What are the intercept and slope of the line for `non-USA` cars in `price_weight_model`?"""
@@ -157,6 +169,18 @@ NOT_A_PROBABILITY = (
             NOT_A_PROBABILITY,
             lambda: ["A", "B", "C", "D"],
         ),
+        Mistake(
+            "rejection-missed",
+            "That claim holds, but the list is not complete. What does an interval say about the "
+            "values outside it?",
+            lambda: ["B"],
+        ),
+        Mistake(
+            "interval-ignored",
+            "That claim holds, but the list is not complete. What does an interval say about the "
+            "values inside it?",
+            lambda: ["C"],
+        ),
     ],
 )
 def supported_claims(cats: pd.DataFrame) -> list[str]:
@@ -181,6 +205,11 @@ def recoding_steps(mtcars: pd.DataFrame) -> dict[str, float]:
     }
 
 
+def old_intercept_kept(automatic_coding: Any) -> dict[str, float]:
+    intercept = automatic_coding["intercept"] + automatic_coding["automatic"]
+    return {**automatic_coding, "intercept": intercept}
+
+
 @exercise(
     Values(intercept=Number(decimals=2), hp=Number(digits=3), automatic=Number(decimals=2)),
     "If the coding were the other way round",
@@ -197,6 +226,13 @@ def recoding_steps(mtcars: pd.DataFrame) -> dict[str, float]:
             "Those are the coefficients of `mpg ~ hp + am`, in which automatics are the "
             "reference. With the new column, manuals are.",
             lambda mtcars: tuple(smf.ols("mpg ~ hp + am", data=mtcars).fit().params),
+        ),
+        Mistake(
+            "intercept-unchanged",
+            "That is the intercept of the line for automatics. With the new column, manuals are "
+            "the reference.",
+            old_intercept_kept,
+            about=["intercept"],
         ),
     ],
 )

@@ -82,6 +82,11 @@ def warm_up_model(cats: pd.DataFrame) -> Any:
             "changes with each kilogram.",
             lambda warm_up_model: warm_up_model.params.sum(),
         ),
+        Mistake(
+            "error-for-estimate",
+            "That is the slope's standard error. The estimate itself is in `params`.",
+            lambda warm_up_model: warm_up_model.bse["Bwt"],
+        ),
     ],
 )
 def warm_up_slope(warm_up_model: Any) -> float:

@@ -75,6 +75,12 @@ def female_indicator(cats: pd.DataFrame) -> pd.DataFrame:
             lambda: {"intercept": (7.2 + 7.9) / 2, "employed": 7.2 - 7.9},
             about=["intercept"],
         ),
+        Mistake(
+            "swapped",
+            "Those are the two means. The intercept is the mean of the group coded 0, and the "
+            "other coefficient is a difference of means.",
+            lambda: {"intercept": 7.2, "employed": 7.9},
+        ),
     ],
 )
 def sleep_coefficients() -> dict[str, float]:

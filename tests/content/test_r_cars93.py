@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from against_r import last_verdict, mistaken
 from chapter_values import chapter_values
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
@@ -34,18 +35,18 @@ def test_a_the_line_for_large_cars(key):
 
 
 @pytest.mark.parametrize(
-    ("mistake", "r_name"),
+    ("mistake", "slip", "r_name"),
     [
-        ("shift-forgotten", "compact_line"),
-        ("slope-shift-forgotten", "no_slope_shift"),
-        ("intercept-shift-forgotten", "no_intercept_shift"),
-        ("interaction-missing", "additive"),
+        ("shift-forgotten", "reference-group", "compact_line"),
+        ("slope-shift-forgotten", "slope-shift-forgotten", "no_slope_shift"),
+        ("intercept-shift-forgotten", "intercept-shift-forgotten", "no_intercept_shift"),
+        ("interaction-missing", "interaction-missing", "additive"),
     ],
 )
-def test_a_named_mistakes_predict_what_they_do_in_r(key, mistake, r_name):
-    named = {each.id: each for each in key.exercise_set.exercises["large_line"].mistakes}
-    cars = chapter_values("05-a-line-for-each-level")["Cars93"]
-    assert named[mistake].compute(cars)["mpg"] == close(R["a"]["mistakes"][r_name])
+def test_a_named_mistakes_predict_what_they_do_in_r(key, mistake, slip, r_name):
+    made = mistaken(key, "large_line", slip)
+    assert made["mpg"] == close(R["a"]["mistakes"][r_name])
+    assert last_verdict(key, large_line=made).mistake == mistake
 
 
 def test_b_the_same_line_from_vans(key):

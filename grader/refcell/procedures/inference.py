@@ -143,6 +143,8 @@ def _corrected(p: float, estimate: Estimate, pairs: int) -> float:
     if pairs == 1:
         every = levels * (levels - 1) // 2
         return choose(p, {"needless-correction": min(1, every * p)}) if every > 1 else p
+    if p >= 1e-3 and slipped("printed-digits"):  # `summary()` prints three decimals
+        p = round(p, 3)
     for count in sorted({levels - 1, levels, levels * (levels - 1), levels**2} - {1, pairs}):
         if slipped("wrong-pair-count", count=count):
             return min(1, count * p)
