@@ -191,3 +191,20 @@ def test_a_mistake_in_one_value_is_named_and_spares_the_others(intercept, credit
     kind, right = Values(intercept=Number(2), slope=Number(2)), {"intercept": 1.11, "slope": 2.22}
     verdict = verdict_on(kind, right, (intercept, 0.44), mistakes=mistakes)
     assert (verdict.mistake, verdict.credit) == ("shift-as-slope", credit)
+
+
+def test_a_known_slip_earns_nothing_for_landing_near():
+    mistakes = [Mistake("other-model", "", lambda: 11.24371)]
+    assert verdict_on(Number(2), 11.231, 11.24371).credit == 0.5
+    assert verdict_on(Number(2), 11.231, 11.24371, mistakes=mistakes).credit == 0
+
+
+def test_an_exact_match_on_each_value_beats_a_loose_one_on_all():
+    mistakes = [
+        Mistake("loose", "", lambda: {"a": 3.14131, "b": 2.71801}),
+        Mistake("exact-a", "", lambda part: part | {"a": 3.141592653}, about=["a"]),
+        Mistake("exact-b", "", lambda part: part | {"b": 2.718281828}, about=["b"]),
+    ]
+    kind, given = Values(a=Number(6), b=Number(6)), {"a": 3.141592653, "b": 2.718281828}
+    verdict = verdict_on(kind, {"a": 1.5, "b": 7.5}, given, mistakes=mistakes)
+    assert verdict.mistakes == ["exact-a", "exact-b"]

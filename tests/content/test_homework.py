@@ -19,8 +19,10 @@ from refcell.answers.kinds import Model, Plot, PValue, Table, Values, Written
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
+from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.demo.styles import can_be_typed, typed
 from refcell.exercises.solution_code import worked_solution
+from refcell.silence import backstage
 
 DRAWS = int(os.environ.get("REFCELL_DRAWS", 2))
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
@@ -106,6 +108,23 @@ def test_rounding_a_p_value_never_changes_its_verdict(draws):
                     assert (typed(kind, p) - alpha) * (p - alpha) > 0, (draw, each.id, p)
 
 
+def common_slips(key, each):
+    if each.procedure:
+        runs = ProcedureRuns(key, each)
+        with backstage():
+            results = {slip[0]: runs.result(slip) for slip in runs.slips("common")}
+        for slip, result in results.items():
+            if result and is_evidence(result.answer):
+                yield slip, result.answer
+
+
+def is_evidence(answer):
+    """A slip that gives 0, 1 or NaN, as by dropping the term that is tested, proves nothing."""
+    values = answer.values() if isinstance(answer, dict) else [answer]
+    numbers = [value for value in values if isinstance(value, float)]
+    return np.isfinite(numbers).all() and not {0, 1} & set(numbers)
+
+
 def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
     missed, tried = Counter(), 0
     for draw in draws:
@@ -114,6 +133,10 @@ def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
                 made = capture(draw.key.reference(each.id, mistake.compute).answer)
                 verdict = draw.checker.judge(each.id, draw.evidence | {each.id: made})
                 missed[each.id, mistake.id] += verdict.mistake != mistake.id
+                tried += 1
+            for slip, made in common_slips(draw.key, each):
+                verdict = draw.checker.judge(each.id, draw.evidence | {each.id: capture(made)})
+                missed[each.id, slip] += verdict.credit < 1 and not verdict.mistake
                 tried += 1
     print(
         f"\n{draws[0].exercise_set.name}: {missed.total()} of {tried} mistakes not named", +missed

@@ -152,13 +152,14 @@ class Evaluation:
                 continue  # the kind has named it already
             at = said.index(replaced[0]) if replaced else len(said)
             said[at:] = [*explanation.diagnoses, *(d for d in said[at:] if d not in replaced)]
-            if [each.mistake for each in explanation.diagnoses] == ["rounded-early"]:
-                credit = max(
-                    credit, verdict.credit + HALF * _unearned(replaced, explanation) / pieces
-                )
+            if explanation.fit:
+                credit += HALF * _halves_gained(replaced, explanation) / pieces
         named = all(each.mistake or each.is_praise for each in said)
         pattern = None if named else verdict.pattern or "more than one slip fits"
-        return partly(min(credit, 0.95), replace(verdict, diagnoses=tuple(said), pattern=pattern))
+        return partly(
+            min(max(round(credit, 9), 0), 0.95),
+            replace(verdict, diagnoses=tuple(said), pattern=pattern),
+        )
 
 
 def _concerns(said: Diagnosis, names: tuple[str, ...]) -> bool:
@@ -171,7 +172,8 @@ def _settled(verdict: Verdict) -> set[str]:
     return {name for each in sure for name in each.about or [""]}
 
 
-def _unearned(replaced: list[Diagnosis], explanation: Explanation) -> int:
-    """How many of the explained values have not had their half already."""
-    halves = sum(bool(entry(each.message.code).get("half")) for each in replaced)
-    return max(0, len(explanation.names) - halves)
+def _halves_gained(replaced: list[Diagnosis], explanation: Explanation) -> int:
+    """Rounding too soon earns half for each value. Any other slip earns nothing, however near."""
+    had = sum(bool(entry(each.message.code).get("half")) for each in replaced)
+    is_rounding = [each.mistake for each in explanation.diagnoses] == ["rounded-early"]
+    return len(explanation.names) * is_rounding - had

@@ -29,9 +29,22 @@ class Fit:
     """A foreseen mistake that reproduces some of the wrong values."""
 
     foreseen: Foreseen
-    names: tuple[str, ...]  # those values; an answer in one piece has the empty name
-    chance: float
+    # For each of those, by name, the chance of a coincidence. An answer in one piece has no name.
+    chances: dict[str, float]
     whole: bool  # it reproduces every value, right and wrong
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.chances)
+
+    @property
+    def chance(self) -> float:
+        return prod(self.chances.values())
+
+    def is_outdone_by(self, other: "Fit") -> bool:
+        """Whether the other reproduces some value far more closely."""
+        shared = self.chances.keys() & other.chances.keys()
+        return any(CLEARLY_BETTER * other.chances[name] < self.chances[name] for name in shared)
 
     @property
     def mistakes(self) -> list[str | None]:
@@ -63,7 +76,8 @@ class Explainer:
         self.fits: list[Fit] = []
 
     def consider(self, foreseen: Iterable[Foreseen]) -> None:
-        self.fits += filter(None, map(self._fit, foreseen))
+        fits = [*self.fits, *filter(None, map(self._fit, foreseen))]
+        self.fits = [fit for fit in fits if not any(map(fit.is_outdone_by, fits))]
 
     def of_whole(self) -> Explanation | None:
         whole = [fit for fit in self.fits if fit.whole]
@@ -100,8 +114,8 @@ class Explainer:
         contradicted = not whole and any(name in changed and name in self.given for name in others)
         if contradicted and foreseen.origin is Origin.DECLARED:
             return None
-        chance = prod(chances[name] for name in names if not self.kinds[name].is_choice)
-        fit = Fit(foreseen, names, chance, whole)
+        evidence = {name: 1.0 if self.kinds[name].is_choice else chances[name] for name in names}
+        fit = Fit(foreseen, evidence, whole)
         # If either slip of a pair makes no difference here, the other explains it alone.
         needed = len(list(self._attributed(fit))) == len(foreseen.diagnoses)
         return fit if needed and self._is_evidence(fit) else None

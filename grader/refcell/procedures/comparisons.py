@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from refcell.procedures.columns import variables_of
+from refcell.procedures.columns import factors_of, variables_of
 from refcell.procedures.equation import Equation
 from refcell.procedures.inference import rejects
 from refcell.procedures.models import ModelLike, as_equation, keeping, model_used
@@ -86,11 +86,17 @@ def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
         return _unadjusted(full, term)
     for other in full.terms:
         slip = "too-much-dropped" if other < tested else "other-term-tested"
-        if other != tested and slipped(slip, term=":".join(sorted(other))):
+        if other != tested and slipped(slip, term=_spelt(full, other)):
             tested = other
             break
     larger = model_used(full)
     return larger, keeping(larger, lambda each: not tested <= each)
+
+
+def _spelt(equation: Equation, term: frozenset[str]) -> str:
+    """A term as the model's formula has it."""
+    name = next(name for name in equation.names if variables_of(name) == term)
+    return ":".join(factor.variable for factor in factors_of(name))
 
 
 def _unadjusted(full: Equation, term: str) -> tuple[Equation, Equation]:
