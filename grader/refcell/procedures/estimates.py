@@ -71,13 +71,15 @@ def change(model: ModelLike, of: str, units: float) -> Estimate:
     """The change in the linear predictor when a numeric predictor rises by so many units."""
     equation = model_used(model)
     units = choose(units, {"one-unit": 1, "reversed": -units})
-    return Estimate.of(as_read(equation), units * _slope_row(equation, of, {}), units=units)
+    weights = units * _slope_row(equation, of, {})
+    weights = choose(weights, {"reference-included": weights + equation.row({})})
+    return Estimate.of(as_read(equation), weights, units=units)
 
 
 def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | float) -> Estimate:
     """The fitted value at the level `first` minus that at `second`, with the rest as in `case`."""
     equation = model_used(model)
-    case = _in_units_used(equation, case)
+    case = _case_used(equation, case)
     rows = _compared(equation, factor, first, second, lambda at: equation.row({**case, **at}))
     weights = _difference(equation, *rows, equation.row(case))
     roles, tilted = equation.roles, weights[equation.roles == "tilt"].any()
@@ -107,15 +109,20 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 def _for_case(model: ModelLike, case: Case) -> tuple[Equation, dict[str, str | float]]:
     """The equation and the case that the learner worked with."""
     equation = model_used(model)
+    case = _case_used(equation, case)
+    if equation.fit and len(equation.levels) == 1 and slipped("separate-fit"):
+        equation = for_group_alone(equation, equation.row(case))
+    return equation, case
+
+
+def _case_used(equation: Equation, case: Case) -> dict[str, str | float]:
     case = _in_units_used(equation, case)
     for variable in [name for name in case if name in equation.levels]:
         if _has_column(equation, variable, case[variable]) and slipped("reference-group"):
             del case[variable]
         else:
             case[variable] = _level_used(equation, "other-group", variable, case[variable])
-    if equation.fit and len(equation.levels) == 1 and slipped("separate-fit"):
-        equation = for_group_alone(equation, equation.row(case))
-    return equation, case
+    return case
 
 
 def _has_column(equation: Equation, variable: str, level: Any) -> bool:
@@ -155,7 +162,8 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
     """The slips of putting a group's shifts together with the reference level's coefficients."""
     roles = equation.roles
     shifts, tilts = roles == "shift", roles == "tilt"
-    if slipped("coefficients-misordered") and shifts.sum() == (roles == "slope").sum() == 1:
+    one_of_each = shifts.sum() == (roles == "slope").sum() == 1
+    if equation.fit and one_of_each and slipped("coefficients-misordered"):
         order = np.arange(len(roles))
         order[shifts], order[roles == "slope"] = order[roles == "slope"], order[shifts]
         return weights[order]

@@ -14,7 +14,8 @@ def log(value: float) -> float:
     slips = {"log-base-ten": np.log10(value), "log-left-out": value}
     if value < 1 and slipped("odds-as-probability", value=value):
         return special.logit(value)
-    return choose(np.log(value), slips)
+    logged = choose(np.log(value), slips)
+    return value if slipped("one-log-left-out", value=value) else logged
 
 
 def log_odds(p: float) -> float:
@@ -22,7 +23,7 @@ def log_odds(p: float) -> float:
     ratio = p / (1 - p)
     slips = {
         "probability-as-odds": p,
-        "event-flipped": 1 / ratio,
+        "odds-against": 1 / ratio,
         "odds-formula-reversed": p / (1 + p),
     }
     ratio = choose(ratio, slips)
@@ -54,7 +55,7 @@ def probability(log_odds: float) -> float:
         "event-flipped": 1 - p,
         "converted-twice": special.expit(p),
         "odds-as-log-odds": special.expit(ratio),
-        "log-odds-as-odds": log_odds / np.float64(1 + log_odds),
+        "log-odds-as-odds": np.divide(log_odds, 1 + log_odds),
         "one-minus-odds": ratio / (1 - ratio),
         "complement-of-odds": 1 - ratio,
         "normal-for-logistic": special.ndtr(log_odds),
@@ -102,6 +103,7 @@ def _exponentiated(log_odds: float) -> np.float64:
         slopes = log_odds.equation.roles[used] == "slope"
         terms = weights * coefficients
         slips["odds-added"] = np.exp(terms).sum()
+        slips["term-added-to-odds"] = np.exp(terms[:-1].sum()) + terms[-1]
         if slopes.any():
             rest = np.exp(terms[~slopes].sum())
             slips["odds-ratio-scaled"] = rest * np.prod((weights * np.exp(coefficients))[slopes])
