@@ -18,12 +18,20 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import (
+    fitted,
+    gap,
+    log,
+    log_odds,
+    odds,
+    odds_ratio,
+    on_log_scale,
+    probability,
+)
 
-STOPPED_AT_ODDS = "Those are the odds. One more step turns odds into a probability."
-NO_INTERCEPT = "The intercept is missing. A level's coefficient is only a shift from the reference."
-REVERSED = "That is the comparison the other way round. The level named first goes on top."
-STILL_A_LOG = "That is the difference in log-odds. An odds ratio is one step further on."
-SUBTRACTED = "You subtracted two odds ratios. Coefficients subtract, but odds ratios divide."
+
+def odds_and_probability(eta: float) -> dict[str, float]:
+    return {"odds": odds(eta), "probability": probability(eta)}
 
 
 @exercise(
@@ -34,21 +42,17 @@ SUBTRACTED = "You subtracted two odds ratios. Coefficients subtract, but odds ra
         "The odds are `p / (1 - p)`, and the natural logarithm is `np.log`.",
     ],
     why="Renewing is less likely than not, so the odds are below 1 and the log-odds are negative.",
+    procedure=lambda: log_odds(0.35),
     mistakes=[
         Mistake(
-            "log-of-probability",
-            "That is the logarithm of the probability. Turn it into odds first.",
-            lambda: np.log(0.35),
+            "logarithms-divided",
+            "That divides two logarithms. Divide the probabilities, and then take the logarithm.",
+            lambda: np.log(0.35) / np.log(1 - 0.35),
         ),
         Mistake(
-            "odds-for-log-odds",
-            "Those are the odds. The log-odds are one step further on.",
-            lambda renewal_log_odds: np.exp(renewal_log_odds),
-        ),
-        Mistake(
-            "log-base-ten",
-            "That is a logarithm to base 10. Log-odds use the natural logarithm, `np.log`.",
-            lambda renewal_log_odds: renewal_log_odds / np.log(10),
+            "logistic-for-logit",
+            "That goes from log-odds to a probability. You need the other direction.",
+            lambda: 1 / (1 + np.exp(-0.35)),
         ),
     ],
 )
@@ -66,19 +70,7 @@ def renewal_log_odds() -> float:
         "Divide the odds by one plus the odds.",
     ],
     why="Six successes to ten failures is six successes in sixteen appeals.",
-    mistakes=[
-        Mistake("odds-for-probability", STOPPED_AT_ODDS, lambda: 0.6),
-        Mistake(
-            "event-flipped",
-            "That is the probability that the appeal fails. The odds go on top of the fraction.",
-            lambda appeal_probability: 1 - appeal_probability,
-        ),
-        Mistake(
-            "odds-as-log-odds",
-            "You exponentiated, but 0.6 is already the odds, not the log-odds.",
-            lambda: 1 / (1 + np.exp(-0.6)),
-        ),
-    ],
+    procedure=lambda: probability(np.log(0.6)),
 )
 def appeal_probability() -> float:
     """The odds that an appeal succeeds are 0.6. What is the probability that it succeeds?"""
@@ -98,12 +90,38 @@ def appeal_probability() -> float:
         Mistake(
             "dummy-trap",
             "An indicator for every level would add up to the intercept's column of ones.",
-            lambda: {"indicators": 5, "ones": 1},
+            lambda: {"indicators": 5, "ones": 0},
+            about=["indicators"],
         ),
         Mistake(
             "reference-has-indicator",
             "The reference has no indicator of its own. Which of the others could be 1 for it?",
             lambda five_level_coding: {**five_level_coding, "ones": 1},
+            about=["ones"],
+        ),
+        Mistake(
+            "intercept-counted",
+            "That is more indicators than there are levels. Do not count the intercept.",
+            lambda: {"indicators": 6, "ones": 0},
+            about=["indicators"],
+        ),
+        Mistake(
+            "factor-as-number",
+            "One indicator can tell only two levels apart, and this factor has five.",
+            lambda: {"indicators": 1, "ones": 0},
+            about=["indicators"],
+        ),
+        Mistake(
+            "too-few-indicators",
+            "With three indicators, two of the five levels would both be coded as all zeros.",
+            lambda: {"indicators": 3, "ones": 0},
+            about=["indicators"],
+        ),
+        Mistake(
+            "zeros-and-ones-swapped",
+            "An indicator is 1 only at its own level, so no case has several that equal 1.",
+            lambda: {"indicators": 4, "ones": 4},
+            about=["ones"],
         ),
     ],
 )
@@ -132,6 +150,11 @@ def storm_claims() -> str:
     )
 
 
+def level_c_steps() -> dict[str, float]:
+    eta = fitted({"Intercept": -1, "level[T.C]": -0.2}, level="C")
+    return {"log_odds": eta, "probability": probability(eta)}
+
+
 @exercise(
     Values(log_odds=Number(decimals=2), probability=Probability(decimals=4)),
     "A level's probability",
@@ -141,23 +164,7 @@ def storm_claims() -> str:
         "The probability is `odds / (1 + odds)`.",
     ],
     why="At level C, its own indicator is 1 and B's is 0, so B's coefficient is not needed.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            NO_INTERCEPT,
-            lambda: {"log_odds": -0.2, "probability": 1 / (1 + np.exp(0.2))},
-        ),
-        Mistake(
-            "odds-for-probability",
-            STOPPED_AT_ODDS,
-            lambda: {"log_odds": -1 - 0.2, "probability": np.exp(-1 - 0.2)},
-        ),
-        Mistake(
-            "event-flipped",
-            "That is the probability of a no. Negative log-odds mean less than an even chance.",
-            lambda: {"log_odds": -1 - 0.2, "probability": 1 / (1 + np.exp(-1 - 0.2))},
-        ),
-    ],
+    procedure=level_c_steps,
 )
 def level_c_probability() -> dict[str, float]:
     """A model's only predictor is a factor with levels A (the reference), B and C. The intercept
@@ -209,6 +216,11 @@ def drop_in_probability(cylinder_logit: Any) -> float:
     return 100 * (1 - six / four)
 
 
+def drop_in_points(cylinder_logit: Any) -> float:
+    four, six = cylinder_logit.predict(pd.DataFrame({"cyl": [4, 6]}))
+    return 100 * (four - six)
+
+
 @exercise(
     Percentage(decimals=1),
     "An odds ratio as a percentage",
@@ -218,6 +230,7 @@ def drop_in_probability(cylinder_logit: Any) -> float:
     ],
     why="The odds ratio is the share of the reference's odds that remains, and the drop is the "
     "rest.",
+    procedure=lambda cylinder_logit: 100 * (1 - np.exp(gap(cylinder_logit, "cyl", 6, 4))),
     mistakes=[
         Mistake(
             "ratio-for-change",
@@ -239,6 +252,16 @@ def drop_in_probability(cylinder_logit: Any) -> float:
             "That is how much higher the odds are for four cylinders. Measure from four to six.",
             lambda six_cylinder_drop: 100 * six_cylinder_drop / (100 - six_cylinder_drop),
         ),
+        Mistake(
+            "odds-ratio-for-percentage",
+            "That is the odds ratio. Turn it into the percentage by which the odds fall.",
+            lambda six_cylinder_drop: 1 - six_cylinder_drop / 100,
+        ),
+        Mistake(
+            "risk-difference",
+            "That is the drop in probability, in points. The question is about the odds.",
+            drop_in_points,
+        ),
     ],
 )
 def six_cylinder_drop(cylinder_logit: Any) -> float:
@@ -253,11 +276,6 @@ def coefficient_as_ratio() -> dict[str, float]:
     return {"odds": odds, "probability": odds / (1 + odds)}
 
 
-def reference_odds_converted() -> dict[str, float]:
-    odds = 3 * 0.25 / (1 - 0.25)
-    return {"odds": odds, "probability": odds / (1 + odds)}
-
-
 @exercise(
     Values(odds=Number(decimals=2), probability=Probability(decimals=4)),
     "Starting from the reference's odds",
@@ -267,36 +285,15 @@ def reference_odds_converted() -> dict[str, float]:
     ],
     why="A coefficient of log(3) triples the odds, from one to four up to three to four, and that "
     "is three chances in seven.",
+    procedure=lambda: odds_and_probability(
+        fitted({"Intercept": log(0.25), "level[T.digital]": log(3)}, level="digital")
+    ),
     mistakes=[
         Mistake(
-            "odds-for-probability",
-            "You gave the odds twice. One more step turns odds into a probability.",
-            lambda: {"odds": 0.25 * 3, "probability": 0.25 * 3},
-        ),
-        Mistake(
-            "probability-times-odds-ratio",
-            "You multiplied the reference's probability by the odds ratio. Convert the new odds.",
-            lambda: {"odds": 0.25 * 3, "probability": 3 * 0.25 / (1 + 0.25)},
-        ),
-        Mistake(
-            "reference-forgotten",
-            "That is the odds ratio, not the odds. It has to multiply the reference's odds.",
-            lambda: {"odds": 3, "probability": 3 / (1 + 3)},
-        ),
-        Mistake(
             "not-exponentiated",
-            "You multiplied the odds by the coefficient. Exponentiate it to get the odds ratio.",
+            "That multiplies the odds by the coefficient. Exponentiate it to get the odds ratio.",
             coefficient_as_ratio,
-        ),
-        Mistake(
-            "odds-as-probability",
-            "You took 0.25 for a probability. It is already the odds, so multiply it as it is.",
-            reference_odds_converted,
-        ),
-        Mistake(
-            "odds-as-log-odds",
-            "You exponentiated the odds, as if they were log-odds. Divide by one plus the odds.",
-            lambda: {"odds": 0.25 * 3, "probability": 1 / (1 + np.exp(-0.25 * 3))},
+            about=["odds"],
         ),
     ],
 )
@@ -315,19 +312,9 @@ def digital_level() -> dict[str, float]:
         "Turn 0.24 into odds, multiply by the odds ratio, and turn the result back.",
     ],
     why="The odds grow 2.5 times, but the probability does not even double.",
-    mistakes=[
-        Mistake(
-            "probability-times-odds-ratio",
-            "You multiplied the probability by the odds ratio. An odds ratio multiplies odds.",
-            lambda: 0.24 * 2.5,
-        ),
-        Mistake(
-            "probability-as-odds",
-            "You took 0.24 for the odds. It is a probability, so convert it before multiplying.",
-            lambda: 0.24 * 2.5 / (1 + 0.24 * 2.5),
-        ),
-        Mistake("odds-for-probability", STOPPED_AT_ODDS, lambda: 2.5 * 0.24 / (1 - 0.24)),
-    ],
+    procedure=lambda: probability(
+        fitted({"Intercept": log_odds(0.24), "reminder[T.yes]": log(2.5)}, reminder="yes")
+    ),
 )
 def reminder_probability() -> float:
     """Without a reminder, a customer pays on time with probability 0.24. The odds ratio for a
@@ -363,32 +350,14 @@ def twice_as_likely() -> str:
         "The difference is in log-odds, so exponentiate it.",
     ],
     why="A's log-odds cancel in the difference, leaving the ratio of the two odds ratios.",
-    mistakes=[
-        Mistake("odds-ratios-subtracted", SUBTRACTED, lambda: 2.1 - 1.4),
-        Mistake("contrast-reversed", REVERSED, lambda c_versus_b_ratio: 1 / c_versus_b_ratio),
-        Mistake("not-exponentiated", STILL_A_LOG, lambda: np.log(2.1) - np.log(1.4)),
-        Mistake("wrong-reference", "That compares C with A, the reference, not B.", lambda: 2.1),
-        Mistake(
-            "coefficients-divided",
-            "You divided the coefficients. Odds ratios divide, but coefficients subtract.",
-            lambda: np.log(2.1) / np.log(1.4),
-        ),
-    ],
+    procedure=lambda: odds_ratio(
+        gap({"level[T.B]": log(1.4), "level[T.C]": log(2.1)}, "level", "C", "B")
+    ),
 )
 def c_versus_b_ratio() -> float:
     r"""With A as the reference, level B has the coefficient $\log(1.4)$ and level C has
     $\log(2.1)$. What is the odds ratio for C against B?"""
     return np.exp(np.log(2.1) - np.log(1.4))
-
-
-def cylinder_ratios_subtracted(cylinder_logit: Any) -> float:
-    against_four = np.exp(cylinder_logit.params)
-    return against_four["C(cyl)[T.8]"] - against_four["C(cyl)[T.6]"]
-
-
-def cylinder_probability_ratio(cylinder_logit: Any) -> float:
-    six, eight = cylinder_logit.predict(pd.DataFrame({"cyl": [6, 8]}))
-    return eight / six
 
 
 @exercise(
@@ -400,29 +369,19 @@ def cylinder_probability_ratio(cylinder_logit: Any) -> float:
     ],
     why="The counts agree: manuals to automatics are 2 to 12 with eight cylinders and 3 to 4 with "
     "six.",
-    mistakes=[
-        Mistake("odds-ratios-subtracted", SUBTRACTED, cylinder_ratios_subtracted),
-        Mistake("contrast-reversed", REVERSED, lambda eight_versus_six: 1 / eight_versus_six),
-        Mistake(
-            "not-exponentiated", STILL_A_LOG, lambda eight_versus_six: np.log(eight_versus_six)
-        ),
-        Mistake(
-            "wrong-reference",
-            "That compares eight cylinders with four, the reference, and not with six.",
-            lambda cylinder_logit: np.exp(cylinder_logit.params["C(cyl)[T.8]"]),
-        ),
-        Mistake(
-            "probability-ratio",
-            "That is the ratio of the two probabilities. The question is about the odds.",
-            cylinder_probability_ratio,
-        ),
-    ],
+    procedure=lambda cylinder_logit: odds_ratio(gap(cylinder_logit, "cyl", 8, 6)),
 )
 def eight_versus_six(cylinder_logit: Any) -> float:
     """From your `cylinder_logit`, find the odds ratio of a manual gearbox for eight cylinders
     against six."""
     b = cylinder_logit.params
     return np.exp(b["C(cyl)[T.8]"] - b["C(cyl)[T.6]"])
+
+
+def reference_c_steps() -> dict[str, float]:
+    model = {"Intercept": -0.7, "level[T.B]": 0.9, "level[T.C]": -0.4}
+    shifts = {level: gap(model, "level", level, "C") for level in "AB"}
+    return on_log_scale({"intercept": fitted(model, level="C"), **shifts})
 
 
 @exercise(
@@ -433,31 +392,19 @@ def eight_versus_six(cylinder_logit: Any) -> float:
         "The new intercept is C's log-odds. Each new coefficient is a level's log-odds minus C's.",
     ],
     why="The three log-odds stay where they are, and are now measured from C's.",
+    procedure=reference_c_steps,
     mistakes=[
-        Mistake(
-            "contrast-reversed",
-            "Your shifts point the wrong way. Each is a level minus the new reference.",
-            lambda: {"intercept": -0.7 - 0.4, "A": -0.4, "B": -0.4 - 0.9},
-        ),
         Mistake(
             "shift-unchanged",
             "B's coefficient is still measured from A. It must now be measured from C.",
             lambda: {"intercept": -0.7 - 0.4, "A": 0.4, "B": 0.9},
+            about=["B"],
         ),
         Mistake(
             "intercept-unchanged",
             "The intercept is still A's log-odds. It belongs to whichever level is the reference.",
             lambda: {"intercept": -0.7, "A": 0.4, "B": 0.9 + 0.4},
-        ),
-        Mistake(
-            "level-for-shift",
-            "You gave the log-odds of A and B. A coefficient is a level's log-odds minus C's.",
-            lambda: {"intercept": -0.7 - 0.4, "A": -0.7, "B": -0.7 + 0.9},
-        ),
-        Mistake(
-            "reference-forgotten",
-            "That intercept is C's old shift alone. C's log-odds include the old intercept.",
-            lambda logit_reference_c: {**logit_reference_c, "intercept": -0.4},
+            about=["intercept"],
         ),
     ],
 )
@@ -469,26 +416,6 @@ def logit_reference_c() -> dict[str, float]:
     return {"intercept": at_c, "A": at_a - at_c, "B": at_b - at_c}
 
 
-def slope_added_once() -> dict[str, float]:
-    odds = 0.25 * 2 * np.exp(0.3)
-    return {"odds": odds, "probability": odds / (1 + odds)}
-
-
-def level_left_out() -> dict[str, float]:
-    odds = 0.25 * np.exp(0.3 * 2)
-    return {"odds": odds, "probability": odds / (1 + odds)}
-
-
-def intercept_left_out() -> dict[str, float]:
-    odds = 2 * np.exp(0.3 * 2)
-    return {"odds": odds, "probability": odds / (1 + odds)}
-
-
-def slope_as_multiplier() -> dict[str, float]:
-    odds = 0.25 * 2 * (0.3 * 2)
-    return {"odds": odds, "probability": odds / (1 + odds)}
-
-
 @exercise(
     Values(odds=Number(decimals=4), probability=Probability(decimals=4)),
     "A factor and a number together",
@@ -498,30 +425,9 @@ def slope_as_multiplier() -> dict[str, float]:
     ],
     why="Terms that add in log-odds multiply in odds: 0.25, times 2 for level B, times exp(0.6) "
     "for the two units of x.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            "You gave the odds twice. One more step turns odds into a probability.",
-            lambda level_b_at_two: {**level_b_at_two, "probability": level_b_at_two["odds"]},
-        ),
-        Mistake(
-            "slope-not-multiplied",
-            "The slope is the change for one unit of `x`. Multiply it by the value of `x`.",
-            slope_added_once,
-        ),
-        Mistake("shift-forgotten", "That is level A's answer. Add B's shift.", level_left_out),
-        Mistake("reference-forgotten", NO_INTERCEPT, intercept_left_out),
-        Mistake(
-            "not-exponentiated",
-            "Your `odds` are still the log-odds. Exponentiate them.",
-            lambda level_b_at_two: {**level_b_at_two, "odds": np.log(level_b_at_two["odds"])},
-        ),
-        Mistake(
-            "slope-not-exponentiated",
-            "The term in `x` adds to the log-odds. Exponentiate it before it multiplies the odds.",
-            slope_as_multiplier,
-        ),
-    ],
+    procedure=lambda: odds_and_probability(
+        fitted({"Intercept": log(0.25), "level[T.B]": log(2), "x": 0.3}, level="B", x=2)
+    ),
 )
 def level_b_at_two() -> dict[str, float]:
     r"""A model has intercept $\log(0.25)$, a coefficient of $\log(2)$ for level B against the

@@ -20,13 +20,21 @@ from refcell import (
     Written,
     exercise,
 )
+from refcell.procedures import change, fit, fitted, gap, interval, lr_test, odds_ratio, probability
 
-STILL_A_LOG = "That is in log-odds. Exponentiate to reach the scale of odds ratios."
-STOPPED_AT_ODDS = "Those are the odds. One more step turns odds into a probability."
-REVERSED = "That is the comparison the other way round. The level named first goes on top."
-CONVERTED_TWICE = "`predict` already returns a probability. You converted it a second time."
 WITH_GENDER = "That comes from `adjusted_fit`. Use your `department_logit`, which has no gender."
-NOT_DOUBLED = "The statistic is twice the difference between the log-likelihoods."
+
+
+def admission_fit(terms: str, UCBAdmissions: pd.DataFrame) -> Any:
+    cells = UCBAdmissions.assign(admitted=(UCBAdmissions["Admit"] == "Admitted").astype(int))
+    return fit(f"admitted ~ {terms}", cells, logistic=True, counts="Freq")
+
+
+def age_fit(smoking: pd.DataFrame) -> Any:
+    order = ["Married", "Divorced", "Separated", "Single", "Widowed"]
+    status = pd.Categorical(smoking["marital_status"], order)
+    adults = smoking.assign(status=status, smokes=(smoking["smoke"] == "Yes").astype(int))
+    return fit("smokes ~ status + age", adults, logistic=True)
 
 
 def rows_not_repeated(UCBAdmissions: pd.DataFrame) -> Any:
@@ -59,12 +67,6 @@ def department_logit(UCBAdmissions: pd.DataFrame) -> Any:
     return smf.logit("admitted ~ Dept", data=people.reset_index(drop=True)).fit(disp=False)
 
 
-def margin_on_the_ratio(department_logit: Any) -> tuple[float, float]:
-    ratio = np.exp(department_logit.params["Dept[T.E]"])
-    margin = 1.96 * department_logit.bse["Dept[T.E]"]
-    return ratio - margin, ratio + margin
-
-
 def e_interval_given_gender(department_logit: Any) -> Any:
     people = department_logit.model.data.frame
     both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
@@ -80,17 +82,8 @@ def e_interval_given_gender(department_logit: Any) -> Any:
     ],
     why="The estimate is roughly normal in log-odds, so the interval is built there and then "
     "carried over.",
+    procedure=lambda department_logit: interval(gap(department_logit, "Dept", "E", "A"), power=0),
     mistakes=[
-        Mistake(
-            "not-exponentiated",
-            STILL_A_LOG,
-            lambda department_e_interval: tuple(np.log(department_e_interval)),
-        ),
-        Mistake(
-            "margin-on-odds-ratio",
-            "You put a margin in log-odds round an odds ratio. Find both ends in log-odds first.",
-            margin_on_the_ratio,
-        ),
         Mistake(
             "wrong-model",
             WITH_GENDER,
@@ -124,36 +117,6 @@ def berkeley_headline() -> str:
     )
 
 
-def gender_test_not_doubled(gender_lr_test: dict[str, float]) -> dict[str, float]:
-    half = gender_lr_test["statistic"] / 2
-    return {"statistic": half, "df": 1, "p": stats.chi2.sf(half, 1)}
-
-
-def gender_test_unadjusted(department_logit: Any) -> dict[str, float]:
-    alone = smf.logit("admitted ~ Gender", data=department_logit.model.data.frame).fit(disp=False)
-    return {"statistic": alone.llr, "df": 1, "p": alone.llr_pvalue}
-
-
-def gender_test_wald(department_logit: Any) -> dict[str, float]:
-    people = department_logit.model.data.frame
-    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
-    z = both.tvalues["Gender[T.Female]"]
-    return {"statistic": z**2, "df": 1, "p": both.pvalues["Gender[T.Female]"]}
-
-
-def department_tested(department_logit: Any) -> dict[str, float]:
-    people = department_logit.model.data.frame
-    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
-    statistic = 2 * (both.llf - smf.logit("admitted ~ Gender", data=people).fit(disp=False).llf)
-    return {"statistic": statistic, "df": 5, "p": stats.chi2.sf(statistic, 5)}
-
-
-def p_from_the_table(department_logit: Any, gender_lr_test: dict[str, float]) -> dict[str, float]:
-    people = department_logit.model.data.frame
-    both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
-    return {**gender_lr_test, "p": both.pvalues["Gender[T.Female]"]}
-
-
 @exercise(
     Values(statistic=Number(decimals=3), df=Count(), p=PValue(digits=3)),
     "Does gender matter, given department?",
@@ -163,34 +126,9 @@ def p_from_the_table(department_logit: Any, gender_lr_test: dict[str, float]) ->
     ],
     why="Gender adds one coefficient to a model that already has department. The p-value is close "
     "to the Wald p-value in the table, as is usual in a large sample.",
-    mistakes=[
-        Mistake("statistic-not-doubled", NOT_DOUBLED, gender_test_not_doubled),
-        Mistake(
-            "not-adjusted",
-            "That tests gender on its own. Department must be in both models.",
-            gender_test_unadjusted,
-        ),
-        Mistake(
-            "wald-for-likelihood-ratio",
-            "That is the Wald test, which is close but not the same. Compare two log-likelihoods.",
-            gender_test_wald,
-        ),
-        Mistake(
-            "wrong-term-tested",
-            "That tests department. The smaller model must keep department and leave out gender.",
-            department_tested,
-        ),
-        Mistake(
-            "models-swapped",
-            "G is never negative. Take the smaller model's log-likelihood from the larger's.",
-            lambda gender_lr_test: {**gender_lr_test, "statistic": -gender_lr_test["statistic"]},
-        ),
-        Mistake(
-            "wald-p-value",
-            "That p-value is the table's Wald test. Find the one for G, with `stats.chi2.sf`.",
-            p_from_the_table,
-        ),
-    ],
+    procedure=lambda UCBAdmissions: lr_test(
+        admission_fit("Gender + Dept", UCBAdmissions), "Gender"
+    ),
 )
 def gender_lr_test(UCBAdmissions: pd.DataFrame) -> dict[str, float]:
     """Now turn the question round. Use a likelihood-ratio test to ask whether gender adds anything
@@ -206,16 +144,23 @@ def gender_lr_test(UCBAdmissions: pd.DataFrame) -> dict[str, float]:
     return {"statistic": statistic, "df": extra, "p": stats.chi2.sf(statistic, extra)}
 
 
-def interaction_term_alone(department_logit: Any) -> float:
-    people = department_logit.model.data.frame
-    b = smf.logit("admitted ~ Gender * Dept", data=people).fit(disp=False).params
-    return np.exp(b["Gender[T.Female]:Dept[T.E]"])
+def interaction_term_alone(UCBAdmissions: pd.DataFrame) -> float:
+    table = UCBAdmissions.pivot_table("Freq", ["Gender", "Dept"], "Admit", observed=True)
+    by_group = table["Admitted"] / table["Rejected"]
+    ratios = by_group["Female"] / by_group["Male"]
+    return ratios["E"] / ratios["A"]
 
 
-def department_shift_added(department_logit: Any) -> float:
-    people = department_logit.model.data.frame
-    b = smf.logit("admitted ~ Gender * Dept", data=people).fit(disp=False).params
-    return np.exp(b["Gender[T.Female]"] + b["Dept[T.E]"] + b["Gender[T.Female]:Dept[T.E]"])
+def department_shift_added(UCBAdmissions: pd.DataFrame) -> float:
+    table = UCBAdmissions.pivot_table("Freq", ["Gender", "Dept"], "Admit", observed=True)
+    by_group = table["Admitted"] / table["Rejected"]
+    return by_group["Female", "E"] / by_group["Male", "A"]
+
+
+def women_across_departments(UCBAdmissions: pd.DataFrame) -> float:
+    table = UCBAdmissions.pivot_table("Freq", ["Gender", "Dept"], "Admit", observed=True)
+    by_group = table["Admitted"] / table["Rejected"]
+    return by_group["Female", "E"] / by_group["Female", "A"]
 
 
 @exercise(
@@ -227,6 +172,9 @@ def department_shift_added(department_logit: Any) -> float:
     ],
     why="Men and women in E share the coefficient `Dept[T.E]`, so it cancels, leaving the two "
     "terms that involve gender.",
+    procedure=lambda UCBAdmissions: odds_ratio(
+        gap(admission_fit("Gender * Dept", UCBAdmissions), "Gender", "Female", "Male", Dept="E")
+    ),
     mistakes=[
         Mistake(
             "reference-forgotten",
@@ -239,12 +187,9 @@ def department_shift_added(department_logit: Any) -> float:
             department_shift_added,
         ),
         Mistake(
-            "not-exponentiated",
-            STILL_A_LOG,
-            lambda women_in_department_e: np.log(women_in_department_e),
-        ),
-        Mistake(
-            "contrast-reversed", REVERSED, lambda women_in_department_e: 1 / women_in_department_e
+            "departments-compared",
+            "That compares women in E with women in A. Compare them with men in E.",
+            women_across_departments,
         ),
     ],
 )
@@ -258,22 +203,10 @@ def women_in_department_e(UCBAdmissions: pd.DataFrame) -> float:
     return np.exp(b["Gender[T.Female]"] + b["Gender[T.Female]:Dept[T.E]"])
 
 
-def variances_added(department_logit: Any) -> tuple[float, float]:
-    b, errors = department_logit.params, department_logit.bse
-    margin = stats.norm.ppf(0.975) * np.hypot(errors["Dept[T.B]"], errors["Dept[T.D]"])
-    gap = b["Dept[T.B]"] - b["Dept[T.D]"]
-    return np.exp(gap - margin), np.exp(gap + margin)
-
-
 def contrast_given_gender(department_logit: Any) -> Any:
     people = department_logit.model.data.frame
     both = smf.logit("admitted ~ Gender + Dept", data=people).fit(disp=False)
     return np.exp(both.t_test("Dept[T.B] - Dept[T.D] = 0").conf_int()[0])
-
-
-def interval_ends_subtracted(department_logit: Any) -> Any:
-    ends = department_logit.conf_int()
-    return np.exp(ends.loc["Dept[T.B]"] - ends.loc["Dept[T.D]"])
 
 
 @exercise(
@@ -286,31 +219,12 @@ def interval_ends_subtracted(department_logit: Any) -> Any:
     ],
     why="Both coefficients share department A's error, which cancels in their difference; "
     "`t_test` allows for that.",
+    procedure=lambda department_logit: interval(gap(department_logit, "Dept", "B", "D"), power=0),
     mistakes=[
-        Mistake(
-            "covariance-dropped",
-            "Too wide: you added the two variances and left out their covariance.",
-            variances_added,
-        ),
-        Mistake(
-            "contrast-reversed",
-            REVERSED,
-            lambda b_versus_d_interval: (1 / b_versus_d_interval[1], 1 / b_versus_d_interval[0]),
-        ),
-        Mistake(
-            "not-exponentiated",
-            STILL_A_LOG,
-            lambda b_versus_d_interval: tuple(np.log(b_versus_d_interval)),
-        ),
         Mistake(
             "wrong-model",
             WITH_GENDER,
             contrast_given_gender,
-        ),
-        Mistake(
-            "ends-subtracted",
-            "You subtracted the ends of two intervals. A contrast needs its own standard error.",
-            interval_ends_subtracted,
         ),
     ],
 )
@@ -330,34 +244,12 @@ def b_versus_d_interval(department_logit: Any) -> tuple[float, float]:
         "Multiply `age_fit.params['age']` by 10, then exponentiate. Do not round on the way.",
     ],
     why="Ten equal steps in log-odds multiply the odds by the yearly ratio ten times over.",
+    procedure=lambda smoking: odds_ratio(change(age_fit(smoking), "age", 10)),
     mistakes=[
-        Mistake(
-            "one-unit",
-            "That is the odds ratio for one year, not ten.",
-            lambda decade_odds_ratio: decade_odds_ratio**0.1,
-        ),
-        Mistake(
-            "odds-ratio-scaled",
-            "You multiplied the odds ratio by 10. Multiply the coefficient, then exponentiate.",
-            lambda decade_odds_ratio: 10 * decade_odds_ratio**0.1,
-        ),
         Mistake(
             "rounded-early",
             "The method is right, but the rounding in the table has grown. Use `age_fit.params`.",
             lambda decade_odds_ratio: round(decade_odds_ratio**0.1, 3) ** 10,
-        ),
-        Mistake(
-            "percentages-added",
-            "You added ten yearly percentage drops. They compound, as interest does.",
-            lambda decade_odds_ratio: 1 - 10 * (1 - decade_odds_ratio**0.1),
-        ),
-        Mistake(
-            "not-exponentiated", STILL_A_LOG, lambda decade_odds_ratio: np.log(decade_odds_ratio)
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is the younger person against the older. Turn the comparison round.",
-            lambda decade_odds_ratio: 1 / decade_odds_ratio,
         ),
     ],
 )
@@ -371,12 +263,6 @@ def decade_odds_ratio(smoking: pd.DataFrame) -> float:
     return np.exp(10 * model.params["age"])
 
 
-def married_at_thirty(smoking: pd.DataFrame) -> float:
-    survey = smoking.assign(smokes=(smoking["smoke"] == "Yes").astype(int))
-    model = smf.logit("smokes ~ marital_status + age", data=survey).fit(disp=False)
-    return model.predict(pd.DataFrame({"marital_status": ["Married"], "age": [30]})).iloc[0]
-
-
 @exercise(
     Probability(decimals=3),
     "A fitted probability",
@@ -386,23 +272,7 @@ def married_at_thirty(smoking: pd.DataFrame) -> float:
     ],
     why="`predict` adds the terms and converts them. The result is the same under any reference "
     "level, so this solution does not bother to set one.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            STOPPED_AT_ODDS,
-            lambda single_smoker_at_thirty: single_smoker_at_thirty / (1 - single_smoker_at_thirty),
-        ),
-        Mistake(
-            "shift-forgotten",
-            "That is the probability for a married person, the reference. Add Single's shift.",
-            married_at_thirty,
-        ),
-        Mistake(
-            "converted-twice",
-            CONVERTED_TWICE,
-            lambda single_smoker_at_thirty: 1 / (1 + np.exp(-single_smoker_at_thirty)),
-        ),
-    ],
+    procedure=lambda smoking: probability(fitted(age_fit(smoking), status="Single", age=30)),
 )
 def single_smoker_at_thirty(smoking: pd.DataFrame) -> float:
     """According to `age_fit`, what is the probability that a single person aged 30 smokes?"""
@@ -426,6 +296,26 @@ def single_smoker_at_thirty(smoking: pd.DataFrame) -> float:
             "small-for-empty",
             "That level has few smokers, but it has both outcomes, so its log-odds are finite.",
             lambda: "Refused",
+        ),
+        Mistake(
+            "small-for-empty",
+            "That level is small, but it has both outcomes, so its log-odds are finite.",
+            lambda: "Irish",
+        ),
+        Mistake(
+            "both-outcomes",
+            "That level has smokers and non-smokers, so its log-odds are finite.",
+            lambda: "Other",
+        ),
+        Mistake(
+            "large-for-empty",
+            "That level has hundreds of each outcome. Its log-odds are estimated well.",
+            lambda: "English",
+        ),
+        Mistake(
+            "reference-level",
+            "That level is the reference, and it has plenty of both outcomes.",
+            lambda: "British",
         ),
     ],
 )
@@ -471,14 +361,6 @@ def birth_logit(birthwt: pd.DataFrame) -> Any:
     return smf.logit("low ~ C(race) + smoke + lwt", data=birthwt).fit(disp=False)
 
 
-def race_test_unadjusted(birthwt: pd.DataFrame) -> float:
-    return smf.logit("low ~ C(race)", data=birthwt).fit(disp=False).llr_pvalue
-
-
-def race_test_wald(birth_logit: Any) -> float:
-    return float(birth_logit.wald_test("C(race)[T.2] = 0, C(race)[T.3] = 0", scalar=True).pvalue)
-
-
 @exercise(
     PValue(digits=3),
     "Test race as a whole",
@@ -487,38 +369,7 @@ def race_test_wald(birth_logit: Any) -> float:
         "Compare the two with `lr_test`. Three levels make two degrees of freedom.",
     ],
     why="Both of race's coefficients are tested at once, with smoking and weight in both models.",
-    mistakes=[
-        Mistake(
-            "not-adjusted",
-            "That tests race on its own. Smoking and weight must be in both models.",
-            race_test_unadjusted,
-        ),
-        Mistake(
-            "whole-model-test",
-            "That is the summary's test of all the predictors at once. Leave out only race.",
-            lambda birth_logit: birth_logit.llr_pvalue,
-        ),
-        Mistake(
-            "wald-for-likelihood-ratio",
-            "That is the Wald test of the two coefficients. Compare two log-likelihoods.",
-            race_test_wald,
-        ),
-        Mistake(
-            "wrong-degrees-of-freedom",
-            "You used one degree of freedom. Count the coefficients that race adds.",
-            lambda birth_race_test: stats.chi2.sf(stats.chi2.isf(birth_race_test, 2), 1),
-        ),
-        Mistake(
-            "statistic-not-doubled",
-            NOT_DOUBLED,
-            lambda birth_race_test: stats.chi2.sf(stats.chi2.isf(birth_race_test, 2) / 2, 2),
-        ),
-        Mistake(
-            "one-coefficient-tested",
-            "That p-value compares only black mothers with white. Test both coefficients at once.",
-            lambda birth_logit: birth_logit.pvalues["C(race)[T.2]"],
-        ),
-    ],
+    procedure=lambda birth_logit: lr_test(birth_logit, "race")["p"],
 )
 def birth_race_test(birthwt: pd.DataFrame) -> float:
     """What is the p-value of the likelihood-ratio test for race, given smoking and weight?"""
@@ -528,24 +379,11 @@ def birth_race_test(birthwt: pd.DataFrame) -> float:
     return stats.chi2.sf(statistic, with_race.df_model - without_race.df_model)
 
 
-def race_ratios_subtracted(birth_logit: Any) -> dict[str, float]:
-    black, other = np.exp(birth_logit.params[["C(race)[T.2]", "C(race)[T.3]"]])
-    return {"black_vs_white": black, "other_vs_black": other - black}
-
-
-def race_contrast_reversed(birth_race_ratios: dict[str, float]) -> dict[str, float]:
-    return {**birth_race_ratios, "other_vs_black": 1 / birth_race_ratios["other_vs_black"]}
-
-
-def other_against_white(birth_logit: Any) -> dict[str, float]:
-    black, other = np.exp(birth_logit.params[["C(race)[T.2]", "C(race)[T.3]"]])
-    return {"black_vs_white": black, "other_vs_black": other}
-
-
-def crude_race_ratios(birthwt: pd.DataFrame) -> dict[str, float]:
-    counts = pd.crosstab(birthwt["race"], birthwt["low"])
-    white, black, other = counts[1] / counts[0]
-    return {"black_vs_white": black / white, "other_vs_black": other / black}
+def race_ratio_steps(birth_logit: Any) -> dict[str, float]:
+    return {
+        "black_vs_white": odds_ratio(gap(birth_logit, "race", 2, 1)),
+        "other_vs_black": odds_ratio(gap(birth_logit, "race", 3, 2)),
+    }
 
 
 @exercise(
@@ -556,53 +394,13 @@ def crude_race_ratios(birthwt: pd.DataFrame) -> dict[str, float]:
         "The first ratio needs one coefficient, and the second a difference of two.",
     ],
     why="A comparison with the reference is one coefficient, and any other is a contrast.",
-    mistakes=[
-        Mistake(
-            "not-exponentiated",
-            STILL_A_LOG,
-            lambda birth_race_ratios: {name: np.log(x) for name, x in birth_race_ratios.items()},
-        ),
-        Mistake(
-            "odds-ratios-subtracted",
-            "You subtracted two odds ratios. Coefficients subtract, but odds ratios divide.",
-            race_ratios_subtracted,
-        ),
-        Mistake("contrast-reversed", REVERSED, race_contrast_reversed),
-        Mistake(
-            "wrong-reference",
-            "Your second ratio compares other with white, the reference, and not with black.",
-            other_against_white,
-        ),
-        Mistake(
-            "not-adjusted",
-            "Those are the crude ratios. Use `birth_logit`, which holds smoking and weight fixed.",
-            crude_race_ratios,
-        ),
-    ],
+    procedure=race_ratio_steps,
 )
 def birth_race_ratios(birth_logit: Any) -> dict[str, float]:
     """From your `birth_logit`, find the odds ratio of a low birth weight for black mothers against
     white, and for the "other" group against black."""
     black, other = birth_logit.params[["C(race)[T.2]", "C(race)[T.3]"]]
     return {"black_vs_white": np.exp(black), "other_vs_black": np.exp(other - black)}
-
-
-def non_smoker_times_ratio(birth_logit: Any) -> float:
-    mother = pd.DataFrame({"race": [1], "smoke": [0], "lwt": [120]})
-    return birth_logit.predict(mother).iloc[0] * np.exp(birth_logit.params["smoke"])
-
-
-def weight_left_out(birth_logit: Any) -> float:
-    return birth_logit.predict(pd.DataFrame({"race": [1], "smoke": [1], "lwt": [0]})).iloc[0]
-
-
-def non_smoker(birth_logit: Any) -> float:
-    return birth_logit.predict(pd.DataFrame({"race": [1], "smoke": [0], "lwt": [120]})).iloc[0]
-
-
-def from_rounded_coefficients(birth_logit: Any) -> float:
-    b = birth_logit.params.round(3)
-    return 1 / (1 + np.exp(-(b["Intercept"] + b["smoke"] + 120 * b["lwt"])))
 
 
 @exercise(
@@ -614,38 +412,7 @@ def from_rounded_coefficients(birth_logit: Any) -> float:
     ],
     why="White is the reference, so the log-odds are the intercept, the shift for smoking, and 120 "
     "times the slope for weight.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            STOPPED_AT_ODDS,
-            lambda birth_probability: birth_probability / (1 - birth_probability),
-        ),
-        Mistake(
-            "probability-times-odds-ratio",
-            "You multiplied a non-smoker's probability by the odds ratio, which multiplies odds.",
-            non_smoker_times_ratio,
-        ),
-        Mistake(
-            "slope-forgotten",
-            "That is for a weight of 0 lb. Add the slope of `lwt` times her weight.",
-            weight_left_out,
-        ),
-        Mistake(
-            "shift-forgotten",
-            "That is for a mother who does not smoke. Set `smoke` to 1.",
-            non_smoker,
-        ),
-        Mistake(
-            "converted-twice",
-            CONVERTED_TWICE,
-            lambda birth_probability: 1 / (1 + np.exp(-birth_probability)),
-        ),
-        Mistake(
-            "rounded-early",
-            "The method is right, but 120 lb magnifies the rounding in the slope. Use `predict`.",
-            from_rounded_coefficients,
-        ),
-    ],
+    procedure=lambda birth_logit: probability(fitted(birth_logit, race=1, smoke=1, lwt=120)),
 )
 def birth_probability(birth_logit: Any) -> float:
     """What probability of a low birth weight does your `birth_logit` give a white mother who

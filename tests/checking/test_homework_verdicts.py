@@ -29,7 +29,7 @@ def test_one_matching_count_names_no_mistake(statistic, p):
 
 def test_a_mistake_in_some_values_says_which():
     key = Key(read_chapter(ROOT, ROOT / "solutions/logistic_factors.py"))
-    verdict = judge_last(key, five_level_coding={"indicators": 3, "ones": 1})
+    verdict = judge_last(key, five_level_coding={"indicators": 2, "ones": 1})
     assert verdict.mistake == "reference-has-indicator"
     assert verdict.message.startswith("`ones`: ")
 
