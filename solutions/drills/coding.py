@@ -55,7 +55,7 @@ def indicators(answers: str, reference: str) -> pd.DataFrame:
     mistakes=[
         Mistake(
             "dummy-trap",
-            "That gives every level its own indicator. Each factor's reference level has none.",
+            "That is the count with an indicator for every level. A reference level has none.",
             lambda regions, styles: 2 + regions + styles,
         ),
         Mistake(
@@ -67,6 +67,21 @@ def indicators(answers: str, reference: str) -> pd.DataFrame:
             "factor-as-number",
             "That is one coefficient for each variable. A factor can need several.",
             lambda: 4,
+        ),
+        Mistake(
+            "one-reference",
+            "One too many. Has each of the two factors a reference level of its own?",
+            lambda additive_count: additive_count + 1,
+        ),
+        Mistake(
+            "indicators-only",
+            "That is the number of indicators alone. The model has other coefficients too.",
+            lambda additive_count: additive_count - 2,
+        ),
+        Mistake(
+            "levels-multiplied",
+            "That is the number of combinations of levels. With `+`, each factor is coded alone.",
+            lambda regions, styles: regions * styles,
         ),
     ],
 )
@@ -94,13 +109,23 @@ def additive_count(regions: int, styles: int) -> int:
         ),
         Mistake(
             "interaction-as-one-column",
-            "That counts the interaction once. It has a column for each indicator.",
+            "That is the count if the interaction had one column. It has one for each indicator.",
             lambda regions: regions + 2,
         ),
         Mistake(
             "dummy-trap",
-            "That gives the reference region a shift and a change of slope. It has neither.",
+            "That is the count if the reference region had a shift and a change of slope too.",
             lambda regions: 2 + 2 * regions,
+        ),
+        Mistake(
+            "intercept-forgotten",
+            "One short. Did you count both the intercept and the slope of `Area`?",
+            lambda interaction_count: interaction_count - 1,
+        ),
+        Mistake(
+            "reference-counted",
+            "One too many. The reference region has neither a shift nor a change of slope.",
+            lambda interaction_count: interaction_count + 1,
         ),
     ],
 )

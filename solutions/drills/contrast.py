@@ -1,8 +1,10 @@
 """Drill: comparing two levels when neither is the reference."""
 
+from typing import Any
+
 import numpy as np
 
-from refcell import Assignment, Between, Mistake, Number, exercise
+from refcell import Assignment, Between, Mistake, Number, exercise, procedures
 
 assignment = Assignment(
     "Contrasts",
@@ -18,21 +20,22 @@ assignment = Assignment(
 )
 
 
+def north_against_south(north: float, south: float) -> Any:
+    model = {"Region[T.North]": north, "Region[T.South]": south}
+    return procedures.gap(model, "Region", "North", "South")
+
+
 @exercise(
     Number(decimals=2),
     "The gap between two levels",
     hints=["Write down each region's fitted mean. The intercept cancels when you subtract."],
     why="Both coefficients are measured from East, so their difference is North minus South.",
+    procedure=north_against_south,
     mistakes=[
         Mistake("contrast-reversed", "That is South minus North.", lambda gap: -gap),
         Mistake(
-            "compared-with-reference",
-            "That compares North with East, the reference.",
-            lambda north: north,
-        ),
-        Mistake(
-            "coefficients-added",
-            "You added the coefficients. A comparison is a difference.",
+            "shifts-added",
+            "That adds the coefficients. A comparison is a difference.",
             lambda north, south: north + south,
         ),
     ],
@@ -52,28 +55,7 @@ def gap(north: float, south: float) -> float:
         "Subtract on the log-odds scale, and exponentiate last.",
     ],
     why="Log-odds subtract, so odds ratios divide: $e^{a - b} = e^a / e^b$.",
-    mistakes=[
-        Mistake(
-            "not-exponentiated",
-            "That is the difference in log-odds. One more step makes it an odds ratio.",
-            lambda north, south: north - south,
-        ),
-        Mistake(
-            "odds-ratios-subtracted",
-            "You subtracted two odds ratios. Ratios are compared by dividing.",
-            lambda north, south: np.exp(north) - np.exp(south),
-        ),
-        Mistake(
-            "contrast-reversed",
-            "That is South against North.",
-            lambda odds_ratio: 1 / odds_ratio,
-        ),
-        Mistake(
-            "compared-with-reference",
-            "That compares North with East, the reference.",
-            lambda north: np.exp(north),
-        ),
-    ],
+    procedure=lambda north, south: procedures.odds_ratio(north_against_south(north, south)),
 )
 def odds_ratio(north: float, south: float) -> float:
     """In the logistic model `Bought ~ Region`, East is the reference. The coefficient of North is
@@ -110,6 +92,18 @@ def odds_ratio(north: float, south: float) -> float:
             "variance-for-standard-error",
             "That is the variance. One more step gives the standard error.",
             lambda gap_error: gap_error**2,
+        ),
+        Mistake(
+            "standard-errors-added",
+            "That adds the two standard errors. Work with the variances and the covariance.",
+            lambda north_variance, south_variance: (
+                np.sqrt(north_variance) + np.sqrt(south_variance)
+            ),
+        ),
+        Mistake(
+            "variances-subtracted",
+            "That subtracts one variance from the other. Both add to the uncertainty of a gap.",
+            lambda north_variance, south_variance: np.sqrt(abs(north_variance - south_variance)),
         ),
     ],
 )

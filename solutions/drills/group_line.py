@@ -1,23 +1,39 @@
 """Drill: reading one group's line from a table of coefficients."""
 
+from typing import Any
+
 from refcell import Assignment, Between, Mistake, Number, Values, exercise
+from refcell.procedures import fitted, line
 
 assignment = Assignment(
     "A group's line",
     "Seedlings' heights, by age and soil. The numbers are made up.",
     samples={},
     quantities={
-        "intercept": Between(6.0, 12.0, 0.1),
-        "slope": Between(1.5, 3.5, 0.1),
-        "loam_shift": Between(0.5, 4.0, 0.1),
-        "sand_shift": Between(-4.0, -0.5, 0.1),
-        "loam_tilt": Between(0.2, 1.2, 0.1),
-        "sand_tilt": Between(-1.2, -0.2, 0.1),
+        "intercept": Between(6.0, 12.0, 0.05),
+        "slope": Between(1.5, 3.5, 0.05),
+        "loam_shift": Between(0.5, 4.0, 0.05),
+        "sand_shift": Between(-4.0, -0.5, 0.05),
+        "loam_tilt": Between(0.2, 1.2, 0.05),
+        "sand_tilt": Between(-1.2, -0.2, 0.05),
         "weeks": Between(2, 9, 1),
     },
 )
 
-LINE = Values(intercept=Number(decimals=1), slope=Number(decimals=1))
+LINE = Values(intercept=Number(decimals=2), slope=Number(decimals=2))
+
+
+def soil_model(
+    intercept: float, slope: float, shifts: dict[str, float], tilts: dict[str, float]
+) -> dict[str, float]:
+    model = {"Intercept": intercept, "Weeks": slope}
+    model |= {f"Soil[T.{soil}]": shift for soil, shift in shifts.items()}
+    return model | {f"Weeks:Soil[T.{soil}]": tilt for soil, tilt in tilts.items()}
+
+
+def parallel_steps(intercept: float, slope: float, loam_shift: float, sand_shift: float) -> Any:
+    model = soil_model(intercept, slope, {"Loam": loam_shift, "Sand": sand_shift}, {})
+    return line(model, "Weeks", Soil="Sand")
 
 
 @exercise(
@@ -28,26 +44,7 @@ LINE = Values(intercept=Number(decimals=1), slope=Number(decimals=1))
         "Gather the terms that do not multiply `Weeks`: together they are the intercept.",
     ],
     why="With no interaction, an indicator moves the line up or down and leaves its slope alone.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "That intercept is only the shift from the reference soil's line.",
-            lambda sand_shift, slope: {"intercept": sand_shift, "slope": slope},
-        ),
-        Mistake(
-            "shift-as-slope",
-            "You added the shift to the slope. It does not multiply `Weeks`.",
-            lambda intercept, slope, sand_shift: {
-                "intercept": intercept,
-                "slope": slope + sand_shift,
-            },
-        ),
-        Mistake(
-            "reference-line",
-            "That is the line for clay, the reference soil.",
-            lambda intercept, slope: {"intercept": intercept, "slope": slope},
-        ),
-    ],
+    procedure=parallel_steps,
 )
 def parallel_line(intercept: float, slope: float, sand_shift: float) -> dict[str, float]:
     """Seedlings grow in clay, loam or sand. The model `Height ~ Weeks + Soil` gives:
@@ -63,6 +60,18 @@ def parallel_line(intercept: float, slope: float, sand_shift: float) -> dict[str
     return {"intercept": intercept + sand_shift, "slope": slope}
 
 
+def own_steps(
+    intercept: float,
+    slope: float,
+    loam_shift: float,
+    sand_shift: float,
+    loam_tilt: float,
+    sand_tilt: float,
+) -> Any:
+    shifts, tilts = {"Loam": loam_shift, "Sand": sand_shift}, {"Loam": loam_tilt, "Sand": sand_tilt}
+    return line(soil_model(intercept, slope, shifts, tilts), "Weeks", Soil="Loam")
+
+
 @exercise(
     LINE,
     "A line with its own slope",
@@ -71,23 +80,7 @@ def parallel_line(intercept: float, slope: float, sand_shift: float) -> dict[str
         "Two of those terms multiply `Weeks`, and two do not.",
     ],
     why="Both of loam's coefficients are differences from clay, so each is added to clay's.",
-    mistakes=[
-        Mistake(
-            "reference-forgotten",
-            "Those are loam's differences from the reference soil, not its line.",
-            lambda loam_shift, loam_tilt: {"intercept": loam_shift, "slope": loam_tilt},
-        ),
-        Mistake(
-            "shift-as-slope",
-            "That slope is only how much steeper loam's line is than the reference soil's.",
-            lambda own_line, loam_tilt: {**own_line, "slope": loam_tilt},
-        ),
-        Mistake(
-            "interaction-missing",
-            "That is the reference soil's slope. The interaction changes it for loam.",
-            lambda own_line, slope: {**own_line, "slope": slope},
-        ),
-    ],
+    procedure=own_steps,
 )
 def own_line(
     intercept: float, slope: float, loam_shift: float, loam_tilt: float
@@ -108,27 +101,27 @@ def own_line(
 
 
 @exercise(
-    Number(decimals=1),
+    Number(decimals=2),
     "A point on the line",
     hints=[
         "Find the intercept and slope of the line for sand first.",
         "The height is that intercept, plus that slope times the age.",
     ],
     why="The interaction is part of the slope, so it is multiplied by the age as well.",
+    procedure=lambda intercept, slope, sand_shift, sand_tilt, weeks: fitted(
+        soil_model(intercept, slope, {"Sand": sand_shift}, {"Sand": sand_tilt}),
+        Soil="Sand",
+        Weeks=weeks,
+    ),
     mistakes=[
         Mistake(
-            "interaction-missing",
-            "That uses the reference soil's slope. The interaction changes it for sand.",
-            lambda height, sand_tilt, weeks: height - sand_tilt * weeks,
-        ),
-        Mistake(
             "interaction-as-shift",
-            "You added the interaction once. It is part of the slope, so it multiplies `Weeks`.",
+            "That adds the interaction once. It is part of the slope, so it multiplies `Weeks`.",
             lambda height, sand_tilt, weeks: height - sand_tilt * weeks + sand_tilt,
         ),
         Mistake(
-            "shift-forgotten",
-            "The slope is right, but the line starts from the reference soil's intercept.",
+            "intercept-shift-forgotten",
+            "That starts from the reference soil's intercept. Sand has a shift of its own.",
             lambda height, sand_shift: height - sand_shift,
         ),
     ],

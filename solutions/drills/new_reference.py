@@ -1,47 +1,52 @@
 """Drill: rewriting a model's coefficients for another reference level."""
 
-from refcell import Assignment, Between, Mistake, Number, Values, exercise
+from refcell import Assignment, Between, Mistake, Number, Values, exercise, procedures
+from refcell.procedures import fitted, gap, slope_gap
 
 assignment = Assignment(
     "Changing the reference",
     "Journey times, by way of travelling. The numbers are made up.",
     samples={},
     quantities={
-        "intercept": Between(25.0, 40.0, 0.5),
-        "car": Between(-12.0, -1.0, 0.5),
-        "walk": Between(1.0, 15.0, 0.5),
-        "slope": Between(3.0, 5.0, 0.1),
-        "car_tilt": Between(-2.0, -0.3, 0.1),
-        "walk_tilt": Between(6.0, 9.0, 0.1),
+        "intercept": Between(25.0, 40.0, 0.25),
+        "car": Between(-12.0, -1.0, 0.25),
+        "walk": Between(1.0, 15.0, 0.25),
+        "slope": Between(3.0, 5.0, 0.05),
+        "car_tilt": Between(-2.0, -0.3, 0.05),
+        "walk_tilt": Between(6.0, 9.0, 0.05),
     },
 )
 
-TENTHS = Number(decimals=1)
+HUNDREDTHS = Number(decimals=2)
+
+
+def mean_steps(intercept: float, car: float, walk: float) -> dict[str, float]:
+    model = {"Intercept": intercept, "Travel[T.Car]": car, "Travel[T.Walk]": walk}
+    shifts = {way.lower(): gap(model, "Travel", way, "Car") for way in ["Bus", "Walk"]}
+    return {"intercept": fitted(model, Travel="Car"), **shifts}
 
 
 @exercise(
-    Values(intercept=TENTHS, bus=TENTHS, walk=TENTHS),
+    Values(intercept=HUNDREDTHS, bus=HUNDREDTHS, walk=HUNDREDTHS),
     "The same means from a new reference",
     hints=[
         "Work out the three fitted means first. A new reference does not change them.",
         "The new intercept is the mean for Car. Each coefficient is a mean minus that one.",
     ],
     why="The fit stays where it is: only the level that the others are measured from has moved.",
+    procedure=mean_steps,
     mistakes=[
         Mistake(
             "old-reference-kept",
             "`walk` still compares Walk with Bus. Every coefficient now compares with Car.",
             lambda from_car, walk: {**from_car, "walk": walk},
-        ),
-        Mistake(
-            "contrast-reversed",
-            "`bus` is the wrong way round. It is now Bus minus Car.",
-            lambda from_car, car: {**from_car, "bus": car},
+            about=["walk"],
         ),
         Mistake(
             "intercept-unchanged",
             "The intercept is the reference level's mean, so it changes with the reference.",
             lambda from_car, intercept: {**from_car, "intercept": intercept},
+            about=["intercept"],
         ),
     ],
 )
@@ -60,29 +65,36 @@ def from_car(intercept: float, car: float, walk: float) -> dict[str, float]:
     return {"intercept": car_mean, "bus": bus_mean - car_mean, "walk": walk_mean - car_mean}
 
 
+def slope_steps(slope: float, car_tilt: float, walk_tilt: float) -> dict[str, float]:
+    model = {"Km": slope, "Km:Travel[T.Car]": car_tilt, "Km:Travel[T.Walk]": walk_tilt}
+    return {
+        "km": procedures.slope(model, "Km", Travel="Walk"),
+        "km_bus": slope_gap(model, "Km", "Travel", "Bus", "Walk"),
+        "km_car": slope_gap(model, "Km", "Travel", "Car", "Walk"),
+    }
+
+
 @exercise(
-    Values(km=TENTHS, km_bus=TENTHS, km_car=TENTHS),
+    Values(km=HUNDREDTHS, km_bus=HUNDREDTHS, km_car=HUNDREDTHS),
     "The same slopes from a new reference",
     hints=[
         "Work out the three slopes first. A new reference does not change them.",
         "`Km` is now the slope for Walk. Each interaction is a slope minus that one.",
     ],
     why="Slopes follow the same rule as intercepts: each is measured from the reference level's.",
+    procedure=slope_steps,
     mistakes=[
         Mistake(
             "old-reference-kept",
             "`km_car` still compares Car with Bus. Every interaction now compares with Walk.",
             lambda from_walk, car_tilt: {**from_walk, "km_car": car_tilt},
-        ),
-        Mistake(
-            "contrast-reversed",
-            "`km_bus` is the wrong way round. It is now the slope for Bus minus that for Walk.",
-            lambda from_walk, walk_tilt: {**from_walk, "km_bus": walk_tilt},
+            about=["km_car"],
         ),
         Mistake(
             "slope-unchanged",
             "With an interaction, `Km` is the reference level's slope, so it changes too.",
             lambda from_walk, slope: {**from_walk, "km": slope},
+            about=["km"],
         ),
     ],
 )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from refcell import Assignment, Between, Mistake, Number, Probability, exercise
+from refcell.procedures import fitted, log, log_odds, probability
 
 assignment = Assignment(
     "Odds and probabilities",
@@ -34,6 +35,16 @@ assignment = Assignment(
             "Dividing by `1 + p` turns odds into a probability. You need the other direction.",
             lambda p: p / (1 + p),
         ),
+        Mistake(
+            "probability-as-odds",
+            "That is the probability itself. Compare it with the probability of not renewing.",
+            lambda p: p,
+        ),
+        Mistake(
+            "complement-for-odds",
+            "That is the probability of not renewing. The odds are a ratio of two probabilities.",
+            lambda p: 1 - p,
+        ),
     ],
 )
 def odds(p: float) -> float:
@@ -49,23 +60,9 @@ def odds(p: float) -> float:
         r"Exponentiate for the odds. Then $p = \text{odds} / (1 + \text{odds})$.",
     ],
     why="Coefficients add on the log-odds scale, so add first and convert last.",
-    mistakes=[
-        Mistake(
-            "odds-for-probability",
-            "Those are the odds. One more step turns them into a probability.",
-            lambda intercept, shift: np.exp(intercept + shift),
-        ),
-        Mistake(
-            "not-exponentiated",
-            "Those are the log-odds. Turn them into odds, and then into a probability.",
-            lambda intercept, shift: intercept + shift,
-        ),
-        Mistake(
-            "reference-forgotten",
-            "That leaves out the intercept. The coefficient is only a shift from the reference.",
-            lambda shift: 1 / (1 + np.exp(-shift)),
-        ),
-    ],
+    procedure=lambda intercept, shift: probability(
+        fitted({"Intercept": intercept, "Plan[T.Premium]": shift}, Plan="Premium")
+    ),
 )
 def fitted_probability(intercept: float, shift: float) -> float:
     """A logistic model for renewing, `Renewed ~ Plan`, has the intercept **{intercept}**, and the
@@ -83,18 +80,9 @@ def fitted_probability(intercept: float, shift: float) -> float:
         r"Multiply, and then go back with $p = \text{odds} / (1 + \text{odds})$.",
     ],
     why="An odds ratio acts on odds, so its effect on a probability depends on the starting point.",
-    mistakes=[
-        Mistake(
-            "probability-times-odds-ratio",
-            "You multiplied the probability. An odds ratio multiplies the odds.",
-            lambda p, ratio: p * ratio,
-        ),
-        Mistake(
-            "odds-for-probability",
-            "Those are the new odds. One more step turns them into a probability.",
-            lambda p, ratio: ratio * p / (1 - p),
-        ),
-    ],
+    procedure=lambda p, ratio: probability(
+        fitted({"Intercept": log_odds(p), "Plan[T.Premium]": log(ratio)}, Plan="Premium")
+    ),
 )
 def moved_probability(p: float, ratio: float) -> float:
     """A Basic subscriber renews with probability **{p}**. The odds ratio for Premium against

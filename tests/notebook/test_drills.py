@@ -8,6 +8,7 @@ import pytest
 from refcell import Table, check, drill, hint, solution
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
+from refcell.checking.procedure_runs import ProcedureRuns, agrees_with_solution
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import read_chapter
@@ -19,6 +20,43 @@ UNITS = [read_chapter(ROOT, file) for file in drill_files(ROOT).values()]
 QUESTIONS = [
     pytest.param(exercise_set, id, id=id) for exercise_set in UNITS for id in exercise_set.exercises
 ]
+# For each question with a procedure, wrong answers that must be named on any draw that is posed.
+SLIPS = {
+    "gap": {"north": "wrong-reference"},
+    "odds_ratio": {
+        "north - south": "not-exponentiated",
+        "np.exp(north) - np.exp(south)": "odds-ratios-subtracted",
+        "np.exp(south - north)": "contrast-reversed",
+        "np.exp(north)": "wrong-reference",
+    },
+    "parallel_line": {
+        "dict(intercept=sand_shift, slope=slope)": "reference-forgotten",
+        "dict(intercept=intercept + sand_shift, slope=slope + sand_shift)": "shift-added-to-slope",
+        "dict(intercept=intercept, slope=slope)": "shift-forgotten",
+    },
+    "own_line": {
+        "dict(intercept=loam_shift, slope=loam_tilt)": "reference-forgotten",
+        "dict(intercept=intercept + loam_shift, slope=loam_tilt)": "shift-as-slope",
+        "dict(intercept=intercept + loam_shift, slope=slope)": "slope-shift-forgotten",
+    },
+    "height": {"intercept + sand_shift + slope * weeks": "slope-shift-forgotten"},
+    "from_car": {"dict(intercept=intercept + car, bus=car, walk=car - walk)": "contrast-reversed"},
+    "from_walk": {
+        "dict(km=slope + walk_tilt, km_bus=walk_tilt, km_car=walk_tilt - car_tilt)": (
+            "contrast-reversed"
+        )
+    },
+    "fitted_probability": {
+        "np.exp(intercept + shift)": "odds-for-probability",
+        "intercept + shift": "log-odds-for-probability",
+        "1 / (1 + np.exp(-shift))": "reference-forgotten",
+    },
+    "moved_probability": {
+        "p * ratio": "probability-times-odds-ratio",
+        "ratio * p / (1 - p)": "odds-for-probability",
+        "p * ratio / (1 + p * ratio)": "probability-as-odds",
+    },
+}
 
 
 def typed(code, question):
@@ -27,7 +65,7 @@ def typed(code, question):
     exec(code, names)
     answer = names[question.id]
     if isinstance(answer, dict):
-        return {name: round(value, 1) for name, value in answer.items()}
+        return {name: round(value, 2) for name, value in answer.items()}
     return round(answer, getattr(question.exercise.kind, "decimals", 0))
 
 
@@ -35,7 +73,8 @@ def typed(code, question):
 def test_every_draw_is_well_posed(exercise_set, id):
     exercise = exercise_set.exercises[id]
     assert exercise.hints and exercise.why
-    assert exercise.mistakes or isinstance(exercise.kind, Table)  # a coding has its own slips
+    is_coding = isinstance(exercise.kind, Table)  # which has slips of its own
+    assert exercise.mistakes or exercise.procedure or is_coding
     for name in parameters(exercise.solve):
         assert f"{{{name}}}" in exercise.prompt
     prompts = set()
@@ -47,6 +86,11 @@ def test_every_draw_is_well_posed(exercise_set, id):
         for mistake in exercise.mistakes:
             made = typed(worked_mistake(exercise_set, id, mistake), question)
             assert question.verdict(id, capture(made)).mistake == mistake.id, question.numbers
+        if exercise.procedure:
+            assert agrees_with_solution(ProcedureRuns(question.key, exercise)), question.numbers
+            for code, mistake in SLIPS[id].items():
+                made = typed(f"{id} = {code}", question)
+                assert question.verdict(id, capture(made)).mistake == mistake, question.numbers
     assert len(prompts) >= 10
     assert not any(re.search(r"\{\w+\}", prompt) for prompt in prompts)
 

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from refcell.answers.capture import capture
+from refcell.answers.kind import NumericKind
+from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_chapter
@@ -21,9 +23,12 @@ from refcell.notebook.display import Notice, Panel, show
 from refcell.notebook.guard import guarded
 from refcell.notebook.practice import Practice
 from refcell.notebook.released_assignment import questions_of
+from refcell.silence import backstage
+from refcell.wording.message import entry
 
 DRILL = "drill"
 MAX_DRAWS = 200
+CANDIDATES = 5  # draws compared, for a question with a procedure
 
 _asked: Counter[str] = Counter()
 _latest: "Drill | None" = None
@@ -53,6 +58,19 @@ class Drill(Practice):
                 return False
         return True
 
+    def slips_named(self) -> int:
+        """How many of the procedure's common slips are named, with the digits that are asked."""
+        kind, runs = self.exercise.kind, ProcedureRuns(self.key, self.exercise)
+        named = 0
+        with backstage():
+            for slip in runs.slips("common"):
+                if (made := runs.result(slip)) and isinstance(kind, NumericKind):
+                    verdict = self.checker.judge(
+                        self.id, {self.id: capture(kind.rounded(made.answer))}
+                    )
+                    named += verdict.mistake == entry(f"slip.{slip[0]}")["mistake"]
+        return named
+
     def _call(self, verb: str, id: str) -> str:
         return super()._call(verb, DRILL)
 
@@ -72,14 +90,16 @@ def drill_files(root: Path) -> dict[str, Path]:
 
 
 def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
-    """The first draw from this seed on which every mistake can be named."""
-    if exercise_set.assignment is None:
+    """A draw from this seed on which every mistake can be named, and many slips can too."""
+    if (assignment := exercise_set.assignment) is None:
         raise RefcellError(f"{exercise_set.path}: it needs a line `assignment = Assignment(...)`.")
-    for attempt in range(MAX_DRAWS):
-        question = Drill(exercise_set, id, exercise_set.assignment.draw({}, f"{seed}|{attempt}"))
-        if question.is_telling():
-            return question
-    raise RefcellError(f"{exercise_set.path}: no numbers tell the mistakes of {id} apart.")
+    draws = (assignment.draw({}, f"{seed}|{attempt}") for attempt in range(MAX_DRAWS))
+    telling = filter(Drill.is_telling, (Drill(exercise_set, id, numbers) for numbers in draws))
+    if (first := next(telling, None)) is None:
+        raise RefcellError(f"{exercise_set.path}: no numbers tell the mistakes of {id} apart.")
+    if not first.exercise.procedure:
+        return first
+    return max([first, *itertools.islice(telling, CANDIDATES - 1)], key=Drill.slips_named)
 
 
 def latest_drill() -> Drill:
