@@ -45,6 +45,14 @@ def parallel_steps(intercept: float, slope: float, loam_shift: float, sand_shift
     ],
     why="With no interaction, an indicator moves the line up or down and leaves its slope alone.",
     procedure=parallel_steps,
+    mistakes=[
+        Mistake(
+            "shift-added-to-slope",
+            "That adds the shift to the slope. It does not multiply `Weeks`.",
+            lambda parallel_line, slope, sand_shift: {**parallel_line, "slope": slope + sand_shift},
+            about=["slope"],
+        ),
+    ],
 )
 def parallel_line(intercept: float, slope: float, sand_shift: float) -> dict[str, float]:
     """Seedlings grow in clay, loam or sand. The model `Height ~ Weeks + Soil` gives:

@@ -31,7 +31,6 @@ SLIPS = {
     },
     "parallel_line": {
         "dict(intercept=sand_shift, slope=slope)": "reference-forgotten",
-        "dict(intercept=intercept + sand_shift, slope=slope + sand_shift)": "shift-added-to-slope",
         "dict(intercept=intercept, slope=slope)": "shift-forgotten",
     },
     "own_line": {
