@@ -113,6 +113,8 @@ class _StudentAtWork:
 
     def _answer(self, part: _Part) -> str | None:
         each = part.each
+        # Luck of its own for each part, so that a change to one part's mistakes leaves the rest.
+        self.random.seed(f"{self.key.exercise_set.name}|{self.student.id}|{each.id}")
         if isinstance(each.kind, Written):
             return self.random.choice(WRITTEN) if self._succeeds(-1) else None
         sources = self.key.sources(each.solve)
