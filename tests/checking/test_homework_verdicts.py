@@ -31,7 +31,8 @@ def test_a_mistake_in_some_values_says_which():
     key = Key(read_chapter(ROOT, ROOT / "solutions/logistic_factors.py"))
     verdict = judge_last(key, five_level_coding={"indicators": 2, "ones": 1})
     assert verdict.mistake == "reference-has-indicator"
-    assert verdict.message.startswith("`ones`: ")
+    assert [each.about for each in verdict.diagnoses if each.mistake] == [("ones",)]
+    assert "`ones`: The reference has no indicator" in verdict.message
 
 
 def test_a_slip_in_one_value_is_said_of_that_value_alone():
