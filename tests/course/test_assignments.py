@@ -18,7 +18,7 @@ from refcell.exercises.exercise_set import assignment_files
 from refcell.exercises.solution_code import definition
 from refcell.reports.handback import hand_back
 
-CLASS = 6
+CLASS = 7
 
 
 def secrets(plan, student):

@@ -48,7 +48,7 @@ def verdicts_on(name, student_id, answers):
 
 
 @cache
-def graded(name, size=6):
+def graded(name, size=10):
     return [(one, verdicts_on(name, one.id, one.answers)) for one in simulated(name, size)]
 
 
