@@ -187,7 +187,7 @@ def explain_new_reference(small_from_sporty: dict[str, float]) -> str:
 
 
 @exercise(
-    Plot(),
+    Plot(panels=False),
     "All six lines",
     hints=[
         'Loop with `for name, group in Cars93.groupby("Type", observed=True)`.',

@@ -417,21 +417,8 @@ def light_slopes_explained(
     )
 
 
-def male_shifts_drawn(cats: pd.DataFrame, light_by_sex: Any) -> Any:
-    b = light_by_sex.params
-    weights = np.array([2.0, 3.5])
-    fig, ax = plt.subplots()
-    for sex, group in cats[cats["Bwt"] <= 3.5].groupby("Sex", observed=True):
-        ax.scatter(group["Bwt"], group["Hwt"], marker="o" if sex == "F" else "^")
-    ax.plot(weights, b["Intercept"] + b["Bwt"] * weights, label="Female")
-    ax.plot(weights, b["Sex[T.M]"] + b["Bwt:Sex[T.M]"] * weights, label="Male")
-    ax.set(xlabel="Body weight (kg)", ylabel="Heart weight (g)")
-    ax.legend()
-    return ax
-
-
 @exercise(
-    Plot(points=True, legend=True, axis_labels=True),
+    Plot(groups=True, jitter=0.05, recorded_to=0.1),
     "Draw it (part g)",
     hints=[
         "Adapt the loop that drew Figure 6.1, with one pass for each sex.",
@@ -440,17 +427,11 @@ def male_shifts_drawn(cats: pd.DataFrame, light_by_sex: Any) -> Any:
     ],
     why="Jitter changes the picture and never the fit. The lines cross near 2.5 kg, and stopping "
     "each at its own group's heaviest cat shows where the data end.",
-    mistakes=[
-        Mistake(
-            "shift-as-slope",
-            "The male line is drawn from the two shifts alone. Add them to the female line.",
-            male_shifts_drawn,
-        )
-    ],
 )
 def light_plot(cats: pd.DataFrame, light_by_sex: Any) -> Any:
-    """Plot heart weight against jittered body weight for these cats, with a different colour and
-    marker for each sex. Add the two lines of `light_by_sex`, and a legend that names the sexes."""
+    """Plot heart weight against body weight for these cats, with a colour or a marker for each
+    sex. Jitter the body weights, and only those, by up to 0.05 kg either way. Add the two lines of
+    `light_by_sex`, and a legend that names the sexes."""
     light_cats = cats[cats["Bwt"] <= 3.5]
     rng = np.random.default_rng(1)
     fig, ax = plt.subplots()

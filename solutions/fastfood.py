@@ -433,23 +433,8 @@ def carb_standouts(fastfood: pd.DataFrame, carb_model: Any) -> dict[str, str]:
     }
 
 
-def blind_line_drawn(
-    fastfood: pd.DataFrame, carb_model: Any, carb_standouts: dict[str, str]
-) -> Any:
-    carb_blind = smf.ols("calories ~ total_carb", data=fastfood).fit()
-    fig, ax = plt.subplots()
-    ax.scatter(fastfood["total_carb"], fastfood["calories"])
-    for role, name in carb_standouts.items():
-        span = pd.DataFrame({"restaurant": name, "total_carb": [0, 150]})
-        drawn = carb_blind if role == "most_typical" else carb_model
-        ax.plot(span["total_carb"], drawn.predict(span), label=name)
-    ax.set(xlabel="Total carbohydrate (g)", ylabel="Calories (kcal)")
-    ax.legend()
-    return ax
-
-
 @exercise(
-    Plot(points=True, legend=True, axis_labels=True),
+    Plot(other_lines=False),
     "Three lines of your own",
     hints=[
         "Adapt the cell that drew Figure 8.5, with `total_carb` on the x axis.",
@@ -458,17 +443,10 @@ def blind_line_drawn(
     ],
     why="The items scatter more widely about these lines than about those for fat: carbohydrate "
     "is the weaker guide to calories.",
-    mistakes=[
-        Mistake(
-            "overall-line",
-            "One of those is the blind line itself. Draw the restaurant that comes closest to it.",
-            blind_line_drawn,
-        )
-    ],
 )
 def carb_plot(fastfood: pd.DataFrame, carb_model: Any, carb_standouts: dict[str, str]) -> Any:
     """Plot calories against carbohydrate for all 515 items. Add the lines of the three restaurants
-    that you have just found, and a legend that names them."""
+    that you have just found and of no others, with a legend that names them."""
     fig, ax = plt.subplots()
     ax.scatter(fastfood["total_carb"], fastfood["calories"], color="0.75", s=10)
     for name, dashes in zip(carb_standouts.values(), ["--", "-.", "-"], strict=True):

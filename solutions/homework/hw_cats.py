@@ -149,7 +149,7 @@ def sex_lines(sex_model: Any) -> dict[str, float]:
 
 
 @exercise(
-    Plot(),
+    Plot(groups=True, jitter=0.02, recorded_to=0.1),
     "Draw the lines",
     hints=[
         "Loop over the two sexes. For each, scatter its cats and plot its fitted values against "
@@ -158,12 +158,13 @@ def sex_lines(sex_model: Any) -> dict[str, float]:
     ],
     why="Weights were recorded to 0.1 kg, so a little jitter shows cats that would be hidden.",
     points=2,
-    reread="06-assumptions-and-intervals#Jitter",
+    reread="06-assumptions-and-intervals#Your analysis: the lighter cats",
 )
 def lines_plot(sex_model: Any) -> Any:
     """Plot heart weight against body weight for the cats in `sex_model`, with a colour or a
-    marker for each sex. Jitter the body weights by up to 0.02 kg, so that fewer points overlap.
-    Add the model's two fitted lines, and name them `F` and `M` in the legend."""
+    marker for each sex. Jitter the body weights, and only those, by up to 0.02 kg either way, so
+    that fewer points overlap. Add the model's two fitted lines, and name them `F` and `M` in the
+    legend."""
     rng = np.random.default_rng(0)
     fig, ax = plt.subplots()
     for sex, group in sex_model.model.data.frame.groupby("Sex", observed=True):

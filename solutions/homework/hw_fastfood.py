@@ -396,7 +396,7 @@ def typical(
 
 
 @exercise(
-    Plot(),
+    Plot(other_lines=False),
     "Three lines on one plot",
     hints=[
         "Scatter every item in a quiet colour, and then loop over the three names.",
@@ -410,8 +410,8 @@ def three_lines(
     fastfood: pd.DataFrame, chain_model: Any, extremes: dict[str, Any], typical: dict[str, Any]
 ) -> Any:
     """Plot sodium against calories for all of your items. Add the lines from `chain_model` for
-    three restaurants: the steepest, the shallowest, and the one closest to the overall line. Name
-    each after its restaurant in the legend."""
+    three restaurants only: the steepest, the shallowest, and the one closest to the overall line.
+    Name each after its restaurant in the legend."""
     fig, ax = plt.subplots()
     ax.scatter(fastfood["calories"], fastfood["sodium"], color="grey", alpha=0.4, s=12)
     for name in [extremes["steepest"], extremes["shallowest"], typical["closest"]]:

@@ -18,7 +18,7 @@ from refcell.files import digest
 from refcell.formats import refuse_newer
 
 ASSIGNMENT_FILE = "assignment.json"
-FORMAT = 1
+FORMAT = 2  # a Plot in format 1 has only `points`, `legend` and `axis_labels`
 SELF_STUDY = "self-study"
 
 

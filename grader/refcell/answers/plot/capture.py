@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
@@ -69,6 +69,7 @@ def _panel(ax: Any) -> dict[str, Any]:
         "title": ax.get_title()[:200],
         "lines": [line for line in _lines(ax) if line],
         "points": _merged(_points(ax)),
+        "all_markers": True,
         "legend": [
             {"text": text.get_text()[:200], **_look(handle)}
             for legend in legends
@@ -132,13 +133,22 @@ def _points(ax: Any) -> Iterator[tuple[np.ndarray, str, str]]:
             if np.size(dots.get_offsets()) > 2 * MAX_POINTS:
                 raise TooLarge
             xy = _in_data_units(dots.get_offsets(), dots.get_offset_transform(), ax)
-            colours, which = np.unique(_dot_colours(dots), axis=0, return_inverse=True)
-            if len(colours) > MAX_COLOURS:
-                yield xy, "", _dot_marker(dots)
-                continue
-            which = np.resize(which, len(xy))
-            for index, colour in enumerate(colours):
-                yield xy[which == index], _colour(colour), _dot_marker(dots)
+            yield from _by_look(xy, dots)
+
+
+def _by_look(xy: np.ndarray, dots: Any) -> Iterator[tuple[np.ndarray, str, str]]:
+    """One `scatter` may give each point a colour of its own, and seaborn gives each a marker."""
+    colours, hollow = _dot_colours(dots)
+    palette, colour_of = np.unique(colours, axis=0, return_inverse=True)
+    shapes, shape_of = np.unique([_shape(path) for path in dots.get_paths()], return_inverse=True)
+    colour_of, shape_of = np.resize(colour_of, len(xy)), np.resize(shape_of, len(xy))
+    for number, shape in enumerate(shapes):
+        if len(palette) > MAX_COLOURS:
+            yield xy[shape_of == number], "", str(shape)
+            continue
+        for index, colour in enumerate(palette):
+            chosen = (shape_of == number) & (colour_of == index)
+            yield xy[chosen], _colour(colour), _marker(shape, hollow, colour[3])
 
 
 def _merged(clouds: Iterator[tuple[np.ndarray, str, str]]) -> list[dict[str, Any]]:
@@ -160,28 +170,37 @@ def _look(artist: Any) -> dict[str, str]:
     """What a reader uses to match a legend entry with what it stands for."""
     colour = dashes = marker = ""
     if isinstance(artist, Line2D):
-        face = artist.get_markerfacecolor()
-        by_face = not _is_line(artist) and str(face).lower() != "none"
-        colour = _colour(face if by_face else artist.get_color())
+        face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
+        hollow = _is_blank(to_rgba_array(face))
+        colour = _colour(artist.get_color() if _is_line(artist) else edge if hollow else face)
         dashes = str(artist.get_linestyle()) if _is_line(artist) else ""
         if np.size((style := MarkerStyle(artist.get_marker())).get_path().vertices):
-            marker = _shape(style.get_path().transformed(style.get_transform()))
+            shape = _shape(style.get_path().transformed(style.get_transform()))
+            marker = _marker(shape, hollow, artist.get_alpha() or 1)
     elif isinstance(artist, PathCollection):
-        colour, marker = _colour(_dot_colours(artist)[0]), _dot_marker(artist)
+        (first, *_), hollow = _dot_colours(artist)
+        colour, marker = _colour(first), _marker(_shape(artist.get_paths()[0]), hollow, first[3])
     elif isinstance(artist, Patch):
         colour = _colour(artist.get_facecolor())
     return {"colour": colour, "dashes": dashes, "marker": marker}
 
 
-def _dot_colours(dots: Any) -> np.ndarray:
+def _dot_colours(dots: Any) -> tuple[np.ndarray, bool]:
+    """The colours that a reader sees, and whether the markers are hollow."""
     if dots.get_array() is not None:  # mapped colours are not looked up until the figure is drawn
-        return dots.to_rgba(dots.get_array())
-    options = (dots.get_facecolor(), dots.get_edgecolor(), np.ones((1, 4)))
-    return next(colours for colours in options if len(colours))
+        return dots.to_rgba(dots.get_array()), False
+    if not _is_blank(dots.get_facecolor()):
+        return dots.get_facecolor(), False
+    return dots.get_edgecolor() if len(dots.get_edgecolor()) else np.ones((1, 4)), True
 
 
-def _dot_marker(dots: Any) -> str:
-    return _shape(dots.get_paths()[0])
+def _is_blank(colours: np.ndarray) -> bool:
+    """Whether all of these colours are white or clear."""
+    return bool(((colours[:, :3] == 1).all(axis=1) | (colours[:, 3] == 0)).all())
+
+
+def _marker(shape: str, hollow: bool, opacity: float) -> str:
+    return f"{shape} {'hollow' if hollow else 'filled'} {opacity:.1f}"
 
 
 def _shape(path: Any) -> str:

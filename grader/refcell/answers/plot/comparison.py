@@ -1,157 +1,171 @@
 """Compares one set of axes with the reference's, part by part."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from refcell.answers.plot.drawing import UNSEEN, Line, Panel
-from refcell.answers.plot.labels import are_swapped
-from refcell.answers.plot.legend import legend_fault, named_groups
-from refcell.answers.plot.points import has_points
-from refcell.answers.verdict import Verdict, wrong
+from refcell.answers.plot.demands import Demands
+from refcell.answers.plot.drawing import Panel
+from refcell.answers.plot.jitter import jitter_faults, same_but_for_jitter, unjittered
+from refcell.answers.plot.labels import are_swapped, same_units
+from refcell.answers.plot.legend import legend_faults, named_groups
+from refcell.answers.plot.line_slips import line_faults
+from refcell.answers.plot.lines import LineMatch
+from refcell.answers.plot.plotted_data import PlottedData, column_of, plotted_data
+from refcell.answers.plot.points import are_told_apart, find_points, same_cloud
+from refcell.answers.verdict import Diagnosis, diagnosis
 
-NEARLY = 3  # times the allowed gap
-
-
-@dataclass(frozen=True)
-class Part:
-    weight: float
-    share: float  # of that weight, earned
-    fault: Verdict | None
-
-
-def _all_or_nothing(weight: float, fault: Verdict | None) -> Part:
-    return Part(weight, float(fault is None), fault)
+LINES, POINTS, DETAIL = 6, 2, 1  # the weights of the parts
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    given: Panel
-    right: Panel
-    points: bool
-    legend: bool
-    axis_labels: bool
+    given: Panel  # in the reference's units
+    reference: Panel
+    demands: Demands
+    factors: tuple[float, float] = (1, 1)  # from those units to the learner's, for x and y
 
     @cached_property
-    def gaps(self) -> np.ndarray:
-        """A row for each line of the reference, and a column for each of the learner's."""
-        fits, drawn = self.right.fits, self.given.lines
-        gaps = [fit.gap_to(line, self.right.height) for fit in fits for line in drawn]
-        return np.reshape(gaps, (len(fits), len(drawn)))
-
-    @cached_property
-    def copies(self) -> dict[Line, list[Line]]:
-        """The learner's lines that lie on each of the reference's."""
-        return {
-            fit: [line for line, gap in zip(self.given.lines, row, strict=True) if gap <= 1]
-            for fit, row in zip(self.right.fits, self.gaps, strict=True)
-        }
-
-    @cached_property
-    def found(self) -> int:
-        """How many of the reference's lines are drawn. One line cannot stand for two."""
-        distinct = {line for lines in self.copies.values() for line in lines}
-        return min(sum(map(bool, self.copies.values())), len(distinct))
-
-    @cached_property
-    def strays(self) -> list[Line]:
-        """The learner's other lines, but for level guides."""
-        placed = {line for lines in self.copies.values() for line in lines}
-        return [line for line in self.given.lines if line not in placed and not line.guide]
-
-    @cached_property
-    def has_points(self) -> bool:
-        return bool(self.right.clouds) and has_points(self.given.clouds, self.right.xy)
-
-    @cached_property
-    def parts(self) -> list[Part]:
-        return list(self._parts())
-
-    def _parts(self) -> Iterator[Part]:
-        fits = len(self.right.fits)
-        if fits:
-            fault = self._line_fault()
-            shotgun = fault and fault.mistake == "too-many-lines"
-            yield Part(6, 0 if shotgun else self.found / fits, fault)
-        if self.right.clouds and (self.points or not fits):
-            yield _all_or_nothing(2 if fits else 8, self._point_fault())
-        if self.legend and named_groups(self.right):
-            yield _all_or_nothing(1, legend_fault(self.given, self.right, self.copies))
-        if self.axis_labels:
-            yield _all_or_nothing(1, self._label_fault())
+    def _unjittered(self) -> Panel | None:
+        return unjittered(self.reference, self.demands) if self.demands.jitter else None
 
     @property
+    def right(self) -> Panel:
+        return self._unjittered or self.reference
+
+    @cached_property
+    def lines(self) -> LineMatch:
+        return LineMatch(self.given, self.right)
+
+    @cached_property
+    def points(self) -> np.ndarray | None:
+        """The learner's copy of the reference's points, if they have one."""
+        same = same_but_for_jitter if self.demands.jitter else same_cloud
+        return find_points(self.given.clouds, self.right.xy, same) if self.right.clouds else None
+
+    @cached_property
     def credit(self) -> float:
-        """A legend and labels earn nothing on a plot that shows nothing right."""
-        if not self.found and not self.has_points:
+        """1 for a right plot. Details earn nothing on a plot that shows nothing right."""
+        if not self.lines.found and self.points is None:
             return 0.0
-        total = sum(part.weight for part in self.parts)
-        return sum(part.weight * part.share for part in self.parts) / total
+        parts = [(DETAIL, float(not faults)) for faults in self._word_faults]
+        if self.right.fits:
+            parts.append((LINES, self._share_of_lines))
+        if self._needs_points:
+            parts.append((POINTS if self.right.fits else LINES + POINTS, self.points is not None))
+            parts += [(DETAIL, bool(self.given.clouds) and not f) for f in self._styling_faults]
+        return sum(weight * share for weight, share in parts) / sum(weight for weight, _ in parts)
+
+    def faults(self, givens: Iterable[object]) -> Iterator[Diagnosis]:
+        """All that cost credit. `givens` may hold the data set, which helps to name the causes."""
+        data = plotted_data(self.right, givens)
+        if self._is_crowded:
+            yield diagnosis("plot.too-many-lines")
+        elif self.lines.found < len(self.right.fits):
+            groups = list(data.group_lines()) if data and self.lines.unpooled else []
+            yield from line_faults(self.lines, groups, self.demands.jitter)
+        if self._unasked and not self._is_crowded:
+            drawn, wanted = len(self.right.fits) + self._unasked, len(self.right.fits)
+            yield diagnosis("plot.lines-not-chosen", drawn=drawn, wanted=wanted)
+        if self._needs_points and self.points is None:
+            yield from self._point_faults(data)
+        for faults in self._styling_faults + self._word_faults:
+            yield from faults
 
     @property
-    def fault(self) -> Verdict | None:
-        return next((part.fault for part in self.parts if part.fault), None)
+    def _needs_points(self) -> bool:
+        return bool(self.right.clouds) and (self.demands.points or not self.right.fits)
 
-    def _line_fault(self) -> Verdict | None:
-        fits, strays = self.right.fits, self.strays
-        if self.found == len(fits):
-            if len(strays) <= 4 * len(fits) + 2:  # room for two bands round each line
-                return None
-            return wrong("plot.too-many-lines")
-        if not strays:
-            return wrong("plot.some-lines" if self.found else "plot.no-lines", found=self.found)
-        if any(_zigzags(line, self.right.height) for line in strays):
-            return wrong("plot.zigzag")
-        return self._wrong_lines()
+    @property
+    def _is_crowded(self) -> bool:
+        room = 4 * len(self.right.fits) + 2  # for two bands round each line
+        return 0 < self.lines.found == len(self.right.fits) and len(self.lines.strays) > room
 
-    def _wrong_lines(self) -> Verdict:
-        fits, drawn = self.right.fits, [line for line in self.given.lines if not line.guide]
-        if len(fits) > 1 and len(drawn) == 1:
-            return wrong("plot.one-line")
-        if self._parallel(drawn) and not self._parallel(fits) and len(fits) > 1:
-            return wrong("plot.parallel")
-        if self._parallel(fits) and not self._parallel(drawn) and all(d.straight for d in drawn):
-            return wrong("plot.not-parallel")
-        if (self.gaps.min(axis=1) < NEARLY).all():
-            return wrong("plot.lines-near")
-        return wrong(
-            "plot.some-lines-away" if self.found else "plot.lines-away",
-            pattern="lines away from the fit",
+    @cached_property
+    def _unasked(self) -> int:
+        """How many straight lines there are beyond those that were to be chosen."""
+        if self.demands.other_lines:
+            return 0
+        others = sum(line.straight for line in self.lines.unpooled)
+        return max(0, self.lines.found + others - len(self.right.fits))
+
+    @property
+    def _share_of_lines(self) -> float:
+        return 0 if self._is_crowded else self.lines.found / (len(self.right.fits) + self._unasked)
+
+    def _point_faults(self, data: PlottedData | None) -> Iterator[Diagnosis]:
+        drawn, wanted = self.given.xy, self.right.xy
+        if not len(drawn):
+            yield diagnosis("plot.no-points")
+        elif len(drawn) != len(wanted):
+            more = len(drawn) > len(wanted)
+            yield diagnosis("plot.more-points" if more else "plot.fewer-points", count=len(drawn))
+        elif same_cloud(drawn[:, ::-1], wanted):
+            yield diagnosis("plot.points-swapped")
+        else:
+            yield from self._other_columns(data) or [diagnosis("plot.other-points")]
+
+    def _other_columns(self, data: PlottedData | None) -> list[Diagnosis]:
+        if not data:
+            return []
+        shown = [column_of(data.frame, values) for values in self.given.xy.T]
+        return [
+            diagnosis("plot.other-column", axis=axis, column=column)
+            for axis, column, wanted in zip("xy", shown, (data.x, data.y), strict=True)
+            if column not in (None, wanted)
+        ]
+
+    @cached_property
+    def _styling_faults(self) -> list[list[Diagnosis]]:
+        """The faults in each thing that is asked of the points, as far as those can be judged."""
+        asked = []
+        if self.demands.groups and len(self.right.clouds) > 1 and self.given.all_markers:
+            asked.append(self._group_faults)
+        if self.demands.jitter:
+            asked.append(self._jitter_faults)
+        return [list(faults()) if self.given.clouds else [] for faults in asked]
+
+    def _group_faults(self) -> Iterator[Diagnosis]:
+        clouds = self.given.clouds
+        if len(clouds) == 1 and clouds[0].look.colour:
+            yield diagnosis("plot.points-alike")
+        elif self.points is not None and not are_told_apart(clouds, self.right.clouds, self.points):
+            yield diagnosis("plot.points-misgrouped")
+
+    def _jitter_faults(self) -> Iterator[Diagnosis]:
+        known = (
+            self._unjittered and self.points is not None and len(self.points) == len(self.right.xy)
         )
+        drawn = self.given.xy if self.points is None else self.points
+        return jitter_faults(drawn, self.right.xy if known else None, self.demands)
 
-    def _parallel(self, lines: list[Line]) -> bool:
-        if len(lines) < 2 or not all(line.straight for line in lines):
-            return False
-        width = np.ptp(np.concatenate([fit.x for fit in self.right.fits]))
-        return bool(np.ptp([line.slope for line in lines]) * width < UNSEEN * self.right.height)
+    @cached_property
+    def _word_faults(self) -> list[list[Diagnosis]]:
+        """The faults in each of the legend, the labels and the layout that is asked for."""
+        parts = []
+        if self.demands.legend and named_groups(self.right):
+            parts.append(list(legend_faults(self.given, self.right, self.lines.copies)))
+        if self.demands.axis_labels:
+            parts.append(list(self._label_faults()))
+        if not self.demands.panels:
+            parts.append([diagnosis("plot.several-panels")] * self.given.is_overlay)
+        return parts
 
-    def _point_fault(self) -> Verdict | None:
-        if self.has_points:
-            return None
-        count, wanted = len(self.given.xy), len(self.right.xy)
-        if not count:
-            return wrong("plot.no-points")
-        if count == wanted:
-            return wrong("plot.other-points")
-        return wrong("plot.more-points" if count > wanted else "plot.fewer-points", count=count)
-
-    def _label_fault(self) -> Verdict | None:
+    def _label_faults(self) -> Iterator[Diagnosis]:
         labels = self.given.x_label, self.given.y_label
-        if are_swapped(labels, (self.right.x_label, self.right.y_label)):
-            return wrong("plot.labels-swapped")
-        return unlabelled(self.given)
+        wanted = self.right.x_label, self.right.y_label
+        if are_swapped(labels, wanted):
+            yield diagnosis("plot.labels-swapped")
+        yield from missing_labels(self.given)
+        for axis, factor, mine, theirs in zip("xy", self.factors, labels, wanted, strict=True):
+            if factor != 1 and same_units(mine, theirs):
+                yield diagnosis("plot.label-units", axis=axis)
 
 
-def unlabelled(panel: Panel) -> Verdict | None:
-    for axis, label in (("x", panel.x_label), ("y", panel.y_label)):
-        if not label:
-            return wrong("plot.label-missing", axis=axis)
-    return None
-
-
-def _zigzags(line: Line, height: float) -> bool:
-    steps = np.diff(line.y)
-    directions = np.sign(steps[np.abs(steps) > UNSEEN * height])
-    return bool(np.count_nonzero(np.diff(directions)) > 4)
+def missing_labels(panel: Panel) -> list[Diagnosis]:
+    if not panel.x_label and not panel.y_label:
+        return [diagnosis("plot.no-labels")]
+    labels = {"x": panel.x_label, "y": panel.y_label}
+    return [diagnosis("plot.label-missing", axis=axis) for axis in labels if not labels[axis]]

@@ -1,5 +1,6 @@
 """What is drawn on a set of axes, read from untrusted evidence, and when two lines agree."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -43,6 +44,10 @@ class Line:
     def slope(self) -> float:
         return float((self.y[-1] - self.y[0]) / (self.x[-1] - self.x[0]))
 
+    @property
+    def intercept(self) -> float:
+        return float(self.y[0] - self.slope * self.x[0])
+
     def at(self, x: np.ndarray) -> np.ndarray:
         if self.straight:
             return self.y[0] + self.slope * (x - self.x[0])
@@ -52,16 +57,14 @@ class Line:
         """How far a drawn line strays from this one, as a multiple of what is allowed."""
 
         def worst(x: np.ndarray, y: np.ndarray, slack: float = 0.0) -> float:
-            rounding = np.minimum(ROUNDING * (1 + np.abs(x)), MOST_ROUNDING * height)
-            allowed = rounding + (UNSEEN + slack) * height
+            allowed = allowed_gap(x, height) + slack * height
             return float(np.max(np.abs(y - self.at(x)) / allowed, initial=0))
 
         if self.straight:
             # Extended to where the data are, so that a short piece cannot hide a wrong slope.
-            slope, intercept = np.polyfit(drawn.x - self.x[0], drawn.y, 1)
-            bend = np.abs(drawn.y - intercept - slope * (drawn.x - self.x[0])).max()
-            ends = intercept + slope * (self.x - self.x[0])
-            return max(worst(self.x, ends), bend / (UNSEEN * height))
+            trend = drawn.trend
+            bend = np.abs(drawn.y - trend.at(drawn.x)).max()
+            return max(worst(self.x, trend.at(self.x)), bend / (UNSEEN * height))
         low, high = max(self.x[0], drawn.x[0]), min(self.x[-1], drawn.x[-1])
         if high - low < 0.25 * np.ptp(self.x):  # too little of a curve to tell which it is
             return np.inf
@@ -73,16 +76,40 @@ class Line:
         )
 
     @cached_property
+    def trend(self) -> "Line":
+        """The straight line that comes closest to this one."""
+        return self if self.straight else least_squares_line(np.c_[self.x, self.y]) or self
+
+    @cached_property
     def _corner_cutting(self) -> float:
         """About how far this curve's own straight pieces lie from the true curve."""
         halved = np.interp(self.x[1:-1:2], self.x[::2], self.y[::2])
         return float(np.median(np.abs(halved - self.y[1:-1:2]))) if len(self.x) > 8 else 0.0
 
 
+def allowed_gap(x: np.ndarray, height: float) -> np.ndarray:
+    """How far a drawn line may be from the right one at each x, on a plot of this height."""
+    return np.minimum(ROUNDING * (1 + np.abs(x)), MOST_ROUNDING * height) + UNSEEN * height
+
+
+def least_squares_line(xy: np.ndarray) -> Line | None:
+    """The fit to some points, over their range. None if they are too few to have one."""
+    x, y = xy.T
+    if len(x) < 3 or not np.ptp(x):
+        return None
+    centred, ends = x - x.mean(), np.array([x.min(), x.max()])
+    slope = centred @ y / (centred @ centred)
+    return Line(ends, y.mean() + slope * (ends - x.mean()), Look(""))
+
+
 @dataclass(frozen=True, eq=False)
 class Cloud:
     xy: np.ndarray
     look: Look
+
+
+def stacked(clouds: Iterable[Cloud]) -> np.ndarray:
+    return np.vstack([np.empty((0, 2)), *(cloud.xy for cloud in clouds)])
 
 
 @dataclass(frozen=True)
@@ -99,10 +126,12 @@ class Panel:
     lines: tuple[Line, ...]
     clouds: tuple[Cloud, ...]
     legend: tuple[LegendEntry, ...]
+    all_markers: bool  # evidence without it has merged hollow markers with filled ones
+    is_overlay: bool = False  # made of several sets of axes
 
     @cached_property
     def xy(self) -> np.ndarray:
-        return np.vstack([np.empty((0, 2)), *(cloud.xy for cloud in self.clouds)])
+        return stacked(self.clouds)
 
     @cached_property
     def height(self) -> float:
@@ -115,6 +144,13 @@ class Panel:
         named = {entry.look for entry in self.legend}
         fits = [line for line in self.lines if not line.guide or line.look in named]
         return fits if fits or self.clouds else list(self.lines)
+
+    def divided_by(self, x: float, y: float) -> "Panel":
+        return replace(
+            self,
+            lines=tuple(replace(line, x=line.x / x, y=line.y / y) for line in self.lines),
+            clouds=tuple(replace(cloud, xy=cloud.xy / [x, y]) for cloud in self.clouds),
+        )
 
     def transposed(self) -> "Panel":
         turned = [(line, np.argsort(line.y)) for line in self.lines if np.ptp(line.y)]
@@ -137,6 +173,8 @@ def overlaid(panels: list[Panel]) -> Panel:
         tuple(line for panel in panels for line in panel.lines),
         tuple(cloud for panel in panels for cloud in panel.clouds),
         tuple(dict.fromkeys(entries)),
+        all_markers=all(panel.all_markers for panel in panels),
+        is_overlay=len(panels) > 1,
     )
 
 
@@ -154,6 +192,7 @@ def read_panels(evidence: Any) -> list[Panel]:
             tuple(_line(line) for line in panel["lines"]),
             tuple(Cloud(_xy(cloud, MAX_POINTS), _look(cloud)) for cloud in panel["points"]),
             tuple(LegendEntry(span_text(entry["text"]), _look(entry)) for entry in panel["legend"]),
+            bool(panel.get("all_markers")),
         )
         for panel in saved
     ]

@@ -3,23 +3,31 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import Kind, Reference
-from refcell.answers.plot.comparison import Comparison, unlabelled
+from refcell.answers.plot.comparison import Comparison, missing_labels
+from refcell.answers.plot.demands import Demands
 from refcell.answers.plot.drawing import Panel, overlaid, read_panels
 from refcell.answers.plot.legend import named_lines
+from refcell.answers.plot.points import same_values
+from refcell.answers.plot.units import unit_factors
 from refcell.answers.reading import sort_of
-from refcell.answers.verdict import Malformed, Verdict, partly, wrong
+from refcell.answers.verdict import Malformed, Status, Verdict, partly, wrong
 from refcell.errors import RefcellError
 
 
 @dataclass(frozen=True)
-class Plot(Kind[list[Panel]]):
-    """Each option asks for that part of the reference solution's plot. Its lines always count."""
+class Plot(Demands, Kind[list[Panel]]):
+    """The reference solution's lines always count. `Demands` lists what else can be asked for."""
 
-    points: bool = True
-    legend: bool = True
-    axis_labels: bool = True
+    def __post_init__(self) -> None:
+        if self.jitter and not 0 < self.jitter <= self.recorded_to / 2:
+            raise RefcellError(
+                "Plot(jitter=...) needs `recorded_to`, the step between values of x, which must "
+                "be at least twice the jitter."
+            )
 
     def instruction(self) -> str:
         return f"{'Label both axes. ' if self.axis_labels else ''}Hand in the axes, `ax`."
@@ -42,39 +50,54 @@ class Plot(Kind[list[Panel]]):
         options = [*given, overlaid(given)] if len(given) > 1 else given
         return [
             max(
-                (Comparison(p, right, self.points, self.legend, self.axis_labels) for p in options),
+                (self._in_best_units(panel, right) for panel in options),
                 key=lambda comparison: comparison.credit,
             )
             for right in expected
         ]
 
+    def _in_best_units(self, given: Panel, right: Panel) -> Comparison:
+        """Other units are believed if they put more lines right, or the points exactly."""
+        plain = Comparison(given, right, self)
+        for factors in unit_factors(given, right) if plain.credit < 1 else ():
+            other = Comparison(given.divided_by(*factors), right, self, factors)
+            exact = all(map(same_values, other.given.xy.T, other.right.xy.T)) and not plain.credit
+            if other.lines.found > plain.lines.found or exact and other.credit:
+                return other
+        return plain
+
     def matches(self, given: list[Panel], expected: list[Panel]) -> bool:
-        return not any(each.fault for each in self._compare(given, expected))
+        return all(each.credit == 1 for each in self._compare(given, expected))
 
     def coincidence(self, given: list[Panel], mistaken: list[Panel]) -> float | None:
         """The mistake is in what is drawn, whatever the labels say."""
         drawn = all(
-            each.found == len(each.right.fits) and not each.strays
+            each.lines.found == len(each.right.fits) and not each.lines.strays
             if each.right.fits
-            else each.has_points
+            else each.points is not None
             for each in self._compare(given, mistaken)
         )
         return 0.0 if drawn else None
 
-    def _share(self, given: list[Panel], expected: list[Panel]) -> float:
-        comparisons = self._compare(given, expected)
-        return min(round(sum(each.credit for each in comparisons) / len(comparisons), 2), 0.95)
-
     def screen(self, given: list[Panel]) -> Verdict | None:
-        return unlabelled(overlaid(given)) if self.axis_labels else None
+        faults = missing_labels(overlaid(given)) if self.axis_labels else []
+        return Verdict(Status.WRONG, tuple(faults)) if faults else None
 
-    def diagnose(self, given: list[Panel], reference: Reference) -> Verdict:
-        faulty = next(each for each in self._compare(given, reference.reading) if each.fault)
-        turned = Comparison(faulty.given.transposed(), faulty.right, False, False, False)
-        if not faulty.credit and turned.credit:
+    def diagnose(self, given: list[Panel], reference: Reference[list[Panel]]) -> Verdict:
+        comparisons = self._compare(given, reference.reading)
+        credit = float(np.mean([each.credit for each in comparisons]))
+        if not credit and any(
+            Comparison(each.given.transposed(), each.right, self).credit for each in comparisons
+        ):
             return wrong("plot.axes-swapped")
-        assert faulty.fault
-        return partly(self._share(given, reference.reading), faulty.fault)
+        found = (fault for each in comparisons for fault in each.faults(reference.givens.values()))
+        faults = tuple(dict.fromkeys(found))
+        pattern = None if all(each.mistake for each in faults) else "lines away from the fit"
+        return partly(min(round(credit, 2), 0.95), Verdict(Status.WRONG, faults, pattern=pattern))
+
+    def rebuild_answer(self, given: list[Panel], reference: Reference[list[Panel]]) -> list[Any]:
+        """A reading cannot be made into axes again, so a wrong plot is never followed."""
+        return []
 
     def describe(self, expected: list[Panel]) -> str:
         return "; ".join(map(_described, expected))
@@ -84,7 +107,6 @@ def _described(panel: Panel) -> str:
     names = {line: name for name, lines in named_lines(panel).items() for line in lines}
     parts = [f"{panel.y_label or 'y'} against {panel.x_label or 'x'}", f"{len(panel.xy)} points"]
     for line in panel.fits:
-        intercept = line.y[0] - line.slope * line.x[0]
-        shape = f"{intercept:.4g} {line.slope:+.4g}x" if line.straight else "a curve"
+        shape = f"{line.intercept:.4g} {line.slope:+.4g}x" if line.straight else "a curve"
         parts.append(f"{names.get(line, 'line')}: {shape}")
     return ", ".join(parts)

@@ -83,3 +83,9 @@ def are_swapped(labels: tuple[str, str], wanted: tuple[str, str]) -> bool:
         _resemblance(labels[axis], wanted[1 - axis]) > _resemblance(labels[axis], wanted[axis])
         for axis in (0, 1)
     )
+
+
+def same_units(label: str, wanted: str) -> bool:
+    """Whether two labels give the same units in brackets."""
+    units = [re.findall(r"[(\[](.+?)[)\]]", text) for text in (label, wanted)]
+    return all(units) and _words(units[0][-1]) == _words(units[1][-1])

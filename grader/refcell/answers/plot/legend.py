@@ -1,14 +1,12 @@
 """Whether a legend would lead a reader from each group's name to that group's line or points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
-
-from refcell.answers.plot.drawing import Cloud, LegendEntry, Line, Panel
+from refcell.answers.plot.drawing import Cloud, LegendEntry, Line, Panel, stacked
 from refcell.answers.plot.labels import groups_named
-from refcell.answers.plot.points import has_points
-from refcell.answers.verdict import Verdict, wrong
+from refcell.answers.plot.points import find_points, same_cloud, same_heights
+from refcell.answers.verdict import Diagnosis, diagnosis
 
 Drawn = TypeVar("Drawn", Line, Cloud)
 
@@ -33,43 +31,74 @@ def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]
     return named_lines(right) or {name: found for name, found in clouds.items() if found}
 
 
-def legend_fault(given: Panel, right: Panel, copies: Mapping[Line, list[Line]]) -> Verdict | None:
-    """`copies` holds the learner's lines that lie on each of the reference's."""
-    groups: Mapping[str, Sequence[Any]] = named_groups(right)
-    if not groups:
-        return None
+def legend_faults(
+    given: Panel, right: Panel, copies: Mapping[Line, list[Line]]
+) -> Iterator[Diagnosis]:
+    """`copies` holds the learner's lines that lie on each of the reference's.
+
+    A line that is wrong or missing has been charged for already, so it needs no entry.
+    """
     if not given.legend:
-        return wrong("plot.no-legend")
+        yield diagnosis("plot.no-legend")
+        return
+    groups: Mapping[str, Sequence[Any]] = named_groups(right)
     names = list(groups)
+    texts = [entry.text for entry in given.legend]
+    meanings = groups_named(texts, names) if len(names) > 1 else [0] * len(texts)
+    claims = {e: names[i] for e, i in zip(given.legend, meanings, strict=True) if i is not None}
 
-    def leads_to(entry: LegendEntry, members: Sequence[Any]) -> bool:
+    def is_among(members: Sequence[Any], lines: Sequence[Line], clouds: Sequence[Cloud]) -> bool:
         if isinstance(members[0], Cloud):
-            wanted = np.vstack([cloud.xy for cloud in members])
-            return has_points(_meant(entry, given.clouds), wanted)
-        return any(line in copies[fit] for fit in members for line in _meant(entry, given.lines))
+            return find_points(clouds, stacked(members), same_cloud) is not None
+        return any(line in copies[fit] for fit in members for line in lines)
 
-    def shown(entry: LegendEntry) -> set[str]:
-        return {name for name, members in groups.items() if leads_to(entry, members)}
+    def among(lines: Sequence[Line], clouds: Sequence[Cloud]) -> set[str]:
+        return {name for name, members in groups.items() if is_among(members, lines, clouds)}
 
-    if len(names) == 1:
-        claims = [(entry, names[0], shown(entry)) for entry in given.legend]
-    else:
-        meanings = zip(
-            given.legend, groups_named([e.text for e in given.legend], names), strict=True
-        )
-        claims = [(entry, names[i], shown(entry)) for entry, i in meanings if i is not None]
-    clear = {name for _, name, found in claims if _is_clear(name, found, groups, copies)}
-    for entry, name, found in claims:
+    shown = {e: among(_meant(e, given.lines), _meant(e, given.clouds)) for e in claims}
+    clear = {name for e, name in claims.items() if _is_clear(name, shown[e], groups, copies)}
+    for entry, name in claims.items():
         # Points may share a colour with another group's line, if the lines have their own entries.
+        found = shown[entry]
         if len(found) == 1 and name not in found and (entry.look.dashes or name not in clear):
-            return wrong("plot.legend-swapped", entry=entry.text)
-    if clear == set(names):
-        return None
-    if {name for _, name, _ in claims} != set(names):
-        return wrong("plot.legend-incomplete")
-    drawn = {lines[0] for lines in copies.values() if lines}
-    shared = len({line.look.colour for line in drawn}) < len(drawn) and len(names) > 1
-    return wrong("plot.shared-colour" if shared else "plot.legend-unclear")
+            yield diagnosis("plot.legend-swapped", entry=entry.text)
+            return
+    drawn = among(given.lines, given.clouds) if right.fits else set(names)
+    if drawn - set(claims.values()):
+        yield diagnosis("plot.legend-incomplete")
+    elif drawn - clear:
+        lines = {lines[0] for lines in copies.values() if lines}
+        shared = len({line.look.colour for line in lines}) < len(lines) and len(names) > 1
+        yield diagnosis("plot.shared-colour" if shared else "plot.legend-unclear")
+    # A line that is left out puts the colours of those after it out of step.
+    if all(copies.values()) and (fault := _misnamed_points(claims, given, right)):
+        yield fault
+
+
+def _misnamed_points(
+    claims: Mapping[LegendEntry, str], given: Panel, right: Panel
+) -> Diagnosis | None:
+    """The fault, if an entry would make a reader take one group's points for another's."""
+    points = {
+        name: stacked(cloud for cloud in right.clouds if cloud.look.colour == lines[0].look.colour)
+        for name, lines in named_lines(right).items()
+    }
+
+    def owner(entry: LegendEntry) -> str | None:
+        xy = stacked(_meant(entry, given.clouds))
+        owners = [name for name, wanted in points.items() if same_heights(xy, wanted)]
+        return owners[0] if len(owners) == 1 and len(right.clouds) > 1 else None
+
+    for_points = [entry for entry in claims if entry.look.marker and not entry.look.dashes]
+    for entry in for_points:
+        if owner(entry) not in (None, claims[entry]):
+            return diagnosis("plot.legend-swapped", entry=entry.text)
+    settled = {None, *map(owner, for_points)}
+    for entry, name in claims.items():
+        sharing = {claims[other] for other in claims if other.look.colour == entry.look.colour}
+        if sharing == {name} and owner(entry) not in {name, *settled}:
+            return diagnosis("plot.points-miscoloured", entry=entry.text)
+    return None
 
 
 def _is_clear(

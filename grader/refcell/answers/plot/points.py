@@ -1,36 +1,71 @@
 """Whether the points of the reference are on a learner's plot, jittered or not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, combinations, islice
 from typing import Any
 
 import numpy as np
 
-from refcell.answers.plot.drawing import Cloud, read_panels
+from refcell.answers.plot.drawing import Cloud, read_panels, stacked
 
 # As shares of an axis.
 UNMOVED = 0.004
 JITTER = 0.08
 MAX_SELECTIONS = 2_000
+EXACT = 1e-5  # of the largest value: evidence keeps seven digits
+
+Same = Callable[[np.ndarray, np.ndarray], bool]
 
 
-def has_points(clouds: Sequence[Cloud], wanted: np.ndarray) -> bool:
-    """Whether some of the clouds together are the wanted points. Others are harmless extras."""
+def find_points(clouds: Sequence[Cloud], wanted: np.ndarray, same: Same) -> np.ndarray | None:
+    """The points of those clouds that together are the wanted ones. Others are harmless extras."""
     total = sum(len(cloud.xy) for cloud in clouds)
     smallest_first = sorted(clouds, key=lambda cloud: len(cloud.xy))
     extras = chain.from_iterable(combinations(smallest_first, n) for n in range(len(clouds)))
     fitting = (
-        np.vstack([cloud.xy for cloud in clouds if cloud not in left_out])
+        stacked(cloud for cloud in clouds if cloud not in left_out)
         for left_out in islice(extras, MAX_SELECTIONS)
         if total - sum(len(cloud.xy) for cloud in left_out) == len(wanted)
     )
-    if any(same_cloud(xy, wanted) for xy in islice(fitting, 20)):
-        return True
+    for xy in islice(fitting, 20):
+        if same(xy, wanted):
+            return xy
     # Points that are drawn twice, or equal points drawn once, look no different.
-    drawn = np.vstack([np.empty((0, 2)), *(cloud.xy for cloud in clouds)])
-    distinct, copies = np.unique(drawn, axis=0, return_counts=True)
+    distinct, copies = np.unique(stacked(clouds), axis=0, return_counts=True)
     once = np.repeat(distinct, copies // np.gcd.reduce(copies), axis=0)
-    return same_cloud(once, wanted) or same_cloud(distinct, np.unique(wanted, axis=0))
+    if same(once, wanted):
+        return once
+    return distinct if same(distinct, np.unique(wanted, axis=0)) else None
+
+
+def are_told_apart(clouds: Sequence[Cloud], groups: Sequence[Cloud], drawn: np.ndarray) -> bool:
+    """Whether colour, marker or panel picks out each group among the points that are `drawn`.
+
+    If all groups but one stand out, so does the last.
+    """
+    same = same_heights if same_heights(drawn, stacked(groups)) else same_cloud
+    return any(
+        sum(find_points(split, group.xy, same) is None for group in groups) <= 1
+        for split in (clouds, _merged_by(clouds, "colour"), _merged_by(clouds, "marker"))
+    )
+
+
+def _merged_by(clouds: Sequence[Cloud], part: str) -> list[Cloud]:
+    alike: dict[str, list[Cloud]] = {}
+    for cloud in clouds:
+        alike.setdefault(getattr(cloud.look, part), []).append(cloud)
+    return [Cloud(stacked(members), members[0].look) for members in alike.values()]
+
+
+def same_values(drawn: np.ndarray, wanted: np.ndarray) -> bool:
+    """Whether two columns hold the same numbers, in any order."""
+    if len(drawn) != len(wanted) or not len(wanted):
+        return False
+    return bool(np.abs(np.sort(drawn) - np.sort(wanted)).max() <= EXACT * np.abs(wanted).max())
+
+
+def same_heights(drawn: np.ndarray, wanted: np.ndarray) -> bool:
+    return same_values(drawn[:, 1], wanted[:, 1])
 
 
 def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:

@@ -1,0 +1,70 @@
+"""Whether the points are jittered as a question asks: along x alone, and not too far."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from refcell.answers.plot.demands import Demands
+from refcell.answers.plot.drawing import Panel
+from refcell.answers.plot.points import same_cloud, same_heights
+from refcell.answers.verdict import Diagnosis, diagnosis
+
+VISIBLE = 0.05  # of the limit
+MOST_BEYOND = 0.15  # the share of points that may pass the limit, as the tails of normal noise do
+
+
+def _off_grid(x: np.ndarray, step: float) -> np.ndarray:
+    return x - step * np.round(x / step)
+
+
+def unjittered(right: Panel, demands: Demands) -> Panel | None:
+    """The reference with its points where they were recorded.
+
+    None if that cannot be told, as when it follows a model that was fitted to jittered values.
+    """
+    step = demands.recorded_to
+    if np.abs(_off_grid(right.xy[:, 0], step)).max(initial=0) > 1.001 * demands.jitter:
+        return None
+    clouds = (
+        replace(cloud, xy=cloud.xy - np.outer(_off_grid(cloud.xy[:, 0], step), [1, 0]))
+        for cloud in right.clouds
+    )
+    return replace(right, clouds=tuple(clouds))
+
+
+def _paired_x(xy: np.ndarray) -> np.ndarray:
+    """x in order of height, which pairs two sets of points whose heights are the same."""
+    return xy[np.lexsort(xy.T), 0]
+
+
+def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
+    """Whether these are the wanted points, even if they have been moved far along x."""
+    if same_cloud(drawn, wanted):
+        return True
+    if not same_heights(drawn, wanted):
+        return False
+    mine, recorded = _paired_x(drawn), _paired_x(wanted)
+    moves = mine - recorded
+    is_noise = abs(moves.mean()) < moves.std() and np.ptp(mine) > np.ptp(recorded)
+    return bool(is_noise and np.corrcoef(mine, recorded)[0, 1] > 0.3)
+
+
+def jitter_faults(
+    drawn: np.ndarray, recorded: np.ndarray | None, demands: Demands
+) -> Iterator[Diagnosis]:
+    """`recorded` is where the drawn points belong, or None if that is not known."""
+    offsets = np.sort(_off_grid(drawn[:, 0], demands.recorded_to))
+    unmoved = np.abs(offsets).max() < VISIBLE * demands.jitter
+    y_moved = recorded is not None and not same_heights(drawn, recorded)
+    if unmoved:
+        yield diagnosis("plot.jitter-wrong-axis" if y_moved else "plot.no-jitter")
+    elif y_moved:
+        yield diagnosis("plot.jitter-both-axes")
+    elif recorded is not None:
+        moves = _paired_x(drawn) - _paired_x(recorded)
+        distinct = 1 + np.count_nonzero(np.diff(offsets) > 1e-4 * demands.jitter)
+        if distinct <= len(drawn) / 20 and np.mean(np.abs(offsets) > 1e-4 * demands.jitter) > 0.9:
+            yield diagnosis("plot.jitter-one-number")
+        elif np.mean(np.abs(moves) > 1.01 * demands.jitter) > MOST_BEYOND:
+            yield diagnosis("plot.jitter-too-large", limit=demands.jitter)

@@ -1,0 +1,178 @@
+"""Names what went wrong with lines that are not the reference's, from where they lie."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from refcell.answers.plot.drawing import UNSEEN, Line, allowed_gap
+from refcell.answers.plot.lines import LineMatch
+from refcell.answers.plot.plotted_data import GroupLine
+from refcell.answers.verdict import Diagnosis, diagnosis
+
+NEARLY = 3  # times the allowed gap
+
+# From the reference level's intercept and slope, and a group's shifts in them, to the line drawn.
+Slip = Callable[[float, float, float, float], tuple[float, float]]
+ANY_MODEL: dict[str, Slip] = {
+    "intercept-forgotten": lambda a, b, da, db: (0, b + db),
+    "intercept-slope-exchanged": lambda a, b, da, db: (b + db, a + da),
+    "shift-as-intercept": lambda a, b, da, db: (da, b + db),
+    "shifts-subtracted": lambda a, b, da, db: (a - da, b - db),
+    "shifts-exchanged": lambda a, b, da, db: (a + db, b + da),
+}
+INTERACTION: dict[str, Slip] = {
+    "shifts-alone": lambda a, b, da, db: (da, db),
+    "shift-as-slope": lambda a, b, da, db: (a + da, db),
+    "slope-shift-forgotten": lambda a, b, da, db: (a + da, b),
+    "intercept-shift-forgotten": lambda a, b, da, db: (a, b + db),
+}
+# From the heights drawn, back to the probabilities that were asked for.
+OTHER_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "log-odds": lambda y: 0.5 + 0.5 * np.tanh(y / 2),
+    "odds": lambda y: y / (1 + np.abs(y)),
+    "other-event": lambda y: 1 - y,
+}
+
+
+def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Iterator[Diagnosis]:
+    """Why some of the reference's lines are not drawn. `groups` are other lines in the data."""
+    fits, missing = match.right.fits, len(match.right.fits) - match.found
+    # Beside enough other lines, the pooled one is there for comparison.
+    strays = match.unpooled if len(match.unpooled) >= missing else match.strays
+    causes = _causes(match, strays, groups, jitter) if strays else []
+    yield from causes
+    if not strays:
+        yield diagnosis("plot.some-lines" if match.found else "plot.no-lines", found=match.found)
+    elif len(strays) < missing and not (len(strays) == 1 and causes and not match.found):
+        drawn = match.found + len(strays)
+        code = "plot.one-line" if drawn == 1 else "plot.too-few-lines"
+        yield diagnosis(code, drawn=drawn, wanted=len(fits))
+    if strays and not causes and match.found + len(strays) >= min(2, len(fits)):
+        yield _by_shape(match, strays)
+
+
+def _causes(
+    match: LineMatch, strays: list[Line], groups: list[GroupLine], jitter: float
+) -> list[Diagnosis]:
+    """The slips that reproduce stray lines, and a remark on any that they leave unexplained."""
+    if code := _not_straight(match, strays, jitter) or _coefficient_slip(match, strays, groups):
+        return [diagnosis(f"plot.{code}")]
+    named = [_other_fit(match, line, groups) for line in strays]
+    found = list(dict.fromkeys(filter(None, named)))
+    unexplained = named.count(None) and len(strays) - named.count(None) < len(match.missing)
+    return found + [diagnosis("plot.another-line-away")] * bool(found and unexplained)
+
+
+def _other_fit(match: LineMatch, line: Line, groups: list[GroupLine]) -> Diagnosis | None:
+    """What a line is the least-squares fit to: all the points, or a group that was not asked."""
+    if line not in match.unpooled:
+        return diagnosis("plot.pooled-line")
+    if match.are_parallel(match.right.fits):  # no line of such a model is one group's own fit
+        return None
+    same = [
+        each
+        for each in groups
+        if abs(each.line.at(line.x[:1]) - line.y[0]) < match.right.height  # a quick first test
+        and each.line.gap_to(line, match.right.height) <= 1
+    ]
+    if len(same) != 1:
+        return None
+    return diagnosis("plot.other-group", column=same[0].column, level=same[0].level)
+
+
+def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | None:
+    """Slips that put a bend in a straight line, or that change a curve."""
+    right = match.right
+    for line in strays:
+        if line.straight:
+            continue
+        gaps = np.abs([fit.at(line.x) - line.y for fit in right.fits])
+        allowed = allowed_gap(line.x, right.height)
+        reach = np.array([[2 * jitter * abs(fit.slope)] for fit in right.fits])
+        if jitter and (gaps <= allowed + reach).all(axis=1).any() and _is_rough(line):
+            return "line-jittered"
+        if len(line.x) > 3 and (gaps <= allowed).any(axis=0).all() and _is_rough(line):
+            return "joins-groups"
+        if len(line.x) > 3 and np.isin(line.y.round(4), right.xy[:, 1].round(4)).all():
+            return "joins-points"
+    if any(_zigzags(line, right.height) for line in strays):
+        return "zigzag"
+    curves = [
+        fit for fit in match.missing if not fit.straight and 0 <= min(fit.y) < max(fit.y) <= 1
+    ]
+    for code, undo in OTHER_SCALES.items() if curves else ():
+        undone = [_with_heights(line, undo) for line in strays]
+        if all(any(fit.gap_to(line, right.height) <= 1 for line in undone) for fit in curves):
+            return code
+    return None
+
+
+def _with_heights(line: Line, change: Callable[[np.ndarray], np.ndarray]) -> Line:
+    x = np.linspace(*line.x, 200) if line.straight else line.x
+    return replace(line, x=x, y=change(line.at(x)))
+
+
+def _turns(values: np.ndarray, least: float) -> int:
+    return int(np.count_nonzero(np.diff(np.sign(values[np.abs(values) > least]))))
+
+
+def _zigzags(line: Line, height: float) -> bool:
+    return _turns(np.diff(line.y), UNSEEN * height) > 4
+
+
+def _is_rough(line: Line) -> bool:
+    """Whether it bends both ways, unlike the edge of a confidence band."""
+    dx, dy = np.diff(line.x), np.diff(line.y)
+    return _turns(dx[:-1] * dy[1:] - dy[:-1] * dx[1:], 1e-9 * np.ptp(line.x) * np.ptp(line.y)) > 1
+
+
+def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> str | None:
+    """The slip with coefficients that gives all the wrong lines, from one reference level."""
+    fits, straight = match.right.fits, [line for line in strays if line.straight]
+    if not straight or not all(fit.straight for fit in fits):
+        return None
+    ends = np.array([min(fit.x[0] for fit in fits), max(fit.x[-1] for fit in fits)])
+    drawn = np.array([line.at(ends) for line in straight])
+    allowed = allowed_gap(ends, match.right.height)
+    needed = min(len(match.missing), len(strays))
+
+    def are_drawn(lines: list[tuple[float, float]]) -> bool:
+        heights = np.array(lines) @ [[1, 1], ends]
+        same = (np.abs(heights[:, None] - drawn) <= allowed).all(axis=2)
+        return bool(min(same.any(axis=0).sum(), same.any(axis=1).sum()) >= needed)
+
+    parallel = match.are_parallel(fits)
+    for base in fits + ([] if parallel else _siblings(match, groups)):
+        a, b = base.intercept, base.slope
+        shifts = [(fit.intercept - a, fit.slope - b) for fit in match.missing]
+        for code, slip in (ANY_MODEL | ({} if parallel else INTERACTION)).items():
+            if shifts and are_drawn([slip(a, b, *shift) for shift in shifts]):
+                return code
+        if len(fits) == len(shifts) == 2:  # a formula lists the indicator before the slope
+            da, db = np.sum(shifts, axis=0)
+            if are_drawn([(a, da), (a + b, da + db)]):
+                return "coefficients-misordered"
+    return None
+
+
+def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[Line]:
+    """Each level's line, of which the reference shows some. Any might be the reference level's."""
+    fit = match.right.fits[0]
+    ends = fit.x[[0, -1]]
+    columns = {each.column for each in groups if np.allclose(each.line.at(ends), fit.at(ends))}
+    return [each.line for each in groups if each.column in columns]
+
+
+def _by_shape(match: LineMatch, strays: list[Line]) -> Diagnosis:
+    """What can be said of wrong lines that no known slip reproduces."""
+    fits = match.right.fits
+    drawn = [lines[0] for lines in match.copies.values() if lines] + strays
+    parallel, should_be = match.are_parallel(drawn), match.are_parallel(fits)
+    if len(fits) > 1 and parallel and not should_be:
+        return diagnosis("plot.parallel")
+    if should_be and not parallel and all(line.straight for line in drawn):
+        return diagnosis("plot.not-parallel")
+    if (match.gaps.min(axis=1) < NEARLY).all():
+        return diagnosis("plot.lines-near")
+    return diagnosis("plot.some-lines-away" if match.found else "plot.lines-away")

@@ -1,0 +1,25 @@
+"""Guesses the factors by which a learner has put the axes into other units."""
+
+import numpy as np
+
+from refcell.answers.plot.drawing import Panel
+
+SAME_UNITS = 0.05  # in powers of ten: other rows or jitter can change the size by this much
+
+
+def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
+    """Pairs of factors for x and y that are worth trying. Most plots have none."""
+    sizes = np.array([_size(given), _size(right)])
+    if not (sizes > 1e-30).all():
+        return []
+    powers = np.log10(sizes[0] / sizes[1])
+    guesses = [powers.round(), powers.round() * [1, 0]]
+    if right.fits:  # without lines, a multiple may be another quantity, as a standardised residual
+        guesses.append(np.where(np.abs(powers) < SAME_UNITS, 0, powers))
+    return list(dict.fromkeys((10.0**x, 10.0**y) for x, y in guesses if x or y))
+
+
+def _size(panel: Panel) -> np.ndarray:
+    """The typical distance from zero along each axis: of the points, or else of the lines."""
+    lines = [np.c_[line.x, line.y] for line in panel.lines]
+    return np.abs(panel.xy if panel.clouds else np.vstack([np.zeros((1, 2)), *lines])).mean(axis=0)
