@@ -111,7 +111,7 @@ WRONG = [
     ({"line": "ax.plot(cats.Bwt, CROSSED.fittedvalues)"}, "line-zigzags"),
     ({"line": "ax.plot(x, a + (b + 0.02) * x, label=name)"}, "lines-off"),
     ({"line": "ax.plot(x, a + 1 + b * x, label=name)"}, None),
-    ({"line": "x = np.array([2.5, 2.501]); ax.plot(x, a + 2.5 * b + (x - 2.5) * (i + 9))"}, None),
+    ({"line": "ax.plot([2.5, 2.501], a + 2.5 * b + np.r_[0, 0.001] * (i + 9), label=name)"}, None),
     ({"line": "ax.plot(x, [a + b * x, -4.1654 + 1.6763 * x][i])"}, "shift-as-slope"),
     ({"line": "ax.plot(x, np.c_[a + b * x] + np.arange(9), label=name)"}, "too-many-lines"),
     ({"points": "ax.scatter(g.Hwt, g.Bwt)", "line": "ax.plot(a + b * x, x)"}, "axes-swapped"),
@@ -183,7 +183,7 @@ def test_credit_follows_what_is_right():
     nothing = {"points": "", "fit": ADDITIVE}
     one_line = {"line": "i and ax.plot(x, a + b * x, label=name)"}
     steps = [nothing, {"fit": ADDITIVE}, one_line, {"last": ""}]
-    assert [judge("two_lines", draw(**each)).credit for each in steps] == [0, 0.3, 0.6, 0.9]
+    assert [judge("two_lines", draw(**each)).credit for each in steps] == [0, 0.4, 0.7, 0.9]
 
 
 def test_a_plot_of_the_learners_own_model_is_followed():
@@ -251,6 +251,30 @@ def test_probability_curves_over_jittered_outcomes(ages, scale, right):
         grid = pd.DataFrame({"age": ages, "marital_status": status})
         ax.plot(ages, KEY.answer("smokers").predict(grid, which=scale))
     assert (judge("curves", ax).status is Status.RIGHT) == right
+
+
+@pytest.mark.parametrize(
+    ("heights", "mistake"),
+    [
+        (lambda p: np.log(p / (1 - p)), "log-odds-for-probability"),
+        (lambda p: p / (1 - p), "odds-for-probability"),
+        (lambda p: 1 - p, "event-flipped"),
+        (lambda p: 2 * p + 0.1, None),
+    ],
+)
+def test_curves_on_another_scale_are_named(heights, mistake):
+    ax, ages = axes(), np.arange(16, 98)
+    ax.scatter(smoking["age"], smoking["y"])
+    for status in ("Single", "Married"):
+        grid = pd.DataFrame({"age": ages, "marital_status": status})
+        ax.plot(ages, heights(KEY.answer("smokers").predict(grid)))
+    verdict = judge("curves", ax)
+    assert (verdict.mistake, verdict.credit) == (mistake, 0.25)
+
+
+def test_a_wrong_plot_cannot_be_followed():
+    given = Plot().read(capture(draw(fit=ADDITIVE)))
+    assert Plot().rebuild_answer(given, KEY.reference("two_lines")) == []
 
 
 @pytest.mark.parametrize(

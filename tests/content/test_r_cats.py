@@ -1,10 +1,14 @@
 """The reference solutions to the eight cats parts, and their named mistakes, against R."""
 
+import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 from against_r import chapter_key, close, drawn_lines, last_verdict, mistaken, r_figures
+from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
+from refcell.checking.checker import Checker
 
 R = r_figures("cats")
 
@@ -96,8 +100,12 @@ def test_g_the_plot(key):
     ax = key.answer("light_plot")
     assert drawn_lines(ax) == {"Female": close(R["d"]["F"]), "Male": close(R["d"]["M"])}
     assert sum(len(points.get_offsets()) for points in ax.collections) == R["a"]["n"]
-    wrong = mistaken(key, "light_plot", "shift-as-slope")
-    assert drawn_lines(wrong)["Male"] == close(R["d"]["shifts"])
+    ends = np.array([2.0, 3.5])
+    wrong = Figure().subplots()
+    for line in (R["d"]["F"], R["d"]["shifts"]):
+        wrong.plot(ends, line["intercept"] + line["slope"] * ends)
+    verdict = Checker(key).judge("light_plot", {"light_plot": capture(wrong)})
+    assert verdict.mistake == "shift-as-slope"
 
 
 def test_h_ranges_intervals_and_leverage(key):

@@ -14,7 +14,7 @@ from refcell.answers.plot.legend import legend_faults, named_groups
 from refcell.answers.plot.line_slips import line_faults
 from refcell.answers.plot.lines import LineMatch
 from refcell.answers.plot.plotted_data import PlottedData, column_of, plotted_data
-from refcell.answers.plot.points import are_told_apart, find_points, same_cloud
+from refcell.answers.plot.points import are_told_apart, find_points, same_cloud, same_values
 from refcell.answers.verdict import Diagnosis, diagnosis
 
 LINES, POINTS, DETAIL = 6, 2, 1  # the weights of the parts
@@ -45,6 +45,13 @@ class Comparison:
         same = same_but_for_jitter if self.demands.jitter else same_cloud
         return find_points(self.given.clouds, self.right.xy, same) if self.right.clouds else None
 
+    @property
+    def has_exact_points(self) -> bool:
+        """Whether the points are the reference's, with no more play than the jitter asked for."""
+        drawn, wanted = self.given.xy, self.right.xy
+        x, y = map(same_values, drawn.T, wanted.T)
+        return y and (x or bool(self.demands.jitter)) and same_cloud(drawn, wanted)
+
     @cached_property
     def credit(self) -> float:
         """1 for a right plot. Details earn nothing on a plot that shows nothing right."""
@@ -67,8 +74,7 @@ class Comparison:
             groups = list(data.group_lines()) if data and self.lines.unpooled else []
             yield from line_faults(self.lines, groups, self.demands.jitter)
         if self._unasked and not self._is_crowded:
-            drawn, wanted = len(self.right.fits) + self._unasked, len(self.right.fits)
-            yield diagnosis("plot.lines-not-chosen", drawn=drawn, wanted=wanted)
+            yield diagnosis("plot.lines-not-chosen", wanted=len(self.right.fits))
         if self._needs_points and self.points is None:
             yield from self._point_faults(data)
         for faults in self._styling_faults + self._word_faults:
@@ -135,11 +141,11 @@ class Comparison:
             yield diagnosis("plot.points-misgrouped")
 
     def _jitter_faults(self) -> Iterator[Diagnosis]:
-        known = (
-            self._unjittered and self.points is not None and len(self.points) == len(self.right.xy)
-        )
-        drawn = self.given.xy if self.points is None else self.points
-        return jitter_faults(drawn, self.right.xy if known else None, self.demands)
+        drawn, wanted = self.given.xy if self.points is None else self.points, self.right.xy
+        if self.points is None and len(drawn) == len(wanted):
+            return  # x may be another variable altogether
+        is_known = self._unjittered and len(drawn) == len(wanted)
+        yield from jitter_faults(self.given, drawn, wanted if is_known else None, self.demands)
 
     @cached_property
     def _word_faults(self) -> list[list[Diagnosis]]:

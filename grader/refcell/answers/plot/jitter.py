@@ -51,20 +51,18 @@ def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 
 
 def jitter_faults(
-    drawn: np.ndarray, recorded: np.ndarray | None, demands: Demands
+    given: Panel, drawn: np.ndarray, recorded: np.ndarray | None, demands: Demands
 ) -> Iterator[Diagnosis]:
-    """`recorded` is where the drawn points belong, or None if that is not known."""
-    offsets = np.sort(_off_grid(drawn[:, 0], demands.recorded_to))
-    unmoved = np.abs(offsets).max() < VISIBLE * demands.jitter
+    """`drawn` are the points that count, and `recorded` is where they belong, if that is known."""
+    step, least = demands.recorded_to, VISIBLE * demands.jitter
     y_moved = recorded is not None and not same_heights(drawn, recorded)
-    if unmoved:
+    if np.abs(_off_grid(drawn[:, 0], step)).max() < least:
         yield diagnosis("plot.jitter-wrong-axis" if y_moved else "plot.no-jitter")
     elif y_moved:
         yield diagnosis("plot.jitter-both-axes")
+    elif all(np.ptp(_off_grid(cloud.xy[:, 0], step)) < least for cloud in given.clouds):
+        yield diagnosis("plot.jitter-one-number")
     elif recorded is not None:
         moves = _paired_x(drawn) - _paired_x(recorded)
-        distinct = 1 + np.count_nonzero(np.diff(offsets) > 1e-4 * demands.jitter)
-        if distinct <= len(drawn) / 20 and np.mean(np.abs(offsets) > 1e-4 * demands.jitter) > 0.9:
-            yield diagnosis("plot.jitter-one-number")
-        elif np.mean(np.abs(moves) > 1.01 * demands.jitter) > MOST_BEYOND:
+        if np.mean(np.abs(moves) > 1.01 * demands.jitter) > MOST_BEYOND:
             yield diagnosis("plot.jitter-too-large", limit=demands.jitter)

@@ -11,7 +11,6 @@ from refcell.answers.plot.comparison import Comparison, missing_labels
 from refcell.answers.plot.demands import Demands
 from refcell.answers.plot.drawing import Panel, overlaid, read_panels
 from refcell.answers.plot.legend import named_lines
-from refcell.answers.plot.points import same_values
 from refcell.answers.plot.units import unit_factors
 from refcell.answers.reading import sort_of
 from refcell.answers.verdict import Malformed, Status, Verdict, partly, wrong
@@ -57,14 +56,18 @@ class Plot(Demands, Kind[list[Panel]]):
         ]
 
     def _in_best_units(self, given: Panel, right: Panel) -> Comparison:
-        """Other units are believed if they put more lines right, or the points exactly."""
+        """Other units are believed if they put more lines right, or else every point."""
         plain = Comparison(given, right, self)
-        for factors in unit_factors(given, right) if plain.credit < 1 else ():
-            other = Comparison(given.divided_by(*factors), right, self, factors)
-            exact = all(map(same_values, other.given.xy.T, other.right.xy.T)) and not plain.credit
-            if other.lines.found > plain.lines.found or exact and other.credit:
-                return other
-        return plain
+        options = [
+            Comparison(given.divided_by(*factors), right, self, factors)
+            for factors in (unit_factors(given, plain.right) if plain.credit < 1 else ())
+        ]
+        believed = [
+            each
+            for each in options
+            if each.lines.found > plain.lines.found or not plain.credit and each.has_exact_points
+        ]
+        return max(believed, key=lambda each: each.credit, default=plain)
 
     def matches(self, given: list[Panel], expected: list[Panel]) -> bool:
         return all(each.credit == 1 for each in self._compare(given, expected))

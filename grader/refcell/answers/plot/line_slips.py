@@ -11,6 +11,7 @@ from refcell.answers.plot.plotted_data import GroupLine
 from refcell.answers.verdict import Diagnosis, diagnosis
 
 NEARLY = 3  # times the allowed gap
+ONE_FOR_ALL = {"pooled-line", "line-zigzags"}  # mistakes that explain why there is only one line
 
 # From the reference level's intercept and slope, and a group's shifts in them, to the line drawn.
 Slip = Callable[[float, float, float, float], tuple[float, float]]
@@ -37,48 +38,40 @@ OTHER_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Iterator[Diagnosis]:
     """Why some of the reference's lines are not drawn. `groups` are other lines in the data."""
-    fits, missing = match.right.fits, len(match.right.fits) - match.found
+    wanted = len(match.right.fits)
     # Beside enough other lines, the pooled one is there for comparison.
-    strays = match.unpooled if len(match.unpooled) >= missing else match.strays
-    causes = _causes(match, strays, groups, jitter) if strays else []
-    yield from causes
+    strays = match.unpooled if len(match.unpooled) >= wanted - match.found else match.strays
     if not strays:
         yield diagnosis("plot.some-lines" if match.found else "plot.no-lines", found=match.found)
-    elif len(strays) < missing and not (len(strays) == 1 and causes and not match.found):
-        drawn = match.found + len(strays)
+        return
+    drawn = match.found + len(strays)
+    code = _not_straight(match, strays, jitter) or _coefficient_slip(match, strays, groups)
+    causes = [diagnosis(f"plot.{code}")] if code else _other_fits(match, strays, groups)
+    yield from causes or ([] if drawn == 1 < wanted else [_by_shape(match, strays)])
+    stands_for_all = drawn == 1 and any(each.mistake in ONE_FOR_ALL for each in causes)
+    if drawn < wanted and not stands_for_all:
         code = "plot.one-line" if drawn == 1 else "plot.too-few-lines"
-        yield diagnosis(code, drawn=drawn, wanted=len(fits))
-    if strays and not causes and match.found + len(strays) >= min(2, len(fits)):
-        yield _by_shape(match, strays)
+        yield diagnosis(code, drawn=drawn, wanted=wanted)
 
 
-def _causes(
-    match: LineMatch, strays: list[Line], groups: list[GroupLine], jitter: float
-) -> list[Diagnosis]:
-    """The slips that reproduce stray lines, and a remark on any that they leave unexplained."""
-    if code := _not_straight(match, strays, jitter) or _coefficient_slip(match, strays, groups):
-        return [diagnosis(f"plot.{code}")]
-    named = [_other_fit(match, line, groups) for line in strays]
-    found = list(dict.fromkeys(filter(None, named)))
-    unexplained = named.count(None) and len(strays) - named.count(None) < len(match.missing)
-    return found + [diagnosis("plot.another-line-away")] * bool(found and unexplained)
-
-
-def _other_fit(match: LineMatch, line: Line, groups: list[GroupLine]) -> Diagnosis | None:
-    """What a line is the least-squares fit to: all the points, or a group that was not asked."""
-    if line not in match.unpooled:
-        return diagnosis("plot.pooled-line")
-    if match.are_parallel(match.right.fits):  # no line of such a model is one group's own fit
-        return None
-    same = [
-        each
-        for each in groups
-        if abs(each.line.at(line.x[:1]) - line.y[0]) < match.right.height  # a quick first test
-        and each.line.gap_to(line, match.right.height) <= 1
-    ]
-    if len(same) != 1:
-        return None
-    return diagnosis("plot.other-group", column=same[0].column, level=same[0].level)
+def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> list[Diagnosis]:
+    """Names the strays that are fits to all the points, or to groups that were not asked for."""
+    named = {line: diagnosis("plot.pooled-line") for line in strays if line not in match.unpooled}
+    others, height = [line for line in strays if line not in named], match.right.height
+    own_columns = {each.column for each in _siblings(match, groups)}
+    for column in dict.fromkeys(each.column for each in groups):
+        found = {
+            line: diagnosis("plot.other-group", column=column, level=each.level)
+            for each in groups
+            if each.column == column
+            for line in others
+            if each.line.gap_to(line, height) <= 1
+        }
+        # Among all the ways to group the rows, one line may well fit by chance.
+        if column in own_columns or len(set(found.values())) == len(others) > 1:
+            named = found | named
+    unexplained = 0 < len(named) < min(len(strays), len(match.missing))
+    return [*dict.fromkeys(named.values()), *[diagnosis("plot.another-line-away")] * unexplained]
 
 
 def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | None:
@@ -143,7 +136,7 @@ def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLi
         return bool(min(same.any(axis=0).sum(), same.any(axis=1).sum()) >= needed)
 
     parallel = match.are_parallel(fits)
-    for base in fits + ([] if parallel else _siblings(match, groups)):
+    for base in fits + [each.line for each in _siblings(match, groups)]:
         a, b = base.intercept, base.slope
         shifts = [(fit.intercept - a, fit.slope - b) for fit in match.missing]
         for code, slip in (ANY_MODEL | ({} if parallel else INTERACTION)).items():
@@ -156,12 +149,12 @@ def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLi
     return None
 
 
-def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[Line]:
-    """Each level's line, of which the reference shows some. Any might be the reference level's."""
+def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[GroupLine]:
+    """The line of every level of the factor, if the reference's lines are some of those."""
     fit = match.right.fits[0]
     ends = fit.x[[0, -1]]
     columns = {each.column for each in groups if np.allclose(each.line.at(ends), fit.at(ends))}
-    return [each.line for each in groups if each.column in columns]
+    return [each for each in groups if each.column in columns]
 
 
 def _by_shape(match: LineMatch, strays: list[Line]) -> Diagnosis:

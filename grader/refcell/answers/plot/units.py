@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refcell.answers.plot.drawing import Panel
+from refcell.answers.plot.drawing import UNSEEN, Panel
 
 SAME_UNITS = 0.05  # in powers of ten: other rows or jitter can change the size by this much
 
@@ -13,10 +13,22 @@ def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
     if not (sizes > 1e-30).all():
         return []
     powers = np.log10(sizes[0] / sizes[1])
-    guesses = [powers.round(), powers.round() * [1, 0]]
+    guesses = [10 ** powers.round(), 10 ** (powers.round() * [1, 0])]
     if right.fits:  # without lines, a multiple may be another quantity, as a standardised residual
-        guesses.append(np.where(np.abs(powers) < SAME_UNITS, 0, powers))
-    return list(dict.fromkeys((10.0**x, 10.0**y) for x, y in guesses if x or y))
+        x, y = 10 ** np.where(np.abs(powers) < SAME_UNITS, 0, powers)
+        guesses += [(_from_slopes(given, right, x, y), y), (x, y)]
+    return list(dict.fromkeys((x, y) for x, y in guesses if (x, y) != (1, 1)))
+
+
+def _from_slopes(given: Panel, right: Panel, x: float, y: float) -> float:
+    """The factor for x again, from a line with the right intercept: jitter does not blur that."""
+    exact = (
+        y * fit.slope / line.slope
+        for fit in right.fits
+        for line in given.lines
+        if line.slope and abs(line.intercept / y - fit.intercept) < UNSEEN * right.height
+    )
+    return next((each for each in exact if x != 1 and abs(each / x - 1) < 0.05), x)
 
 
 def _size(panel: Panel) -> np.ndarray:
