@@ -214,9 +214,7 @@ WRONG = [
     ("cats", line("key.answer('simple_model').predict({X: ends})"), "pooled-line"),
     (
         "cats",
-        line(
-            "[p.iloc[0] + p.iloc[1] * ends, p.iloc[0] + p.iloc[2] + (p.iloc[1] + p.iloc[3]) * ends][i]"
-        ),
+        line("p.iloc[0] + i * p.iloc[2] + (p.iloc[1] + i * p.iloc[3]) * ends"),
         "coefficients-misordered",
     ),
     ("light", line("[a + b * ends, p.iloc[1] + p.iloc[3] * ends][i]"), "shift-as-slope"),
@@ -234,6 +232,7 @@ WRONG = [
     ),
     ("gears", {"points": "ax.scatter(g.hp, y)"}, "wrong-variable"),
     ("engines", line("np.polyval(np.polyfit(x, y, 1), ends)"), "lines-not-parallel"),
+    ("price", line("round(a, 2) + round(b, 3) * ends"), "rounded-early"),
     ("engines", line("[a, p['vs']][i] + b * ends"), "shift-as-intercept"),
     ("engines", line("a - 2 * i * p['vs'] + b * ends"), "shifts-subtracted"),
     ("engines", line("p['Intercept'] + (b + i * p['vs']) * ends"), "coefficients-misordered"),

@@ -71,7 +71,9 @@ class Comparison:
         if self._is_crowded:
             yield diagnosis("plot.too-many-lines")
         elif self.lines.found < len(self.right.fits):
-            groups = list(data.group_lines()) if data and self.lines.unpooled else []
+            # In a model of parallel lines, no line is one group's own fit.
+            separate = not self.lines.are_parallel(self.right.fits)
+            groups = list(data.group_lines()) if data and separate and self.lines.unpooled else []
             yield from line_faults(self.lines, groups, self.demands.jitter)
         if self._unasked and not self._is_crowded:
             yield diagnosis("plot.lines-not-chosen", wanted=len(self.right.fits))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from refcell.answers.plot.drawing import UNSEEN, Line, allowed_gap
+from refcell.answers.plot.drawing import MAX_VERTICES, UNSEEN, Line, allowed_gap
 from refcell.answers.plot.lines import LineMatch
 from refcell.answers.plot.plotted_data import GroupLine
 from refcell.answers.verdict import Diagnosis, diagnosis
@@ -45,8 +45,10 @@ def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Ite
         yield diagnosis("plot.some-lines" if match.found else "plot.no-lines", found=match.found)
         return
     drawn = match.found + len(strays)
-    code = _not_straight(match, strays, jitter) or _coefficient_slip(match, strays, groups)
-    causes = [diagnosis(f"plot.{code}")] if code else _other_fits(match, strays, groups)
+    causes, code = _other_fits(match, strays, groups), _not_straight(match, strays, jitter)
+    if not causes or not all(each.mistake for each in causes):
+        code = code or _coefficient_slip(match, strays, groups)
+    causes = [diagnosis(f"plot.{code}")] if code else causes
     yield from causes or ([] if drawn == 1 < wanted else [_by_shape(match, strays)])
     stands_for_all = drawn == 1 and any(each.mistake in ONE_FOR_ALL for each in causes)
     if drawn < wanted and not stands_for_all:
@@ -102,7 +104,7 @@ def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | 
 
 
 def _with_heights(line: Line, change: Callable[[np.ndarray], np.ndarray]) -> Line:
-    x = np.linspace(*line.x, 200) if line.straight else line.x
+    x = np.linspace(line.x[0], line.x[-1], MAX_VERTICES) if line.straight else line.x
     return replace(line, x=x, y=change(line.at(x)))
 
 
@@ -130,7 +132,7 @@ def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLi
     allowed = allowed_gap(ends, match.right.height)
     needed = min(len(match.missing), len(strays))
 
-    def are_drawn(lines: list[tuple[float, float]]) -> bool:
+    def are_drawn(lines: list[tuple[float, float]] | np.ndarray) -> bool:
         heights = np.array(lines) @ [[1, 1], ends]
         same = (np.abs(heights[:, None] - drawn) <= allowed).all(axis=2)
         return bool(min(same.any(axis=0).sum(), same.any(axis=1).sum()) >= needed)
@@ -142,6 +144,9 @@ def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLi
         for code, slip in (ANY_MODEL | ({} if parallel else INTERACTION)).items():
             if shifts and are_drawn([slip(a, b, *shift) for shift in shifts]):
                 return code
+        for decimals in (3, 2, 1) if shifts else ():
+            if are_drawn(np.round((a, b), decimals) + np.round(shifts, decimals)):
+                return "rounded"
         if len(fits) == len(shifts) == 2:  # a formula lists the indicator before the slope
             da, db = np.sum(shifts, axis=0)
             if are_drawn([(a, da), (a + b, da + db)]):
