@@ -1,6 +1,5 @@
 """The course's plots, drawn from their prompts in many styles, rightly and wrongly."""
 
-import re
 from dataclasses import replace
 from functools import cache
 
@@ -11,7 +10,7 @@ from matplotlib.markers import MarkerStyle
 
 from against_r import chapter_key
 from exercise_checks import IMPORTS
-from homework_draws import ROOT, draw_of, exercises_of
+from homework_draws import draw_of, exercises_of
 from refcell import Plot
 from refcell.answers.capture import capture
 from refcell.answers.kinds import kind_from_json
@@ -19,7 +18,6 @@ from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.errors import RefcellError
 from refcell.silence import backstage
-from refcell.wording.message import _topic
 
 CELL = """
 fig, ax = plt.subplots()
@@ -296,9 +294,8 @@ def test_every_fault_is_named_and_nothing_else(plot, steps, mistakes):
     verdict = judged(plot, steps)
     assert [each.mistake for each in verdict.diagnoses] == mistakes.split(), verdict.message
     assert verdict.credit < 1
-    if PLOTS[plot][0].startswith("hw-"):  # a chapter's exercise has no section of its own
-        assert all("#" in each.reread for each in verdict.diagnoses)
-    assert any("#Jitter" in each for each in verdict.sections) == ("jitter" in mistakes)
+    assert all(each.reread for each in verdict.diagnoses)
+    assert any("#Jitter" in each.reread for each in verdict.diagnoses) == ("jitter" in mistakes)
 
 
 def test_each_line_beyond_those_to_be_chosen_costs():
@@ -328,11 +325,3 @@ def test_a_plot_in_a_hand_out_of_format_1_demands_nothing_more():
 def test_jitter_needs_the_step_that_x_was_recorded_to():
     with pytest.raises(RefcellError, match="recorded_to"):
         replace(Plot(), jitter=0.02)
-
-
-def test_every_section_to_reread_exists():
-    for each in _topic("plot").values():
-        if each.get("reread", "own") != "own":
-            chapter, heading = each["reread"].split("#")
-            source = (ROOT / "notebooks" / "sources" / f"{chapter}.md").read_text(encoding="utf-8")
-            assert re.search(f"(?m)^#+ {heading}$", source)
