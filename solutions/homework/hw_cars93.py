@@ -11,6 +11,7 @@ from refcell import (
     Assignment,
     Between,
     Decision,
+    Either,
     Model,
     Number,
     OneOf,
@@ -136,6 +137,14 @@ def type_line(lines_model: Any, car_type: str, car_power: int) -> dict[str, floa
     return {"intercept": intercept, "slope": slope, "mpg": intercept + slope * car_power}
 
 
+def shifts_of_own_line(
+    type_line: dict[str, float], lines_model: Any, baseline: str
+) -> dict[str, float]:
+    """Follow-through: the same subtraction, from the line that they have just found."""
+    base = line(lines_model, "Horsepower", Type=baseline)
+    return {f"{part}_shift": type_line[part] - base[part] for part in base}
+
+
 @exercise(
     Values(intercept_shift=Number(decimals=3), slope_shift=Number(decimals=5)),
     "A new reference, by hand",
@@ -148,6 +157,7 @@ def type_line(lines_model: Any, car_type: str, car_power: int) -> dict[str, floa
         "intercept_shift": gap(lines_model, "Type", car_type, baseline),
         "slope_shift": slope_gap(lines_model, "Horsepower", "Type", car_type, baseline),
     },
+    also=[Either(shifts_of_own_line)],
     points=3,
     reread="05-a-line-for-each-level#The same lines from another reference",
 )

@@ -6,7 +6,7 @@ import statsmodels.formula
 import statsmodels.formula.api as smf
 
 from judging import ROOT, judge_last, key_from, verdict_on
-from refcell import Mistake, Number, Values, load
+from refcell import Mistake, Number, Plot, Values, load
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
@@ -208,3 +208,16 @@ def test_an_exact_match_on_each_value_beats_a_loose_one_on_all():
     kind, given = Values(a=Number(6), b=Number(6)), {"a": 3.141592653, "b": 2.718281828}
     verdict = verdict_on(kind, {"a": 1.5, "b": 7.5}, given, mistakes=mistakes)
     assert verdict.mistakes == ["exact-a", "exact-b"]
+
+
+def test_a_declared_mistake_in_a_plot_hides_no_other_fault():
+    def drawn(slope, **labels):
+        ax = plt.figure().add_subplot(**labels)
+        ax.plot([0, 1], [0, slope])
+        return ax
+
+    kind, labels = Plot(points=False, legend=False), {"xlabel": "Weight", "ylabel": "Price"}
+    mistakes = [Mistake("too-steep", "", lambda: drawn(5, **labels))]
+    verdict = verdict_on(kind, drawn(2, **labels), drawn(5), mistakes=mistakes)
+    plt.close("all")
+    assert verdict.mistakes == ["too-steep", "labels-missing"]

@@ -76,6 +76,17 @@ extremes = {"steepest": ranked.index[-2], "shallowest": ranked.index[0],
     assert {part for part, each in found.items() if each.credit < 1} == {"extremes"}
 
 
+def test_a_model_on_another_predictor():
+    found = verdicts(
+        "hw-crabs",
+        edit=lambda code: (
+            code.replace("CL * sex", "CW * sex").replace('"CL"]', '"CW"]').replace('"CL:', '"CW:')
+        ),
+        comparison="comparison = ...",
+    )
+    assert (found["lines_model"].credit, found["male_line"].credit) == (0, 1)
+
+
 def test_a_model_of_the_opposite_event():
     def flipped(code):
         return code.replace('smoking["smoke"] == "Yes"', 'smoking["smoke"] == "No"')

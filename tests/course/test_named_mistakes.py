@@ -19,6 +19,10 @@ WORK = {
     "unnamed": {"mean_heart": "mean_heart = 123.456"},
     "crashed": {"mean_heart": "mean_heart = nothing"},
     "hidden": {"model": "C = 0.95\nmodel = smf.ols('Hwt ~ Bwt * C(Sex)', cats).fit()"},
+    "built": {
+        "mean_heart": "mean_heart = cats['Hwt'].median()",
+        "prediction": "prediction = mean_heart + model.params['Bwt'] * (weight - 2.4)",
+    },
     "words": {"mean_heart": "mean_heart = 'somewhere between ten and eleven'"},
 }
 
@@ -41,13 +45,16 @@ def test_the_export_lists_named_causes_only(graded):
         "unnamed": "",
         "crashed": "",
         "hidden": "model=formula-helper-hidden",
+        "built": "",
         "words": "",
     }
 
 
-def test_text_that_cannot_be_read_waits_for_a_person(graded):
+def test_what_cannot_be_read_or_followed_waits_for_a_person(graded):
     held = [student for student, row in graded[1].items() if row["status"] == "needs-review"]
-    assert held == ["words"] and "could not be read" in graded[1]["words"]["notes"]
+    assert held == ["built", "words"]
+    assert "could not be read" in graded[1]["words"]["notes"]
+    assert "own `mean_heart`" in graded[1]["built"]["notes"]
 
 
 def test_the_pointer_goes_with_the_mistake(graded):

@@ -109,7 +109,7 @@ class Evaluation:
         def rebuild() -> list[Any]:
             if fit and not isinstance(self.kind, NumericKind):
                 return [fit.foreseen.result.answer]
-            if unexplained and self._is_guess(self.given, reference.reading):
+            if unexplained and not self.each.rule and self._is_guess(self.given, reference.reading):
                 return []
             exact = [fit.foreseen.result.answer] if fit else []
             return exact + self.kind.rebuild_answer(self.given, reference)
@@ -150,7 +150,7 @@ class Evaluation:
             replaced = [each for each in said if _concerns(each, explanation.names)]
             if not explanation.fit and all(each.mistake for each in replaced):
                 continue  # the kind has named it already
-            at = said.index(replaced[0]) if replaced else len(said)
+            at = said.index(replaced[0]) if replaced else 0
             said[at:] = [*explanation.diagnoses, *(d for d in said[at:] if d not in replaced)]
             if explanation.fit:
                 credit += HALF * _halves_gained(replaced, explanation) / pieces
@@ -163,7 +163,9 @@ class Evaluation:
 
 
 def _concerns(said: Diagnosis, names: tuple[str, ...]) -> bool:
-    return not said.is_praise and (not said.about or not set(said.about).isdisjoint(names))
+    if said.is_praise or entry(said.message.code).get("apart"):
+        return False
+    return not said.about or not set(said.about).isdisjoint(names)
 
 
 def _settled(verdict: Verdict) -> set[str]:

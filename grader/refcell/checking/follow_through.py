@@ -98,7 +98,9 @@ class EarlierWork:
             departs = bool(outcome.forms) and outcome.forms[0] is not self.key.answer(name)
             lost = not outcome.forms or departs and followed == {None}
             charged_again = {verdict.mistake, outcome.verdict.mistake} <= ABOUT_THE_DATA
-            if not is_blank and (lost or charged_again):
+            # There may be a way to go on from a wrong answer that the solution does not take.
+            unexplained = verdict.pattern is not None and outcome.verdict.credit < 1
+            if not is_blank and (lost or charged_again or unexplained):
                 doubt = message("answer.not-followed", name=name)
                 return replace(verdict, doubt=verdict.doubt or doubt)
         return verdict

@@ -1,6 +1,8 @@
 """Judges the evidence in a Run against the key, outside the student's process."""
 
 import json
+import re
+from itertools import takewhile
 
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status, Verdict, diagnosis
@@ -79,6 +81,21 @@ class Judge:
                 verdict = Verdict(Status.UNATTEMPTED, (failed, cause) if cause else (failed,))
             elif answer.work and not review:
                 review = message("review.work-without-answer", part=part)
-        if verdict.doubt and not review:
-            review = message("review.checker-unsure", part=part, reason=verdict.doubt)
+        if not review and (doubt := verdict.doubt or self._built_on_a_mistake(part, verdict)):
+            review = message("review.checker-unsure", part=part, reason=doubt)
         return verdict, review
+
+    def _built_on_a_mistake(self, part: str, verdict: Verdict) -> Message | None:
+        """A doubt, if an unexplained answer's code uses an earlier answer that was wrong.
+
+        The checker follows only the earlier answers that the solution takes.
+        """
+        if verdict.pattern is None:
+            return None
+        code = "\n".join(cell.source for cell in self.run.cells if cell.template == part)
+        for earlier in takewhile(part.__ne__, self.plan.outline.parts):
+            if re.search(rf"\b{earlier}\b", code):
+                status = self.checker.judge(earlier, self.evidence).status
+                if status in (Status.WRONG, Status.PARTLY_RIGHT):
+                    return message("answer.not-followed", name=earlier)
+        return None

@@ -1,6 +1,7 @@
 """Sums of coefficients: a fitted value, a group's line, and the gap between two groups."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def fitted(model: ModelLike, **case: str | float) -> Estimate:
     equation, case = _for_case(model, case)
     row = equation.row(case)
     weights = _numbers_used(equation, case, _shifts_used(equation, row))
-    return Estimate.of(as_read(equation), weights, group=row)
+    return Estimate.of(_slope_as_read(as_read(equation), weights), weights, group=row)
 
 
 def slope(model: ModelLike, of: str, **group: str | float) -> Estimate:
@@ -104,6 +105,20 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
     rows = _compared(equation, factor, first, second, row)
     return Estimate.of(as_read(equation), _difference(equation, *rows, row({})))
+
+
+def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
+    """By a slip, the equation with the coefficients of this case's one slope rounded."""
+    plain = equation.roles == "slope"
+    if equation.fit is None or plain.sum() != 1 or not weights[plain].any():
+        return equation
+    used = (plain | (equation.roles == "tilt")) & (weights != 0)
+    for places in (1, 2, 3):
+        if slipped("slope-rounded", places=places):
+            total = equation.coefficients[used].sum()
+            moved = equation.coefficients + plain * (round(total, places) - total)
+            return replace(equation, coefficients=moved)
+    return equation
 
 
 def _for_case(model: ModelLike, case: Case) -> tuple[Equation, dict[str, str | float]]:

@@ -4,6 +4,7 @@ Nothing of the learner's is evaluated: the formula is the reference's, plus term
 from the data's own column names.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from refcell.answers.model.design import CLASSICAL, LINEAR, LOGISTIC, Design
 from refcell.answers.model.explanation import ModelExplanation
 from refcell.answers.model.patsy_internals import namespaces
 from refcell.answers.model.statsmodels_internals import formula_sides, relabel, restate
-from refcell.answers.model.terms import column_names, in_order, matrix
+from refcell.answers.model.terms import Terms, column_names, in_order, matrix
 
 RESPONSE = "_response"
 _REPRODUCIBLE = (CLASSICAL, "HC0", "HC1", "HC2", "HC3")  # the rest need more than the design
@@ -32,6 +33,8 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
     if not (estimator := _estimator(given, explanation.rows.design, right)):
         return []
     build, options = estimator
+    explanation = _with_stand_in_predictor(explanation)
+    assert explanation.terms is not None
     rows = explanation.rows
     extra = [
         ":".join(sorted(variable.code for variable in term)) or "1"
@@ -54,6 +57,28 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
     relabel(narrow.model, rows.frame, right.endog_names)
     restate(widened, wide, _to_wide(own.to_numpy(), wide.exog))
     return [widened, narrow]
+
+
+def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
+    """If one numeric column took another's place, gives it that column's name for later steps."""
+    terms = explanation.terms or frozenset()
+    own, wanted = (frozenset().union(*each) for each in (terms, explanation.wanted))
+    swapped = [*(own - wanted), *(wanted - own)]
+    if len(own) != len(wanted) or len(swapped) != 2:
+        return explanation
+    used, asked = swapped
+    frame = explanation.rows.frame
+    if used.factor or asked.factor or used.column == asked.column or used.column not in frame:
+        return explanation
+    if used.code.replace(used.column, asked.column) != asked.code:
+        return explanation
+    renamed = replace(asked, values=used.values)
+
+    def rename(terms: Terms) -> Terms:
+        return frozenset(frozenset(renamed if v in swapped else v for v in term) for term in terms)
+
+    rows = replace(explanation.rows, frame=frame.assign(**{asked.column: frame[used.column]}))
+    return replace(explanation, rows=rows, terms=rename(terms), wanted=rename(explanation.wanted))
 
 
 def refitted(given: Design) -> Any:
