@@ -367,7 +367,7 @@ def empty_id(work):
     work["id-cell"] = 'student_id = ""'
 
 
-@case(says="also used by clean")
+@case(status="needs-review", says="`clean`, belongs to clean")
 def shared_id(work):
     work["id-cell"] = 'student_id = " CLEAN "'
 

@@ -76,6 +76,7 @@ def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> lis
     with assignment.open_gradebook() as book:
         lateness = [(each.student_id, each.submitted_at, each.late_penalty) for each in judged]
         book.save_lateness(assignment.name, lateness)
+        book.save_flags(assignment.name, {each.student_id: each.is_flagged for each in judged})
     update_feedback(assignment, judged)
     return grades
 

@@ -1,10 +1,12 @@
 """Keeps each student's page in feedback/ up to date."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
+from refcell.course.ownership import ID_REVIEWS
 from refcell.files import digest, write_atomically
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.code_digest import code_digest
@@ -22,7 +24,10 @@ def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]
             assert result
             path = assignment.course.feedback(assignment.name, student)
             if _first_line_of(path) != _first_line(assignment, grade, result):
-                write_feedback(assignment, grade, result, assignment.read_run(student))
+                run = assignment.read_run(student)
+                write_feedback(assignment, grade, result, run)
+                if run and any(each.code in ID_REVIEWS for each in grade.reviews):
+                    write_formgrader_notebook(assignment, grade, result, run)
             for name in NBGRADER_FILES:  # release_feedback looks for them here
                 original = assignment.submitted(student) / name
                 if original.is_file() and not original.is_symlink():
@@ -37,6 +42,18 @@ def write_feedback(
     page = feedback_page(assignment.plan, grade, result, run, assignment.settings.show_solutions)
     path = assignment.course.feedback(assignment.name, grade.student_id)
     write_atomically(path, _first_line(assignment, grade, result) + page)
+
+
+def write_formgrader_notebook(
+    assignment: CourseAssignment, grade: StudentGrade, result: Result, run: Run
+) -> None:
+    """A doubt about the id is found by comparing submissions, so the result does not hold it."""
+    from refcell.feedback.marked_notebook import formgrader_notebook  # it brings in pandas
+
+    doubts = [each for each in grade.reviews if each.code in ID_REVIEWS]
+    notebook = formgrader_notebook(assignment.plan, run, result, doubts)
+    path = assignment.course.autograded(assignment.name, grade.student_id)
+    write_atomically(path, json.dumps(notebook))
 
 
 def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.course.ownership import id_reviews
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import definition
@@ -212,6 +213,7 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
     concerns = [old.failure] if old.failure else old.reviews
     still_open = [each for text in concerns if text not in old.accepted for each in _records(text)]
     accepted = unaccepted([each for text in old.accepted for each in _records(text)], still_open)
+    accepted += id_reviews(result.student)  # 0.1 held up no work for its id
     return StoredSubmission(result, {}, accepted, list(map(record_for, old.set_aside)))
 
 

@@ -1,15 +1,14 @@
 """Works out each student's grade: the one source for exports, reports and feedback."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.lateness import Deadlines, Lateness
+from refcell.course.ownership import NotebookIds
 from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
 from refcell.gradebook.student_grade import Mark, StudentGrade
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.outline import Outline
-from refcell.grading.result import Result
 from refcell.wording.message import Message, message
 
 _NOTHING_TYPED = TypedMark()
@@ -21,10 +20,7 @@ def student_grades(assignment: CourseAssignment, only: str | None = None) -> lis
         people, stored = book.students(), book.submissions(assignment.name, only)
         deadlines = Deadlines(assignment, book.due(assignment.name))
     submitted = set(assignment.course.submitters(assignment.name))
-    sharing = defaultdict(list)  # the students whose notebooks give each id
-    for student in sorted(submitted & stored.keys()):
-        if result := stored[student].result:
-            sharing[result.student].append(student)
+    ids = NotebookIds(assignment, submitted)
     outline, grades = assignment.outline, []
     for student in [only] if only else sorted(people.keys() | submitted):
         person = people.get(student) or StudentRow(student)
@@ -38,20 +34,27 @@ def student_grades(assignment: CourseAssignment, only: str | None = None) -> lis
             grade = StudentGrade(*person, "needs-review", marks, pending=True, reviews=reviews)
         else:
             late = deadlines.lateness(student, submission.extension)
-            grade = judged_grade(outline, person, submission, late)
-            if outline.personal and (remark := _id_remark(student, result, sharing)):
+            id_review = ids.review(student)
+            grade = judged_grade(outline, person, submission, late, id_review)
+            if id_review not in grade.reviews and (remark := ids.remark(student)):
                 grade = replace(grade, remarks=[*grade.remarks, remark])
         grades.append(grade)
     return grades
 
 
 def judged_grade(
-    outline: Outline, person: StudentRow, stored: StoredSubmission, late: Lateness
+    outline: Outline,
+    person: StudentRow,
+    stored: StoredSubmission,
+    late: Lateness,
+    id_review: Message | None = None,
 ) -> StudentGrade:
     """The grade of a submission whose result is current."""
     result = stored.result
     assert result
-    reviews = unaccepted([*result.concerns, *filter(None, [late.review])], stored.accepted)
+    reviews = unaccepted(
+        [*result.concerns, *filter(None, [id_review, late.review])], stored.accepted
+    )
     failed = any(failure in reviews for failure in result.failures)
     remarks = [*filter(None, [late.remark]), *stored.set_aside]
     if late.review and late.review not in reviews and not late.penalty:
@@ -75,6 +78,7 @@ def judged_grade(
         reviews=reviews,
         repairs=result.repairs,
         remarks=remarks,
+        comment=stored.comment,
     )
 
 
@@ -83,12 +87,3 @@ def _blank_marks(outline: Outline) -> dict[str, Mark]:
         name: Mark(part.number, part.title, part.written, part.reread, part.points)
         for name, part in outline.parts.items()
     }
-
-
-def _id_remark(student: str, result: Result, sharing: dict[str, list[str]]) -> Message | None:
-    if result.failures:
-        return None
-    if not result.student:
-        return message("remark.id-empty")
-    others = [other for other in sharing[result.student][:6] if other != student]
-    return message("remark.id-shared", student=result.student, others=others) if others else None

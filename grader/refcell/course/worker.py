@@ -1,16 +1,13 @@
 """Grades one of a course's submissions and writes its files, without touching the gradebook."""
 
-import json
 from dataclasses import dataclass
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.feedback_files import write_feedback
+from refcell.course.feedback_files import write_feedback, write_formgrader_notebook
 from refcell.course.grades import judged_grade
 from refcell.course.log_file import logging_to_file
 from refcell.course.tasks import Task
 from refcell.errors import RefcellError, log
-from refcell.feedback.marked_notebook import formgrader_notebook
-from refcell.files import write_atomically
 from refcell.grading.record_run import failed_run
 from refcell.grading.result import Inputs, Result
 from refcell.grading.run import Run
@@ -59,9 +56,8 @@ class Worker:
         """Writes Formgrader's notebook and the feedback, as they will be once `result` is saved."""
         assignment = self.assignment
         result = Result.model_validate_json(result.model_dump_json())  # as it will be read back
-        notebook = json.dumps(formgrader_notebook(assignment.plan, run, result))
-        write_atomically(assignment.course.autograded(assignment.name, task.student.id), notebook)
         stored = task.stored.with_result(result)
         grade = judged_grade(assignment.outline, task.student, stored, task.late)
+        write_formgrader_notebook(assignment, grade, result, run)
         write_feedback(assignment, grade, result, run)
         return result

@@ -1,6 +1,6 @@
 """The graded notebook: a Run's cells with the questions and verdicts in place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from refcell.grading.run import Run, ShownCell
 from refcell.grading.sanitise import markdown_html
 from refcell.notebook.display import Notice, verdict_notice
 from refcell.notebook.template import Role, TemplateCell, cell_json, heading, notebook_json
+from refcell.wording.message import Message
 
 # A learner's labels invite another try, which a graded answer does not get.
 _FINAL_LABELS = {Status.WRONG: "Wrong", Status.UNATTEMPTED: "No answer"}
@@ -51,10 +52,12 @@ def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[Marked
         yield MarkedCell(shown, graded)
 
 
-def formgrader_notebook(plan: GradingPlan, run: Run, result: Result) -> dict[str, Any]:
-    """The marked cells, with notes that only the marker sees."""
+def formgrader_notebook(
+    plan: GradingPlan, run: Run, result: Result, doubts: Sequence[Message] = ()
+) -> dict[str, Any]:
+    """The marked cells, with notes that only the marker sees. `doubts` join the result's own."""
     notes: Any = template(__package__, "marker.html").module  # its macros
-    cells = [_text("notes", notes.opening(result))]
+    cells = [_text("notes", notes.opening(result, [*doubts, *result.concerns]))]
     for number, each in enumerate(marked_cells(plan, run, result)):
         shown, graded = each.shown, each.graded
         metadata = graded.metadata if graded else {}

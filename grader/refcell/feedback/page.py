@@ -25,7 +25,6 @@ def feedback_page(
         cells=list(marked_cells(plan, run, result)) if run and not run.failures else [],
         solutions=_solutions(plan, result) if show_solutions else {},
         notice=student_notice,
-        markdown=markdown_html,
         code_colours=_code_colours(),
     )
 

@@ -1,5 +1,6 @@
 """Jinja templates, and the filters that pages share. HTML templates escape by default."""
 
+import html
 import re
 from functools import cache
 
@@ -20,13 +21,23 @@ def template(package: str, name: str) -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"spans": _spans, "points": _points, "section_name": section_name}
+    environment.filters |= {
+        "spans": _spans,
+        "as_typed": _as_typed,
+        "points": _points,
+        "section_name": section_name,
+    }
     return environment.get_template(name)
 
 
 def _spans(text: object) -> Markup:
     """Plain text, or a message, with its `code` spans set as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(str(text)))))
+
+
+def _as_typed(text: str) -> Markup:
+    """A person's words for the body of an element, with nothing in them read as markup."""
+    return Markup(html.escape(text.strip("\r\n"), quote=False))
 
 
 def _points(number: float) -> str:

@@ -39,6 +39,11 @@ class StoredSubmission:
     set_aside: list[Message] = field(default_factory=list)  # marks on work since replaced
     extension: timedelta = timedelta()  # as granted through nbgrader
 
+    @property
+    def comment(self) -> str:
+        """What was typed in Formgrader's boxes that belong to no part, such as its first."""
+        return "\n".join(mark.comment or "" for cell, mark in self.typed.items() if "-" in cell)
+
     def with_result(self, new: Result) -> "StoredSubmission":
         """The submission once `new` is saved.
 

@@ -30,6 +30,10 @@ _TABLES = [
     "CREATE TABLE refcell_author (cause TEXT, person TEXT)",
     # The last entry of the history that `refcell grade` has told the instructor about.
     "CREATE TABLE refcell_reported (assignment TEXT PRIMARY KEY, number INTEGER)",
+    # The flags in Formgrader that refcell raised. Any other is a marker's, and is left alone.
+    "CREATE TABLE refcell_flag (notebook_id TEXT PRIMARY KEY)",
+    """CREATE TRIGGER refcell_flag_lowered AFTER UPDATE OF flagged ON submitted_notebook
+    WHEN NOT NEW.flagged BEGIN DELETE FROM refcell_flag WHERE notebook_id = NEW.id; END""",
     "CREATE TABLE refcell_format (format INTEGER)",
     f"INSERT INTO refcell_format VALUES ({GRADEBOOK_FORMAT})",
     "CREATE INDEX refcell_history_student ON refcell_history (assignment, student)",

@@ -162,6 +162,21 @@ class GradebookStore:
                     typed[part] = typed.get(part, TypedMark())._replace(**{field: value})
         return found
 
+    def notebook_ids(self, assignment: str) -> dict[str, str]:
+        """By student, the id that their graded notebook drew its numbers for, if one was read."""
+        query = f"""SELECT s.student_id, r.typed_id FROM {_SUBMISSIONS}
+            JOIN (SELECT notebook_id, json_extract(result, '$.student') AS typed_id,
+                json_array_length(result, '$.failures') AS failures FROM refcell_result) r
+            ON r.notebook_id = n.id WHERE NOT coalesce(r.failures, 0)"""
+        return dict(self._run(query, assignment=assignment))
+
+    def graded_before(self, assignment: str) -> list[str]:
+        """The assignments whose grading began before this one's did, in that order."""
+        query = """SELECT a.name FROM assignment a JOIN submitted_assignment s
+            ON s.assignment_id = a.id GROUP BY a.name ORDER BY min(s.rowid)"""
+        names = [name for (name,) in self._run(query)]
+        return names[: names.index(assignment)] if assignment in names else names
+
     def save_result(self, assignment: str, student: str, result: Result, outline: Outline) -> None:
         """Enters the grader's result and points. `StoredSubmission.with_result` has the rules."""
         run = partial(self._run, assignment=assignment, student=student)
@@ -229,6 +244,22 @@ class GradebookStore:
                     penalty=penalty or None,
                 )
 
+    def save_flags(self, assignment: str, waiting: Mapping[str, bool]) -> None:
+        """Raises Formgrader's flag for each student who is waiting for a person.
+
+        It is lowered for the others, unless a marker raised it.
+        """
+        ours = "SELECT notebook_id FROM refcell_flag"
+        query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {_SUBMISSIONS}"
+        flag = "UPDATE submitted_notebook SET flagged = :raised WHERE id = :id"
+        with self._transaction():
+            for student, id, raised, by_us in self._run(query, assignment=assignment).fetchall():
+                if waiting.get(student) and not raised:
+                    self._run(flag, id=id, raised=True)
+                    self._run("REPLACE INTO refcell_flag VALUES (:id)", id=id)
+                elif student in waiting and not waiting[student] and by_us:
+                    self._run(flag, id=id, raised=False)
+
     # History
 
     def history(self, assignment: str, only: str | None = None, after: int = 0) -> list[MarkChange]:
@@ -285,7 +316,13 @@ class GradebookStore:
         if converted := {text: convert(text) for _, text in run().fetchall()}:
             with self._transaction():
                 for student, text in run().fetchall():
-                    self._write_submission(assignment, student, converted[text], flag=False)
+                    stored = converted[text]
+                    self._write_submission(assignment, student, stored)
+                    if stored.result and unaccepted(stored.result.concerns, stored.accepted):
+                        ours = (
+                            f"REPLACE INTO refcell_flag VALUES ({_NOTEBOOK})"  # format 1 raised it
+                        )
+                        self._run(ours, assignment=assignment, student=student)
 
     def _upgrade_tables(self) -> None:
         found = self._format()
@@ -377,10 +414,7 @@ class GradebookStore:
         )
         run(f"UPDATE comment SET manual_comment = :text WHERE {where}", text=mark.comment or None)
 
-    def _write_submission(
-        self, assignment: str, student: str, stored: StoredSubmission, flag: bool = True
-    ) -> None:
-        """With `flag`, Formgrader's flag is set to say whether a person still has to look."""
+    def _write_submission(self, assignment: str, student: str, stored: StoredSubmission) -> None:
         assert stored.result
         run = partial(self._run, assignment=assignment, student=student)
         run(
@@ -389,10 +423,6 @@ class GradebookStore:
             accepted=_MESSAGES.dump_json(stored.accepted).decode(),
             set_aside=_MESSAGES.dump_json(stored.set_aside).decode(),
         )
-        if flag:
-            waiting = bool(unaccepted(stored.result.concerns, stored.accepted))
-            query = f"UPDATE submitted_notebook SET flagged = :waiting WHERE id = {_NOTEBOOK}"
-            run(query, waiting=waiting)
 
 
 def _read_time(stored: str) -> datetime:

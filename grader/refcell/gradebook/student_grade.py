@@ -49,6 +49,7 @@ class StudentGrade:
     reviews: list[Message] = field(default_factory=list)  # those not yet accepted
     repairs: list[Message] = field(default_factory=list)
     remarks: list[Message] = field(default_factory=list)  # for the instructor; they hold nothing up
+    comment: str = ""  # on the whole submission, from Formgrader's first box
 
     @property
     def auto_max(self) -> float:
@@ -62,6 +63,11 @@ class StudentGrade:
     def is_judged(self) -> bool:
         """Whether the gradebook has a result for the work that is now handed in."""
         return not self.pending and self.status != "missing"
+
+    @property
+    def is_flagged(self) -> bool:
+        """Whether a person has to look at the work itself. Lateness is not settled that way."""
+        return any(not review.code.startswith("late.") for review in self.reviews)
 
     @property
     def unmarked(self) -> list[str]:

@@ -42,10 +42,10 @@ def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[
         _Round(_label, _lms_ids_agree),
         _Round(_logins, _lms_ids_agree),
         _Round(logins_and_email, _ids_or_names_agree),
-        _Round(_mailboxes, _ids_and_names_agree),
+        _Round(mailboxes, _ids_and_names_agree),
         _Round(_lms_user_ids, _ids_and_names_agree, _logins),
         _Round(_name, ids_agree, by_name=True),
-        _Round(_name_orders, _could_be_reordered, by_name=True),
+        _Round(name_orders, _could_be_reordered, by_name=True),
     ]:
         _match_round(people, known, matches, each)
     return matches
@@ -108,7 +108,7 @@ def _logins(person: Person) -> set[str]:
     return _ids(person, "id", "login", "number", "label", "student")
 
 
-def _mailboxes(person: Person) -> set[str]:
+def mailboxes(person: Person) -> set[str]:
     """The ids up to any @, since `ada` is very likely ada@example.edu."""
     return {value.partition("@")[0] for value in _ids(person, "id", "login", "label", "email")}
 
@@ -117,7 +117,7 @@ def _name(person: Person) -> set[str]:
     return {"".join(_words(person.name))} - {""}
 
 
-def _name_orders(person: Person) -> set[str]:
+def name_orders(person: Person) -> set[str]:
     """The name begun at each of its words: some systems put the family name first."""
     words = _words(person.name)
     return {"".join(words[at:] + words[:at]) for at in range(len(words))} - {""}
@@ -145,7 +145,7 @@ def _agree_on(kinds: Iterable[str], one: Person, other: Person) -> bool:
 
 
 def _same_name(one: Person, other: Person) -> bool:
-    return bool(_name_orders(one) & _name_orders(other))
+    return bool(name_orders(one) & name_orders(other))
 
 
 def _ids_or_names_agree(one: Person, other: Person) -> bool:
