@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.ownership import ID_REVIEWS
 from refcell.files import digest, write_atomically
 from refcell.gradebook.student_grade import StudentGrade
+from refcell.grading.acceptance import ID_REVIEWS
 from refcell.grading.code_digest import code_digest
 from refcell.grading.result import Result
 from refcell.grading.run import Run

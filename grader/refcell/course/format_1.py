@@ -13,13 +13,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from refcell.answers.verdict import Status, Verdict, as_written
-from refcell.course.ownership import id_reviews
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import definition
 from refcell.files import digest
 from refcell.gradebook.rows import StoredSubmission
-from refcell.grading.acceptance import unaccepted
+from refcell.grading.acceptance import ID_REVIEWS, unaccepted
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Inputs, PartResult, Result
 from refcell.grading.run import Answer, Run, ShownCell
@@ -213,7 +212,8 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
     concerns = [old.failure] if old.failure else old.reviews
     still_open = [each for text in concerns if text not in old.accepted for each in _records(text)]
     accepted = unaccepted([each for text in old.accepted for each in _records(text)], still_open)
-    accepted += id_reviews(result.student)  # 0.1 held up no work for its id
+    # 0.1 held up no work for its id, and an upgrade reopens no grade.
+    accepted += [Message(code, {"student": result.student, "detail": []}) for code in ID_REVIEWS]
     return StoredSubmission(result, {}, accepted, list(map(record_for, old.set_aside)))
 
 

@@ -14,7 +14,6 @@ from refcell.lms.matching import logins_and_email, mailboxes, name_orders
 from refcell.text import caseless, id_key
 from refcell.wording.message import Message, message
 
-ID_REVIEWS = ("review.id-of-classmate", "review.id-shared")
 _MOST_NAMED = 5
 
 
@@ -80,11 +79,6 @@ class NotebookIds:
             for name in book.graded_before(self._assignment.name):
                 first = {**_students_by_id(book.notebook_ids(name).items()), **first}
         return defaultdict(set, first)
-
-
-def id_reviews(typed: str) -> list[Message]:
-    """Every reason for review that this id could give, in the form that accepts them."""
-    return [message(code, student=typed, detail=[]) for code in ID_REVIEWS]
 
 
 def _students_by_id(pairs: Iterable[tuple[str, str]]) -> Mapping[str, set[str]]:
