@@ -213,7 +213,7 @@ def test_an_exact_match_on_each_value_beats_a_loose_one_on_all():
 def test_a_declared_mistake_in_a_plot_hides_no_other_fault():
     def drawn(slope, **labels):
         ax = plt.figure().add_subplot(**labels)
-        ax.plot([0, 1], [0, slope])
+        ax.plot([0, 1], [1, slope])
         return ax
 
     kind, labels = Plot(points=False, legend=False), {"xlabel": "Weight", "ylabel": "Price"}

@@ -160,3 +160,27 @@ def test_a_slip_is_named_in_every_part_that_can_have_it(part):
     model = key.answer("simple_model" if part == "slope_test" else "sex_model")
     answer = {"t": model.tvalues["Bwt"], "p": model.pvalues["Bwt"], "reject": True}
     assert judge_last(key, **{part: answer}).mistake == "tested-against-zero"
+
+
+def test_two_routes_to_one_value_are_both_described():
+    key = key_of("hw-cats")
+    right, se = key.answer("male_test"), key.answer("sex_model").bse["Bwt:Sex[T.M]"]
+    answer = {"se": se, "t": right["t"] * right["se"] / se, "p": ...}
+    message = judge_last(key, male_test=answer).message
+    assert "alone" in message and "counts the covariance once" in message
+
+
+def test_a_slope_in_other_units_is_not_called_a_percentage():
+    key = key_of("hw-cars93")
+    answer = key.answer("new_shifts")
+    verdict = judge_last(key, new_shifts=answer | {"slope_shift": 100 * answer["slope_shift"]})
+    assert verdict.mistakes == ["wrong-units"]
+
+
+def test_pooled_levels_are_named_and_followed():
+    key = key_of("hw-mtcars")
+    pooled, line = (
+        smf.ols(f, key.value("mtcars")).fit() for f in ("qsec ~ wt + I(cyl == 8)", "qsec ~ wt")
+    )
+    assert judge_last(key, cylinder_model=pooled).mistakes == ["levels-pooled"]
+    assert judge_last(key, cylinder_model=pooled, cylinder_test=f_test(pooled, line)).credit == 1

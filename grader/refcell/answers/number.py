@@ -138,10 +138,10 @@ class Number(Precise[NumericAnswer]):
     def slips(self, expected: float) -> Iterator[Slip]:
         """The slips that any number may have."""
         yield "number.wrong-sign", -expected
-        if abs(expected) <= 1:
-            yield "number.percentage", expected * 100
-        elif abs(expected) <= 100:
-            yield "number.proportion", expected / 100
+        yield "number.hundred-times", expected * 100
+        yield "number.proportion", expected / 100
+        yield "number.thousand-times", expected * 1000
+        yield "number.thousandth", expected / 1000
 
     def diagnose(self, given: NumericAnswer, reference: Reference[NumericAnswer]) -> Verdict:
         verdict = self.compare(given, reference.reading)

@@ -36,7 +36,8 @@ class Probability(Number):
 
     def slips(self, expected: float) -> Iterator[Slip]:
         yield "number.event-flipped", 1 - expected
-        yield from super().slips(expected)
+        yield "number.percentage", expected * 100
+        yield "number.wrong-sign", -expected
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class PValue(Probability):
 
     def slips(self, expected: float) -> Iterator[Slip]:
         yield "number.other-tail", 1 - expected
-        yield from Number.slips(self, expected)
+        yield "number.percentage", expected * 100
 
     def screen(self, given: NumericAnswer) -> Verdict | None:
         if given.value == 0 and self.digits:

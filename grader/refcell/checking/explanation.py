@@ -13,7 +13,7 @@ from typing import Any
 from refcell.answers.kind import Kind
 from refcell.answers.verdict import Diagnosis, diagnosis
 from refcell.checking.line_of_work import Foreseen, Origin
-from refcell.wording.message import entry
+from refcell.wording.message import entry, message
 
 # The greatest chance of a coincidence, when a mistake explains the whole answer, and only a part.
 MOST_CHANCE = {
@@ -158,6 +158,10 @@ class Explainer:
         said = self._attributed(best)
         if rivals or not best.may_be_quoted:
             said = map(_by_name_alone, said)
+        elif twin := next((fit for fit in fits if _is_other_route(fit, best)), None):
+            (one,), (other,) = said, twin.foreseen.diagnoses
+            either = message("answer.either", one=one.message, other=other.message)
+            said = iter([replace(one, message=either)])
         return Explanation(tuple(said), best.names, best)
 
     def _attributed(self, fit: Fit) -> Iterator[Diagnosis]:
@@ -186,6 +190,14 @@ class Explainer:
         mine, theirs = (self.kind.pieces(each.result.reading) for each in (one, other))
         shared = set(fit.names) & set(best.names)
         return not all(self.kinds[name].is_same(mine[name], theirs[name]) for name in shared)
+
+
+def _is_other_route(fit: Fit, best: Fit) -> bool:
+    """Most slips with one value are one slip in other words, but a `distinct` one is not."""
+    said = fit.foreseen.diagnoses + best.foreseen.diagnoses
+    singles = fit.foreseen.origin is best.foreseen.origin is Origin.SLIP
+    differ = singles and fit.names == best.names and said[0] != said[1]
+    return differ and any(entry(each.message.code).get("distinct") for each in said)
 
 
 def _by_name_alone(said: Diagnosis) -> Diagnosis:

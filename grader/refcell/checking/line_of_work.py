@@ -112,17 +112,18 @@ class LineOfWork:
             quantities = exercise_set.assignment.quantities
             for other in quantities if name in quantities else ():
                 asked, value = self.key.value(name), self.key.value(other)
-                if asked != value and self._are_alike(asked, value):
+                related = not set(name.split("_")).isdisjoint(other.split("_"))
+                if asked != value and self._are_alike(asked, value, related):
                     values = {"name": other, "value": value, "asked": asked}
                     yield other, "slip.other-quantity", values
 
-    def _are_alike(self, asked: float | str, other: float | str) -> bool:
-        """Whether two quantities are levels of one factor, or numbers of about the same size."""
+    def _are_alike(self, asked: float | str, other: float | str, related: bool) -> bool:
+        """Whether they are levels of one factor, or numbers of like size or with related names."""
         if isinstance(asked, str) or isinstance(other, str):
             frames = map(self.key.value, self.key.data_sets(self.each.solve))
             factors = (column for rows in frames for _, column in rows.items())
             return any({asked, other} <= set(column.unique()) for column in factors)
-        return type(asked) is type(other) and other != 0 and 0.4 < asked / other < 2.5
+        return type(asked) is type(other) and (related or other != 0 and 0.4 < asked / other < 2.5)
 
     def _solved_with(self, assumed: dict[str, Any], code: str, **values: Any) -> Iterator[Foreseen]:
         if made := self.key.assuming(assumed).attempt(self.each.id):

@@ -10,7 +10,7 @@ import pandas as pd
 from refcell.procedures.columns import Case, factors_of
 from refcell.procedures.equation import Equation
 from refcell.procedures.models import ModelLike, as_read, for_group_alone, model_used
-from refcell.procedures.slips import choose, slipped
+from refcell.procedures.slips import choose, once, slipped
 
 
 class Estimate(float):
@@ -20,6 +20,7 @@ class Estimate(float):
     weights: np.ndarray
     group: np.ndarray | None = None  # the row of its one group, if it is about one group
     ends: tuple[float, float] | None = None  # for a gap: the two fitted values
+    end_rows: tuple[np.ndarray, ...] = ()  # and their rows of the design
     units: float = 1  # for a change: how many units of the predictor
 
     @classmethod
@@ -79,7 +80,7 @@ def change(model: ModelLike, of: str, units: float) -> Estimate:
 
 def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | float) -> Estimate:
     """The fitted value at the level `first` minus that at `second`, with the rest as in `case`."""
-    equation = model_used(model)
+    equation = _on_rows_used(model_used(model), factor, first, second)
     case = _case_used(equation, case)
     rows = _compared(equation, factor, first, second, lambda at: equation.row({**case, **at}))
     weights = _difference(equation, *rows, equation.row(case))
@@ -92,12 +93,12 @@ def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | fl
         weights = np.where(roles == "tilt", np.sign(weights), weights)
     equation = as_read(equation)
     ends = rows[0] @ equation.coefficients, rows[1] @ equation.coefficients
-    return Estimate.of(equation, weights, ends=ends)
+    return Estimate.of(equation, weights, ends=ends, end_rows=rows)
 
 
 def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -> Estimate:
     """The slope on `of` at the level `first` minus that at `second`."""
-    equation = model_used(model)
+    equation = _on_rows_used(model_used(model), factor, first, second)
     of_intercepts = slipped("intercepts-for-slopes")
 
     def row(group: Case) -> np.ndarray:
@@ -105,6 +106,17 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
     rows = _compared(equation, factor, first, second, row)
     return Estimate.of(as_read(equation), _difference(equation, *rows, row({})))
+
+
+def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
+    """By a slip, the equation refitted to just the two groups that are compared."""
+    frame, several = equation.frame, len(equation.levels.get(factor, ())) > 1
+    if frame is None or equation.logistic or not several or not slipped("two-groups-alone"):
+        return equation
+    rows = frame[factor].astype(str).isin(map(str, levels)).to_numpy()
+    return once(
+        (equation, levels), lambda: equation.refitted(equation.columns(equation.names), rows)
+    )
 
 
 def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
@@ -157,6 +169,12 @@ def _in_units_used(equation: Equation, case: Case) -> dict[str, str | float]:
         for times in (1000, 0.001):
             if slipped("wrong-units", variable=variable, value=value * times):
                 case[variable] = value * times
+        if (
+            value % 1
+            and value > 1
+            and slipped("predictor-cut", variable=variable, value=value // 1)
+        ):
+            case[variable] = value // 1
         codes = {factor.code for name in equation.names for factor in factors_of(name)}
         if f"np.log({variable})" in codes:
             slips = {"logged-twice": np.log(value), "predictor-not-logged": np.exp(min(value, 700))}
@@ -240,6 +258,7 @@ def _difference(
     equation: Equation, first: np.ndarray, second: np.ndarray, reference: np.ndarray
 ) -> np.ndarray:
     slips = {"value-for-gap": first, "reference-included": first - second + reference}
+    slips["reference-subtracted"] = first - second - reference
     if (first != reference).any() and (second != reference).any():
         slips["shifts-added"] = first + second - 2 * reference
     return choose(first - second, slips)

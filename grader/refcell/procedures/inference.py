@@ -26,6 +26,9 @@ def standard_error(estimate: Estimate) -> float:
             for name, error in zip(np.array(equation.names)[weights != 0], each, strict=True):
                 variance = error**2 if slipped("one-error", name=str(name)) else variance
         variance = choose(variance, slips)
+    if estimate.end_rows:
+        ends = sum(np.sqrt(row @ equation.covariance @ row) for row in estimate.end_rows)
+        variance = choose(variance, {"means-errors-added": ends**2})
     if not equation.logistic and equation.fit.cov_type == "nonrobust" and slipped("robust-errors"):
         variance = weights @ equation.fit.cov_HC3 @ weights
     error = np.sqrt(variance)
@@ -103,6 +106,7 @@ def interval(
         ends = choose(np.exp(ends), slips)
     elif power != 1:
         slips = {"not-back-transformed": ends, "power-applied-again": ends**power}
+        slips["power-divided"] = ends / power
         ends = choose(ends ** (1 / power), slips)
     return min(ends), max(ends)
 

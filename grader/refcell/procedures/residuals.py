@@ -28,6 +28,7 @@ def breusch_pagan(model: ModelLike) -> float:
     slips = {
         "variance-on-fitted": "fitted",
         "variance-on-slopes": "slopes",
+        "variance-on-main-effects": "main",
         "variance-of-response": "y",
         "variance-not-robust": "normal",
     }
@@ -39,6 +40,8 @@ def breusch_pagan(model: ModelLike) -> float:
             x = np.column_stack([np.ones(len(x)), _values(equation, "fitted")])
         elif way == "slopes":
             x = equation.design.x[:, np.isin(equation.roles, ("intercept", "slope"))]
+        elif way == "main":
+            x = equation.design.x[:, equation.roles != "tilt"]
         return het_breuschpagan(
             _values(equation, way if way == "y" else "resid"), x, way != "normal"
         )
@@ -70,7 +73,13 @@ def residual_sd(model: ModelLike) -> float:
     equation = model_used(model)
     fit, rows = equation.fit, equation.design.size
     divisor = choose(fit.df_resid, {"sd-of-residuals": rows - 1, "divided-by-n": rows})
-    variance = choose(fit.ssr / divisor, {"sd-of-response": equation.design.y.var(ddof=1)})
+    variance = choose(
+        fit.ssr / divisor,
+        {
+            "sd-of-response": equation.design.y.var(ddof=1),
+            "explained-for-residual": fit.ess / divisor,
+        },
+    )
     slips = {
         "variance-for-sd": variance,
         "sum-of-squares-for-sd": fit.ssr,

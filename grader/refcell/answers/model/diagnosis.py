@@ -141,7 +141,8 @@ def _recoded(lacking: list[Term], surplus: list[Term]) -> Verdict | None:
     for used in (v for term in surplus if len(term) == 1 for v in term if v.column in wanted):
         name = used.column
         if wanted[name].factor and not used.factor:
-            return wrong("model.factor-as-number", column=name)
+            pooled = len(np.unique(used.values)) == 2 < len(wanted[name].levels)
+            return wrong("model.levels-pooled" if pooled else "model.factor-as-number", column=name)
         if used.factor:
             return wrong("model.number-as-factor", column=name)
         return wrong("model.predictor-scale", column=name)

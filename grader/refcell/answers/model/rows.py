@@ -68,9 +68,11 @@ def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarra
             continue
         values = series.to_numpy(dtype=float, na_value=np.nan)
         yield str(column), values
-        if column in own and values.min() > 0:
-            powers = np.log(np.abs(given.y).max()) / np.log([values.max(), values.min()])
-            scales = [np.log(values), np.log10(values), 100 / values, *values ** powers[:, None]]
+        if values.min() > 0:
+            scales = [np.log(values), 100 / values]
+            if column in own:
+                powers = np.log(np.abs(given.y).max()) / np.log([values.max(), values.min()])
+                scales += [np.log10(values), np.log1p(values), *values ** powers[:, None]]
             yield from ((str(column), scale) for scale in scales)
 
 

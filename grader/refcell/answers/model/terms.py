@@ -163,6 +163,12 @@ class _Clues:
                 values = levels[:, _group_order(levels, self.rows)] @ numbers[theirs]
                 yield _number("", factor.column, values)
 
+    def singled_out(self, factor: Variable) -> Iterator[Variable]:
+        """An indicator for each level alone, as when the other levels are left without one."""
+        levels = level_columns(factor)
+        for column in levels.T if levels.shape[1] > 2 else ():
+            yield _number("", factor.column, column)
+
 
 def _correlations(columns: np.ndarray, design: Design) -> np.ndarray:
     """In size, and up to a factor that is the same for all columns."""
@@ -182,9 +188,10 @@ def _starting_point(
 ) -> tuple[list[Variable], Terms]:
     """The reference's terms, with the learner's other variables swapped in or added."""
     unseen = {v.column: v for v in variables if not clues.claim(v)}
-    numbered = (other for v in list(unseen.values()) if v.factor for other in clues.numbered(v))
+    factors = [variable for variable in unseen.values() if variable.factor]
+    recoded = (other for v in factors for other in chain(clues.numbered(v), clues.singled_out(v)))
     pool, terms = list(variables), wanted
-    for other in chain(numbered, _readings(frame, {v.column for v in variables})):
+    for other in chain(recoded, _readings(frame, {v.column for v in variables})):
         if not clues.unexplained.any():
             break
         if not clues.claim(other):
