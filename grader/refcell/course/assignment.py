@@ -90,7 +90,21 @@ class CourseAssignment:
 
     def read_run(self, student: str) -> Run | None:
         """None if it is missing or damaged. Grading then makes it again from the submission."""
-        path = self.run_file(student)
+        return self._read_run(self.run_file(student))
+
+    def keep_run(self, student: str) -> None:
+        """Keeps the present run, before that of another attempt takes its place."""
+        if self.run_file(student).exists() and (run := self.read_run(student)):
+            write_atomically(self._kept_run(student, run.inputs), run.model_dump_json())
+
+    def kept_run(self, student: str, result: Result) -> Run | None:
+        """The run of an attempt that another has displaced."""
+        return self._read_run(self._kept_run(student, result.inputs))
+
+    def _kept_run(self, student: str, inputs: Inputs) -> Path:
+        return self.course.records(self.name, student) / "runs" / f"{inputs.files}.json"
+
+    def _read_run(self, path: Path) -> Run | None:
         try:
             if stored_format(path, RUN_FORMAT) == RUN_FORMAT:
                 return Run.model_validate_json(path.read_bytes())

@@ -62,7 +62,7 @@ def keep_registered(assignment: CourseAssignment) -> None:
     """Brings the gradebook's parts and points into line with the settings."""
     with assignment.open_gradebook() as book:
         registered = book.registered_points(assignment.name)
-    if registered != {name: part.points for name, part in assignment.outline.parts.items()}:
+    if registered != assignment.outline.points:
         from refcell.gradebook.register import register  # nbgrader takes seconds to import
 
         course = assignment.course

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
 from refcell.files import digest, write_atomically
+from refcell.gradebook.rows import StoredSubmission
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.acceptance import ID_REVIEWS
 from refcell.grading.code_digest import code_digest
@@ -20,14 +22,15 @@ def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]
     with assignment.open_gradebook() as book:
         for grade in (each for each in grades if each.is_judged):
             student = grade.student_id
-            result = book.submissions(assignment.name, student)[student].result
+            stored = book.submissions(assignment.name, student)[student]
+            result = stored.result
             assert result
             path = assignment.course.feedback(assignment.name, student)
             if _first_line_of(path) != _first_line(assignment, grade, result):
                 run = assignment.read_run(student)
                 write_feedback(assignment, grade, result, run)
                 if run and any(each.code in ID_REVIEWS for each in grade.reviews):
-                    write_formgrader_notebook(assignment, grade, result, run)
+                    write_formgrader_notebook(assignment, grade, stored, run)
             for name in NBGRADER_FILES:  # release_feedback looks for them here
                 original = assignment.submitted(student) / name
                 if original.is_file() and not original.is_symlink():
@@ -45,13 +48,17 @@ def write_feedback(
 
 
 def write_formgrader_notebook(
-    assignment: CourseAssignment, grade: StudentGrade, result: Result, run: Run
+    assignment: CourseAssignment, grade: StudentGrade, stored: StoredSubmission, run: Run
 ) -> None:
     """A doubt about the id is found by comparing submissions, so the result does not hold it."""
     from refcell.feedback.marked_notebook import formgrader_notebook  # it brings in pandas
+    from refcell.feedback.marking_notes import marking_notes
 
+    assert stored.result
+    run_of = partial(assignment.kept_run, grade.student_id)
+    marking = marking_notes(stored, assignment.outline, run_of)
     doubts = [each for each in grade.reviews if each.code in ID_REVIEWS]
-    notebook = formgrader_notebook(assignment.plan, run, result, doubts)
+    notebook = formgrader_notebook(assignment.plan, run, stored.result, marking, doubts)
     path = assignment.course.autograded(assignment.name, grade.student_id)
     write_atomically(path, json.dumps(notebook))
 

@@ -214,7 +214,8 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
     accepted = unaccepted([each for text in old.accepted for each in _records(text)], still_open)
     # 0.1 held up no work for its id, and an upgrade reopens no grade.
     accepted += [Message(code, {"student": result.student, "detail": []}) for code in ID_REVIEWS]
-    return StoredSubmission(result, {}, accepted, list(map(record_for, old.set_aside)))
+    set_aside = list(map(record_for, old.set_aside))
+    return StoredSubmission(result, {}, accepted, set_aside, format_1_files=result.inputs.files)
 
 
 def _verdict(old: _Verdict) -> Verdict:

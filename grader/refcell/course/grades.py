@@ -5,6 +5,7 @@ from dataclasses import replace
 from refcell.course.assignment import CourseAssignment
 from refcell.course.lateness import Deadlines, Lateness
 from refcell.course.ownership import NotebookIds
+from refcell.gradebook.carrying import open_doubts
 from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
 from refcell.gradebook.student_grade import Mark, StudentGrade
 from refcell.grading.acceptance import unaccepted
@@ -55,8 +56,10 @@ def judged_grade(
     reviews = unaccepted(
         [*result.concerns, *filter(None, [id_review, late.review])], stored.accepted
     )
+    reviews += open_doubts(stored, outline.points).values()
     failed = any(failure in reviews for failure in result.failures)
     remarks = [*filter(None, [late.remark]), *stored.set_aside]
+    remarks += filter(None, [stored.what_changed])
     if late.review and late.review not in reviews and not late.penalty:
         remarks.append(message("late.waived"))
     marks, auto_score = {}, 0.0

@@ -7,6 +7,7 @@ from refcell.course.lateness import Deadlines, Lateness
 from refcell.formats import stored_format
 from refcell.gradebook.rows import StoredSubmission, StudentRow
 from refcell.grading.code_digest import checker_digest
+from refcell.grading.result import Result
 from refcell.grading.run import RUN_FORMAT
 
 
@@ -19,6 +20,12 @@ class Task:
     execute: bool  # False when the stored evidence only has to be judged again
     stored: StoredSubmission
     late: Lateness
+
+    @property
+    def earlier(self) -> Result | None:
+        """The last result for these same files, or else for the attempt that they replace."""
+        same = (each for each in self.stored.results if each.inputs.files == self.files)
+        return next(same, self.stored.result)
 
 
 def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None) -> list[Task]:

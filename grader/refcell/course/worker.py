@@ -1,6 +1,7 @@
 """Grades one of a course's submissions and writes its files, without touching the gradebook."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.feedback_files import write_feedback, write_formgrader_notebook
@@ -8,9 +9,11 @@ from refcell.course.grades import judged_grade
 from refcell.course.log_file import logging_to_file
 from refcell.course.tasks import Task
 from refcell.errors import RefcellError, log
+from refcell.gradebook.carrying import with_result
 from refcell.grading.record_run import failed_run
 from refcell.grading.result import Inputs, Result
 from refcell.grading.run import Run
+from refcell.grading.same_answers import with_answers_traced
 from refcell.grading.submission import grade_submission, judge_run
 from refcell.sandbox.launcher import Launcher
 from refcell.wording.message import message
@@ -25,6 +28,8 @@ class Worker:
         """An unexpected error fails this submission alone, which the next `grade` tries again."""
         plan = self.assignment.plan
         with logging_to_file(self.assignment.course, f"{plan.name}, {task.student.id}"):
+            if task.stored.result and task.stored.result.inputs.files != task.files:
+                self.assignment.keep_run(task.student.id)
             try:
                 return self._write_pages(task, *self._grade(task))
             except RefcellError:
@@ -34,10 +39,10 @@ class Worker:
                 inputs = Inputs(files=task.files, release=plan.outline.release)
                 run = failed_run(plan, inputs, [message("failure.grader", detail=repr(error))])
                 self.assignment.write_run(task.student.id, run)
-                return self._write_pages(task, run, judge_run(plan, run, task.stored.result))
+                return self._write_pages(task, run, judge_run(plan, run, task.earlier))
 
     def _grade(self, task: Task) -> tuple[Run, Result]:
-        assignment, student, earlier = self.assignment, task.student.id, task.stored.result
+        assignment, student, earlier = self.assignment, task.student.id, task.earlier
         run = None if task.execute else assignment.read_run(student)
         if run and earlier and run.inputs == earlier.inputs:
             return run, judge_run(assignment.plan, run, earlier, same_run=True)
@@ -55,9 +60,11 @@ class Worker:
     def _write_pages(self, task: Task, run: Run, result: Result) -> Result:
         """Writes Formgrader's notebook and the feedback, as they will be once `result` is saved."""
         assignment = self.assignment
+        run_of = partial(assignment.kept_run, task.student.id)
+        result = with_answers_traced(result, run, task.stored.results, run_of)
         result = Result.model_validate_json(result.model_dump_json())  # as it will be read back
-        stored = task.stored.with_result(result)
+        stored = with_result(task.stored, result, assignment.outline)
         grade = judged_grade(assignment.outline, task.student, stored, task.late)
-        write_formgrader_notebook(assignment, grade, result, run)
+        write_formgrader_notebook(assignment, grade, stored, run)
         write_feedback(assignment, grade, result, run)
         return result

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from refcell.answers.verdict import Status, Verdict
+from refcell.feedback.marking_notes import MarkingNotes
 from refcell.feedback.templating import template
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
@@ -53,11 +54,20 @@ def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[Marked
 
 
 def formgrader_notebook(
-    plan: GradingPlan, run: Run, result: Result, doubts: Sequence[Message] = ()
+    plan: GradingPlan,
+    run: Run,
+    result: Result,
+    marking: MarkingNotes,
+    doubts: Sequence[Message] = (),
 ) -> dict[str, Any]:
     """The marked cells, with notes that only the marker sees. `doubts` join the result's own."""
     notes: Any = template(__package__, "marker.html").module  # its macros
-    cells = [_text("notes", notes.opening(result, [*doubts, *result.concerns]))]
+    cells = [
+        _text(
+            "notes",
+            notes.opening(result, [*doubts, *result.concerns, *marking.doubts], marking.changes),
+        )
+    ]
     for number, each in enumerate(marked_cells(plan, run, result)):
         shown, graded = each.shown, each.graded
         metadata = graded.metadata if graded else {}
@@ -70,6 +80,8 @@ def formgrader_notebook(
             rubric = map(markdown_html, plan.exercise_set.exercises[graded.part].rubric)
             expected = markdown_html(result.parts[graded.part].expected)
             cells.append(_text(graded.name, notes.key(expected, list(rubric))))
+            if earlier := marking.earlier.get(graded.part):
+                cells.append(_text(f"earlier-{graded.part}", notes.earlier(earlier)))
     return notebook_json(cells)
 
 

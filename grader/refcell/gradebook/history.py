@@ -25,6 +25,7 @@ class Cause(StrEnum):
     EXECUTED_AGAIN = "executed-again"
     RESCALED = "rescaled"
     SET_ASIDE = "set-aside"
+    RESTORED = "restored"
     DROPPED = "dropped"
     TYPED = "typed"  # by a named person, through the store
     NBGRADER = "nbgrader"  # by any other program, which in practice is Formgrader or nbgrader

@@ -1,9 +1,10 @@
 """What the store reads out of the gradebook, as plain values."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import NamedTuple
 
+from refcell.grading.outline import Outline
 from refcell.grading.result import Result
 from refcell.wording.message import Message, message
 
@@ -30,6 +31,24 @@ class TypedMark(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Attempt:
+    """One version of a student's work, as it stood when it last counted."""
+
+    result: Result
+    typed: dict[str, TypedMark]
+    out_of: dict[str, float]  # each part's points at that time
+    accepted: list[Message]
+    doubts: dict[str, Message]
+
+    def mark_on(self, part: str, out_of: float) -> TypedMark:
+        """What was typed for a part, with the same share of the points that it has today."""
+        mark, then = self.typed.get(part, TypedMark()), self.out_of.get(part, out_of)
+        if mark.points is None or then == out_of:
+            return mark
+        return mark._replace(points=round(mark.points * out_of / then, 6) if then else None)
+
+
+@dataclass(frozen=True)
 class StoredSubmission:
     """One student's submission: the grader's result, and what people have added to it."""
 
@@ -38,36 +57,30 @@ class StoredSubmission:
     accepted: list[Message] = field(default_factory=list)  # reasons for review that are dealt with
     set_aside: list[Message] = field(default_factory=list)  # marks on work since replaced
     extension: timedelta = timedelta()  # as granted through nbgrader
+    doubts: dict[str, Message] = field(default_factory=dict)  # about typed marks, by part
+    others: list[Attempt] = field(default_factory=list)  # the last to have counted comes first
+    format_1_files: str = ""  # the digest of the files that release 0.1 graded, if it did
 
     @property
     def comment(self) -> str:
         """What was typed in Formgrader's boxes that belong to no part, such as its first."""
         return "\n".join(mark.comment or "" for cell, mark in self.typed.items() if "-" in cell)
 
-    def with_result(self, new: Result) -> "StoredSubmission":
-        """The submission once `new` is saved.
+    @property
+    def results(self) -> list[Result]:
+        """That of every graded attempt, starting with the one that counts."""
+        return [*filter(None, [self.result]), *(each.result for each in self.others)]
 
-        A resubmission ends every acceptance, and sets aside the marks on parts that changed.
-        """
-        old = self.result
-        if old is None or old.inputs.files == new.inputs.files:
-            return replace(self, result=new)
-        everything = old.failures or old.student != new.student
-        changed = [
-            part
-            for part in sorted(self.typed.keys() & old.parts.keys() & new.parts.keys())
-            if everything or old.parts[part].work != new.parts[part].work
-        ]
-        return replace(
-            self,
-            result=new,
-            typed={part: mark for part, mark in self.typed.items() if part not in changed},
-            accepted=[],
-            set_aside=[*self.set_aside, *(_set_aside(part, self.typed[part]) for part in changed)],
-        )
+    @property
+    def what_changed(self) -> Message | None:
+        """A remark on the answers that differ from those of the attempt that counted before."""
+        if not self.result or not self.others:
+            return None
+        now, before = self.result, self.others[0].result
+        if parts := [part for part in now.parts if now.answer_to(part) != before.answer_to(part)]:
+            return message("remark.parts-changed", parts=parts)
+        return message("remark.no-part-changed")
 
-
-def _set_aside(part: str, mark: TypedMark) -> Message:
-    given = zip(("remark.mark", "remark.extra-credit", "remark.comment"), mark, strict=True)
-    marks = [message(code, value=value) for code, value in given if value is not None]
-    return message("remark.set-aside", part=part, marks=marks)
+    def as_attempt(self, outline: Outline) -> Attempt:
+        assert self.result
+        return Attempt(self.result, self.typed, outline.points, self.accepted, self.doubts)

@@ -20,6 +20,9 @@ _TABLES = [
     "CREATE TABLE IF NOT EXISTS refcell_result (notebook_id TEXT PRIMARY KEY, result TEXT)",
     "ALTER TABLE refcell_result ADD COLUMN accepted TEXT NOT NULL DEFAULT '[]'",
     "ALTER TABLE refcell_result ADD COLUMN set_aside TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE refcell_result ADD COLUMN doubts TEXT NOT NULL DEFAULT '{}'",
+    "ALTER TABLE refcell_result ADD COLUMN others TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE refcell_result ADD COLUMN format_1_files TEXT NOT NULL DEFAULT ''",
     # What typed marks are out of. Formgrader's Generate can put older points in nbgrader's table.
     """CREATE TABLE IF NOT EXISTS refcell_scale
     (assignment TEXT, part TEXT, points REAL, PRIMARY KEY (assignment, part))""",

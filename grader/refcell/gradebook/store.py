@@ -20,8 +20,9 @@ from pydantic import TypeAdapter
 from refcell.errors import RefcellError, unknown
 from refcell.formats import refuse_newer
 from refcell.gradebook import schema
+from refcell.gradebook.carrying import with_result
 from refcell.gradebook.history import Cause, MarkChange, ScoreChange, score_changes, why_regraded
-from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
+from refcell.gradebook.rows import Attempt, StoredSubmission, StudentRow, TypedMark
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.outline import Outline
 from refcell.grading.result import RESULT_FORMAT, Result
@@ -37,6 +38,8 @@ _CELLS = """
 _NOTEBOOK = f"(SELECT n.id FROM {_SUBMISSIONS} AND s.student_id = :student)"
 _OF_PART = f"cell_id IN (SELECT c.id FROM {_CELLS} WHERE c.name = :part)"
 _MESSAGES = TypeAdapter(list[Message])
+_DOUBTS = TypeAdapter(dict[str, Message])
+_ATTEMPTS = TypeAdapter(list[Attempt])
 # SQLAlchemy keeps an interval in SQLite as that long after this moment.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -145,9 +148,13 @@ class GradebookStore:
                     accepted=_MESSAGES.validate_json(accepted or "[]"),
                     set_aside=_MESSAGES.validate_json(set_aside or "[]"),
                     extension=(_read_time(extension) if extension else _EPOCH) - _EPOCH,
+                    doubts=_DOUBTS.validate_json(doubts or "{}"),
+                    others=_ATTEMPTS.validate_json(others or "[]"),
+                    format_1_files=files or "",
                 )
-                for student, extension, result, accepted, set_aside in run(
-                    f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside
+                for student, extension, result, accepted, set_aside, doubts, others, files in run(
+                    f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside,
+                    r.doubts, r.others, r.format_1_files
                     FROM {which} LEFT JOIN refcell_result r ON r.notebook_id = n.id"""
                 )
             }
@@ -178,15 +185,12 @@ class GradebookStore:
         return names[: names.index(assignment)] if assignment in names else names
 
     def save_result(self, assignment: str, student: str, result: Result, outline: Outline) -> None:
-        """Enters the grader's result and points. `StoredSubmission.with_result` has the rules."""
+        """Enters the grader's result and points. carrying.py has the rules for typed marks."""
         run = partial(self._run, assignment=assignment, student=student)
         with self._transaction():
             self._add_submission(assignment, student)
             before = self.submissions(assignment, student)[student]
-            after = before.with_result(result)
-            with self._because(Cause.SET_ASIDE):
-                for part in sorted(before.typed.keys() - after.typed.keys()):
-                    self._write_mark(assignment, student, part, TypedMark())
+            after = with_result(before, result, outline)
             (notebook,) = run(f"SELECT {_NOTEBOOK}").fetchone()
             for cell, name, kind in run(f"SELECT c.id, c.name, c.type FROM {_CELLS}").fetchall():
                 row = uuid4().hex, notebook, cell
@@ -200,6 +204,10 @@ class GradebookStore:
                     self._write_automatic(row, points, why_regraded(name, before.result, result))
                 else:  # the last cell, which is worth nothing
                     self._write_automatic(row, 0, Cause.GRADED)
+            for part in result.parts:
+                if (mark := after.typed.get(part)) != before.typed.get(part):
+                    with self._because(Cause.RESTORED if mark else Cause.SET_ASIDE):
+                        self._write_mark(assignment, student, part, mark or TypedMark())
             self._write_submission(assignment, student, after)
 
     def save_mark(
@@ -223,8 +231,13 @@ class GradebookStore:
         with self._transaction():
             for student, more in reasons.items():
                 stored = self._graded(assignment, student)[0]
-                accepted = [*stored.accepted, *more]
-                self._write_submission(assignment, student, replace(stored, accepted=accepted))
+                # A doubt about a mark is ended, so that the same one can be raised again.
+                ended = [each for each in more if each.code.startswith("mark.")]
+                accepted = [*stored.accepted, *(each for each in more if each not in ended)]
+                parts = {each.values["part"] for each in ended}
+                doubts = {part: each for part, each in stored.doubts.items() if part not in parts}
+                stored = replace(stored, accepted=accepted, doubts=doubts)
+                self._write_submission(assignment, student, stored)
 
     def save_lateness(
         self, assignment: str, lateness: Iterable[tuple[str, datetime | None, float]]
@@ -418,10 +431,14 @@ class GradebookStore:
         assert stored.result
         run = partial(self._run, assignment=assignment, student=student)
         run(
-            f"REPLACE INTO refcell_result VALUES ({_NOTEBOOK}, :result, :accepted, :set_aside)",
+            f"""REPLACE INTO refcell_result
+            VALUES ({_NOTEBOOK}, :result, :accepted, :set_aside, :doubts, :others, :files)""",
             result=stored.result.model_dump_json(),
             accepted=_MESSAGES.dump_json(stored.accepted).decode(),
             set_aside=_MESSAGES.dump_json(stored.set_aside).decode(),
+            doubts=_DOUBTS.dump_json(stored.doubts).decode(),
+            others=_ATTEMPTS.dump_json(stored.others).decode(),
+            files=stored.format_1_files,
         )
 
 

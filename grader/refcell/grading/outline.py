@@ -26,6 +26,10 @@ class Outline(BaseModel):
     parts: dict[str, PartOutline]  # those that count
 
     @cached_property
+    def points(self) -> dict[str, float]:
+        return {name: part.points for name, part in self.parts.items()}
+
+    @cached_property
     def digest(self) -> str:
         """Changes with any key or points, and not with the checker."""
         counted = [(name, part.key, part.points) for name, part in self.parts.items()]

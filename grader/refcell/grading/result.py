@@ -28,7 +28,7 @@ class PartResult(BaseModel):
     checker: str  # the `checker_digest` of the checker that gave this verdict
     verdict: Verdict | None  # None when a person has to mark it
     expected: str  # the right answer for this draw, for the marker's eyes
-    work: str  # as in Answer: a typed mark stands while this stays the same
+    work: str  # as in Answer
     reviews: list[Message] = []
     fall: Message | None = None  # a reason for review: a new checker may have lowered it
     kept: Message | None = None  # a remark: why a newer checker's verdict was not taken
@@ -54,6 +54,11 @@ class Result(BaseModel):
     parts: dict[str, PartResult]
     repairs: list[Message] = []
     reviews: list[Message] = []
+    first_given: dict[str, str] = {}  # by part, the `files` of an earlier attempt with this answer
+
+    def answer_to(self, part: str) -> str:
+        """A name for the part's answer, which is the same in every attempt that repeats it."""
+        return self.first_given.get(part, self.inputs.files)
 
     @property
     def concerns(self) -> list[Message]:

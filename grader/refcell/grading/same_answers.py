@@ -1,0 +1,79 @@
+"""Tells which answers a resubmission repeats, since marks belong to answers and not to files."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment
+
+from refcell.answers.capture import same_answer
+from refcell.grading.result import Result
+from refcell.grading.run import Run, ShownCell
+
+
+def with_answers_traced(
+    result: Result, run: Run, earlier: Sequence[Result], run_of: Callable[[Result], Run | None]
+) -> Result:
+    """The result, with `first_given` filled in from the student's `earlier` attempts.
+
+    `run_of` gives an earlier attempt's run. If that is lost, its answers count as different.
+    """
+    runs = cache(lambda at: run_of(earlier[at]))
+    files = result.inputs.files
+    before = next((each for each in earlier if each.inputs.files == files), None)
+    if before and (result.failures or not before.failures):
+        return result.model_copy(update={"first_given": before.first_given})
+    first_given = {}
+    for part in result.parts:
+        for at, other in enumerate(earlier):
+            comparable = other is not before and part in other.parts
+            if comparable and (old := runs(at)) and _is_repeated(part, old, run):
+                first_given[part] = other.answer_to(part)
+                break
+    return result.model_copy(update={"first_given": first_given})
+
+
+def cells_under(part: str, run: Run) -> list[ShownCell]:
+    """The part's answer cell, and the student's own cells between its question and the next."""
+    found, inside = [], False
+    for cell in run.cells:
+        if cell.template.startswith(("prompt-", "closing-")):
+            inside = cell.template == f"prompt-{part}"
+        elif cell.template == part or (inside and not cell.template):
+            found.append(cell)
+    return found
+
+
+def _is_repeated(part: str, old: Run, new: Run) -> bool:
+    """An answer is the value that the notebook gave. Where it gave none, it is what was typed."""
+    was, now = old.answers.get(part), new.answers.get(part)
+    if not was or not now or old.failures or new.failures or old.student != new.student:
+        return False
+    values = [
+        (_value(getattr(was, name)), _value(getattr(now, name)))
+        for name in ("evidence", "final", "saved")
+    ]
+    if not all(a == b or (a and b and same_answer(a, b)) for a, b in values):
+        return False
+    if any(a for a, _ in values) or was.work == now.work:
+        return True
+    # Beside code that fails, a comment is no answer. With no code at all, it may be the answer.
+    return bool(was.problem and now.problem) and _code(part, old) == _code(part, new)
+
+
+def _value(evidence: str | None) -> dict[str, object] | None:
+    value = json.loads(evidence or "null")
+    return value if isinstance(value, dict) and value.get("type") != "blank" else None
+
+
+def _code(part: str, run: Run) -> list[str]:
+    """The lines typed under a part, without comments. The lexer also takes code that is broken."""
+    lines = []
+    for cell in cells_under(part, run):
+        text = cell.source
+        if cell.is_code:
+            tokens = PythonLexer().get_tokens(text)
+            text = "".join(piece for kind, piece in tokens if kind not in Comment)
+        lines += [line.rstrip() for line in text.splitlines() if line.strip()]
+    return lines
