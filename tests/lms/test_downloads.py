@@ -222,3 +222,13 @@ def test_student_ids_are_safe_folder_names(text, kind):
     assert not re.search(r"^$|^[.-]|\.$|[+*?\[\]/\\:\s\x00]", first)
     assert len(first.encode()) < 255
     assert new_student_id(person, {first.casefold()}) == f"{first}-2"
+
+
+@pytest.mark.parametrize(
+    ("who", "ids"), [("N0123456", {"number": "N0123456"}), ("aex", {"login": "aex"})]
+)
+def test_brightspace_with_an_id_before_the_name(who, ids):
+    name = f"123457-805510 - {who} - Ada Example- 5 March 2018 1205 - a.ipynb"
+    [submission] = read([name]).submissions
+    assert submission.person == Person("Ada", "Example", {"brightspace": "123457", **ids})
+    assert (submission.time, paths(submission)) == (datetime(2018, 3, 5, 12, 5), ["a.ipynb"])

@@ -155,15 +155,21 @@ def report(course: Course, assignment: str) -> None:
 @click.option("--to", type=NEW_FILE, required=True, help="The CSV file to write.")
 @click.option("--gradebook", type=OLD_FILE, help="Your LMS's gradebook export, to be filled in.")
 @click.option("--column", help="The gradebook's column, if its title is not the assignment's.")
+@click.option("--out-of", type=float, help="That column's maximum, if the gradebook states none.")
 @in_course
 def export(
-    course: Course, assignment: str, to: Path, gradebook: Path | None, column: str | None
+    course: Course,
+    assignment: str,
+    to: Path,
+    gradebook: Path | None,
+    column: str | None,
+    out_of: float | None,
 ) -> None:
     """Write the grades, as a plain CSV or into an LMS gradebook."""
     from refcell.cli import outcomes
     from refcell.reports.export import export
 
-    outcomes.exported(export(course, assignment, to, gradebook, column))
+    outcomes.exported(export(course, assignment, to, gradebook, column, out_of))
 
 
 @main.command("return")

@@ -19,7 +19,7 @@ from refcell.sheets.sheet import Row, Sheet
 
 _FILE_NAME = re.compile(
     r"(?P<who>(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) ?- "
-    r"(?P<time>(?:(?! - ).)*\b20\d\d\b(?:(?! - ).)*))(?: - (?P<rest>.+))?"
+    r"(?P<time>(?:(?! ?- ).)*\b20\d\d\b(?:(?! ?- ).)*))(?: - (?P<rest>.+))?"
 )
 _STUDENT_NUMBER = re.compile(r"\b[A-Za-z]{0,2}\d{5,}\b")
 _TIME = re.compile(
@@ -44,6 +44,9 @@ class Brightspace(System):
             name, ids = match["name"], {self.name: match[user]}
             if number := _STUDENT_NUMBER.search(name):  # some sites add it to the name
                 name, ids["number"] = name.replace(number[0], "").strip(" -_"), number[0]
+            login, dash, rest = name.partition(" - ")
+            if dash and " " not in login:  # and others put the username before it
+                name, ids["login"] = rest, login
             yield Submission(
                 Person.named(name, ids),
                 [file],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from refcell.lms.person import Person
 from refcell.lms.system import System
-from refcell.lms.systems import PLAIN, SYSTEMS
+from refcell.lms.systems import GRADEBOOK_READERS
 from refcell.sheets.sheet import Row, Sheet, read_sheet
 from refcell.text import simplified
 
@@ -51,8 +51,8 @@ class ClassList:
 
 def read_class_list(path: Path) -> ClassList:
     """Tells which system wrote the file, and finds the rows that are students."""
-    sheet = read_sheet(path)
-    system = next(each for each in (*SYSTEMS, PLAIN) if each.is_gradebook(sheet))
+    sheet = read_sheet(path, allow_utf_16=True)
+    system = next(each for each in GRADEBOOK_READERS if each.is_gradebook(sheet))
     columns = system.person_columns(sheet, _columns_by_title(sheet))
     if not columns.keys() - {"first"}:
         raise sheet.error(

@@ -25,7 +25,10 @@ def read_download(listing: Listing, name: str, assignment: str) -> Download:
 
     students: dict[str, dict[str, list[Submission]]] = defaultdict(lambda: defaultdict(list))
     for piece in pieces:
-        students[repr(piece.person.ids)][piece.attempt].append(piece)
+        if piece.refusal:
+            download.unplaced += piece.refused(piece.refusal)
+        else:
+            students[repr(piece.person.ids)][piece.attempt].append(piece)
     for attempts in students.values():
         download.submissions.append(_latest(list(map(_joined, attempts.values())), download))
     return download

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
+from math import inf
 
 from refcell.errors import RefcellError
 from refcell.lms.class_list import ClassList
@@ -13,9 +15,28 @@ _HOMEWORK = {"hw", "homework", "assignment", "coursework"}
 _EXCUSED = {"ex", "na", "exempt", "exempted", "excused"}
 
 
-def find_column(book: ClassList, assignment: str, wanted: str | None) -> GradeColumn:
-    """The column titled `wanted`, or else the assignment's. An error lists the choices."""
+def find_column(
+    book: ClassList, assignment: str, wanted: str | None, out_of: float | None = None
+) -> GradeColumn:
+    """The column titled `wanted`, or else the assignment's. An error lists the choices.
+
+    `out_of` is its maximum, for a file that states none.
+    """
     column = _column_named(book, assignment, wanted)
+    if out_of is not None:
+        if not 0 < out_of < inf:
+            raise RefcellError(f"--out-of is a number of points above 0, not {out_of:g}.")
+        if column.points not in (None, out_of):
+            raise RefcellError(
+                f"{book.sheet.path} says that {column.title} is out of {column.maximum}, not "
+                f"{out_of:g}. Leave out --out-of."
+            )
+        return replace(column, given_points=out_of)
+    if column.maximum is None and book.system.has_maxima:
+        raise RefcellError(
+            f"{book.sheet.path} does not say what {column.title} is out of. Look that up in "
+            f"{book.system.title}, and add it, as in --out-of 100."
+        )
     if column.maximum is not None and read_number(column.maximum) is None:
         raise RefcellError(
             f"{book.sheet.path}: cannot tell what {column.title} is out of, from "

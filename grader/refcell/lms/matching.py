@@ -34,9 +34,10 @@ def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[
 
     The surest clues are used first, and no student is matched twice.
     """
-    matches = [Match() for _ in people]
+    matches, ids_are_peoples = [Match() for _ in people], not misnamed(people, known)
     for each in [
-        _Round(own_ids, lambda a, b: True),
+        _Round(own_ids, names_overlap),
+        _Round(own_ids, lambda a, b: ids_are_peoples),
         _Round(_lms_user_ids, _lms_ids_agree),
         _Round(lambda p: _ids(p, "id"), _lms_ids_agree, lambda p: _ids(p, "student")),
         _Round(_label, _lms_ids_agree),
@@ -75,6 +76,25 @@ def _match_round(
             matches[at].student = student
         else:
             matches[at].candidates |= found
+
+
+def misnamed(people: Sequence[Person], known: Mapping[str, Person]) -> list[tuple[Person, str]]:
+    """Each person who has the LMS id of a student with quite another name, with that student.
+
+    The ids in a file are all of people or all of groups. So the list is empty if more of the names
+    agree than not: the rest have then only changed their names.
+    """
+    holders = defaultdict(set)
+    for student, person in known.items():
+        for id in own_ids(person):
+            holders[id].add(student)
+    held = [(who, holders[id]) for who in people for id in own_ids(who) if id in holders]
+    clashes = [
+        (who, min(students))
+        for who, students in held
+        if not any(names_overlap(who, known[student]) for student in students)
+    ]
+    return clashes if 2 * len(clashes) >= len(held) else []
 
 
 def namesakes(people: Sequence[Person]) -> list[bool]:
@@ -146,6 +166,17 @@ def _agree_on(kinds: Iterable[str], one: Person, other: Person) -> bool:
 
 def _same_name(one: Person, other: Person) -> bool:
     return bool(name_orders(one) & name_orders(other))
+
+
+def names_overlap(one: Person, other: Person) -> bool:
+    """Whether the two names or aliases have a word in common, or one of them is unknown."""
+    ones, others = (set(_words(f"{each.name} {each.alias}")) - {""} for each in (one, other))
+    if not (one.last_name or one.alias) or not (other.last_name or other.alias):
+        return True
+    # An alias such as `lovelaceada` runs the words together.
+    joined = [(ones, simplified(other.alias)), (others, simplified(one.alias))]
+    within = any(word in alias for words, alias in joined for word in words if len(word) > 2)
+    return within or bool(ones & others) or _same_name(one, other)
 
 
 def _ids_or_names_agree(one: Person, other: Person) -> bool:

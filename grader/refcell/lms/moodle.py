@@ -2,6 +2,7 @@
 
 Download:  `Ada Lovelace_41_assignsubmission_file/hw.ipynb`, with a participant id but no time.
 Worksheet: `Identifier, Full name, Email address, Grade, Maximum Grade`, in the site's language.
+Grades:    `First name, Last name, Email address, Assignment: HW 1 (Real)`, with no maximum.
 """
 
 import re
@@ -12,6 +13,7 @@ from refcell.lms.archive import File
 from refcell.lms.file_names import named_like
 from refcell.lms.grade_column import NUMBER, GradeColumn
 from refcell.lms.person import Person, assignment_kind
+from refcell.lms.plain import Plain
 from refcell.lms.submission import Submission
 from refcell.lms.system import System
 from refcell.lms.times import read_time
@@ -20,6 +22,7 @@ from refcell.sheets.sheet import Row, Sheet
 _FILE_NAME = re.compile(
     r"(?P<who>(?P<name>.*?)_(?P<participant>\d+))_assignsubmission_[a-z]+(?:_(?P<rest>.*))?"
 )
+_EXPORTED_TITLE = re.compile(r"(?:[^:]+: )?(?P<title>.+) \((?P<shown_as>[^()]+)\)")
 
 
 class Moodle(System):
@@ -58,11 +61,7 @@ class Moodle(System):
         columns = {kind: at for kind, at in by_title.items() if kind != "id"}
         if "identifier" in sheet.titles:
             return columns | {self.name: sheet.titles.index("identifier")}
-        columns |= {self.name: 0, "name": 1}  # translated titles, in Moodle's order
-        for at in range(2, len(sheet.titles)):
-            if all(re.fullmatch(r"\S+@\S+", row.cell(at)) for row in sheet.rows):
-                columns.setdefault("email", at)
-        return columns
+        return _with_email(sheet, columns | {self.name: 0, "name": 1})  # in Moodle's order
 
     def own_id(self, cell: str) -> str:
         return "".join(re.findall(r"\d+$", cell))  # from `Participant 41`
@@ -72,6 +71,39 @@ class Moodle(System):
 
     def submitted_at(self, sheet: Sheet, row: Row) -> datetime | None:
         return read_time(sheet.cell_titled(row, "Last modified (submission)"))
+
+
+class MoodleGrades(Plain):
+    """The export of a whole course's grades. Unlike a worksheet, it has no participant ids."""
+
+    name = Moodle.name
+    caps_grades = True
+    has_maxima = True
+
+    def is_gradebook(self, sheet: Sheet) -> bool:
+        titles = [found for found in map(_EXPORTED_TITLE.fullmatch, sheet.header.cells) if found]
+        # In any language, the last column gives the time of the export, in seconds since 1970.
+        last = {row.cell(len(sheet.titles) - 1) for row in sheet.rows}
+        is_stamped = len(last) == 1 and bool(re.fullmatch(r"\d{10}", min(last)))
+        return any(is_stamped or title["shown_as"].lower() == "real" for title in titles)
+
+    def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
+        for at, header in enumerate(sheet.header.cells):
+            match = _EXPORTED_TITLE.fullmatch(header)
+            if match and match["shown_as"].lower() not in ("percentage", "letter", "feedback"):
+                yield GradeColumn(at, match["title"])
+
+    def person_columns(self, sheet: Sheet, by_title: dict[str, int]) -> dict[str, int]:
+        names = {} if by_title.keys() & {"first", "last"} else {"first": 0, "last": 1}
+        return _with_email(sheet, by_title | names)
+
+
+def _with_email(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
+    """Adds the column of emails, which is known by its content if the titles are translated."""
+    for at in range(2, len(sheet.titles)):
+        if all(re.fullmatch(r"\S+@\S+", row.cell(at)) for row in sheet.rows):
+            return {"email": at} | columns
+    return columns
 
 
 def _grade_and_maximum(sheet: Sheet) -> tuple[int, int] | None:

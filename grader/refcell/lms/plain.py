@@ -24,6 +24,7 @@ _NOT_NAMES = re.compile(
 
 class Plain(System):
     name = "plain"
+    has_maxima = False
 
     def submissions(
         self, files: list[File], assignment: str, download_name: str

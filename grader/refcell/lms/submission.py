@@ -19,6 +19,7 @@ class Submission:
     late: bool = False
     feedback_prefix: str = ""  # how the LMS wants a feedback file's name to begin
     doubtful: bool = False  # it may not be a student's at all, so place it only if they are known
+    refusal: str = ""  # why it can be placed with nobody
 
     @property
     def may_hold_notebook(self) -> bool:

@@ -24,6 +24,8 @@ class System(ABC):
     times_come_separately = False
     # It skips a grade that is above the column's maximum.
     caps_grades = False
+    # It reads a grade as so many points out of the column's maximum, so that has to be known.
+    has_maxima = True
     # How the instructor uploads a zip of feedback.
     upload_advice = ""
 

@@ -58,22 +58,27 @@ def export(
     to: Path,
     gradebook: Path | None = None,
     column: str | None = None,
+    out_of: float | None = None,
 ) -> Exported:
-    if to.suffix.lower() not in (".csv", ".tsv", ".txt"):
+    # One LMS gives its tab-separated text the ending .xls, and expects that back.
+    if to.suffix.lower() not in (".csv", ".tsv", ".txt", gradebook and gradebook.suffix.lower()):
         raise RefcellError(f"Grades are written as CSV: give a name ending in .csv, not {to}.")
-    if column and not gradebook:
-        raise RefcellError("--column names a column of an LMS's file: give that with --gradebook.")
+    if (column or out_of is not None) and not gradebook:
+        option = "--column names a column" if column else "--out-of is for a column"
+        raise RefcellError(f"{option} of an LMS's file: give that with --gradebook.")
     if not gradebook and to.is_file() and not _is_plain_export(to):
         raise RefcellError(
             f"{to} holds something other than an earlier export. To fill it in, give it as "
             "--gradebook too; otherwise choose another name."
         )
     if gradebook:
-        result, text = _filled_in(course, assignment, to, read_class_list(gradebook), column)
+        book = read_class_list(gradebook)
+        chosen = find_column(book, assignment, column, out_of)
+        result, text = _filled_in(course, assignment, to, book, chosen)
     else:
         result, text = _plain(student_grades(CourseAssignment(course, assignment)), to)
     try:
-        write_atomically(to, text)
+        write_atomically(to, text.encode(book.sheet.encoding) if gradebook else text)
     except OSError as error:
         raise RefcellError(f"Cannot write {to}: {error.strerror}.") from None
     return result
@@ -96,12 +101,12 @@ def _plain(everyone: list[StudentGrade], to: Path) -> tuple[Exported, str]:
         values = [getattr(grade, name) for name in _COLUMNS]
         values += [mark.points for mark in grade.marks.values()]
         values += [" ".join(grade.notes), "; ".join(map("=".join, grade.mistakes))]
-        writer.writerow(map(_for_spreadsheet, values))
+        writer.writerow(map(for_spreadsheet, values))
     # Excel needs the byte-order mark to read anything but ASCII.
     return result, ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
 
 
-def _for_spreadsheet(value: str | float | None) -> str:
+def for_spreadsheet(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else f"{round(value, 4):.10g}"
     # In some countries Excel also starts a new cell at a semicolon.
@@ -109,9 +114,8 @@ def _for_spreadsheet(value: str | float | None) -> str:
 
 
 def _filled_in(
-    course: Course, assignment: str, to: Path, book: ClassList, wanted: str | None
+    course: Course, assignment: str, to: Path, book: ClassList, column: GradeColumn
 ) -> tuple[Exported, str]:
-    column = find_column(book, assignment, wanted)
     everyone = {
         each.student_id: each for each in student_grades(CourseAssignment(course, assignment))
     }

@@ -1,5 +1,6 @@
 """Reads a CSV file as spreadsheets save it: any separator, stray spaces, empty rows, a title."""
 
+import codecs
 import csv
 import io
 import unicodedata
@@ -16,6 +17,7 @@ from refcell.text import simplified
 MAX_SHEET_MB = 50
 SEPARATORS = "\t;,"  # on a tie the first wins, since commas also turn up inside numbers and names
 _SAMPLE_ROWS = 60
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 class Row(NamedTuple):
@@ -35,6 +37,7 @@ class Sheet:
     separator: str
     header: Row
     rows: list[Row]
+    encoding: str  # `lines` keeps any byte-order mark, so this gives the file's own bytes back
 
     @cached_property
     def titles(self) -> list[str]:
@@ -51,9 +54,9 @@ class Sheet:
         return RefcellError(f"{self.path}, line {row.line}: {problem}")
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, allow_utf_16: bool = False) -> Sheet:
     """The header and the rows below it that hold anything, with their cells trimmed."""
-    text = _text(path)
+    text, encoding = _text(path, allow_utf_16)
     tidy = _lines(unicodedata.normalize("NFC", text.removeprefix("\ufeff")).replace("\xa0", " "))
     separator = max(SEPARATORS, key=lambda each: _regularity(tidy, each))
     rows = _rows(path, tidy, separator)
@@ -61,7 +64,7 @@ def read_sheet(path: Path) -> Sheet:
         raise RefcellError(f"{path} is empty.")
     filled = [sum(map(bool, row.cells)) for row in rows[:_SAMPLE_ROWS]]
     top = next(at for at, count in enumerate(filled) if count > max(filled) / 2)  # below any title
-    sheet = Sheet(path, _lines(text), separator, rows[top], rows[top + 1 :])
+    sheet = Sheet(path, _lines(text), separator, rows[top], rows[top + 1 :], encoding)
     width = len(sheet.header.cells)
     for row in sheet.rows:
         if any(row.cells[width:]):
@@ -73,11 +76,13 @@ def read_sheet(path: Path) -> Sheet:
     return sheet
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, allow_utf_16: bool) -> tuple[str, str]:
     try:
         if path.stat().st_size > MAX_SHEET_MB * 2**20:
             raise RefcellError(f"{path} is over the limit of {MAX_SHEET_MB} MB for a CSV file.")
-        return path.read_bytes().decode()
+        content = path.read_bytes()
+        encoding = _UTF_16.get(content[:2], "utf-8") if allow_utf_16 else "utf-8"
+        return content.decode(encoding), encoding
     except OSError as error:
         raise RefcellError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from refcell.course.collecting.groups import ids_typed_in, refuse_groups
 from refcell.course.collecting.placing import Outcome, place
 from refcell.course.collecting.receipt import Receipt
 from refcell.course.collecting.students import Students
@@ -14,7 +15,7 @@ from refcell.errors import RefcellError
 from refcell.lms.archive import Unplaced, open_download
 from refcell.lms.download import read_download
 from refcell.lms.submission import Download, Submission
-from refcell.lms.systems import system_named
+from refcell.lms.systems import PLAIN, system_named
 from refcell.lms.unpacking import unpack
 
 _SAMPLED = 25  # submissions read to tell which assignment a download is for
@@ -83,6 +84,7 @@ def _mostly_for(assignments: list[str], download: Download) -> str | None:
 
 def _collect(course: Course, assignment: str, download: Download) -> Collected:
     students = Students.read(course)
+    refuse_groups([each.person for each in download.submissions], students, assignment)
     owned = _identify(students, download)
     students.save()  # first, so that collecting again after a crash finds the same ids
     placed: dict[Outcome, list[str]] = {outcome: [] for outcome in Outcome}
@@ -130,6 +132,11 @@ def _identify(students: Students, download: Download) -> dict[str, Submission]:
         others = " or ".join(sorted(each.candidates))
         if submission.doubtful:
             download.unplaced += submission.refused("it is no notebook, and names no known student")
+        elif download.system == PLAIN.name and len(typed := ids_typed_in(submission)) > 1:
+            download.unplaced += submission.refused(
+                f"{submission.person} is no known student, and has notebooks under the ids "
+                f"{', '.join(typed[:3])}. Give each student a file or folder at the top level"
+            )
         elif worksheet_would_tell(students, each, system):
             download.unplaced += submission.refused(
                 f"it may be from {others}. Give this assignment's grading worksheet to "

@@ -17,8 +17,8 @@ from refcell.errors import RefcellError
 from refcell.files import write_atomically
 from refcell.formats import stored_format
 from refcell.gradebook.rows import StudentRow
-from refcell.lms.ids import add_ids, lms_user_id, new_student_id
-from refcell.lms.matching import Match, ids_agree, logins_and_email, namesakes
+from refcell.lms.ids import add_ids, lms_user_id, new_student_id, own_ids
+from refcell.lms.matching import Match, ids_agree, logins_and_email, names_overlap, namesakes
 from refcell.lms.person import Person
 from refcell.text import caseless, id_key
 
@@ -111,6 +111,8 @@ class Students:
     def _update(self, known: Person, person: Person, has_namesake: bool) -> None:
         """Adds the person's names and ids to a known student, whose own names stay."""
         known.has_namesake |= has_namesake
+        if own_ids(person) and not names_overlap(person, known):
+            known.alias = person.name  # the LMS has another name for them
         known.alias = known.alias or person.alias
         if person.last_name and not known.last_name:
             known.first_name, known.last_name = person.first_name, person.last_name

@@ -1,0 +1,108 @@
+"""Gradescope.
+
+Download: `assignment_123_export/submission_9001/hw.ipynb`, beside `submission_metadata.yml`, which
+says whose each folder is and when it came in. It has no gradebook to fill in.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from refcell.errors import RefcellError
+from refcell.lms.archive import File
+from refcell.lms.file_names import named_like
+from refcell.lms.grade_column import GradeColumn
+from refcell.lms.person import Person
+from refcell.lms.submission import Submission
+from refcell.lms.system import System
+from refcell.sheets.sheet import Row, Sheet
+
+_METADATA = "submission_metadata.yml"
+_FOLDER = re.compile(r"(?P<folder>submission_\d+)(?P<rest>)")
+_EXPORT = re.compile(r"assignment_\d+_export.*")
+
+
+class _Submitter(BaseModel):
+    name: str = Field("", alias=":name")
+    number: str = Field("", alias=":sid")
+    email: str = Field("", alias=":email")
+
+    @property
+    def person(self) -> Person:
+        ids = {"number": self.number, "email": self.email}
+        return Person.named(self.name, {kind: id for kind, id in ids.items() if id})
+
+
+class _Entry(BaseModel):
+    submitters: list[_Submitter] = Field([], alias=":submitters")
+    created_at: str = Field("", alias=":created_at")
+
+
+class Gradescope(System):
+    name = "gradescope"
+    upload_advice = "Gradescope takes no zip of feedback: send the pages through your LMS."
+
+    def submissions(
+        self, files: list[File], assignment: str, download_name: str
+    ) -> Iterator[Submission]:
+        names = named_like(_FOLDER, files)
+        inside = {file.origin for _, file in names}
+        metadata = [f for f in files if f.parts[-1] == _METADATA and f.origin not in inside]
+        others = [f for f in files if f.origin not in inside and f.may_hold_notebook]
+        if len(others) > len(names):
+            return  # a student's own folder may have any name
+        folders = {download_name, *(part for file in files for part in file.parts[:-1])}
+        if not metadata and not (names and any(map(_EXPORT.fullmatch, folders))):
+            return
+        if not metadata or not names:
+            raise RefcellError(
+                f"A Gradescope export needs both its submission_ folders and {_METADATA}, which "
+                "says whose they are. Export the submissions of a programming assignment again."
+            )
+        entries = {folder: each for file in metadata for folder, each in _read(file).items()}
+        for match, file in names:
+            yield replace(_submission(entries.get(match["folder"], _Entry())), files=[file])
+
+    def why_unplaced(self, file: File) -> str | None:
+        return None if file.parts[-1] == _METADATA else super().why_unplaced(file)
+
+    def is_gradebook(self, sheet: Sheet) -> bool:
+        return False
+
+    def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
+        return iter(())
+
+
+def _submission(entry: _Entry) -> Submission:
+    """What the entry says of its folder, with no files yet."""
+    people = [each.person for each in entry.submitters]
+    if len(people) > 1:
+        group = ", ".join(map(str, people))
+        return Submission(Person(), [], refusal=f"it is the work of a group: {group}")
+    if not people or not people[0].ids:
+        return Submission(Person(), [], refusal=f"{_METADATA} does not say whose it is")
+    return Submission(people[0], [], attempt=entry.created_at, time=_time(entry.created_at))
+
+
+def _read(metadata: File) -> dict[str, _Entry]:
+    import yaml  # slow to import, and exporting grades has no use for it
+
+    # It leaves every value as text, so that an id keeps its zeros and no object is ever built.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        return TypeAdapter(dict[str, _Entry]).validate_python(yaml.load(metadata.read(), loader))
+    except (yaml.YAMLError, ValidationError):
+        raise RefcellError(
+            f"{metadata.origin} is not as Gradescope writes it. Export the submissions again."
+        ) from None
+
+
+def _time(text: str) -> datetime | None:
+    """Reads `2027-02-01 17:34:00.861687000 Z`, or the same with an offset such as ` -08:00`."""
+    try:
+        return datetime.fromisoformat(re.sub(r" (?=Z$|[+-][\d:]+$)", "", text))
+    except ValueError:
+        return None
