@@ -80,7 +80,7 @@ def test_only_the_gradebook_speaks_sql():
 
 
 def test_who_may_import_nbgrader_and_ipython():
-    assert layers_importing("nbgrader") == {"gradebook", "course", "demo"}
+    assert layers_importing("nbgrader") == {"gradebook", "course", "demo", "cli"}
     assert layers_importing("IPython", "ipykernel") <= {"notebook", "authoring", "sandbox"}
 
 

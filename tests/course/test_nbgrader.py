@@ -81,6 +81,10 @@ def test_both_graders_agree_through_the_real_exchange(released_course, tmp_path)
     }
     assert scores(course, CATS) == scores(twin, CATS) == expected
 
+    with api.gradebook as book:  # unmarked work is held back
+        for student in expected:
+            book.find_grade("trust_in_predictions", CATS, CATS, student).manual_score = 0
+        book.db.commit()
     shutil.rmtree(course.root / "feedback")
     assert api.generate_feedback(CATS)["success"]
     assert api.release_feedback(CATS)["success"]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 import subprocess
 import sys
 from zipfile import ZipFile
@@ -26,6 +27,7 @@ from lms_files import (
     saved,
     zipped,
 )
+from refcell.cli.nbgrader_buttons import ReleaseFeedback
 from refcell.course.batch import grade
 from refcell.course.collecting.collect import collect
 from refcell.course.collecting.roster import import_roster
@@ -179,10 +181,13 @@ def test_a_named_zip_takes_everyone(hub, tmp_path):
 
 
 def test_nbgraders_own_release_feedback_works_for_an_exchange_submission(hub):
-    before = set(hub.exchange.glob("*/feedback/*.html"))
-    action(exchange.ExchangeReleaseFeedback, hub, "ada")
-    [page] = set(hub.exchange.glob("*/feedback/*.html")) - before
+    shutil.rmtree(hub.exchange / hub.settings.course / "feedback", ignore_errors=True)
+    action(ReleaseFeedback, hub, "ada")
+    action(exchange.ExchangeFetchFeedback, hub, "ada")
+    [page] = hub.root.parent.glob(f"home/{TINY}/feedback/*/renamed.html")
     assert page.read_bytes() == hub.feedback(TINY, "ada").read_bytes()
+    [listed] = action(exchange.ExchangeList, hub, "ada", cached=True)
+    assert listed["submissions"][-1]["has_exchange_feedback"]
 
 
 def test_the_plain_export_keeps_names_as_text_and_numbers_as_numbers(hub, tmp_path):

@@ -111,8 +111,9 @@ def test_nbgraders_own_commands_come_first(kept, course):
     command("nbgrader", "generate_feedback", TINY, cwd=course.root)
     command("nbgrader", "export", "--to", "theirs.csv", cwd=course.root)
     with (course.root / "theirs.csv").open(encoding="utf-8") as file:
-        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
-    assert (scores["reviewed"], scores["late"], scores["right"]) == (7.5, 6.7, 8.75)
+        scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
+    assert (scores["reviewed"], scores["late"], scores["right"]) == ("7.5", "6.7", "8.75")
+    assert scores["failed"] == scores["waiting"] == scores["absent"] == ""
     assert is_as_exported(exported(course), kept / "export.csv")
     with nbgraders_gradebook(course) as book:
         flagged = {

@@ -26,6 +26,11 @@ def say(*lines: str) -> None:
         console.print(Text("\n").join(map(_text, lines)), soft_wrap=True)
 
 
+def plain(printed: str) -> str:
+    """What was printed, without the codes that style it."""
+    return Text.from_ansi(printed).plain
+
+
 def say_list(label: str, names: Sequence[str]) -> None:
     """One line with a count and the first names. Nothing, if there are none."""
     if names:

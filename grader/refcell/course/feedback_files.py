@@ -14,7 +14,6 @@ from refcell.grading.acceptance import ID_REVIEWS
 from refcell.grading.code_digest import code_digest
 from refcell.grading.result import Result
 from refcell.grading.run import Run
-from refcell.grading.submitted_files import NBGRADER_FILES
 
 
 def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]) -> None:
@@ -31,10 +30,6 @@ def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]
                 write_feedback(assignment, grade, result, run)
                 if run and any(each.code in ID_REVIEWS for each in grade.reviews):
                     write_formgrader_notebook(assignment, grade, stored, run)
-            for name in NBGRADER_FILES:  # release_feedback looks for them here
-                original = assignment.submitted(student) / name
-                if original.is_file() and not original.is_symlink():
-                    write_atomically(path.with_name(name), original.read_bytes())
 
 
 def write_feedback(

@@ -13,6 +13,7 @@ from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 
 HAS_EXCHANGE = sys.platform != "win32"  # nbgrader refuses to use it there
 _HOOKS = "refcell.course.nbgrader_hooks"
+_BUTTONS = "refcell.cli.nbgrader_buttons"
 
 
 def course_config(course: Course) -> Config:
@@ -32,9 +33,13 @@ def _config_without_settings(course: Course) -> Config:
     c.ClearSolutions.text_stub = ""
     c.Autograde.pre_convert_hook = f"{_HOOKS}.expect_one_notebook"
     c.Autograde.exporter_class = f"{_HOOKS}.Grader"
-    c.GenerateFeedback.exporter_class = f"{_HOOKS}.Feedback"
     # nbgrader skips any submission that it has begun before. refcell can tell what has changed.
-    c.Autograde.force = c.GenerateFeedback.force = True
+    c.Autograde.force = True
+    c.GenerateAssignment.exporter_class = f"{_BUTTONS}.Generate"
+    c.GenerateFeedback.exporter_class = f"{_BUTTONS}.FeedbackPages"
+    c.ExchangeFactory.collect = f"{_BUTTONS}.Collect"
+    c.ExchangeFactory.release_feedback = f"{_BUTTONS}.ReleaseFeedback"
+    c.ExportApp.plugin_class = f"{_BUTTONS}.Export"
     return c
 
 

@@ -1,4 +1,4 @@
-"""Puts refcell's grading and feedback behind nbgrader's own commands and Formgrader's buttons."""
+"""Puts refcell's grading behind `nbgrader autograde` and Formgrader's Autograde button."""
 
 import shutil
 from pathlib import Path
@@ -13,10 +13,8 @@ from refcell.course.folder import Course
 from refcell.course.log_file import logging_to_file
 from refcell.course.tasks import tasks_for
 from refcell.course.worker import Worker
-from refcell.errors import RefcellError
 from refcell.grading.submitted_files import NBGRADER_FILES
 from refcell.sandbox.launcher import launcher
-from refcell.wording.message import sentences
 
 
 def expect_one_notebook(notebooks: list[str], **_: Any) -> None:
@@ -25,8 +23,8 @@ def expect_one_notebook(notebooks: list[str], **_: Any) -> None:
     notebooks[:] = [str(folder / f"{folder.name}.ipynb")]
 
 
-class _Step(Exporter):
-    """nbgrader writes what an exporter returns, so each returns the file that refcell made."""
+class Grader(Exporter):
+    """nbgrader writes what an exporter returns, so this returns the file that refcell made."""
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         course = Course.around(Path(self.config.CourseDirectory.root))
@@ -35,11 +33,6 @@ class _Step(Exporter):
             made = self.make(assignment, resources["nbgrader"]["student"], Path(filename))
         return made.read_text(encoding="utf-8"), {**resources, "output_extension": made.suffix}
 
-    def make(self, assignment: CourseAssignment, student: str, source: Path) -> Path:
-        raise NotImplementedError
-
-
-class Grader(_Step):
     def make(self, assignment: CourseAssignment, student: str, source: Path) -> Path:
         course, name = assignment.course, assignment.name
         graded = course.autograded(name, student)
@@ -60,11 +53,3 @@ class Grader(_Step):
                 self.log.warning("%s: %s", student, note)
         refresh_grades(assignment, student)
         return graded
-
-
-class Feedback(_Step):
-    def make(self, assignment: CourseAssignment, student: str, source: Path) -> Path:
-        (grade,) = refresh_grades(assignment, student)
-        if not grade.is_judged:
-            raise RefcellError(f"{student} has no graded submission. {sentences(grade.reviews)}")
-        return assignment.course.feedback(assignment.name, student)

@@ -1,6 +1,6 @@
 """Every use of nbgrader beyond its documented interface. Check this file when nbgrader changes."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -89,6 +89,25 @@ def feedback_name(secret: str, notebook: Path) -> str:
     """The name under which a student's nbgrader looks for the feedback on a notebook."""
     with _relying_on_nbgrader("name a page of feedback"):
         return f"{notebook_hash(secret=secret, notebook_id=notebook.stem)}.html"
+
+
+def take_over(converter: Any, assignments: Container[str]) -> dict[str, list[str]]:
+    """Takes these assignments off a converter's list, and gives the students listed for each.
+
+    A converter makes its exporter after listing its folders, and before it deletes what it is to
+    write again. That is the only moment at which to stop it: errors in its hooks are ignored.
+    """
+    taken: dict[str, list[str]] = {}
+    with _relying_on_nbgrader("take the place of one of its commands"):
+        for folder in map(Path, sorted(converter.assignments)):
+            if folder.name in assignments:
+                taken.setdefault(folder.name, []).append(folder.parent.name)
+        converter.assignments = {
+            folder: notebooks
+            for folder, notebooks in converter.assignments.items()
+            if Path(folder).name not in assignments
+        }
+    return taken
 
 
 def _step(action: type, course: Course, assignment: str) -> Any:

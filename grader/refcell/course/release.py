@@ -27,7 +27,15 @@ from refcell.notebook.template import dumps, homework_notebook
 
 
 def release(course: Course, assignment: str) -> GradingPlan:
-    """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading.
+    """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading."""
+    plan = build_release(course, assignment)
+    if HAS_EXCHANGE:
+        _send(course, assignment)
+    return plan
+
+
+def build_release(course: Course, assignment: str) -> GradingPlan:
+    """All of a release but the exchange's copy.
 
     A failure leaves any earlier release as it was.
     """
@@ -54,8 +62,6 @@ def release(course: Course, assignment: str) -> GradingPlan:
         write_source(course, released, exercise_set)
         register(course.gradebook, course.settings.course, released)
     zip_folder(course.release(assignment), course.handout(assignment))
-    if HAS_EXCHANGE:
-        _send(course, assignment)
     return CourseAssignment(course, assignment).plan  # which also saves its outline
 
 

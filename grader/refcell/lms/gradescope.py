@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -26,9 +27,9 @@ _EXPORT = re.compile(r"assignment_\d+_export.*")
 
 
 class _Submitter(BaseModel):
-    name: str = Field("", alias=":name")
-    number: str = Field("", alias=":sid")
-    email: str = Field("", alias=":email")
+    name: Annotated[str, Field(alias=":name")] = ""
+    number: Annotated[str, Field(alias=":sid")] = ""
+    email: Annotated[str, Field(alias=":email")] = ""
 
     @property
     def person(self) -> Person:
@@ -37,8 +38,8 @@ class _Submitter(BaseModel):
 
 
 class _Entry(BaseModel):
-    submitters: list[_Submitter] = Field([], alias=":submitters")
-    created_at: str = Field("", alias=":created_at")
+    submitters: Annotated[list[_Submitter], Field(alias=":submitters")] = []
+    created_at: Annotated[str, Field(alias=":created_at")] = ""
 
 
 class Gradescope(System):

@@ -1,6 +1,7 @@
 """Returns feedback: through the exchange, or as a zip named as the LMS expects."""
 
 import io
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -26,12 +27,18 @@ class Returned:
     notes: list[str]
 
 
-def hand_back(course: Course, assignment: str, to: Path | None = None) -> Returned:
-    """Each page goes back the way that the work came. With `to`, all go into that zip."""
+def hand_back(
+    course: Course, assignment: str, to: Path | None = None, only: Container[str] | None = None
+) -> Returned:
+    """Each page goes back the way that the work came. With `to`, all go into that zip.
+
+    With `only`, just those students' pages go, and no zip is written: it is the whole class's.
+    """
     if to and to.suffix.lower() != ".zip":
         raise RefcellError(f"Feedback is written as a zip: give a name ending in .zip, not {to}.")
     graded = CourseAssignment(course, assignment)
     submitted = [each for each in student_grades(graded) if each.status != "missing"]
+    submitted = [each for each in submitted if only is None or each.student_id in only]
     held = {each.student_id: reason for each in submitted if (reason := _why_held(each))}
     update_feedback(graded, submitted)
     secrets, receipts = {}, {}
@@ -39,6 +46,8 @@ def hand_back(course: Course, assignment: str, to: Path | None = None) -> Return
         receipt = read_receipt(course, assignment, student)
         if not to and (secret := _exchange_secret(course.submitted(assignment, student), receipt)):
             secrets[student] = secret
+        elif only is not None:
+            held[student] = f"It did not come by the exchange: run `refcell return {assignment}`."
         else:
             receipts[student] = receipt
     if secrets:

@@ -41,7 +41,7 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
         # nbgrader takes seconds to import.
         from refcell.course.collecting.exchange import read_inbound
 
-        return _collect(course, assignment, read_inbound(course, assignment))
+        return collect_download(course, assignment, read_inbound(course, assignment))
     download = download.resolve()
     if course.root.is_relative_to(download) or download.is_relative_to(course.root / "submitted"):
         raise RefcellError(f"{download} is the course's own folder. Name the zip from the LMS.")
@@ -60,7 +60,7 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
                 f"{download.name} holds work on {other}, not {assignment}, so nothing was "
                 f"collected. Name another download, or collect this one as {other}."
             )
-        return _collect(course, assignment, work)
+        return collect_download(course, assignment, work)
 
 
 def _mostly_for(assignments: list[str], download: Download) -> str | None:
@@ -82,7 +82,8 @@ def _mostly_for(assignments: list[str], download: Download) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
-def _collect(course: Course, assignment: str, download: Download) -> Collected:
+def collect_download(course: Course, assignment: str, download: Download) -> Collected:
+    """Places a download that has been read, and learns what it says of the students."""
     students = Students.read(course)
     refuse_groups([each.person for each in download.submissions], students, assignment)
     owned = _identify(students, download)

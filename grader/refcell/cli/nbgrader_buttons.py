@@ -1,0 +1,147 @@
+"""Makes Formgrader's buttons, and the nbgrader commands behind them, run refcell's own commands.
+
+course/nbgrader_config.py names these classes. Autograde is in course/nbgrader_hooks.py. An
+assignment that refcell does not declare is left to nbgrader.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging import Logger
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import HTMLExporter, NotebookExporter
+from nbgrader.converters import NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeError
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.plugins import ExportPlugin
+
+from refcell.cli import outcomes, terminal
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch import refresh_grades
+from refcell.course.collecting.collect import collect_download
+from refcell.course.collecting.exchange import read_inbound
+from refcell.course.folder import Course
+from refcell.course.log_file import logging_to_file
+from refcell.course.nbgrader_internals import take_over
+from refcell.course.release import build_release
+from refcell.errors import RefcellError
+from refcell.exercises.content import assignment_files
+from refcell.reports.handback import hand_back
+from refcell.reports.nbgrader_export import write_nbgrader_export
+from refcell.wording.message import sentences
+
+
+@contextmanager
+def _as_command(course: Course, log: Logger, failure: type[Exception]) -> Iterator[None]:
+    """Holds the course's lock, and logs what is said, which is how Formgrader comes to show it.
+
+    An error becomes a `failure`, the kind that this step of nbgrader reports as a refusal.
+    """
+    problem = None
+    with terminal.console.capture() as said:
+        try:
+            with course.locked(), logging_to_file(course, "nbgrader"):
+                yield
+        except RefcellError as error:
+            problem = str(error)
+    for line in terminal.plain(said.get()).splitlines():
+        log.info("%s", line)
+    if problem:
+        log.error("%s", problem)
+        raise failure(problem)
+
+
+def _course(folders: CourseDirectory) -> Course:
+    return Course.around(Path(folders.root))
+
+
+def _declared(course: Course) -> set[str]:
+    return {*assignment_files(course.root), *course.released()}
+
+
+def _chosen(folders: CourseDirectory, student: str) -> bool:
+    """Whether the options --student and --CourseDirectory.student_id_exclude let them through."""
+    excluded = folders.student_id_exclude.split(",")
+    return folders.student_id in ("", "*", student) and student not in excluded
+
+
+class Generate(NotebookExporter):
+    """`refcell release`, short of the exchange: that is the Release button's part."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        course = _course(self.parent.coursedir)
+        for assignment in take_over(self.parent, _declared(course)):
+            with _as_command(course, self.parent.log, NbGraderException):
+                build_release(course, assignment)
+                terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
+
+
+class FeedbackPages(HTMLExporter):
+    """Refreshes the pages. One whose work has yet to be graded is passed over, with the reason."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        folders = self.parent.coursedir
+        course = _course(folders)
+        for name, students in take_over(self.parent, _declared(course)).items():
+            with _as_command(course, self.parent.log, NbGraderException):
+                only = students[0] if len(students) == 1 else None
+                grades = refresh_grades(CourseAssignment(course, name), only)
+                grades = [each for each in grades if _chosen(folders, each.student_id)]
+                for each in (each for each in grades if each.pending):
+                    terminal.say(f"{each.student_id} has no page. {sentences(each.reviews)}")
+                if not (done := sum(each.is_judged for each in grades)):
+                    raise RefcellError(f"There is no graded work on {name} to give feedback on.")
+                terminal.say(f"Feedback pages that are up to date: {done}.")
+
+
+class Collect(ExchangeCollect):
+    """`refcell collect`, which keeps whatever it replaces."""
+
+    def start(self) -> None:
+        course, assignment = _course(self.coursedir), self.coursedir.assignment_id
+        if assignment not in _declared(course):
+            return super().start()
+        with _as_command(course, self.log, ExchangeError):
+            course.require_released(assignment)
+            if self.before_duedate:
+                raise RefcellError(
+                    "refcell collects the latest work, so leave out --before-duedate."
+                )
+            inbound = read_inbound(course, assignment)
+            inbound.submissions = [
+                each
+                for each in inbound.submissions
+                if _chosen(self.coursedir, each.person.first_id("login"))
+            ]
+            outcomes.collected(assignment, collect_download(course, assignment, inbound))
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    """`refcell return`. It fails unless some student can now fetch a page."""
+
+    def start(self) -> None:
+        course, assignment = _course(self.coursedir), self.coursedir.assignment_id
+        if assignment not in _declared(course):
+            return super().start()
+        with _as_command(course, self.log, ExchangeError):
+            everyone = course.submitters(assignment)
+            chosen = [student for student in everyone if _chosen(self.coursedir, student)]
+            done = hand_back(course, assignment, only=None if chosen == everyone else chosen)
+            outcomes.returned(done)
+            if not done.sent:
+                raise RefcellError("No feedback was sent through the exchange.")
+
+
+class Export(ExportPlugin):
+    """nbgrader's own columns, with the scores of `refcell export`."""
+
+    def export(self, gradebook: Any) -> None:
+        course, to = _course(self.parent.coursedir), Path(self.to or "grades.csv")
+        assignments, students = list(map(str, self.assignment)), list(map(str, self.student))
+        with _as_command(course, self.log, SystemExit):
+            write_nbgrader_export(course, gradebook, to, assignments, students)
+            terminal.say(f"Wrote `{to}`. Unfinished and missing grades are blank.")
