@@ -1,12 +1,17 @@
+import csv
 import re
 
 import numpy as np
 import pytest
 
+from courses import TINY, exported, hand_in, nbgraders_gradebook, right_notebook
 from refcell.answers.verdict import Status, Verdict, as_written
+from refcell.course.accept import accept
+from refcell.course.batch import grade
 from refcell.gradebook.student_grade import Mark, StudentGrade
 from refcell.reports import report_figures as figures
-from refcell.reports.report import report_page
+from refcell.reports.report import report_page, write_report
+from refcell.reports.status import course_status
 
 RIGHT, BLANK = (
     Verdict(Status.RIGHT, (as_written("Right."),), 1),
@@ -96,3 +101,22 @@ def test_any_size_of_class(size):
     page = report_page("hw", "Title", simulated_class(size))
     assert f"<b>{size:,}</b> graded" in page
     assert len(page) < 100_000
+
+
+def test_the_report_the_status_and_the_export_agree(marked):
+    """`broken` failed, and is marked by hand. `copier` is marked, but under review."""
+    hand_in(marked, "copier", right_notebook(marked, "right"))
+    grade(marked, TINY)
+    with nbgraders_gradebook(marked) as book:
+        for student in ("broken", "copier"):
+            book.find_grade("explanation", TINY, TINY, student).manual_score = 2
+        book.db.commit()
+    accept(marked, TINY, ["broken"])
+    rows = csv.DictReader(exported(marked).decode().splitlines())
+    scores = [float(row["score"]) for row in rows if row["score"]]
+    assert sorted(scores) == [2, 6.5, 7.5, 7.5]
+    (status,) = course_status(marked)
+    assert status.counts == {"finished": 4, "to review": 1}
+    page = write_report(marked, TINY).read_text()
+    assert "<b>4</b> graded<" in page and "<b>1</b> needs a person" in page
+    assert "The 4 final grades" in page and "The mean is 5.88 and the median 7," in page

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from refcell.answers.verdict import Status, Verdict
@@ -10,7 +11,7 @@ from refcell.feedback.templating import template
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
 from refcell.grading.run import Run, ShownCell
-from refcell.grading.sanitise import markdown_html
+from refcell.grading.sanitise import markdown_html, name_figures
 from refcell.notebook.display import Notice, verdict_notice
 from refcell.notebook.template import Role, TemplateCell, cell_json, heading, notebook_json
 from refcell.wording.message import Message
@@ -37,6 +38,7 @@ def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[Marked
     """What both the marker and the student see."""
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
     released = {cell.name: cell for cell in plan.released_cells}
+    figures, place = count(1), "before the first part"
     for shown in run.cells:
         given, graded = released.get(shown.template), plan.graded_cells.get(shown.template)
         if given and given.role in _LEFT_OUT:
@@ -44,13 +46,21 @@ def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[Marked
         if given and given.role is Role.PROMPT:
             question = (plan.graded if graded else plan.released).questions[given.part]
             wording = question.wording(run.quantities) if graded else "*This part was not marked.*"
+            place = f"in part {numbers[given.part]}, {question.title}"
             text = f"{heading(numbers[given.part], question)}\n\n{wording}"
             shown = shown.model_copy(update={"html": markdown_html(text)})
         elif (
             graded and graded.role is Role.CHECK and (verdict := result.parts[graded.part].verdict)
         ):
             shown = shown.model_copy(update={"outputs": [student_notice(verdict).html()]})
-        yield MarkedCell(shown, graded)
+        yield MarkedCell(_with_figures_named(shown, figures, place), graded)
+
+
+def _with_figures_named(shown: ShownCell, numbers: Iterator[int], place: str) -> ShownCell:
+    """Gives each figure an alternative text that tells it from the others."""
+    names = (f"Figure {number} of the notebook, {place}" for number in numbers)
+    html, *outputs = (name_figures(each, names) for each in (shown.html, *shown.outputs))
+    return shown.model_copy(update={"html": html, "outputs": outputs})
 
 
 def formgrader_notebook(

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -87,6 +88,11 @@ def code_html(code: str) -> str:
 
 def image_html(address: str) -> str:
     return f'<img alt="A figure" src="{address}">' if _IMAGE.fullmatch(address) else ""
+
+
+def name_figures(html: str, names: Iterator[str]) -> str:
+    """Gives each picture from `image_html` the next of the names, as its alternative text."""
+    return re.sub('<img alt="A figure"', lambda _: f'<img alt="{escape(next(names))}"', html)
 
 
 def marked_up_size(content: Any) -> int:

@@ -11,6 +11,7 @@ from refcell.feedback.templating import template
 from refcell.files import write_atomically
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.reports import report_figures as figures
+from refcell.reports.status import AssignmentStatus
 
 
 def write_report(course: Course, name: str) -> Path:
@@ -21,10 +22,11 @@ def write_report(course: Course, name: str) -> Path:
 
 
 def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> str:
-    graded = figures.counted(everyone)
+    graded, counts = figures.counted(everyone), AssignmentStatus(assignment, everyone).counts
     # Until all the marking is done, only the automatic parts compare like with like.
-    final = not any(each.unmarked for each in graded)
-    scores = [each.score_so_far if final else each.auto_score or 0 for each in graded]
+    final = bool(counts["finished"]) and not counts["to mark"]
+    column = (each.score if final else each.auto_score for each in everyone)  # of the export
+    scores = [score for score in column if score is not None]
     most = (graded[0].max_score if final else graded[0].auto_max) if graded else 0
     reasons = defaultdict(list)
     for each in everyone:
@@ -35,7 +37,8 @@ def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> st
         title=title,
         graded=graded,
         missing=[each for each in everyone if each.status == "missing"],
-        to_mark=sum(bool(each.unmarked) for each in graded),
+        counts=counts,
+        scored=len(scores),
         reasons=sorted(reasons.items()),
         final=final,
         most=most,

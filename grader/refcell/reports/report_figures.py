@@ -49,7 +49,7 @@ class Bin:
 
 def counted(everyone: list[StudentGrade]) -> list[StudentGrade]:
     """Those with marks. A failed or ungraded submission would pass for a zero."""
-    return [each for each in everyone if each.auto_score is not None]
+    return [each for each in everyone if each.is_judged and each.status != "failed"]
 
 
 def mistakes(graded: list[StudentGrade]) -> list[Finding]:

@@ -1,0 +1,37 @@
+"""What a student reads on their page."""
+
+import html
+import re
+
+from courses import TINY, hand_in, nbgraders_gradebook, right_answers, right_notebook
+from refcell.course.batch import grade
+from refcell.reports.handback import hand_back
+
+TYPED = "p<alpha and t>2 & <b>so</b>\n  Bwt*Sex, not Bwt*Sex*Age\n\n$5 and $6, `x` _y_ \\n"
+
+
+def comments(course, student):
+    page = course.feedback(TINY, student).read_text()
+    found = re.findall(r'class="comment">.*?<div[^>]*>([^<]*)</div>', page, re.S)
+    return list(map(html.unescape, found))
+
+
+def test_comments_arrive_as_typed_from_every_box(marked):
+    with nbgraders_gradebook(marked) as book:
+        for student in ("right", "broken"):
+            book.find_comment("id-cell", TINY, TINY, student).manual_comment = "On the whole."
+            book.find_comment("explanation", TINY, TINY, student).manual_comment = TYPED
+        book.db.commit()
+    hand_back(marked, TINY)
+    assert comments(marked, "right") == comments(marked, "broken") == ["On the whole.", TYPED]
+
+
+def test_each_figure_says_where_it_belongs(course):
+    drawn = "\nplt.plot([1, 2])\nplt.show()"
+    answers = {part: right_answers(course)[part] + drawn for part in ("mean_heart", "prediction")}
+    hand_in(course, "ada", right_notebook(course, "ada", **answers))
+    grade(course, TINY)
+    assert re.findall(r'<img alt="(.*?)"', course.feedback(TINY, "ada").read_text()) == [
+        "Figure 1 of the notebook, in part 1, The mean heart",
+        "Figure 2 of the notebook, in part 3, A prediction",
+    ]
