@@ -34,7 +34,7 @@ from refcell.wording.message import sentences
 
 
 @contextmanager
-def _as_command(course: Course, log: Logger, failure: type[Exception]) -> Iterator[None]:
+def _as_command(course: Course, log: Logger, failure: type[BaseException]) -> Iterator[None]:
     """Holds the course's lock, and logs what is said, which is how Formgrader comes to show it.
 
     An error becomes a `failure`, the kind that this step of nbgrader reports as a refusal.
@@ -70,11 +70,11 @@ def _chosen(folders: CourseDirectory, student: str) -> bool:
 class Generate(NotebookExporter):
     """`refcell release`, short of the exchange: that is the Release button's part."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        course = _course(self.parent.coursedir)
-        for assignment in take_over(self.parent, _declared(course)):
-            with _as_command(course, self.parent.log, NbGraderException):
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        course = _course(parent.coursedir)
+        for assignment in take_over(parent, _declared(course)):
+            with _as_command(course, parent.log, NbGraderException):
                 build_release(course, assignment)
                 terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
 
@@ -82,12 +82,12 @@ class Generate(NotebookExporter):
 class FeedbackPages(HTMLExporter):
     """Refreshes the pages. One whose work has yet to be graded is passed over, with the reason."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        folders = self.parent.coursedir
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        folders = parent.coursedir
         course = _course(folders)
-        for name, students in take_over(self.parent, _declared(course)).items():
-            with _as_command(course, self.parent.log, NbGraderException):
+        for name, students in take_over(parent, _declared(course)).items():
+            with _as_command(course, parent.log, NbGraderException):
                 only = students[0] if len(students) == 1 else None
                 grades = refresh_grades(CourseAssignment(course, name), only)
                 grades = [each for each in grades if _chosen(folders, each.student_id)]
