@@ -80,7 +80,7 @@ def test_generate_feedback_passes_over_work_that_is_not_graded_yet(marked):
     hand_in(marked, "other", right_notebook(marked, "other", explanation="Other words."))
     done = buttons(marked).generate_feedback(TINY)
     assert done["success"] and "Traceback" not in done["log"]
-    assert "other has no page. Changed since it was graded" in done["log"]
+    assert "other is passed over. Changed since it was graded" in done["log"]
     assert "7.5 / 8" in marked.feedback(TINY, "right").read_text()
     assert not buttons(marked).generate_feedback(TINY, "other")["success"]
 

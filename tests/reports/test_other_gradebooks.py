@@ -13,6 +13,8 @@ MOODLE_GRADES = {
     "English": '"First name","Last name","ID number",Institution,Department,"Email address",'
     '"Assignment: hw-tiny (Real)","Assignment: hw-tiny (Percentage)","Course total (Real)",'
     '"Last downloaded from this course"\nAda,Example,,,,right@example.edu,{},-,-,1801500000\n',
+    "Chinese": "名,姓,学号,电子邮件地址,作业：hw-tiny（分数）,上次下载\n"
+    "Ada,Example,,right@example.edu,{},1801500000\n",
     "German": 'Vorname,Nachname,ID-Nummer,E-Mail-Adresse,"Aufgabe: hw-tiny (Punkte)",Zuletzt\n'
     "Ada,Example,,right@example.edu,{},1801500000\n",
 }

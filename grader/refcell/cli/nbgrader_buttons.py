@@ -92,7 +92,7 @@ class FeedbackPages(HTMLExporter):
                 grades = refresh_grades(CourseAssignment(course, name), only)
                 grades = [each for each in grades if _chosen(folders, each.student_id)]
                 for each in (each for each in grades if each.pending):
-                    terminal.say(f"{each.student_id} has no page. {sentences(each.reviews)}")
+                    terminal.say(f"{each.student_id} is passed over. {sentences(each.reviews)}")
                 if not (done := sum(each.is_judged for each in grades)):
                     raise RefcellError(f"There is no graded work on {name} to give feedback on.")
                 terminal.say(f"Feedback pages that are up to date: {done}.")

@@ -22,7 +22,9 @@ from refcell.sheets.sheet import Row, Sheet
 _FILE_NAME = re.compile(
     r"(?P<who>(?P<name>.*?)_(?P<participant>\d+))_assignsubmission_[a-z]+(?:_(?P<rest>.*))?"
 )
-_EXPORTED_TITLE = re.compile(r"(?:[^:]+: )?(?P<title>.+) \((?P<shown_as>[^()]+)\)")
+_EXPORTED_TITLE = re.compile(  # some languages have full-width punctuation
+    r"(?:[^:：]+(?:: |： ?))?(?P<title>.+?) ?[(（](?P<shown_as>[^()（）]+)[)）]"
+)
 
 
 class Moodle(System):
