@@ -15,6 +15,7 @@ from courses import (
     command,
     copy_course,
     hand_in,
+    new_cell,
     notebook,
     position,
     right_answers,
@@ -25,7 +26,7 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import configure, course_config, exchange_step
 from refcell.exercises.exercise_set import read_assignment
-from refcell.notebook.template import ID_CELL, dumps
+from refcell.notebook.template import ID_CELL, WRITTEN_STUB, dumps
 
 CATS = "hw-cats"
 
@@ -129,11 +130,17 @@ def test_validate(course, tmp_path, done):
     typed = right(course, "me") if done else notebook(course, "me", model="model = 'a line'")
     for cell, answered in zip(content["cells"], typed["cells"], strict=True):
         cell["source"] = answered["source"]
+    if done:  # in new cells, with the given ones left as they were
+        for name, blank in {"explanation": WRITTEN_STUB, "mean_heart": "mean_heart = ..."}.items():
+            given = content["cells"][position(content, name)]
+            own = new_cell(given["source"], given["cell_type"]) | {"id": f"own-{name}"}
+            content["cells"].insert(position(content, name) + 1, own)
+            given["source"] = blank
     (folder / f"{TINY}.ipynb").write_text(dumps(content))
     results = Validator().validate(str(folder / f"{TINY}.ipynb"))
     if done:
         assert results == {}
     else:
         said = " ".join(failure["raw_error"] for failure in results["failed"])
-        assert "You have not answered mean_heart" in said and "`model`" in said
+        assert "`mean_heart`: no answer is recorded" in said and "`model`" in said
         assert "Partial credit" not in said

@@ -26,7 +26,7 @@ from refcell.notebook.template import dumps, homework_notebook
 
 LIMITS = "[limits]\ncell_seconds = 3\nnotebook_seconds = 11\nmemory_mb = 800\nnotebook_mb = 2"
 CASES = {}
-NO_WRITTEN_ANSWER = {"blank", "hand_out_sent_back", "essay_in_a_document", "comment_is_no_essay"}
+NO_WRITTEN_ANSWER = {"blank", "hand_out_sent_back", "blank_with_the_hand_out"}
 PICTURE = "data:image/png;base64," + "A" * 60_000
 
 
@@ -253,7 +253,7 @@ def kernel_dies_in_the_last_cell(work):
     work.cells.append(new_cell("import os; os._exit(1)"))
 
 
-@case(auto=5, says="crashed the kernel")
+@case(auto=5, status="needs-review", says="crashed the kernel, and no saved output shows")
 def segfault_in_an_answer(work):
     work["mean_heart"] = "import ctypes\nmean_heart = ctypes.string_at(0)"
 
@@ -355,6 +355,92 @@ def answer_from_a_deleted_cell(work):
 @case(auto=5)
 def answer_that_always_failed(work):
     work["mean_heart"] = "mean_heart = 1 / 0"
+    work["mean_heart"]["outputs"] = [{"output_type": "error", "ename": "ZeroDivisionError"}]
+
+
+@case(auto=5, status="needs-review", says="no saved output shows that it did so")
+def error_with_the_outputs_cleared(work):
+    work["mean_heart"] = 'mean_heart = cats["Hwt"].describe()[1]'
+
+
+@case(auto=1, status="needs-review", says="warned of a ChainedAssignmentError")
+def assignment_that_did_nothing_with_the_outputs_cleared(work):
+    work["model"] = (
+        'cats["male"] = 0\ncats["male"][cats["Sex"] == "M"] = 1\n'
+        'model = smf.ols("Hwt ~ Bwt * male", cats).fit()'
+    )
+    work["prediction"] = "prediction = ..."
+
+
+@case(auto=5)
+def error_below_the_only_wrong_answer(work):
+    work["mean_heart"] = "mean_heart = 1.0"
+    work.after("check-prediction", "import no_such_package")
+
+
+@case()
+def old_attempt_as_a_raw_cell(work):
+    work.after("mean_heart", "mean_heart = 1.0", "raw")
+
+
+@case()
+def answer_cell_switched_off_below_a_new_one(work):
+    work.after("prompt-mean_heart", work.right["mean_heart"])
+    work["mean_heart"].update(cell_type="raw", source="mean_heart = 1.0")
+
+
+@case()
+def second_set_up_switched_off(work):
+    work.after("mean_heart", "cats = cats.rename(columns={'Bwt': 'body'})")
+    work.after("check-mean_heart", work["setup-cell"]["source"], "raw")
+    work["model"] = "cats['Bwt'] = cats['body']\n" + work.right["model"]
+
+
+@case(auto=0)
+def blank_with_the_hand_out(work):
+    release = work.course.release(TINY)
+    files = {str(path.relative_to(release)): path.read_bytes() for path in release.rglob("*.*")}
+    return files | {"hw-tiny.ipynb": notebook(work.course, work.student), "Thumbs.db": b""}
+
+
+@case(auto=0, says="text elsewhere may be meant")
+def essay_in_the_id_cell(work):
+    work.cells[:] = notebook(work.course, work.student)["cells"]
+    work["id-cell"] = work["id-cell"]["source"] + "  # No: 2.0-3.0 kg"
+
+
+@case(says="text elsewhere may be meant")
+def essay_of_figures_in_a_comment(work):
+    work["explanation"] = ""
+    work["model"] = "# Q4: No. Females span 2.0-3.0 kg\n" + work.right["model"]
+
+
+@case(says="text elsewhere may be meant")
+def essay_in_a_string_at_the_end(work):
+    work["explanation"] = ""
+    work.cells.append(new_cell('"Slopes: 2.6, 4.3"'))
+
+
+@case()
+def essay_printed_by_code(work):
+    work["explanation"].update(cell_type="code", source='print(f"Steeper by {6 * 7}")')
+
+
+@case()
+def essay_typed_into_a_code_cell(work):
+    work["explanation"]["cell_type"] = "code"
+
+
+@case(status="needs-review", says="may be in `answer.webp`, `talk.pptx`")
+def essay_in_any_sort_of_file(work):
+    work["explanation"] = ""
+    return {None: work.content, "talk.pptx": b"PK", "answer.webp": b"RIFF"}
+
+
+@case()
+def essay_in_a_linked_picture(work):
+    work["explanation"] = "![](pictures/my%20answer.png)"
+    return {None: work.content, "my answer.png": b"PNG"}
 
 
 @case(auto=5, status="needs-review", says="something that the grader lacks")
@@ -437,7 +523,7 @@ def essay_in_a_comment_elsewhere(work):
 
 
 @case()
-def comment_is_no_essay(work):
+def two_words_could_be_the_essay(work):
     work["explanation"] = ""
     work["id-cell"] = 'student_id = "terse"  # type your student id between the quotes'
     work["model"] = "# both sexes\n" + work.right["model"]
@@ -518,13 +604,40 @@ class TestBatch:
         assert all(path.read_bytes() == content for path, content in batch[2].items())
 
     @pytest.mark.parametrize(
-        "student", ["written_answer_retyped", "metadata_lost", "essay_on_the_heading_line"]
+        "student",
+        [
+            "written_answer_retyped",
+            "metadata_lost",
+            "essay_on_the_heading_line",
+            "essay_typed_into_a_code_cell",
+        ],
     )
     def test_a_written_answer_has_its_mark_box(self, batch, student):
         graded = json.loads(batch[0].autograded(TINY, student).read_text())
         box = graded["cells"][position(graded, "explanation")]
         assert "A simulated answer." in box["source"]
         assert box["metadata"]["nbgrader"]["points"] == 2
+
+    @pytest.mark.parametrize(
+        ("student", "shown"),
+        [
+            ("essay_of_figures_in_a_comment", "# Q4: No. Females span 2.0-3.0 kg"),
+            ("essay_in_a_string_at_the_end", "Slopes: 2.6, 4.3"),
+            ("essay_printed_by_code", "Steeper by 42"),
+            ("essay_in_any_sort_of_file", 'src="data:image/webp;base64,UklGRg=="'),
+            ("essay_in_any_sort_of_file", "talk.pptx"),
+        ],
+    )
+    def test_the_marker_gets_what_is_elsewhere(self, batch, student, shown):
+        graded = json.loads(batch[0].autograded(TINY, student).read_text())
+        assert shown in graded["cells"][position(graded, "explanation") + 1]["source"]
+
+    def test_a_linked_picture_is_in_the_mark_box(self, batch):
+        graded = json.loads(batch[0].autograded(TINY, "essay_in_a_linked_picture").read_text())
+        assert (
+            "data:image/png;base64,UE5H"
+            in graded["cells"][position(graded, "explanation")]["source"]
+        )
 
     def test_a_picture_pasted_in_colab_shows(self, batch):
         assert f'src="{PICTURE}"' in batch[0].feedback(TINY, "saved_by_colab").read_text()
@@ -556,9 +669,9 @@ def test_text_that_would_make_a_parser_crawl_is_shown_plainly():
     assert output_html("display_data", {"data": nested}, styled=True) == "<pre>a table</pre>"
 
 
-def test_a_remark_beside_code_is_not_a_written_answer(course):
+def test_a_remark_anywhere_may_be_a_written_answer(course):
     sentence = "# these are the rows that the first model was given to fit"
     for student, code in {"beside": f"x = 1  {sentence}", "alone": f"x = 1\n{sentence}"}.items():
         hand_in(course, student, notebook(course, student, mean_heart=f"{code}\nmean_heart = x"))
     alone, beside = grade(course, TINY).grades
-    assert (alone.unmarked, beside.unmarked) == (["explanation"], [])
+    assert (alone.unmarked, beside.unmarked) == (["explanation"], ["explanation"])

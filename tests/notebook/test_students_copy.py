@@ -26,7 +26,7 @@ def kernel_without_refcell(tmp_path, monkeypatch):
     """With -S, Python skips the .pth file through which the checkout is installed."""
     spec = {
         "argv": [sys.executable, "-S", "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-        "env": {"PYTHONPATH": sysconfig.get_path("purelib")},
+        "env": {"PYTHONPATH": sysconfig.get_path("purelib"), "PYTHONIOENCODING": "cp1252"},
         "display_name": "bare",
         "language": "python",
     }
@@ -59,7 +59,8 @@ def unzipped(course, tmp_path):
 
 def test_it_runs_to_the_end_and_grades_in_full(course, tmp_path):
     path = unzipped(course, tmp_path)
-    content = answered(path, **right_answers(course))
+    answers = right_answers(course)
+    content = answered(path, **answers | {"model": 'print("β")\n' + answers["model"]})
     nbformat.write(content, path)
     look = f"import sys, refcell; print(refcell.__file__, set(sys.modules) & {GRADERS_LIBRARIES})"
     content.cells.append(nbformat.from_dict(new_cell(look) | {"id": "look"}))
@@ -85,7 +86,7 @@ def test_the_last_cell_names_what_is_blank_and_what_is_not_saved(course, tmp_pat
     assert "Recorded" not in said(live, "check-model"), "a deficient rank needs no answer to see"
     ready = said(live, "ready-cell")
     assert "`prediction`: no answer is recorded" in ready
-    assert "Written answers still empty: 1" in ready
+    assert "Part 4, `explanation`: no answer is written" in ready
     assert "Not ready" in ready and "`mean_heart`" in ready.partition("Not ready")[2]
 
 

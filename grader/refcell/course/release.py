@@ -20,7 +20,7 @@ from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
 from refcell.formats import stored_format
-from refcell.gradebook.register import checksummed, create_gradebook, register
+from refcell.gradebook.register import create_gradebook, register
 from refcell.grading.plan import GradingPlan
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, FORMAT, ReleasedAssignment
 from refcell.notebook.template import dumps, homework_notebook
@@ -58,7 +58,8 @@ def build_release(course: Course, assignment: str) -> GradingPlan:
         _require_earlier_parts(course, released, exercise_set)
     with replacing(course.release(assignment)) as folder:
         write_homework_files(folder, released, exercise_set)
-        (folder / f"{assignment}.ipynb").write_text(dumps(checksummed(homework_notebook(released))))
+        # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
+        (folder / f"{assignment}.ipynb").write_text(dumps(homework_notebook(released)))
         write_source(course, released, exercise_set)
         register(course.gradebook, course.settings.course, released)
     zip_folder(course.release(assignment), course.handout(assignment))

@@ -19,6 +19,8 @@ from refcell.exercises.exercise_set import read_assignment
 from refcell.files import write_atomically
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
 
+_NAME_ERROR = {"output_type": "error", "ename": "NameError", "evalue": "", "traceback": []}
+
 
 def free_folder() -> Path:
     """An earlier demo is left as it is, since it may have been marked."""
@@ -42,7 +44,11 @@ def submit_class(
     plan = CourseAssignment(course, assignment).plan
     for done, student in enumerate(simulate_class(plan.exercise_set, size, plan.released.draw), 1):
         typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}
-        submit(course, assignment, student.id, homework_notebook(plan.released, typed))
+        notebook = homework_notebook(plan.released, typed)
+        for cell in notebook["cells"]:
+            if cell["metadata"]["nbgrader"]["grade_id"] in student.mistyped:
+                cell["outputs"] = [_NAME_ERROR]  # as the student would have saved it
+        submit(course, assignment, student.id, notebook)
         progress(done, size)
     if HAS_EXCHANGE:
         collect(course, assignment)

@@ -42,6 +42,7 @@ class SimulatedStudent:
     id: str
     answers: dict[str, str] = field(default_factory=dict)  # cell sources; a blank is left out
     mistakes: dict[str, str] = field(default_factory=dict)  # the diagnoses to expect
+    mistyped: list[str] = field(default_factory=list)  # the parts whose cells meet a NameError
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,10 @@ class _StudentAtWork:
         if can_type and luck < 0.95:
             return self._typed(each, scale=self.random.choice([0.8, 0.8, 0.65, 0.9]))
         self.unusable.add(each.id)
-        return broken_code(self.key.exercise_set, each) if self.random.random() < 0.6 else None
+        if self.random.random() >= 0.6:
+            return None
+        self.student.mistyped.append(each.id)
+        return broken_code(self.key.exercise_set, each)
 
     def _mistake(self, part: _Part) -> tuple[str, str] | None:
         """One of the part's mistakes, and the code that makes it on this student's draw."""

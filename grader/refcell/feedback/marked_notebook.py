@@ -10,7 +10,7 @@ from refcell.feedback.marking_notes import MarkingNotes
 from refcell.feedback.templating import template
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
-from refcell.grading.run import Run, ShownCell
+from refcell.grading.run import LoosePiece, Run, ShownCell
 from refcell.grading.sanitise import markdown_html, name_figures
 from refcell.notebook.display import Notice, verdict_notice
 from refcell.notebook.template import Role, TemplateCell, cell_json, heading, notebook_json
@@ -87,12 +87,20 @@ def formgrader_notebook(
         else:
             cells.append(_text(str(number), shown.html) | {"metadata": metadata})
         if graded and graded.role in (Role.CHECK, Role.WRITTEN):
+            if graded.role is Role.WRITTEN and (loose := _loose_for(run, graded.part)):
+                cells.append(_text(f"loose-{graded.part}", notes.elsewhere(loose)))
             rubric = map(markdown_html, plan.exercise_set.exercises[graded.part].rubric)
             expected = markdown_html(result.parts[graded.part].expected)
             cells.append(_text(graded.name, notes.key(expected, list(rubric))))
             if earlier := marking.earlier.get(graded.part):
                 cells.append(_text(f"earlier-{graded.part}", notes.earlier(earlier)))
     return notebook_json(cells)
+
+
+def _loose_for(run: Run, part: str) -> list[LoosePiece]:
+    """The other files, and for a part with nothing written, all the student's loose text."""
+    unwritten = part in run.answers and run.answers[part].unwritten
+    return [piece for piece in run.loose if unwritten or piece.kind == "file"]
 
 
 def _verbatim(html: str) -> str:

@@ -1,41 +1,30 @@
 """Picks, from a submission's files, the notebook with the work in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from refcell.grading.loose_work import OtherFiles, typed_anywhere
 from refcell.grading.plan import GradingPlan
-from refcell.grading.recognise import Recogniser, assignments_named
-from refcell.grading.repair import Repaired, repair
-from refcell.grading.saved_notebook import (
-    SavedCell,
+from refcell.grading.submitted_files import MOST_FILES, submitted_files
+from refcell.notebook.saved.candidate import Candidate, candidate
+from refcell.notebook.saved.reading import (
     Unreadable,
     encodable,
     looks_like_notebook,
     read_notebook,
 )
-from refcell.grading.submitted_files import MOST_FILES, submitted_files
+from refcell.notebook.saved.recognise import Recogniser
 from refcell.wording.message import Message, message
 
 MOST_NOTEBOOKS = 20
-_DOCUMENTS = {
-    *(".py", ".md", ".qmd", ".rmd", ".txt", ".html", ".pdf", ".doc", ".docx", ".odt", ".rtf"),
-    *(".pages", ".png", ".jpg", ".jpeg", ".heic", ".zip", ".rar", ".7z", ".gz"),
-}
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 
-@dataclass(frozen=True)
-class Candidate:
-    path: Path
-    saved: list[SavedCell]
-    repaired: Repaired
-    work: dict[str, str]  # what was typed under each part that was touched
-    reviews: list[Message] = field(default_factory=list)  # as in Run
-    doubts: list[Message] = field(default_factory=list)
+def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFiles]:
+    """The notebook, repaired, with any doubts about the choice, and what else was handed in.
 
-
-def choose_notebook(plan: GradingPlan, folder: Path) -> Candidate:
-    """The notebook, repaired, with any doubts about the choice. With none, raises Unreadable."""
+    With no notebook, raises Unreadable.
+    """
     files = submitted_files(folder)
     names = {
         path: encodable(str(path.relative_to(folder)))
@@ -43,17 +32,23 @@ def choose_notebook(plan: GradingPlan, folder: Path) -> Candidate:
     }
     if len(names) > MOST_NOTEBOOKS:
         raise Unreadable(message("failure.too-many-notebooks", limit=MOST_NOTEBOOKS))
-    candidates, broken, foreign = [], [], []
+    others = OtherFiles(
+        [path for path in files if path not in names and not _is_clutter(plan, path)]
+    )
+    recogniser, limits = Recogniser(plan.released, plan.released_cells), plan.limits
+    candidates, broken, foreign, unread = [], [], [], []
     for path, name in names.items():
         try:
-            saved = read_notebook(path, name, plan.limits)
+            saved = read_notebook(path, name, limits.notebook_mb, limits.notebook_cells)
         except Unreadable as unreadable:
             broken += unreadable.failures
+            unread.append(path)
             continue
-        if candidate := _candidate(plan, path, saved):
-            candidates.append(candidate)
+        if found := candidate(recogniser, path, list(map(others.with_pictures, saved))):
+            candidates.append(found)
         elif any(cell.source.strip() for cell in saved):
             foreign.append(message("failure.other-assignment", file=name, assignment=plan.name))
+            unread.append(path)
     usual = f"{plan.name}.ipynb"
     candidates.sort(key=lambda each: (-len(each.work), each.path != folder / usual))
     if not candidates or (broken and not candidates[0].work):
@@ -65,8 +60,15 @@ def choose_notebook(plan: GradingPlan, folder: Path) -> Candidate:
         _note_other_work(plan, best, other, names[other.path])
     best.doubts.extend(broken)
     if len(best.work) < len(plan.graded.questions):
-        best.doubts.extend([*foreign, *_other_places(plan, files)])
-    return best
+        written = [part for part, each in plan.graded.questions.items() if each.written]
+        concerns = best.doubts if best.work.keys() >= set(written) else best.reviews
+        concerns.extend([*foreign, *_other_places(files, others)])
+    others.paths += unread + [each.path for each in candidates[1:] if _has_more(each, best)]
+    return best, others
+
+
+def _has_more(other: Candidate, best: Candidate) -> bool:
+    return not set(typed_anywhere(other.repaired)) <= set(typed_anywhere(best.repaired))
 
 
 def _no_notebook(files: list[Path]) -> Message:
@@ -80,34 +82,26 @@ def _first_names(files: list[Path]) -> list[str]:
 
 
 def _note_other_work(plan: GradingPlan, best: Candidate, other: Candidate, name: str) -> None:
-    parts = [part for part, text in other.work.items() if text not in best.work.get(part, "")]
-    if parts:
+    if parts := other.work_missing_from(best):
         # Full marks settle which version of the code counts, but not which text.
         written = any(plan.released.questions[part].written for part in parts)
         different = message("review.other-notebook", file=name, parts=parts)
         (best.reviews if written else best.doubts).append(different)
 
 
-def _other_places(plan: GradingPlan, files: list[Path]) -> Iterator[Message]:
+def _other_places(files: list[Path], others: OtherFiles) -> Iterator[Message]:
     """Where the work on an untouched part might be."""
     if len(files) >= MOST_FILES:
         yield message("review.files-not-searched", limit=MOST_FILES)
-    documents = [
-        path
-        for path in files
-        if path.suffix.lower() in _DOCUMENTS and path.stat().st_size != plan.handout_size
-    ]
-    if documents:
-        yield message("review.answer-in-document", files=_first_names(documents))
+    if others.paths:
+        yield message("review.answer-in-document", files=_first_names(others.paths))
 
 
-def _candidate(plan: GradingPlan, path: Path, saved: list[SavedCell]) -> Candidate | None:
-    """The notebook, repaired, or None if it is for some other assignment."""
-    named = assignments_named(saved)
-    recogniser = Recogniser(plan.released, plan.released_cells)
-    recognised = any(each and each.part for each in map(recogniser.template_of, saved))
-    if plan.name not in named and (named or not recognised):
-        return None
-    repaired = repair(saved, recogniser)
-    work = {part: repaired.work_on(part) for part in plan.released.questions}
-    return Candidate(path, saved, repaired, {part: text for part, text in work.items() if text})
+def _is_clutter(plan: GradingPlan, path: Path) -> bool:
+    """Whether a file came with the hand-out, or was left by the student's operating system."""
+    if path.name.lower() in _SYSTEM_FILES or path.name.endswith("Zone.Identifier"):
+        return True
+    if path.suffix == ".zip":
+        return path.stat().st_size == plan.handout_size
+    root = plan.released.root
+    return (root / path.name).is_file() or (root / path.parent.name / path.name).is_file()

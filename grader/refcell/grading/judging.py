@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import takewhile
+from typing import Literal
 
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status, Verdict, diagnosis
@@ -39,7 +40,8 @@ class Judge:
             verdict = None if answer.work else _NO_ANSWER
         elif not self.run.failures:
             verdict, review = self._check(part, answer)
-        if answer.absent and verdict and verdict.status is Status.UNATTEMPTED:
+        no_text = answer.unwritten and all(piece.kind != "text" for piece in self.run.loose)
+        if answer.absent and (no_text or verdict and verdict.status is Status.UNATTEMPTED):
             review = message("review.part-absent", part=part)
         return PartResult(
             key=outline.key,
@@ -71,9 +73,12 @@ class Judge:
                 verdict = final
             elif final.credit > verdict.credit:
                 review = message("review.improved-after-check", part=part)
-        if answer.saved and verdict.credit < 1:
+        unanswered = verdict.status is Status.UNATTEMPTED
+        if answer.saved and (unanswered or self._may_earn_more(part, "saved", verdict)):
             review = message("review.saved-differs", part=part)
-        if verdict.status is Status.UNATTEMPTED:
+        elif answer.fresh and self._may_earn_more(part, "fresh", verdict):
+            review = message("review.fresh-differs", part=part)
+        if unanswered:
             verdict = _NO_ANSWER
             if answer.problem:
                 failed = diagnosis("cell.failed", problem=answer.problem)
@@ -99,3 +104,11 @@ class Judge:
                 if status in (Status.WRONG, Status.PARTLY_RIGHT):
                     return message("answer.not-followed", name=earlier)
         return None
+
+    def _may_earn_more(self, part: str, source: Literal["saved", "fresh"], than: Verdict) -> bool:
+        """Whether the answers that do not count would do better on a part. A person then looks."""
+        others = {name: getattr(each, source) for name, each in self.run.answers.items()}
+        evidence = self.evidence | {name: json.loads(text) for name, text in others.items() if text}
+        other = self.checker.judge(part, evidence)
+        unsure = other.status is Status.FAULT or other.doubt is not None
+        return than.credit < 1 and (unsure or other.credit > than.credit)

@@ -1,32 +1,24 @@
 """Writes down what an execution showed: the evidence, the outputs and what went wrong."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator
 
-from refcell.answers.capture import same_answer
 from refcell.files import digest
 from refcell.grading import sanitise
-from refcell.grading.choose import Candidate
+from refcell.grading.loose_work import OtherFiles, loose_pieces, typed_anywhere
 from refcell.grading.plan import GradingPlan
-from refcell.grading.recognise import Recogniser
-from refcell.grading.repair import Placed, Repaired, repair
 from refcell.grading.result import Inputs
 from refcell.grading.run import Answer, Run, ShownCell
-from refcell.grading.saved_notebook import SavedCell, encodable
-from refcell.notebook.record import Record, last_answers
+from refcell.notebook.saved.candidate import Candidate
+from refcell.notebook.saved.findings import Findings
+from refcell.notebook.saved.reading import SavedCell, encodable
+from refcell.notebook.saved.recognise import Recogniser
+from refcell.notebook.saved.repair import Placed, repair
 from refcell.notebook.template import Role
 from refcell.sandbox.execute import Execution, KernelMessage
 from refcell.wording.message import Message, message
 
-# Errors that come of where the notebook is run, more than of what it says.
-_SURROUNDINGS = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
-_REMARK = re.compile(r"^([ \t]*+[^#\n]++)#.*", re.MULTILINE)  # beside code, so about that code
-# A run of words, or of letters in a script that has no spaces.
-_PROSE = re.compile(r"(?:\b[^\W\d_]{1,30}[,.]? ){6}|[^\x00-\x7f]{10}")
 # What a kernel may say that it let pass. Each has a repair of the same name.
 _ALLOWANCES = ("colab", "install", "path", "folder")
-_LONGEST_ERROR = 187
 
 
 def failed_run(plan: GradingPlan, inputs: Inputs, failures: list[Message]) -> Run:
@@ -43,17 +35,18 @@ def _with_limits(inputs: Inputs, plan: GradingPlan) -> Inputs:
     return inputs.model_copy(update={"limits": plan.limits.model_dump()})
 
 
-def record_run(plan: GradingPlan, inputs: Inputs, chosen: Candidate, execution: Execution) -> Run:
-    """`execution` is of the chosen notebook's cells, followed by one more check of each part."""
+def record_run(
+    plan: GradingPlan, inputs: Inputs, chosen: Candidate, others: OtherFiles, execution: Execution
+) -> Run:
+    """`execution` is of the chosen notebook's `code_to_run`, and `others` came with it."""
     placed, messages = chosen.repaired.cells, execution.messages
-    checked = list(_records(messages[: len(placed)]))
-    final = list(_records(messages[len(placed) :]))
-    saved = [record for cell in chosen.saved for record in cell.records]
+    found = Findings(plan.released, chosen, messages, execution.stopped)
     size = sum(len(each.cell.source) for each in placed)
     size += sum(sanitise.marked_up_size(content) for cell in messages for _, content in cell)
     run = Run(
         inputs=inputs,
-        student=next((record.student for record in reversed(checked + final)), ""),
+        student=found.student,
+        quantities=plan.released.quantities(found.student),
         cells=[
             _shown(*pair, size <= sanitise.MOST_STYLED)
             for pair in zip(placed, messages, strict=False)
@@ -62,35 +55,36 @@ def record_run(plan: GradingPlan, inputs: Inputs, chosen: Candidate, execution: 
         reviews=chosen.reviews,
         doubts=chosen.doubts,
     )
-    run.quantities = plan.released.quantities(run.student)
-    problems = _note_failures(run, placed, execution, saved)
+    _note_troubles(run, found, execution)
     if execution.stopped or not execution.finished:
         run.inputs = _with_limits(inputs, plan)
     if not execution.finished:
         run.reviews.append(message("review.out-of-time", limit=plan.limits.notebook_seconds))
-    if checked + final:
+    if found.began:
         run.repairs += _allowances(messages)
+    elif problem := found.problem_under(""):
+        run.reviews.append(message("review.setup-failed-in-cell", problem=problem))
     else:
-        run.reviews.append(
-            message("review.setup-failed-in-cell", problem=problems[""])
-            if "" in problems
-            else message("review.setup-failed")
-        )
-        saved = []  # or every part would repeat it
-    if any(record.student != run.student for record in saved + checked):
+        run.reviews.append(message("review.setup-failed"))
+    if found.other_ids:
         run.doubts.append(message("review.id-changed"))
-    if any(record.draw != plan.released.draw_digest for record in saved):
+    if found.other_data:
         run.doubts.append(message("review.other-data"))
-    _collect_answers(
-        run, plan, chosen.repaired, problems, *map(last_answers, (checked, final, saved))
-    )
+    for part, question in plan.released.questions.items():
+        work = chosen.work.get(part, "")
+        answer = run.answers[part] = Answer(
+            work=work and digest([work.encode()]),
+            absent=not work and {part, f"prompt-{part}"} <= chosen.repaired.restored,
+            problem=found.problem_under(part),
+        )
+        if question.written:
+            _fill_written(run, part, answer, found, others)
+        else:
+            _fill_checked(run, part, answer, found)
+    if any(answer.unwritten for answer in run.answers.values()):
+        run.loose += loose_pieces(chosen.repaired, messages, [cell.html for cell in run.cells])
+    run.loose += others.pieces()
     return run
-
-
-def _records(cells: Iterable[list[KernelMessage]]) -> Iterator[Record]:
-    for kind, content in (each for cell in cells for each in cell):
-        if kind == "record" and (record := Record.decode(content)):
-            yield record
 
 
 def _allowances(cells: list[list[KernelMessage]]) -> list[Message]:
@@ -119,83 +113,41 @@ def _shown(placed: Placed, messages: list[KernelMessage], styled: bool) -> Shown
     )
 
 
-def _note_failures(
-    run: Run, placed: list[Placed], execution: Execution, saved: list[Record]
-) -> dict[str, Message]:
-    """Adds to `run` the repairs and doubts for cells that failed.
-
-    Returns what the first such cell did under each part, with "" for the cells before any part.
-    """
-    problems: dict[str, Message] = {}
-    for number, each in enumerate(placed):
-        problem = execution.stopped.get(number) or _error_in(execution.messages[number])
-        if not problem:
-            continue
-        problems.setdefault(each.section, problem)
-        cell = message("cell.outside-parts")
-        if each.section:
-            cell = message("cell.under-part", part=each.section)
-        if number in execution.stopped:
-            run.repairs.append(message("repair.cell-left-out", cell=cell, problem=problem))
+def _note_troubles(run: Run, found: Findings, execution: Execution) -> None:
+    """Notes the cells that were left out, and an id cell that failed."""
+    for trouble in found.troubles:
+        problem = trouble.problem
+        if trouble.number in execution.stopped:
+            run.repairs.append(message("repair.cell-left-out", cell=trouble.cell, problem=problem))
             left_out = message("cell.left-out", problem=problem)
-            run.cells[number].outputs.append(sanitise.plain_html(str(left_out)))
-        if each.template and each.template.role is Role.ID:
+            run.cells[trouble.number].outputs.append(sanitise.plain_html(str(left_out)))
+        if trouble.stopped and trouble.placed.role is Role.ID:
             used = message("repair.id-cell-failed", problem=problem, student=run.student)
             run.repairs.append(used)
+            saved = (record for cell in found.chosen.saved for record in cell.records)
             if not any(record.student == run.student for record in saved):
                 run.doubts.append(message("review.id-cell-failed"))
-        elif each.cell.ran_cleanly:
-            run.doubts.append(message("review.worked-for-student", cell=cell, problem=problem))
-        elif _SURROUNDINGS.search(problem.values.get("error", "")):
-            run.doubts.append(message("review.grader-lacks", cell=cell, problem=problem))
-    return problems
 
 
-def _error_in(messages: list[KernelMessage]) -> Message | None:
-    raised = next((content for kind, content in messages if kind == "error"), None)
-    if not isinstance(raised, dict):
-        return None
-    error = f"{raised.get('ename')}: {raised.get('evalue')}"
-    return message("cell.raised", error=encodable(error[:_LONGEST_ERROR]))
+def _fill_checked(run: Run, part: str, answer: Answer, found: Findings) -> None:
+    each = found.parts[part]
+    records = each.answer, each.final, each.saved, each.fresh
+    texts = (json.dumps(record.evidence) if record else None for record in records)
+    answer.evidence, answer.final, answer.saved, answer.fresh = texts
+    answer.doubts = each.doubts if found.began else []
+    if each.checked_again:
+        run.repairs.append(message("repair.checked-again", part=part))
+    if each.from_saved:
+        run.repairs.append(message("repair.saved-answer", part=part))
 
 
-def _collect_answers(
-    run: Run,
-    plan: GradingPlan,
-    repaired: Repaired,
-    problems: dict[str, Message],
-    checked: dict[str, Record],
-    final: dict[str, Record],
-    saved: dict[str, Record],
-) -> None:
-    """Fills in `run.answers` from each part's record at its check, at the end, and as saved."""
-    prose = _loose_prose(repaired)
-    for part, question in plan.released.questions.items():
-        work = repaired.work_on(part)
-        if question.written and not work and prose:
-            work = prose  # so that a person decides
-            run.repairs.append(message("repair.text-elsewhere", part=part))
-        answer = Answer(work=work and digest([work.encode()]), problem=problems.get(part))
-        answer.absent = not work and {part, f"prompt-{part}"} <= repaired.restored
-        first = checked.get(part) or final.get(part)
-        if first and part not in checked:
-            run.repairs.append(message("repair.checked-again", part=part))
-        answer.evidence = json.dumps(first.evidence) if first else None
-        for name, other in (("final", final.get(part)), ("saved", saved.get(part))):
-            if other and not (first and _same(first, other)):
-                setattr(answer, name, json.dumps(other.evidence))
-        run.answers[part] = answer
-
-
-def _loose_prose(repaired: Repaired) -> str:
-    """The student's text cells, and code with a run of words, as in a comment or a string."""
-    found = []
-    for each in repaired.cells:
-        text = _REMARK.sub(r"\1", each.cell.source)
-        if not each.untouched and (not each.cell.is_code or _PROSE.search(text)):
-            found.append(each.cell.source)
-    return "\n".join(found)
-
-
-def _same(one: Record, other: Record) -> bool:
-    return one.evidence == other.evidence or same_answer(one.evidence, other.evidence)
+def _fill_written(run: Run, part: str, answer: Answer, found: Findings, others: OtherFiles) -> None:
+    """With nothing written under the part, the answer could be anywhere, so all counts as work."""
+    answer.unwritten = part in found.unanswered
+    if answer.unwritten:
+        work = [*typed_anywhere(found.chosen.repaired), *others.digests()]
+    else:
+        work = [found.chosen.work[part], *others.digests(named_in=found.chosen.work[part])]
+    answer.work = digest(map(str.encode, work)) if work else ""
+    if answer.unwritten and work:
+        run.repairs.append(message("repair.text-elsewhere", part=part))

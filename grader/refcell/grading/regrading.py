@@ -32,10 +32,28 @@ def verdict_that_stands(part: str, new: PartResult, run: Run, earlier: Result | 
     return _with_fall(new, fall if (new.credit or 0) < old.credit else old.fall)
 
 
+def doubts_that_stand(
+    part: str, new: PartResult, run: Run, earlier: Result | None
+) -> list[Message]:
+    """The errors that may have cost a part its points, as reasons for review.
+
+    If the same files earned the same before with no review, they are not reopened.
+    """
+    doubts = run.answers[part].doubts if part in run.answers else []
+    if not earlier or earlier.inputs.files != run.inputs.files:
+        return doubts
+    if part not in earlier.parts or earlier.parts[part].credit != new.credit or earlier.reviews:
+        return doubts
+    return []
+
+
 def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Message | None:
     """The remark on keeping the old verdict, or None if a new checker's may replace it."""
     if doubts := unaccepted(new.reviews, old.reviews):  # a fault is one of these
         return message("remark.kept-from-doubt", part=part, credit=credit, reason=doubts[0])
+    if new.verdict is None and credit == 0:
+        reason = message("repair.text-elsewhere", part=part)
+        return message("remark.kept-from-doubt", part=part, credit=credit, reason=reason)
     if (lower := new.credit or 0) < credit:
         return message("remark.kept-from-lower", part=part, credit=credit, lower=lower)
     return None

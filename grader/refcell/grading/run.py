@@ -1,5 +1,7 @@
 """One submission, repaired and executed: all that judging needs, with no kernel in sight."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from refcell.grading.result import Inputs
@@ -24,9 +26,21 @@ class Answer(BaseModel):
     evidence: str | None = None
     final: str | None = None  # at the end of the notebook, where that differs
     saved: str | None = None  # in the outputs as submitted, where that differs
-    work: str = ""  # a digest of what was typed under the part; empty if nothing was
+    fresh: str | None = None  # from the fresh run, where the saved answer counts in its place
+    work: str = ""  # a digest of all that may be the answer; empty if there is nothing
+    unwritten: bool = False  # it is a written part, with no text or picture under it
     absent: bool = False  # neither its question nor its answer cell was in the notebook
     problem: Message | None = None  # what the first of its cells to fail did
+    doubts: list[Message] = []  # errors that become reasons for review if this part loses points
+
+
+class LoosePiece(BaseModel):
+    """Something that may be a written answer, though it is not under its question."""
+
+    kind: Literal["text", "comments", "printed", "file"]
+    part: str = ""  # the part that it sits under
+    name: str = ""  # a file's
+    html: str  # sanitised; empty for a file that cannot be shown
 
 
 class Run(BaseModel):
@@ -37,6 +51,7 @@ class Run(BaseModel):
     quantities: dict[str, int | float | str] = {}
     cells: list[ShownCell] = []
     answers: dict[str, Answer] = {}
+    loose: list[LoosePiece] = []  # other files, and with a part unwritten, the notebook's text
     repairs: list[Message] = []
     reviews: list[Message] = []
     doubts: list[Message] = []  # these become reasons for review only if points were lost

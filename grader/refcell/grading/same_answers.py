@@ -52,7 +52,7 @@ def _is_repeated(part: str, old: Run, new: Run) -> bool:
         return False
     values = [
         (_value(getattr(was, name)), _value(getattr(now, name)))
-        for name in ("evidence", "final", "saved")
+        for name in ("evidence", "final", "saved", "fresh")
     ]
     if not all(a == b or (a and b and same_answer(a, b)) for a, b in values):
         return False

@@ -6,7 +6,7 @@ from refcell.grading.code_digest import checker_digest
 from refcell.grading.execution import run_submission
 from refcell.grading.judging import Judge
 from refcell.grading.plan import GradingPlan
-from refcell.grading.regrading import verdict_that_stands
+from refcell.grading.regrading import doubts_that_stand, verdict_that_stands
 from refcell.grading.result import Inputs, Result
 from refcell.grading.run import Run
 from refcell.grading.submitted_files import files_digest
@@ -50,7 +50,10 @@ def judge_run(
     reviews = list(run.reviews)
     for each in parts.values():
         reviews += filter(None, [*each.reviews, each.fall])
-    if any(each.verdict and each.verdict.credit < 1 for each in parts.values()):
+    lost = [part for part, each in parts.items() if each.verdict and each.verdict.credit < 1]
+    for part in lost:
+        reviews += doubts_that_stand(part, parts[part], run, earlier)
+    if lost:
         reviews += run.doubts
     return Result(
         inputs=run.inputs,

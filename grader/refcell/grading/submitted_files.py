@@ -6,8 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from refcell.errors import log
-from refcell.files import digest
-from refcell.sandbox.job import MEGABYTE
+from refcell.files import MEGABYTE, digest
 from refcell.sandbox.limits import Limits
 
 MOST_FILES = 500

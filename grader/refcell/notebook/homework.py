@@ -2,11 +2,13 @@
 
 import os
 import sys
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from refcell.answers.capture import capture
-from refcell.answers.verdict import Status, Verdict
+from refcell.answers.verdict import Verdict
 from refcell.checking.checker import screen
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.content import nearest_content
@@ -14,9 +16,12 @@ from refcell.exercises.draw import plain_id
 from refcell.exercises.exercise_set import read_assignment
 from refcell.notebook import verbs
 from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.history import cells_run, library_versions
+from refcell.notebook.last_cell import ALARMS, id_change, live_summary, standing
 from refcell.notebook.record import RECORD_KEY, Record
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
-from refcell.notebook.rerun import compare_with_saved
+from refcell.notebook.saved.open_notebook import notebooks_here
+from refcell.wording.message import Message, sentences
 
 if TYPE_CHECKING:
     from refcell.notebook.practice import Practice
@@ -32,7 +37,7 @@ def _nbgrader_is(doing: str) -> bool:
 
 class Homework:
     def __init__(self, released: ReleasedAssignment, student_id: object) -> None:
-        self.released = released
+        self.released, self.folder = released, Path.cwd()
         self.student = plain_id(student_id)
         if len(self.student) > LONGEST_ID:
             raise RefcellError(f"A student id has at most {LONGEST_ID} characters.")
@@ -50,6 +55,8 @@ class Homework:
         evidence = self.answers[part] = capture(answer)
         verdict = self.practice.verdict(part, evidence) if self.practice else self.flaw(part)
         record = Record(part, self.student, self.released.draw_digest, evidence)
+        if not _nbgrader_is("autograde"):
+            record = replace(record, ran=" ".join(cells_run()), libraries=library_versions())
         show(verdict_notice(verdict) if verdict else _RECORDED, {RECORD_KEY: record.encode()})
 
     def flaw(self, part: str) -> Verdict | None:
@@ -65,19 +72,8 @@ class Homework:
         self.practice.solution(part) if self.practice else show(_CLOSED)
 
     def progress(self, *_: object) -> None:
-        self.practice.progress() if self.practice else show(self.summary())
-
-    def summary(self) -> Notice:
-        lines = [] if self.student or not self.released.personal else ["Your student id is empty."]
-        for number, question in enumerate(self.released.questions.values(), 1):
-            if not question.written and (flaw := self.flaw(question.id)):
-                blank = flaw.status is Status.UNATTEMPTED
-                problem = "no answer is recorded." if blank else flaw.message
-                lines.append(f"Part {number}, `{question.id}`: {problem}")
-        if lines:
-            return Notice("Still to do", "\n" + "\n".join(lines), "partly")
-        return Notice(
-            "Answered", "Every part with a check has an answer of the right kind.", "right"
+        self.practice.progress() if self.practice else show(
+            live_summary(self.released, self.student, self.answers)
         )
 
 
@@ -96,15 +92,18 @@ def begin(assignment: str, student_id: object) -> SimpleNamespace:
         raise RefcellError(
             f"This folder holds {released.name}. Keep {assignment} in its own folder."
         )
+    before = _current if _current and _current.released.name == assignment else None
     _current = Homework(released, student_id)
+    if before and before.student == _current.student:  # the set-up cell was only run again
+        _current.answers = before.answers
     verbs.use(_current)
     if released.personal and not _current.student:
         message = "Type it in the cell above, then run that cell and this one again."
         show(Notice("Your student id is empty", message, "problem"))
     elif released.personal:
         show(Notice("Ready", f"These are the rows and numbers for `{_current.student}`."))
-    if _nbgrader_is("validate"):
-        _name_blank_cells(released)
+    if change := _id_change(_current, before):
+        show(Notice("Your id has changed", sentences(change), "problem"))
     return SimpleNamespace(**released.draw(student_id))
 
 
@@ -121,31 +120,30 @@ def ask(part: str) -> None:
 
 
 def ready() -> None:
-    """Says which parts are unanswered, and whether the saved notebook gives the same answers."""
+    """Says what the grader will find in the saved notebook, part by part."""
     if _nbgrader_is("autograde"):
         return
     homework = _begun()
-    summary = homework.summary()
-    if not _nbgrader_is("validate"):
-        show(summary)
-        for notice in compare_with_saved(homework.released, homework.student, homework.answers):
+    for notice in standing(homework.released, homework.folder, homework.student, homework.answers):
+        if not _nbgrader_is("validate"):
             show(notice)
-    elif summary.tone != "right":
-        print(summary.text(), file=sys.stderr)  # which is what Validate reports
+        elif notice.tone in ALARMS:
+            print(notice.text(), file=sys.stderr)  # which is what Validate reports
+
+
+def _id_change(homework: Homework, before: Homework | None) -> list[Message]:
+    """Compares the id with the one last used: in this kernel, or else in the saved outputs."""
+    if not homework.student or _nbgrader_is("autograde"):
+        return []
+    if before:
+        ids = [before.student] if before.student or before.answers else []
+    else:
+        notebooks = notebooks_here(homework.released, homework.folder)[:1]
+        ids = [one.student for each in notebooks for cell in each.saved for one in cell.records]
+    return id_change(homework.released, ids[-1:], homework.student)
 
 
 def _begun() -> Homework:
     if _current is None:
         raise RefcellError("Run the set-up cell at the top of the notebook first.")
     return _current
-
-
-def _name_blank_cells(released: ReleasedAssignment) -> None:
-    """Validate would call an untouched answer cell "partial credit", unless it says otherwise."""
-    blanks = {f"{part} = {each.kind.blank()}": part for part, each in released.questions.items()}
-
-    def complain(result: Any) -> None:
-        if part := blanks.get(result.info.raw_cell.strip()):
-            print(f"You have not answered {part}.", file=sys.stderr)
-
-    sys.modules["IPython"].get_ipython().events.register("post_run_cell", complain)

@@ -17,6 +17,9 @@ class Record:
     student: str  # the id that the draw was made for
     draw: str  # a digest of the rows and quantities that the notebook was given
     evidence: Any
+    # What it came of, on a student's own computer. Hand-outs of release 0.1 do not say.
+    ran: str = ""  # the `cells_run` so far, with spaces between
+    libraries: str = ""  # the `library_versions`
 
     def encode(self) -> str:
         return json.dumps(vars(self), separators=(",", ":"))
@@ -28,7 +31,8 @@ class Record:
             return None
         try:
             record = cls(**json.loads(text))
-            names = (record.part + record.student + record.draw).encode()
+            names = (record.part + record.student + record.draw + record.libraries).encode()
+            record.ran.encode()
         except (ValueError, TypeError, AttributeError, RecursionError):
             return None
         return record if len(names) < 500 else None

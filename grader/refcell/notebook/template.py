@@ -10,7 +10,7 @@ from typing import Any
 
 from refcell.exercises.exercise_set import assignment_files, read_assignment
 from refcell.files import digest
-from refcell.notebook.released_assignment import Question, ReleasedAssignment
+from refcell.notebook.released_assignment import SELF_STUDY, Question, ReleasedAssignment
 from refcell.text import without_spaces
 
 METADATA = {
@@ -87,6 +87,36 @@ Run the cells in order. Put each answer in the variable that its cell names, the
 below it. Add as many cells of your own as you like, and keep this notebook in the folder that it \
 came in. In Colab, open the notebook and upload `{name}.zip` in the Files pane."""
 
+# refcell itself is among the files, so this cannot be a function of refcell's.
+_FIND_FILES = """
+import os, sys, zipfile
+
+def _find_files(sign=b'"name": "{name}"'):
+    "Finds the files that came with this notebook: in a folder nearby, or in their zip."
+    here = Path(globals().get("__vsc_ipynb_file__", "")).resolve()
+    places = [(up, 0) for up in [here, *here.parents]] + [(Path(), down) for down in range(4)]
+    for folder, depth in places:
+        for file in folder.glob("*/" * depth + "assignment.json"):
+            if sign in file.read_bytes():
+                return os.chdir(file.parent)
+    for upload in filter(zipfile.is_zipfile, filter(Path.is_file, Path().iterdir())):
+        with zipfile.ZipFile(upload) as archive:
+            for file in archive.namelist():
+                if Path(file).name == "assignment.json" and sign in archive.read(file):
+                    archive.extractall(".{name}")
+                    folder, skip = Path(".{name}", file).parent, shutil.ignore_patterns("*.ipynb")
+                    if Path("assignment.json").exists():  # another assignment's
+                        return os.chdir(folder)
+                    return shutil.copytree(folder, ".", ignore=skip, dirs_exist_ok=True)
+    raise FileNotFoundError(
+        "The files of {name} are not here. Unzip {name}.zip and open the notebook in that "
+        "folder. In Colab, upload the zip in the Files pane. Then run this cell again."
+    )
+
+_find_files()
+sys.path.append(os.getcwd())
+"""
+
 _SETUP = """\
 import shutil
 from pathlib import Path
@@ -97,12 +127,7 @@ import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
-
-if Path("{name}.zip").exists() and not Path("datasets").exists():  # as in Colab
-    shutil.unpack_archive("{name}.zip", "unzipped")
-    notebooks = shutil.ignore_patterns("*.ipynb")
-    shutil.copytree("unzipped/{name}", ".", ignore=notebooks, dirs_exist_ok=True)
-
+{find_files}
 from refcell import ask, begin, check, hint, ready, solution, use_style
 
 use_style()
@@ -112,18 +137,21 @@ my = begin("{name}", student_id)
 _CLOSING = """\
 ## Before you submit
 
-Save the notebook, then run the last cell. It lists anything that is unanswered, and runs the \
-saved file from a fresh start, as the grader will."""
+Save the notebook, then run the last cell. It runs the saved file from a fresh start, as the \
+grader will, and lists anything that is unanswered. Hand the notebook in with its outputs."""
 
 
 def template_cells(released: ReleasedAssignment) -> list[TemplateCell]:
     plan = released.assignment
     title = f"# {plan.title}\n\n{plan.introduction}\n\n{_HOW_TO.format(name=released.name)}"
     unpack = "\n".join(f"{name} = my.{name}" for name in [*plan.samples, *plan.quantities])
+    in_own_copy = released.course == SELF_STUDY and released.open_checks  # refcell is installed
+    find_files = "" if in_own_copy else _FIND_FILES.format(name=released.name)
+    setup = _SETUP.format(name=released.name, find_files=find_files, unpack=unpack)
     cells = [
         TemplateCell(Role.TITLE, title),
         TemplateCell(Role.ID, 'student_id = ""  # type your student id between the quotes'),
-        TemplateCell(Role.SETUP, _SETUP.format(name=released.name, unpack=unpack)),
+        TemplateCell(Role.SETUP, setup),
     ]
     for number, question in enumerate(released.questions.values(), 1):
         cells += _part(released, number, question)

@@ -13,7 +13,8 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from refcell.errors import RefcellError
-from refcell.sandbox.job import MEGABYTE, Job, scratch_of
+from refcell.files import MEGABYTE
+from refcell.sandbox.job import Job, scratch_of
 from refcell.sandbox.launcher import Launcher
 from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message, message

@@ -16,8 +16,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO
 
-MEGABYTE = 1 << 20
-
 
 @dataclass(frozen=True)
 class Job:

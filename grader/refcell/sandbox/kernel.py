@@ -9,8 +9,9 @@ from typing import IO, NoReturn
 import numpy as np
 import psutil
 
+from refcell.files import MEGABYTE
 from refcell.sandbox.confine import confine
-from refcell.sandbox.job import MEGABYTE, Job, scratch_of
+from refcell.sandbox.job import Job, scratch_of
 from refcell.sandbox.paths import redirect_paths
 from refcell.sandbox.shell import PipedZMQShell
 

@@ -20,8 +20,9 @@ from typing import NoReturn
 
 import psutil
 
+from refcell.files import MEGABYTE
 from refcell.sandbox.forking import request_fork, serve_forks
-from refcell.sandbox.job import MEGABYTE, Job, send
+from refcell.sandbox.job import Job, send
 
 POLL_SECONDS = 0.1
 MOST_FILES = 5000

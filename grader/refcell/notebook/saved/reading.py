@@ -1,20 +1,22 @@
 """Reads a submitted notebook, however damaged. It is untrusted, and is never changed."""
 
 import json
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from refcell.errors import log
+from refcell.files import MEGABYTE
+from refcell.notebook.history import code_mark
 from refcell.notebook.record import Record, records_in
 from refcell.notebook.template import SEAL, seal
-from refcell.sandbox.job import MEGABYTE
-from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message, message
 
 # Jupyter attaches a pasted picture to its cell; Colab writes it into the text.
 _PICTURE = re.compile(r"!\[[^\[\]]*\]\((?:attachment:[^()]*|(data:image/[^()]*))\)")
+_WARNED = re.compile(r":\d+: ([A-Za-z]{1,60}Error): ")  # as Python prints a warning
 
 
 class Unreadable(Exception):
@@ -30,7 +32,8 @@ class SavedCell:
     source: str
     names: tuple[str, ...] = ()  # its ids in nbgrader, Jupyter and Colab, where it has them
     sealed: bool = False  # it is as some release gave it
-    ran_cleanly: bool = False  # it was saved as run, with no error
+    ran: bool = False  # the saved notebook shows that the student ran it
+    errors: tuple[str, ...] = ()  # the names of those in its saved output
     records: tuple[Record, ...] = ()
     images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
 
@@ -48,10 +51,12 @@ def looks_like_notebook(path: Path) -> bool:
     return b'"cells"' in start and start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
 
 
-def read_notebook(path: Path, name: str, limits: Limits) -> list[SavedCell]:
+def read_notebook(
+    path: Path, name: str, most_mb: float = math.inf, most_cells: float = math.inf
+) -> list[SavedCell]:
     """Its cells. Raises Unreadable, with a failure that calls the file `name`."""
-    if path.stat().st_size > limits.notebook_mb * MEGABYTE:
-        raise Unreadable(message("failure.too-large", file=name, limit=limits.notebook_mb))
+    if path.stat().st_size > most_mb * MEGABYTE:
+        raise Unreadable(message("failure.too-large", file=name, limit=most_mb))
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -63,9 +68,20 @@ def read_notebook(path: Path, name: str, limits: Limits) -> list[SavedCell]:
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list):
         raise Unreadable(message("failure.not-format-4", file=name))
-    if len(cells) > limits.notebook_cells:
-        raise Unreadable(message("failure.too-many-cells", file=name, limit=limits.notebook_cells))
-    return [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    if len(cells) > most_cells:
+        raise Unreadable(message("failure.too-many-cells", file=name, limit=most_cells))
+    read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    # A cell can lose its execution count, but the records still say that it was run.
+    ran = {mark for cell in read for record in cell.records for mark in record.ran.split()}
+    return [
+        replace(cell, ran=True) if ran and not cell.ran and code_mark(cell.source) in ran else cell
+        for cell in read
+    ]
+
+
+def errors_in_warning(output: dict[str, Any]) -> list[str]:
+    """The errors that an output gives only as warnings, as for an assignment that did nothing."""
+    return _WARNED.findall(_text(output.get("text"))) if output.get("name") == "stderr" else []
 
 
 def encodable(text: str) -> str:
@@ -96,7 +112,8 @@ def _text(value: object) -> str:
 
 def _cell(cell: dict[str, Any]) -> SavedCell:
     outputs = cell["outputs"] if isinstance(cell.get("outputs"), list) else []
-    failed = any(_table(output).get("output_type") == "error" for output in outputs)
+    errors = [_text(each["ename"]) for each in map(_table, outputs) if "ename" in each]
+    errors += [name for each in map(_table, outputs) for name in errors_in_warning(each)]
     metadata, source = _table(cell.get("metadata")), _text(cell.get("source"))
     names = _table(metadata.get("nbgrader")).get("grade_id"), cell.get("id"), metadata.get("id")
     attachments = map(_table, _table(cell.get("attachments")).values())
@@ -114,7 +131,8 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
         source=source,
         sealed=metadata.get(SEAL) == seal(source),
         names=tuple(name for name in names if isinstance(name, str)),
-        ran_cleanly=bool(cell.get("execution_count")) and not failed,
+        ran=bool(cell.get("execution_count") or outputs),
+        errors=tuple(errors),
         records=tuple(records_in(outputs)),
         images=tuple(images),
     )

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 
 from refcell.files import digest
-from refcell.grading.saved_notebook import SavedCell
 from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.saved.reading import SavedCell
 from refcell.notebook.template import Role, TemplateCell
 from refcell.text import without_spaces
 
@@ -17,6 +17,11 @@ _BEGIN = re.compile(r"""\bbegin\(\s*["']([\w.-]+)["']""")
 def assigned_names(source: str) -> set[str]:
     """The names that code assigns to. They are found by pattern, since it may not parse."""
     return {name for targets in _TARGETS.findall(source) for name in re.findall(r"\w+", targets)}
+
+
+def checked_parts(source: str) -> set[str]:
+    """The parts whose checks the code calls."""
+    return {part for verb, part in _CALL.findall(source) if verb == "check"}
 
 
 def before_blank(source: str, blank: str) -> str | None:

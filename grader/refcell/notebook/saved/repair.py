@@ -4,12 +4,14 @@ The student's own cells keep their order and their words. Around them, every cel
 appears once, as it was given.
 """
 
+import ast
 import re
 from dataclasses import dataclass, field, replace
 
-from refcell.grading.recognise import Recogniser, assigned_names, before_blank
-from refcell.grading.saved_notebook import SavedCell
+from refcell.notebook.saved.reading import SavedCell
+from refcell.notebook.saved.recognise import Recogniser, assigned_names, before_blank, checked_parts
 from refcell.notebook.template import WRITTEN_STUB, Role, TemplateCell
+from refcell.silence import silenced
 from refcell.text import without_spaces
 from refcell.wording.message import Message, message
 
@@ -33,9 +35,14 @@ class Placed:
     section: str = ""  # the part that it sits under
 
     @property
+    def role(self) -> Role | None:
+        return self.template.role if self.template else None
+
+    @property
     def untouched(self) -> bool:
         return bool(
             self.template
+            and not self.cell.images
             and without_spaces(self.cell.source) == without_spaces(self.template.source)
         )
 
@@ -53,6 +60,11 @@ class Repaired:
         typed = (each.cell for each in self.cells if each.section == part and not each.untouched)
         return "\n".join(piece for cell in typed for piece in (cell.source, *cell.images)).strip()
 
+    def is_written(self, part: str) -> bool:
+        """Whether a written part has any text or picture under it."""
+        boxes = (each for each in self.cells if each.role is Role.WRITTEN and each.section == part)
+        return any(not box.untouched for box in boxes)
+
 
 def repair(cells: list[SavedCell], recogniser: Recogniser) -> Repaired:
     return _Repair(recogniser).of(cells)
@@ -60,6 +72,15 @@ def repair(cells: list[SavedCell], recogniser: Recogniser) -> Repaired:
 
 def _as_given(template: TemplateCell) -> Placed:
     return Placed(SavedCell(template.is_code, template.source), template, template.part)
+
+
+def _is_python(source: str) -> bool:
+    with silenced():
+        try:
+            ast.parse(source)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+    return True
 
 
 class _Repair:
@@ -89,8 +110,13 @@ class _Repair:
 
     def _without_doubles(self, cells: list[SavedCell]) -> list[Placed]:
         placed: list[Placed] = []
-        for cell in cells:
-            template = self.recogniser.template_of(cell)
+        matched = [(cell, self.recogniser.template_of(cell)) for cell in cells]
+        live = self._live_templates(matched)
+        for cell, template in matched:
+            if template and not cell.is_code and template in live:  # it was switched off
+                if without_spaces(cell.source) != without_spaces(template.source):
+                    placed.append(Placed(cell))
+                continue
             last = (placed[-1].template, placed[-1].cell.source) if placed else None
             if template and last == (template, cell.source):
                 self._note(template, "repair.doubled")
@@ -98,12 +124,32 @@ class _Repair:
                 placed.append(Placed(cell, template))
         return placed
 
+    def _live_templates(
+        self, matched: list[tuple[SavedCell, TemplateCell | None]]
+    ) -> list[TemplateCell]:
+        """The release's code cells whose job is done by some cell that is still code."""
+        code = [Placed(cell, template) for cell, template in matched if cell.is_code]
+        typed = [each.cell.source for each in code if not each.untouched]
+        names = {name for text in typed for name in assigned_names(text) | checked_parts(text)}
+
+        def is_live(template: TemplateCell) -> bool:
+            if template.role in _FILLED_IN:
+                return (template.part or "student_id") in names
+            return template.is_code and any(each.template is template for each in code)
+
+        return list(filter(is_live, self.recogniser.templates))
+
     def _separate(self, placed: Placed) -> list[Placed]:
         """Splits an edited cell into the cell as it was given and the student's own text."""
         cell, template = placed.cell, placed.template
         if cell.sealed:  # with no template, it is of a part that has been withdrawn
             return [_as_given(template)] if template else []
-        if template is None or template.role is Role.WRITTEN:
+        if template is None:
+            return [placed]
+        if template.role is Role.WRITTEN:
+            code = replace(cell, source=cell.source.replace(WRITTEN_STUB, "").strip())
+            if cell.is_code and code.source and _is_python(code.source):  # it may print the answer
+                return [_as_given(template), Placed(code, section=template.part)]
             return [placed]
         if template.role in _FILLED_IN:
             if not cell.is_code and assigned_names(cell.source) & assigned_names(template.source):
@@ -196,7 +242,7 @@ class _Repair:
     def _set_up_first(self) -> None:
         """Puts the id cell and then the set-up cell above the first answer."""
         cells = self.done.cells
-        roles = [placed.template and placed.template.role for placed in cells]
+        roles = [placed.role for placed in cells]
         id_at, setup_at = roles.index(Role.ID), roles.index(Role.SETUP)
         work_at = next((at for at, role in enumerate(roles) if role is Role.ANSWER), len(cells))
         if id_at < setup_at < work_at:

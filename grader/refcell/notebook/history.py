@@ -1,0 +1,31 @@
+"""What a kernel has run, and with which libraries. A saved answer is trusted on these facts."""
+
+import sys
+
+from refcell.files import digest
+from refcell.text import without_spaces
+
+MOST_CELLS = 500
+_LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib")
+
+
+def code_mark(source: str) -> str:
+    """A short digest of a cell's code, without its spaces and its lines of comment."""
+    lines = (line for line in source.splitlines() if not line.lstrip().startswith("#"))
+    code = without_spaces("".join(lines))
+    return code and digest([code.encode(errors="replace")])[:8]
+
+
+def cells_run() -> list[str]:
+    """The `code_mark` of each cell that this kernel has run, with the most recently run last."""
+    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    if not shell or not shell.history_manager:
+        return []
+    latest_first = dict.fromkeys(map(code_mark, reversed(shell.history_manager.input_hist_raw)))
+    return [*filter(None, latest_first)][:MOST_CELLS][::-1]
+
+
+def library_versions() -> str:
+    """The feature releases of the libraries that answers are computed with."""
+    versions = (__import__(name).__version__.split(".")[:2] for name in _LIBRARIES)
+    return " ".join(map(".".join, versions))

@@ -1,0 +1,162 @@
+"""What the last cell and Validate say: what the grader will find in the saved notebook, by part."""
+
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from refcell.answers.capture import capture, same_answer
+from refcell.answers.evidence import Evidence, is_blank
+from refcell.checking.checker import screen
+from refcell.notebook.display import Notice, Tone
+from refcell.notebook.record import Record, last_answers
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.saved.candidate import Candidate, code_to_run
+from refcell.notebook.saved.findings import Findings
+from refcell.notebook.saved.open_notebook import notebooks_here
+from refcell.notebook.saved.rerun import RERUN_SECONDS, rerun
+from refcell.wording.message import Message, message
+
+ALARMS = ("partly", "wrong")  # the tones that make Validate fail
+
+
+def standing(
+    released: ReleasedAssignment, folder: Path, student: str, live: Mapping[str, Evidence]
+) -> list[Notice]:
+    """`live` has the answers that this kernel has checked for `student`, by part."""
+    notebooks = notebooks_here(released, folder)
+    if not notebooks:
+        written = [part for part, each in released.questions.items() if each.written]
+        advice = [message("ready.unseen"), *_by_part(released, written, "ready.look-yourself")]
+        return [live_summary(released, student, live), _notice("One more step", advice)]
+    chosen, file = notebooks[0], notebooks[0].path.name
+    try:
+        found = Findings(released, chosen, *rerun(code_to_run(released, chosen, student), folder))
+    except subprocess.SubprocessError:
+        late = message("ready.does-not-finish", file=file, limit=RERUN_SECONDS)
+        return [_notice("The saved notebook does not run", [late], "wrong")]
+    if not found.began:
+        return [_notice("Not ready", [message("ready.setup-failed", file=file)], "wrong")]
+    to_do = [*_empty_id(released, found.student), *_to_do(released, found)]
+    unsaved = _unsaved(chosen, found, student, live)
+    notes = [*_notes(released, found), *_other_files(notebooks)]
+    notices = []
+    if to_do:
+        notices.append(
+            _notice("Still to do", [message("ready.in-file", file=file), *to_do], "partly")
+        )
+    if unsaved:
+        not_saved = message("ready.unsaved", file=file, parts=unsaved)
+        notices.append(_notice("Not ready", [not_saved], "wrong"))
+    if not notices:
+        clear = message("ready.answered" if notes else "ready.same-answers", file=file)
+        notices.append(_notice("Ready to hand in", [clear], "right"))
+    return notices + [_notice("Worth knowing", notes)] if notes else notices
+
+
+def live_summary(
+    released: ReleasedAssignment, student: str, live: Mapping[str, Evidence]
+) -> Notice:
+    """What is left to do, as far as this kernel's own checks show."""
+    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    variables, lines = shell.user_ns if shell else {}, _empty_id(released, student)
+    for part in (part for part, each in released.questions.items() if not each.written):
+        now, checked = capture(variables.get(part, ...)), live.get(part)
+        if is_blank(checked):
+            flaw = message("ready.no-answer" if is_blank(now) else "ready.not-checked")
+            lines.append(_about(released, part, flaw))
+        else:
+            lines += _flaws(released, part, checked, None if same_answer(checked, now) else now)
+    if lines:
+        return _notice("Still to do", [message("ready.so-far"), *lines], "partly")
+    return _notice("Checked so far", [message("ready.all-checked")])
+
+
+def id_change(released: ReleasedAssignment, old: list[str], new: str) -> list[Message]:
+    """Says what a change of id has changed. It is empty if the numbers are the same for all."""
+    old = [each for each in old if each != new]
+    if not old or not released.personal:
+        return []
+    reworded = [part for part, each in released.questions.items() if released.is_personal(each)]
+    changed = message("ready.id-changed", old=[each or "(empty)" for each in old])
+    return [changed, message("ready.questions-changed", parts=reworded)] if reworded else [changed]
+
+
+def _notice(label: str, lines: list[Message], tone: Tone = "neutral") -> Notice:
+    return Notice(label, "\n".join(map(str, lines)), tone)
+
+
+def _about(released: ReleasedAssignment, part: str, said: Message | str) -> Message:
+    number = list(released.questions).index(part) + 1
+    return message("ready.part", number=number, part=part, said=said)
+
+
+def _by_part(released: ReleasedAssignment, parts: list[str], code: str) -> list[Message]:
+    return [_about(released, part, message(code)) for part in parts]
+
+
+def _empty_id(released: ReleasedAssignment, student: str) -> list[Message]:
+    return [message("ready.id-empty")] if released.personal and not student else []
+
+
+def _to_do(released: ReleasedAssignment, found: Findings) -> Iterator[Message]:
+    for part, question in released.questions.items():
+        if part in found.unanswered:
+            said = message("ready.nothing-written" if question.written else "ready.no-answer")
+            if not question.written and (problem := found.problem_under(part)):
+                said = message("ready.cell-failed", problem=problem)
+            yield _about(released, part, said)
+        elif not question.written:
+            each = found.parts[part]
+            yield from _flaws(released, part, _evidence(each.answer), _evidence(each.final))
+
+
+def _evidence(record: Record | None) -> Evidence | None:
+    return record.evidence if record else None
+
+
+def _flaws(
+    released: ReleasedAssignment, part: str, checked: Evidence | None, final: Evidence | None
+) -> Iterator[Message]:
+    """What is wrong with an answer that is there, as far as shows without the solutions."""
+    if not is_blank(final):
+        yield _about(released, part, message("ready.changed-after-check"))
+    elif flaw := screen(released.questions[part].kind, checked):
+        yield _about(released, part, flaw.message)
+
+
+def _unsaved(
+    chosen: Candidate, found: Findings, student: str, live: Mapping[str, Evidence]
+) -> list[str]:
+    """The parts whose latest check is neither in the file's outputs nor what its code gives."""
+    saved = last_answers(record for cell in chosen.saved for record in cell.records)
+
+    def is_in_file(part: str) -> bool:
+        records = filter(None, [saved.get(part), found.parts[part].answer])
+        return any(
+            each.student == student and same_answer(each.evidence, live[part]) for each in records
+        )
+
+    return [part for part in found.parts if not is_blank(live.get(part)) and not is_in_file(part)]
+
+
+def _notes(released: ReleasedAssignment, found: Findings) -> list[Message]:
+    """What the student should know, though it may cost nothing."""
+    kept = [part for part, each in found.parts.items() if each.from_saved]
+    stale = [
+        part
+        for part, each in found.parts.items()
+        if each.answer and each.saved and each.saved.student == found.student
+    ]
+    return [
+        *id_change(released, found.other_ids, found.student),
+        *_by_part(released, kept, "ready.saved-counts"),
+        *_by_part(released, stale, "ready.fresh-counts"),
+    ]
+
+
+def _other_files(notebooks: list[Candidate]) -> Iterator[Message]:
+    for other in notebooks[1:]:
+        if parts := other.work_missing_from(notebooks[0]):
+            names = {"file": notebooks[0].path.name, "other": other.path.name}
+            yield message("ready.other-notebook", parts=parts, **names)

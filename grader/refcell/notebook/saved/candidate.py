@@ -1,0 +1,79 @@
+"""A saved notebook of one assignment, repaired, and the code that a fresh run of it executes."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.saved.reading import SavedCell
+from refcell.notebook.saved.recognise import Recogniser, assigned_names, assignments_named
+from refcell.notebook.saved.repair import Placed, Repaired, repair
+from refcell.notebook.template import ID_CELL, Role
+from refcell.wording.message import Message, message
+
+_VARIABLES = '__import__("IPython").get_ipython().user_ns'  # whatever names the student has reused
+
+
+@dataclass(frozen=True)
+class Candidate:
+    path: Path
+    saved: list[SavedCell]
+    repaired: Repaired
+    work: dict[str, str]  # what was typed under each part that was touched
+    reviews: list[Message] = field(default_factory=list)  # as in Run
+    doubts: list[Message] = field(default_factory=list)
+
+    def work_missing_from(self, other: "Candidate") -> list[str]:
+        """The parts on which this notebook has work that the other lacks."""
+        return [part for part, text in self.work.items() if text not in other.work.get(part, "")]
+
+
+def candidate(recogniser: Recogniser, path: Path, saved: list[SavedCell]) -> Candidate | None:
+    """The notebook, repaired, or None if it is for some other assignment."""
+    released, named = recogniser.released, assignments_named(saved)
+    recognised = any(each and each.part for each in map(recogniser.template_of, saved))
+    if released.name not in named and (named or not recognised):
+        return None
+    repaired = repair(saved, recogniser)
+    work = {part: repaired.work_on(part) for part in released.questions}
+    return Candidate(path, saved, repaired, {part: text for part, text in work.items() if text})
+
+
+def code_to_run(released: ReleasedAssignment, chosen: Candidate, student: str) -> list[str]:
+    """The code of each repaired cell, and then one more check of each part.
+
+    `student` is the id to use if the notebook has lost its own.
+    """
+    spare_id = _recover_id(chosen, student)
+    parts = [part for part, each in released.questions.items() if not each.written]
+    return [*(_code(placed, spare_id) for placed in chosen.repaired.cells), *map(_check, parts)]
+
+
+def _recover_id(chosen: Candidate, student: str) -> str:
+    """Fills in an id that is gone. Returns the one to use if the student's own cell fails."""
+    cells = chosen.repaired.cells
+    cell = next(placed for placed in cells if placed.role is Role.ID)
+    used = [record.student for saved in chosen.saved for record in saved.records]
+    spare = used[-1] if used else student
+    elsewhere = sum("student_id" in assigned_names(placed.cell.source) for placed in cells) > 1
+    deleted = ID_CELL in chosen.repaired.restored
+    if cell.untouched and not elsewhere and (deleted or used and spare):
+        cell.cell = replace(cell.cell, source=f"student_id = {spare!r}")
+        if used:
+            chosen.repaired.repairs.append(message("repair.id-from-outputs"))
+        else:
+            chosen.doubts.append(message("review.id-missing", student=student))
+    return spare
+
+
+def _check(part: str) -> str:
+    return f'__import__("refcell").check("{part}", {_VARIABLES}.get("{part}", ...))'
+
+
+def _code(placed: Placed, spare_id: str) -> str:
+    """What the kernel runs for a cell. It is empty for one that has nothing to run."""
+    role = placed.role
+    if role is Role.CHECK:
+        return _check(placed.section)
+    if role is Role.SETUP:
+        return f'{_VARIABLES}.setdefault("student_id", {spare_id!r})\n{placed.cell.source}'
+    return placed.cell.source if placed.cell.is_code and role not in (Role.ASK, Role.READY) else ""

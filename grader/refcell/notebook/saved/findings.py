@@ -1,0 +1,221 @@
+"""Decides which answer counts for each part, from a fresh run and the saved outputs.
+
+Nothing here sees the key. So the last cell can tell the student what the grader will find, and a
+notebook that holds two answers to a part never gets the better of the two by itself.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from refcell.answers.capture import same_answer
+from refcell.answers.evidence import is_blank
+from refcell.notebook.history import code_mark, library_versions
+from refcell.notebook.record import Record, last_answers
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.saved.candidate import Candidate
+from refcell.notebook.saved.reading import encodable, errors_in_warning
+from refcell.notebook.saved.recognise import assigned_names, checked_parts
+from refcell.notebook.saved.repair import Placed
+from refcell.notebook.template import Role
+from refcell.wording.message import Message, message
+
+KernelMessages = list[tuple[str, Any]]  # what one cell sent, each a kind and its content: untrusted
+_LONGEST_ERROR = 187
+# This only chooses the words for a doubt. Any other error raises one too.
+_LACKING = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A cell that went wrong in the fresh run."""
+
+    number: int
+    placed: Placed
+    problem: Message
+    stopped: bool = True  # False if the error was only a warning
+    student_met_it: bool = False  # the cell's saved output shows the same error
+
+    @property
+    def cell(self) -> Message:
+        part = self.placed.section
+        return message("cell.under-part", part=part) if part else message("cell.outside-parts")
+
+    @property
+    def doubt(self) -> Message:
+        """Why a person should look, if it cost points."""
+        code = "review.error-not-saved"
+        if self.placed.cell.ran and not self.placed.cell.errors:
+            code = "review.worked-for-student"
+        elif _LACKING.search(self.problem.values.get("error", "")):
+            code = "review.grader-lacks"
+        return message(code, cell=self.cell, problem=self.problem)
+
+
+@dataclass
+class PartFinding:
+    """What the notebook holds for one checked part."""
+
+    answer: Record | None = None  # the one that counts
+    final: Record | None = None  # at the end of the notebook, if it changed after its check
+    saved: Record | None = None  # in the saved outputs, if that differs and does not count
+    fresh: Record | None = None  # from the fresh run, if the saved answer counts in its place
+    from_saved: bool = False
+    checked_again: bool = False  # it was answered only after its check
+    doubts: list[Message] = field(default_factory=list)  # errors that may have cost it points
+
+
+class Findings:
+    """`messages` are those of each cell of `code_to_run`, and `stopped` the cells left out."""
+
+    def __init__(
+        self,
+        released: ReleasedAssignment,
+        chosen: Candidate,
+        messages: list[KernelMessages],
+        stopped: Mapping[int, Message],
+    ) -> None:
+        self.chosen, cells = chosen, chosen.repaired.cells
+        checked = list(_records(messages[: len(cells)]))
+        final = list(_records(messages[len(cells) :]))
+        self.began = bool(checked + final)  # False if the set-up failed
+        self.student = next((record.student for record in reversed(checked + final)), "")
+        self.troubles = [
+            trouble
+            for number, placed in enumerate(cells)
+            if (trouble := _trouble(number, placed, messages[number], stopped.get(number)))
+        ]
+        saved = [record for cell in chosen.saved for record in cell.records if self.began]
+        ids = {each.student for each in saved + checked if not is_blank(each.evidence)}
+        self.other_ids = sorted(ids - {self.student})
+        self.other_data = any(record.draw != released.draw_digest for record in saved)
+        own = (self.student, released.draw_digest)
+        self._saved = [record for record in saved if (record.student, record.draw) == own]
+        self._checked, self._final = last_answers(checked), last_answers(final)
+        self._saved_answers = last_answers(saved)
+        self.parts = {
+            part: self._part(part) for part, each in released.questions.items() if not each.written
+        }
+        self.unanswered = [
+            part
+            for part, each in released.questions.items()
+            if not (chosen.repaired.is_written(part) if each.written else self.parts[part].answer)
+        ]
+
+    @cached_property
+    def _given(self) -> set[str]:
+        """The marks of the cells that are not the student's own code."""
+        templates = (each.template for each in self.chosen.repaired.cells if each.template)
+        return {code_mark(each.source) for each in templates} | {""}
+
+    def problem_under(self, part: str) -> Message | None:
+        """What the first cell to fail did under a part, or with "", outside the parts."""
+        failed = (each for each in self.troubles if each.stopped and each.placed.section == part)
+        return next((each.problem for each in failed), None)
+
+    def _part(self, part: str) -> PartFinding:
+        fresh, final = self._checked.get(part) or self._final.get(part), self._final.get(part)
+        found = PartFinding(fresh, checked_again=bool(fresh) and part not in self._checked)
+        found.final = None if _same(fresh, final) else final
+        above, below = self._unmet_troubles(part)
+        own = [record for record in self._saved if record.part == part]
+        saved = last_answers(own).get(part)
+        is_current = bool(own) and self._is_current(saved or own[-1])
+        if saved and not _same(fresh, saved):
+            blocked = any(each.placed.cell.ran for each in above)
+            elsewhere = is_current and saved.libraries != library_versions()
+            if elsewhere or (blocked and (is_current or not fresh)):
+                found.answer, found.fresh, found.from_saved = saved, fresh, True
+                found.checked_again = False
+        shown = saved or self._saved_answers.get(part)
+        if not _same(found.answer, shown):
+            found.saved = shown
+        # If the student's own check saw this answer, no error above it has changed anything.
+        vouched = is_current and _same(found.answer, saved)
+        vouched |= not found.answer and not shown and self._failed_for_student(part)
+        found.doubts = [each.doubt for each in (below if vouched else above + below)]
+        return found
+
+    def _unmet_troubles(self, part: str) -> tuple[list[Trouble], list[Trouble]]:
+        """Errors that the student did not meet and that bear on a part: above its check, and below.
+
+        An error in the id cell is left out, since the id is recovered.
+        """
+        cells = self.chosen.repaired.cells
+        check = next(
+            number
+            for number, each in enumerate(cells)
+            if each.role is Role.CHECK and each.section == part
+        )
+        unmet = [
+            each
+            for each in self.troubles
+            if not each.student_met_it and each.placed.role is not Role.ID
+        ]
+        assigning = [each for each in unmet if part in assigned_names(each.placed.cell.source)]
+        attempted = part in self.chosen.work or part in self._final or assigning
+        above = [each for each in unmet if each.number < check and attempted]
+        return above, [each for each in assigning if each.number > check]
+
+    def _failed_for_student(self, part: str) -> bool:
+        """Whether the saved outputs show that the part's code, and then its check, failed."""
+        checks = [cell for cell in self.chosen.saved if part in checked_parts(cell.source)]
+        ran = {mark for record in self._saved for mark in record.ran.split()}
+        return any(cell.errors for cell in checks) and any(
+            each.student_met_it or (each.placed.cell.errors and code_mark(source) in ran)
+            for each in self.troubles
+            if part in assigned_names(source := each.placed.cell.source)
+        )
+
+    def _is_current(self, record: Record) -> bool:
+        """Whether a saved answer came of the code above it, as that code was saved.
+
+        The student's kernel must have run each such cell, and none of those before the answer's
+        own cell later than it.
+        """
+        order = {mark: when for when, mark in enumerate(record.ran.split())}
+        times: list[int] = []
+        answered_at = 0
+        for cell in self.chosen.saved:
+            if (
+                cell.is_code
+                and not cell.sealed
+                and (mark := code_mark(cell.source)) not in self._given
+            ):
+                if record.part in assigned_names(cell.source):
+                    answered_at = len(times)
+                times.append(order.get(mark, -1))
+            if any(each is record for each in cell.records):
+                break
+        return bool(order) and -1 not in times and (not times or max(times) in times[answered_at:])
+
+
+def _records(cells: Iterable[KernelMessages]) -> Iterator[Record]:
+    for kind, content in (each for cell in cells for each in cell):
+        if kind == "record" and (record := Record.decode(content)):
+            yield record
+
+
+def _trouble(
+    number: int, placed: Placed, messages: KernelMessages, stopped: Message | None
+) -> Trouble | None:
+    if stopped:
+        return Trouble(number, placed, stopped)
+    contents = [(kind, content) for kind, content in messages if isinstance(content, dict)]
+    for content in (content for kind, content in contents if kind == "error"):
+        name = str(content.get("ename"))
+        error = encodable(f"{name}: {content.get('evalue')}"[:_LONGEST_ERROR])
+        problem = message("cell.raised", error=error)
+        return Trouble(number, placed, problem, student_met_it=name in placed.cell.errors)
+    for name in (name for _, content in contents for name in errors_in_warning(content)):
+        problem = message("cell.warned", error=name)
+        return Trouble(number, placed, problem, False, name in placed.cell.errors)
+    return None
+
+
+def _same(one: Record | None, other: Record | None) -> bool:
+    if not one or not other:
+        return one is other
+    return one.evidence == other.evidence or same_answer(one.evidence, other.evidence)

@@ -1,0 +1,39 @@
+"""Finds the file of the notebook that this kernel is running."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from refcell.notebook.history import cells_run, code_mark
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.saved.candidate import Candidate, candidate
+from refcell.notebook.saved.reading import Unreadable, read_notebook
+from refcell.notebook.saved.recognise import Recogniser
+from refcell.notebook.template import template_cells
+
+
+def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate]:
+    """The assignment's notebooks in `folder`, with the open one first. Empty if it is not there.
+
+    Jupyter's own name for the open file misses a rename, and Validate gives none. So it is the one
+    that has the cells which this kernel ran most recently, or failing that, the last to be saved.
+    """
+    if "google.colab" in sys.modules:
+        return []  # Colab keeps the notebook elsewhere; the one on its disk is the blank
+    vs_code = Path(getattr(sys.modules["__main__"], "__vsc_ipynb_file__", ""))
+    jupyter = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    named = [path for path in (vs_code, jupyter) if path.is_absolute() and path.is_file()]
+    recogniser, found = Recogniser(released, template_cells(released)), []
+    for path in sorted({path.resolve() for path in [*folder.glob("*.ipynb"), *named]}):
+        with suppress(Unreadable, OSError):
+            found.append(candidate(recogniser, path, read_notebook(path, path.name)))
+    given = {code_mark(template.source) for template in recogniser.templates}
+    latest_first = [mark for mark in reversed(cells_run()) if mark not in given]
+
+    def likeness(each: Candidate) -> tuple[bool, list[bool], float]:
+        marks = {code_mark(cell.source) for cell in each.saved}
+        shared = [mark in marks for mark in latest_first]
+        return each.path == vs_code.resolve(), shared, each.path.stat().st_mtime
+
+    return sorted(filter(None, found), key=likeness, reverse=True)

@@ -1,0 +1,84 @@
+"""Runs a notebook's code in a fresh process on the student's own computer."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from refcell.notebook.record import RECORD_KEY
+from refcell.notebook.saved.findings import KernelMessages
+from refcell.wording.message import Message, message
+
+RERUN_SECONDS = 180
+
+
+def rerun(code: list[str], folder: Path) -> tuple[list[KernelMessages], dict[int, Message]]:
+    """Each cell's messages, and the cells that crashed and were left out, as in the grader.
+
+    Raises subprocess.SubprocessError if it runs out of time or cannot start.
+    """
+    stopped: dict[int, Message] = {}
+    deadline = time.monotonic() + RERUN_SECONDS
+    with tempfile.TemporaryDirectory() as temporary:
+        job, log = Path(temporary, "cells.json"), Path(temporary, "messages.json")
+        while True:
+            job.write_text(
+                json.dumps(["" if n in stopped else each for n, each in enumerate(code)])
+            )
+            log.write_text("")
+            _in_new_process(job, log, folder, deadline - time.monotonic())
+            messages = [json.loads(line) for line in log.read_text().splitlines()]
+            if len(messages) >= len(code):
+                return messages, stopped
+            if not messages or len(messages) in stopped:
+                raise subprocess.SubprocessError
+            stopped[len(messages)] = message("limit.crashed")
+
+
+def _in_new_process(job: Path, log: Path, folder: Path, seconds: float) -> None:
+    # The cells print to nowhere, but still need an encoding that has every character.
+    settings = {"NBGRADER_EXECUTION": "autograde", "MPLBACKEND": "agg", "PYTHONIOENCODING": "utf-8"}
+    start = f"import sys; sys.path[:0] = {[str(Path(__file__).parents[3])]!r}; "
+    start += f"from {__name__} import run_cells; run_cells(*sys.argv[1:])"
+    subprocess.run(
+        [sys.executable, "-c", start, job, log],
+        cwd=folder,
+        env=os.environ | settings,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        timeout=seconds,
+    )
+
+
+def run_cells(job: str, log: str) -> None:
+    """The new process. It logs a line as each cell ends, so a crash shows which cell it was."""
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    class Shell(InteractiveShell):
+        def enable_matplotlib(self, gui: object = None) -> tuple[None, str]:
+            return None, "agg"
+
+        def ask_exit(self) -> None:
+            """`exit()` does not cost the cells that follow."""
+
+    def publish(data: object, metadata: dict[str, Any] | None = None, **_: object) -> None:
+        if metadata and RECORD_KEY in metadata:
+            messages.append(("record", metadata[RECORD_KEY]))
+
+    shell: Any = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell.display_pub.publish = publish
+    for source in json.loads(Path(job).read_text()):
+        messages: KernelMessages = []
+        result = shell.run_cell(source, store_history=True)
+        if error := result.error_before_exec or result.error_in_exec:
+            messages.append(("error", {"ename": type(error).__name__, "evalue": str(error)}))
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")  # as the inline backend does after every cell
+        with Path(log).open("a") as file:
+            file.write(json.dumps(messages, default=repr) + "\n")

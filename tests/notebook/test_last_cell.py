@@ -1,0 +1,131 @@
+"""The last cell says what the grader will find."""
+
+import multiprocessing
+import os
+import random
+import re
+import shutil
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+from courses import TINY, hand_in, new_cell, position, right_notebook
+from notebook_edits import HARMFUL, HARMLESS, edit_at_random
+from refcell.answers.capture import capture
+from refcell.answers.verdict import Status
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch import grade
+from refcell.notebook import last_cell
+from refcell.notebook.history import code_mark
+from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.saved import open_notebook, rerun
+from refcell.notebook.template import WRITTEN_STUB, dumps
+
+RIGHT = 'mean_heart = cats["Hwt"].mean()'
+
+
+@pytest.fixture(autouse=True)
+def forks_for_speed(monkeypatch):
+    """A fork has the libraries already. test_students_copy.py starts the real process."""
+
+    def start(job, log, folder):
+        os.chdir(folder)
+        os.environ["NBGRADER_EXECUTION"] = "autograde"
+        InteractiveShell.clear_instance()
+        rerun.run_cells(job, log)
+
+    def in_fork(job, log, folder, seconds):
+        process = multiprocessing.get_context("fork").Process(target=start, args=(job, log, folder))
+        process.start()
+        process.join()
+
+    monkeypatch.setattr(rerun, "_in_new_process", in_fork)
+
+
+@pytest.fixture
+def folder(released_course, tmp_path):
+    return shutil.copytree(released_course.release(TINY), tmp_path / "student")
+
+
+@pytest.fixture
+def content(released_course):
+    return right_notebook(released_course, "me")
+
+
+def told(folder, content=None, live=None, name=f"{TINY}.ipynb"):
+    """The notices by label, with `content` saved under `name`."""
+    if content:
+        (folder / name).write_text(dumps(content))
+    notices = last_cell.standing(ReleasedAssignment.read(folder), folder, "me", live or {})
+    return {notice.label: notice.message for notice in notices}
+
+
+def retype(content, name, source):
+    content["cells"][position(content, name)]["source"] = source
+
+
+def add_after(content, name, source, kind="code"):
+    content["cells"].insert(position(content, name) + 1, new_cell(source, kind))
+
+
+def test_it_names_exactly_the_parts_that_the_grader_finds_unanswered(course, folder, request):
+    named = {}
+    for seed in range(200 if request.config.getoption("thorough") else 10):
+        content = right_notebook(course, f"seed-{seed}")
+        edit_at_random(random.Random(seed), content["cells"], HARMLESS + HARMFUL)
+        hand_in(course, f"seed-{seed}", content)
+        to_do = told(folder, content).get("Still to do", "")
+        named[f"seed-{seed}"] = re.findall(r"`(\w+)`: no answer is", to_do)
+    found = {}
+    for each in grade(course, TINY).grades:
+        answers = CourseAssignment(course, TINY).read_run(each.student_id).answers
+        found[each.student_id] = [
+            part
+            for part, mark in each.marks.items()
+            if answers[part].unwritten or mark.verdict and mark.verdict.status is Status.UNATTEMPTED
+        ]
+    assert named == found
+    assert [] in named.values() and len(set(map(tuple, named.values()))) >= 4
+
+
+@pytest.mark.parametrize("deleted", ["text", "cell"])
+def test_a_deleted_stub_is_no_answer(folder, content, deleted):
+    retype(content, "explanation", "")
+    if deleted == "cell":
+        del content["cells"][position(content, "explanation")]
+    assert "Part 4, `explanation`: no answer is written" in told(folder, content)["Still to do"]
+
+
+def test_an_answer_corrected_below_its_check(folder, content):
+    retype(content, "mean_heart", "mean_heart = 1.0")
+    add_after(content, "check-mean_heart", RIGHT)
+    assert "`mean_heart`: the variable changes after" in told(folder, content)["Still to do"]
+
+
+def test_answers_in_new_cells_raise_no_alarm(folder, content):
+    retype(content, "mean_heart", "mean_heart = ...")
+    add_after(content, "check-model", RIGHT)
+    retype(content, "explanation", WRITTEN_STUB)
+    add_after(content, "explanation", "A simulated answer.", "markdown")
+    assert list(told(folder, content)) == ["Ready to hand in"]
+
+
+def test_it_reads_the_notebook_that_the_kernel_ran(folder, content, monkeypatch):
+    """It was renamed, so Jupyter's name for it is that of another, which was saved later."""
+    complete = dumps(content)
+    retype(content, "mean_heart", "mean_heart = total")
+    (folder / "mine.ipynb").write_text(dumps(content))
+    (folder / f"{TINY}.ipynb").write_text(complete)
+    monkeypatch.setenv("JPY_SESSION_NAME", str(folder / f"{TINY}.ipynb"))
+    ran = [code_mark(RIGHT), code_mark("mean_heart = total")]
+    monkeypatch.setattr(open_notebook, "cells_run", lambda: ran)
+    said = told(folder)
+    assert re.search("`mine.ipynb`.*\n.*`mean_heart`: no answer.*NameError", said["Still to do"])
+    assert "`hw-tiny.ipynb` has different work on `mean_heart`" in said["Worth knowing"]
+
+
+def test_with_no_file_to_read_it_gives_no_all_clear(folder):
+    (folder / f"{TINY}.ipynb").unlink()
+    said = told(folder, live={"mean_heart": capture(1.0)})
+    assert re.findall(r"`(\w+)`: no answer", said["Still to do"]) == ["model", "prediction"]
+    assert "`explanation`: see for yourself" in said["One more step"]
