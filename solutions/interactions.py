@@ -156,51 +156,40 @@ NO_TILT = "Your list has a slope in it, or a difference of slopes. Does moving t
     also=[Either(changes_in_own_model)],
     mistakes=[
         Mistake(
-            "gap-assumed-constant",
-            "That would be the whole answer for parallel lines. Here the gap depends on weight.",
-            lambda: ["intercept"],
-        ),
-        Mistake(
-            "slopes-assumed-to-move",
-            NO_TILT,
-            lambda: ["intercept", "weight slope"],
-        ),
-        Mistake(
-            "slopes-assumed-to-move",
-            NO_TILT,
-            lambda: ["intercept", "am coefficient", "interaction"],
-        ),
-        Mistake(
-            "slopes-assumed-to-move",
-            NO_TILT,
-            lambda: ["intercept", "weight slope", "am coefficient"],
-        ),
-        Mistake(
-            "slopes-assumed-to-move",
-            NO_TILT,
-            lambda: ["intercept", "weight slope", "am coefficient", "interaction"],
-        ),
-        Mistake(
-            "slopes-assumed-to-move",
-            NO_TILT,
-            lambda: ["weight slope", "interaction"],
-        ),
-        Mistake(
-            "fit-assumed-to-change",
-            "R squared depends on the residuals. Does moving the 0 change any car's distance from "
-            "its line?",
-            lambda: ["intercept", "am coefficient", "R squared"],
-        ),
-        Mistake(
             "question-reversed",
             "Those are the ones that stay the same. The question asks which change.",
             lambda: ["weight slope", "interaction", "R squared"],
         ),
         Mistake(
+            "gap-assumed-constant",
+            "The list is not complete. These lines are not parallel, so the gap depends on weight.",
+            lambda: ["intercept"],
+            about=["am coefficient"],
+        ),
+        Mistake(
             "intercept-assumed-constant",
-            "That belongs, but the list is not complete. What else is measured where the axis "
-            "reads 0?",
+            "The list is not complete. What is measured where the axis reads 0?",
             lambda: ["am coefficient"],
+            about=["intercept"],
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            NO_TILT,
+            lambda centring_changes: [*centring_changes, "weight slope"],
+            about=["weight slope"],
+        ),
+        Mistake(
+            "slopes-assumed-to-move",
+            NO_TILT,
+            lambda centring_changes: [*centring_changes, "interaction"],
+            about=["interaction"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            "R squared depends on the residuals. Does moving the 0 change any car's distance from "
+            "its line?",
+            lambda centring_changes: [*centring_changes, "R squared"],
+            about=["R squared"],
         ),
     ],
 )

@@ -206,9 +206,7 @@ def invariants_of_own_model(airbag_model: Any) -> list[str]:
     return ["residuals", "R squared", *(["horsepower slope"] if parallel else [])]
 
 
-INTERCEPT_MOVES = "The intercept belongs to the reference level's line, so it moves with it."
 LINES_STAY = "The list is not complete. The lines do not move: what else depends only on them?"
-SHIFTS_MOVE = "The gaps between the lines stay, but each shift is measured from the reference."
 
 
 @exercise(
@@ -229,43 +227,33 @@ SHIFTS_MOVE = "The gaps between the lines stay, but each shift is measured from 
         ),
         Mistake(
             "intercept-unchanged",
-            INTERCEPT_MOVES,
+            "The intercept belongs to the reference level's line, so it moves with it.",
             lambda reference_invariants: ["intercept", *reference_invariants],
-        ),
-        Mistake(
-            "intercept-unchanged",
-            INTERCEPT_MOVES,
-            lambda reference_invariants: ["intercept", "shifts", *reference_invariants],
+            about=["intercept"],
         ),
         Mistake(
             "shifts-unchanged",
-            SHIFTS_MOVE,
+            "The gaps between the lines stay, but each shift is measured from the reference.",
             lambda reference_invariants: ["shifts", *reference_invariants],
-        ),
-        Mistake(
-            "shifts-unchanged",
-            SHIFTS_MOVE,
-            lambda: ["horsepower slope", "shifts", "R squared"],
-        ),
-        Mistake(
-            "fit-assumed-to-change",
-            LINES_STAY,
-            lambda: ["R squared"],
-        ),
-        Mistake(
-            "fit-assumed-to-change",
-            LINES_STAY,
-            lambda: ["horsepower slope"],
-        ),
-        Mistake(
-            "fit-assumed-to-change",
-            LINES_STAY,
-            lambda: ["horsepower slope", "R squared"],
+            about=["shifts"],
         ),
         Mistake(
             "fit-assumed-to-change",
             LINES_STAY,
             lambda: ["residuals", "R squared"],
+            about=["horsepower slope"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            LINES_STAY,
+            lambda: ["horsepower slope", "R squared"],
+            about=["residuals"],
+        ),
+        Mistake(
+            "fit-assumed-to-change",
+            LINES_STAY,
+            lambda: ["horsepower slope", "residuals"],
+            about=["R squared"],
         ),
     ],
 )

@@ -96,13 +96,6 @@ def price_lines_plot(Cars93: pd.DataFrame, price_weight_model: Any) -> Any:
     return ax
 
 
-NOT_PROOF = "Claim A says that the gap is exactly 0. A large p-value does not prove that."
-NOT_A_PROBABILITY = (
-    "A p-value is worked out by assuming that the gap is 0. It is not the probability that the gap "
-    "is 0, as claim D has it."
-)
-
-
 @exercise(
     Labels(["A", "B", "C", "D"]),
     "What can we claim?",
@@ -116,70 +109,28 @@ NOT_A_PROBABILITY = (
     mistakes=[
         Mistake(
             "null-accepted",
-            NOT_PROOF,
-            lambda: ["A"],
-        ),
-        Mistake(
-            "null-accepted",
-            NOT_PROOF,
-            lambda: ["A", "B"],
-        ),
-        Mistake(
-            "null-accepted",
-            NOT_PROOF,
-            lambda: ["A", "C"],
-        ),
-        Mistake(
-            "null-accepted",
-            NOT_PROOF,
-            lambda: ["A", "B", "C"],
+            "Claim A says that the gap is exactly 0. A large p-value does not prove that.",
+            lambda supported_claims: [*supported_claims, "A"],
+            about=["A"],
         ),
         Mistake(
             "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["D"],
-        ),
-        Mistake(
-            "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["A", "D"],
-        ),
-        Mistake(
-            "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["B", "D"],
-        ),
-        Mistake(
-            "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["C", "D"],
-        ),
-        Mistake(
-            "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["A", "C", "D"],
-        ),
-        Mistake(
-            "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["B", "C", "D"],
-        ),
-        Mistake(
-            "p-as-probability-of-null",
-            NOT_A_PROBABILITY,
-            lambda: ["A", "B", "C", "D"],
+            "A p-value is worked out by assuming that the gap is 0. It is not the probability that "
+            "the gap is 0, as claim D has it.",
+            lambda supported_claims: [*supported_claims, "D"],
+            about=["D"],
         ),
         Mistake(
             "rejection-missed",
-            "That claim holds, but the list is not complete. What does an interval say about the "
-            "values outside it?",
+            "The list is not complete. What does an interval say about the values outside it?",
             lambda: ["B"],
+            about=["C"],
         ),
         Mistake(
             "interval-ignored",
-            "That claim holds, but the list is not complete. What does an interval say about the "
-            "values inside it?",
+            "The list is not complete. What does an interval say about the values inside it?",
             lambda: ["C"],
+            about=["B"],
         ),
     ],
 )

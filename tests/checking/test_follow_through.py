@@ -6,7 +6,7 @@ import statsmodels.formula
 import statsmodels.formula.api as smf
 
 from judging import ROOT, judge_last, key_from, verdict_on
-from refcell import Mistake, Number, Plot, Values, load
+from refcell import Labels, Mistake, Number, Plot, Values, load
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.checking.checker import Checker
@@ -221,3 +221,19 @@ def test_a_declared_mistake_in_a_plot_hides_no_other_fault():
     verdict = verdict_on(kind, drawn(2, **labels), drawn(5), mistakes=mistakes)
     plt.close("all")
     assert verdict.mistakes == ["too-steep", "labels-missing"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (["a", "b"], "Not b."),
+        (["a", "b", "c"], "Not b. Not c."),
+        (["b"], "Not b. That is not the set."),
+    ],
+)
+def test_a_mistake_about_one_option_is_named_in_any_list(answer, message):
+    mistakes = [
+        Mistake("has-b", "Not b.", lambda: ["a", "b"], about=["b"]),
+        Mistake("has-c", "Not c.", lambda: ["a", "c"], about=["c"]),
+    ]
+    assert verdict_on(Labels(["a", "b", "c"]), ["a"], answer, mistakes=mistakes).message == message

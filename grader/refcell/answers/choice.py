@@ -1,7 +1,7 @@
 """Verdicts and labels: a choice among options that the learner is shown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -153,6 +153,13 @@ class Labels(Kind[frozenset[str]]):
         if self.count is None or len(given) == self.count:
             return None
         return Malformed("choice.wrong-count", count=self.count).verdict
+
+    def piece_kinds(self) -> Mapping[str, Kind[bool]]:
+        """Each option is in the list or not, so that a mistake can be about one of them."""
+        return dict.fromkeys(self.options, YesNo())
+
+    def pieces(self, reading: frozenset[str]) -> dict[str, bool]:
+        return {option: option in reading for option in self.options}
 
     def _share(self, given: frozenset[str], expected: frozenset[str]) -> float:
         # Nothing once a wrong label is in, or listing every option would pay.

@@ -23,6 +23,7 @@ from refcell.exercises.declaration import Exercise
 from refcell.wording.message import entry
 
 HALF = 0.5  # the credit for right steps that were rounded too soon
+MOST_IF_WRONG = 0.95
 
 
 class Evaluation:
@@ -98,7 +99,7 @@ class Evaluation:
             verdict = Verdict(Status.WRONG, (self.complaint,), pattern="refused by the rule")
         else:
             explanations = [whole] if whole else explainer.of_parts(_settled(verdict))
-            verdict = self._explained(verdict, explanations, len(explainer.kinds))
+            verdict = self._explained(verdict, explanations, explainer)
         fit = whole and whole.fit
         if fit:
             verdict = replace(verdict, follows=fit.foreseen.line.follows)
@@ -141,31 +142,38 @@ class Evaluation:
                 return whole
         return None
 
-    def _explained(self, verdict: Verdict, explanations: list[Explanation], pieces: int) -> Verdict:
+    def _explained(
+        self, verdict: Verdict, explanations: list[Explanation], explainer: Explainer
+    ) -> Verdict:
         """The kind's verdict, with the explanations in place of what it said of those values."""
         if not explanations:
             return verdict
         credit, said = verdict.credit, list(verdict.diagnoses)
+        covered = {name for each in explanations for name in each.names} >= set(explainer.wrong)
         for explanation in explanations:
-            replaced = [each for each in said if _concerns(each, explanation.names)]
+            replaced = [
+                each
+                for each in said
+                if each in verdict.diagnoses and _concerns(each, explanation.names, covered)
+            ]
             if not explanation.fit and all(each.mistake for each in replaced):
                 continue  # the kind has named it already
-            at = said.index(replaced[0]) if replaced else 0
+            left = replaced or [d for d in said if d in verdict.diagnoses and not d.is_praise]
+            at = said.index(left[0]) if left else len(said)
             said[at:] = [*explanation.diagnoses, *(d for d in said[at:] if d not in replaced)]
             if explanation.fit:
-                credit += HALF * _halves_gained(replaced, explanation) / pieces
+                credit += HALF * _halves_gained(replaced, explanation) / len(explainer.kinds)
         named = all(each.mistake or each.is_praise for each in said)
         pattern = None if named else verdict.pattern or "more than one slip fits"
-        return partly(
-            min(max(round(credit, 9), 0), 0.95),
-            replace(verdict, diagnoses=tuple(said), pattern=pattern),
-        )
+        verdict = replace(verdict, diagnoses=tuple(said), pattern=pattern)
+        return partly(min(max(round(credit, 9), 0), MOST_IF_WRONG), verdict)
 
 
-def _concerns(said: Diagnosis, names: tuple[str, ...]) -> bool:
+def _concerns(said: Diagnosis, names: tuple[str, ...], covered: bool) -> bool:
+    """What is said of the whole answer gives way only once every wrong value is `covered`."""
     if said.is_praise or entry(said.message.code).get("apart"):
         return False
-    return not said.about or not set(said.about).isdisjoint(names)
+    return not set(said.about).isdisjoint(names) if said.about else covered
 
 
 def _settled(verdict: Verdict) -> set[str]:

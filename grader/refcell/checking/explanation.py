@@ -178,7 +178,9 @@ class Explainer:
                 yield self._about(said, names)
 
     def _about(self, said: Diagnosis, names: tuple[str, ...]) -> Diagnosis:
-        return replace(said, about=names if len(names) < len(self.kinds) else ())
+        # To name the options that are wrong in a list of choices would give the answer away.
+        shown = len(names) < len(self.kinds) and not self.kind.is_choice
+        return replace(said, about=names if shown else ())
 
     def _competes(self, fit: Fit, best: Fit) -> bool:
         """The library says what a value is, so two of its slips with one value are both true."""
