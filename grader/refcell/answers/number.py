@@ -52,6 +52,8 @@ def read_number(evidence: Evidence, percent: float | None = None) -> NumericAnsw
     if inside := entries(evidence):
         if not inside[1]:
             raise Malformed("number.empty")
+        if any(item["type"] == "text" for item in inside[1]):  # such as a level and its number
+            raise Malformed("number.unreadable-text")
         pair = [type(item.get("value")) for item in inside[1]] == [int, int]
         raise Malformed("number.decimal-comma" if pair else "number.several")
     raise not_a("number", evidence)

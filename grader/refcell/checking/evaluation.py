@@ -154,7 +154,7 @@ class Evaluation:
             replaced = [
                 each
                 for each in said
-                if each in verdict.diagnoses and _concerns(each, explanation.names, covered)
+                if each in verdict.diagnoses and _gives_way(each, explanation, covered)
             ]
             if not explanation.fit and all(each.mistake for each in replaced):
                 continue  # the kind has named it already
@@ -169,11 +169,12 @@ class Evaluation:
         return partly(min(max(round(credit, 9), 0), MOST_IF_WRONG), verdict)
 
 
-def _concerns(said: Diagnosis, names: tuple[str, ...], covered: bool) -> bool:
+def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool:
     """What is said of the whole answer gives way only once every wrong value is `covered`."""
-    if said.is_praise or entry(said.message.code).get("apart"):
+    is_repeated = said.mistake in [each.mistake for each in explanation.diagnoses]
+    if said.is_praise or entry(said.message.code).get("apart") and not is_repeated:
         return False
-    return not set(said.about).isdisjoint(names) if said.about else covered
+    return not set(said.about).isdisjoint(explanation.names) if said.about else covered
 
 
 def _settled(verdict: Verdict) -> set[str]:

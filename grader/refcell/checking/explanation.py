@@ -21,7 +21,7 @@ MOST_CHANCE = {
     Origin.SLIP: (0.04, 0.012),
     Origin.PAIR: (0.003, 0.001),
 }
-CLEARLY_BETTER = 30  # times less likely to be a coincidence
+CLEARLY_BETTER = 3  # times less likely to be a coincidence, as an exact match is than one by hand
 
 
 @dataclass(frozen=True)
@@ -156,12 +156,13 @@ class Explainer:
             unsure = self._about(diagnosis("answer.two-slips"), best.names)
             return Explanation((unsure,), best.names, None)
         said = self._attributed(best)
-        if rivals or not best.may_be_quoted:
-            said = map(_by_name_alone, said)
-        elif twin := next((fit for fit in fits if _is_other_route(fit, best)), None):
-            (one,), (other,) = said, twin.foreseen.diagnoses
+        twins = [fit for fit in fits if _is_other_route(fit, best, fit in rivals)]
+        if twins:
+            (one,), (other,) = said, twins[0].foreseen.diagnoses
             either = message("answer.either", one=one.message, other=other.message)
             said = iter([replace(one, message=either)])
+        elif rivals or not best.may_be_quoted:
+            said = map(_by_name_alone, said)
         return Explanation(tuple(said), best.names, best)
 
     def _attributed(self, fit: Fit) -> Iterator[Diagnosis]:
@@ -185,7 +186,7 @@ class Explainer:
     def _competes(self, fit: Fit, best: Fit) -> bool:
         """The library says what a value is, so two of its slips with one value are both true."""
         one, other = fit.foreseen, best.foreseen
-        if one.diagnoses == other.diagnoses:
+        if list(map(str, one.diagnoses)) == list(map(str, other.diagnoses)):
             return False
         if one.origin is other.origin is Origin.DECLARED:
             return True
@@ -194,12 +195,12 @@ class Explainer:
         return not all(self.kinds[name].is_same(mine[name], theirs[name]) for name in shared)
 
 
-def _is_other_route(fit: Fit, best: Fit) -> bool:
-    """Most slips with one value are one slip in other words, but a `distinct` one is not."""
+def _is_other_route(fit: Fit, best: Fit, is_rival: bool) -> bool:
+    """Slips with the very same value are mostly one slip in other words, unless `distinct`."""
     said = fit.foreseen.diagnoses + best.foreseen.diagnoses
     singles = fit.foreseen.origin is best.foreseen.origin is Origin.SLIP
     differ = singles and fit.names == best.names and said[0] != said[1]
-    return differ and any(entry(each.message.code).get("distinct") for each in said)
+    return differ and (is_rival or any(entry(each.message.code).get("distinct") for each in said))
 
 
 def _by_name_alone(said: Diagnosis) -> Diagnosis:

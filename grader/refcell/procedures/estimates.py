@@ -212,13 +212,14 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
         "intercept-shift-forgotten": ~shifts,
         "shifts-subtracted": np.where(shifts | tilts, -1, 1),
     }
-    if shifts.sum() > 1 and len(equation.levels) == 1 and weights[shifts].any():
-        last = np.flatnonzero(weights * shifts)[-1]
-        every = {
-            "every-shift": shifts,
-            "shifts-accumulated": shifts & (np.arange(len(roles)) <= last),
-        }
-        weights = np.where(choose(np.zeros_like(shifts), every), 1, weights)
+    for sort in (shifts, tilts) if len(equation.levels) == 1 else ():
+        if sort.sum() > 1 and weights[sort].any():
+            last = np.flatnonzero(weights * sort)[-1]
+            every = {
+                "every-shift": sort,
+                "shifts-accumulated": sort & (np.arange(len(sort)) <= last),
+            }
+            weights = np.where(choose(np.zeros_like(sort), every), weights[last], weights)
     return weights * choose(np.ones(len(roles)), slips)
 
 

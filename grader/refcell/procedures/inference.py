@@ -27,8 +27,9 @@ def standard_error(estimate: Estimate) -> float:
                 variance = error**2 if slipped("one-error", name=str(name)) else variance
         variance = choose(variance, slips)
     if estimate.end_rows:
-        ends = sum(np.sqrt(row @ equation.covariance @ row) for row in estimate.end_rows)
-        variance = choose(variance, {"means-errors-added": ends**2})
+        one, other = (np.sqrt(row @ equation.covariance @ row) for row in estimate.end_rows)
+        slips = {"means-errors-added": one + other, "means-errors-subtracted": one - other}
+        variance = choose(variance, {name: error**2 for name, error in slips.items()})
     if not equation.logistic and equation.fit.cov_type == "nonrobust" and slipped("robust-errors"):
         variance = weights @ equation.fit.cov_HC3 @ weights
     error = np.sqrt(variance)
@@ -167,4 +168,6 @@ def _critical_value(level: float, df: float) -> float:
     value = special.stdtrit(df, 0.5 + used / 200)
     for places in (2, 3):
         value = round(value, places) if slipped("table-value", places=places) else value
-    return choose(value, {"one-error-margin": 1, "two-error-margin": 2, "default-z": 1.96})
+    margins = {"one-error-margin": 1, "two-error-margin": 2.0}
+    # At 95%, the familiar 1.96 is no more than z for t.
+    return choose(value, margins if level == 95 else margins | {"default-z": 1.96})
