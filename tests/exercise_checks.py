@@ -79,7 +79,7 @@ def about_mistake(key, each, mistake):
     verdict = judge(key, each, evidence)
     if verdict.status is Status.RIGHT:
         yield f"{mistake.id} cannot be told from the right answer, {key.describe(each.id)}"
-    elif verdict.mistake != mistake.id or verdict.credit >= 1:
+    elif mistake.id not in verdict.mistakes or verdict.credit >= 1:
         yield f"{mistake.id} is diagnosed as {verdict.mistake}: {verdict.message}"
     for figure in revealed(key.describe(each.id), verdict.message):
         if figure not in each.prompt and isinstance(each.kind, NumericKind):

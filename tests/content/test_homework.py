@@ -132,7 +132,7 @@ def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
             for mistake in each.mistakes:
                 made = capture(draw.key.reference(each.id, mistake.compute).answer)
                 verdict = draw.checker.judge(each.id, draw.evidence | {each.id: made})
-                missed[each.id, mistake.id] += verdict.mistake != mistake.id
+                missed[each.id, mistake.id] += mistake.id not in verdict.mistakes
                 tried += 1
             for slip, made in common_slips(draw.key, each):
                 verdict = draw.checker.judge(each.id, draw.evidence | {each.id: capture(made)})
