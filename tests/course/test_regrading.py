@@ -19,10 +19,11 @@ from courses import (
 )
 from refcell.answers.verdict import Status
 from refcell.course import feedback_files, worker
-from refcell.course.accept import accept, give_time
+from refcell.course.accept import accept
 from refcell.course.batch import grade
 from refcell.course.collecting.receipt import Receipt, write_receipt
 from refcell.course.collecting.roster import import_roster
+from refcell.course.late_entries import Entry, enter
 from refcell.course.read_plan import read_plan
 from refcell.course.release import release
 from refcell.errors import RefcellError
@@ -191,13 +192,13 @@ def test_a_time_given_by_hand_is_in_the_courses_zone(course):
     zone = course.settings.timezone.key
     settings.write_text(settings.read_text().replace(f'"{zone}"', '"America/New_York"'))
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
-    (late,) = give_time(course, TINY, "right", datetime(2027, 2, 2, 1))
+    (late,) = enter(course, TINY, [Entry("right", datetime(2027, 2, 2, 1))])
     assert late.score is None and "no `due` date" in str(late.reviews[0])
     course = with_settings(course, "due = 2027-02-01")
-    assert give_time(course, TINY, "right", datetime(2027, 2, 2, 1))[0].score == 6.7
+    assert enter(course, TINY, [Entry("right", datetime(2027, 2, 2, 1))])[0].score == 6.7
     write_receipt(course, TINY, "other", Receipt(time=datetime(2027, 2, 2, 12, tzinfo=UTC)))
     with pytest.raises(RefcellError, match="came with its time, 2027-02-02 07:00"):
-        give_time(course, TINY, "other", datetime(2027, 2, 1))
+        enter(course, TINY, [Entry("other", datetime(2027, 2, 1))])
 
 
 @pytest.mark.parametrize("typed", [b"tuesday", b"3/2/2027", b""])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -119,24 +118,87 @@ def accept(course: Course, assignment: str, students: tuple[str, ...]) -> None:
     from refcell.cli import outcomes
     from refcell.course.accept import accept
 
-    outcomes.grades_with_notes(accept(course, assignment, students))
+    outcomes.accepted(assignment, accept(course, assignment, students))
+
+
+@main.command()
+@click.argument("assignment")
+@click.argument("words", nargs=-1, metavar="[STUDENT]... [YYYY-MM-DD HH:MM]")
+@click.option("--days", type=click.IntRange(0), help="They were this many days late; 0 is on time.")
+@click.option("--waive", is_flag=True, help="Take no points off for their lateness.")
+@click.option("--undo", is_flag=True, help="Forget what you have entered for them.")
+@click.option("--waiting", is_flag=True, help="Everyone whose lateness is not yet known.")
+@click.option("--from", "file", type=OLD_FILE, help="A CSV file: student, and time or days.")
+@click.option("--force", is_flag=True, help="Overrule a time that the LMS gave.")
+@in_course
+def late(
+    course: Course,
+    assignment: str,
+    words: tuple[str, ...],
+    days: int | None,
+    waive: bool,
+    undo: bool,
+    waiting: bool,
+    file: Path | None,
+    force: bool,
+) -> None:
+    """List late work, or say when it came in, or waive its penalty.
+
+    \b
+    refcell late hw-cats
+    refcell late hw-cats ada 2027-02-03 22:15
+    refcell late hw-cats ada bo --days 2
+    refcell late hw-cats --waiting --waive
+    refcell late hw-cats --from times.csv
+    """
+    from refcell.cli import outcomes
+    from refcell.course import late_entries as entries
+
+    names, moment = entries.names_and_time(words)
+    ways = [moment, days is not None, waive, undo, file]
+    if not any([*ways, names, waiting]):
+        outcomes.late_work(assignment, entries.late_work(course, assignment))
+        return
+    if not any(ways):
+        raise RefcellError(f"{entries.TIME_FORMAT} Or give --days, --waive or --undo.")
+    if sum(map(bool, ways)) > 1:
+        raise RefcellError("Give only one of a time, --days, --waive, --undo and --from.")
+    if sum(map(bool, [names, waiting, file])) != 1:
+        raise RefcellError("Say whose work it is in one way: by name, with --waiting or --from.")
+    if file:
+        given = entries.read_entries(file)
+    else:
+        names = names or entries.waiting_students(course, assignment)
+        given = [entries.Entry(name, moment, days, waive) for name in names]
+    outcomes.grades_with_notes(entries.enter(course, assignment, given, force))
+
+
+@main.command()
+@click.argument("assignment")
+@click.argument("student", required=False)
+@in_course
+def attempts(course: Course, assignment: str, student: str | None) -> None:
+    """List who has several attempts, or compare one student's."""
+    from refcell.cli import outcomes
+    from refcell.course.attempts import attempts_of, resubmitters
+
+    if student:
+        outcomes.attempts(assignment, attempts_of(course, assignment, student))
+    else:
+        outcomes.resubmitters(assignment, resubmitters(course, assignment))
 
 
 @main.command()
 @click.argument("assignment")
 @click.argument("student")
-@click.argument("when", nargs=-1, required=True, metavar="YYYY-MM-DD HH:MM")
+@click.argument("attempt", type=int)
 @in_course
-def late(course: Course, assignment: str, student: str, when: tuple[str, ...]) -> None:
-    """Say when late work came in, if the download gave no time."""
+def choose(course: Course, assignment: str, student: str, attempt: int) -> None:
+    """Say which of a student's attempts counts. Its marks come back with it."""
     from refcell.cli import outcomes
-    from refcell.course.accept import give_time
+    from refcell.course.attempts import choose
 
-    try:
-        moment = datetime.strptime(" ".join(when), "%Y-%m-%d %H:%M")
-    except ValueError:
-        raise RefcellError("Write the time as in 2027-02-03 22:15, on a 24-hour clock.") from None
-    outcomes.grades_with_notes(give_time(course, assignment, student, moment))
+    outcomes.chosen(assignment, attempt, choose(course, assignment, student, attempt))
 
 
 @main.command()

@@ -10,6 +10,7 @@ from refcell.reports.status import STAGES, AssignmentStatus
 from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
+    from refcell.course.attempts import Attempts
     from refcell.course.batch import Graded
     from refcell.course.collecting.collect import Collected
     from refcell.course.collecting.roster import Enrolled
@@ -45,6 +46,71 @@ def grades_with_notes(grades: Sequence[StudentGrade]) -> None:
             say(f"{each.student_id}: {' '.join(notes)}")
 
 
+def accepted(assignment: str, grades: Sequence[StudentGrade]) -> None:
+    grades_with_notes(grades)
+    if any(each.late_reviews for each in grades):
+        say(f"Lateness is settled by itself, so it is still open: `refcell late {assignment}`")
+
+
+def late_work(assignment: str, grades: Sequence[StudentGrade]) -> None:
+    if not grades:
+        say(f"No graded work on {assignment} is late, or waits for its time.")
+        return
+    for each in grades:
+        about = [remark for remark in each.remarks if remark.code.startswith("late.")]
+        penalty = f" The penalty is {each.late_penalty:g} points." if each.late_penalty else ""
+        say(f"{each.student_id}: {sentences([*about, *each.late_reviews])}{penalty}")
+    say(f"To enter times, days or waivers for many at once: `refcell late {assignment} --help`")
+
+
+def resubmitters(assignment: str, counts: dict[str, tuple[int, int]]) -> None:
+    if not counts:
+        say(f"Nobody has more than one attempt at {assignment}.")
+        return
+    rows = [[student, *map(str, numbers)] for student, numbers in counts.items()]
+    table(["Student", "Attempts", "The one that counts"], rows, range(1, 3))
+    say(f"To compare one student's: `refcell attempts {assignment} STUDENT`")
+
+
+def attempts(assignment: str, found: Attempts) -> None:
+    def points(value: float | None) -> str:
+        return "-" if value is None else f"{round(value, 2):g}"
+
+    columns = []
+    for each in found.attempts:
+        late, grade = each.late, each.grade
+        when = late.submitted_at and f"{late.submitted_at.astimezone(found.zone):%Y-%m-%d %H:%M}"
+        column = [when or "no time", "unknown" if late.days is None else str(late.days)]
+        for part in found.parts:
+            notes = ["changed"] * (part in each.changed) + ["typed"] * (part in each.typed)
+            score = points(grade.marks[part].points) if grade else ""
+            column.append(f"({', '.join(notes)}) {score}" if notes else score)
+        total = "not graded"
+        if grade:
+            total = points(grade.score_so_far) + " so far" * bool(grade.unmarked)
+        columns.append([*column, points(late.penalty), total])
+    labels = ["Came in", "Days late", *found.parts, "Late penalty", "Total"]
+    titles = [f"Attempt {each.number}{' (counts)' * each.counts}" for each in found.attempts]
+    table([found.student, *titles], list(zip(labels, *columns, strict=True)), range(1, 99))
+    for each in found.attempts:
+        stale = " Its points are from before the key or the points changed." * each.is_stale
+        say(f"Attempt {each.number} is in `{short(each.folder)}`.{stale}")
+    for part, answer in found.earlier.items():
+        value = f", and its value was {answer.value}" if answer.value else ""
+        say(f"Another answer to `{part}` had {', '.join(map(str, answer.marks))}{value}:")
+        say(*(f"    {line}" for cell in answer.cells for line in cell.source.splitlines()))
+    if len(found.attempts) > 1:
+        say(f"To say which counts: `refcell choose {assignment} {found.student} NUMBER`")
+
+
+def chosen(assignment: str, number: int, grade: StudentGrade) -> None:
+    say(f"Attempt {number} counts for {grade.student_id}.")
+    if grade.pending:
+        say(f"Next: `refcell grade {assignment}`, which brings back its marks")
+    else:
+        grades_with_notes([grade])
+
+
 def _needing_a_person(grades: Sequence[StudentGrade]) -> None:
     waiting = [each for each in grades if each.reviews and not each.pending]
     say(*(f"  {each.student_id}: {sentences(each.reviews)}" for each in waiting[:MOST_ROWS]))
@@ -60,6 +126,9 @@ def graded(course: Course, assignment: str, done: Graded) -> None:
     say(f"Notebooks executed: {done.executed}. Judged again from stored evidence: {done.rescored}.")
     if done.changes:
         say("These scores changed:", *(f"  {c.student}: {c.message}" for c in done.changes))
+    if done.remarks:
+        say("Resubmissions and lateness:")
+        say(*(f"  {student}: {sentences(notes)}" for student, notes in done.remarks.items()))
     if done.kept:
         say("A new checker lowers no score by itself, so these stand unless you type another mark:")
         say(*(f"  {student}: {sentences(notes)}" for student, notes in done.kept.items()))
@@ -106,7 +175,7 @@ def collected(assignment: str, done: Collected) -> None:
     )
     say(f"From {source}: {len(done.new)} new, {len(done.unchanged)} unchanged.")
     say_list("Resubmitted, with the earlier work kept in replaced/", done.replaced)
-    say_list("Older than what is here, so left out", done.older)
+    say_list("Older than what counts, so kept in replaced/", done.older)
     say(*(f"Not placed: {each.file}: {each.reason}" for each in done.unplaced), *done.notes)
     if done.new or done.replaced:
         say(f"Next: `refcell grade {assignment}`")

@@ -1,20 +1,23 @@
 """Records what a person has decided about the submissions that were sent to one."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch import refresh_grades
-from refcell.course.collecting.receipt import read_receipt, write_timestamp
+from refcell.course.collecting.receipt import read_receipt, write_receipt
 from refcell.course.collecting.students import Students
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.student_grade import StudentGrade
+from refcell.wording.message import Message
 
 
 def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[StudentGrade]:
-    """Lets these students' marks stand, until they resubmit or a new reason for review comes up."""
+    """Lets these students' marks stand, until the work changes or a new reason comes up.
+
+    Lateness is left open while there is any other reason, so that it is never waived in passing.
+    """
     assignment = CourseAssignment(course, name)
     students = list(map(Students.read(course).id_of, typed_names))
     waiting = {each.student_id: each for each in student_grades(assignment) if each.reviews}
@@ -25,24 +28,22 @@ def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[Studen
             raise unknown("submission waiting for review from", student, waiting)
         if waiting[student].pending:
             raise RefcellError(f"{student}: {waiting[student].reviews[0]}")
+    about_work = {
+        student: [each for each in grade.reviews if each not in grade.late_reviews]
+        for student in students
+        if (grade := waiting[student]).is_flagged
+    }
     with assignment.open_gradebook() as book:
-        book.accept(name, {student: waiting[student].reviews for student in students})
+        book.accept(name, about_work)
+    for student in set(students) - about_work.keys():
+        _accept_lateness(course, name, student, waiting[student].reviews)
     return [each for each in refresh_grades(assignment) if each.student_id in students]
 
 
-def give_time(course: Course, name: str, typed_name: str, moment: datetime) -> list[StudentGrade]:
-    """Says when work came in, in the course's time zone, where the LMS's download did not."""
-    assignment = CourseAssignment(course, name)
-    student, submitters = Students.read(course).id_of(typed_name), course.submitters(name)
-    if not submitters:
-        raise RefcellError(f"There are no submissions of {name} yet.")
-    if student not in submitters:
-        raise unknown(f"submission of {name} from", typed_name, submitters)
-    if known := read_receipt(course, name, student).time:
-        raise RefcellError(
-            f"{student}'s work came with its time, "
-            f"{known.astimezone(course.settings.timezone):%Y-%m-%d %H:%M}. "
-            "To excuse it, give an extension."
-        )
-    write_timestamp(assignment.submitted(student), course.settings.in_utc(moment))
-    return refresh_grades(assignment, student)
+def _accept_lateness(course: Course, name: str, student: str, reasons: list[Message]) -> None:
+    """It goes on the receipt, and so outlasts a file that is replaced."""
+    receipt = read_receipt(course, name, student)
+    choices = [each for each in reasons if each.code.startswith("late.displaced")]
+    receipt.chosen |= bool(choices)
+    receipt.accepted += [each for each in reasons if each not in choices]
+    write_receipt(course, name, student, receipt)

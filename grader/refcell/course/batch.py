@@ -19,7 +19,7 @@ from refcell.gradebook.history import ScoreChange
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.result import Result
 from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
-from refcell.wording.message import Message
+from refcell.wording.message import Message, message
 
 Progress = Callable[[int, int], None]  # is told how many are done, and of how many
 
@@ -32,6 +32,7 @@ class Graded:
     changes: list[ScoreChange]  # since the last `grade` that ran to its end
     kept: dict[str, list[Message]]  # by student: the verdicts that stand against a new checker's
     has_logged: bool
+    remarks: dict[str, list[Message]]  # by student: changed answers and changed penalties
 
 
 def grade(
@@ -46,6 +47,8 @@ def grade(
     assignment, log_size = CourseAssignment(course, name), _log_size(course)
     with logging_to_file(course, name):
         keep_registered(assignment)
+        with assignment.open_gradebook() as book:
+            penalties = book.late_penalties(name)
         tasks = tasks_for(assignment, force)
         results = _do_all(assignment, tasks, jobs, unconfined, progress) if tasks else {}
         grades = refresh_grades(assignment)
@@ -54,8 +57,25 @@ def grade(
         book.note_reported(name)
     executed = sum(task.execute for task in tasks)
     kept = {student: result.kept for student, result in sorted(results.items()) if result.kept}
+    remarks = _remarks(grades, tasks, penalties)
     has_logged = _log_size(course) > log_size
-    return Graded(grades, executed, len(tasks) - executed, changes, kept, has_logged)
+    return Graded(grades, executed, len(tasks) - executed, changes, kept, has_logged, remarks)
+
+
+def _remarks(
+    grades: list[StudentGrade], tasks: list[Task], penalties: dict[str, float]
+) -> dict[str, list[Message]]:
+    """What resubmissions changed, and the late penalties that are no longer `penalties`."""
+    resubmitted = {task.student.id for task in tasks if task.is_another_attempt}
+    found = {}
+    for each in (each for each in grades if each.is_judged):
+        student, after = each.student_id, each.late_penalty
+        remarks = [each.what_changed] if each.what_changed and student in resubmitted else []
+        if (before := penalties.get(student, after)) != after:
+            remarks.append(message("remark.penalty-changed", before=before, after=after))
+        if remarks:
+            found[student] = remarks
+    return found
 
 
 def keep_registered(assignment: CourseAssignment) -> None:

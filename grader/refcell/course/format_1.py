@@ -20,11 +20,10 @@ from refcell.files import digest
 from refcell.gradebook.rows import StoredSubmission
 from refcell.grading.acceptance import ID_REVIEWS, unaccepted
 from refcell.grading.plan import GradingPlan
-from refcell.grading.result import Inputs, PartResult, Result
+from refcell.grading.result import FIRST_CHECKER, Inputs, PartResult, Result
 from refcell.grading.run import Answer, Run, ShownCell
 from refcell.wording.message import Message
 
-CHECKER = "0.1"  # stands for that release's `checker_digest`
 # The digest of that release's core/*.py, as checked out with LF and with CRLF line endings.
 _CORE_DIGESTS = ("507e8242ec69de6066ac", "c05443c492dac71af528")
 
@@ -198,7 +197,7 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
     parts = {
         name: PartResult(
             key=outline.parts[name].key if (name, part.key) in keys else part.key,
-            checker=CHECKER,
+            checker=FIRST_CHECKER,
             verdict=_verdict(part.verdict) if part.verdict else None,
             expected=part.expected,
             work=part.work,
@@ -207,7 +206,7 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
         for name, part in old.parts.items()
     }
     current = outline.digest if old.scheme in digests else old.scheme
-    result = Result(**old.upgraded(), outline=current, checker=CHECKER, parts=parts)
+    result = Result(**old.upgraded(), outline=current, checker=FIRST_CHECKER, parts=parts)
     # A reason that had come back in other words was open, and must not close by itself.
     concerns = [old.failure] if old.failure else old.reviews
     still_open = [each for text in concerns if text not in old.accepted for each in _records(text)]

@@ -34,7 +34,7 @@ def student_grades(assignment: CourseAssignment, only: str | None = None) -> lis
             reviews, marks = [message(code, assignment=assignment.name)], _blank_marks(outline)
             grade = StudentGrade(*person, "needs-review", marks, pending=True, reviews=reviews)
         else:
-            late = deadlines.lateness(student, submission.extension)
+            late = deadlines.lateness(student, submission)
             id_review = ids.review(student)
             grade = judged_grade(outline, person, submission, late, id_review)
             if id_review not in grade.reviews and (remark := ids.remark(student)):
@@ -53,14 +53,12 @@ def judged_grade(
     """The grade of a submission whose result is current."""
     result = stored.result
     assert result
-    reviews = unaccepted(
-        [*result.concerns, *filter(None, [id_review, late.review])], stored.accepted
-    )
-    reviews += open_doubts(stored, outline.points).values()
+    reviews = unaccepted([*result.concerns, *filter(None, [id_review])], stored.accepted)
+    reviews += [*open_doubts(stored, outline.points).values(), *late.reviews]
     failed = any(failure in reviews for failure in result.failures)
-    remarks = [*filter(None, [late.remark]), *stored.set_aside]
+    remarks = [*late.remarks, *stored.set_aside]
     remarks += filter(None, [stored.what_changed])
-    if late.review and late.review not in reviews and not late.penalty:
+    if late.waived:
         remarks.append(message("late.waived"))
     marks, auto_score = {}, 0.0
     for name, part in outline.parts.items():

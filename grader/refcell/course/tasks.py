@@ -22,6 +22,11 @@ class Task:
     late: Lateness
 
     @property
+    def is_another_attempt(self) -> bool:
+        """Whether these files take the place of others that were graded."""
+        return self.stored.result is not None and self.stored.result.inputs.files != self.files
+
+    @property
     def earlier(self) -> Result | None:
         """The last result for these same files, or else for the attempt that they replace."""
         same = (each for each in self.stored.results if each.inputs.files == self.files)
@@ -58,6 +63,6 @@ def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None
             continue
         stored_format(run_file, RUN_FORMAT)  # a newer one is refused before any work begins
         person = people.get(student, StudentRow(student))
-        late = deadlines.lateness(student, stored.extension)
+        late = deadlines.lateness(student, stored, grading=True)
         tasks.append(Task(person, assignment.files_digest(student), execute, stored, late))
     return tasks

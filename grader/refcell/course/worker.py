@@ -28,7 +28,7 @@ class Worker:
         """An unexpected error fails this submission alone, which the next `grade` tries again."""
         plan = self.assignment.plan
         with logging_to_file(self.assignment.course, f"{plan.name}, {task.student.id}"):
-            if task.stored.result and task.stored.result.inputs.files != task.files:
+            if task.is_another_attempt:
                 self.assignment.keep_run(task.student.id)
             try:
                 return self._write_pages(task, *self._grade(task))

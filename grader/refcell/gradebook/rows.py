@@ -76,8 +76,7 @@ class StoredSubmission:
         """A remark on the answers that differ from those of the attempt that counted before."""
         if not self.result or not self.others:
             return None
-        now, before = self.result, self.others[0].result
-        if parts := [part for part in now.parts if now.answer_to(part) != before.answer_to(part)]:
+        if parts := self.result.parts_changed_from(self.others[0].result):
             return message("remark.parts-changed", parts=parts)
         return message("remark.no-part-changed")
 

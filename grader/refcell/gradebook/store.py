@@ -239,6 +239,11 @@ class GradebookStore:
                 stored = replace(stored, accepted=accepted, doubts=doubts)
                 self._write_submission(assignment, student, stored)
 
+    def late_penalties(self, assignment: str) -> dict[str, float]:
+        """By student, the penalty that `save_lateness` last entered."""
+        query = f"SELECT s.student_id, coalesce(n.late_submission_penalty, 0) FROM {_SUBMISSIONS}"
+        return dict(self._run(query, assignment=assignment))
+
     def save_lateness(
         self, assignment: str, lateness: Iterable[tuple[str, datetime | None, float]]
     ) -> None:

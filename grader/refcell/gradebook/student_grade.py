@@ -25,6 +25,14 @@ class Mark(NamedTuple):
         return self.points is not None and self.points < self.max_points
 
     @property
+    def is_overridden(self) -> bool:
+        """Whether a person gave other points than the checker's verdict would."""
+        if self.points is None or not self.verdict:
+            return False
+        automatic = self.verdict.credit * self.max_points
+        return abs(min(self.points, self.max_points) - automatic) > 0.001
+
+    @property
     def sections(self) -> list[str]:
         """What to reread: the sections that go with the mistakes, or the part's own if a person
         found them."""
@@ -67,7 +75,18 @@ class StudentGrade:
     @property
     def is_flagged(self) -> bool:
         """Whether a person has to look at the work itself. Lateness is not settled that way."""
-        return any(not review.code.startswith("late.") for review in self.reviews)
+        return self.reviews != self.late_reviews
+
+    @property
+    def what_changed(self) -> Message | None:
+        """The remark on how the answers differ from those of the attempt before."""
+        codes = "remark.parts-changed", "remark.no-part-changed"
+        return next((each for each in self.remarks if each.code in codes), None)
+
+    @property
+    def late_reviews(self) -> list[Message]:
+        """The reasons for review that are about when the work came in, and not about the work."""
+        return [review for review in self.reviews if review.code.startswith("late.")]
 
     @property
     def unmarked(self) -> list[str]:

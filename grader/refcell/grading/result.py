@@ -7,6 +7,7 @@ from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message
 
 RESULT_FORMAT = 2
+FIRST_CHECKER = "0.1"  # stands for that release's `checker_digest`
 
 
 class Inputs(BaseModel):
@@ -59,6 +60,9 @@ class Result(BaseModel):
     def answer_to(self, part: str) -> str:
         """A name for the part's answer, which is the same in every attempt that repeats it."""
         return self.first_given.get(part, self.inputs.files)
+
+    def parts_changed_from(self, other: "Result") -> list[str]:
+        return [part for part in self.parts if self.answer_to(part) != other.answer_to(part)]
 
     @property
     def concerns(self) -> list[Message]:

@@ -26,6 +26,7 @@ _GRADE_TITLE = re.compile(r"(?P<title>.*) \(\d+\)")
 class Canvas(System):
     name = "canvas"
     has_user_ids = True
+    marks_late_work = True
     upload_advice = (
         'In Canvas, upload the zip with "Re-Upload Submissions". '
         "It may show the page under the notebook's name: students should save it as .html."

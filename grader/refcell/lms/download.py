@@ -65,4 +65,4 @@ def _latest(attempts: list[Submission], download: Download) -> Submission:
         download.unplaced += later.refused("it has no notebook, so the attempt before it was taken")
     if len(attempts) > 1:
         download.notes.append(f"{who}: took the attempt of {chosen.time}, of {len(attempts)}.")
-    return chosen
+    return replace(chosen, earlier=attempts[: attempts.index(chosen)])

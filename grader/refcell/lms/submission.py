@@ -20,6 +20,7 @@ class Submission:
     feedback_prefix: str = ""  # how the LMS wants a feedback file's name to begin
     doubtful: bool = False  # it may not be a student's at all, so place it only if they are known
     refusal: str = ""  # why it can be placed with nobody
+    earlier: list["Submission"] = field(default_factory=list)  # other attempts, oldest first
 
     @property
     def may_hold_notebook(self) -> bool:

@@ -22,6 +22,8 @@ class System(ABC):
     per_assignment = False
     # Its download does not say when work came in, but its gradebook does: see `submitted_at`.
     times_come_separately = False
+    # Its download gives no time but marks late work, so the rest is on time.
+    marks_late_work = False
     # It skips a grade that is above the column's maximum.
     caps_grades = False
     # It reads a grade as so many points out of the column's maximum, so that has to be known.

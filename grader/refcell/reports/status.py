@@ -26,6 +26,8 @@ class AssignmentStatus:
             return f"`refcell collect {name} FILE.zip`, or with no file for the exchange"
         if counts["to grade"]:
             return f"Grade what is new: `refcell grade {name}`"
+        if not any(each.is_flagged for each in self.grades) and counts["to review"]:
+            return f"Settle what is late: `refcell late {name}`"
         if counts["to review"] or counts["failed"]:
             return (
                 "Look at those that need a person in Formgrader (`refcell lab`), "

@@ -153,8 +153,8 @@ def test_newer_work_replaces_older_and_never_the_reverse(course, system):
     assert take(course, version(system, "third", LATE)).unchanged == [student]
     assert take(course, version(system, "second", ON_TIME.replace(hour=11))).older == [student]
     assert work(course) == {"third": student}
-    kept = list(course.root.glob(f"replaced/{student}/{TINY}/*/*.ipynb"))
-    assert [path.read_text() for path in kept] == ["first"]
+    kept = sorted(course.root.glob(f"replaced/{student}/{TINY}/*/*.ipynb"))
+    assert [path.read_text() for path in kept] == ["first", "second"]
     assert read_receipt(course, TINY, student).marked_late == (system == "canvas")
 
 

@@ -48,7 +48,7 @@ def stored(course):
 def test_format_1_is_read_whole_and_written_the_same(stored):
     Students.read(stored).save()
     assert json.loads((stored.root / "students.json").read_text()) == STUDENTS
-    assert read_receipt(stored, TINY, "sam-lee").model_dump() == RECEIPT
+    assert read_receipt(stored, TINY, "sam-lee").model_dump(exclude_unset=True) == RECEIPT
 
 
 def test_stored_ids_and_times_serve_the_next_download(stored, tmp_path):

@@ -29,7 +29,7 @@ class Collected:
     new: list[str]
     replaced: list[str]
     unchanged: list[str]
-    older: list[str]  # than what was there, which stays
+    older: list[str]  # than what was there, which still counts
     unplaced: list[Unplaced]
     notes: list[str]
 
@@ -90,25 +90,21 @@ def collect_download(course: Course, assignment: str, download: Download) -> Col
     students.save()  # first, so that collecting again after a crash finds the same ids
     placed: dict[Outcome, list[str]] = {outcome: [] for outcome in Outcome}
     for student, submission in sorted(owned.items()):
-        receipt = Receipt(
-            system=download.system,
-            marked_late=submission.late,
-            time=course.settings.in_utc(submission.time) if submission.time else None,
-            order=submission.order,
-            feedback_prefix=submission.feedback_prefix,
-        )
-        try:
-            if files := unpack(submission.files, download.unplaced):
-                placed[place(course, assignment, student, files, receipt)].append(student)
-        except (RefcellError, OSError) as error:
-            download.unplaced += submission.refused(str(error))
+        outcomes = [
+            outcome
+            for attempt in (*submission.earlier, submission)
+            if (outcome := _place(course, assignment, student, attempt, download))
+        ]
+        if outcomes:
+            placed[min(outcomes, key=list(Outcome).index)].append(student)
     if students.unused_times:
         stamp_times(students, assignment, placed[Outcome.NEW])
         students.save()
     notes = download.notes + students.notes
     if placed[Outcome.OLDER]:
         notes.append(
-            "To use the older work, move the student's folder out of submitted/ and collect again."
+            f"`refcell attempts {assignment} STUDENT` lists a student's attempts, and "
+            f"`refcell choose {assignment} STUDENT NUMBER` makes another one count."
         )
     return Collected(
         download.system,
@@ -119,6 +115,25 @@ def collect_download(course: Course, assignment: str, download: Download) -> Col
         unplaced=download.unplaced,
         notes=notes,
     )
+
+
+def _place(
+    course: Course, assignment: str, student: str, attempt: Submission, download: Download
+) -> Outcome | None:
+    """None if none of its files could be placed. Those join the download's unplaced ones."""
+    receipt = Receipt(
+        system=download.system,
+        marked_late=attempt.late,
+        time=attempt.time,
+        order=attempt.order,
+        feedback_prefix=attempt.feedback_prefix,
+    )
+    try:
+        files = unpack(attempt.files, download.unplaced)
+        return place(course, assignment, student, files, receipt) if files else None
+    except (RefcellError, OSError) as error:
+        download.unplaced += attempt.refused(str(error))
+        return None
 
 
 def _identify(students: Students, download: Download) -> dict[str, Submission]:

@@ -1,23 +1,22 @@
-"""Puts one student's files in submitted/, unless what is there is the same or newer."""
+"""Keeps one student's files as an attempt, which counts unless a newer one is already here."""
 
 import shutil
+from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
-from itertools import count
 from pathlib import Path
 
-from refcell.course.collecting.receipt import (
-    Receipt,
-    read_receipt,
-    read_timestamp,
-    write_receipt,
-    write_timestamp,
-)
+from refcell.course.collecting.receipt import Receipt, amend_receipt, read_receipt
+from refcell.course.collecting.shelf import Shelf
 from refcell.course.folder import Course
+from refcell.course.settings import Settings
 from refcell.errors import RefcellError
-from refcell.files import digest, write_atomically
+from refcell.files import digest
 from refcell.lms.archive import STUDENT_LIMIT, list_folder
 from refcell.lms.systems import PLAIN
 from refcell.lms.unpacking import unpack
+
+# What a file with no time of its own takes over from the work that it replaces.
+_LATENESS = {"marked_late", "time", "given", "days_late", "waived", "accepted", "chosen"}
 
 
 class Outcome(Enum):
@@ -32,26 +31,83 @@ class Outcome(Enum):
 def place(
     course: Course, assignment: str, student: str, files: dict[str, bytes], receipt: Receipt
 ) -> Outcome:
-    """Stores the files and their receipt if they are new or newer, and says which they were."""
-    folder = course.submitted(assignment, student)
+    """Stores the files and their receipt unless they are known, and says how they compare."""
+    folder, shelf = course.submitted(assignment, student), Shelf(course, assignment, student)
     files = {_not_the_timestamp(name): content for name, content in files.items()}
-    before = read_receipt(course, assignment, student) if folder.is_dir() else Receipt()
+    before = read_receipt(course, assignment, student).with_timestamp_in(folder)
     version = _digest(files)
-    outcome = _compare(folder, before, receipt, version) if folder.is_dir() else Outcome.NEW
-    says_nothing_new = _is_earlier(receipt, before) or (
-        before.system and receipt.system == PLAIN.name
+    digests = [*(each for each in before.digests if each != version), version]
+    # Feedback on a corrected file that came by email still goes back through the LMS.
+    prefix = receipt.feedback_prefix or before.feedback_prefix
+    receipt = receipt.model_copy(
+        update={"digests": digests, "feedback_prefix": prefix, "collected": datetime.now(UTC)}
     )
-    if outcome is Outcome.OLDER or (outcome is Outcome.UNCHANGED and says_nothing_new):
-        return outcome
-    if outcome is not Outcome.UNCHANGED:
-        _swap_in(course, assignment, student, files, receipt, before)
-    carried = {
-        "digests": [*(each for each in before.digests if each != version), version],
-        # Feedback on a corrected file that came by email still goes back through the LMS.
-        "feedback_prefix": receipt.feedback_prefix or before.feedback_prefix,
-    }
-    write_receipt(course, assignment, student, receipt.model_copy(update=carried))
+    if not folder.is_dir():
+        outcome = Outcome.NEW
+    elif _is_what_counts(folder, before, receipt, course.settings):
+        if not _is_earlier(receipt, before) and not (before.system and _is_bare(receipt)):
+            said = receipt.model_dump(include={"system", "marked_late", "order", "digests"})
+            said |= {"time": receipt.time or before.time, "feedback_prefix": prefix}
+            amend_receipt(course, assignment, student, **said, time_from=None)
+        return Outcome.UNCHANGED
+    else:
+        kept = [
+            each.with_timestamp_in(shelf.folder(number))
+            for number, each in shelf.receipts().items()
+        ]
+        if any(_repeats(each, receipt, course.settings) for each in kept):
+            return Outcome.OLDER
+        if any(_is_older(receipt, each, course.settings) for each in [before, *kept]):
+            shelf.keep(*_staged(course, files, receipt))
+            return Outcome.OLDER
+        outcome = Outcome.REPLACED
+    if _is_bare(receipt) and (inherited := _lateness_of(before)):
+        receipt = receipt.model_copy(update=inherited)
+    shelf.make_count(*_staged(course, files, receipt))
     return outcome
+
+
+def _is_bare(receipt: Receipt) -> bool:
+    """Whether it came as an emailed file does, with no word on when."""
+    return receipt.system == PLAIN.name and not receipt.time
+
+
+def _lateness_of(before: Receipt) -> dict[str, object]:
+    """The fields that say how late the work was. Empty if nothing has had a say on that."""
+    said = {name: getattr(before, name) for name in _LATENESS}
+    if before.timed_by in ("", PLAIN.name) and before.days_late is None and not any(said.values()):
+        return {}
+    return said | {"time_from": before.timed_by}
+
+
+def _is_what_counts(folder: Path, before: Receipt, now: Receipt, settings: Settings) -> bool:
+    if not _is_same_time(before, now, settings):
+        return False
+    # The receipt comes first, so that an instructor's own edits to the folder are left alone.
+    return before.digests[-1:] == now.digests[-1:] or _digest_on_disk(folder) == now.digests[-1]
+
+
+def _repeats(kept: Receipt, now: Receipt, settings: Settings) -> bool:
+    """Whether `now` is that attempt again, and not its files handed in anew."""
+    same_files = kept.digests[-1:] == now.digests[-1:]
+    return same_files and _is_same_time(kept, now, settings) and not _is_earlier(kept, now)
+
+
+def _is_same_time(before: Receipt, now: Receipt, settings: Settings) -> bool:
+    if not now.time or not before.time:
+        return not now.time
+    gap = abs(settings.in_utc(now.time) - settings.in_utc(before.time))
+    if before.time.tzinfo and not now.time.tzinfo:
+        # Release 0.1 kept the time in UTC, by a zone that may have been corrected since.
+        return gap <= timedelta(hours=26) and not gap % timedelta(minutes=15)
+    return not gap
+
+
+def _is_older(now: Receipt, other: Receipt, settings: Settings) -> bool:
+    """Decides by the times, or else by the LMS's order."""
+    if now.time and other.time:
+        return settings.in_utc(now.time) < settings.in_utc(other.time)
+    return _is_earlier(now, other)
 
 
 def _is_earlier(one: Receipt, other: Receipt) -> bool:
@@ -59,48 +115,14 @@ def _is_earlier(one: Receipt, other: Receipt) -> bool:
     return one.system == other.system and 0 < (one.order or 0) < (other.order or 0)
 
 
-def _compare(folder: Path, before: Receipt, now: Receipt, version: str) -> Outcome:
-    """Decides by the times, then by the LMS's order, then by what was collected before."""
-    # The receipt comes first, so that an instructor's own edits to the folder are left alone.
-    if before.digests[-1:] == [version] and now.time in (None, before.time):
-        return Outcome.UNCHANGED
-    stamped = read_timestamp(folder)
-    if now.time in (None, stamped) and _digest_on_disk(folder) == version:
-        return Outcome.UNCHANGED
-    if now.time and (then := before.time or stamped):
-        return Outcome.OLDER if now.time < then else Outcome.REPLACED
-    if _is_earlier(before, now):
-        return Outcome.REPLACED
-    older = _is_earlier(now, before) or version in before.digests[:-1]
-    return Outcome.OLDER if older else Outcome.REPLACED
-
-
-def _swap_in(
-    course: Course,
-    assignment: str,
-    student: str,
-    files: dict[str, bytes],
-    receipt: Receipt,
-    before: Receipt,
-) -> None:
-    """Puts the files in submitted/, and moves what was there to replaced/.
-
-    Whole folders are renamed, so a crash leaves each version complete, wherever it is.
-    """
-    folder, staged = course.submitted(assignment, student), course.root / ".collecting"
+def _staged(course: Course, files: dict[str, bytes], receipt: Receipt) -> tuple[Path, Receipt]:
+    """A folder with the files and their timestamp, ready to be renamed, and its receipt."""
+    staged = course.root / ".collecting"
     shutil.rmtree(staged, ignore_errors=True)
     for name, content in files.items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).write_bytes(content)
-    if receipt.time:
-        write_timestamp(staged, receipt.time)
-    if folder.exists():
-        shelf = course.root / "replaced" / student / assignment
-        kept = next(shelf / str(n) for n in count(1) if not (shelf / str(n)).exists())
-        write_atomically(kept.with_suffix(".json"), before.model_dump_json(indent=1))
-        folder.rename(kept)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    staged.rename(folder)
+    return staged, receipt.stamped_in(staged, course.settings)
 
 
 def _not_the_timestamp(name: str) -> str:

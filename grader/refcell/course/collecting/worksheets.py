@@ -6,7 +6,7 @@ does not say what assignment it is for.
 
 from collections.abc import Iterable, Sequence
 
-from refcell.course.collecting.receipt import read_receipt, write_timestamp
+from refcell.course.collecting.receipt import amend_receipt, read_receipt
 from refcell.course.collecting.students import Students
 from refcell.errors import RefcellError
 from refcell.lms.class_list import ClassList
@@ -70,7 +70,7 @@ def stamp_times(students: Students, assignment: str, submitters: Iterable[str]) 
             moment = students.unused_times.pop(students.people[student].first_id(*kinds), None)
             if (
                 moment
-                and read_receipt(course, assignment, student).system == system.name
+                and read_receipt(course, assignment, student).timed_by == system.name
                 and not (folder / "timestamp.txt").exists()
             ):
-                write_timestamp(folder, course.settings.in_utc(moment))
+                amend_receipt(course, assignment, student, given=moment)
