@@ -1,4 +1,6 @@
 import os
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
@@ -53,3 +55,22 @@ def course(released_course, tmp_path):
     from courses import copy_course
 
     return copy_course(released_course, tmp_path / "course")
+
+
+@pytest.fixture(scope="module")
+def kernels_when_needed(released_course):
+    """A function that starts the warm process when it is first called, and gives its launcher."""
+    from refcell.course.confinement import readable_by_students
+    from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
+
+    with ExitStack() as stack:
+        readable = readable_by_students(released_course)
+        yield cache(lambda: stack.enter_context(launcher(readable, fork=FORKING_IS_SAFE)))
+
+
+@pytest.fixture
+def stored_runs(monkeypatch, kernels_when_needed):
+    """Makes `grade` quick, for tests of what is done with its results."""
+    from stored_runs import use_stored_runs
+
+    use_stored_runs(monkeypatch, kernels_when_needed)

@@ -20,7 +20,7 @@ from refcell.course.accept import accept
 from refcell.course.batch import grade
 from refcell.gradebook.rows import TypedMark
 
-pytestmark = pytest.mark.xdist_group("marked")
+pytestmark = [pytest.mark.xdist_group("marked"), pytest.mark.usefixtures("stored_runs")]
 MEDIAN = 'mean_heart = cats["Hwt"].median()'
 
 
@@ -119,3 +119,12 @@ def test_an_accepted_review_stays_accepted_while_its_part_is_unchanged(marked):
     accept(marked, TINY, ["right"])
     assert resubmit(marked, "right", prediction="guess = 9", mean_heart=MEDIAN).score == 3.5
     assert resubmit(marked, "right", prediction="guess = 10").status == "needs-review"
+
+
+def test_the_feedback_is_headed_by_the_typed_mark(marked):
+    mark(marked, "median", "mean_heart", 1)
+    mark(marked, "right", "model", 1)
+    grade(marked, TINY)
+    raised, lowered = (marked.feedback(TINY, each).read_text() for each in ("median", "right"))
+    assert "Wrong" not in raised and raised.count("✓ Full points") == 2
+    assert (lowered.count("✓ Right"), lowered.count("• Marked by hand")) == (4, 2)

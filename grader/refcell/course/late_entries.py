@@ -73,7 +73,7 @@ def _changes(entry: Entry) -> dict[str, object]:
 
 def _refuse_to_overrule(course: Course, name: str, student: str) -> None:
     receipt, settings = read_receipt(course, name, student), course.settings
-    if receipt.time and receipt.time_from is None:
+    if receipt.time and not receipt.given and receipt.time_from is None:
         known = settings.in_utc(receipt.time).astimezone(settings.timezone)
         raise RefcellError(
             f"{student}'s work came with its time, {known:%Y-%m-%d %H:%M}. "

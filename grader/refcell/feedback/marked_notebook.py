@@ -1,6 +1,6 @@
 """The graded notebook: a Run's cells with the questions and verdicts in place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from refcell.answers.verdict import Status, Verdict
 from refcell.feedback.marking_notes import MarkingNotes
 from refcell.feedback.templating import template
+from refcell.gradebook.student_grade import Mark
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
 from refcell.grading.run import LoosePiece, Run, ShownCell
@@ -34,8 +35,23 @@ def student_notice(verdict: Verdict) -> Notice:
     return replace(notice, label=_FINAL_LABELS.get(verdict.status, notice.label))
 
 
-def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[MarkedCell]:
-    """What both the marker and the student see."""
+def mark_notice(mark: Mark) -> Notice:
+    """Where a person has set the points, the heading is theirs and not the checker's."""
+    assert mark.verdict
+    notice = student_notice(mark.verdict)
+    if not mark.is_overridden or mark.verdict.status is Status.FAULT:
+        return notice
+    said = "Your marker set the points for this part."
+    if not mark.lost_points:
+        return Notice("Full points", said, "right")
+    found = notice.message if mark.verdict.credit < 1 else ""
+    return Notice("Marked by hand", f"{said} {found}".strip())
+
+
+def marked_cells(
+    plan: GradingPlan, run: Run, result: Result, marks: Mapping[str, Mark] | None = None
+) -> Iterator[MarkedCell]:
+    """What both the marker and the student see. With `marks`, typed ones head their parts."""
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
     released = {cell.name: cell for cell in plan.released_cells}
     figures, place = count(1), "before the first part"
@@ -52,7 +68,8 @@ def marked_cells(plan: GradingPlan, run: Run, result: Result) -> Iterator[Marked
         elif (
             graded and graded.role is Role.CHECK and (verdict := result.parts[graded.part].verdict)
         ):
-            shown = shown.model_copy(update={"outputs": [student_notice(verdict).html()]})
+            notice = mark_notice(marks[graded.part]) if marks else student_notice(verdict)
+            shown = shown.model_copy(update={"outputs": [notice.html()]})
         yield MarkedCell(_with_figures_named(shown, figures, place), graded)
 
 

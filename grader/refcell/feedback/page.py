@@ -5,7 +5,7 @@ from functools import cache
 from pygments.formatters import HtmlFormatter
 
 from refcell.exercises.solution_code import worked_solution
-from refcell.feedback.marked_notebook import marked_cells, student_notice
+from refcell.feedback.marked_notebook import mark_notice, marked_cells
 from refcell.feedback.templating import template
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.plan import GradingPlan
@@ -22,9 +22,11 @@ def feedback_page(
         title=plan.outline.title,
         grade=grade,
         failures=result.failures,
-        cells=list(marked_cells(plan, run, result)) if run and not run.failures else [],
+        cells=list(marked_cells(plan, run, result, grade.marks))
+        if run and not run.failures
+        else [],
         solutions=_solutions(plan, result) if show_solutions else {},
-        notice=student_notice,
+        notice=mark_notice,
         code_colours=_code_colours(),
     )
 

@@ -50,7 +50,7 @@ class Receipt(BaseModel):
         found = read_timestamp(folder)
         if found == self.stamp or not (found or (folder / TIMESTAMP_FILE).exists()):
             return self
-        is_the_lms_time = not self.given and self.time in (None, found)
+        is_the_lms_time = not self.given and (self.time == found or not self.system)
         return self.model_copy(
             update={"stamp": found, "time" if is_the_lms_time else "given": found}
         )

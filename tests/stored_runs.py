@@ -1,0 +1,26 @@
+"""Grading in one process, in which a notebook is executed once and its run is then reused."""
+
+from contextlib import nullcontext
+
+from refcell.course import batch, pool
+from refcell.grading import submission
+
+_RUNS = {}  # by what was executed
+
+
+def use_stored_runs(monkeypatch, kernels):
+    """`kernels` is a function that gives a launcher, for a notebook that is new."""
+    execute = submission.run_submission
+
+    def run_submission(plan, folder, student, inputs, _):
+        key = inputs.files, inputs.release, student
+        if key not in _RUNS:
+            _RUNS[key] = execute(plan, folder, student, inputs, kernels())
+        return _RUNS[key].model_copy(deep=True)
+
+    def in_turn(worker, tasks, jobs, fork):
+        return ((task.student.id, worker.do(task)) for task in tasks)
+
+    monkeypatch.setattr(submission, "run_submission", run_submission)
+    monkeypatch.setattr(pool, "in_parallel", in_turn)
+    monkeypatch.setattr(batch, "launcher", lambda *_, **__: nullcontext())
