@@ -23,7 +23,7 @@ _STUDENT_TITLES = ("studentid", "id", "username", "login", "email", "student", "
 _TIME_TITLES = ("time", "submitted", "submittedat", "timestamp")
 _DAYS_TITLES = ("days", "dayslate", "latedays")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d.*")
-_ENDS_WITH_CLOCK = re.compile(r"(?i).*\d:\d\d ?([ap]\.? ?m\.?)?")
+_ENDS_WITH_CLOCK = re.compile(r"(?i).*[\w,] \d\d?:\d\d(:\d\d)? ?([ap]\.? ?m\.?)?")
 
 
 @dataclass(frozen=True)
@@ -155,6 +155,6 @@ def _time(text: str, problem: str = "") -> datetime:
             return datetime.fromisoformat(text)
     except ValueError:
         pass  # it may have AM or PM
-    if _ENDS_WITH_CLOCK.fullmatch(text) and "+" not in text and (moment := read_time(text)):
+    if _ENDS_WITH_CLOCK.fullmatch(text) and (moment := read_time(text)):
         return moment
     raise RefcellError(f"{problem}{TIME_FORMAT}")

@@ -45,6 +45,7 @@ class _Listing(ExchangeCollect):
     """Collecting, without the copying: nbgrader's own would follow links, and delete."""
 
     untimed: list[str]
+    timed: list[dict[str, Any]]  # its own `src_records` has only each student's latest
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         try:
@@ -52,18 +53,19 @@ class _Listing(ExchangeCollect):
         except (ValueError, OverflowError):
             self.untimed.append(Path(path).name)
             return {"username": "", "timestamp": datetime.min}
+        self.timed.append(record)
         return record
 
     def copy_files(self) -> None:
         pass
 
 
-def latest_inbound(course: Course, assignment: str) -> tuple[list[InboundFolder], list[str]]:
-    """Each student's latest folder in the exchange, and the names that have no time in them."""
+def inbound_folders(course: Course, assignment: str) -> tuple[list[InboundFolder], list[str]]:
+    """The exchange's submissions, by student and time, and the names that have no time in them."""
     require_usable_path(course.exchange)
     with _relying_on_nbgrader("list the exchange"):
         listing = _step(_Listing, course, assignment)
-        listing.untimed, listing.before_duedate = [], False
+        listing.untimed, listing.timed = [], []
         listing.start()
         folders = [
             InboundFolder(
@@ -71,10 +73,10 @@ def latest_inbound(course: Course, assignment: str) -> tuple[list[InboundFolder]
                 Path(listing.inbound_path, record["filename"]),
                 record["timestamp"].replace(tzinfo=UTC),
             )
-            for record in listing.src_records
+            for record in listing.timed
             if record["username"]
         ]
-        return sorted(folders, key=lambda folder: folder.student), listing.untimed
+        return sorted(folders, key=lambda each: (each.student, each.time)), listing.untimed
 
 
 def feedback_folder(course: Course, assignment: str) -> Path:

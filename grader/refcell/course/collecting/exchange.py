@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
 
 from nbgrader.exchange import ExchangeError
 
@@ -10,7 +12,7 @@ from refcell.course.nbgrader_internals import (
     InboundFolder,
     feedback_folder,
     feedback_name,
-    latest_inbound,
+    inbound_folders,
 )
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
@@ -20,22 +22,29 @@ from refcell.lms.submission import Download, Submission
 
 
 def read_inbound(course: Course, assignment: str) -> Download:
-    """Each student's latest submission in the exchange, as if it were an LMS's download."""
+    """Each student's submissions in the exchange, as if it were an LMS's download."""
     try:
-        folders, untimed = latest_inbound(course, assignment)
+        folders, untimed = inbound_folders(course, assignment)
     except ExchangeError as error:
         raise RefcellError(f"Cannot collect from the exchange. {error}") from None
     download = Download("exchange")
     download.unplaced += [Unplaced(name, "its name has no time in it") for name in untimed]
-    for inbound in folders:
-        try:
-            _add_submission(download, inbound)
-        except (RefcellError, OSError) as error:
-            download.unplaced.append(Unplaced(inbound.path.name, str(error)))
+    for _, own in groupby(folders, lambda inbound: inbound.student):
+        *earlier, latest = (_read(download, inbound) for inbound in own)
+        if latest:
+            download.submissions.append(replace(latest, earlier=list(filter(None, earlier))))
     return download
 
 
-def _add_submission(download: Download, inbound: InboundFolder) -> None:
+def _read(download: Download, inbound: InboundFolder) -> Submission | None:
+    try:
+        return _submission(download, inbound)
+    except (RefcellError, OSError) as error:
+        download.unplaced.append(Unplaced(inbound.path.name, str(error)))
+        return None
+
+
+def _submission(download: Download, inbound: InboundFolder) -> Submission:
     folder, student = inbound.path, inbound.student
     if folder.is_symlink() or not folder.is_dir():
         raise RefcellError("it is not a folder")
@@ -46,12 +55,10 @@ def _add_submission(download: Download, inbound: InboundFolder) -> None:
     files = [file for file in listing.files if file.origin != "timestamp.txt"]
     if not files:
         raise RefcellError("there is nothing in it")
-    download.submissions.append(
-        Submission(Person(ids={"login": student}), files, time=inbound.time)
-    )
     with suppress(KeyError):  # the owner has no name on this machine
         if (owner := folder.owner()) not in (student, folder.parent.owner()):
             download.notes.append(f"{student}'s submission was made by {owner}.")
+    return Submission(Person(ids={"login": student}), files, time=inbound.time)
 
 
 def send_feedback(course: Course, assignment: str, secrets: Mapping[str, str]) -> None:
