@@ -168,6 +168,12 @@ def test_work_with_no_time_is_on_time_only_if_something_shows_it(me):
     assert (me.grade().reviews, me.grade().remarks) == ([], []), "it was collected in time"
 
 
+def test_work_that_was_put_there_by_hand_is_remarked_on(me):
+    hand_in(me.course, SAM.login, me.work().encode())
+    me.run("grade")
+    assert me.grade().status == "graded" and "slee1: Nothing says when" in me.run("late")
+
+
 def test_a_corrected_zone_is_applied_to_what_the_lms_said(me):
     me.set("timezone", '"America/Los_Angeles"')
     download = handed_in("blackboard", SAM, me.work(), time=ON_TIME)

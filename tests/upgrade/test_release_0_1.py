@@ -95,6 +95,25 @@ def test_grading_again_changes_nothing(kept, course, force):
     assert grade(course, TINY).rescored == 0
 
 
+def test_a_penalty_by_the_old_count_of_days_stays_until_grade_lowers_it(course):
+    settings = course.root / "refcell.toml"
+    settings.write_text(settings.read_text().replace("2027-02-01", "2027-03-13 23:59:00"))
+    hand_in(course, "late", b"2027-03-14 04:59:20 UTC", "timestamp.txt")  # within the minute
+    hand_in(course, "right", b"2027-03-15 04:30:00 UTC", "timestamp.txt")  # 23.5 hours, two dates
+    before = by_id(grades_now(course))
+    assert (before["late"].late_penalty, before["right"].late_penalty) == (0.9, 0.9)
+    graded = grade(course, TINY)
+    after = by_id(graded.grades)
+    assert (after["late"].late_penalty, after["right"].late_penalty) == (0, 0.9)
+    assert [each.code for each in graded.remarks["late"]] == ["remark.penalty-changed"]
+
+
+def test_marks_that_0_1_stored_follow_their_answers(course):
+    slip = 'prediction = model.params["Bwt"] * weight  # a comment'
+    hand_in(course, "mistaken", right_notebook(course, "mistaken", prediction=slip))
+    assert by_id(grade(course, TINY).grades)["mistaken"].score == 5.5
+
+
 def test_a_stricter_checker_lowers_nothing(kept, course, monkeypatch):
     new_checker(monkeypatch, "strict", model=Verdict(Status.WRONG))
     assert len(grade(course, TINY).kept) == 10

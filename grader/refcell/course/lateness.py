@@ -111,7 +111,7 @@ class Deadlines:
     def _with_no_time(
         self, student: str, folder: Path, receipt: Receipt, deadline: datetime | None
     ) -> Lateness:
-        """Work with no time is on time only if something shows it. A penalty waits for a person."""
+        """Work with no time is remarked on, or waits for one, unless it is surely on time."""
         system = system_named(receipt.timed_by)
         if student in self.extensions:
             return Lateness()
@@ -122,7 +122,11 @@ class Deadlines:
         elif system.times_come_separately and self.percent_per_day:
             review = message("late.worksheet-needed", system=system.title)
             return Lateness(days=None, reviews=[review])
-        elif not deadline or system.marks_late_work or (receipt.collected or _NEVER) <= deadline:
+        elif not deadline or system.marks_late_work:
+            return Lateness()
+        elif not receipt.collected:  # the instructor put it in submitted/ by hand
+            return Lateness(days=None, remarks=[_NO_TIME])
+        elif receipt.collected <= deadline:
             return Lateness()
         else:
             why = _NO_TIME
@@ -144,7 +148,7 @@ class Deadlines:
 
         Release 0.1 took work with no time to be on time, and counted spans of 24 hours.
         """
-        if _NO_TIME in [*late.remarks, *(each.values.get("why") for each in late.reviews)]:
+        if _NO_TIME in late.remarks:
             return Lateness()
         deadline = self._deadline(student, stored)
         if not late.submitted_at or not deadline or receipt.waived or receipt.days_late is not None:
@@ -174,4 +178,3 @@ class Deadlines:
 
 
 _NO_TIME = Message("late.no-time")
-_NEVER = datetime.max.replace(tzinfo=UTC)
