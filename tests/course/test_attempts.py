@@ -133,6 +133,15 @@ def test_every_attempt_in_one_download_is_kept(me):
     assert (me.grade().status, me.grade().late_penalty) == ("graded", 3.2)
 
 
+def test_every_attempt_in_the_exchange_is_kept(me):
+    for day, text in (("10-30", "One."), ("11-04", "Two.")):
+        name = f"slee1+{TINY}+2020-{day} 14:00:00.000000 UTC+abc"
+        folder = me.course.exchange / "tiny-course/inbound" / name
+        saved(folder / f"{TINY}.ipynb", me.work(explanation=text))
+    assert "1 new" in me.run("collect")
+    assert "attempt 1 may be less so" in me.run("grade")
+
+
 def test_an_emailed_correction_keeps_the_penalty(me):
     download = handed_in("blackboard", SAM, me.work(), time=FOUR_DAYS_LATE)
     me.take(download)

@@ -171,6 +171,13 @@ def test_an_emailed_correction_outlasts_the_download_and_keeps_its_feedback_name
     assert "_slee1_attempt_" in read_receipt(course, TINY, student).feedback_prefix
 
 
+def test_an_emailed_correction_outlasts_a_later_download_of_the_same_work(course):
+    [student] = take(course, version("moodle", "first", ON_TIME)).new
+    take(course, {f"{student}.ipynb": "corrected"})
+    assert take(course, version("moodle", "first", LATE)).older == [student]
+    assert work(course) == {"corrected": student}
+
+
 def test_collecting_again_keeps_the_instructors_edits_and_updates_the_late_mark(course):
     [(name, content)] = handed_in("canvas", SAM, "broken", time=LATE).items()
     [student] = take(course, {name: content}).new

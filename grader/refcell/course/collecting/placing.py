@@ -55,7 +55,7 @@ def place(
             each.with_timestamp_in(shelf.folder(number))
             for number, each in shelf.receipts().items()
         ]
-        if any(_repeats(each, receipt, course.settings) for each in kept):
+        if any(_repeats(each, before, receipt, course.settings) for each in kept):
             return Outcome.OLDER
         if any(_is_older(receipt, each, course.settings) for each in [before, *kept]):
             shelf.keep(*_staged(course, files, receipt))
@@ -87,10 +87,12 @@ def _is_what_counts(folder: Path, before: Receipt, now: Receipt, settings: Setti
     return before.digests[-1:] == now.digests[-1:] or _digest_on_disk(folder) == now.digests[-1]
 
 
-def _repeats(kept: Receipt, now: Receipt, settings: Settings) -> bool:
+def _repeats(kept: Receipt, counting: Receipt, now: Receipt, settings: Settings) -> bool:
     """Whether `now` is that attempt again, and not its files handed in anew."""
     same_files = kept.digests[-1:] == now.digests[-1:]
-    return same_files and _is_same_time(kept, now, settings) and not _is_earlier(kept, now)
+    # An order may be only the date of the download, which must not undo the instructor's doing.
+    anew = _is_earlier(kept, now) and _is_earlier(counting, now) and not counting.chosen
+    return same_files and _is_same_time(kept, now, settings) and not anew
 
 
 def _is_same_time(before: Receipt, now: Receipt, settings: Settings) -> bool:
