@@ -262,3 +262,8 @@ def test_a_time_in_a_file(tmp_path, text):
 def test_an_unclear_row_is_refused(tmp_path, row):
     with pytest.raises(RefcellError, match="line 2"):
         read_entries(saved(tmp_path / "times.csv", f"student,time,days\nada,{row}"))
+
+
+def test_a_row_for_nobody_is_refused(tmp_path):
+    with pytest.raises(RefcellError, match="line 3: it names no student"):
+        read_entries(saved(tmp_path / "times.csv", "student,days\nada,1\n,2"))

@@ -133,6 +133,8 @@ def read_entries(path: Path) -> list[Entry]:
 
 def _entry(sheet: Sheet, row: Row, student: str, time: str, days: str) -> Entry:
     where = str(sheet.error(row, ""))
+    if not student:
+        raise sheet.error(row, "it names no student.")
     if time and days:
         raise sheet.error(row, "it has both a time and days. Give one of them.")
     if (time or days).casefold() in ("waive", "waived"):
