@@ -10,7 +10,6 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 import pytest
-from term_model import BROKEN, CODE, NOTEBOOKS, Attempt, Student, Work
 
 from courses import TINY, by_id, edit_solutions, exported, grades_now, right_notebook, sql
 from lms_files import SAM, ZOE, handed_in, saved
@@ -24,6 +23,7 @@ from refcell.course.late_entries import Entry, enter
 from refcell.gradebook.rows import TypedMark
 from refcell.notebook.template import dumps
 from refcell.reports.report import write_report
+from term_model import BROKEN, CODE, NOTEBOOKS, Attempt, Student, Work
 
 pytestmark = [pytest.mark.xdist_group("terms"), pytest.mark.usefixtures("stored_runs")]
 TERMS, THOROUGH_TERMS, STEPS = 4, 300, 24
