@@ -23,7 +23,7 @@ def verdicts(name, student="s7", edit=lambda code: code, **cells):
         for part, each in exercise_set.exercises.items():
             if not isinstance(each.kind, Written):
                 exec(cells.get(part) or edit(worked_solution(exercise_set, part)), names)
-                evidence[part] = capture(names[part])
+                evidence[part] = capture(names.get(part, ...))
     checker = Checker(Key(exercise_set, draw_of(name, student)))
     return {part: checker.judge(part, evidence) for part in evidence}
 
@@ -45,6 +45,20 @@ def test_other_rows_and_altered_data(rows):
     found = verdicts("hw-cats", simple_model=f"simple_model = smf.ols('Hwt ~ Bwt', {rows}).fit()")
     assert {part for part, each in found.items() if each.credit < 1} == {"simple_model"}
     assert found["simple_model"].mistake in ("wrong-rows", "altered-data")
+
+
+def test_a_second_slip_on_the_same_rows_is_the_one_named():
+    rows = 'cats[cats["Bwt"] < max_weight]'
+    found = verdicts(
+        "hw-cats",
+        edit=lambda code: "",
+        simple_model=f"simple_model = smf.ols('Hwt ~ Bwt', {rows}).fit()",
+        sex_model=f"sex_model = smf.ols('Hwt ~ Bwt + Sex', {rows}).fit()",
+    )
+    assert (found["sex_model"].mistakes, found["sex_model"].doubt) == (
+        ["interaction-missing"],
+        None,
+    )
 
 
 def test_rows_dropped_in_place():

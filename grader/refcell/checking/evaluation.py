@@ -14,7 +14,7 @@ from refcell.answers.verdict import (
     partly,
 )
 from refcell.checking.explanation import Explainer, Explanation
-from refcell.checking.follow_through import EarlierWork, Outcome
+from refcell.checking.follow_through import ABOUT_THE_DATA, EarlierWork, Outcome
 from refcell.checking.key import Key
 from refcell.checking.line_of_work import LineOfWork
 from refcell.checking.procedure_runs import ProcedureRuns, agrees_with_solution
@@ -124,7 +124,7 @@ class Evaluation:
             for line in self.lines
             for reference in line.right
         ]
-        return max(verdicts, key=lambda pair: (pair[0].credit, pair[0].pattern is None))
+        return max(verdicts, key=lambda pair: _kindness(pair[0]))
 
     def _search(self, explainer: Explainer, verdict: Verdict) -> Explanation | None:
         """Tries the cheap and likely mistakes first, and stops once one explains everything."""
@@ -167,6 +167,11 @@ class Evaluation:
         pattern = None if named else verdict.pattern or "more than one slip fits"
         verdict = replace(verdict, diagnoses=tuple(said), pattern=pattern)
         return partly(min(max(round(credit, 9), 0), MOST_IF_WRONG), verdict)
+
+
+def _kindness(verdict: Verdict) -> tuple[float, bool, bool]:
+    """A model on the learner's own earlier rows is told what else is wrong with it."""
+    return verdict.credit, verdict.pattern is None, verdict.mistake not in ABOUT_THE_DATA
 
 
 def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool:
