@@ -49,7 +49,7 @@ def grades_with_notes(grades: Sequence[StudentGrade]) -> None:
 def accepted(assignment: str, grades: Sequence[StudentGrade]) -> None:
     grades_with_notes(grades)
     if any(each.late_reviews for each in grades):
-        say(f"Lateness is settled by itself, so it is still open: `refcell late {assignment}`")
+        say(f"Lateness is a separate matter, and is still open: `refcell late {assignment}`")
 
 
 def late_work(assignment: str, grades: Sequence[StudentGrade]) -> None:
