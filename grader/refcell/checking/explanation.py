@@ -143,11 +143,8 @@ class Explainer:
 
     def _best(self, fits: list[Fit]) -> Explanation:
         """The fit that is clearly best, or else an explanation that says less."""
-        if any(fit.foreseen.origin is not Origin.PAIR for fit in fits):
-            least = min(fit.chance for fit in fits if fit.foreseen.origin is not Origin.PAIR)
-            fits = [
-                f for f in fits if f.foreseen.origin is not Origin.PAIR or f.chance < least / 1e3
-            ]
+        # One mistake is a likelier story than two.
+        fits = [fit for fit in fits if fit.foreseen.origin is not Origin.PAIR] or fits
         least = min(fit.chance for fit in fits)
         fits = [fit for fit in fits if fit.chance <= CLEARLY_BETTER * least]
         best = max(fits, key=lambda fit: fit.may_be_quoted)

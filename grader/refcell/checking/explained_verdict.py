@@ -1,0 +1,50 @@
+"""Puts the mistakes that explain an answer into the verdict that its kind gave."""
+
+from dataclasses import replace
+
+from refcell.answers.verdict import Diagnosis, Verdict, partly
+from refcell.checking.explanation import Explainer, Explanation
+from refcell.wording.message import entry
+
+HALF = 0.5  # the credit for right steps that were rounded too soon
+MOST_IF_WRONG = 0.95
+
+
+def explained(verdict: Verdict, explanations: list[Explanation], explainer: Explainer) -> Verdict:
+    """The kind's verdict, with the explanations in place of what it said of those values."""
+    if not explanations:
+        return verdict
+    credit, said = verdict.credit, list(verdict.diagnoses)
+    covered = {name for each in explanations for name in each.names} >= set(explainer.wrong)
+    for explanation in explanations:
+        replaced = [
+            each
+            for each in said
+            if each in verdict.diagnoses and _gives_way(each, explanation, covered)
+        ]
+        if not explanation.fit and all(each.mistake for each in replaced):
+            continue  # the kind has named it already
+        left = replaced or [d for d in said if d in verdict.diagnoses and not d.is_praise]
+        at = said.index(left[0]) if left else len(said)
+        said[at:] = [*explanation.diagnoses, *(d for d in said[at:] if d not in replaced)]
+        if explanation.fit:
+            credit += HALF * _halves_gained(replaced, explanation) / len(explainer.kinds)
+    named = all(each.mistake or each.is_praise for each in said)
+    pattern = None if named else verdict.pattern or "more than one slip fits"
+    verdict = replace(verdict, diagnoses=tuple(said), pattern=pattern)
+    return partly(min(max(round(credit, 9), 0), MOST_IF_WRONG), verdict)
+
+
+def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool:
+    """What is said of the whole answer gives way only once every wrong value is `covered`."""
+    is_repeated = said.mistake in [each.mistake for each in explanation.diagnoses]
+    if said.is_praise or entry(said.message.code).get("apart") and not is_repeated:
+        return False
+    return not set(said.about).isdisjoint(explanation.names) if said.about else covered
+
+
+def _halves_gained(replaced: list[Diagnosis], explanation: Explanation) -> int:
+    """Rounding too soon earns half for each value. Any other slip earns nothing, however near."""
+    had = sum(bool(entry(each.message.code).get("half")) for each in replaced)
+    is_rounding = [each.mistake for each in explanation.diagnoses] == ["rounded-early"]
+    return len(explanation.names) * is_rounding - had
