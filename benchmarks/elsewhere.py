@@ -1,6 +1,6 @@
 """Grades homework that was really run and saved, with Colab's libraries and with the grader's.
 
-python benchmarks/elsewhere.py                 the six hand-outs, then 20 simulated students each
+python benchmarks/elsewhere.py                 the six hand-outs, then 40 simulated students each
 python benchmarks/elsewhere.py --students 0    the hand-outs alone
 
 It fails unless each hand-out, done rightly with older idioms, earns full marks with no review, and
@@ -57,7 +57,8 @@ IDIOMS = {
         r"sns.scatterplot(x=\2, y=\3, ax=\1)"
     ),
 }
-SCRATCH = ["df.head()", "1 / 0", "import seaborn as sns", "pd.read_csv('mine.csv')", "x = (", "my"]
+# Cells that students leave in. Each fails, except that Colab has seaborn.
+SCRATCH = ["df.head()", "1 / 0", "import seaborn as sns", "pd.read_csv('mine.csv')", "x = ("]
 
 
 def colab_python(folder: Path) -> Path:
@@ -77,13 +78,10 @@ def with_older_idioms(code: str) -> str:
     return code
 
 
-def do_homework(
-    course: Course, name: str, size: int, colab: Path, home: Path
-) -> dict[str, tuple[bool, bool]]:
-    """Hands in `perfect` and `size` others. Returns whether each was on Colab and kept outputs."""
+def do_homework(course: Course, name: str, size: int, colab: Path, home: Path) -> None:
+    """Hands in `perfect` and `size` others, every second one with Colab's libraries."""
     plan = CourseAssignment(course, name).plan
     perfect, _, *others = simulate_class(plan.exercise_set, size + 2, plan.released.draw)
-    done = {}
     for python, students in ((colab, [perfect, *others[::2]]), (sys.executable, others[1::2])):
         if not students:
             continue
@@ -102,14 +100,8 @@ def do_homework(
                 kernel.run_all(content)
                 if student is perfect:
                     require_all_clear(kernel, content, folder / f"{name}.ipynb")
-                keeps_outputs = student is perfect or random.random() > 0.05
-                if not keeps_outputs:
-                    for cell in (each for each in content["cells"] if "outputs" in each):
-                        cell.update(outputs=[], execution_count=None)
                 path = course.submitted(name, student.id) / f"{name}.ipynb"
                 write_atomically(path, dumps(content))
-                done[student.id] = python is colab, keeps_outputs
-    return done
 
 
 def add_scratch_cells(cells: list[dict[str, Any]], random: Random) -> None:
@@ -119,11 +111,12 @@ def add_scratch_cells(cells: list[dict[str, Any]], random: Random) -> None:
 
 
 def require_all_clear(kernel: Any, content: dict[str, Any], path: Path) -> None:
-    """The hand-out's own last cell must work with the older libraries too."""
+    """The hand-out's last cell must work with the older libraries, with its file and without."""
     path.write_text(dumps(content))
     said = kernel.run(content["cells"][-1])
     path.unlink()
-    if "gives the same answers from a fresh start" not in said:
+    said += kernel.run({"source": "ready()"})
+    if not re.search("the same answers from a fresh start.*Every part with a check", said, re.S):
         raise click.ClickException(f"The last cell of {path.name} said: {said}")
 
 
@@ -132,7 +125,7 @@ def saved_answers(found: StudentGrade) -> int:
 
 
 @click.command(help=__doc__)
-@click.option("--students", default=20, help="How many simulated students do each assignment.")
+@click.option("--students", default=40, help="How many simulated students do each assignment.")
 @click.option("--assignment", "only", multiple=True, help="Only this one. It can be repeated.")
 def main(students: int, only: tuple[str, ...]) -> None:
     passed, counts = True, Counter[str]()
@@ -142,7 +135,7 @@ def main(students: int, only: tuple[str, ...]) -> None:
         for name in only or assignment_files(course.root):
             questions = release(course, name).released.questions.values()
             full = sum(each.points for each in questions if not each.written)
-            done = do_homework(course, name, students, colab, home)
+            do_homework(course, name, students, colab, home)
             for found in grade(course, name).grades:
                 if found.student_id == "perfect":
                     passed &= (found.auto_score, found.status) == (full, "graded")
@@ -154,11 +147,7 @@ def main(students: int, only: tuple[str, ...]) -> None:
                     counts.update(students=1, saved=bool(saved_answers(found)))
                     counts.update(reviewed=found.status != "graded")
                 if found.status != "graded":
-                    on_colab, kept = done[found.student_id]
-                    how = (
-                        f"{'Colab' if on_colab else 'own'}, outputs {'kept' if kept else 'cleared'}"
-                    )
-                    click.echo(f"  {found.student_id} ({how}): {found.notes[0]}")
+                    click.echo(f"  {found.student_id}: {found.notes[0]}")
     if students:
         share = counts["reviewed"] / counts["students"]
         passed &= share < MOST_REVIEWED

@@ -103,5 +103,5 @@ def _is_clutter(plan: GradingPlan, path: Path) -> bool:
         return True
     if path.suffix == ".zip":
         return path.stat().st_size == plan.handout_size
-    root = plan.released.root
-    return (root / path.name).is_file() or (root / path.parent.name / path.name).is_file()
+    # The deepest of the hand-out's files is solutions/homework/NAME.py.
+    return any(plan.released.root.joinpath(*path.parts[-depth:]).is_file() for depth in (1, 2, 3))
