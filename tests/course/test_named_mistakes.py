@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from courses import TINY, copy_course, exported, hand_in, right_notebook
+from courses import TINY, copy_course, exported, hand_in, position, right_notebook
 from refcell.course.batch import grade
 from refcell.course.release import release
 
@@ -25,6 +25,10 @@ WORK = {
     },
     "words": {"mean_heart": "mean_heart = 'somewhere between ten and eleven'"},
 }
+SAVED_ERRORS = {
+    "crashed": {"mean_heart": "NameError"},
+    "hidden": {"model": "PatsyError", "prediction": "NameError"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +36,11 @@ def graded(released_course, tmp_path_factory):
     course = copy_course(released_course, tmp_path_factory.mktemp("named") / "course")
     release(course, TINY)
     for student, changes in WORK.items():
-        hand_in(course, student, right_notebook(course, student, **changes))
+        content = right_notebook(course, student, **changes)
+        for part, error in SAVED_ERRORS.get(student, {}).items():
+            saved = {"output_type": "error", "ename": error}
+            content["cells"][position(content, part)]["outputs"] = [saved]
+        hand_in(course, student, content)
     grade(course, TINY)
     rows = csv.DictReader(io.StringIO(exported(course).decode()))
     return course, {row["student_id"]: row for row in rows}

@@ -46,13 +46,18 @@ class Student:
 
 
 def differs(there, here):
-    """Code that gives another answer in the grader, with no error."""
+    """Code that does something else in the grader, with no error."""
     return f"mean_heart = {there} if Path('only_there.py').exists() else {here}"
 
 
 @case(from_saved=["mean_heart"])
 def package_that_the_grader_lacks(student):
     student.run_all(mean_heart=f"{ONLY_THERE}mean_heart = {RIGHT}")
+
+
+@case(from_saved=["mean_heart"])
+def cell_that_the_grader_has_to_leave_out(student):
+    student.run_all(mean_heart=differs(RIGHT, "os._exit(1)"))
 
 
 @case(from_saved=["model", "prediction"])
