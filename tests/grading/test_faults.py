@@ -437,6 +437,24 @@ def essay_in_any_sort_of_file(work):
     return {None: work.content, "talk.pptx": b"PK", "answer.webp": b"RIFF"}
 
 
+RECEIPT = (
+    b"Submission Field:\n%s\n\nComments:\nThere are no student comments for this assignment.\n"
+)
+
+
+@case(status="needs-review", says="may be in `blackboard-receipt.txt`")
+def essay_in_the_lms_form(work):
+    work["explanation"] = ""
+    return {None: work.content, "blackboard-receipt.txt": RECEIPT % b"The slopes differ."}
+
+
+@case()
+def receipt_with_nothing_typed(work):
+    work["explanation"] = ""
+    empty = RECEIPT % b"There is no student submission text data for this assignment."
+    return {None: work.content, "blackboard-receipt.txt": empty}
+
+
 @case()
 def essay_in_a_linked_picture(work):
     work["explanation"] = "![](pictures/my%20answer.png)"

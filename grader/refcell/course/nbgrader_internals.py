@@ -67,6 +67,8 @@ def inbound_folders(course: Course, assignment: str) -> tuple[list[InboundFolder
         listing = _step(_Listing, course, assignment)
         listing.untimed, listing.timed = [], []
         listing.start()
+        if listing.src_records and not listing.timed and not listing.untimed:
+            raise LookupError("its submissions were listed without `_path_to_record`")
         folders = [
             InboundFolder(
                 record["username"],

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from refcell.files import MEGABYTE
 from refcell.grading.loose_work import OtherFiles, typed_anywhere
 from refcell.grading.plan import GradingPlan
 from refcell.grading.submitted_files import MOST_FILES, submitted_files
@@ -18,6 +19,8 @@ from refcell.wording.message import Message, message
 
 MOST_NOTEBOOKS = 20
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+# An LMS's receipt holds any text that was typed into its form. It says both of these if none was.
+_NOTHING_TYPED = (b"There is no student submission text data", b"There are no student comments")
 
 
 def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFiles]:
@@ -98,9 +101,11 @@ def _other_places(files: list[Path], others: OtherFiles) -> Iterator[Message]:
 
 
 def _is_clutter(plan: GradingPlan, path: Path) -> bool:
-    """Whether a file came with the hand-out, or was left by the student's operating system."""
+    """Whether a file came with the hand-out, or was added by an operating system or an LMS."""
     if path.name.lower() in _SYSTEM_FILES or path.name.endswith("Zone.Identifier"):
         return True
+    if path.name.endswith("-receipt.txt") and path.stat().st_size < MEGABYTE:
+        return all(words in path.read_bytes() for words in _NOTHING_TYPED)
     if path.suffix == ".zip":
         return path.stat().st_size == plan.handout_size
     # The deepest of the hand-out's files is solutions/homework/NAME.py.
