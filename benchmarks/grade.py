@@ -71,12 +71,16 @@ def show(label: str, cost: Cost, students: int) -> None:
     print(f"{label:<34}{cost.wall:8.2f} s   {each if students > 1 else ''}", flush=True)
 
 
-def scores(root: Path) -> list[tuple[str, str, float | None]]:
+def scores(root: Path, assignment: str) -> list[tuple[str, str, float | None]]:
+    """Without the written parts: nbgrader gives an untouched one 0, where refcell asks a person."""
+    written = {
+        part for part, each in read_assignment(root, assignment).exercises.items() if each.rubric
+    }
     query = """SELECT s.student_id, c.name, round(g.auto_score, 4) FROM grade g
         JOIN base_cell c ON c.id = g.cell_id JOIN submitted_notebook n ON n.id = g.notebook_id
         JOIN submitted_assignment s ON s.id = n.assignment_id ORDER BY 1, 2"""
     with closing(sqlite3.connect(root / "gradebook.db")) as book:
-        return book.execute(query).fetchall()
+        return [row for row in book.execute(query) if row[1] not in written]
 
 
 def copy(course: Course, name: str) -> Path:
@@ -155,7 +159,7 @@ def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
         submit_class(course, assignment, students)
         print(f"{students} submissions of {assignment}, on {os.cpu_count()} cores")
         graded, ours, marginal = time_ours(course, assignment, students)
-        our_scores = scores(graded)
+        our_scores = scores(graded, assignment)
         time_rescoring(graded, assignment, students, ours)
         if "floor" in only:
             command = [sys.executable, str(HERE / "floor.py"), assignment]
@@ -166,7 +170,7 @@ def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
             if way in only:
                 root, cost = time_stock(course, assignment, processes)
                 show(f"stock nbgrader, {processes} at a time", cost, students)
-                same = "identical" if scores(root) == our_scores else "DIFFERENT"
+                same = "identical" if scores(root, assignment) == our_scores else "DIFFERENT"
                 ratios = (
                     f"{cost.wall / ours.wall:.1f} times as fast ({cost.cpu / ours.cpu:.1f} in CPU)"
                 )
