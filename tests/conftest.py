@@ -11,7 +11,14 @@ pytest_plugins = ["readers_course"]
 
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="try many more random answers")
+    parser.addoption("--thorough", action="store_true", help="run the slow tests too")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        slow = [item for item in items if item.get_closest_marker("thorough")]
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+        config.hook.pytest_deselected(items=slow)
 
 
 @pytest.fixture(scope="session")
