@@ -1,6 +1,7 @@
 """A tiny assignment, and ways to fill in and hand in its notebook."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -97,6 +98,13 @@ def with_settings(course, text):
     """The course, read again with these tables added to refcell.toml."""
     with (course.root / "refcell.toml").open("a") as settings:
         settings.write(f"\n{text}\n")
+    return Course(course.root)
+
+
+def with_site(course, address):
+    """The course, read again with the website's address set as its settings file suggests."""
+    path = course.root / "refcell.toml"
+    path.write_text(re.sub("(?m)^# site = .*", lambda _: f"site = '{address}'", path.read_text()))
     return Course(course.root)
 
 

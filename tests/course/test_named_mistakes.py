@@ -67,7 +67,7 @@ def test_what_cannot_be_read_or_followed_waits_for_a_person(graded):
 
 def test_the_pointer_goes_with_the_mistake(graded):
     pages = {student: graded[0].feedback(TINY, student).read_text() for student in WORK}
-    assert "Reread: Chapter 1, Recap" in pages["unnamed"]
+    assert "Reread: Chapter 1, Recap (01-two-groups.ipynb)" in pages["unnamed"]
     assert "Reread: Chapter 3, Letting the slopes differ" in pages["two"]
     assert "Reread" not in pages["crashed"]
     assert "it hides the" in pages["hidden"]

@@ -13,6 +13,7 @@ from refcell.exercises.content import CODEBOOK
 from refcell.exercises.data import dataset_files, tidy_copy
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
+from refcell.notebook.sections import SITE_FILE, site_address
 from refcell.sheets.data_set import read_data_set
 
 CLUTTER = shutil.ignore_patterns("__pycache__", ".*")
@@ -38,6 +39,7 @@ def write_homework_files(
         _write_tidy_copy(file, exercise_set.root, folder)
     (folder / ASSIGNMENT_FILE).write_text(released.to_json())
     _copy_package(folder)
+    _write_site_address(exercise_set.root, folder)
 
 
 def zip_chapters(root: Path, archive: Path) -> None:
@@ -55,6 +57,7 @@ def zip_chapters(root: Path, archive: Path) -> None:
         no_homework = shutil.ignore_patterns("homework", "__pycache__", ".*")
         shutil.copytree(root / "solutions", folder / "solutions", ignore=no_homework)
         _copy_package(folder)
+        _write_site_address(root, folder)
         zip_folder(folder, archive)
 
 
@@ -70,6 +73,11 @@ def _write_tidy_copy(file: Path, root: Path, folder: Path) -> None:
     """Reads one of root's CSV files, and saves its columns in the hand-out's folder for `load`."""
     columns = json.dumps(read_data_set(file, root / CODEBOOK), separators=(",", ":"))
     tidy_copy(folder / file.relative_to(root)).write_text(columns)
+
+
+def _write_site_address(root: Path, folder: Path) -> None:
+    if address := site_address(root):
+        (folder / SITE_FILE).write_text(f'site = "{address}"\n', encoding="utf-8")
 
 
 def _refuse_tidy_copies(root: Path) -> None:

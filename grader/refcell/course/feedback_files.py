@@ -61,7 +61,8 @@ def write_formgrader_notebook(
 def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:
     """The doctype, with a digest of all that the page was made from."""
     shown = replace(grade, remarks=[]), result.inputs, result.outline
-    style = assignment.settings.show_solutions, code_digest("wording", "feedback")
+    site = assignment.course.settings.site
+    style = assignment.settings.show_solutions, site, code_digest("wording", "feedback")
     return f"<!DOCTYPE html><!-- {digest([ascii([shown, style]).encode()])} -->\n"
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -16,6 +17,7 @@ from pydantic import (
 )
 
 from refcell.errors import RefcellError
+from refcell.notebook.sections import SITE_ADDRESS
 from refcell.sandbox.limits import Limits
 
 SETTINGS_FILE = "refcell.toml"
@@ -32,6 +34,12 @@ def _end_of_bare_date(value: Any) -> Any:
 
 
 Deadline = Annotated[datetime, BeforeValidator(_end_of_bare_date)]
+
+
+def _web_address(value: str) -> str:
+    if value and not SITE_ADDRESS.fullmatch(value):
+        raise ValueError('write the address of its first page, such as "https://example.org/stats"')
+    return value
 
 
 class _Table(BaseModel):
@@ -52,6 +60,7 @@ class Settings(_Table):
     course: Annotated[str, Field(pattern=r"^[\w.-]+$")]
     timezone: ZoneInfo
     exchange: str = "exchange"
+    site: Annotated[str, AfterValidator(_web_address)] = ""
     personal_numbers: bool = True
     unconfined: bool = False
     limits: Limits = Limits()

@@ -12,6 +12,7 @@ from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
 from refcell.grading.run import Run
 from refcell.grading.sanitise import code_html, markdown_html
+from refcell.notebook.sections import site_address
 
 
 def feedback_page(
@@ -27,6 +28,7 @@ def feedback_page(
         else [],
         solutions=_solutions(plan, result) if show_solutions else {},
         notice=mark_notice,
+        site=site_address(plan.exercise_set.root),
         code_colours=_code_colours(),
     )
 

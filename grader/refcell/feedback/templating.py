@@ -7,7 +7,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template, select_autoescape
 from markupsafe import Markup, escape
 
-from refcell.notebook.display import section_name
+from refcell.notebook.sections import Section
 
 
 @cache
@@ -25,7 +25,7 @@ def template(package: str, name: str) -> Template:
         "spans": _spans,
         "as_typed": _as_typed,
         "points": _points,
-        "section_name": section_name,
+        "section": _section,
     }
     return environment.get_template(name)
 
@@ -38,6 +38,11 @@ def _spans(text: object) -> Markup:
 def _as_typed(text: str) -> Markup:
     """A person's words for the body of an element, with nothing in them read as markup."""
     return Markup(html.escape(text.strip("\r\n"), quote=False))
+
+
+def _section(reread: str, site: str) -> Markup:
+    """A section to reread: a link to the website, or with no `site`, its heading and notebook."""
+    return Markup(Section(reread, site).html())
 
 
 def _points(number: float) -> str:

@@ -2,11 +2,13 @@
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
 from refcell.answers.verdict import UNATTEMPTED, Status, Verdict
+from refcell.notebook.sections import Section
 
 Tone = Literal["right", "partly", "wrong", "problem", "neutral", "quiet"]
 
@@ -46,13 +48,17 @@ class Notice:
     label: str
     message: str
     tone: Tone = "neutral"
+    reread: tuple[Section, ...] = ()
 
     @property
     def heading(self) -> str:
         return f"{_LOOKS[self.tone][0]} {self.label}"
 
     def text(self) -> str:
-        return f"{self.heading}. {self.message}".strip()
+        return f"{self.heading}. {self.message}".strip() + self._pointer(Section.text)
+
+    def _pointer(self, form: Callable[[Section], str]) -> str:
+        return f" Reread: {'; '.join(map(form, self.reread))}." if self.reread else ""
 
     def html(self) -> str:
         body = _CODE_SPAN.sub(
@@ -63,7 +69,8 @@ class Notice:
         # Without these classes, MathJax would typeset whatever lies between two dollar signs.
         return (
             f'<div class="refcell-notice tex2jax_ignore mathjax_ignore" style="{box}">'
-            f"<{weight}>{escape(self.heading)}.</{weight}> {body}</div>"
+            f"<{weight}>{escape(self.heading)}.</{weight}> {body}"
+            f"{self._pointer(Section.html)}</div>"
         )
 
     def bundle(self) -> dict[str, str]:
@@ -99,14 +106,6 @@ def verdict_notice(verdict: Verdict) -> Notice:
     if verdict.follows and verdict.status is Status.RIGHT:
         return Notice(label, f"It follows from your own answer to `{verdict.follows}`.", tone)
     return Notice(label, verdict.message, tone)
-
-
-def section_name(reread: str) -> str:
-    """`03-interactions#Centring` as "Chapter 3, Centring"."""
-    chapter, _, section = reread.partition("#")
-    if number := re.match(r"\d+", chapter):
-        chapter = f"Chapter {int(number[0])}"
-    return ", ".join(filter(None, [chapter, section]))
 
 
 def show(notice: Notice | Panel, metadata: dict[str, Any] | None = None) -> None:

@@ -16,7 +16,8 @@ from refcell.exercises.declaration import Exercise
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_number, stem_of
-from refcell.notebook.display import Notice, Panel, section_name, show, verdict_notice
+from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.sections import Section, site_address
 
 
 class Practice:
@@ -41,17 +42,20 @@ class Practice:
         if verdict.status is Status.UNATTEMPTED:
             verdict = Verdict(Status.UNATTEMPTED)
         is_stuck = not verdict.mistake and verdict.status in (Status.UNATTEMPTED, Status.WRONG)
-        advice = self._way_on(id) if is_stuck else self._rereading(id, verdict)
         notice = verdict_notice(verdict)
-        notice = dataclasses.replace(notice, message=f"{notice.message} {advice}".strip())
+        if is_stuck:
+            advice = self._way_on(id)
+            notice = dataclasses.replace(notice, message=f"{notice.message} {advice}".strip())
+        else:
+            notice = dataclasses.replace(notice, reread=self._rereading(id, verdict))
         self._show(notice, status=verdict.status.value)
 
-    def _rereading(self, id: str, verdict: Verdict) -> str:
+    def _rereading(self, id: str, verdict: Verdict) -> tuple[Section, ...]:
         """Points to the sections that teach the mistakes, but never to a later chapter."""
         stem = stem_of(self.exercise_set.root, self.exercise_set.path)
         sections = verdict.sections(self._exercise(id).reread)
         read = [each for each in sections if not stem or each.partition("#")[0] <= stem]
-        return f"Reread: {'; '.join(map(section_name, read))}." if read else ""
+        return tuple(Section(each, site_address(self.exercise_set.root)) for each in read)
 
     def hint(self, id: str) -> None:
         """Show one more hint. The earlier ones stay, since a cell that is run again loses them."""

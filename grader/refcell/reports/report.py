@@ -17,11 +17,12 @@ from refcell.reports.status import AssignmentStatus
 def write_report(course: Course, name: str) -> Path:
     assignment, path = CourseAssignment(course, name), course.root / "reports" / f"{name}.html"
     grades = student_grades(assignment)
-    write_atomically(path, report_page(name, assignment.outline.title, grades))
+    page = report_page(name, assignment.outline.title, grades, course.settings.site)
+    write_atomically(path, page)
     return path
 
 
-def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> str:
+def report_page(assignment: str, title: str, everyone: list[StudentGrade], site: str = "") -> str:
     graded, counts = figures.counted(everyone), AssignmentStatus(assignment, everyone).counts
     # Until all the marking is done, only the automatic parts compare like with like.
     final = bool(counts["finished"]) and not counts["to mark"]
@@ -35,6 +36,7 @@ def report_page(assignment: str, title: str, everyone: list[StudentGrade]) -> st
     return template(__package__, "report.html").render(
         assignment=assignment,
         title=title,
+        site=site,
         graded=graded,
         missing=[each for each in everyone if each.status == "missing"],
         counts=counts,

@@ -1,0 +1,64 @@
+"""Where a section of the course is: in its notebook, and on the course's website."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from refcell.errors import log
+
+# A hand-out's copy of the `site` setting. In that folder it is never taken for a student's work.
+SITE_FILE = "refcell/site.toml"
+SITE_ADDRESS = re.compile(r"https?://[^\s/?#\"<>\\]+(/[^\s?#\"<>\\]*)?")
+
+
+@dataclass(frozen=True)
+class Section:
+    reread: str  # `chapter#Heading`
+    site: str = ""  # the website's address, if the course has one
+
+    @property
+    def name(self) -> str:
+        """`03-interactions#Centring` as "Chapter 3, Centring"."""
+        chapter, _, heading = self.reread.partition("#")
+        if number := re.match(r"\d+", chapter):
+            chapter = f"Chapter {int(number[0])}"
+        return ", ".join(filter(None, [chapter, heading]))
+
+    @property
+    def place(self) -> str:
+        """The section's web address, or else its notebook. Empty if it is not in a chapter."""
+        chapter, _, heading = self.reread.partition("#")
+        if not re.match(r"\d\d-", chapter):
+            return ""
+        if not self.site:
+            return f"{chapter}.ipynb"
+        page = f"{self.site.removesuffix('/index.html').rstrip('/')}/{quote(chapter)}.html"
+        return f"{page}#{quote(anchor(heading))}" if heading else page
+
+    def text(self) -> str:
+        return f"{self.name} ({self.place})" if self.place else self.name
+
+    def html(self) -> str:
+        if not (self.site and self.place):
+            return escape(self.text(), quote=False)
+        return f'<a href="{escape(self.place)}" target="_blank">{escape(self.name)}</a>'
+
+
+def anchor(heading: str) -> str:
+    """The id that a heading has on the website. Links already sent out rely on it."""
+    return "-".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
+def site_address(root: Path) -> str:
+    """The website's address, from a course's settings or a hand-out. Empty if there is none."""
+    for file in filter(Path.is_file, [root / "refcell.toml", root / SITE_FILE]):
+        try:
+            address = str(tomllib.loads(file.read_text(encoding="utf-8-sig")).get("site", ""))
+        except (OSError, ValueError):  # the course's own commands report it; a check goes on
+            log.info("No site's address could be read.", exc_info=True)
+        else:
+            return address if SITE_ADDRESS.fullmatch(address) else ""
+    return ""
