@@ -1,7 +1,6 @@
 """Fixtures for what a reader does: a course of one small chapter."""
 
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -67,8 +66,7 @@ def small_course(tmp_path, monkeypatch):
     (tmp_path / "notebooks" / "sources" / "03-big-hearts.md").write_text(SOURCE)
     monkeypatch.setattr(contents, "STARTED_IN", tmp_path / "notebooks")
     monkeypatch.setattr(verbs, "_session", Reader())
-    monkeypatch.setattr(drills, "_latest", None)
-    monkeypatch.setattr(drills, "_asked", Counter())
+    monkeypatch.setattr(drills, "session", drills.Drills())
     return tmp_path
 
 

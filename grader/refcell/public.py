@@ -14,6 +14,7 @@ from refcell.exercises.data import load
 from refcell.exercises.declaration import Either, Mistake, exercise
 from refcell.exercises.draw import Assignment, Between, OneOf, Sample
 from refcell.notebook.drills import drill
+from refcell.notebook.explorer import explorer
 from refcell.notebook.homework import ask, begin, ready
 from refcell.notebook.known_errors import explain_errors_from_now_on
 from refcell.notebook.style import use_style
@@ -22,8 +23,8 @@ from refcell.notebook.verbs import check, hint, progress, solution
 __all__ = [
     "Assignment", "Between", "Count", "Decision", "Either", "Interval", "Label", "Labels",
     "Mistake", "Model", "Number", "OneOf", "PValue", "Percentage", "Plot", "Probability", "Sample",
-    "Table", "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise", "hint",
-    "load", "progress", "ready", "solution", "use_style",
+    "Table", "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise",
+    "explorer", "hint", "load", "progress", "ready", "solution", "use_style",
 ]  # fmt: skip
 
 explain_errors_from_now_on()

@@ -113,18 +113,33 @@ def test_what_cannot_be_committed_is_refused(tmp_path):
             tidied(tmp_path, output)
 
 
-EXPLORER = "\n```python\nfrom ipywidgets import interact\ninteract(lambda n: 1 / n, n={});\n```\n"
+EXPLORER = """
+```python
+import matplotlib.pyplot as plt
+from refcell import explorer
+
+@explorer(n=(0, 2, 1))
+def explore(n={}):
+    "A line that ends at 1 / n."
+    plt.plot([0, 1 / n])
+```
+"""
 
 
-def test_a_build_leaves_no_widget_and_no_drawn_numbers(small_course, source):
-    drill = "\n```python\nfrom refcell import drill\ndrill('odds')\n```\n"
-    source.write_text(source.read_text() + drill + EXPLORER.format(1))
+def test_a_build_leaves_an_explorers_still_and_no_widget(small_course, source):
+    source.write_text(source.read_text() + EXPLORER.format(1))
     (path,) = build_chapters(small_course)
-    assert WIDGET not in path.read_text() and "subscriber" not in path.read_text()
-    cells = nbformat.read(path, as_version=4).cells
-    shown = [out.data["text/plain"] for cell in cells for out in cell.get("outputs", [])]
-    labels = ["○ Not attempted", "○ Not attempted", "○ 0 of 2 right", "○ Drill", "○ Explorer"]
-    assert [text.partition(".")[0] for text in shown] == labels
+    assert WIDGET not in path.read_text()
+    still, note = nbformat.read(path, as_version=4).cells[-1].outputs
+    assert still.metadata["image/png"].alt == "A line that ends at 1 / n."
+    assert "This is a still" in note.data["text/html"] and "<img" not in note.data["text/html"]
+
+
+def test_a_tagged_cell_is_folded(small_course, source):
+    source.write_text(source.read_text() + '\n```python tags=["hide-input"]\ndraw()\n```\n')
+    _, plain, *_, folded = expand_chapter(small_course, STEM).cells
+    assert folded.metadata == {"tags": ["hide-input"], "jupyter": {"source_hidden": True}}
+    assert folded.source.startswith("# Drawing code") and plain.metadata == {}
 
 
 def test_an_error_inside_an_explorer_stops_the_build_and_keeps_the_old_notebook(

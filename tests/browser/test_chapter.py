@@ -46,7 +46,7 @@ def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, start
     page.wait_for_function(
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
     )
-    expect(go_to(page, "@interact").locator(".refcell-notice")).to_contain_text("Run the notebook")
+    expect(go_to(page, "@explorer").locator(".refcell-notice")).to_contain_text("Run the notebook")
     command(page, "notebook:run-all-cells")
 
     reply = answer(page, "gearbox_model", 'smf.ols("mpg ~ wt + am", data=mtcars).fit()')
@@ -54,7 +54,7 @@ def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, start
     reply = answer(page, "gearbox_model", 'smf.ols("mpg ~ C(am) * wt", data=mtcars).fit()')
     expect(reply).to_have_text("✓ Right.")
 
-    explorer = go_to(page, "@interact")
+    explorer = go_to(page, "@explorer")
     figure = explorer.locator(".jp-RenderedImage img")
     before = figure.get_attribute("src")
     explorer.locator(".noUi-handle").first.press("ArrowRight")

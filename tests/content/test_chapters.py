@@ -15,8 +15,15 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from chapter_shell import chapter_pool, run_offline
 from refcell.answers.kinds import Written
-from refcell.authoring.expand import METADATA, chapter_exercises, expand_chapter
+from refcell.authoring.expand import (
+    FOLD_TAG,
+    METADATA,
+    PROGRESS_TAG,
+    chapter_exercises,
+    expand_chapter,
+)
 from refcell.authoring.outputs import CAPTION, WIDGET, first_problem, repeatable
+from refcell.exercises.content import assignment_files
 from refcell.exercises.exercise_set import chapter_files
 from refcell.notebook.contents import (
     chapter_number,
@@ -67,6 +74,10 @@ def code_cells(notebook):
 
 def figures(cell):
     return [out for out in cell.get("outputs", []) if "image/png" in out.get("data", {})]
+
+
+def tags(cell):
+    return cell.metadata.get("tags", [])
 
 
 def is_explorer(cell):
@@ -166,7 +177,7 @@ def test_the_committed_outputs_agree_with_a_fresh_run(fresh, stem):
 @each_chapter
 def test_solving_the_exercises_leaves_the_narrative_alone(fresh, stem):
     for blank, solved in zip(*(code_cells(fresh(stem, s)) for s in (False, True)), strict=True):
-        if "refcell" not in blank.metadata and not blank.source.startswith("progress("):
+        if "refcell" not in blank.metadata and PROGRESS_TAG not in tags(blank):
             assert printed(blank) == printed(solved), blank.source
             names = (n for n in ast.walk(ast.parse(blank.source)) if isinstance(n, ast.Name))
             assert not {name.id for name in names} & exercises(stem).keys(), blank.source
@@ -176,7 +187,7 @@ def test_solving_the_exercises_leaves_the_narrative_alone(fresh, stem):
 def test_every_figure_has_axis_labels(fresh, stem):
     for cell in code_cells(fresh(stem, False)):
         for figure in figures(cell):
-            assert figure.metadata.unlabelled == [], cell.source
+            assert figure.metadata.get("unlabelled") == [] or is_explorer(cell), cell.source
 
 
 @each_chapter
@@ -185,11 +196,47 @@ def test_every_figure_has_a_numbered_caption_and_alt_text(stem):
     numbers = []
     for cell, following in zip(cells, cells[1:], strict=False):
         caption = CAPTION.match(following.source)
-        assert len(figures(cell)) == bool(caption), cell.source
+        assert len(figures(cell)) == bool(caption or "@explorer" in cell.source), cell.source
         if caption:
             numbers.append(caption[1])
             assert len(figures(cell)[0].metadata["image/png"].alt) > 40
     assert numbers == [f"{chapter_number(stem)}.{n + 1}" for n in range(len(numbers))]
+
+
+def names_in(source, how):
+    """The names that the code reads (`ast.Load`) or sets (`ast.Store`)."""
+    nodes = list(ast.walk(ast.parse(source)))
+    names = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, how)}
+    if how is ast.Store:
+        names |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return names
+
+
+@each_chapter
+def test_only_drawing_is_folded_and_nothing_in_view_builds_on_it(stem):
+    helps = [text for each in exercises(stem).values() for text in (each.prompt, *each.hints)]
+    adapted = re.findall(r"(?:Adapt[^.]*|as in|plots of) Figure (\d+\.\d+)", " ".join(helps))
+    cells, hidden = committed(stem).cells, set()
+    for cell, following in zip(cells, cells[1:], strict=False):
+        if cell.cell_type != "code":
+            continue
+        made = names_in(cell.source, ast.Store)
+        if FOLD_TAG in tags(cell):
+            assert figures(cell), cell.source
+            caption = CAPTION.match(following.source)
+            assert not caption or caption[1] not in adapted, cell.source
+            hidden |= made
+        else:
+            hidden -= made
+            assert not names_in(cell.source, ast.Load) & hidden, cell.source
+            assert not figures(cell) or len(cell.source.splitlines()) <= 18, cell.source
+
+
+def test_every_homework_is_led_to_and_every_chapter_leads_to_one():
+    leads = [re.findall(r"\(homework/(.+?)\.ipynb\)", prose(stem)) for stem in STEMS[1:11]]
+    assert all(leads) and {name for each in leads for name in each} == set(assignment_files(ROOT))
+    assert "ready for its first 5 parts" in prose(STEMS[9]) and "all of it" in prose(STEMS[10])
 
 
 def prose(stem):

@@ -1,3 +1,4 @@
+import itertools
 import re
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from refcell.errors import RefcellError
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import read_chapter
 from refcell.exercises.solution_code import worked_mistake, worked_solution
-from refcell.notebook.drills import drill_files, latest_drill, pose
+from refcell.notebook import drills
+from refcell.notebook.drills import drill_files, pose
 
 ROOT = Path(__file__).parents[2]
 UNITS = [read_chapter(ROOT, file) for file in drill_files(ROOT).values()]
@@ -110,10 +112,10 @@ def test_indicators_for_any_other_reference_are_wrong():
 
 
 def test_the_five_topics_are_listed(small_course, said):
-    topics = re.findall(r'drill\("(.+?)"\)', said(drill))
+    topics = re.findall(r'drill\("(.+?)", 1\)', said(drill))
     assert topics == ["coding", "contrast", "group-line", "new-reference", "odds"]
     assert "Did you mean 'odds'?" in said(drill, "odd")
-    assert said(drill, "Group line").startswith("Drill:")
+    assert said(drill, "Group line").startswith("Drill 1:")
 
 
 def test_the_verbs_answer_the_latest_question(small_course, said):
@@ -125,12 +127,54 @@ def test_the_verbs_answer_the_latest_question(small_course, said):
     assert f"`p = {p}`" in said(solution, "drill")
 
 
-def test_a_topic_asks_its_questions_in_turn(small_course, said):
-    asked = []
-    for _ in range(4):
-        said(drill, "odds")
-        asked.append(latest_drill().id)
-    assert asked == ["odds", "fitted_probability", "moved_probability", "odds"]
+def test_a_number_names_one_question_for_good(small_course, said, monkeypatch):
+    asked = [said(drill, "odds", number) for number in range(1, 5)]
+    titles = [question.splitlines()[0].partition(": ")[2] for question in asked]
+    assert len(set(titles)) == 3 and titles[3] == titles[0]
+    assert odds_in(asked[3]) != odds_in(asked[0]) and 'drill("odds", 2)' in asked[0]
+    monkeypatch.setattr(drills, "session", drills.Drills())  # as after a restart
+    assert [said(drill, "odds", 4), said(drill, "odds")] == [asked[3], asked[0]]
+    for number in (0, 1.5, "2"):
+        assert "Questions are numbered" in said(drill, "odds", number)
+
+
+def odds_in(question):
+    p = float(re.search(r"probability \*\*(.+?)\*\*", question)[1])
+    return p / (1 - p)
+
+
+@pytest.fixture
+def in_cell(small_course, said, monkeypatch):
+    """`in_cell(id, verb, ...)` runs a verb as the next cell, which has that id."""
+    counts = itertools.count()
+
+    def run(cell, verb, *args):
+        running = cell, next(counts)
+        monkeypatch.setattr(drills, "running_cell", lambda: running)
+        return said(verb, *args)
+
+    return run
+
+
+def test_an_answer_stays_with_the_question_above_it(in_cell):
+    first = odds_in(in_cell("asks", drill, "odds", 1))
+    assert in_cell("answers", check, "drill", first).startswith("✓")
+    second = odds_in(in_cell("asks too", drill, "odds", 4))
+    assert in_cell("answers", check, "drill", first).startswith("✓")
+    assert in_cell("answers", check, "drill", second).startswith("✗")
+    assert in_cell("asks too", check, "drill", second).startswith("✓")
+    changed = odds_in(in_cell("asks", drill, "odds", 7))
+    assert in_cell("answers", check, "drill", changed).startswith("✓")
+
+
+def test_an_answer_that_could_be_to_either_question_is_not_called_wrong(in_cell):
+    first = odds_in(in_cell("asks", drill, "odds", 1))
+    second = odds_in(in_cell("asks too", drill, "odds", 4))
+    in_cell("rough work", drill)
+    assert in_cell("answers too", check, "drill", second).startswith("✓")
+    assert "not clear which" in in_cell("answers", check, "drill", first)
+    in_cell("asks", drill, "odds", 1)
+    assert in_cell("answers", check, "drill", first).startswith("✓")
 
 
 def test_a_mistake_that_is_always_right_is_reported(small_course, edit):

@@ -1,6 +1,7 @@
 """Turns a chapter's Jupytext source into a notebook, with each marker as its exercise's cells."""
 
 import hashlib
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,10 +13,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from refcell.answers.kinds import Written
 from refcell.errors import RefcellError, unknown
-from refcell.exercises.exercise_set import ExerciseSet, read_chapter
+from refcell.exercises.exercise_set import ExerciseSet, read_assignment, read_chapter
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_number, chapter_sources, solutions_file
-from refcell.notebook.template import METADATA
+from refcell.notebook.template import FOLDED, METADATA, TO_REVEAL
 
 _FORMAT = {"extension": ".md", "split_at_heading": True}
 # A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
@@ -23,6 +24,11 @@ _MARKER = re.compile(r"^[ \t]*<!--\s*(.*?)\s*-->[ \t]*$", re.MULTILINE)
 _LISTING = re.compile(r"^```(?!python\b)(?=\w)", re.MULTILINE)
 _DISGUISE = "```listing:"
 _EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
+_HOMEWORK = re.compile(r"homework\s*:\s*(\S+)")
+_WHOLE_COURSE = re.compile(r"progress\s*:\s*all")
+
+# Cell tags. Authors write the first. The others let a hand-out or a website leave cells out.
+FOLD_TAG, PROGRESS_TAG, HOMEWORK_TAG = "hide-input", "progress", "homework"
 
 
 def chapter_exercises(root: Path, stem: str) -> ExerciseSet | None:
@@ -42,7 +48,11 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
             if not isinstance(part, str):
                 cells.append(part)
             elif part == "progress":
-                cells.append(new_code_cell(f"progress({chapter_number(stem)})"))
+                cells.append(_progress_cell(f"progress({chapter_number(stem)})"))
+            elif _WHOLE_COURSE.fullmatch(part):  # the one cell that a returning reader runs
+                cells.append(_progress_cell('from refcell import progress\n\nprogress("all")'))
+            elif homework := _HOMEWORK.fullmatch(part):
+                cells.append(_homework_cell(read_assignment(root, homework[1]), stem))
             elif exercise_set is None:
                 raise RefcellError(f"<!-- {part} --> needs {solutions_file(root, stem)}.")
             else:
@@ -63,7 +73,7 @@ def _parts(source: Path) -> Iterator[NotebookNode | str]:
     disguised = _LISTING.sub(_DISGUISE, source.read_text(encoding="utf-8-sig"))
     for cell in jupytext.reads(disguised, _FORMAT).cells:
         if cell.cell_type == "code":
-            yield new_code_cell(cell.source)
+            yield _code_cell(cell.source, cell.metadata.get("tags", []))
             continue
         for position, text in enumerate(_MARKER.split(cell.source.replace(_DISGUISE, "```"))):
             if position % 2:
@@ -72,12 +82,42 @@ def _parts(source: Path) -> Iterator[NotebookNode | str]:
                 yield new_markdown_cell(text.strip("\n"))
 
 
+def _code_cell(source: str, tags: list[str]) -> NotebookNode:
+    if not isinstance(tags, list):
+        raise RefcellError(f'a cell\'s tags must be a list, as in ```python tags=["{FOLD_TAG}"].')
+    if FOLD_TAG in tags:  # JupyterLab shows only the first line
+        source = f"# Drawing code, which you need not read\n{source}"
+        return new_code_cell(source, metadata={"tags": tags, **FOLDED})
+    return new_code_cell(source, metadata={"tags": tags} if tags else {})
+
+
+def _progress_cell(source: str) -> NotebookNode:
+    return new_code_cell(source, metadata={"tags": [PROGRESS_TAG]})
+
+
+def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
+    """A lead to the self-study homework, which says how far into it this chapter takes a reader."""
+    assert homework.assignment
+    parts = homework.exercises.values()
+    taught = len([*itertools.takewhile(lambda part: part.reread.partition("#")[0] <= stem, parts)])
+    if not taught:
+        raise RefcellError(f"{homework.name} begins with a part that a later chapter teaches.")
+    reach = f"its first {taught} parts" if taught > 1 else "its first part"
+    lead = (
+        f"**More practice.** [{homework.assignment.title}](homework/{homework.name}.ipynb) is a "
+        "longer analysis to do on your own, with the same checks, hints and solutions. "
+        f"You are now ready for {'all of it' if taught == len(parts) else reach}."
+    )
+    return new_markdown_cell(lead, metadata={"tags": [HOMEWORK_TAG]})
+
+
 def _marked_id(marker: str, exercise_set: ExerciseSet) -> str:
     """The exercise that a marker's text names."""
     found = _EXERCISE.fullmatch(marker)
     if not found:
         raise RefcellError(
-            f"<!-- {marker} --> is not a marker. Write <!-- exercise: ID --> or <!-- progress -->."
+            f"<!-- {marker} --> is not a marker. Write <!-- exercise: ID -->, <!-- progress -->, "
+            "<!-- progress: all --> or <!-- homework: NAME -->."
         )
     if found[1] not in exercise_set.exercises:
         raise unknown("exercise", found[1], exercise_set.exercises)
@@ -111,7 +151,7 @@ def _exercise_cells(
         answer = new_markdown_cell("*Double-click here and write your answer.*")
         reveal = f'solution("{name}")'
         # One line: IPython forgives the space that is left behind only on a cell's first line.
-        closing = reveal if solved else f"# {reveal}  # Remove the first # for the model answer."
+        closing = reveal if solved else f"# {reveal}  # {TO_REVEAL}"
     else:
         blank = f"{name} = {exercise.kind.blank()}"
         answer = new_code_cell(worked_solution(exercise_set, name) if solved else blank)

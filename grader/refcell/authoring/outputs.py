@@ -12,7 +12,7 @@ from nbformat.v4 import new_output
 from PIL import Image
 
 from refcell.errors import RefcellError
-from refcell.notebook.display import Notice
+from refcell.notebook.explorer import AT_REST, STILL
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 CAPTION = re.compile(r"\*\*Figure (\w+\.\d+)\.\*\* (.+?)(?:\n\n|\Z)", re.DOTALL)
@@ -20,8 +20,6 @@ CAPTION = re.compile(r"\*\*Figure (\w+\.\d+)\.\*\* (.+?)(?:\n\n|\Z)", re.DOTALL)
 _STAMP = re.compile(r"\b[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4}\b|\b\d\d:\d\d:\d\d\b")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
-_EXPLORER = Notice("Explorer", "Run the notebook in JupyterLab to use the controls.", "quiet")
-_DRILL = Notice("Drill", "Run this cell for a question with fresh numbers.", "quiet")
 
 
 def cell_error(cell: NotebookNode, problem: str) -> RefcellError:
@@ -60,10 +58,10 @@ def repeatable(output: NotebookNode) -> NotebookNode:
     """The output without what changes from run to run, or lives only as long as the kernel."""
     if output.output_type == "stream":
         output.text = _without_dates(output.text)
-    elif WIDGET in output.data:
-        return new_output("display_data", _EXPLORER.bundle())
-    elif output.metadata.get("refcell", {}).get("drill"):
-        return new_output("display_data", _DRILL.bundle())
+    elif WIDGET in output.data and "image/png" in output.data:
+        del output.data[WIDGET]  # an explorer, of which the still remains
+    elif WIDGET in output.data or STILL in output.data.get("text/html", ""):
+        return new_output("display_data", AT_REST.bundle())
     else:
         if "text/html" in output.data:
             output.data.pop("text/latex", None)  # a second copy of the same table
@@ -91,7 +89,10 @@ def _finish_figure(
     cell: NotebookNode, output: NotebookNode, following: NotebookNode | None
 ) -> None:
     """Shrinks a figure, and describes it with the caption in the following cell."""
-    if "refcell" in cell.metadata:
+    if output.metadata.get("refcell", {}).get("explorer"):
+        if not (description := output.data["text/plain"]):
+            raise cell_error(cell, "is an explorer. Describe its figure in a docstring.")
+    elif "refcell" in cell.metadata:
         description = "The figure that the solution draws."
     elif following and (caption := CAPTION.match(following.source)):
         description = " ".join(re.sub(r"[*`$]", "", caption[2]).split())

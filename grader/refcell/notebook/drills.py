@@ -1,19 +1,20 @@
-"""Drills: short hand calculations, with fresh numbers each time.
+"""Drills: short hand calculations, in an endless numbered series for each topic.
 
 A topic is a file in solutions/drills/, declared like a homework: its quantities are the numbers
-that change, and each of its exercises is one way of putting the question.
+that change, and each of its exercises is one way of putting the question. A question's numbers
+follow from its topic and its number alone, so it is the same however often it is run.
 """
 
 import itertools
 import re
-import secrets
-from collections import Counter
 from collections.abc import Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from refcell.answers.capture import capture
 from refcell.answers.kind import NumericKind
+from refcell.answers.verdict import Status
 from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
@@ -21,6 +22,7 @@ from refcell.exercises.exercise_set import ExerciseSet, read_chapter
 from refcell.notebook import contents
 from refcell.notebook.display import Notice, Panel, show
 from refcell.notebook.guard import guarded
+from refcell.notebook.history import running_cell
 from refcell.notebook.practice import Practice
 from refcell.notebook.released_assignment import questions_of
 from refcell.silence import backstage
@@ -29,9 +31,10 @@ from refcell.wording.message import entry
 DRILL = "drill"
 MAX_DRAWS = 200
 CANDIDATES = 5  # draws compared, for a question with a procedure
-
-_asked: Counter[str] = Counter()
-_latest: "Drill | None" = None
+_WHICH = (
+    "More than one drill is set, and it is not clear which this answers. Run the cell that asks "
+    "your question, which will not change, and then this one."
+)
 
 
 class Drill(Practice):
@@ -43,11 +46,15 @@ class Drill(Practice):
         self.exercise = exercise_set.exercises[id]
         self.numbers = numbers
 
-    def panel(self) -> Panel:
+    def panel(self, number: int = 1) -> Panel:
         wording = questions_of(self.exercise_set)[self.id].wording(self.numbers)
         blank = " ".join(self.exercise.kind.blank().split()).replace("{ ", "{").replace(", }", "}")
         call = f'`check("{DRILL}", {blank})`'
-        return Panel(f"Drill: {self.exercise.title}", f"{wording} Answer with {call}.")
+        how = f"Answer with {call}. For another question, run `{self.asked_by(number + 1)}`."
+        return Panel(f"Drill {number}: {self.exercise.title}", f"{wording}\n\n{how}")
+
+    def asked_by(self, number: int) -> str:
+        return f'drill("{topic_of(self.exercise_set.path)}", {number})'
 
     def is_telling(self) -> bool:
         """Whether these numbers tell every named mistake from the right answer and each other."""
@@ -79,14 +86,14 @@ class Drill(Practice):
         result = f"```text\n{self.key.describe(id)}\n```"
         return f"With {given}:\n\n{super()._working(id)}\n\nThis gives:\n\n{result}"
 
-    def _show(self, notice: Notice | Panel, **marks: Any) -> None:
-        # Only the reply to a blank is the same whatever was drawn.
-        super()._show(notice, **marks, drill=marks.get("status") != "unattempted")
-
 
 def drill_files(root: Path) -> dict[str, Path]:
     files = sorted((root / "solutions" / "drills").glob("[!_.]*.py"))
-    return {file.stem.replace("_", "-"): file for file in files}
+    return {topic_of(file): file for file in files}
+
+
+def topic_of(file: Path) -> str:
+    return file.stem.replace("_", "-")
 
 
 def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
@@ -102,28 +109,73 @@ def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
     return max([first, *itertools.islice(telling, CANDIDATES - 1)], key=Drill.slips_named)
 
 
-def latest_drill() -> Drill:
-    if _latest is None:
-        raise RefcellError('There is no question yet. Ask for one first, as in `drill("odds")`.')
-    return _latest
+class Drills:
+    """The questions that this kernel has set, and which of them each cell is about.
+
+    A kernel cannot see the page. A cell is known to lie under a question if it sets that question
+    itself, or once ran straight after it, or has answered it rightly.
+    """
+
+    def __init__(self) -> None:
+        self._posed: dict[tuple[str, int], Drill] = {}  # kept for the hints that each has given
+        self._set_by: dict[str, Drill] = {}  # by cell
+        self._under: dict[str, str] = {}  # a cell that answers, and the cell that asks
+        self._latest: str | None = None  # the asking cell that was last run or answered
+        self._run_at = 0
+
+    def ask(self, exercise_set: ExerciseSet, number: int) -> None:
+        key = exercise_set.source, number
+        if key not in self._posed:
+            ids = list(exercise_set.exercises)
+            self._posed[key] = pose(exercise_set, ids[(number - 1) % len(ids)], str(number))
+        self._latest, self._run_at = running_cell()
+        self._set_by[self._latest] = self._posed[key]
+        show(self._posed[key].panel(number))
+
+    def check(self, _: str, answer: object) -> None:
+        cell, count = running_cell()
+        asking = self._asking_cell()
+        question = self._set_by[asking]
+        if cell not in self._set_by and cell not in self._under:
+            if len(self._set_by) > 1 and count != self._run_at + 1:
+                status = question.verdict(question.id, capture(answer)).status
+                if status is not Status.RIGHT:
+                    raise RefcellError(_WHICH)
+            self._under[cell] = asking
+        self._latest = asking
+        question.check(question.id, answer)
+
+    def hint(self, _: str) -> None:
+        question = self._set_by[self._asking_cell()]
+        question.hint(question.id)
+
+    def solution(self, _: str) -> None:
+        question = self._set_by[self._asking_cell()]
+        question.solution(question.id)
+
+    def _asking_cell(self) -> str:
+        if self._latest is None:
+            raise RefcellError('There is no question yet. Ask for one first: `drill("odds", 1)`.')
+        cell, _ = running_cell()
+        return cell if cell in self._set_by else self._under.get(cell, self._latest)
 
 
-@guarded('Give one topic, in quotes: `drill("odds")`. For the list of topics, run `drill()`.')
-def drill(topic: str | None = None) -> None:
-    """Ask a question with fresh numbers. Answer it with `check("drill", answer)`."""
-    global _latest
+session = Drills()
+
+
+@guarded('Give a topic and a number: `drill("odds", 1)`. For the list of topics, run `drill()`.')
+def drill(topic: str | None = None, number: int = 1) -> None:
+    """Ask a topic's question of this number. Answer it with `check("drill", answer)`."""
     root = contents.course_root()
     files = drill_files(root)
     if not files:
         raise RefcellError("This folder has no drills. They come with the course's chapters.")
     if topic is None:
-        show(Notice("Drills", ", ".join(f'`drill("{name}")`' for name in files)))
+        show(Notice("Drills", ", ".join(f'`drill("{name}", 1)`' for name in files)))
         return
     name = re.sub(r"[\s_]+", "-", str(topic).strip().lower())
     if name not in files:
         raise unknown("drill", topic, files)
-    exercise_set = read_chapter(root, files[name])
-    in_turn = itertools.islice(itertools.cycle(exercise_set.exercises), _asked[name], None)
-    _latest = pose(exercise_set, next(in_turn), secrets.token_hex(8))
-    _asked[name] += 1
-    show(_latest.panel(), {"refcell": {"drill": True}})
+    if not isinstance(number, Integral) or number < 1:
+        raise RefcellError(f'Questions are numbered 1, 2, 3 and so on: `drill("{name}", 1)`.')
+    session.ask(read_chapter(root, files[name]), int(number))

@@ -25,6 +25,13 @@ def cells_run() -> list[str]:
     return [*filter(None, latest_first)][:MOST_CELLS][::-1]
 
 
+def running_cell() -> tuple[str, int]:
+    """The running cell's id, which is empty if the editor sends none, and its execution count."""
+    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    sent = getattr(shell, "parent_header", {}).get("metadata", {})
+    return str(sent.get("cellId", "")), shell.execution_count if shell else 0
+
+
 def library_versions() -> str:
     """The feature releases of the libraries that answers are computed with."""
     versions = (__import__(name).__version__.split(".")[:2] for name in _LIBRARIES)

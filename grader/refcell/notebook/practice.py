@@ -89,7 +89,7 @@ class Practice:
         right = statuses.count(Status.RIGHT)
         label = f"{right} of {len(statuses)} right"
         if set(statuses) <= {Status.UNATTEMPTED}:
-            message = "This counts the answers that you have checked since the kernel started."
+            message = "Your answers are counted here as you check them."
             self._show(Notice(label, message, "quiet"))
         elif right == len(statuses):
             self._show(Notice(label, "That is every checked exercise. Well done.", "right"))

@@ -6,6 +6,7 @@ from pathlib import Path
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.exercise_set import read_chapter
 from refcell.notebook import contents
+from refcell.notebook.display import Notice, show
 from refcell.notebook.practice import Practice
 
 
@@ -27,6 +28,9 @@ class Reader:
         self._practice_of(id, contents.exercise_homes(contents.course_root())).solution(id)
 
     def progress(self, chapter: object = None) -> None:
+        if chapter == "all":
+            show(Notice("Nothing is checked yet", "Begin with the first chapter.", "quiet"))
+            return
         path = self._latest if chapter is None else _chapter_file(chapter)
         if path is None:
             raise RefcellError("Nothing is checked yet. Name a chapter, as in `progress(1)`.")

@@ -17,6 +17,8 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+FOLDED = {"jupyter": {"source_hidden": True}}  # a cell's metadata, which hides its code
+TO_REVEAL = "Remove the first # for a model answer and a checklist."
 SEAL = "refcell_seal"
 WRITTEN_STUB = "*Write your answer here.*"
 

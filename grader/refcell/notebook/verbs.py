@@ -3,15 +3,18 @@
 from typing import Protocol
 
 from refcell.errors import RefcellError
-from refcell.notebook.drills import DRILL, latest_drill
+from refcell.notebook import drills
 from refcell.notebook.guard import guarded
 from refcell.notebook.reader import Reader
 
 
-class Session(Protocol):
+class Exercises(Protocol):
     def check(self, id: str, answer: object) -> None: ...
     def hint(self, id: str) -> None: ...
     def solution(self, id: str) -> None: ...
+
+
+class Session(Exercises, Protocol):
     def progress(self, chapter: object = None) -> None: ...
 
 
@@ -27,13 +30,10 @@ def use(session: Session) -> None:
     _session = session
 
 
-def _route(id: object, usage: str) -> tuple[Session, str]:
+def _route(id: object, usage: str) -> tuple[Exercises, str]:
     if not isinstance(id, str):
         raise RefcellError(usage)
-    if id.strip() == DRILL:
-        question = latest_drill()
-        return question, question.id
-    return _session, id.strip()
+    return drills.session if id.strip() == drills.DRILL else _session, id.strip()
 
 
 @guarded(_CHECK)
