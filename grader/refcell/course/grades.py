@@ -79,7 +79,7 @@ def judged_grade(
         reviews=reviews,
         repairs=result.repairs,
         remarks=remarks,
-        comment=stored.comment,
+        cell_comments=stored.cell_comments,
     )
 
 

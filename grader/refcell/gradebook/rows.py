@@ -62,9 +62,11 @@ class StoredSubmission:
     format_1_files: str = ""  # the digest of the files that release 0.1 graded, if it did
 
     @property
-    def comment(self) -> str:
-        """What was typed in Formgrader's boxes that belong to no part, such as its first."""
-        return "\n".join(mark.comment or "" for cell, mark in self.typed.items() if "-" in cell)
+    def cell_comments(self) -> dict[str, str]:
+        """By cell, what was typed in Formgrader's boxes that belong to no part."""
+        parts = self.result.parts if self.result else {}
+        others = ((cell, mark.comment) for cell, mark in self.typed.items() if cell not in parts)
+        return {cell: comment for cell, comment in others if comment}
 
     @property
     def results(self) -> list[Result]:

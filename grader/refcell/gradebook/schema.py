@@ -15,6 +15,10 @@ MARK_COLUMNS = {
     "extra_credit": ("grade", "extra_credit"),
     "comment": ("comment", "manual_comment"),
 }
+# The name that refcell knows the row `c` of base_cell by. It must agree with `cell_name`.
+CELL_NAME = """(SELECT CASE count(*) WHEN 1 THEN '' ELSE own.name || ':' END
+    FROM notebook own JOIN notebook sibling ON sibling.assignment_id = own.assignment_id
+    WHERE own.id = c.notebook_id) || c.name"""
 
 _TABLES = [
     "CREATE TABLE IF NOT EXISTS refcell_result (notebook_id TEXT PRIMARY KEY, result TEXT)",
@@ -48,6 +52,11 @@ _TABLES = [
 ]
 
 
+def cell_name(notebook: str, cell: str, notebooks: int) -> str:
+    """The cell's id. With several notebooks an id may repeat, so the notebook is named too."""
+    return cell if notebooks == 1 else f"{notebook}:{cell}"
+
+
 def additions() -> Iterator[str]:
     """The statements that take a gradebook of format 1, or a new one, to the present format."""
     yield from _TABLES
@@ -61,7 +70,7 @@ def additions() -> Iterator[str]:
             yield f"""CREATE TRIGGER refcell_{field}_{event.lower()} AFTER {event} ON {table}
             WHEN {before} IS NOT {after} BEGIN
             INSERT INTO refcell_history SELECT NULL, strftime('%Y-%m-%d %H:%M:%f', 'now'),
-                a.name, s.student_id, c.name, '{field}', {before}, {after},
+                a.name, s.student_id, {CELL_NAME}, '{field}', {before}, {after},
                 coalesce(w.cause, '{Cause.NBGRADER}'), coalesce(w.person, '')
             FROM submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
             JOIN assignment a ON a.id = s.assignment_id JOIN base_cell c ON c.id = {row}.cell_id

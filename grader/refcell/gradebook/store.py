@@ -28,15 +28,21 @@ from refcell.grading.outline import Outline
 from refcell.grading.result import RESULT_FORMAT, Result
 from refcell.wording.message import Message
 
-_SUBMISSIONS = """
+_NOTEBOOKS = """
     submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
     JOIN assignment a ON a.id = s.assignment_id AND a.name = :assignment"""
-_CELLS = """
-    base_cell c JOIN notebook b ON b.id = c.notebook_id
-    JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment"""
-# The row id of one student's notebook, and the condition for the rows of one part.
+# One row for each student: the first of their notebooks stands for the whole submission.
+_SUBMISSIONS = f"""{_NOTEBOOKS} AND n.notebook_id =
+    (SELECT id FROM notebook WHERE assignment_id = a.id ORDER BY name LIMIT 1)"""
+_CELLS = f"""(
+    SELECT c.id, c.type, c.notebook_id, {schema.CELL_NAME} AS name
+    FROM base_cell c JOIN notebook b ON b.id = c.notebook_id
+    JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment) c"""
+# The row id of one student's submission, and conditions for the rows of a student and of a part.
 _NOTEBOOK = f"(SELECT n.id FROM {_SUBMISSIONS} AND s.student_id = :student)"
+_OF_STUDENT = f"notebook_id IN (SELECT n.id FROM {_NOTEBOOKS} AND s.student_id = :student)"
 _OF_PART = f"cell_id IN (SELECT c.id FROM {_CELLS} WHERE c.name = :part)"
+_LAST_CELL = "ready-cell", 0  # it is graded so that Validate runs it, and is no part
 _MESSAGES = TypeAdapter(list[Message])
 _DOUBTS = TypeAdapter(dict[str, Message])
 _ATTEMPTS = TypeAdapter(list[Attempt])
@@ -101,9 +107,10 @@ class GradebookStore:
 
     def registered_points(self, assignment: str) -> dict[str, float]:
         """What Formgrader takes each part to be out of."""
-        query = f"SELECT c.name, g.max_score FROM {_CELLS} JOIN grade_cells g ON g.id = c.id"
-        rows = self._run(query, assignment=assignment)
-        return {name: points for name, points in rows if "-" not in name}  # as in TemplateCell
+        query = f"""SELECT c.name, g.max_score FROM {_CELLS} JOIN (
+            SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells
+            ) g ON g.id = c.id"""
+        return dict(row for row in self._run(query, assignment=assignment) if row != _LAST_CELL)
 
     def set_points(self, assignment: str, points: Mapping[str, float]) -> None:
         """Fits the marks to these parts and points, after a backup if any could be lost.
@@ -139,7 +146,7 @@ class GradebookStore:
 
     def submissions(self, assignment: str, only: str | None = None) -> dict[str, StoredSubmission]:
         """By student: everyone who has one, or just the student `only`."""
-        which = _SUBMISSIONS + (" AND s.student_id = :student" if only else "")
+        whose = "AND s.student_id = :student" if only else ""
         run = partial(self._run, assignment=assignment, student=only)
         with self._transaction(writing=False):
             found = {
@@ -155,17 +162,19 @@ class GradebookStore:
                 for student, extension, result, accepted, set_aside, doubts, others, files in run(
                     f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside,
                     r.doubts, r.others, r.format_1_files
-                    FROM {which} LEFT JOIN refcell_result r ON r.notebook_id = n.id"""
+                    FROM {_SUBMISSIONS} {whose}
+                    LEFT JOIN refcell_result r ON r.notebook_id = n.id"""
                 )
             }
+            names = dict(run(f"SELECT c.id, c.name FROM {_CELLS}"))
             for field in TypedMark._fields:
                 table, column = schema.MARK_COLUMNS[field]
-                for student, part, value in run(
-                    f"""SELECT s.student_id, c.name, t.{column} FROM {which}
+                for student, cell, value in run(
+                    f"""SELECT s.student_id, t.cell_id, t.{column} FROM {_NOTEBOOKS} {whose}
                     JOIN {table} t ON t.notebook_id = n.id JOIN base_cell c ON c.id = t.cell_id
                     WHERE t.{column} != ''"""
                 ):
-                    typed = found[student].typed
+                    typed, part = found[student].typed, names[cell]
                     typed[part] = typed.get(part, TypedMark())._replace(**{field: value})
         return found
 
@@ -191,15 +200,18 @@ class GradebookStore:
             self._add_submission(assignment, student)
             before = self.submissions(assignment, student)[student]
             after = with_result(before, result, outline)
-            (notebook,) = run(f"SELECT {_NOTEBOOK}").fetchone()
-            for cell, name, kind in run(f"SELECT c.id, c.name, c.type FROM {_CELLS}").fetchall():
+            query = f"""SELECT n.id, c.id, c.name, c.type FROM {_NOTEBOOKS}
+                AND s.student_id = :student JOIN {_CELLS} ON c.notebook_id = n.notebook_id"""
+            for notebook, cell, name, kind in run(query).fetchall():
                 row = uuid4().hex, notebook, cell
-                if kind == "SolutionCell":
+                if kind != "GradeCell":
                     self._db.execute(
                         "INSERT OR IGNORE INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)",
                         row,
                     )
-                elif name in result.parts:
+                if kind == "SolutionCell":
+                    continue
+                if name in result.parts:
                     points = result.parts[name].points(outline.parts[name].points)
                     self._write_automatic(row, points, why_regraded(name, before.result, result))
                 else:  # the last cell, which is worth nothing
@@ -241,7 +253,8 @@ class GradebookStore:
 
     def late_penalties(self, assignment: str) -> dict[str, float]:
         """By student, the penalty that `save_lateness` last entered."""
-        query = f"SELECT s.student_id, coalesce(n.late_submission_penalty, 0) FROM {_SUBMISSIONS}"
+        query = f"""SELECT s.student_id, total(n.late_submission_penalty) FROM {_NOTEBOOKS}
+            GROUP BY s.student_id"""
         return dict(self._run(query, assignment=assignment))
 
     def save_lateness(
@@ -249,6 +262,7 @@ class GradebookStore:
     ) -> None:
         """Copies each student's time and penalty to where Formgrader and nbgrader read them."""
         with self._transaction():
+            penalties = self.late_penalties(assignment)
             for student, submitted_at, penalty in lateness:
                 run = partial(self._run, assignment=assignment, student=student)
                 run(
@@ -256,11 +270,13 @@ class GradebookStore:
                     (SELECT s.id FROM {_SUBMISSIONS} AND s.student_id = :student)""",
                     time=submitted_at and f"{submitted_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}",
                 )
-                run(
-                    f"""UPDATE submitted_notebook SET late_submission_penalty = :penalty
-                    WHERE id = {_NOTEBOOK}""",
-                    penalty=penalty or None,
-                )
+                if penalty != penalties.get(student):  # nbgrader adds up those of the notebooks
+                    run(
+                        f"""UPDATE submitted_notebook SET late_submission_penalty =
+                        CASE id WHEN {_NOTEBOOK} THEN :penalty END WHERE assignment_id =
+                        (SELECT s.id FROM {_SUBMISSIONS} AND s.student_id = :student)""",
+                        penalty=penalty or None,
+                    )
 
     def save_flags(self, assignment: str, waiting: Mapping[str, bool]) -> None:
         """Raises Formgrader's flag for each student who is waiting for a person.
@@ -268,7 +284,7 @@ class GradebookStore:
         It is lowered for the others, unless a marker raised it.
         """
         ours = "SELECT notebook_id FROM refcell_flag"
-        query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {_SUBMISSIONS}"
+        query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {_NOTEBOOKS}"
         flag = "UPDATE submitted_notebook SET flagged = :raised WHERE id = :id"
         with self._transaction():
             for student, id, raised, by_us in self._run(query, assignment=assignment).fetchall():
@@ -305,7 +321,7 @@ class GradebookStore:
         def values_now(student: str, part: str) -> dict[str, Any]:
             row = run(
                 f"""SELECT auto_score, manual_score, extra_credit FROM grade
-                WHERE notebook_id = {_NOTEBOOK} AND {_OF_PART}""",
+                WHERE {_OF_STUDENT} AND {_OF_PART}""",
                 student=student,
                 part=part,
             ).fetchone()
@@ -396,15 +412,17 @@ class GradebookStore:
         return stored, stored.result
 
     def _add_submission(self, assignment: str, student: str) -> None:
-        run = partial(self._run, assignment=assignment, student=student, id=uuid4().hex)
+        run = partial(self._run, assignment=assignment, student=student)
         run("INSERT OR IGNORE INTO student (id) VALUES (:student)")
         run(
             """INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id)
-            SELECT :id, id, :student FROM assignment WHERE name = :assignment"""
+            SELECT lower(hex(randomblob(16))), id, :student FROM assignment
+            WHERE name = :assignment"""
         )
         run(
             """INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
-            SELECT :id, s.id, b.id, 0 FROM assignment a JOIN notebook b ON b.assignment_id = a.id
+            SELECT lower(hex(randomblob(16))), s.id, b.id, 0
+            FROM assignment a JOIN notebook b ON b.assignment_id = a.id
             JOIN submitted_assignment s ON s.assignment_id = a.id AND s.student_id = :student
             WHERE a.name = :assignment"""
         )
@@ -423,7 +441,13 @@ class GradebookStore:
 
     def _write_mark(self, assignment: str, student: str, part: str, mark: TypedMark) -> None:
         run = partial(self._run, assignment=assignment, student=student, part=part)
-        where = f"notebook_id = {_NOTEBOOK} AND {_OF_PART}"
+        where = f"{_OF_STUDENT} AND {_OF_PART}"
+        if mark.comment:  # nbgrader keeps no place for one on a test cell
+            run(
+                f"""INSERT INTO comment (id, notebook_id, cell_id)
+                SELECT lower(hex(randomblob(16))), notebook_id, cell_id FROM grade WHERE {where}
+                AND NOT EXISTS (SELECT 1 FROM comment WHERE {where})"""
+            )
         run(
             f"""UPDATE grade SET manual_score = :points, extra_credit = :extra_credit,
             needs_manual_grade = auto_score IS NULL AND :points IS NULL WHERE {where}""",

@@ -57,7 +57,12 @@ class StudentGrade:
     reviews: list[Message] = field(default_factory=list)  # those not yet accepted
     repairs: list[Message] = field(default_factory=list)
     remarks: list[Message] = field(default_factory=list)  # for the instructor; they hold nothing up
-    comment: str = ""  # on the whole submission, from Formgrader's first box
+    cell_comments: dict[str, str] = field(default_factory=dict)  # as in StoredSubmission
+
+    @property
+    def comment(self) -> str:
+        """What a marker has said outside the parts, as in Formgrader's first box."""
+        return "\n".join(self.cell_comments.values())
 
     @property
     def auto_max(self) -> float:
