@@ -2,8 +2,10 @@
 
 import json
 import shutil
+from functools import partialmethod
 
 import pytest
+from filelock import FileLock
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.exchange.default import ExchangeFetchAssignment, ExchangeSubmit
@@ -13,6 +15,7 @@ from traitlets.config import Config
 from courses import (
     TINY,
     command,
+    contents,
     copy_course,
     hand_in,
     new_cell,
@@ -104,6 +107,16 @@ def test_autograde_finds_a_renamed_notebook_and_serves_no_other_file(course):
     assert CourseAssignment(course, TINY).read_run("renamer").student == "renamer"
 
 
+def test_autograde_waits_its_turn_and_deletes_nothing(marked, monkeypatch):
+    monkeypatch.setattr(FileLock, "acquire", partialmethod(FileLock.acquire, blocking=False))
+    hand_in(marked, "right", notebook(marked, "right"))
+    before = scores(marked, TINY), contents(marked.root / "autograded")
+    with marked.locked():
+        done = NbGraderAPI(config=course_config(marked)).autograde(TINY, "right")
+    assert not done["success"] and "Another refcell command is at work" in done["log"]
+    assert (scores(marked, TINY), contents(marked.root / "autograded")) == before
+
+
 def test_without_our_configuration_nothing_is_awarded(released_course, tmp_path):
     course = Course(shutil.copytree(released_course.root, tmp_path / "course"))
     (course.root / "nbgrader_config.py").unlink()
@@ -120,7 +133,7 @@ def test_a_slip_in_the_settings_never_leaves_nbgrader_to_grade_alone(course):
     assert done.returncode == 1 and "refcell.toml" in done.stderr
     in_formgrader = Config()
     configure(in_formgrader, str(course.root / "nbgrader_config.py"))
-    assert in_formgrader.Autograde.exporter_class == "refcell.course.nbgrader_hooks.Grader"
+    assert in_formgrader.Autograde.exporter_class == "refcell.cli.nbgrader_buttons.Autograde"
 
 
 @pytest.mark.parametrize("done", [True, False])

@@ -1,7 +1,7 @@
 """Makes Formgrader's buttons, and the nbgrader commands behind them, run refcell's own commands.
 
-course/nbgrader_config.py names these classes. Autograde is in course/nbgrader_hooks.py. An
-assignment that refcell does not declare is left to nbgrader.
+course/nbgrader_config.py names these classes. An assignment that refcell does not declare is left
+to nbgrader.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from nbgrader.plugins import ExportPlugin
 
 from refcell.cli import outcomes, terminal
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import refresh_grades
+from refcell.course.batch import grade_cold, refresh_grades
 from refcell.course.collecting.collect import collect_download
 from refcell.course.collecting.exchange import read_inbound
 from refcell.course.folder import Course
@@ -77,6 +77,22 @@ class Generate(NotebookExporter):
             with _as_command(course, parent.log, NbGraderException):
                 build_release(course, assignment)
                 terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
+
+
+class Autograde(NotebookExporter):
+    """`refcell grade`, for the students whom nbgrader has listed."""
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        course = _course(parent.coursedir)
+        force = bool(self.config.BaseConverter.get("force"))  # the button's own is always on
+        for name, students in take_over(parent, _declared(course)).items():
+            with _as_command(course, parent.log, NbGraderException):
+                assignment = CourseAssignment(course, name)
+                for student in (each for each in students if _chosen(parent.coursedir, each)):
+                    parent.log.info("Grading %s for %s.", name, student)
+                    for note in grade_cold(assignment, student, force):
+                        parent.log.warning("%s: %s", student, note)
 
 
 class FeedbackPages(HTMLExporter):

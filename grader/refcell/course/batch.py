@@ -62,6 +62,26 @@ def grade(
     return Graded(grades, executed, len(tasks) - executed, changes, kept, has_logged, remarks)
 
 
+def grade_cold(assignment: CourseAssignment, student: str, force: bool) -> list[Message]:
+    """Grades one student without forking, which a server with threads cannot safely do.
+
+    Returns a note on each score that changed, and on each that stood against a new checker's.
+    """
+    from refcell.course.worker import Worker
+
+    name, notes = assignment.name, []
+    keep_registered(assignment)
+    for task in tasks_for(assignment, force, student):
+        with launcher(readable_by_students(assignment.course), fork=False) as kernels:
+            result = Worker(assignment, kernels).do(task)
+        with assignment.open_gradebook() as book:
+            book.save_result(name, student, result, assignment.outline)
+            notes += [change.message for change in book.unreported_changes(name, student)]
+        notes += result.kept
+    refresh_grades(assignment, student)
+    return notes
+
+
 def _remarks(
     grades: list[StudentGrade], tasks: list[Task], penalties: dict[str, float]
 ) -> dict[str, list[Message]]:

@@ -12,7 +12,6 @@ from refcell.errors import RefcellError, log
 from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 
 HAS_EXCHANGE = sys.platform != "win32"  # nbgrader refuses to use it there
-_HOOKS = "refcell.course.nbgrader_hooks"
 _BUTTONS = "refcell.cli.nbgrader_buttons"
 
 
@@ -31,10 +30,7 @@ def _config_without_settings(course: Course) -> Config:
     c.CourseDirectory.db_url = database_url(course.gradebook)
     c.ClearSolutions.code_stub = {"python": ""}
     c.ClearSolutions.text_stub = ""
-    c.Autograde.pre_convert_hook = f"{_HOOKS}.expect_one_notebook"
-    c.Autograde.exporter_class = f"{_HOOKS}.Grader"
-    # nbgrader skips any submission that it has begun before. refcell can tell what has changed.
-    c.Autograde.force = True
+    c.Autograde.exporter_class = f"{_BUTTONS}.Autograde"
     c.GenerateAssignment.exporter_class = f"{_BUTTONS}.Generate"
     c.GenerateFeedback.exporter_class = f"{_BUTTONS}.FeedbackPages"
     c.ExchangeFactory.collect = f"{_BUTTONS}.Collect"
