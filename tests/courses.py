@@ -155,7 +155,9 @@ def right_answers(course, assignment=TINY):
     exercise_set = read_assignment(course.root, assignment)
     questions = ReleasedAssignment.read(course.release(assignment)).questions
     return {
-        part: "A simulated answer." if question.written else worked_solution(exercise_set, part)
+        part: "A simulated answer."
+        if question.written and not question.is_code
+        else worked_solution(exercise_set, part)
         for part, question in questions.items()
     }
 

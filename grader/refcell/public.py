@@ -9,7 +9,7 @@ from refcell.answers.plot.kind import Plot
 from refcell.answers.probability import Probability, PValue
 from refcell.answers.table import Table
 from refcell.answers.values import Values
-from refcell.answers.written import Written
+from refcell.answers.written import Code, Written
 from refcell.exercises.data import load
 from refcell.exercises.declaration import Either, Mistake, exercise
 from refcell.exercises.draw import Assignment, Between, OneOf, Sample
@@ -21,7 +21,7 @@ from refcell.notebook.style import use_style
 from refcell.notebook.verbs import check, hint, progress, solution
 
 __all__ = [
-    "Assignment", "Between", "Count", "Decision", "Either", "Interval", "Label", "Labels",
+    "Assignment", "Between", "Code", "Count", "Decision", "Either", "Interval", "Label", "Labels",
     "Mistake", "Model", "Number", "OneOf", "PValue", "Percentage", "Plot", "Probability", "Sample",
     "Table", "Values", "Written", "YesNo", "ask", "begin", "check", "drill", "exercise",
     "explorer", "hint", "load", "progress", "ready", "solution", "use_style",

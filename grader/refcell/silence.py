@@ -47,9 +47,14 @@ def _figures_closed() -> Iterator[None]:
     interactive = plt is not None and plt.isinteractive()
     if plt and interactive:
         plt.interactive(False)
+    # `show` would wait for a window to be closed, or put the key's figure in the notebook.
+    if show := getattr(plt, "show", None):
+        vars(plt)["show"] = lambda *_, **__: None
     try:
         yield
     finally:
+        if show:
+            vars(plt)["show"] = show
         if plt := sys.modules.get("matplotlib.pyplot"):
             for number in set(plt.get_fignums()) - before:
                 plt.close(number)

@@ -13,13 +13,13 @@ from refcell.answers.plot.kind import Plot
 from refcell.answers.probability import Probability, PValue
 from refcell.answers.table import Table
 from refcell.answers.values import Values
-from refcell.answers.written import Written
+from refcell.answers.written import Code, Written
 from refcell.errors import unknown
 
 __all__ = [
-    "Count", "Decision", "Interval", "Kind", "Label", "Labels", "Model", "Number", "PValue",
-    "Percentage", "Plot", "Probability", "Table", "Values", "Written", "YesNo", "kind_from_json",
-    "kind_to_json",
+    "Code", "Count", "Decision", "Interval", "Kind", "Label", "Labels", "Model", "Number",
+    "PValue", "Percentage", "Plot", "Probability", "Table", "Values", "Written", "YesNo",
+    "kind_from_json", "kind_to_json",
 ]  # fmt: skip
 
 

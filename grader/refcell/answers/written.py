@@ -1,7 +1,8 @@
-"""An explanation, which a person marks."""
+"""The answers that a person marks: an explanation, or code with its figures."""
 
 import inspect
 from dataclasses import dataclass
+from typing import Any
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import Kind
@@ -26,3 +27,17 @@ class Written(Kind[str]):
 
     def describe(self, expected: str) -> str:
         return inspect.cleandoc(expected)
+
+
+@dataclass(frozen=True)
+class Code(Written):
+    """Code with all that it prints and draws, for whatever no other kind can judge."""
+
+    def instruction(self) -> str:
+        return (
+            "Answer with code, and add text cells if you need words. A person will mark the "
+            "code and all that it prints and draws."
+        )
+
+    def expect(self, answer: Any) -> str:
+        return ""  # the solution may return anything, or nothing

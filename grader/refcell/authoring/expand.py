@@ -11,12 +11,12 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from refcell.answers.kinds import Written
+from refcell.answers.kinds import Code, Written
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment, read_chapter
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_number, chapter_sources, solutions_file
-from refcell.notebook.template import FOLDED, METADATA, TO_REVEAL
+from refcell.notebook.template import FOLDED, METADATA, TO_REVEAL, code_stub
 
 _FORMAT = {"extension": ".md", "split_at_heading": True}
 # A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
@@ -149,6 +149,10 @@ def _exercise_cells(
     prompt = f"### Exercise {number}: {exercise.title}\n\n{exercise.prompt}\n\n{instruction}"
     if written:
         answer = new_markdown_cell("*Double-click here and write your answer.*")
+        if isinstance(exercise.kind, Code):
+            answer = new_code_cell(
+                worked_solution(exercise_set, name) if solved else code_stub(name)
+            )
         reveal = f'solution("{name}")'
         # One line: IPython forgives the space that is left behind only on a cell's first line.
         closing = reveal if solved else f"# {reveal}  # {TO_REVEAL}"

@@ -12,6 +12,7 @@ from refcell.answers.kind import NumericKind
 from refcell.answers.model.kind import Model
 from refcell.answers.model.statsmodels_internals import given_frame
 from refcell.answers.verdict import Status, Verdict, diagnosis
+from refcell.answers.written import Code
 from refcell.checking.key import Key
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.wording.message import message
@@ -91,7 +92,9 @@ class EarlierWork:
     def with_doubts(self, verdict: Verdict, followed: set[str | None]) -> Verdict:
         """Sends a wrong answer to a person, if it may be right on work that was not followed."""
         for name, outcome in (self.outcomes | self._slips_in_data).items():
-            is_blank = outcome.verdict.status is Status.UNATTEMPTED
+            # What a student did in a part that a person marks leaves no evidence.
+            is_unseen = isinstance(outcome.exercise.kind, Code)
+            is_blank = outcome.verdict.status is Status.UNATTEMPTED and not is_unseen
             if outcome.exercise.rule and not outcome.forms:
                 awaited = diagnosis("answer.choice-awaited", name=name)
                 verdict = replace(verdict, diagnoses=(*verdict.diagnoses, awaited))

@@ -7,10 +7,13 @@ import pandas as pd
 
 from refcell.answers.kind import Reference
 from refcell.answers.verdict import Malformed, Status
+from refcell.answers.written import Code
+from refcell.checking.model_answer import model_answer
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.data import dataset_names, load
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.exercise_set import ExerciseSet, blame
+from refcell.exercises.solution_code import worked_solution
 from refcell.silence import backstage, silenced
 
 
@@ -42,9 +45,13 @@ class Key:
         return self.reference(exercise_id).answer
 
     def describe(self, exercise_id: str) -> str:
-        """The right answer as short text, for a marker."""
+        """The right answer as short Markdown, for a marker."""
+        each = self.exercise(exercise_id)
+        if isinstance(each.kind, Code):
+            code = worked_solution(self.exercise_set, exercise_id)
+            return model_answer(code, lambda: self.call(each.solve))
         with silenced():
-            return self.exercise(exercise_id).kind.describe(self.reference(exercise_id).reading)
+            return each.kind.describe(self.reference(exercise_id).reading)
 
     def reference(self, exercise_id: str, compute: Callable[..., Any] | None = None) -> Reference:
         """The result of an exercise's solution, or of one of its mistakes or alternatives."""

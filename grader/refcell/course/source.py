@@ -39,7 +39,7 @@ def write_source(course: Course, released: ReleasedAssignment, exercise_set: Exe
     """A folder that somebody has edited by hand is first copied to replaced/source/."""
     solved = {}
     for cell in template_cells(released):
-        if cell.role is Role.ANSWER:
+        if cell.role in (Role.ANSWER, Role.CODE):
             code = worked_solution(exercise_set, cell.part)
             solved[cell.name] = f"{cell.source}\n### BEGIN SOLUTION\n{code}\n### END SOLUTION"
         elif cell.role in (Role.ID, Role.WRITTEN):

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from refcell.answers.capture import capture
-from refcell.answers.kinds import Written
+from refcell.answers.kinds import Code, Written
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.checking.procedure_runs import ProcedureRuns
@@ -71,7 +71,7 @@ def _students(
     exercises = exercise_set.exercises.values()
     worked = {
         each.id: WRITTEN[1]
-        if isinstance(each.kind, Written)
+        if type(each.kind) is Written
         else worked_solution(exercise_set, each.id)
         for each in exercises
     }
@@ -116,6 +116,8 @@ class _StudentAtWork:
         each = part.each
         # Luck of its own for each part, so that a change to one part's mistakes leaves the rest.
         self.random.seed(f"{self.key.exercise_set.name}|{self.student.id}|{each.id}")
+        if isinstance(each.kind, Code):
+            return part.styles[0]
         if isinstance(each.kind, Written):
             return self.random.choice(WRITTEN) if self._succeeds(-1) else None
         sources = self.key.sources(each.solve)

@@ -55,8 +55,11 @@ def marked_cells(
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
     released = {cell.name: cell for cell in plan.released_cells}
     figures, place = count(1), "before the first part"
+    last = {shown.template: shown for shown in run.cells}
     for shown in run.cells:
         given, graded = released.get(shown.template), plan.graded_cells.get(shown.template)
+        if shown is not last[shown.template]:
+            graded = None  # a `Code` part has many cells and one mark box, which comes last
         if given and given.role in _LEFT_OUT:
             continue
         if given and given.role is Role.PROMPT:
@@ -103,8 +106,8 @@ def formgrader_notebook(
             cells.append(cell | {"outputs": [_output(html) for html in shown.outputs]})
         else:
             cells.append(_text(str(number), shown.html) | {"metadata": metadata})
-        if graded and graded.role in (Role.CHECK, Role.WRITTEN):
-            if graded.role is Role.WRITTEN and (loose := _loose_for(run, graded.part)):
+        if graded and graded.role in (Role.CHECK, Role.WRITTEN, Role.CODE):
+            if graded.role is not Role.CHECK and (loose := _loose_for(run, graded.part)):
                 cells.append(_text(f"loose-{graded.part}", notes.elsewhere(loose)))
             rubric = map(markdown_html, plan.exercise_set.exercises[graded.part].rubric)
             expected = markdown_html(result.parts[graded.part].expected)

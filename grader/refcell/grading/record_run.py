@@ -77,6 +77,8 @@ def record_run(
             absent=not work and {part, f"prompt-{part}"} <= chosen.repaired.restored,
             problem=found.problem_under(part),
         )
+        if question.is_code:
+            _show_code_part(run, part, found)
         if question.written:
             _fill_written(run, part, answer, found, others)
         else:
@@ -141,6 +143,23 @@ def _fill_checked(run: Run, part: str, answer: Answer, found: Findings) -> None:
         run.repairs.append(message("repair.saved-answer", part=part))
 
 
+def _show_code_part(run: Run, part: str, found: Findings) -> None:
+    """Names every cell under a `Code` part after it, since the marker reads them all.
+
+    A cell that failed only in the grader, as for want of a library, also shows its saved output.
+    """
+    for placed, shown in zip(found.chosen.repaired.cells, run.cells, strict=False):
+        if placed.section == part and not placed.template:
+            shown.template = part
+    for each in found.troubles:
+        if each.placed.section == part and each.stopped and not each.student_met_it:
+            saved = each.placed.cell.saved_messages()
+            outputs = (sanitise.output_html(kind, content, False) for kind, content in saved)
+            if shown_outputs := list(map(encodable, filter(None, outputs))):
+                label = sanitise.plain_html(str(message("cell.as-saved")))
+                run.cells[each.number].outputs += [label, *shown_outputs]
+
+
 def _fill_written(run: Run, part: str, answer: Answer, found: Findings, others: OtherFiles) -> None:
     """With nothing written under the part, the answer could be anywhere, so all counts as work."""
     answer.unwritten = part in found.unanswered
@@ -148,6 +167,8 @@ def _fill_written(run: Run, part: str, answer: Answer, found: Findings, others: 
         work = [*typed_anywhere(found.chosen.repaired), *others.digests()]
     else:
         work = [found.chosen.work[part], *others.digests(named_in=found.chosen.work[part])]
+    if answer.problem and found.chosen.repaired.is_code_part(part):
+        work.append("it failed")  # so that mending it from another cell makes it a new answer
     answer.work = digest(map(str.encode, work)) if work else ""
     if answer.unwritten and work:
         run.repairs.append(message("repair.text-elsewhere", part=part))

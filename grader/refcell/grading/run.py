@@ -13,7 +13,9 @@ RUN_FORMAT = 2
 class ShownCell(BaseModel):
     """A cell as markers and students see it. Its HTML has been sanitised."""
 
-    template: str = ""  # the release's name for it; empty for a cell of the student's own
+    # The release's name for it, or empty for a cell of the student's own. Every cell under a
+    # `Code` part, apart from its question, has the part's name.
+    template: str = ""
     is_code: bool
     source: str
     html: str

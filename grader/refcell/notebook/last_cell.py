@@ -101,7 +101,12 @@ def _empty_id(released: ReleasedAssignment, student: str) -> list[Message]:
 
 def _to_do(released: ReleasedAssignment, found: Findings) -> Iterator[Message]:
     for part, question in released.questions.items():
-        if part in found.unanswered:
+        if question.is_code:
+            if part in found.unanswered:
+                yield _about(released, part, message("ready.no-code"))
+            elif problem := found.problem_under(part):
+                yield _about(released, part, message("ready.code-failed", problem=problem))
+        elif part in found.unanswered:
             said = message("ready.nothing-written" if question.written else "ready.no-answer")
             if not question.written and (problem := found.problem_under(part)):
                 said = message("ready.cell-failed", problem=problem)

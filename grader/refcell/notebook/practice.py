@@ -36,7 +36,7 @@ class Practice:
     def check(self, id: str, answer: object) -> None:
         if isinstance(self._exercise(id).kind, Written):
             advice = f"Compare yours with the model answer: `{self._call('solution', id)}`."
-            self._show(Notice("An answer in words", advice))
+            self._show(Notice("This one has no check", advice))
             return
         verdict = self.verdict(id, capture(answer))
         if verdict.status is Status.UNATTEMPTED:

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from refcell.answers.kinds import Kind, Written, kind_from_json, kind_to_json
+from refcell.answers.kinds import Code, Kind, Written, kind_from_json, kind_to_json
 from refcell.exercises.data import dataset_files, load
 from refcell.exercises.draw import Assignment, OneOf, Sample, seed_for
 from refcell.exercises.exercise_set import ExerciseSet
@@ -32,7 +32,13 @@ class Question:
 
     @property
     def written(self) -> bool:
+        """Whether a person marks it. That holds for a `Code` part too."""
         return isinstance(self.kind, Written)
+
+    @property
+    def is_code(self) -> bool:
+        """Whether what the person marks is code, with its output."""
+        return isinstance(self.kind, Code)
 
     def wording(self, quantities: Mapping[str, Any]) -> str:
         """The prompt with the student's numbers. Other braces, as in LaTeX, are left alone."""

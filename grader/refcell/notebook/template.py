@@ -23,6 +23,10 @@ SEAL = "refcell_seal"
 WRITTEN_STUB = "*Write your answer here.*"
 
 
+def code_stub(part: str) -> str:
+    return f"# Your code for {part}. Add more cells if you need them."
+
+
 def seal(source: str) -> str:
     """Shows that a cell is as it was given, even after the release has been reworded."""
     return digest([without_spaces(source).encode()])
@@ -36,9 +40,13 @@ class Role(StrEnum):
     ASK = "ask"
     ANSWER = "answer"
     WRITTEN = "written"
+    CODE = "code"  # an answer in code that a person marks
     CHECK = "check"
     CLOSING = "closing"
     READY = "ready"
+
+
+ANSWERS = (Role.ANSWER, Role.WRITTEN, Role.CODE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ class TemplateCell:
     @property
     def name(self) -> str:
         """nbgrader's id for the cell. No part's name has a hyphen, so these cannot collide."""
-        if self.role in (Role.ANSWER, Role.WRITTEN):
+        if self.role in ANSWERS:
             return self.part
         return f"{self.role}-{self.part or 'cell'}"
 
@@ -65,7 +73,7 @@ class TemplateCell:
     def metadata(self) -> dict[str, Any]:
         # nbgrader gives a test cell full marks unless it fails. An answer cell that carries the
         # points itself earns nothing until refcell or a person marks it.
-        answer = self.role in (Role.ANSWER, Role.WRITTEN)
+        answer = self.role in ANSWERS
         editable = answer or self.role is Role.ID
         graded = answer or self.role is Role.READY  # worth 0: it lets Validate speak
         nbgrader = {
@@ -176,7 +184,9 @@ def _part(released: ReleasedAssignment, number: int, question: Question) -> Iter
         yield TemplateCell(
             Role.PROMPT, f"{heading(number, question)}\n\n{question.wording({})}", part
         )
-    if question.written:
+    if question.is_code:
+        yield TemplateCell(Role.CODE, code_stub(part), part, question.points)
+    elif question.written:
         yield TemplateCell(Role.WRITTEN, WRITTEN_STUB, part, question.points)
     else:
         yield TemplateCell(Role.ANSWER, f"{part} = {question.kind.blank()}", part, question.points)

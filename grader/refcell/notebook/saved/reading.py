@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,16 @@ class SavedCell:
     errors: tuple[str, ...] = ()  # the names of those in its saved output
     records: tuple[Record, ...] = ()
     images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
+    outputs: tuple[Any, ...] = field(default=(), compare=False)  # just as they were saved
+
+    def saved_messages(self) -> list[tuple[str, dict[str, Any]]]:
+        """Its saved outputs in the form of a kernel's messages, each a kind and its content."""
+        messages = []
+        for output in map(_table, self.outputs):
+            data = {mime: _text(value) for mime, value in _table(output.get("data")).items()}
+            content = output | {"text": _text(output.get("text")), "data": data}
+            messages.append((_text(output.get("output_type")), content))
+        return messages
 
 
 def looks_like_notebook(path: Path) -> bool:
@@ -135,4 +145,5 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
         errors=tuple(errors),
         records=tuple(records_in(outputs)),
         images=tuple(images),
+        outputs=tuple(outputs),
     )

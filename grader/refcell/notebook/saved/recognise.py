@@ -83,7 +83,7 @@ class Recogniser:
         if "student_id" in names:
             return self.by_role[Role.ID, ""]
         for template in self.templates:
-            if template.role is Role.ANSWER and template.part in names:
+            if template.role in (Role.ANSWER, Role.CODE) and template.part in names:
                 return template
         if call := _CALL.search(source):
             return self.by_role.get((Role(call[1]), call[2]))

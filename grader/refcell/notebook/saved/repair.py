@@ -15,13 +15,14 @@ from refcell.silence import silenced
 from refcell.text import without_spaces
 from refcell.wording.message import Message, message
 
-_FILLED_IN = (Role.ID, Role.ANSWER)
+_FILLED_IN = (Role.ID, Role.ANSWER, Role.CODE)
 _HEADING = re.compile(r"^#+ Part \d+\. .{,200}?\([\d.]+ points?\)")
 _CELL_NAMES = {
     Role.ID: "cell.id",
     Role.SETUP: "cell.setup",
     Role.ANSWER: "cell.answer",
     Role.WRITTEN: "cell.answer",
+    Role.CODE: "cell.answer",
     Role.CHECK: "cell.check",
 }
 
@@ -60,8 +61,13 @@ class Repaired:
         typed = (each.cell for each in self.cells if each.section == part and not each.untouched)
         return "\n".join(piece for cell in typed for piece in (cell.source, *cell.images)).strip()
 
+    def is_code_part(self, part: str) -> bool:
+        return any(each.role is Role.CODE and each.section == part for each in self.cells)
+
     def is_written(self, part: str) -> bool:
-        """Whether a written part has any text or picture under it."""
+        """Whether a written part has any text or picture under it, or a `Code` part anything."""
+        if self.is_code_part(part):
+            return bool(self.work_on(part))
         boxes = (each for each in self.cells if each.role is Role.WRITTEN and each.section == part)
         return any(not box.untouched for box in boxes)
 
@@ -210,11 +216,12 @@ class _Repair:
         """Says which part each cell sits under.
 
         Text after a check belongs to the next part, if that is written and has lost its cells.
+        So does code, if that part asks for code.
         """
         questions = list(self.recogniser.released.questions.values())
         present = {placed.template.part for placed in self.done.cells if placed.template}
         headless = {
-            before.id: after.id
+            before.id: after
             for before, after in zip(questions, questions[1:], strict=False)
             if after.written and after.id not in present
         }
@@ -222,8 +229,9 @@ class _Repair:
         for placed in self.done.cells:
             if placed.template:
                 section, checked = placed.template.part, placed.template.role is Role.CHECK
-            elif checked and not placed.cell.is_code:
-                section = headless.get(section, section)
+            elif checked and section in headless:
+                after = headless[section]
+                section = after.id if after.is_code or not placed.cell.is_code else section
             placed.section = placed.section or section
 
     def _restore_missing(self) -> None:
@@ -244,7 +252,8 @@ class _Repair:
         cells = self.done.cells
         roles = [placed.role for placed in cells]
         id_at, setup_at = roles.index(Role.ID), roles.index(Role.SETUP)
-        work_at = next((at for at, role in enumerate(roles) if role is Role.ANSWER), len(cells))
+        answers = (at for at, role in enumerate(roles) if role in (Role.ANSWER, Role.CODE))
+        work_at = next(answers, len(cells))
         if id_at < setup_at < work_at:
             return
         self.done.repairs.append(message("repair.moved-to-top"))
