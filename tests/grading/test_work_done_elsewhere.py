@@ -127,6 +127,38 @@ def saved_from_another_draw(student):
     metadata["refcell"] = json.dumps(json.loads(metadata["refcell"]) | {"draw": "another"})
 
 
+def works_as(student, id, **sources):
+    """Runs the notebook under another id, and then types their own."""
+    mine = student["id-cell"]["source"]
+    student.run_all(**{"id-cell": f"student_id = {id!r}"}, **sources)
+    student["id-cell"]["source"] = mine
+
+
+@case(reviews=["former-id-of-classmate"])
+def borrowed_with_only_the_id_changed(student):
+    works_as(student, "saved_under_another_id")
+
+
+@case(reviews=["former-id-of-classmate"])
+def borrowed_and_run_again(student):
+    works_as(student, "saved_under_another_id")
+    student.run_all()
+    student.run_all()
+
+
+@case(auto=5, reviews=["right-for-former-id"])
+def figure_typed_before_the_id_was_corrected(student):
+    works_as(student, "a typo")
+    student["mean_heart"]["source"] = student.kernel.run(new_cell("print(f'{mean_heart = :.3f}')"))
+    student.run_all()
+
+
+@case(auto=5)
+def wrong_under_either_id(student):
+    works_as(student, "a typo", mean_heart=f"mean_heart = {WRONG}")
+    student.run_all()
+
+
 @pytest.fixture(scope="module")
 def graded(released_course, tmp_path_factory):
     home = tmp_path_factory.mktemp("elsewhere")

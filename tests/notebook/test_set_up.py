@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from courses import TINY, new_cell, position, right_notebook
+from refcell.notebook.record import former_ids_in
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import dumps
 from student_kernel import student_kernel
@@ -72,3 +73,21 @@ def test_running_it_again_forgets_nothing_and_a_new_id_says_so(kernel, released_
     (folder / f"{TINY}.ipynb").write_text(dumps(content))
     kernel.restart(folder)
     assert changed in set_up(kernel, released_course, "other"), "from the saved outputs"
+
+
+@pytest.mark.parametrize("beside_another", [False, True])
+def test_a_former_id_outlives_restarts_unless_it_may_be_another_files(
+    kernel, released_course, tmp_path, beside_another
+):
+    folder, content = unzip(released_course, tmp_path), right_notebook(released_course, "old")
+    for student in ("old", "new", "new"):
+        content["cells"][position(content, "id-cell")]["source"] = f"student_id = {student!r}"
+        kernel.restart(folder)
+        for cell in content["cells"][: position(content, "check-mean_heart") + 1]:
+            if cell["cell_type"] == "code":
+                kernel.run(cell)
+        (folder / ("other.ipynb" if beside_another else f"{TINY}.ipynb")).write_text(dumps(content))
+    outputs = content["cells"][position(content, "setup-cell")]["outputs"]
+    assert list(former_ids_in(outputs)) == ([] if beside_another else ["old"])
+    if not beside_another:
+        assert "You worked under the id `old` before" in kernel.run(new_cell("ready()"))

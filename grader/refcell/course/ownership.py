@@ -23,14 +23,28 @@ class NotebookIds:
     def __init__(self, assignment: CourseAssignment, submitted: set[str]) -> None:
         self._assignment = assignment
         self._typed: dict[str, str] = {}  # by student
+        self._former: list[tuple[str, str]] = []  # a student, and an id that they had before
         if assignment.outline.personal:  # otherwise the id decides nothing
             with assignment.open_gradebook() as book:
                 typed = book.notebook_ids(assignment.name)
+                self._former = book.former_ids(assignment.name)
             self._typed = {student: typed[student] for student in submitted & typed.keys()}
         self._users = _students_by_id(self._typed.items())
 
     def review(self, student: str) -> Message | None:
-        """The reason for a person to look, unless the id is this student's or nobody's."""
+        """The reason for a person to look, unless each id is this student's or nobody's."""
+        return self._present_id_review(student) or self._former_id_review(student)
+
+    def _former_id_review(self, student: str) -> Message | None:
+        for former in (id for whose, id in self._former if whose == student and id):
+            key = _key(former)
+            claims = [*self._claims(key), self._earlier_users[key], self._users[key]]
+            if (owners := next(filter(None, claims), None)) and student not in owners:
+                code = "review.former-id-of-classmate"
+                return message(code, student=former, detail=_some(owners))
+        return None
+
+    def _present_id_review(self, student: str) -> Message | None:
         typed = self._typed.get(student)
         if not typed:
             return None

@@ -186,6 +186,14 @@ class GradebookStore:
             ON r.notebook_id = n.id WHERE NOT coalesce(r.failures, 0)"""
         return dict(self._run(query, assignment=assignment))
 
+    def former_ids(self, assignment: str) -> list[tuple[str, str]]:
+        """Each student with each other id under which their notebook's answers were checked."""
+        query = f"""SELECT s.student_id, f.former_id FROM {_SUBMISSIONS}
+            JOIN (SELECT notebook_id, former.value AS former_id
+                FROM refcell_result, json_each(result, '$.former_ids') former) f
+            ON f.notebook_id = n.id"""
+        return list(self._run(query, assignment=assignment))
+
     def graded_before(self, assignment: str) -> list[str]:
         """The assignments whose grading began before this one's did, in that order."""
         query = """SELECT a.name FROM assignment a JOIN submitted_assignment s

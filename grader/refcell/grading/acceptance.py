@@ -7,7 +7,7 @@ from refcell.wording.message import Message
 # Values that may change while the reason stays the same, such as the text of an error.
 INCIDENTAL = {"problem", "limit", "detail"}
 # The reasons that come of comparing the ids in a class's notebooks.
-ID_REVIEWS = ("review.id-of-classmate", "review.id-shared")
+ID_REVIEWS = ("review.id-of-classmate", "review.id-shared", "review.former-id-of-classmate")
 
 
 def unaccepted(reasons: Iterable[Message], accepted: Iterable[Message]) -> list[Message]:

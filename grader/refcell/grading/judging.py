@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cached_property
 from itertools import takewhile
 from typing import Literal
 
@@ -86,9 +87,28 @@ class Judge:
                 verdict = Verdict(Status.UNATTEMPTED, (failed, cause) if cause else (failed,))
             elif answer.work and not review:
                 review = message("review.work-without-answer", part=part)
+        if not review and not unanswered:
+            review = self._right_for_a_former_id(part, verdict)
         if not review and (doubt := verdict.doubt or self._built_on_a_mistake(part, verdict)):
             review = message("review.checker-unsure", part=part, reason=doubt)
         return verdict, review
+
+    def _right_for_a_former_id(self, part: str, verdict: Verdict) -> Message | None:
+        """A doubt, if the answer earns more on the rows of an id that the notebook had before.
+
+        That is what becomes of typed figures when a student corrects their id.
+        """
+        for student, checker in self._former_checkers.items():
+            if checker.judge(part, {part: self.evidence[part]}).credit > verdict.credit:
+                return message("review.right-for-former-id", part=part, old=student or "(empty)")
+        return None
+
+    @cached_property
+    def _former_checkers(self) -> dict[str, Checker]:
+        return {
+            student: Checker(Key(self.plan.exercise_set, self.plan.released.draw(student)))
+            for student in self.run.former_ids
+        }
 
     def _built_on_a_mistake(self, part: str, verdict: Verdict) -> Message | None:
         """A doubt, if an unexplained answer's code uses an earlier answer that was wrong.

@@ -46,6 +46,7 @@ def record_run(
     run = Run(
         inputs=inputs,
         student=found.student,
+        former_ids=found.former_ids if plan.released.personal else [],
         quantities=plan.released.quantities(found.student),
         cells=[
             _shown(*pair, size <= sanitise.MOST_STYLED)

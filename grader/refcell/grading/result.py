@@ -52,6 +52,7 @@ class Result(BaseModel):
     checker: str  # the latest checker to judge it, though a part may keep an earlier verdict
     failures: list[Message] = []  # as in Run
     student: str = ""  # as in Run
+    former_ids: list[str] = []  # as in Run
     parts: dict[str, PartResult]
     repairs: list[Message] = []
     reviews: list[Message] = []

@@ -50,6 +50,7 @@ class Run(BaseModel):
     inputs: Inputs
     failures: list[Message] = []  # why there was no notebook to execute
     student: str = ""  # the id that the notebook drew its numbers for
+    former_ids: list[str] = []  # the others under which its outputs show answers were checked
     quantities: dict[str, int | float | str] = {}
     cells: list[ShownCell] = []
     answers: dict[str, Answer] = {}

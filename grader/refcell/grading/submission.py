@@ -55,12 +55,15 @@ def judge_run(
         reviews += doubts_that_stand(part, parts[part], run, earlier)
     if lost:
         reviews += run.doubts
+    # A new version that finds more ids in the same files reopens no grade.
+    ids_from = earlier if earlier and earlier.inputs == run.inputs and not earlier.failures else run
     return Result(
         inputs=run.inputs,
         outline=plan.outline.digest,
         checker=checker,
         failures=run.failures,
         student=run.student,
+        former_ids=ids_from.former_ids,
         parts=parts,
         repairs=run.repairs,
         reviews=list(dict.fromkeys(reviews)),

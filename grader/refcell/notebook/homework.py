@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from refcell.answers.capture import capture
+from refcell.answers.evidence import is_blank
 from refcell.answers.verdict import Verdict
 from refcell.checking.checker import screen
 from refcell.errors import RefcellError, unknown
@@ -18,15 +19,14 @@ from refcell.notebook import verbs
 from refcell.notebook.display import Notice, Panel, show, verdict_notice
 from refcell.notebook.history import cells_run, library_versions
 from refcell.notebook.last_cell import ALARMS, id_change, live_summary, standing
-from refcell.notebook.record import RECORD_KEY, Record
+from refcell.notebook.record import FORMER_IDS_KEY, LONGEST_ID, RECORD_KEY, Record, other_ids
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
-from refcell.notebook.saved.open_notebook import notebooks_here
-from refcell.wording.message import Message, sentences
+from refcell.notebook.saved.open_notebook import is_surely_open, notebooks_here
+from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
     from refcell.notebook.practice import Practice
 
-LONGEST_ID = 100
 _RECORDED = Notice("Recorded", "It is the right kind of answer. It is marked after you submit.")
 _CLOSED = Notice("Not in graded work", "Your feedback will say what went wrong, if anything did.")
 
@@ -42,6 +42,7 @@ class Homework:
         if len(self.student) > LONGEST_ID:
             raise RefcellError(f"A student id has at most {LONGEST_ID} characters.")
         self.answers: dict[str, Any] = {}
+        self.former_ids: list[str] = []  # under which answers were checked before
         self.practice: Practice | None = None
         if released.open_checks and not _nbgrader_is("autograde"):
             from refcell.notebook import practice
@@ -97,12 +98,16 @@ def begin(assignment: str, student_id: object) -> SimpleNamespace:
     if before and before.student == _current.student:  # the set-up cell was only run again
         _current.answers = before.answers
     verbs.use(_current)
+    last_id, used = _earlier_ids(_current, before)
+    _current.former_ids = other_ids(used, _current.student)
+    # Running every cell again replaces the checks' outputs, so this one carries the ids on.
+    noted = {FORMER_IDS_KEY: _current.former_ids} if _current.former_ids else {}
     if released.personal and not _current.student:
         message = "Type it in the cell above, then run that cell and this one again."
-        show(Notice("Your student id is empty", message, "problem"))
+        show(Notice("Your student id is empty", message, "problem"), noted)
     elif released.personal:
-        show(Notice("Ready", f"These are the rows and numbers for `{_current.student}`."))
-    if change := _id_change(_current, before):
+        show(Notice("Ready", f"These are the rows and numbers for `{_current.student}`."), noted)
+    if _current.student and (change := id_change(released, last_id, _current.student)):
         show(Notice("Your id has changed", sentences(change), "problem"))
     return SimpleNamespace(**released.draw(student_id))
 
@@ -131,16 +136,21 @@ def ready() -> None:
             print(notice.text(), file=sys.stderr)  # which is what Validate reports
 
 
-def _id_change(homework: Homework, before: Homework | None) -> list[Message]:
-    """Compares the id with the one last used: in this kernel, or else in the saved outputs."""
-    if not homework.student or _nbgrader_is("autograde"):
-        return []
+def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str], list[str]]:
+    """The id that was last used, if any, and all those under which answers were checked.
+
+    They are this kernel's, or else those in the saved outputs.
+    """
+    if _nbgrader_is("autograde"):
+        return [], []
     if before:
-        ids = [before.student] if before.student or before.answers else []
-    else:
-        notebooks = notebooks_here(homework.released, homework.folder)[:1]
-        ids = [one.student for each in notebooks for cell in each.saved for one in cell.records]
-    return id_change(homework.released, ids[-1:], homework.student)
+        answered = not all(map(is_blank, before.answers.values()))
+        last = [before.student] if before.student or before.answers else []
+        return last, before.former_ids + [before.student] * answered
+    notebooks = notebooks_here(homework.released, homework.folder)
+    cells = notebooks[0].saved if notebooks else []
+    last = [record.student for cell in cells for record in cell.records][-1:]
+    return last, [each for cell in cells for each in cell.ids] if is_surely_open(notebooks) else []
 
 
 def _begun() -> Homework:

@@ -154,7 +154,7 @@ def _notes(released: ReleasedAssignment, found: Findings) -> list[Message]:
         if each.answer and each.saved and each.saved.student == found.student
     ]
     return [
-        *id_change(released, found.other_ids, found.student),
+        *id_change(released, found.former_ids, found.student),
         *_by_part(released, kept, "ready.saved-counts"),
         *_by_part(released, stale, "ready.fresh-counts"),
     ]

@@ -8,6 +8,9 @@ from typing import Any
 from refcell.answers.evidence import MAX_EVIDENCE_BYTES, is_blank
 
 RECORD_KEY = "refcell"  # in the output's metadata, where no editor tries to display it
+FORMER_IDS_KEY = "refcell_former_ids"  # in the metadata of the set-up cell's output
+LONGEST_ID = 100
+MOST_FORMER_IDS = 5
 _LONGEST = MAX_EVIDENCE_BYTES + 10_000
 
 
@@ -39,10 +42,27 @@ class Record:
 
 
 def records_in(outputs: object) -> Iterator[Record]:
+    return filter(None, map(Record.decode, _in_metadata(outputs, RECORD_KEY)))
+
+
+def former_ids_in(outputs: object) -> Iterator[str]:
+    """The ids under which, as the set-up cell noted, answers were checked before this one."""
+    for ids in _in_metadata(outputs, FORMER_IDS_KEY):
+        for each in ids[:MOST_FORMER_IDS] if isinstance(ids, list) else []:
+            if isinstance(each, str) and len(each) <= LONGEST_ID and each.isprintable():
+                yield each
+
+
+def _in_metadata(outputs: object, key: str) -> Iterator[object]:
     for output in outputs if isinstance(outputs, list) else []:
         metadata = output.get("metadata") if isinstance(output, dict) else None
-        if isinstance(metadata, dict) and (record := Record.decode(metadata.get(RECORD_KEY))):
-            yield record
+        if isinstance(metadata, dict):
+            yield metadata.get(key)
+
+
+def other_ids(ids: Iterable[str], present: str) -> list[str]:
+    """The first few that are not the present one, each once."""
+    return [each for each in dict.fromkeys(ids) if each != present][:MOST_FORMER_IDS]
 
 
 def last_answers(records: Iterable[Record]) -> dict[str, Record]:

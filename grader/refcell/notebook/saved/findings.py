@@ -13,7 +13,7 @@ from typing import Any
 from refcell.answers.capture import same_answer
 from refcell.answers.evidence import is_blank
 from refcell.notebook.history import code_mark, library_versions
-from refcell.notebook.record import Record, last_answers
+from refcell.notebook.record import Record, last_answers, other_ids
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.saved.candidate import Candidate
 from refcell.notebook.saved.reading import encodable, errors_in_warning
@@ -90,6 +90,9 @@ class Findings:
         saved = [record for cell in chosen.saved for record in cell.records if self.began]
         ids = {each.student for each in saved + checked if not is_blank(each.evidence)}
         self.other_ids = sorted(ids - {self.student})
+        # These include the ids whose outputs a later run has replaced.
+        shown = (each for cell in chosen.saved for each in cell.ids if self.began)
+        self.former_ids = other_ids([*shown, *self.other_ids], self.student)
         self.other_data = any(record.draw != released.draw_digest for record in saved)
         own = (self.student, released.draw_digest)
         self._saved = [record for record in saved if (record.student, record.draw) == own]

@@ -21,8 +21,7 @@ def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate
     """
     if "google.colab" in sys.modules:
         return []  # Colab keeps the notebook elsewhere; the one on its disk is the blank
-    vs_code = Path(getattr(sys.modules["__main__"], "__vsc_ipynb_file__", ""))
-    jupyter = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    vs_code, jupyter = _editors_names()
     named = [path for path in (vs_code, jupyter) if path.is_absolute() and path.is_file()]
     recogniser, found = Recogniser(released, template_cells(released)), []
     for path in sorted({path.resolve() for path in [*folder.glob("*.ipynb"), *named]}):
@@ -37,3 +36,15 @@ def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate
         return each.path == vs_code.resolve(), shared, each.path.stat().st_mtime
 
     return sorted(filter(None, found), key=likeness, reverse=True)
+
+
+def is_surely_open(notebooks: list[Candidate]) -> bool:
+    """Whether the first of `notebooks_here` is the only one, or the one that the editor names."""
+    named = {path.resolve() for path in _editors_names()}
+    return len(notebooks) == 1 or any(each.path in named for each in notebooks[:1])
+
+
+def _editors_names() -> tuple[Path, Path]:
+    """The open file according to VS Code, and according to Jupyter."""
+    vs_code = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", "")
+    return Path(vs_code), Path(os.environ.get("JPY_SESSION_NAME", ""))

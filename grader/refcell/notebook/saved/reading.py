@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from refcell.answers.evidence import is_blank
 from refcell.errors import log
 from refcell.files import MEGABYTE
 from refcell.notebook.history import code_mark
-from refcell.notebook.record import Record, records_in
+from refcell.notebook.record import Record, former_ids_in, records_in
 from refcell.notebook.template import SEAL, seal
 from refcell.wording.message import Message, message
 
@@ -36,6 +37,7 @@ class SavedCell:
     errors: tuple[str, ...] = ()  # the names of those in its saved output
     records: tuple[Record, ...] = ()
     images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
+    former_ids: tuple[str, ...] = ()  # as the set-up cell's output notes them
     outputs: tuple[Any, ...] = field(default=(), compare=False)  # just as they were saved
 
     def saved_messages(self) -> list[tuple[str, dict[str, Any]]]:
@@ -46,6 +48,12 @@ class SavedCell:
             content = output | {"text": _text(output.get("text")), "data": data}
             messages.append((_text(output.get("output_type")), content))
         return messages
+
+    @property
+    def ids(self) -> list[str]:
+        """Every id under which its outputs show that an answer was checked."""
+        checked = (each.student for each in self.records if not is_blank(each.evidence))
+        return [*self.former_ids, *checked]
 
 
 def looks_like_notebook(path: Path) -> bool:
@@ -146,4 +154,5 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
         records=tuple(records_in(outputs)),
         images=tuple(images),
         outputs=tuple(outputs),
+        former_ids=tuple(former_ids_in(outputs)),
     )
