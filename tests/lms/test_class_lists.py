@@ -168,3 +168,23 @@ def test_matching(person, student, candidates):
     }
     [found] = match_people([person], known)
     assert (found.student, set() if student else found.candidates) == (student, candidates)
+
+
+@pytest.mark.parametrize(
+    ("header", "student", "last_row"),
+    [
+        ("name,student number", "Ada Total,4417", "Total,13254"),
+        ("name,student number", "Sum,4417", "Grand total:,2"),
+        ("id,first_name,last_name", "4417,Ada,Total", "TOTAL,,23"),
+        ("id,name", "4417,Ada Example", "Total: 23 ,"),
+        ("section,id,points", "A,4417,3", "Class average,4417.5,3"),
+    ],
+)
+def test_a_row_of_totals_is_nobody(tmp_path, header, student, last_row):
+    listed = read_class_list(saved(tmp_path / "roster.csv", f"{header}\n{student}\n{last_row}\n"))
+    assert [list(each.ids.values()) for each in listed.people.values()] == [["4417"]]
+
+
+def test_a_spreadsheets_error_is_no_id(tmp_path):
+    listed = read_class_list(saved(tmp_path / "roster.csv", "name,id\nA B,#REF!\nC D,#NAME?\n"))
+    assert [each.ids for each in listed.people.values()] == [{}, {}]

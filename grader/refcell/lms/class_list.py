@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,10 @@ _TITLES = {
     "number": "orgdefinedid sisuserid idnumber studentnumber studentno sid",
     "lms": "lmsuserid",
 }
+
+_NO_VALUE = re.compile(r"-|#?N/A|n/a|#[A-Z/0]+[!?]")  # the last is a spreadsheet's error
+# Not Sum, Mean, Max or Count, which are also people's names.
+_SUMMARY = re.compile(r"(grand|sub|class)?(totals?|average)(students|enrolled|points)?\d*")
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,8 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, int], system: System) -> 
     """The student in this row. None for a row of totals, maxima or other such things."""
     # Text that a spreadsheet would take for a formula may be written as ="...".
     cells = {kind: re.sub(r'^="(.*)"$', r"\1", row.cell(at)) for kind, at in columns.items()}
+    if _is_summary(row, cells.values()):
+        return None
     first, last, name = (" ".join(cells.pop(key, "").split()) for key in ("first", "last", "name"))
     ids = {kind: _read_id(sheet, row, kind, cell) for kind, cell in cells.items()}
     if system.name in ids:
@@ -91,7 +98,14 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, int], system: System) -> 
             return None
     ids = {kind: value for kind, value in ids.items() if value}
     person = Person(first, last, ids) if last or not name else Person.named(name, ids)
-    return None if simplified(str(person)) in ("", "total", "totaltotal", "totals") else person
+    return person if simplified(str(person)) else None
+
+
+def _is_summary(row: Row, about_person: Iterable[str]) -> bool:
+    """Whether a row says Total or the like, and has nothing but numbers where a person would be."""
+    words = [simplified(cell) for cell in about_person if any(map(str.isalpha, cell))]
+    label = simplified(next(filter(None, row.cells)))
+    return all(map(_SUMMARY.fullmatch, words or [label]))
 
 
 def _read_id(sheet: Sheet, row: Row, kind: str, cell: str) -> str:
@@ -101,7 +115,7 @@ def _read_id(sheet: Sheet, row: Row, kind: str, cell: str) -> str:
         raise sheet.error(
             row, f"a spreadsheet has rounded an id to {text}. Download the file again."
         )
-    if text in ("-", "N/A", "n/a", "#N/A") or (kind == "email" and "@" not in text):
+    if _NO_VALUE.fullmatch(text) or (kind == "email" and "@" not in text):
         return ""
     return re.sub(r"^(\d+)\.0+$", r"\1", text.removeprefix("#"))
 
