@@ -27,7 +27,8 @@ def test_with_several_assignments_and_an_extension(marked):
     table = f"[assignments.{TINY}]\ndue = 2027-02-01\nextensions = {{ right = 2027-02-09 }}"
     course = with_settings(marked, table)
     (course.root / "lms.csv").write_text(f"Student,ID,SIS Login ID,{TINY} (1)\nA,1,right,\n")
-    for arguments in (["status"], EXPORT, [*EXPORT, "--gradebook", "lms.csv"], ["report", TINY]):
+    term = ["export", "--to", "term.csv"]
+    for arguments in (["status"], term, [*EXPORT, "--gradebook", "lms.csv"], ["report", TINY]):
         assert heavy_imports(course, *arguments) == set(), arguments
 
 

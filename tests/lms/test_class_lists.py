@@ -42,7 +42,7 @@ def test_a_gradebook_is_read_and_filled_however_it_was_saved(tmp_path, system, w
     assert [(p.first_name, p.last_name) for p in people] == [(p.first, p.last) for p in CLASS]
     column = find_column(book, "hw-tiny", None)
     assert column.points == 20
-    filled = with_grades(book.sheet, column, {book.students[1].row.line: 17.5})
+    filled = with_grades(book.sheet, {column: {book.students[1].row.line: 17.5}})
     expected = read(tmp_path, WAYS[way](gradebook(system, grades={SAM: "17.5"})))
     assert read(tmp_path, filled).sheet.rows == expected.sheet.rows
 
@@ -52,7 +52,7 @@ def test_decimal_commas_are_kept(tmp_path):
     book = read(tmp_path, text)
     column = find_column(book, "hw-tiny", None)
     assert column.points == 1000
-    filled = with_grades(book.sheet, column, {book.students[0].row.line: 2 / 3})
+    filled = with_grades(book.sheet, {column: {book.students[0].row.line: 2 / 3}})
     assert filled == text.replace("4.50,,", '4.50,"0,67",', 1)
 
 

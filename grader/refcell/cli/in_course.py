@@ -213,25 +213,54 @@ def report(course: Course, assignment: str) -> None:
 
 
 @main.command()
-@click.argument("assignment")
+@click.argument("assignment", required=False)
 @click.option("--to", type=NEW_FILE, required=True, help="The CSV file to write.")
 @click.option("--gradebook", type=OLD_FILE, help="Your LMS's gradebook export, to be filled in.")
-@click.option("--column", help="The gradebook's column, if its title is not the assignment's.")
-@click.option("--out-of", type=float, help="That column's maximum, if the gradebook states none.")
+@click.option(
+    "--column",
+    multiple=True,
+    metavar="[A=]TITLE",
+    help="The gradebook's column, if its title is not the assignment's.",
+)
+@click.option(
+    "--out-of",
+    multiple=True,
+    metavar="[A=]POINTS",
+    help="That column's maximum, if the gradebook states none.",
+)
 @in_course
 def export(
     course: Course,
-    assignment: str,
+    assignment: str | None,
     to: Path,
     gradebook: Path | None,
-    column: str | None,
-    out_of: float | None,
+    column: tuple[str, ...],
+    out_of: tuple[str, ...],
 ) -> None:
-    """Write the grades, as a plain CSV or into an LMS gradebook."""
+    """Write the grades, as a plain CSV or into an LMS gradebook.
+
+    With no assignment, it writes the whole term.
+
+    \b
+    refcell export hw-cats --to grades.csv
+    refcell export --to term.csv
+    refcell export --to upload.csv --gradebook lms.csv --column "hw-cats=Week 3"
+    """
     from refcell.cli import outcomes
     from refcell.reports.export import export
+    from refcell.reports.term_export import export_term
 
-    outcomes.exported(export(course, assignment, to, gradebook, column, out_of))
+    if assignment:
+        title = column[-1].removeprefix(f"{assignment}=") if column else None
+        most = click.FLOAT(out_of[-1].removeprefix(f"{assignment}=")) if out_of else None
+        outcomes.exported(export(course, assignment, to, gradebook, title, most))
+        return
+    if bare := [each for each in column if "=" not in each.lstrip("=")]:
+        raise RefcellError(f'Say whose column it is, as in --column "hw-cats={bare[0]}".')
+    titles = {name.strip(): title for name, _, title in (each.partition("=") for each in column)}
+    given = (each.rpartition("=") for each in out_of)
+    maxima = {name.strip(): click.FLOAT(points) for name, _, points in given}
+    outcomes.term_exported(export_term(course, to, gradebook, titles, maxima))
 
 
 @main.command("return")

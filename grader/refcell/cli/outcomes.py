@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from refcell.notebook.released_assignment import ReleasedAssignment
     from refcell.reports.export import Exported
     from refcell.reports.handback import Returned
+    from refcell.reports.term_export import TermExported
 
 
 def grade_table(grades: Sequence[StudentGrade]) -> None:
@@ -186,8 +187,38 @@ def collected(assignment: str, done: Collected) -> None:
 def exported(done: Exported) -> None:
     into = f", in the {done.system.title()} column {done.column!r}" if done.system else ""
     say(f"Wrote `{short(done.path)}`{into}. Finished grades: {len(done.filled)}.")
-    say_list("Unfinished, so left blank", done.unfinished)
-    say_list("No submission, so left blank", done.missing)
+    left = "left as it was" if done.system else "left blank"
+    say_list(f"Unfinished, so {left}", done.unfinished)
+    say_list(f"No submission, so {left}", done.missing)
+    _strangers_and_notes(done)
+
+
+def term_exported(done: TermExported) -> None:
+    file = done.file
+    say(f"Wrote `{short(file.path)}`.")
+    headings = ["Assignment", "Finished", "Unfinished", "Missing"]
+    headings += [f"{file.system.title()} column"] if file.system else []
+    rows = [
+        [
+            name,
+            *(str(len(who)) for who in (each.filled, each.unfinished, each.missing)),
+            each.column,
+        ]
+        for name, each in done.assignments.items()
+    ]
+    table(headings, [row[: len(headings)] for row in rows], range(1, 4))
+    if file.system:
+        say("Unfinished and missing grades are left as they were.")
+    else:
+        say("Unfinished and missing grades are blank. Missing work counts as 0 in `total`.")
+    for name, each in done.assignments.items():
+        say_list(f"{name}: unfinished", each.unfinished)
+        say(*(f"{name}: {note}" for note in each.notes))
+    say(*(f"{name} is left out: {why}" for name, why in done.left_out.items()))
+    _strangers_and_notes(file)
+
+
+def _strangers_and_notes(done: Exported) -> None:
     say_list("Not in the LMS's gradebook", done.not_in_gradebook)
     say_list("In the LMS's gradebook, but not known here", done.not_in_course)
     say(*done.notes)

@@ -1,6 +1,7 @@
 """Makes an instructor's course: the content, and an ordinary nbgrader course around it."""
 
 import re
+import secrets
 from pathlib import Path
 
 from tzlocal import get_localzone_name
@@ -25,12 +26,14 @@ configure(c, __file__)  # reads refcell.toml; any nbgrader settings of your own 
 
 
 def init_course(folder: Path, name: str | None = None) -> Course:
+    """The course gets a fresh seed, unless it is given a `name` to draw the same numbers from."""
     root = folder.resolve()
     if root.is_file() or (root.exists() and any(root.glob("[!.]*"))):
         raise RefcellError(f"{folder} already holds something. Name a new or empty folder.")
     copy_content(root)
     settings = template(__package__, SETTINGS_FILE).render(
         course=name or re.sub(r"[^\w.-]+", "-", root.name).strip("-") or "course",
+        seed="" if name else secrets.token_hex(8),
         timezone=get_localzone_name() or "UTC",
         limits=Limits().model_dump(),
     )

@@ -51,7 +51,7 @@ def build_release(course: Course, assignment: str) -> GradingPlan:
     ):
         raise RefcellError(
             f"This release would change the students' numbers for {assignment}, and some have "
-            "already submitted. Undo the change to the course name, data, samples or "
+            "already submitted. Undo the change to the seed, course name, data, samples or "
             "quantities, or copy the assignment's file under a new name and release that."
         )
     if not in_use:

@@ -58,6 +58,7 @@ class AssignmentSettings(_Table):
 
 class Settings(_Table):
     course: Annotated[str, Field(pattern=r"^[\w.-]+$")]
+    seed: Annotated[str, Field(coerce_numbers_to_str=True)] = ""
     timezone: ZoneInfo
     exchange: str = "exchange"
     site: Annotated[str, AfterValidator(_web_address)] = ""
@@ -65,6 +66,11 @@ class Settings(_Table):
     unconfined: bool = False
     limits: Limits = Limits()
     assignments: dict[str, AssignmentSettings] = {}
+
+    @property
+    def drawn_from(self) -> str:
+        """What sets this course's personal numbers apart from any other's."""
+        return self.seed or self.course
 
     def of(self, assignment: str) -> AssignmentSettings:
         return self.assignments.get(assignment, AssignmentSettings())

@@ -29,7 +29,7 @@ def next_release(course: Course, exercise_set: ExerciseSet) -> ReleasedAssignmen
         course.root,
         exercise_set.assignment,
         questions,
-        course=course.settings.course,
+        course=course.settings.drawn_from,
         personal=course.settings.personal_numbers,
         open_checks=settings.open_checks,
     )

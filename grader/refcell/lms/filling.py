@@ -18,11 +18,20 @@ _EXCUSED = {"ex", "na", "exempt", "exempted", "excused"}
 def find_column(
     book: ClassList, assignment: str, wanted: str | None, out_of: float | None = None
 ) -> GradeColumn:
-    """The column titled `wanted`, or else the assignment's. An error lists the choices.
+    """The column titled `wanted`, or else the assignment's. An error lists the choices."""
+    found = columns_for(book, assignment, wanted)
+    if len(found) == 1:
+        return with_maximum(book, found[0], out_of)
+    headers = book.sheet.header.cells
+    choices = "".join(f"\n  {headers[each.at]}" for each in found or graded_columns(book))
+    raise RefcellError(
+        f"{book.sheet.path} has {'several columns' if found else 'no column'} for "
+        f"{wanted or assignment!r}. Name one of these with --column:{choices}"
+    )
 
-    `out_of` is its maximum, for a file that states none.
-    """
-    column = _column_named(book, assignment, wanted)
+
+def with_maximum(book: ClassList, column: GradeColumn, out_of: float | None) -> GradeColumn:
+    """The column, once its scale is known. `out_of` is its maximum, if the file states none."""
     if out_of is not None:
         if not 0 < out_of < inf:
             raise RefcellError(f"--out-of is a number of points above 0, not {out_of:g}.")
@@ -45,29 +54,29 @@ def find_column(
     return column
 
 
-def _column_named(book: ClassList, assignment: str, wanted: str | None) -> GradeColumn:
+def graded_columns(book: ClassList) -> list[GradeColumn]:
+    """The columns that take points. Raises if there are none."""
     offered = book.system.grade_columns(book.sheet, [each.row for each in book.students])
-    columns = [each for each in offered if each.at not in book.person_columns]
-    path, headers = book.sheet.path, book.sheet.header.cells
-    if not columns:
-        raise RefcellError(
-            f"{path} has no column of points. Make the assignment in the LMS, graded in points and "
-            "not on a scale, then download the gradebook again."
-        )
-    if book.system.per_assignment:
-        return columns[0]  # a worksheet has only the one
-    name = simplified(wanted or assignment)
-    found = [each for each in columns if name == simplified(headers[each.at])]
-    found = found or [each for each in columns if name == simplified(each.title)]
-    if not found and not wanted:
-        found = [each for each in columns if _is_about(each.title, assignment)]
-    if len(found) == 1:
-        return found[0]
-    choices = "".join(f"\n  {headers[each.at]}" for each in found or columns)
+    if columns := [each for each in offered if each.at not in book.person_columns]:
+        return columns
     raise RefcellError(
-        f"{path} has {'several columns' if found else 'no column'} for {wanted or assignment!r}. "
-        f"Name one of these with --column:{choices}"
+        f"{book.sheet.path} has no column of points. Make the assignment in the LMS, graded in "
+        "points and not on a scale, then download the gradebook again."
     )
+
+
+def columns_for(book: ClassList, assignment: str, wanted: str | None) -> list[GradeColumn]:
+    """The columns titled `wanted`. With none wanted, those that are titled like the assignment."""
+    columns, headers = graded_columns(book), book.sheet.header.cells
+    if book.system.per_assignment:
+        return columns[:1]  # a worksheet has only the one
+    name = simplified(wanted or assignment)
+    # A header has the LMS's own number in it, which is no part of an assignment's name.
+    found = [each for each in columns if wanted and name == simplified(headers[each.at])]
+    found = found or [each for each in columns if name == simplified(each.title)]
+    if found or wanted:
+        return found
+    return [each for each in columns if _is_about(each.title, assignment)]
 
 
 def _is_about(title: str, assignment: str) -> bool:
@@ -86,20 +95,23 @@ def why_closed(book: ClassList, row: Row, column: GradeColumn) -> str | None:
     return None
 
 
-def with_grades(sheet: Sheet, column: GradeColumn, grades: Mapping[int, float]) -> str:
+def with_grades(sheet: Sheet, grades: Mapping[GradeColumn, Mapping[int, float]]) -> str:
     """The file's text with the grades entered, and every other character the same.
 
-    `grades` is keyed by each row's first line. They are written with the file's decimal mark.
+    A column's grades are keyed by each row's first line, and take the file's decimal mark.
     """
-    samples = [column.maximum or "", *(row.cell(column.at) for row in sheet.rows)]
+    samples = [column.maximum or "" for column in grades]
+    samples += [row.cell(column.at) for column in grades for row in sheet.rows]
     marks = (re.findall(r"[.,]", text) for text in samples if NUMBER.fullmatch(text))
     mark = next((found[-1] for found in marks if found), ".")
     lines = list(sheet.lines)
     for row in reversed(sheet.rows):
-        if row.line in grades:
-            grade = f"{grades[row.line]:.2f}".rstrip("0").rstrip(".").replace(".", mark)
-            span = slice(row.line - 1, row.last_line)
-            lines[span] = [_with_cell("".join(lines[span]), sheet.separator, column.at, grade)]
+        span = slice(row.line - 1, row.last_line)
+        record = "".join(lines[span])
+        for column in (each for each in grades if row.line in grades[each]):
+            grade = f"{grades[column][row.line]:.2f}".rstrip("0").rstrip(".").replace(".", mark)
+            record = _with_cell(record, sheet.separator, column.at, grade)
+        lines[span] = [record]
     return "".join(lines)
 
 

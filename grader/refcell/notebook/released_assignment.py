@@ -52,7 +52,7 @@ class ReleasedAssignment:
     root: Path  # the folder that holds its datasets/
     assignment: Assignment
     questions: dict[str, Question]
-    course: str = SELF_STUDY
+    course: str = SELF_STUDY  # its seed, or its name if it has none
     personal: bool = True
     open_checks: bool = True
 

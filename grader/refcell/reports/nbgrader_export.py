@@ -10,9 +10,7 @@ from typing import Any
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.errors import RefcellError
-from refcell.files import write_atomically
-from refcell.reports.export import for_spreadsheet
+from refcell.reports.export import for_spreadsheet, write_export
 
 # nbgrader's, in its order, and then `status`.
 _COLUMNS = [
@@ -36,10 +34,7 @@ def write_nbgrader_export(
         for row in _our_rows(course, entry) if is_ours else _nbgraders_rows(gradebook, entry):
             if not students or row["student_id"] in students:
                 writer.writerow({title: for_spreadsheet(value) for title, value in row.items()})
-    try:
-        write_atomically(to, text.getvalue())
-    except OSError as error:
-        raise RefcellError(f"Cannot write {to}: {error.strerror}.") from None
+    write_export(to, text.getvalue())
 
 
 def _our_rows(course: Course, entry: Any) -> Iterator[_Row]:

@@ -50,14 +50,15 @@ def import_roster(course: Course, file: Path) -> Enrolled:
 
 
 def match_gradebook(
-    course: Course, assignment: str, book: ClassList
+    course: Course, assignment: str | None, book: ClassList
 ) -> tuple[dict[str, Match], list[str]]:
     """The match for each row's key in a gradebook that is to be filled in, and any notes.
 
     Nobody is added, but what the file says about known students is kept for later assignments.
     """
     students, people = Students.read(course), list(book.people.values())
-    refuse_other_worksheet(students, assignment, book)
+    if assignment:
+        refuse_other_worksheet(students, assignment, book)
     placed = [for_assignment(person, book.system, assignment) for person in people]
     matches = match_people(placed, students.people)
     students.learn(people, matches)
