@@ -67,15 +67,21 @@ def install(extras):
         file.write(wanted)
 
 
+def extras_for(arguments):
+    # type: (list[str]) -> str
+    if arguments[:1] == ["test"]:
+        return "[dev]"  # which includes the website's tools
+    return "[site]" if any(each.split("=")[0] == "--site" for each in arguments) else ""
+
+
 def main(arguments):
     # type: (list[str]) -> None
     refuse_other_pythons(arguments)
+    install(extras_for(arguments))
     if arguments[:1] == ["test"]:
-        install("[dev]")
         os.chdir(ROOT)
         command = [PYTHON, "-m", "pytest", "--numprocesses=auto"] + arguments[1:]
     else:
-        install("")
         command = [PYTHON, "-P", "-m", "refcell"] + arguments
     if os.name == "nt":
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the command to handle

@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 
 from courses import hand_in, notebook
-from refcell.checking.key import Key
+from leak_scan import leaks, secrets
 from refcell.course.batch import grade
 from refcell.course.read_plan import read_plan
 from refcell.course.release import release
@@ -15,39 +15,9 @@ from refcell.demo.course import submit_class
 from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content
 from refcell.exercises.exercise_set import assignment_files
-from refcell.exercises.solution_code import definition
 from refcell.reports.handback import hand_back
 
 CLASS = 7
-
-
-def secrets(plan, student):
-    """The reference's longer statements, and the leading digits of this student's answers."""
-    key, found = Key(plan.exercise_set, plan.released.draw(student)), set()
-    for part, question in plan.graded.questions.items():
-        body = definition(plan.exercise_set, part).body[1:]
-        lines = [
-            line
-            for node in body
-            for line in plan.exercise_set.source.splitlines()[node.lineno - 1 : node.end_lineno]
-        ]
-        found |= {line.strip().removeprefix("return ") for line in lines if len(line.strip()) > 45}
-        if question.written:
-            found.add(key.describe(part)[:80])
-        else:
-            found |= set(
-                re.findall(r"(?<![\d.])\d+\.\d{4}", key.describe(part) + repr_of(key, part))
-            )
-    return found
-
-
-def repr_of(key, part):
-    answer = key.answer(part)
-    return repr(answer) if isinstance(answer, float | tuple | dict) else ""
-
-
-def leaks(found, text):
-    return {secret for secret in found if secret in text}
 
 
 @pytest.mark.parametrize("name", assignment_files(bundled_content()))

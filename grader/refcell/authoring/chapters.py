@@ -49,6 +49,25 @@ def build_chapters(root: Path, stems: Sequence[str] = (), solved: Path | None = 
     return written
 
 
+def stale_chapters(root: Path) -> list[str]:
+    """The chapters whose notebooks are missing, edited, or behind their sources and exercises."""
+    return [stem for stem in chapter_sources(root) if not _is_as_built(root, stem)]
+
+
+def _is_as_built(root: Path, stem: str) -> bool:
+    def outline(notebook: nbformat.NotebookNode) -> list[object]:
+        cells = [(cell.cell_type, cell.source, cell.id, cell.metadata) for cell in notebook.cells]
+        return [notebook.metadata, *cells]  # Jupyter adds to the metadata whenever it saves
+
+    wanted = outline(expand_chapter(root, stem))
+    try:
+        stored = nbformat.read(root / "notebooks" / f"{stem}.ipynb", as_version=4)
+        ran = all(cell.execution_count for cell in stored.cells if cell.cell_type == "code")
+        return ran and outline(stored) == wanted
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError):
+        return False
+
+
 def _execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
     """Runs the notebook in place, from this folder, and raises at its first error or warning."""
 

@@ -65,8 +65,9 @@ def init(folder: Path) -> None:
 @main.command()
 @click.argument("chapters", nargs=-1)
 @click.option("--solved", type=FOLDER, help="Write chapters with their solutions to this folder.")
-def build(chapters: tuple[str, ...], solved: Path | None) -> None:
-    """Rebuild the notebooks from their sources and solutions."""
+@click.option("--site", type=FOLDER, help="Write the chapters as a website to this folder.")
+def build(chapters: tuple[str, ...], solved: Path | None, site: Path | None) -> None:
+    """Rebuild the notebooks from their sources and solutions, or build the website."""
     from refcell.authoring.chapters import build_chapters
     from refcell.cli import terminal
     from refcell.exercises.content import CODEBOOK, nearest_content
@@ -75,6 +76,30 @@ def build(chapters: tuple[str, ...], solved: Path | None) -> None:
     root = nearest_content()
     if not Path.cwd().resolve().is_relative_to(root.resolve()):
         raise RefcellError(f"Run this in a course folder: one that holds {CODEBOOK}.")
+    if site:
+        if chapters or solved:
+            raise RefcellError("The site has every chapter, unsolved. Give --site by itself.")
+        _build_site(root, site)
+        return
     homework = [] if chapters or solved else build_self_study(root)
     for path in [*homework, *build_chapters(root, list(chapters), solved)]:
         terminal.say(f"Built `{terminal.short(path)}`")
+
+
+def _build_site(root: Path, folder: Path) -> None:
+    from importlib.util import find_spec
+
+    from refcell.cli import terminal
+    from refcell.course.settings import SETTINGS_FILE, read_settings
+
+    if not all(map(find_spec, ["myst_nb", "sphinx_book_theme"])):
+        raise RefcellError(
+            "The website needs the `site` extra. In refcell's clone, run `pip install '.[site]'`, "
+            "or start this command with `python run.py` in place of `refcell`."
+        )
+    from refcell.authoring.website.build import build_site
+
+    lacks_address = (root / SETTINGS_FILE).is_file() and not read_settings(root).site
+    terminal.say(f"Built the site. Open `{terminal.short(build_site(root, folder, terminal.say))}`")
+    if lacks_address:
+        terminal.say(f"Once it is published, set `site` in {SETTINGS_FILE}: feedback links to it.")

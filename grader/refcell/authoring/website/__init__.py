@@ -1,0 +1,1 @@
+"""Builds the chapters into a static website, with Sphinx. Start at build.py."""

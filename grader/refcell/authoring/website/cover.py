@@ -1,0 +1,35 @@
+"""The website's first page: the title, and each chapter with the paragraph that opens it."""
+
+import re
+from collections.abc import Mapping
+
+from nbformat import NotebookNode
+
+from refcell.authoring.website.pages import ARCHIVE, block
+
+TITLE = "Indicator Variables in Regression"
+_OPENING = f"""\
+# {TITLE}
+
+{{.subtitle}}
+How a column of zeros and ones lets a linear or logistic model compare groups, and how to read
+the coefficients that it gives.
+
+Read it here, with the hints and solution folded under each exercise. To run the code and have
+your answers checked, <a href="{ARCHIVE}" download>download the notebooks</a>, unzip them, and open
+one in JupyterLab or VS Code.
+"""
+
+
+def cover_page(chapters: Mapping[str, NotebookNode]) -> str:
+    """MyST Markdown, which also gives Sphinx the order of the chapters."""
+    entries = (f"- []({stem}.ipynb)\n\n  {_opening(each)}" for stem, each in chapters.items())
+    contents = block("{container} chapters", "\n".join(entries))
+    return "\n\n".join([_OPENING, contents, block("{toctree}", "\n".join([":hidden:", *chapters]))])
+
+
+def _opening(notebook: NotebookNode) -> str:
+    """The paragraph under the chapter's title, on one line and without its links."""
+    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    found = re.match(r"# .*\n\s*(?s:(.+?))(?:\n\n|\Z)", next(texts, ""))
+    return re.sub(r"\[(.+?)\]\(.+?\)", r"\1", " ".join(found[1].split())) if found else ""

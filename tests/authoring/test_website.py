@@ -1,0 +1,136 @@
+"""Building the website from a small course. tests/browser/test_website.py reads the real one."""
+
+import json
+import runpy
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+
+from refcell.authoring.chapters import build_chapters, stale_chapters
+from refcell.authoring.website.destination import FILE_LIST, publish, refuse_other_folders
+from refcell.cli import main
+from refcell.errors import RefcellError
+
+pytest.importorskip("myst_nb", reason="needs the site extra")
+STEM = "03-big-hearts"
+GLOSSARY = """
+A **heart** has a body weight, and [a second body weight](#Glossary). Is $a < b$ <b>so</b>?
+
+## Glossary
+
+| Term | Meaning |
+|---|---|
+| **Heart** | A pump. |
+| **Body weight** | What "the scales" say. |
+"""
+
+
+def files(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def folder_of(folder, **texts):
+    folder.mkdir(exist_ok=True)
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+@pytest.fixture
+def source(small_course, monkeypatch):
+    monkeypatch.chdir(small_course)
+    return small_course / "notebooks" / "sources" / f"{STEM}.md"
+
+
+def build(*arguments):
+    return CliRunner().invoke(main, ["build", "--site", "a site", *arguments])
+
+
+def test_an_instructors_own_chapter_becomes_a_page(small_course, source):
+    source.write_text(source.read_text() + GLOSSARY, encoding="utf-8-sig", newline="\r\n")
+    folder_of(small_course / "notebooks", **{f"{STEM}.ipynb": "{", "my marks.ipynb": "{}"})
+    folder_of(small_course / "solutions" / "homework", **{"hw_one.py": "SECRET = 1"})
+    (small_course / "refcell.toml").write_text("course='a'\ntimezone='UTC'\nsite='https://a.org/'")
+    before = files(small_course / "notebooks")
+    assert f"Running {STEM}" in build().output
+    assert files(small_course / "notebooks") == before
+
+    page = (small_course / "a site" / f"{STEM}.html").read_text(encoding="utf-8")
+    prompt, *folds = page.partition('id="exercise-3-1"')[2].split("<details><summary>")[:4]
+    assert "What is the mean heart weight?" in prompt and "nudge" not in prompt
+    assert [fold.partition("<")[0] for fold in folds] == ["Hint 1", "Hint 2", "Solution"]
+    assert "<math" in folds[1] and "10.63" in folds[2] and "a sum over a count" in folds[2]
+    assert "A heart weighs about 10.6 g." in page
+    assert page.count('href="#term-Heart" title="A pump."') == 1
+    assert page.count('class="term reference internal" href="#term-Body-weight"') == 1
+    with zipfile.ZipFile(small_course / "a site" / "chapters.zip") as archive:
+        assert not [name for name in archive.namelist() if "hw_one" in name or "marks" in name]
+        assert b"https://a.org/" in archive.read("chapters/refcell/site.toml")
+
+
+@pytest.mark.thorough
+def test_what_would_be_broken_on_the_site_is_refused(small_course, source):
+    folder_of(small_course / "solutions" / "homework", **{"hw_one.py": "SECRET = 1"})
+    broken = r"[Next](04-gone.ipynb), $\nosuch x$ and [the key](../solutions/homework/hw_one.py)."
+    source.write_text(f"{source.read_text()}\n{broken}\n")
+    result = build()
+    assert result.exit_code == 1 and not (small_course / "a site").exists()
+    for cause in [f"{small_course}/notebooks/{STEM}", "04-gone", r"formula \nosuch", "hw_one.py"]:
+        assert cause in result.output
+
+
+@pytest.mark.thorough
+def test_stored_outputs_are_used_only_as_they_were_built(small_course, source, edit):
+    (path,) = build_chapters(small_course)
+    built = path.read_text()
+    assert stale_chapters(small_course) == []
+    saved = nbformat.reads(built, 4)
+    saved.metadata.language_info.version = "3.12"  # as Jupyter does on saving
+    for text in (json.dumps(saved), built.replace("heart = ...", "heart = 10.63"), "[]", ""):
+        path.write_text(text)
+        assert stale_chapters(small_course) == [STEM]
+    path.write_text(built)
+    edit(source, "Before.", "Sooner.")
+    assert stale_chapters(small_course) == [STEM]
+
+
+def test_a_folder_of_other_files_is_refused(small_course, source):
+    folder = folder_of(small_course / "a site", **{"index.html": "My own page"})
+    assert "not a site built by refcell" in build().output
+    assert files(folder) == {"index.html": b"My own page"}
+    assert "by itself" in build(STEM).output
+
+
+def test_a_new_build_replaces_only_the_last_ones_files(tmp_path):
+    folder = folder_of(tmp_path / "public", **{".gitignore": "mine"})
+    refuse_other_folders(folder)
+    publish(folder_of(tmp_path / "first", kept="1", dropped="1"), folder)
+    folder_of(folder, CNAME="mine")
+    with (folder / FILE_LIST).open("a") as listed:
+        listed.write("../first/kept\n")
+    refuse_other_folders(folder)
+    publish(folder_of(tmp_path / "second", kept="2"), folder)
+    wanted = {".gitignore": b"mine", "CNAME": b"mine", "kept": b"2", FILE_LIST: b"kept\n"}
+    assert files(folder) == wanted and (tmp_path / "first" / "kept").exists()
+    with pytest.raises(RefcellError, match="would replace .*CNAME"):
+        publish(folder_of(tmp_path / "third", kept="3", CNAME="3"), folder)
+    assert files(folder) == wanted
+
+
+def test_without_the_extra_the_command_says_how_to_get_it(source, monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    assert "pip install '.[site]'" in build().output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "extras"),
+    [("build --site x", "[site]"), ("build --site=x", "[site]"), ("build", ""), ("test", "[dev]")],
+)
+def test_run_installs_the_extra_only_when_it_is_needed(arguments, extras):
+    run = runpy.run_path(str(Path(__file__).parents[2] / "run.py"))
+    assert run["extras_for"](arguments.split()) == extras
