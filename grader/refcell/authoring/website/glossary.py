@@ -71,7 +71,8 @@ def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
 
 def _terms(app: Sphinx) -> tuple[dict[str, Term], dict[str, Term]]:
     """The glossary by its headwords, and by the other names that its meanings give in italics."""
-    terms, other_names = {}, {}
+    terms: dict[str, Term] = {}
+    other_names: dict[str, Term] = {}
     objects = app.env.get_domain("std").get_objects()
     for page in {page for _, _, kind, page, _, _ in objects if kind == "term"}:
         for entry in app.env.get_doctree(page).findall(nodes.definition_list_item):

@@ -9,9 +9,10 @@ from sphinx.writers.html5 import HTML5Translator
 
 # Where latex2mathml's markup would not be set as TeX sets it.
 _MENDS = {
-    r"<mi>(&#x000B1;)</mi>": r"<mo>\1</mo>",  # plus or minus is an operator
-    r"(?<=&#x0003[CDE];</mo>)<mo>(?=&#x02212;)": '<mo form="prefix">',  # x = -1
-    r"<mo>(?=&#x0002F;)": '<mo lspace="0" rspace="0">',  # a slash
+    r"<mi>(&#x000B1;|:)</mi>": r"<mo>\1</mo>",  # ± and : are operators
+    r"(?<=&#x000(?:28|3C|3D|3E);</mo>)<mo>(?=&#x02212;)": '<mo form="prefix">',  # - after ( < = >
+    r"<mo>(?=&#x0002[EF];)": '<mo lspace="0" rspace="0">',  # . and /
+    r"(?<=<mi>log</mi>)(?!<mo|<mrow><mo)": '<mspace width="0.167em"/>',
     r"<mo>&#x0005E;</mo></mover>": '<mo stretchy="true">&#x00302;</mo></mover>',  # a wide hat
 }
 _NOT_UNDERSTOOD = re.compile(r"\\[A-Za-z]|<mi>&</mi>")  # it passes these through
