@@ -34,7 +34,9 @@ from refcell.course import format_1
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch import grade
 from refcell.course.folder import Course
+from refcell.course.next_term.course import init_from
 from refcell.course.release import release
+from refcell.course.shipped import as_shipped, fingerprints
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.gradebook import schema
@@ -270,3 +272,14 @@ def test_the_released_example_of_an_exercise(kept, tmp_path):
         if answer == "0.5":  # one figure no longer counts as evidence of rounding
             mistake = ""
         assert (verdict.status, verdict.mistake or "") == (status, mistake), answer
+
+
+def test_next_terms_course_can_start_from_it(course, tmp_path):
+    before = contents(course.root)
+    done = init_from(tmp_path / "next", course.root)
+    assert done.content.own == ["solutions/homework/hw_tiny.py"]
+    assert done.content.edited == done.content.both == done.others == done.left_behind == []
+    assert "solutions/homework/hw_cats.py" in done.content.deleted
+    assert not done.problems and contents(course.root) == before
+    shipped = as_shipped(course.root)
+    assert fingerprints(course.root)["datasets/cats.csv"] == shipped["datasets/cats.csv"]

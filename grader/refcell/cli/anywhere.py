@@ -52,13 +52,25 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
-def init(folder: Path) -> None:
+@click.option(
+    "--from",
+    "old",
+    metavar="OLD",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Carry over your files, edits and settings from this course, without students or dates.",
+)
+def init(folder: Path, old: Path | None) -> None:
     """Make an instructor's course in a new folder."""
     from refcell.cli import terminal
+    from refcell.cli.carried import say_carried
     from refcell.course.init import init_course
+    from refcell.course.next_term.course import init_from
 
-    course = init_course(folder)
+    carried = init_from(folder, old) if old else None
+    course = carried.course if carried else init_course(folder)
     terminal.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")
+    if carried:
+        say_carried(carried)
     terminal.say(f"Next: `{terminal.cd(folder)}` and `refcell status`")
 
 

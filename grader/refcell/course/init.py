@@ -9,6 +9,7 @@ from tzlocal import get_localzone_name
 from refcell.authoring.copy import copy_content
 from refcell.course.folder import Course
 from refcell.course.settings import SETTINGS_FILE
+from refcell.course.shipped import record_shipped
 from refcell.course.source import next_release, write_source
 from refcell.errors import RefcellError
 from refcell.exercises.content import assignment_files
@@ -27,10 +28,25 @@ configure(c, __file__)  # reads refcell.toml; any nbgrader settings of your own 
 
 def init_course(folder: Path, name: str | None = None) -> Course:
     """The course gets a fresh seed, unless it is given a `name` to draw the same numbers from."""
-    root = folder.resolve()
-    if root.is_file() or (root.exists() and any(root.glob("[!.]*"))):
+    require_empty(folder)
+    write_fresh_files(folder.resolve(), name)
+    course = open_for_work(folder.resolve())
+    for assignment in assignment_files(course.root):
+        build_source(course, assignment)
+    return course
+
+
+def require_empty(folder: Path) -> None:
+    if folder.is_file() or any(folder.glob("[!.]*")):
         raise RefcellError(f"{folder} already holds something. Name a new or empty folder.")
+
+
+def write_fresh_files(root: Path, name: str | None = None) -> None:
+    """The content and the settings, as refcell ships them."""
+    root.mkdir(parents=True, exist_ok=True)
+    root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
     copy_content(root)
+    record_shipped(root)
     settings = template(__package__, SETTINGS_FILE).render(
         course=name or re.sub(r"[^\w.-]+", "-", root.name).strip("-") or "course",
         seed="" if name else secrets.token_hex(8),
@@ -39,12 +55,18 @@ def init_course(folder: Path, name: str | None = None) -> Course:
     )
     (root / SETTINGS_FILE).write_text(settings, encoding="utf-8")
     (root / "nbgrader_config.py").write_text(_NBGRADER_CONFIG)
+
+
+def open_for_work(root: Path) -> Course:
+    """Makes the gradebook, and the exchange unless it is a shared one."""
     course = Course(root)
-    root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
-    course.exchange.mkdir()
-    course.exchange.chmod(0o777)  # as nbgrader insists
+    if course.exchange.is_relative_to(root):
+        course.exchange.mkdir()
+        course.exchange.chmod(0o777)  # as nbgrader insists
     create_gradebook(course.gradebook, course.settings.course)
-    for assignment in assignment_files(root):
-        exercise_set = read_assignment(root, assignment)
-        write_source(course, next_release(course, exercise_set), exercise_set)
     return course
+
+
+def build_source(course: Course, assignment: str) -> None:
+    exercise_set = read_assignment(course.root, assignment)
+    write_source(course, next_release(course, exercise_set), exercise_set)
