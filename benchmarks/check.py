@@ -1,19 +1,23 @@
 """How long `check` takes over every exercise, and what importing it adds to a kernel.
 
 Each check is timed cold, in a new session that has computed no reference answer. A chapter's
-check also reads its solutions file; a homework's was read by `begin`.
+check also reads its solutions file; a homework's was read by `begin`. Every result is saved to
+one progress file, which grows as a reader's does.
 Run `python benchmarks/check.py`, with `--cpu` on a busy computer.
 """
 
 import argparse
 import contextlib
 import io
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -34,9 +38,10 @@ from refcell.exercises.exercise_set import (
     read_chapter,
 )
 from refcell.notebook import verbs
-from refcell.notebook.homework import Homework
+from refcell.notebook.progress_file import OTHER_FILE
 from refcell.notebook.reader import Reader
 from refcell.notebook.released_assignment import ReleasedAssignment
+from refcell.notebook.self_study import SelfStudy
 
 ROOT = nearest_content()
 STUDENT = "simulated"
@@ -84,11 +89,7 @@ def answers(exercise_set: ExerciseSet) -> Iterator[tuple[str, str, Any]]:
 def time_check(
     exercise_set: ExerciseSet, id: str, answer: Any, clock: Callable[[], float]
 ) -> float:
-    verbs.use(
-        Homework(ReleasedAssignment.of(exercise_set), STUDENT)
-        if exercise_set.assignment
-        else Reader()
-    )
+    verbs.use(SelfStudy(exercise_set, STUDENT) if exercise_set.assignment else Reader())
     with contextlib.redirect_stdout(io.StringIO()) as shown:
         start = clock()
         check(id, answer)
@@ -134,4 +135,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ[OTHER_FILE] = str(Path(folder, "progress"))
+        main()

@@ -171,7 +171,16 @@ def small_from_sporty(Cars93: pd.DataFrame) -> dict[str, float]:
     }
 
 
-@exercise(Written(), "Why no refit was needed")
+@exercise(
+    Written(),
+    "Why no refit was needed",
+    rubric=[
+        "says that every reference level gives the same six lines.",
+        "subtracts Sporty's shift from Small's, so that Compact cancels, for the intercept and "
+        "for the slope.",
+        "says that standard errors do not subtract, because the two shifts are correlated.",
+    ],
+)
 def explain_new_reference(small_from_sporty: dict[str, float]) -> str:
     """Explain how you could be sure of those two coefficients without fitting the model. Could you
     have found their standard errors by subtracting in the same way?"""
@@ -288,7 +297,16 @@ def six_lines_conditions(Cars93: pd.DataFrame) -> dict[str, Any]:
     return {"shapiro_p": shapiro_p, "breusch_pagan_p": breusch_pagan_p, "met": met}
 
 
-@exercise(Written(), "Explain your verdict")
+@exercise(
+    Written(),
+    "Explain your verdict",
+    rubric=[
+        "finds no clear curve, so that linearity is reasonable.",
+        "says that equal variance and normality both fail, and gives evidence for each.",
+        "judges independence from how the cars were chosen, and not from the plots.",
+        "concludes that the p-values and intervals are only rough guides.",
+    ],
+)
 def explain_conditions(Cars93: pd.DataFrame, six_lines_conditions: dict[str, Any]) -> str:
     """In a new cell, draw the two plots of Figure 5.5 for the interaction model, and compare the
     types' scatter with `from_compact.resid.groupby(Cars93["Type"], observed=True).std()`. Then take

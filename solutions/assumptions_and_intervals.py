@@ -210,6 +210,11 @@ def light_checks(light_simple: Any) -> dict[str, Any]:
     "Explain (part b)",
     hints=["There are four assumptions, and you have tested three. How close were the tests?"],
     why="A test that does not reject leaves an assumption standing. It does not prove it.",
+    rubric=[
+        "takes linearity, equal variance and normality in turn, each with a plot or a p-value.",
+        "judges independence from how the cats were chosen, and not from the order of the rows.",
+        "says that the assumptions are reasonable, and does not say that they are proved.",
+    ],
 )
 def light_checks_explained(light_checks: dict[str, Any]) -> str:
     """Are all the assumptions for inference met by `light_simple`? Take each in turn."""
@@ -326,6 +331,11 @@ def light_by_sex_checks(light_by_sex: Any) -> dict[str, Any]:
     hints=["The model has two lines but one residual variance. Compare the sexes' residuals."],
     why="With a factor in the model, equal variance must hold between groups as well as along "
     "each line.",
+    rubric=[
+        "says that nothing is rejected at 0.05, and that normality is close.",
+        "says that the two sexes must now scatter equally about their own lines.",
+        "compares the residual spreads of the two sexes.",
+    ],
 )
 def light_by_sex_explained(light_by_sex: Any, light_by_sex_checks: dict[str, Any]) -> str:
     """Are the assumptions met by `light_by_sex`? What does equal variance now say about the two
@@ -397,6 +407,12 @@ def light_female_test(light_by_sex: Any) -> dict[str, Any]:
     "Explain (parts c and f)",
     hints=["Look at the confidence interval for the female slope, in `light_by_sex.conf_int()`."],
     why="A large p-value says that the data cannot tell, which is not the same as no difference.",
+    rubric=[
+        "reports that the slope exceeds 3 g per kg for the cats taken together, and for males.",
+        "says that the female slope is not shown to be below 3, which does not show that it is "
+        "at least 3.",
+        "uses the interval for the female slope to show how little is known.",
+    ],
 )
 def light_slopes_explained(
     light_slope_test: dict[str, Any],
@@ -522,6 +538,12 @@ def light_male_interval(light_by_sex: Any) -> tuple[float, float]:
     "Explain (part h)",
     hints=["Compare 3.3 kg with each sex's range. Then compute the female interval and leverage."],
     why="An interval allows for doubt about the coefficients, never for doubt about the model.",
+    rubric=[
+        "gives the heaviest weight of each sex separately.",
+        "says that 3.3 kg is an extrapolation for the female only.",
+        "explains that the interval assumes that the line stays straight, so its width is a poor "
+        "warning.",
+    ],
 )
 def light_extrapolation(light_by_sex: Any, light_heaviest: dict[str, float]) -> str:
     """Why is that interval reasonable, when one for a female of 3.3 kg is not? Would the width of

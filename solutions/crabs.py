@@ -373,6 +373,11 @@ def rear_width_rivals(crabs: pd.DataFrame) -> dict[str, Any]:
     "Answer a sceptic",
     hints=["Which crabs does `sp[T.O]` compare? And what would a large p-value show, at best?"],
     why="A p-value answers one narrow question. Work out which before you quote it.",
+    rubric=[
+        "says that this coefficient is the gap at a width of zero, far outside the data.",
+        "says that failing to reject does not show that a gap is zero.",
+        "points to the gap at widths that crabs really have.",
+    ],
 )
 def crabs_report(small_crab_gap: tuple[float, float]) -> str:
     """A reader writes: "In `BD ~ CW * sp` the species coefficient has p = 0.048. At your own level

@@ -297,6 +297,11 @@ def corrected_sonic_line(fastfood: pd.DataFrame) -> dict[str, float]:
         "For each of the two items, work out the calories from its fat, carbohydrate and protein."
     ],
     why="A residual tells you where to look. Only evidence from outside the fit shows an error.",
+    rubric=[
+        "checks each item's calories against its nutrients, and does not go by the residual alone.",
+        "keeps the tenders, whose row is consistent.",
+        "treats the sandwich as a likely error, to be checked at its source or reported both ways.",
+    ],
 )
 def bad_row_explained(fastfood: pd.DataFrame) -> str:
     """The table of suspects also lists an Arbys sandwich and some Mcdonalds tenders, whose
@@ -462,6 +467,11 @@ def carb_plot(fastfood: pd.DataFrame, carb_model: Any, carb_standouts: dict[str,
     "What a slope does not say",
     hints=["Does the slope describe changing one item, or comparing two?"],
     why="A slope from observed data includes everything that travels with the predictor.",
+    rubric=[
+        "says that the slope compares different items, and not one item before and after a change.",
+        "says that items with more carbohydrate tend to have more fat and protein too.",
+        "puts the real saving at about 120 kcal.",
+    ],
 )
 def carb_slope_explained(carb_model: Any) -> str:
     """A diner reads your steepest slope and decides that leaving 30 g of carbohydrate on the plate

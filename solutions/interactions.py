@@ -251,7 +251,15 @@ def gearbox_joint_p(mtcars: pd.DataFrame, gearbox_model: Any) -> float:
     return sm.stats.anova_lm(single_line, gearbox_model).loc[1, "Pr(>F)"]
 
 
-@exercise(Written(), "Correct the headline")
+@exercise(
+    Written(),
+    "Correct the headline",
+    rubric=[
+        "says that, with an interaction, the `am` row is the gap at a weight of zero.",
+        "says that the gap shrinks as weight rises.",
+        "offers a sentence about the slopes, or about the gap at a weight that cars really have.",
+    ],
+)
 def explain_gearbox_row(mtcars: pd.DataFrame, gearbox_model: Any) -> str:
     """A journalist sees the `am` row of `gearbox_model` and writes: "Weight for weight, manual
     cars get nearly 15 more miles per gallon." Explain what is wrong, and write a sentence that the

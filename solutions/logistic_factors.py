@@ -137,6 +137,11 @@ def five_level_coding() -> dict[str, int]:
     "Which condition fails?",
     hints=["If you learn that one of the 25 was held, what do you expect of the other 24?"],
     why="Independence comes from how the data arose, so no table of coefficients can vouch for it.",
+    rubric=[
+        "names independence.",
+        "says that the 25 claims carry less information than 25 separate ones.",
+        "concludes that the standard errors will be too small.",
+    ],
 )
 def storm_claims() -> str:
     """Suppose that 25 of the mountain claims came from one village after one storm, and that one
@@ -328,6 +333,11 @@ def reminder_probability() -> float:
     "Twice as likely?",
     hints=["Half of the web applications were approved. What would twice that be?"],
     why="'Twice as likely' is heard as a ratio of probabilities, and an odds ratio is not one.",
+    rubric=[
+        "says that the odds double, and the probability does not.",
+        "offers a sentence that speaks of odds, or gives the two probabilities.",
+        "says that the manager would be nearly right if approval were rare.",
+    ],
 )
 def twice_as_likely() -> str:
     """A manager sees the branch odds ratio of 2 and writes: "Branch applications are twice as

@@ -103,6 +103,11 @@ def department_e_interval(department_logit: Any) -> tuple[float, float]:
     "Two headlines",
     hints=["Who is being compared with whom in each model? And does the second interval cover 1?"],
     why="The crude and adjusted ratios are both correct, as answers to different questions.",
+    rubric=[
+        "says that the crude ratio mixes gender up with where people applied.",
+        "says that a large p-value does not prove that there is no difference.",
+        "uses the adjusted interval to say which differences are still possible.",
+    ],
 )
 def berkeley_headline() -> str:
     """One newspaper reports the crude odds ratio as "Departments favour men". Another reports the
@@ -331,6 +336,11 @@ def separated_nationality(smoking: pd.DataFrame) -> str:
     "A p-value of 1",
     hints=["The Wald statistic is the coefficient over its standard error. Which grew faster?"],
     why="A Wald test measures the distance from a peak, and here there is no peak.",
+    rubric=[
+        "says that separation makes this p-value meaningless.",
+        "says that even a sound large p-value would not show that the groups are the same.",
+        "reports the counts in the two groups instead.",
+    ],
 )
 def separation_p_value() -> str:
     """A colleague reads `elderly_fit` and says: "The p-value for Single is about 1, so elderly
@@ -429,6 +439,13 @@ def birth_probability(birth_logit: Any) -> float:
         "Name the event, the reference, what is held fixed, and what the data cannot show.",
     ],
     why="An odds ratio means little without its reference, its interval and what was adjusted for.",
+    rubric=[
+        "says that the mother's weight and smoking were held fixed.",
+        "gives the test of the whole factor, and each odds ratio with its reference and its "
+        "interval.",
+        "says that the intervals are wide.",
+        "claims an association, and no cause.",
+    ],
 )
 def birth_report(birth_logit: Any, birth_race_test: float) -> str:
     """In three or four sentences, tell a doctor what the model says about race and low birth

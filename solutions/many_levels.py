@@ -308,7 +308,16 @@ def airbag_pair_p(airbag_model: Any) -> float:
     return min(1, 3 * p)
 
 
-@exercise(Written(), "Advise a colleague")
+@exercise(
+    Written(),
+    "Advise a colleague",
+    rubric=[
+        "says that deleting an indicator merges its level with the reference.",
+        "says that a large p-value does not show that a level matches the reference.",
+        "says that the choice would change with the reference, and tests the factor as a whole "
+        "instead.",
+    ],
+)
 def explain_dropping_levels(Cars93: pd.DataFrame) -> str:
     """A colleague looks at the table for `from_van` and says: "Only Large is significant, so let
     us keep that indicator and delete the other four." What would the smaller model assume, and why

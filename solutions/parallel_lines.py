@@ -280,7 +280,15 @@ def engine_gaps(mtcars: pd.DataFrame) -> dict[str, float]:
     return {"unadjusted": alone.params["vs"], "adjusted": held_fixed.params["vs"]}
 
 
-@exercise(Written(), "A gap that grows")
+@exercise(
+    Written(),
+    "A gap that grows",
+    rubric=[
+        "gives both gaps, and says that the adjusted one compares cars of the same weight.",
+        "says that the non-USA cars are lighter on average, and that lighter cars are cheaper.",
+        "concludes that their lower weight hides part of their higher price.",
+    ],
+)
 def explain_import_gap(Cars93: pd.DataFrame, price_weight_model: Any) -> str:
     """In `Cars93`, compare the unadjusted price gap between `non-USA` and `USA` cars with the gap
     in your `price_weight_model`. This time adjusting makes the gap *larger*. Explain why, using

@@ -98,6 +98,10 @@ def warm_up_slope(warm_up_model: Any) -> float:
     Written(),
     "In your own words",
     hints=["The intercept is the height of the line where the predictor is 0. Is any cat there?"],
+    rubric=[
+        "says that the intercept is the height of the line at a body weight of 0 kg.",
+        "says that no cat is near that weight, so the model is not shown to be wrong.",
+    ],
 )
 def warm_up_intercept(cats: pd.DataFrame, warm_up_model: Any) -> str:
     """The intercept of your model is negative, and no heart has a negative weight. Does that show

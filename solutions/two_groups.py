@@ -262,7 +262,15 @@ def origin_verdict(origin_interval: tuple[float, float]) -> str:
     return "we cannot tell" if low < 0 < high else direction
 
 
-@exercise(Written(), "The other p-value")
+@exercise(
+    Written(),
+    "The other p-value",
+    rubric=[
+        "says that the intercept is the mean heart weight of females.",
+        "says that its row tests whether that mean is 0, which is of no interest.",
+        "points to the `Sex[T.M]` row for the comparison of the sexes.",
+    ],
+)
 def explain_intercept_test(cats: pd.DataFrame) -> str:
     """In the table for `Hwt ~ Sex`, the `Intercept` row has a p-value of about $10^{-60}$. A reader
     takes this as overwhelming evidence that the sexes differ. What does that row really test, and

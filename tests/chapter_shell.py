@@ -5,6 +5,7 @@ import io
 import multiprocessing
 import os
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 
 LIBRARIES = [
@@ -35,6 +36,8 @@ def run_offline(notebook, folder, draw):
     from traitlets.config import Config
 
     os.chdir(folder)
+    results = tempfile.NamedTemporaryFile()  # noqa: SIM115 - it lasts as long as this run
+    os.environ["REFCELL_PROGRESS"] = results.name
     sys.addaudithook(_refuse_network)
     plt.switch_backend("agg")
     pd.options.display.max_columns = 20  # as in a kernel, rather than a terminal

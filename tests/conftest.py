@@ -7,6 +7,8 @@ import pytest
 # Before numpy loads: tests run a process on every core, and grading forks.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+os.environ["REFCELL_PROGRESS"] = os.devnull  # no test is to leave results in the checkout
+
 pytest_plugins = ["readers_course"]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from refcell.notebook import contents, drills, verbs
+from refcell.notebook.progress_file import OTHER_FILE
 from refcell.notebook.reader import Reader
 
 ROOT = Path(__file__).parents[1]
@@ -65,6 +66,7 @@ def small_course(tmp_path, monkeypatch):
     (tmp_path / "notebooks" / "sources").mkdir(parents=True)
     (tmp_path / "notebooks" / "sources" / "03-big-hearts.md").write_text(SOURCE)
     monkeypatch.setattr(contents, "STARTED_IN", tmp_path / "notebooks")
+    monkeypatch.delenv(OTHER_FILE)
     monkeypatch.setattr(verbs, "_session", Reader())
     monkeypatch.setattr(drills, "session", drills.Drills())
     return tmp_path

@@ -31,6 +31,7 @@ assignment = Assignment(
         "A row has a 1 under its own level and 0 elsewhere. A row in the reference level is all 0.",
     ],
     why="The reference needs no column: it is the row of zeros, which the intercept describes.",
+    reread="04-many-levels#The coding table",
 )
 def indicators(answers: str, reference: str) -> pd.DataFrame:
     """The factor `Travel` has the levels Bus, Car, Cycle and Walk. Five commuters answer, in
@@ -84,6 +85,7 @@ def indicators(answers: str, reference: str) -> pd.DataFrame:
             lambda regions, styles: regions * styles,
         ),
     ],
+    reread="04-many-levels#The coding table",
 )
 def additive_count(regions: int, styles: int) -> int:
     """House prices are modelled as `Price ~ Area + Region + Style`. `Area` is a number, `Region`
@@ -128,6 +130,7 @@ def additive_count(regions: int, styles: int) -> int:
             lambda interaction_count: interaction_count + 1,
         ),
     ],
+    reread="04-many-levels#The coding table",
 )
 def interaction_count(regions: int) -> int:
     """House prices are modelled as `Price ~ Area * Region`. `Area` is a number and `Region` has

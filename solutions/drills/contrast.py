@@ -39,6 +39,7 @@ def north_against_south(north: float, south: float) -> Any:
             lambda north, south: north + south,
         ),
     ],
+    reread="04-many-levels#Changing the reference level",
 )
 def gap(north: float, south: float) -> float:
     """In the linear model `Rating ~ Region`, East is the reference. The coefficient of North is
@@ -56,6 +57,7 @@ def gap(north: float, south: float) -> float:
     ],
     why="Log-odds subtract, so odds ratios divide: $e^{a - b} = e^a / e^b$.",
     procedure=lambda north, south: procedures.odds_ratio(north_against_south(north, south)),
+    reread="09-logistic-factors#Comparing two non-reference levels",
 )
 def odds_ratio(north: float, south: float) -> float:
     """In the logistic model `Bought ~ Region`, East is the reference. The coefficient of North is
@@ -106,6 +108,7 @@ def odds_ratio(north: float, south: float) -> float:
             lambda north_variance, south_variance: np.sqrt(abs(north_variance - south_variance)),
         ),
     ],
+    reread="10-logistic-real-data#Contrasts between non-reference levels",
 )
 def gap_error(north_variance: float, south_variance: float, covariance: float) -> float:
     """In a model with East as the reference, the coefficient of North has variance

@@ -53,6 +53,7 @@ def parallel_steps(intercept: float, slope: float, loam_shift: float, sand_shift
             about=["slope"],
         ),
     ],
+    reread="04-many-levels#Six parallel lines",
 )
 def parallel_line(intercept: float, slope: float, sand_shift: float) -> dict[str, float]:
     """Seedlings grow in clay, loam or sand. The model `Height ~ Weeks + Soil` gives:
@@ -89,6 +90,7 @@ def own_steps(
     ],
     why="Both of loam's coefficients are differences from clay, so each is added to clay's.",
     procedure=own_steps,
+    reread="05-a-line-for-each-level#Twelve coefficients, six lines",
 )
 def own_line(
     intercept: float, slope: float, loam_shift: float, loam_tilt: float
@@ -133,6 +135,7 @@ def own_line(
             lambda height, sand_shift: height - sand_shift,
         ),
     ],
+    reread="05-a-line-for-each-level#Twelve coefficients, six lines",
 )
 def height(
     intercept: float, slope: float, sand_shift: float, sand_tilt: float, weeks: int

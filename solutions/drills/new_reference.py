@@ -49,6 +49,7 @@ def mean_steps(intercept: float, car: float, walk: float) -> dict[str, float]:
             about=["intercept"],
         ),
     ],
+    reread="04-many-levels#Changing the reference level",
 )
 def from_car(intercept: float, car: float, walk: float) -> dict[str, float]:
     """With Bus as the reference, the model `Minutes ~ Travel` gives:
@@ -97,6 +98,7 @@ def slope_steps(slope: float, car_tilt: float, walk_tilt: float) -> dict[str, fl
             about=["km"],
         ),
     ],
+    reread="05-a-line-for-each-level#The same lines from another reference",
 )
 def from_walk(slope: float, car_tilt: float, walk_tilt: float) -> dict[str, float]:
     """With Bus as the reference, the model `Minutes ~ Km * Travel` has these slope terms:

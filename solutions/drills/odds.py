@@ -46,6 +46,7 @@ assignment = Assignment(
             lambda p: 1 - p,
         ),
     ],
+    reread="09-logistic-factors#Probability, odds and log-odds",
 )
 def odds(p: float) -> float:
     """A subscriber renews with probability **{p}**. What are the odds of renewing?"""
@@ -63,6 +64,7 @@ def odds(p: float) -> float:
     procedure=lambda intercept, shift: probability(
         fitted({"Intercept": intercept, "Plan[T.Premium]": shift}, Plan="Premium")
     ),
+    reread="09-logistic-factors#From coefficients to probabilities",
 )
 def fitted_probability(intercept: float, shift: float) -> float:
     """A logistic model for renewing, `Renewed ~ Plan`, has the intercept **{intercept}**, and the
@@ -83,6 +85,7 @@ def fitted_probability(intercept: float, shift: float) -> float:
     procedure=lambda p, ratio: probability(
         fitted({"Intercept": log_odds(p), "Plan[T.Premium]": log(ratio)}, Plan="Premium")
     ),
+    reread="09-logistic-factors#An odds ratio is not a ratio of probabilities",
 )
 def moved_probability(p: float, ratio: float) -> float:
     """A Basic subscriber renews with probability **{p}**. The odds ratio for Premium against

@@ -14,9 +14,8 @@ from courses import AUTO_MAX, TINY, hand_in, new_cell, position, right_answers, 
 from refcell.course.batch import grade
 from refcell.course.release import release
 from refcell.errors import RefcellError
-from refcell.exercises.content import bundled_content
 from refcell.notebook.released_assignment import ReleasedAssignment
-from refcell.notebook.template import ID_CELL, self_study_notebooks
+from refcell.notebook.template import ID_CELL
 
 GRADERS_LIBRARIES = {"nbgrader", "nbformat", "pydantic", "rich", "click", "nh3", "jupytext"}
 
@@ -100,11 +99,6 @@ def test_open_checks_from_only_the_uploaded_zip(course, tmp_path):
     run(content, tmp_path / "colab")
     assert "Right" in said(content, "check-model")
     assert "You left out the intercept." in said(content, "check-prediction")
-
-
-def test_the_self_study_notebooks_are_up_to_date():
-    for path, text in self_study_notebooks(bundled_content()).items():
-        assert path.read_text() == text, "run `refcell build`"
 
 
 def test_a_hand_out_from_a_newer_release_is_refused(course):

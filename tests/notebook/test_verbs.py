@@ -79,7 +79,6 @@ def test_progress_is_one_line_before_and_after_the_work(said):
         (hint, (...,), "name, in quotes"),
         (solution, (HEART,), "name, in quotes"),
         (solution, ("Exercise 3.1",), "name of the variable"),
-        (progress, (), "Name a chapter"),
         (progress, (12,), "Choose from: 03-big-hearts"),
         (progress, (1, 2), "chapter's number"),
     ],
@@ -101,6 +100,7 @@ def test_an_edited_solution_applies_at_once_and_progress_is_kept(said, small_cou
     said(check, "heart", HEART)
     assert said(check, "trio", 42.52).startswith("✗")
     edit(small_course / "solutions" / "big_hearts.py", "3 * heart", "4 * heart")
+    assert said(check, "trio", 42.52).startswith("✓")
     assert said(progress).startswith("✓ 2 of 2 right.")
 
 

@@ -15,6 +15,7 @@ from refcell.authoring.expand import METADATA, expand_chapter
 from refcell.authoring.outputs import cell_error, first_problem, tidy_outputs
 from refcell.errors import RefcellError, unknown
 from refcell.notebook.contents import chapter_sources
+from refcell.notebook.progress_file import OTHER_FILE
 
 CELL_SECONDS = 300
 
@@ -89,8 +90,9 @@ def _execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
         on_cell_executed=stop_at_trouble,
     )
     with tempfile.TemporaryDirectory() as profile:  # no start-up files, and no history kept
+        apart = {"IPYTHONDIR": profile, OTHER_FILE: str(Path(profile, "progress"))}
         try:
-            client.execute(cwd=folder, env=os.environ | {"IPYTHONDIR": profile}, cleanup_kc=True)
+            client.execute(cwd=folder, env=os.environ | apart, cleanup_kc=True)
         except (CellTimeoutError, DeadKernelError) as error:
             raise RefcellError(str(error)) from None
     notebook.metadata = nbformat.from_dict(METADATA)

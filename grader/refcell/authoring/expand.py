@@ -6,17 +6,26 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from refcell.answers.kinds import Code, Written
+from refcell.answers.kinds import Written
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment, read_chapter
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_number, chapter_sources, solutions_file
-from refcell.notebook.template import FOLDED, METADATA, TO_REVEAL, code_stub
+from refcell.notebook.template import (
+    FOLD_TAG,
+    FOLDED,
+    HOMEWORK_TAG,
+    METADATA,
+    PROGRESS_TAG,
+    VALIDATED,
+    practice_lines,
+)
 
 _FORMAT = {"extension": ".md", "split_at_heading": True}
 # A comment alone on its line is a marker, so that a mistyped one is never dropped in silence.
@@ -26,9 +35,6 @@ _DISGUISE = "```listing:"
 _EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
 _HOMEWORK = re.compile(r"homework\s*:\s*(\S+)")
 _WHOLE_COURSE = re.compile(r"progress\s*:\s*all")
-
-# Cell tags. Authors write the first. The others let a hand-out or a website leave cells out.
-FOLD_TAG, PROGRESS_TAG, HOMEWORK_TAG = "hide-input", "progress", "homework"
 
 
 def chapter_exercises(root: Path, stem: str) -> ExerciseSet | None:
@@ -48,9 +54,9 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
             if not isinstance(part, str):
                 cells.append(part)
             elif part == "progress":
-                cells.append(_progress_cell(f"progress({chapter_number(stem)})"))
+                cells.append(_progress_cell(f"progress({chapter_number(stem)})", VALIDATED))
             elif _WHOLE_COURSE.fullmatch(part):  # the one cell that a returning reader runs
-                cells.append(_progress_cell('from refcell import progress\n\nprogress("all")'))
+                cells.append(_progress_cell('from refcell import progress\n\nprogress("all")', {}))
             elif homework := _HOMEWORK.fullmatch(part):
                 cells.append(_homework_cell(read_assignment(root, homework[1]), stem))
             elif exercise_set is None:
@@ -91,8 +97,8 @@ def _code_cell(source: str, tags: list[str]) -> NotebookNode:
     return new_code_cell(source, metadata={"tags": tags} if tags else {})
 
 
-def _progress_cell(source: str) -> NotebookNode:
-    return new_code_cell(source, metadata={"tags": [PROGRESS_TAG]})
+def _progress_cell(source: str, metadata: dict[str, Any]) -> NotebookNode:
+    return new_code_cell(source, metadata={"tags": [PROGRESS_TAG], **metadata})
 
 
 def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
@@ -147,22 +153,13 @@ def _exercise_cells(
     written = isinstance(exercise.kind, Written)
     instruction = "" if written else exercise.kind.instruction()
     prompt = f"### Exercise {number}: {exercise.title}\n\n{exercise.prompt}\n\n{instruction}"
-    if written:
-        answer = new_markdown_cell("*Double-click here and write your answer.*")
-        if isinstance(exercise.kind, Code):
-            answer = new_code_cell(
-                worked_solution(exercise_set, name) if solved else code_stub(name)
-            )
-        reveal = f'solution("{name}")'
-        # One line: IPython forgives the space that is left behind only on a cell's first line.
-        closing = reveal if solved else f"# {reveal}  # {TO_REVEAL}"
-    else:
-        blank = f"{name} = {exercise.kind.blank()}"
-        answer = new_code_cell(worked_solution(exercise_set, name) if solved else blank)
-        closing = f'check("{name}", {name})'
+    is_code, answer, closing = practice_lines(name, exercise.kind)
+    if solved:
+        answer = worked_solution(exercise_set, name) if is_code else answer
+        closing = f'solution("{name}")' if written else closing
     cells = {
         "prompt": new_markdown_cell(prompt.strip()),
-        "answer": answer,
+        "answer": new_code_cell(answer) if is_code else new_markdown_cell(answer),
         "check": new_code_cell(closing),
     }
     for role, cell in cells.items():

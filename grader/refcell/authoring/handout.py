@@ -9,19 +9,33 @@ from pathlib import Path
 
 import refcell
 from refcell.errors import RefcellError
-from refcell.exercises.content import CODEBOOK
+from refcell.exercises.content import CODEBOOK, PROGRESS_FILE
 from refcell.exercises.data import dataset_files, tidy_copy
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
 from refcell.notebook.sections import SITE_FILE, site_address
+from refcell.notebook.template import (
+    FOLD_TAG,
+    FOLDED,
+    HOMEWORK_TAG,
+    cell_json,
+    dumps,
+    finding_chapters,
+)
 from refcell.sheets.data_set import read_data_set
 
-CLUTTER = shutil.ignore_patterns("__pycache__", ".*")
+CLUTTER = shutil.ignore_patterns("__pycache__", ".*", PROGRESS_FILE)
 # The part of the package that students run. It needs only the scientific libraries and IPython.
 HANDED_OUT = [
     *("__init__.py", "public.py", "errors.py", "files.py", "formats.py", "silence.py", "text.py"),
     *("wording", "answers", "procedures", "exercises", "checking", "notebook"),
 ]
+CHAPTERS = "chapters"  # their name as a hand-out, and in the exchange
+CHAPTERS_MARKER = "chapters.json"
+_SET_UP_NOTE = (
+    "*Run the next cell first: it finds the course's files. In Colab, upload "
+    f"`{CHAPTERS}.zip` in the Files pane before you do.*"
+)
 
 
 def write_homework_files(
@@ -42,23 +56,50 @@ def write_homework_files(
     _write_site_address(exercise_set.root, folder)
 
 
-def zip_chapters(root: Path, archive: Path) -> None:
-    """Zips the chapters with their data and checks, and nothing of the homework."""
+def write_chapter_files(root: Path, folder: Path) -> None:
+    """Fills a new folder with the chapters, their data and checks, and nothing of the homework."""
     _refuse_tidy_copies(root)
+    folder.mkdir()
+    for notebook in (root / "notebooks").glob("*.ipynb"):
+        (folder / notebook.name).write_text(handed_out_chapter(notebook), encoding="utf-8")
+    (folder / CHAPTERS_MARKER).write_text(json.dumps({"name": CHAPTERS}))
+    shutil.copytree(root / "datasets", folder / "datasets", ignore=CLUTTER)
+    for file in dataset_files(root).values():
+        with suppress(RefcellError):  # a chapter may read it with pandas, to clean it
+            _write_tidy_copy(file, root, folder)
+    no_homework = shutil.ignore_patterns("homework", "__pycache__", ".*")
+    shutil.copytree(root / "solutions", folder / "solutions", ignore=no_homework)
+    _copy_package(folder)
+    _write_site_address(root, folder)
+
+
+def handed_out_chapter(path: Path) -> str:
+    """A chapter's text for where refcell is not installed, and the self-study homework is not.
+
+    Under its title it gains a folded cell, which finds the files of the chapters' zip.
+    """
+    try:
+        notebook = json.loads(path.read_bytes())
+        cells = [
+            cell
+            for cell in notebook["cells"]
+            if HOMEWORK_TAG not in cell["metadata"].get("tags", [])
+        ]
+        at = int(cells[0]["cell_type"] == "markdown") if cells else 0
+    except (ValueError, LookupError, TypeError):
+        raise RefcellError(f"{path} is not a sound notebook. Mend it or delete it.") from None
+    finding = f"# Set-up, which you need not read\n{finding_chapters(CHAPTERS, CHAPTERS_MARKER)}"
+    cells[at:at] = [
+        cell_json("how-to-set-up", False, _SET_UP_NOTE, {}),
+        cell_json("set-up", True, finding, {"tags": [FOLD_TAG], **FOLDED}),
+    ]
+    return dumps(notebook | {"cells": cells})
+
+
+def zip_chapters(root: Path, archive: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name, archive.stem)
-        folder.mkdir()
-        for notebook in (root / "notebooks").glob("*.ipynb"):
-            shutil.copyfile(notebook, folder / notebook.name)
-        shutil.copytree(root / "datasets", folder / "datasets", ignore=CLUTTER)
-        for file in dataset_files(root).values():
-            with suppress(RefcellError):  # a chapter may read it with pandas, to clean it
-                _write_tidy_copy(file, root, folder)
-        no_homework = shutil.ignore_patterns("homework", "__pycache__", ".*")
-        shutil.copytree(root / "solutions", folder / "solutions", ignore=no_homework)
-        _copy_package(folder)
-        _write_site_address(root, folder)
-        zip_folder(folder, archive)
+        write_chapter_files(root, Path(name, CHAPTERS))
+        zip_folder(Path(name, CHAPTERS), archive)
 
 
 def zip_folder(folder: Path, archive: Path) -> None:

@@ -81,9 +81,9 @@ def init(folder: Path, old: Path | None) -> None:
 def build(chapters: tuple[str, ...], solved: Path | None, site: Path | None) -> None:
     """Rebuild the notebooks from their sources and solutions, or build the website."""
     from refcell.authoring.chapters import build_chapters
+    from refcell.authoring.self_study import build_self_study
     from refcell.cli import terminal
     from refcell.exercises.content import CODEBOOK, nearest_content
-    from refcell.notebook.template import build_self_study
 
     root = nearest_content()
     if not Path.cwd().resolve().is_relative_to(root.resolve()):

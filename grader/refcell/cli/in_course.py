@@ -40,16 +40,17 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
 def release(course: Course, assignment: str) -> None:
     """Build the students' copy, for the exchange and as a zip.
 
-    `refcell release chapters` zips the chapters, without any homework.
+    `refcell release chapters` does the same for the chapters, without any homework.
     """
     from refcell.cli import outcomes, terminal
 
     if assignment == "chapters":
-        from refcell.authoring.handout import zip_chapters
+        from refcell.course.nbgrader_config import HAS_EXCHANGE
+        from refcell.course.release import release_chapters
 
-        archive = course.handout(assignment)
-        zip_chapters(course.root, archive)
-        terminal.say(f"The chapters are in `{terminal.short(archive)}`.")
+        release_chapters(course)
+        listed = ", and in the students' Assignment List" if HAS_EXCHANGE else ""
+        terminal.say(f"The chapters are in `{terminal.short(course.handout(assignment))}`{listed}.")
         return
     from refcell.course.release import release
 

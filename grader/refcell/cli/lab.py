@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from refcell.authoring.copy import copy_content
 from refcell.cli import terminal
+from refcell.cli.readers_lab import prepare_readers_lab
 from refcell.course.folder import Course
 from refcell.course.settings import SETTINGS_FILE
 from refcell.exercises.content import CODEBOOK, bundled_content
@@ -24,10 +24,7 @@ def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
         terminal.say("Formgrader and the Assignments tab are under JupyterLab's Nbgrader menu.")
         options = []
     else:
-        copy_content(folder)
-        terminal.say(f"Your copy of the course is in `{terminal.short(folder)}`.")
-        first = min((folder / "notebooks").glob("*.ipynb")).relative_to(folder)
-        options = [f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]
+        options = prepare_readers_lab(folder)
     if sys.platform != "win32" and os.geteuid() == 0:
         options.append("--allow-root")  # as in a container
     put_scripts_on_path()

@@ -1,13 +1,20 @@
 """Builds the students' copy of an assignment, and hands it to the exchange."""
 
 import re
+import tempfile
+from pathlib import Path
 
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
-from refcell.authoring.handout import write_homework_files, zip_folder
+from refcell.authoring.handout import (
+    CHAPTERS,
+    write_chapter_files,
+    write_homework_files,
+    zip_folder,
+)
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.course.assignment import CourseAssignment
@@ -30,8 +37,18 @@ def release(course: Course, assignment: str) -> GradingPlan:
     """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading."""
     plan = build_release(course, assignment)
     if HAS_EXCHANGE:
-        _send(course, assignment)
+        _send(course, course.release(assignment))
     return plan
+
+
+def release_chapters(course: Course) -> None:
+    """Writes the chapters' zip and the exchange's copy. release/ is for graded work alone."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name, CHAPTERS)
+        write_chapter_files(course.root, folder)
+        zip_folder(folder, course.handout(CHAPTERS))
+        if HAS_EXCHANGE:
+            _send(course, folder)
 
 
 def build_release(course: Course, assignment: str) -> GradingPlan:
@@ -102,9 +119,10 @@ def _try_out(released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
                     )
 
 
-def _send(course: Course, assignment: str) -> None:
+def _send(course: Course, folder: Path) -> None:
     config = course_config(course)
-    config.CourseDirectory.assignment_id = assignment
+    config.CourseDirectory.assignment_id = folder.name
+    config.CourseDirectory.release_directory = str(folder.parent)
     config.ExchangeReleaseAssignment.force = True
     try:
         exchange_step(ExchangeReleaseAssignment, config).start()

@@ -5,6 +5,7 @@ from pathlib import Path
 from refcell.errors import RefcellError
 
 CODEBOOK = "datasets/codebook.toml"
+PROGRESS_FILE = "my-progress.jsonl"  # a reader's own, beside the notebooks
 
 
 def nearest_content() -> Path:

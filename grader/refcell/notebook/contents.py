@@ -1,6 +1,7 @@
 """The course's table of contents: which chapter has which number and which exercises."""
 
 import contextlib
+import json
 import re
 from pathlib import Path
 
@@ -17,6 +18,22 @@ def course_root() -> Path:
         return nearest_content()
 
 
+def notebooks_folder(root: Path) -> Path:
+    """A hand-out keeps its notebooks at the top."""
+    return root / "notebooks" if (root / "notebooks").is_dir() else root
+
+
+def readers_folder(root: Path) -> Path:
+    """Where the reader's notebooks are. Someone with no copy of the course uses the installed one,
+    which is not theirs to write in."""
+    has_copy = STARTED_IN.resolve().is_relative_to(root.resolve())
+    return notebooks_folder(root) if has_copy else STARTED_IN
+
+
+def self_study_notebook(root: Path, assignment: str) -> Path:
+    return root / "notebooks" / "homework" / f"{assignment}.ipynb"
+
+
 def chapter_sources(root: Path) -> dict[str, Path]:
     """Stems (`01-two-groups`) and their Jupytext sources, in reading order."""
     files = sorted((root / "notebooks" / "sources").glob("[0-9][0-9]-*.md"))
@@ -30,6 +47,30 @@ def chapter_stems(root: Path) -> list[str]:
 
 def chapter_number(stem: str) -> int:
     return int(stem[:2])
+
+
+def chapter_of(section: str) -> int:
+    """The number of the chapter in `chapter#Heading`, or 0 if it names none."""
+    return int(found[0]) if (found := re.match(r"\d\d(?=-)", section)) else 0
+
+
+def file_key(root: Path, solutions: Path) -> str:
+    """Names a solutions file wherever the course is moved to: "two_groups", "drills/odds"."""
+    return solutions.relative_to(root / "solutions").with_suffix("").as_posix()
+
+
+def headings_in(notebook: Path) -> tuple[str, dict[str, str]]:
+    """A chapter's title, and the section that each exercise is in, as far as they can be read."""
+    title, section, sections = "", "", {}
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        for cell in json.loads(notebook.read_bytes())["cells"]:
+            if exercise := cell["metadata"].get("refcell", {}).get("exercise"):
+                sections[exercise] = section
+            elif cell["cell_type"] == "markdown":
+                level, _, words = "".join(cell["source"]).partition("\n")[0].partition(" ")
+                title = title or (words if level == "#" else "")
+                section = words if level == "##" else section
+    return title or notebook.stem, sections
 
 
 def solutions_file(root: Path, stem: str) -> Path:

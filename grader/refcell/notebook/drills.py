@@ -8,6 +8,7 @@ follow from its topic and its number alone, so it is the same however often it i
 import itertools
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from refcell.notebook.display import Notice, Panel, show
 from refcell.notebook.guard import guarded
 from refcell.notebook.history import running_cell
 from refcell.notebook.practice import Practice
+from refcell.notebook.progress_file import progress_file
 from refcell.notebook.released_assignment import questions_of
 from refcell.silence import backstage
 from refcell.wording.message import entry
@@ -40,8 +42,10 @@ _WHICH = (
 class Drill(Practice):
     """One exercise of a drill, on one draw of its numbers."""
 
-    def __init__(self, exercise_set: ExerciseSet, id: str, numbers: Mapping[str, Any]) -> None:
-        super().__init__(exercise_set, numbers)
+    def __init__(
+        self, exercise_set: ExerciseSet, id: str, numbers: Mapping[str, Any], draw: str = ""
+    ) -> None:
+        super().__init__(exercise_set, numbers, progress_file(exercise_set.root), draw)
         self.id = id
         self.exercise = exercise_set.exercises[id]
         self.numbers = numbers
@@ -50,11 +54,16 @@ class Drill(Practice):
         wording = questions_of(self.exercise_set)[self.id].wording(self.numbers)
         blank = " ".join(self.exercise.kind.blank().split()).replace("{ ", "{").replace(", }", "}")
         call = f'`check("{DRILL}", {blank})`'
-        how = f"Answer with {call}. For another question, run `{self.asked_by(number + 1)}`."
+        following = asking(self.exercise_set.path, number + 1)
+        how = f"Answer with {call}. For another question, run `{following}`."
         return Panel(f"Drill {number}: {self.exercise.title}", f"{wording}\n\n{how}")
 
-    def asked_by(self, number: int) -> str:
-        return f'drill("{topic_of(self.exercise_set.path)}", {number})'
+    @cached_property
+    def tempts(self) -> set[str]:
+        """The ids of the mistakes that this sort of question is made to bring out."""
+        slips = self.exercise.procedure and ProcedureRuns(self.key, self.exercise).slips("common")
+        named = {entry(f"slip.{slip[0]}")["mistake"] for slip in slips or []}
+        return named | {mistake.id for mistake in self.exercise.mistakes}
 
     def is_telling(self) -> bool:
         """Whether these numbers tell every named mistake from the right answer and each other."""
@@ -96,12 +105,22 @@ def topic_of(file: Path) -> str:
     return file.stem.replace("_", "-")
 
 
+def asking(file: Path, number: int | str) -> str:
+    """The call that asks the question of this number from a topic's file."""
+    return f'drill("{topic_of(file)}", {number})'
+
+
+def exercise_for(topic: ExerciseSet, number: int) -> str:
+    """The id of the exercise that a topic's question of this number asks. They come in turn."""
+    return list(topic.exercises)[(number - 1) % len(topic.exercises)]
+
+
 def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
     """A draw from this seed on which every mistake can be named, and many slips can too."""
     if (assignment := exercise_set.assignment) is None:
         raise RefcellError(f"{exercise_set.path}: it needs a line `assignment = Assignment(...)`.")
     draws = (assignment.draw({}, f"{seed}|{attempt}") for attempt in range(MAX_DRAWS))
-    telling = filter(Drill.is_telling, (Drill(exercise_set, id, numbers) for numbers in draws))
+    telling = filter(Drill.is_telling, (Drill(exercise_set, id, it, seed) for it in draws))
     if (first := next(telling, None)) is None:
         raise RefcellError(f"{exercise_set.path}: no numbers tell the mistakes of {id} apart.")
     if not first.exercise.procedure:
@@ -126,23 +145,22 @@ class Drills:
     def ask(self, exercise_set: ExerciseSet, number: int) -> None:
         key = exercise_set.source, number
         if key not in self._posed:
-            ids = list(exercise_set.exercises)
-            self._posed[key] = pose(exercise_set, ids[(number - 1) % len(ids)], str(number))
+            self._posed[key] = pose(exercise_set, exercise_for(exercise_set, number), str(number))
         self._latest, self._run_at = running_cell()
         self._set_by[self._latest] = self._posed[key]
         show(self._posed[key].panel(number))
 
     def check(self, _: str, answer: object) -> None:
         cell, count = running_cell()
-        asking = self._asking_cell()
-        question = self._set_by[asking]
+        above = self._asking_cell()
+        question = self._set_by[above]
         if cell not in self._set_by and cell not in self._under:
             if len(self._set_by) > 1 and count != self._run_at + 1:
-                status = question.verdict(question.id, capture(answer)).status
-                if status is not Status.RIGHT:
+                verdict = question.checker.judge(question.id, {question.id: capture(answer)})
+                if verdict.status is not Status.RIGHT:
                     raise RefcellError(_WHICH)
-            self._under[cell] = asking
-        self._latest = asking
+            self._under[cell] = above
+        self._latest = above
         question.check(question.id, answer)
 
     def hint(self, _: str) -> None:

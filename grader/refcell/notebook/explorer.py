@@ -31,21 +31,24 @@ def explorer(**controls: Control) -> Callable[[Drawing], Drawing]:
     """
 
     def show_explorer(draw: Drawing) -> Drawing:
-        from IPython.display import publish_display_data
+        from IPython.display import display, publish_display_data
 
         still, alt = base64.b64encode(_png(draw)).decode(), inspect.getdoc(draw) or ""
         forms = {"image/png": still, "text/plain": alt}
         marks = {"image/png": {"alt": alt}, "refcell": {"explorer": True}}
         try:
-            live = _live(draw, controls, alt)._repr_mimebundle_()
+            live = _live(draw, controls, alt)
         except ModuleNotFoundError:
             lacking = Notice("Explorer", "Its controls need the package `ipywidgets`.", "quiet")
             publish_display_data(forms, metadata=marks)
             publish_display_data(lacking.bundle())
             return draw
+        if not hasattr(live, "_repr_mimebundle_"):  # ipywidgets 7, which Colab has
+            display(live)
+            return draw
         picture = f'<img src="data:image/png;base64,{still}" alt="{escape(alt)}">'
         spare = f'{_SWAP}<div class="{STILL}" style="display: none">{picture}{AT_REST.html()}</div>'
-        publish_display_data(live | forms, metadata=marks)
+        publish_display_data(live._repr_mimebundle_() | forms, metadata=marks)
         publish_display_data({"text/html": spare, "text/plain": ""})
         return draw
 

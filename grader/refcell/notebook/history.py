@@ -1,5 +1,6 @@
 """What a kernel has run, and with which libraries. A saved answer is trusted on these facts."""
 
+import os
 import sys
 
 from refcell.files import digest
@@ -30,6 +31,11 @@ def running_cell() -> tuple[str, int]:
     shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
     sent = getattr(shell, "parent_header", {}).get("metadata", {})
     return str(sent.get("cellId", "")), shell.execution_count if shell else 0
+
+
+def nbgrader_is(doing: str) -> bool:
+    """Whether this kernel was started to "validate" or to "autograde"."""
+    return os.environ.get("NBGRADER_EXECUTION") == doing
 
 
 def library_versions() -> str:

@@ -1,11 +1,10 @@
 """A homework notebook's calls: `begin`, `ask` and `ready`, and the session behind its checks."""
 
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from refcell.answers.capture import capture
 from refcell.answers.evidence import is_blank
@@ -17,22 +16,17 @@ from refcell.exercises.draw import plain_id
 from refcell.exercises.exercise_set import read_assignment
 from refcell.notebook import verbs
 from refcell.notebook.display import Notice, Panel, show, verdict_notice
-from refcell.notebook.history import cells_run, library_versions
+from refcell.notebook.history import cells_run, library_versions, nbgrader_is
 from refcell.notebook.last_cell import ALARMS, id_change, live_summary, standing
+from refcell.notebook.practice import Practice
 from refcell.notebook.record import FORMER_IDS_KEY, LONGEST_ID, RECORD_KEY, Record, other_ids
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
 from refcell.notebook.saved.open_notebook import is_surely_open, notebooks_here
+from refcell.notebook.self_study import SelfStudy
 from refcell.wording.message import sentences
-
-if TYPE_CHECKING:
-    from refcell.notebook.practice import Practice
 
 _RECORDED = Notice("Recorded", "It is the right kind of answer. It is marked after you submit.")
 _CLOSED = Notice("Not in graded work", "Your feedback will say what went wrong, if anything did.")
-
-
-def _nbgrader_is(doing: str) -> bool:
-    return os.environ.get("NBGRADER_EXECUTION") == doing
 
 
 class Homework:
@@ -44,11 +38,9 @@ class Homework:
         self.answers: dict[str, Any] = {}
         self.former_ids: list[str] = []  # under which answers were checked before
         self.practice: Practice | None = None
-        if released.open_checks and not _nbgrader_is("autograde"):
-            from refcell.notebook import practice
-
+        if released.open_checks and not nbgrader_is("autograde"):
             exercise_set = read_assignment(released.root, released.name)
-            self.practice = practice.Practice(exercise_set, released.draw(student_id))
+            self.practice = Practice(exercise_set, released.draw(student_id))
 
     def check(self, part: str, answer: object) -> None:
         if part not in self.released.questions:
@@ -56,13 +48,13 @@ class Homework:
         evidence = self.answers[part] = capture(answer)
         verdict = self.practice.verdict(part, evidence) if self.practice else self.flaw(part)
         record = Record(part, self.student, self.released.draw_digest, evidence)
-        if not _nbgrader_is("autograde"):
+        if not nbgrader_is("autograde"):
             record = replace(record, ran=" ".join(cells_run()), libraries=library_versions())
         show(verdict_notice(verdict) if verdict else _RECORDED, {RECORD_KEY: record.encode()})
 
     def flaw(self, part: str) -> Verdict | None:
         """What is wrong with an answer, as far as can be told without the solutions."""
-        if _nbgrader_is("autograde"):
+        if nbgrader_is("autograde"):
             return None  # nobody reads it
         return screen(self.released.questions[part].kind, self.answers.get(part, capture(...)))
 
@@ -78,25 +70,35 @@ class Homework:
         )
 
 
-_current: Homework | None = None
+_current: Homework | SelfStudy | None = None
 
 
 def begin(assignment: str, student_id: object) -> SimpleNamespace:
-    """Starts an assignment, and returns the student's own rows and quantities."""
+    """Starts an assignment, and returns the student's own rows and quantities.
+
+    Outside a hand-out it starts the self-study copy, and any number will do for the id.
+    """
     global _current
     root = nearest_content()
-    if (root / ASSIGNMENT_FILE).is_file():
-        released = ReleasedAssignment.read(root)
-    else:
-        released = ReleasedAssignment.of(read_assignment(root, assignment))
+    earlier = _current if _current and _current.released.name == assignment else None
+    if not (root / ASSIGNMENT_FILE).is_file():
+        _current = SelfStudy(read_assignment(root, assignment), plain_id(student_id))
+        if isinstance(earlier, SelfStudy) and earlier.student == _current.student:
+            _current.practice.carry_on_from(earlier.practice)
+        verbs.use(_current)
+        return SimpleNamespace(**_current.released.draw(student_id))
+    released = ReleasedAssignment.read(root)
     if released.name != assignment:
         raise RefcellError(
             f"This folder holds {released.name}. Keep {assignment} in its own folder."
         )
-    before = _current if _current and _current.released.name == assignment else None
+    before = earlier if isinstance(earlier, Homework) else None
     _current = Homework(released, student_id)
     if before and before.student == _current.student:  # the set-up cell was only run again
         _current.answers = before.answers
+        if _current.practice and before.practice:
+            _current.practice.carry_on_from(before.practice)
+            _current.practice.results = before.practice.results
     verbs.use(_current)
     last_id, used = _earlier_ids(_current, before)
     _current.former_ids = other_ids(used, _current.student)
@@ -117,7 +119,7 @@ def ask(part: str) -> None:
     homework = _begun()
     if part not in homework.released.questions:
         raise unknown("part", part, homework.released.questions)
-    if not _nbgrader_is("autograde"):
+    if not nbgrader_is("autograde"):
         wording = homework.released.questions[part].wording(
             homework.released.quantities(homework.student)
         )
@@ -126,11 +128,14 @@ def ask(part: str) -> None:
 
 def ready() -> None:
     """Says what the grader will find in the saved notebook, part by part."""
-    if _nbgrader_is("autograde"):
+    if nbgrader_is("autograde"):
         return
     homework = _begun()
+    if isinstance(homework, SelfStudy):  # there is nothing to hand in
+        homework.progress()
+        return
     for notice in standing(homework.released, homework.folder, homework.student, homework.answers):
-        if not _nbgrader_is("validate"):
+        if not nbgrader_is("validate"):
             show(notice)
         elif notice.tone in ALARMS:
             print(notice.text(), file=sys.stderr)  # which is what Validate reports
@@ -141,7 +146,7 @@ def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str]
 
     They are this kernel's, or else those in the saved outputs.
     """
-    if _nbgrader_is("autograde"):
+    if nbgrader_is("autograde"):
         return [], []
     if before:
         answered = not all(map(is_blank, before.answers.values()))
@@ -153,7 +158,7 @@ def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str]
     return last, [each for cell in cells for each in cell.ids] if is_surely_open(notebooks) else []
 
 
-def _begun() -> Homework:
+def _begun() -> Homework | SelfStudy:
     if _current is None:
         raise RefcellError("Run the set-up cell at the top of the notebook first.")
     return _current

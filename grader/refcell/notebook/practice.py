@@ -1,37 +1,91 @@
 """A learner's work on one set of exercises: their answers so far, and the hints they have had."""
 
 import dataclasses
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from refcell.answers.capture import capture
 from refcell.answers.evidence import Evidence
-from refcell.answers.kinds import Written
+from refcell.answers.kinds import Code, Written
 from refcell.answers.verdict import Status, Verdict
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.errors import unknown
+from refcell.exercises.content import PROGRESS_FILE
 from refcell.exercises.declaration import Exercise
 from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.rubric_lines import declared_items
 from refcell.exercises.solution_code import worked_solution
-from refcell.notebook.contents import chapter_number, stem_of
+from refcell.notebook.contents import file_key, stem_of
 from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.history import nbgrader_is
+from refcell.notebook.progress import rows_of, summary
+from refcell.notebook.progress_file import Attempt, NamedMistake, ProgressFile
 from refcell.notebook.sections import Section, site_address
+
+NOT_SAVED = Notice(
+    "Not saved",
+    f"`{PROGRESS_FILE}` cannot be written here, so new results last only until the kernel stops.",
+    "quiet",
+)
+
+
+def checklist(exercise: Exercise) -> str:
+    """The rubric, without its points, as Markdown for marking oneself by. It may be empty."""
+    items = [it.text for it in declared_items(exercise.rubric, exercise.points) if it.share >= 0]
+    listing = "\n".join(f"- {item}" for item in items)
+    return f"**Mark yourself.** Check that your answer:\n\n{listing}" if items else ""
 
 
 class Practice:
-    def __init__(self, exercise_set: ExerciseSet, givens: Mapping[str, Any] | None = None) -> None:
+    """`results` is where they are kept, under the name of this `draw` of the `givens`."""
+
+    def __init__(
+        self,
+        exercise_set: ExerciseSet,
+        givens: Mapping[str, Any] | None = None,
+        results: ProgressFile | None = None,
+        draw: str = "",
+    ) -> None:
         self.exercise_set = exercise_set
+        self.file = file_key(exercise_set.root, exercise_set.path)
+        self.results, self.draw = results or ProgressFile(), draw
         self.key = Key(exercise_set, givens)
         self.checker = Checker(self.key)
         self.evidence: dict[str, Evidence] = {}
         self.hints_given: Counter[str] = Counter()
 
+    def carry_on_from(self, earlier: "Practice") -> None:
+        """Takes over the answers and hints of a session that this one replaces."""
+        self.evidence, self.hints_given = earlier.evidence, earlier.hints_given
+
     def verdict(self, id: str, evidence: Evidence) -> Verdict:
         """Judge an answer, and remember it for follow-through and progress."""
         self.evidence[self._exercise(id).id] = evidence
-        return self.checker.judge(id, self.evidence)
+        verdict = self.checker.judge(id, self.evidence)
+        if verdict.status is not Status.FAULT:
+            self.results.add(self._attempt(id, verdict))
+        return verdict
+
+    def _attempt(self, id: str, verdict: Verdict) -> Attempt:
+        own = self._exercise(id).reread
+        mistakes = {
+            each.mistake: NamedMistake(each.mistake, each.message, each.section(own))
+            for each in reversed(verdict.diagnoses)
+            if each.mistake and verdict.status is not Status.RIGHT
+        }
+        slip = self._slip_behind(verdict)
+        return Attempt(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
+
+    def _slip_behind(self, verdict: Verdict) -> str:
+        """The wrong answer that a right one follows from. A free choice is no slip."""
+        while verdict.status is Status.RIGHT and (earlier := verdict.follows):
+            verdict = self.checker.judge(earlier, self.evidence)
+            if verdict.status is not Status.RIGHT:
+                return earlier
+        return ""
 
     def check(self, id: str, answer: object) -> None:
         if isinstance(self._exercise(id).kind, Written):
@@ -70,31 +124,21 @@ class Practice:
 
     def solution(self, id: str) -> None:
         exercise = self._exercise(id)
-        if isinstance(exercise.kind, Written):
+        if isinstance(exercise.kind, Written) and not isinstance(exercise.kind, Code):
             label, body = "A model answer", self.key.describe(id)
         else:
             label, body = "Solution", self._working(id)
-        self._show(Panel(f"{label}: {exercise.title}", f"{body}\n\n{exercise.why}".strip()))
+        paragraphs = filter(None, [body, exercise.why, checklist(exercise)])
+        self._show(Panel(f"{label}: {exercise.title}", "\n\n".join(paragraphs)))
 
-    def progress(self, chapter: object = None) -> None:
-        stem = stem_of(self.exercise_set.root, self.exercise_set.path)
-        prefix = f"{chapter_number(stem)}." if stem else ""
-        lines, statuses = [], []
-        for number, (id, exercise) in enumerate(self.exercise_set.exercises.items(), start=1):
-            if not isinstance(exercise.kind, Written):
-                verdict = self.checker.judge(id, self.evidence)
-                statuses.append(verdict.status)
-                heading = verdict_notice(Verdict(verdict.status, ())).heading
-                lines.append(f"{heading}: {prefix}{number} {exercise.title}")
-        right = statuses.count(Status.RIGHT)
-        label = f"{right} of {len(statuses)} right"
-        if set(statuses) <= {Status.UNATTEMPTED}:
-            message = "Your answers are counted here as you check them."
-            self._show(Notice(label, message, "quiet"))
-        elif right == len(statuses):
-            self._show(Notice(label, "That is every checked exercise. Well done.", "right"))
-        else:
-            self._show(Notice(label, "\n".join(["So far:", *lines])))
+    def progress(self) -> None:
+        rows = rows_of(self.exercise_set, self.results.attempts(), self.draw)
+        notice = summary(self.exercise_set, rows)
+        self._show(notice)
+        if self.results.has_failed:
+            self._show(NOT_SAVED)
+        if nbgrader_is("validate") and notice.tone != "right":
+            print(notice.text(), file=sys.stderr)  # which is what Validate reports
 
     def _exercise(self, id: str) -> Exercise:
         if id not in self.exercise_set.exercises:

@@ -6,8 +6,9 @@ from pathlib import Path
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.exercise_set import read_chapter
 from refcell.notebook import contents
-from refcell.notebook.display import Notice, show
-from refcell.notebook.practice import Practice
+from refcell.notebook.display import show
+from refcell.notebook.practice import NOT_SAVED, Practice
+from refcell.notebook.progress_file import progress_file
 
 
 class Reader:
@@ -28,13 +29,11 @@ class Reader:
         self._practice_of(id, contents.exercise_homes(contents.course_root())).solution(id)
 
     def progress(self, chapter: object = None) -> None:
-        if chapter == "all":
-            show(Notice("Nothing is checked yet", "Begin with the first chapter.", "quiet"))
-            return
         path = self._latest if chapter is None else _chapter_file(chapter)
-        if path is None:
-            raise RefcellError("Nothing is checked yet. Name a chapter, as in `progress(1)`.")
-        self._practice(path).progress()
+        if path:
+            self._practice(path).progress()
+        else:
+            _show_whole_course()
 
     def _practice_of(self, id: str, homes: dict[str, Path]) -> Practice:
         if id in homes:
@@ -53,18 +52,33 @@ class Reader:
         """The chapter's session. An edited file is read again, and the work so far is kept."""
         old = self._practices.get(path)
         if old is None or old.exercise_set.source != path.read_text(encoding="utf-8-sig"):
-            new = self._practices[path] = Practice(read_chapter(contents.course_root(), path))
+            root = contents.course_root()
+            new = Practice(read_chapter(root, path), results=progress_file(root))
+            self._practices[path] = new
             if old:
-                new.evidence, new.hints_given = old.evidence, old.hints_given
+                new.carry_on_from(old)
         self._latest = path
         return self._practices[path]
 
 
-def _chapter_file(chapter: object) -> Path:
-    """The solutions file of a chapter given as 1, "01", "two-groups" or "01-two-groups"."""
+def _show_whole_course() -> None:
+    from refcell.notebook.overview import overview  # no other notebook need wait for it
+
+    root = contents.course_root()
+    results = progress_file(root)
+    for each in overview(root, results.attempts()):
+        show(each)
+    if results.has_failed:
+        show(NOT_SAVED)
+
+
+def _chapter_file(chapter: object) -> Path | None:
+    """The solutions file of a chapter given as 1, "01" or "two-groups", or None for "all"."""
     root = contents.course_root()
     stems = contents.chapter_stems(root)
     asked = str(chapter).strip().lower().removesuffix(".ipynb").replace("_", "-").replace(" ", "-")
+    if asked == "all":
+        return None
     for stem in stems:
         if asked in (stem, stem[:2], stem[3:], str(contents.chapter_number(stem))):
             if not (path := contents.solutions_file(root, stem)).is_file():

@@ -5,20 +5,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
-from refcell.exercises.exercise_set import assignment_files, read_assignment
+from refcell.answers.kinds import Code, Kind, Written
 from refcell.files import digest
-from refcell.notebook.released_assignment import SELF_STUDY, Question, ReleasedAssignment
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, Question, ReleasedAssignment
 from refcell.text import without_spaces
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
+# Cell tags. Authors write the first. The others let a hand-out or a website leave cells out.
+FOLD_TAG, PROGRESS_TAG, HOMEWORK_TAG = "hide-input", "progress", "homework"
 FOLDED = {"jupyter": {"source_hidden": True}}  # a cell's metadata, which hides its code
-TO_REVEAL = "Remove the first # for a model answer and a checklist."
+# The metadata of a practice notebook's `progress` cell. Validate passes any notebook that has no
+# graded cell, and this one, which is worth 0, lets it say what is not right.
+VALIDATED = {
+    "nbgrader": {
+        **{"schema_version": 3, "grade_id": "progress", "points": 0},
+        **{"grade": True, "solution": False, "locked": False, "task": False},
+    }
+}
 SEAL = "refcell_seal"
 WRITTEN_STUB = "*Write your answer here.*"
 
@@ -106,38 +114,46 @@ def _find_files(sign=b'"name": "{name}"'):
     here = Path(globals().get("__vsc_ipynb_file__", "")).resolve()
     places = [(up, 0) for up in [here, *here.parents]] + [(Path(), down) for down in range(4)]
     for folder, depth in places:
-        for file in folder.glob("*/" * depth + "assignment.json"):
+        for file in folder.glob("*/" * depth + "{marker}"):
             if sign in file.read_bytes():
                 return os.chdir(file.parent)
     for upload in filter(zipfile.is_zipfile, filter(Path.is_file, Path().iterdir())):
         with zipfile.ZipFile(upload) as archive:
             for file in archive.namelist():
-                if Path(file).name == "assignment.json" and sign in archive.read(file):
+                if Path(file).name == "{marker}" and sign in archive.read(file):
                     archive.extractall(".{name}")
-                    folder, skip = Path(".{name}", file).parent, shutil.ignore_patterns("*.ipynb")
-                    if Path("assignment.json").exists():  # another assignment's
-                        return os.chdir(folder)
-                    return shutil.copytree(folder, ".", ignore=skip, dirs_exist_ok=True)
+{then}
     raise FileNotFoundError(
-        "The files of {name} are not here. Unzip {name}.zip and open the notebook in that "
+        "The files of {what} are not here. Unzip {name}.zip and open the notebook in that "
         "folder. In Colab, upload the zip in the Files pane. Then run this cell again."
     )
 
 _find_files()
 sys.path.append(os.getcwd())
 """
+# What follows the unpacking of a zip. A homework's files come to the student's own folder.
+_COPY_OUT = """\
+                    folder, skip = Path(".{name}", file).parent, shutil.ignore_patterns("*.ipynb")
+                    if Path("assignment.json").exists():  # another assignment's
+                        return os.chdir(folder)
+                    return shutil.copytree(folder, ".", ignore=skip, dirs_exist_ok=True)"""
+_MOVE_IN = """\
+                    return os.chdir(Path(".{name}", file).parent)"""
 
-_SETUP = """\
-import shutil
-from pathlib import Path
-
+IMPORTS = """\
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
-{find_files}
+"""
+
+_SETUP = """\
+import shutil
+from pathlib import Path
+
+{imports}{find_files}
 from refcell import ask, begin, check, hint, ready, solution, use_style
 
 use_style()
@@ -155,9 +171,12 @@ def template_cells(released: ReleasedAssignment) -> list[TemplateCell]:
     plan = released.assignment
     title = f"# {plan.title}\n\n{plan.introduction}\n\n{_HOW_TO.format(name=released.name)}"
     unpack = "\n".join(f"{name} = my.{name}" for name in [*plan.samples, *plan.quantities])
-    in_own_copy = released.course == SELF_STUDY and released.open_checks  # refcell is installed
-    find_files = "" if in_own_copy else _FIND_FILES.format(name=released.name)
-    setup = _SETUP.format(name=released.name, find_files=find_files, unpack=unpack)
+    setup = _SETUP.format(
+        imports=IMPORTS,
+        name=released.name,
+        find_files=_finding_homework(released.name),
+        unpack=unpack,
+    )
     cells = [
         TemplateCell(Role.TITLE, title),
         TemplateCell(Role.ID, 'student_id = ""  # type your student id between the quotes'),
@@ -166,6 +185,34 @@ def template_cells(released: ReleasedAssignment) -> list[TemplateCell]:
     for number, question in enumerate(released.questions.values(), 1):
         cells += _part(released, number, question)
     return [*cells, TemplateCell(Role.CLOSING, _CLOSING), TemplateCell(Role.READY, "ready()")]
+
+
+def _finding_homework(name: str) -> str:
+    then = _COPY_OUT.format(name=name)
+    return _FIND_FILES.format(name=name, what=name, marker=ASSIGNMENT_FILE, then=then)
+
+
+def finding_chapters(name: str, marker: str) -> str:
+    """Code that moves the kernel to the folder whose JSON file `marker` has this name."""
+    then = _MOVE_IN.format(name=name)
+    finding = _FIND_FILES.format(name=name, what="the course", marker=marker, then=then)
+    return f"from pathlib import Path{finding}".rstrip()
+
+
+def ask_line(part: str) -> str:
+    return f'ask("{part}")  # run this to see the question with your numbers'
+
+
+def practice_lines(name: str, kind: Kind) -> tuple[bool, str, str]:
+    """For an exercise that is not graded: whether its answer cell is code, that cell's text, and
+    the code that follows it."""
+    if not isinstance(kind, Written):
+        return True, f"{name} = {kind.blank()}", f'check("{name}", {name})'
+    # One line: IPython forgives the space that is left behind only on a cell's first line.
+    reveal = f'# solution("{name}")  # Remove the first # for a model answer and a checklist.'
+    if isinstance(kind, Code):
+        return True, code_stub(name), reveal
+    return False, "*Double-click here and write your answer.*", reveal
 
 
 def heading(number: int, question: Question) -> str:
@@ -177,9 +224,7 @@ def _part(released: ReleasedAssignment, number: int, question: Question) -> Iter
     part = question.id
     if released.is_personal(question):
         yield TemplateCell(Role.PROMPT, heading(number, question), part)
-        yield TemplateCell(
-            Role.ASK, f'ask("{part}")  # run this to see the question with your numbers', part
-        )
+        yield TemplateCell(Role.ASK, ask_line(part), part)
     else:
         yield TemplateCell(
             Role.PROMPT, f"{heading(number, question)}\n\n{question.wording({})}", part
@@ -226,21 +271,3 @@ def homework_notebook(
 
 def dumps(notebook: Mapping[str, Any]) -> str:
     return json.dumps(notebook, indent=1) + "\n"
-
-
-def self_study_notebooks(root: Path) -> dict[Path, str]:
-    """Where each assignment's self-study copy belongs, and its text."""
-    return {
-        root / "notebooks" / "homework" / f"{name}.ipynb": dumps(
-            homework_notebook(ReleasedAssignment.of(read_assignment(root, name)))
-        )
-        for name in assignment_files(root)
-    }
-
-
-def build_self_study(root: Path) -> list[Path]:
-    notebooks = self_study_notebooks(root)
-    for path, text in notebooks.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-    return list(notebooks)

@@ -57,7 +57,7 @@ def solution(id: str) -> None:
     session.solution(id)
 
 
-@guarded("Give a chapter's number, or nothing: `progress(1)` or `progress()`.")
+@guarded('Give a chapter\'s number, as in `progress(1)`, or `progress("all")` for the course.')
 def progress(chapter: int | str | None = None) -> None:
-    """Show which exercises are right so far, in the chapter named or the one last worked on."""
+    """Show what is right so far: in the chapter named, the one last worked on, or "all"."""
     _session.progress(chapter)

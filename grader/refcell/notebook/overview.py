@@ -1,0 +1,190 @@
+"""The whole course at a glance: how each chapter stands, where to go on, and what to practise."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from refcell.answers.verdict import Status
+from refcell.errors import RefcellError, log
+from refcell.exercises.content import assignment_files
+from refcell.exercises.exercise_set import ExerciseSet, read_assignment, read_chapter
+from refcell.notebook import contents, recurring
+from refcell.notebook.display import Notice, Panel
+from refcell.notebook.drills import asking
+from refcell.notebook.progress import Row, numbers_of, rows_of
+from refcell.notebook.progress_file import Attempt
+from refcell.notebook.sections import Section, site_address
+from refcell.wording.message import listed
+
+WARM_UP = 0  # the start page, whose mistake is made on purpose
+_TABLE_HEAD = "| {} | Right | Rests on a slip | Not right yet | Not tried |\n|:--|:--|:--|:--|--:|"
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A chapter or a self-study homework, with the reader's results in it."""
+
+    path: Path
+    title: str
+    chapter: int | None  # None for a homework
+    exercise_set: ExerciseSet
+    rows: list[Row]
+    sections: dict[str, str]  # the `chapter#Heading` that teaches each exercise
+
+    @property
+    def file(self) -> str:
+        return contents.file_key(self.exercise_set.root, self.exercise_set.path)
+
+    def name_of(self, id: str) -> str:
+        number = numbers_of(self.exercise_set)[id]
+        return f"{number} of {self.title}" if self.chapter is None else f"Exercise {number}"
+
+    def link(self, words: str, row: Row | None = None) -> str:
+        """A Markdown link to the notebook, or to the heading of one of its exercises."""
+        address = quote(Path(os.path.relpath(self.path, contents.STARTED_IN)).as_posix())
+        if row:
+            heading = (
+                f"{row.number}. {row.title}"
+                if self.chapter is None
+                else f"Exercise {row.number}: {row.title}"
+            )
+            address += "#" + quote(re.sub("[`*]", "", heading).replace(" ", "-"))
+        return f"[{words}]({address})"
+
+
+def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | Panel]:
+    notebooks, broken = _read_notebooks(root, attempts)
+    course = {each.file: each for each in notebooks if each.chapter != WARM_UP}
+    warm_up = {each.file for each in notebooks} - course.keys()
+    attempts = [each for each in attempts if each.file not in warm_up]
+    if attempts:
+        yield _standing(list(course.values()), attempts)
+        yield from _habits(root, course, attempts)
+    else:
+        yield Notice("Nothing is checked yet", "Begin with the first chapter.", "quiet")
+    for problem in broken:
+        yield Notice("Left out", problem, "problem")
+
+
+def _read_notebooks(root: Path, attempts: list[Attempt]) -> tuple[list[Notebook], list[str]]:
+    """Every notebook with exercises, and what is wrong with any that cannot be read."""
+    stems = [s for s in contents.chapter_stems(root) if contents.solutions_file(root, s).is_file()]
+    homework = [n for n in assignment_files(root) if contents.self_study_notebook(root, n).exists()]
+    notebooks, broken = [], []
+    for read, names in ((_chapter, stems), (_homework, homework)):
+        for name in names:
+            try:
+                notebooks.append(read(root, name, attempts))
+            except RefcellError as error:
+                log.info("%s could not be read.", name, exc_info=True)
+                broken.append(str(error))
+    return [each for each in notebooks if each.rows], broken
+
+
+def _chapter(root: Path, stem: str, attempts: list[Attempt]) -> Notebook:
+    exercise_set = read_chapter(root, contents.solutions_file(root, stem))
+    path = contents.notebooks_folder(root) / f"{stem}.ipynb"
+    title, headings = contents.headings_in(path)
+    sections = {
+        id: each.reread or f"{stem}#{headings.get(id, '')}"
+        for id, each in exercise_set.exercises.items()
+    }
+    rows = rows_of(exercise_set, attempts, draw="")
+    return Notebook(path, title, contents.chapter_number(stem), exercise_set, rows, sections)
+
+
+def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
+    """It stands as it does in the version that was last worked on."""
+    exercise_set = read_assignment(root, name)
+    assert exercise_set.assignment
+    file = contents.file_key(root, exercise_set.path)
+    draw = next((each.draw for each in reversed(attempts) if each.file == file), "")
+    sections = {id: each.reread for id, each in exercise_set.exercises.items()}
+    path, rows = contents.self_study_notebook(root, name), rows_of(exercise_set, attempts, draw)
+    return Notebook(path, exercise_set.assignment.title, None, exercise_set, rows, sections)
+
+
+def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> Panel:
+    chapters = [each for each in notebooks if each.chapter is not None]
+    homework = [each for each in notebooks if each.chapter is None]
+    homework.sort(key=lambda each: max(map(contents.chapter_of, each.sections.values())))
+    rows = [row for each in chapters for row in each.rows]
+    drills = {each.question: each for each in attempts if each.file.startswith("drills/")}
+    drilled = [each.is_right for each in drills.values() if each.status is not Status.UNATTEMPTED]
+    paragraphs = [
+        _way_on([*chapters, *homework], attempts),
+        _table("Chapter", chapters),
+        _table("More practice", homework),
+        f"Drills: {sum(drilled)} right, of {len(drilled)} tried." if drilled else "",
+    ]
+    if any(row.attempt.rests_on for each in notebooks for row in each.rows):
+        paragraphs.append(
+            "An answer *rests on a slip* when you worked it rightly from an earlier wrong one. "
+            "Put the earlier one right, then run the later one again."
+        )
+    right = sum(row.attempt.is_right for row in rows)
+    label = f"Right so far: {right} of the {len(rows)} checked exercises in the chapters"
+    return Panel(label, "\n\n".join(filter(None, paragraphs)))
+
+
+def _table(heading: str, notebooks: list[Notebook]) -> str:
+    def links(notebook: Notebook, rows: list[Row]) -> str:
+        return ", ".join(notebook.link(row.number, row) for row in rows)
+
+    lines = [_TABLE_HEAD.format(heading)]
+    for each in notebooks:
+        right = sum(row.attempt.is_right for row in each.rows)
+        tried = [row for row in each.rows if row.attempt.status is not Status.UNATTEMPTED]
+        cells = [
+            each.link(each.title.replace("|", r"\|")),
+            f"{right} of {len(each.rows)}{' ✓' if right == len(each.rows) else ''}",
+            links(each, [row for row in tried if row.attempt.rests_on]),
+            links(each, [row for row in tried if row.attempt.status is not Status.RIGHT]),
+            str(len(each.rows) - len(tried) or ""),
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines) if notebooks else ""
+
+
+def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
+    """The first exercise that is not right: where the reader last worked, or else after that."""
+    files = [each.file for each in notebooks]
+    last = next((files.index(each.file) for each in reversed(attempts) if each.file in files), 0)
+    in_turn = notebooks[last:] + notebooks[:last]
+    # Once the notebook in hand is finished, the chapters come before more practice.
+    for each in in_turn[:1] + sorted(in_turn[1:], key=lambda each: each.chapter is None):
+        if all(row.attempt.status is Status.UNATTEMPTED for row in each.rows):
+            return f"Go on with {each.link(each.title)}."
+        if row := next((row for row in each.rows if not row.attempt.is_right), None):
+            return f"Go on with {each.link(f'{row.number} {row.title}', row)}, in *{each.title}*."
+    return "You have finished the course. Well done."
+
+
+def _habits(root: Path, course: dict[str, Notebook], attempts: list[Attempt]) -> Iterator[Notice]:
+    drills = recurring.drill_questions(root)
+    sections = {(it.file, id): at for it in course.values() for id, at in it.sections.items()}
+    sections |= {(it.file, it.id): it.exercise.reread for it in drills}
+    attempts = [each for each in attempts if (each.file, each.exercise) in sections]
+    chapters = (contents.chapter_of(sections[each.file, each.exercise]) for each in attempts)
+    reached = max(chapters, default=0)
+    for habit in recurring.habits(attempts, drills):
+        section = habit.mistake.reread
+        if not section or contents.chapter_of(section) > reached:
+            section = min(sections[each.file, each.exercise] for each in habit.attempts)
+        places = [
+            course[each.file].name_of(each.exercise)
+            if each.file in course
+            else f"`{asking(Path(each.file), each.draw)}`"
+            for each in habit.attempts
+        ]
+        call = recurring.drill_for(habit.mistake.id, section, reached, drills, attempts)
+        lines = [
+            f"This has come up in {listed(places)}.",
+            f"The last time, the check said: “{habit.mistake.said}”",
+            f"To practise, run `{call}`." if call else "",
+        ]
+        reread = (Section(section, site_address(root)),) if section else ()
+        yield Notice(habit.name, "\n".join(lines), "partly", reread)

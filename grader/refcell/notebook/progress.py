@@ -1,0 +1,55 @@
+"""How one chapter's or one homework's exercises stand."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from refcell.answers.kinds import Written
+from refcell.answers.verdict import Status, Verdict
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.notebook.contents import chapter_number, file_key, stem_of
+from refcell.notebook.display import Notice, verdict_notice
+from refcell.notebook.progress_file import Attempt
+
+
+@dataclass(frozen=True)
+class Row:
+    """A checked exercise, with the latest attempt at it."""
+
+    number: str
+    title: str
+    attempt: Attempt
+
+
+def numbers_of(exercise_set: ExerciseSet) -> dict[str, str]:
+    """Each exercise's number: "3.2" in a chapter, and "Part 2" in a homework."""
+    stem = stem_of(exercise_set.root, exercise_set.path)
+    prefix = f"{chapter_number(stem)}." if stem else "Part "
+    return {id: f"{prefix}{number}" for number, id in enumerate(exercise_set.exercises, start=1)}
+
+
+def rows_of(exercise_set: ExerciseSet, attempts: Iterable[Attempt], draw: str) -> list[Row]:
+    file, numbers = file_key(exercise_set.root, exercise_set.path), numbers_of(exercise_set)
+    latest = {each.exercise: each for each in attempts if (each.file, each.draw) == (file, draw)}
+    return [
+        Row(numbers[id], each.title, latest.get(id, Attempt(file, id, draw, Status.UNATTEMPTED)))
+        for id, each in exercise_set.exercises.items()
+        if not isinstance(each.kind, Written)
+    ]
+
+
+def summary(exercise_set: ExerciseSet, rows: list[Row]) -> Notice:
+    right = sum(row.attempt.is_right for row in rows)
+    label = f"{right} of {len(rows)} right"
+    if right == len(rows):
+        return Notice(label, "That is every checked exercise. Well done.", "right")
+    if all(row.attempt.status is Status.UNATTEMPTED for row in rows):
+        return Notice(label, "Your answers are counted here as you check them.", "quiet")
+    numbers = numbers_of(exercise_set)
+    return Notice(label, "\n".join(["So far:", *(_line(row, numbers) for row in rows)]))
+
+
+def _line(row: Row, numbers: dict[str, str]) -> str:
+    if slip := row.attempt.rests_on:
+        mend = f"Put {numbers.get(slip, slip)} right, then run this one again."
+        return f"↳ Rests on a slip: {row.number} {row.title}. {mend}"
+    return f"{verdict_notice(Verdict(row.attempt.status)).heading}: {row.number} {row.title}"

@@ -1,0 +1,104 @@
+"""Finds the mistakes that a reader keeps making, and a drill for each."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from refcell.errors import RefcellError, log
+from refcell.exercises.exercise_set import read_chapter
+from refcell.notebook.contents import chapter_of
+from refcell.notebook.drills import Drill, asking, drill_files, exercise_for
+from refcell.notebook.progress_file import Attempt, NamedMistake
+from refcell.wording.message import Message, topic
+
+FADES_AFTER = 20  # questions tried since a mistake was last made
+MOST_NAMED = 3
+UNFINISHED = "incomplete"  # checking an answer part by part is no mistake
+
+
+@dataclass(frozen=True)
+class Habit:
+    name: str
+    mistake: NamedMistake  # as it was last described
+    attempts: list[Attempt]  # one for each question on which it was made, the latest last
+
+
+@cache
+def family_of(mistake: str) -> str:
+    """The code in wording/habit.toml that this mistake is counted under, or else its own id."""
+    families = (name for name, each in topic("habit").items() if mistake in each["mistakes"])
+    return next((f"habit.{name}" for name in families), mistake)
+
+
+def drill_questions(root: Path) -> list[Drill]:
+    """One of each sort of question that the drills ask. A broken topic is left out."""
+    questions = []
+    for file in drill_files(root).values():
+        try:
+            asks = read_chapter(root, file)
+            if asks.assignment:
+                questions += [
+                    Drill(asks, id, asks.assignment.draw({}, "")) for id in asks.exercises
+                ]
+        except RefcellError:
+            log.info("A drill could not be read.", exc_info=True)
+    return questions
+
+
+def habits(attempts: list[Attempt], drills: list[Drill]) -> list[Habit]:
+    """The mistakes made on two or more questions, the most frequent first.
+
+    One is forgotten when a drill that tempts it is answered rightly at the first try, or when it
+    has not been made for a good many questions.
+    """
+    tempted = {(each.file, each.id): each.tempts for each in drills}
+    made: dict[str, dict[tuple[str, ...], Attempt]] = defaultdict(dict)
+    latest: dict[str, tuple[NamedMistake, int]] = {}
+    tried: set[tuple[str, ...]] = set()
+    for attempt in attempts:
+        if attempt.is_right and attempt.question not in tried:
+            for id in tempted.get((attempt.file, attempt.exercise), ()):
+                made.pop(family_of(id), None)
+        tried.add(attempt.question)
+        for mistake in attempt.mistakes:
+            family = family_of(mistake.id)
+            made[family].pop(attempt.question, None)
+            made[family][attempt.question] = attempt
+            latest[family] = mistake, len(tried)
+    found = [
+        Habit(_name(family), latest[family][0], list(on.values()))
+        for family, on in made.items()
+        if family != UNFINISHED and len(on) > 1 and len(tried) - latest[family][1] < FADES_AFTER
+    ]
+    return sorted(found, key=lambda habit: -len(habit.attempts))[:MOST_NAMED]
+
+
+def _name(family: str) -> str:
+    return str(Message(family)) if family.startswith("habit.") else "The same mistake again"
+
+
+def drill_for(
+    mistake: str, section: str, reached: int, drills: list[Drill], attempts: list[Attempt]
+) -> str:
+    """The call that asks an untried question about the mistake, or "" if there is none.
+
+    The question tempts that mistake, or else practises its section. It needs no chapter beyond
+    the one `reached`.
+    """
+    taught = [each for each in drills if chapter_of(each.exercise.reread) <= reached]
+    fitting = [each for each in taught if family_of(mistake) in map(family_of, each.tempts)]
+    fitting = fitting or [each for each in taught if section and each.exercise.reread == section]
+    if not fitting:
+        return ""
+    best = min(fitting, key=lambda it: abs(chapter_of(it.exercise.reread) - chapter_of(section)))
+    return asking(best.exercise_set.path, next(_untried_numbers(best, attempts)))
+
+
+def _untried_numbers(drill: Drill, attempts: list[Attempt]) -> Iterator[int]:
+    tried = {each.draw for each in attempts if each.file == drill.file}
+    for number in itertools.count(1):
+        if exercise_for(drill.exercise_set, number) == drill.id and str(number) not in tried:
+            yield number
