@@ -341,13 +341,17 @@ def light_by_sex_explained(light_by_sex: Any, light_by_sex_checks: dict[str, Any
     """Are the assumptions met by `light_by_sex`? What does equal variance now say about the two
     sexes, and do the residuals bear it out?"""
     spread = light_by_sex.resid.groupby(light_by_sex.model.data.frame["Sex"], observed=True).std()
+    male = (light_by_sex.model.data.frame["Sex"] == "M").astype(float)
+    by_sex = sm.stats.het_breuschpagan(light_by_sex.resid, sm.add_constant(male))[1]
     return (
         "Nothing is rejected at 0.05, although normality is again close "
         f"(p = {light_by_sex_checks['shapiro']:.3f}), and independence still rests on how the cats "
         "were chosen. Equal variance now also says that females and males scatter equally about "
         f"their own lines. The residual standard deviations are {spread['F']:.2f} g and "
-        f"{spread['M']:.2f} g, a difference small enough to be chance "
-        f"(Breusch–Pagan p = {light_by_sex_checks['breusch_pagan']:.2f}). Inference can go ahead."
+        f"{spread['M']:.2f} g. Breusch–Pagan does not reject "
+        f"(p = {light_by_sex_checks['breusch_pagan']:.2f}), but it looks at all the predictors at "
+        f"once, and aimed at sex alone it gives p = {by_sex:.3f}. So the males may well scatter a "
+        "little more. Inference can go ahead, taking the p-values as approximate."
     )
 
 
