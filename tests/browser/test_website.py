@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -130,12 +131,13 @@ def test_search_finds_the_dummy_trap_and_the_menu_opens_on_a_phone(site, page, t
 
 
 def test_the_download_works_where_refcell_is_not_installed(site, tmp_path):
-    zipfile.ZipFile(site / "chapters.zip").extractall(tmp_path)
+    """As in Colab: the notebook alone, with the zip uploaded beside it."""
+    shutil.copy(site / "chapters.zip", tmp_path)
     cells = nbformat.read(site / "00-start-here.ipynb", 4).cells
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     bare = {"PYTHONPATH": sysconfig.get_path("purelib"), "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
     command = [sys.executable, "-S", "-c", f"{code}\ncheck('average_heart', 10.63)"]
-    printed = subprocess.check_output(command, cwd=tmp_path / "chapters", env=os.environ | bare)
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | bare)
     assert printed.decode().splitlines()[-1] == "✓ Right."
 
 

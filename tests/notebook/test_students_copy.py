@@ -10,7 +10,16 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from courses import AUTO_MAX, TINY, hand_in, new_cell, position, right_answers, with_settings
+from courses import (
+    AUTO_MAX,
+    TINY,
+    hand_in,
+    new_cell,
+    position,
+    right_answers,
+    with_settings,
+    with_site,
+)
 from refcell.course.batch import grade
 from refcell.course.release import release
 from refcell.errors import RefcellError
@@ -91,14 +100,17 @@ def test_the_last_cell_names_what_is_blank_and_what_is_not_saved(course, tmp_pat
 
 def test_open_checks_from_only_the_uploaded_zip(course, tmp_path):
     """As in Colab, where the notebook is opened in one place and the zip is uploaded to another."""
+    with_site(course, "https://example.org")
     release(with_settings(course, f"[assignments.{TINY}]\nopen_checks = true"), TINY)
     slip = {"prediction": 'prediction = model.params["Bwt"] * weight'}
+    slip["mean_heart"] = "mean_heart = 123.456"
     content = answered(unzipped(course, tmp_path), **right_answers(course) | slip)
     (tmp_path / "colab").mkdir()
     shutil.copy(course.handout(TINY), tmp_path / "colab")
     run(content, tmp_path / "colab")
     assert "Right" in said(content, "check-model")
     assert "You left out the intercept." in said(content, "check-prediction")
+    assert "https://example.org/01-two-groups.html#recap" in said(content, "check-mean_heart")
 
 
 def test_a_hand_out_from_a_newer_release_is_refused(course):

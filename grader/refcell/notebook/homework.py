@@ -50,7 +50,10 @@ class Homework:
         record = Record(part, self.student, self.released.draw_digest, evidence)
         if not nbgrader_is("autograde"):
             record = replace(record, ran=" ".join(cells_run()), libraries=library_versions())
-        show(verdict_notice(verdict) if verdict else _RECORDED, {RECORD_KEY: record.encode()})
+        notice = verdict_notice(verdict) if verdict else _RECORDED
+        if self.practice and verdict:
+            notice = replace(notice, reread=self.practice.rereading(part, verdict))
+        show(notice, {RECORD_KEY: record.encode()})
 
     def flaw(self, part: str) -> Verdict | None:
         """What is wrong with an answer, as far as can be told without the solutions."""

@@ -101,10 +101,10 @@ class Practice:
             advice = self._way_on(id)
             notice = dataclasses.replace(notice, message=f"{notice.message} {advice}".strip())
         else:
-            notice = dataclasses.replace(notice, reread=self._rereading(id, verdict))
+            notice = dataclasses.replace(notice, reread=self.rereading(id, verdict))
         self._show(notice, status=verdict.status.value)
 
-    def _rereading(self, id: str, verdict: Verdict) -> tuple[Section, ...]:
+    def rereading(self, id: str, verdict: Verdict) -> tuple[Section, ...]:
         """Points to the sections that teach the mistakes, but never to a later chapter."""
         stem = stem_of(self.exercise_set.root, self.exercise_set.path)
         sections = verdict.sections(self._exercise(id).reread)

@@ -15,9 +15,10 @@ _OPENING = f"""\
 How a column of zeros and ones lets a linear or logistic model compare groups, and how to read
 the coefficients that it gives.
 
-Read it here, with the hints and solution folded under each exercise. To run the code and have
-your answers checked, <a href="{ARCHIVE}" download>download the notebooks</a>, unzip them, and open
-one in JupyterLab or VS Code.
+You need to have met simple regression, and to know a little Python. Read it here, with the hints
+and solution folded under each exercise. To run the code and have your answers checked,
+<a href="{ARCHIVE}" download>download the notebooks</a>, unzip them, and open one in
+JupyterLab or VS Code.
 """
 
 

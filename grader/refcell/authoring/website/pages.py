@@ -8,8 +8,7 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from refcell.answers.kinds import Label, Labels, Written
-from refcell.authoring.expand import FOLD_TAG, HOMEWORK_TAG, PROGRESS_TAG
+from refcell.answers.kinds import Code, Label, Labels, Written
 from refcell.authoring.outputs import CAPTION
 from refcell.authoring.website.glossary import as_glossary
 from refcell.checking.key import Key
@@ -17,7 +16,9 @@ from refcell.errors import RefcellError
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_number
+from refcell.notebook.practice import checklist
 from refcell.notebook.sections import anchor
+from refcell.notebook.template import FOLD_TAG, HOMEWORK_TAG, PROGRESS_TAG
 
 ARCHIVE = "chapters.zip"
 _OFFER = """\
@@ -31,7 +32,6 @@ In Colab, open <a href="{file}" download>this notebook alone</a>, and upload the
 pane.
 
 </details>"""
-_LEFT_OUT = {HOMEWORK_TAG, PROGRESS_TAG}
 _CODE_OR_LINK = re.compile(r"(`+).+?\1|(?<!!)\[([^\]]+)\]\((?!\w+:)([^)\s]+)\)", re.DOTALL)
 
 
@@ -62,9 +62,15 @@ def _cells(stem: str, cells: list[NotebookNode], key: Key | None) -> Iterator[No
         marks = cell.metadata.get("refcell", {})
         if key and marks.get("role") == "prompt":
             yield new_markdown_cell(_exercise(stem, key, marks["exercise"]))
-        elif "exercise" not in marks and not _LEFT_OUT & {*cell.metadata.get("tags", [])}:
+        elif "exercise" not in marks and not _is_left_out(cell):
             _set_figure(cell, following)
             yield cell
+
+
+def _is_left_out(cell: NotebookNode) -> bool:
+    """The cell for the whole course's progress stays, because the prose speaks of it."""
+    tags = cell.metadata.get("tags", [])
+    return HOMEWORK_TAG in tags or (PROGRESS_TAG in tags and cell.source.startswith("progress("))
 
 
 def _fold(cell: NotebookNode, what: str) -> None:
@@ -94,12 +100,15 @@ def _exercise(stem: str, key: Key, name: str) -> str:
         parts.append(exercise.kind.instruction())
     for count, hint in enumerate(exercise.hints, start=1):
         parts.append(_folded(f"Hint {count}" if exercise.hints[1:] else "Hint", hint))
-    if isinstance(exercise.kind, Written):
-        parts.append(_folded("A model answer", key.describe(name), exercise.why))
-    else:
-        code = f"```python\n{worked_solution(key.exercise_set, name)}\n```"
+    code = f"```python\n{worked_solution(key.exercise_set, name)}\n```"
+    if not isinstance(exercise.kind, Written):
         result = f"{{.result}}\n```text\n{key.describe(name)}\n```"
-        parts.append(_folded("Solution", code, result, exercise.why))
+        label, answer = "Solution", [code, result]
+    elif isinstance(exercise.kind, Code):
+        label, answer = "Solution", [code]
+    else:
+        label, answer = "A model answer", [key.describe(name)]
+    parts.append(_folded(label, *answer, exercise.why, checklist(exercise)))
     title = f"[Exercise {number}]{{.number}} {exercise.title}"
     return block(f"{{admonition}} {title}", "\n\n".join(parts))
 
