@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import psutil
 import pytest
@@ -50,6 +50,10 @@ def page(browser):
 class Lab:
     port: int
     token: str
+    server: psutil.Popen | None = None
+
+    def stop(self):
+        _stop(self.server)
 
     def url(self, path="lab"):
         return f"http://127.0.0.1:{self.port}/{path}?token={self.token}"
@@ -79,7 +83,7 @@ def start_lab(browser, tmp_path_factory):
         servers.append(server)
         if not _comes_up(server, lab.port):
             pytest.fail(f"JupyterLab did not start:\n{(home / 'server.log').read_text()}")
-        return lab
+        return replace(lab, server=server)
 
     yield start
     for server in servers:

@@ -1,52 +1,49 @@
-"""A reader's first minutes, in JupyterLab in a real browser."""
+"""A reader's first days, in JupyterLab in a real browser."""
 
 import re
-import shutil
-from pathlib import Path
+import sys
 
 import pytest
 
+from lab_pages import answer, command, go_to, run, wait_for_notebook
+
 expect = pytest.importorskip("playwright.sync_api").expect
-ROOT = Path(__file__).parents[2]
-STEM = "03-interactions"
+START, THIRD, FIFTH = (
+    "00-start-here.ipynb",
+    "03-interactions.ipynb",
+    "05-a-line-for-each-level.ipynb",
+)
 
 
-def command(page, name):
-    page.evaluate("name => window.jupyterapp.commands.execute(name).then(() => null)", name)
+@pytest.fixture
+def open_course(page, start_lab, tmp_path):
+    """`open_course(notebook)` runs `refcell lab`, once it has stopped any that was running."""
+    labs = []
+
+    def start(notebook):
+        if labs:
+            page.goto("about:blank")
+            labs.pop().stop()
+        arguments = [sys.executable, "-m", "refcell", "lab", "course"]
+        # Jupyter's data folder says which notebooks are trusted, as it would on one computer.
+        env = {"REFCELL_PROGRESS": "", "JUPYTER_DATA_DIR": str(tmp_path / "data")}
+        labs.append(start_lab(tmp_path, arguments, env))
+        page.goto(labs[0].url(f"lab/tree/notebooks/{notebook}"))
+        wait_for_notebook(page, notebook)
+
+    return start
 
 
-def go_to(page, code):
-    """Scroll to the code cell that holds this text. JupyterLab draws only the cells in view."""
-    page.evaluate(
-        """async code => {
-            const notebook = window.jupyterapp.shell.currentWidget.content;
-            notebook.activeCellIndex = notebook.widgets.findIndex(
-                ({model}) => model.type == "code" && model.sharedModel.source.includes(code));
-            await notebook.scrollToItem(notebook.activeCellIndex, "center");
-        }""",
-        code,
-    )
-    return page.locator(".jp-CodeCell").filter(has_text=code).first
-
-
-def answer(page, id, code):
-    """Type the answer, then run its cell and the check beneath it."""
-    editor = go_to(page, f"{id} = ").locator(".cm-content")
-    editor.fill(f"{id} = {code}")
-    editor.press("ControlOrMeta+Enter")
-    check = go_to(page, f'check("{id}"')
-    check.locator(".cm-content").press("ControlOrMeta+Enter")
-    return check.locator(".refcell-notice")
-
-
-def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, start_lab, tmp_path):
-    for folder in ("datasets", "notebooks", "solutions"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    page.goto(start_lab(tmp_path).url(f"lab/tree/notebooks/{STEM}.ipynb"))
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
-    )
-    expect(go_to(page, "@explorer").locator(".refcell-notice")).to_contain_text("Run the notebook")
+def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, open_course):
+    open_course(THIRD)
+    expect(page.get_by_text(re.compile("^(Nbgrader|Validate|Create Assignment)$"))).to_have_count(0)
+    news = "jupyterapp.isPluginActivated('@jupyterlab/apputils-extension:announcements')"
+    assert page.evaluate(news) is False
+    expect(page.locator(".jp-DirListing-item").first).to_contain_text("homework")
+    expect(page.locator(".jp-DirListing-item", has_text="sources")).to_have_count(0)
+    folded = go_to(page, "@explorer")
+    expect(folded.locator(".jp-InputPlaceholder")).to_contain_text("Drawing code")
+    expect(folded.locator(".refcell-notice")).to_contain_text("Run the notebook")
     command(page, "notebook:run-all-cells")
 
     reply = answer(page, "gearbox_model", 'smf.ols("mpg ~ wt + am", data=mtcars).fit()')
@@ -55,8 +52,41 @@ def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, start
     expect(reply).to_have_text("✓ Right.")
 
     explorer = go_to(page, "@explorer")
-    figure = explorer.locator(".jp-RenderedImage img")
+    figure = explorer.locator("img:visible")
+    expect(explorer.locator(".noUi-handle")).to_be_visible()
     before = figure.get_attribute("src")
-    explorer.locator(".noUi-handle").first.press("ArrowRight")
+    explorer.locator(".noUi-handle").press("ArrowRight")
     expect(figure).not_to_have_attribute("src", before)
     expect(figure).to_be_visible()
+
+
+@pytest.mark.thorough
+def test_work_in_two_chapters_is_on_the_start_page_after_a_restart(page, open_course):
+    open_course(THIRD)
+    command(page, "notebook:run-all-cells")
+    expect(answer(page, "gearbox_model", 'smf.ols("mpg ~ wt + am", mtcars).fit()')).to_contain_text(
+        "Not yet"
+    )
+    reply = answer(page, "gearbox_gap", 'gearbox_model.params["am"]')
+    expect(reply).to_contain_text("It follows from")
+    command(page, "docmanager:save")
+
+    page.locator(".jp-DirListing-item").filter(has_text=FIFTH[:9]).dblclick()
+    wait_for_notebook(page, FIFTH)
+    run(page, "use_style()")
+    reply = answer(page, "large_line", "dict(intercept=40.509, slope=-0.003729, mpg=26.337)")
+    expect(reply).to_have_text("✓ Right.")
+
+    open_course(START)
+    course = run(page, 'progress("all")')
+    cells = course.locator("tr", has_text="3. Interactions").locator("td")
+    expect(cells).to_have_text(["3. Interactions", "0 of 8", "3.4", "3.1", "6"])
+    expect(course.locator("tr", has_text="5. A line")).to_contain_text("1 of")
+
+    course.get_by_role("link", name="3.4").click()
+    wait_for_notebook(page, THIRD)
+    expect(page.get_by_role("heading", name="Exercise 3.4")).to_be_in_viewport()
+    explorer = go_to(page, "@explorer")
+    expect(explorer.get_by_text("model not found")).to_be_attached()
+    expect(explorer.get_by_text("model not found")).to_be_hidden()
+    expect(explorer.locator("img:visible")).to_have_count(1)

@@ -176,12 +176,14 @@ def whole_course(small_course, tmp_path_factory, monkeypatch):
 def table_row(shown, title):
     """The row's cells, with each link as its words."""
     (row,) = (line for line in shown.splitlines() if line.startswith(f"| [{title}"))
-    return [cell.strip() for cell in re.sub(r"\[(.*?)\]\(.*?\)", r"\1", row).split("|")[2:-1]]
+    return [
+        " ".join(cell.split()) for cell in re.sub(r"\[(.*?)\]\(.*?\)", r"\1", row).split("|")[2:-1]
+    ]
 
 
 def test_the_start_page_shows_the_course_the_way_on_and_a_habit(whole_course, said, restart):
     said(check, "average_heart", BODY)  # the start page's own mistake
-    assert said(progress, "all").startswith("○ Nothing is checked yet")
+    assert said(progress, "all").startswith("○ No results to show yet")
     said(check, "male_body_mean", 2.9)
     said(check, "large_line", SLOPE_SHIFT_ALONE["large_line"])
     said(check, "manual_weight_line", SLOPE_SHIFT_ALONE["manual_weight_line"])
@@ -190,7 +192,7 @@ def test_the_start_page_shows_the_course_the_way_on_and_a_habit(whole_course, sa
     assert table_row(shown, "1. Two groups") == ["1 of 8", "", "", "7"]
     assert table_row(shown, "3. Interactions")[:3] == ["0 of 8", "", "3.2"]
     assert table_row(shown, "Hearts of the lighter cats") == ["0 of 9", "", "", "9"]
-    assert re.search(r"Go on with \[3\.1 .*\]\(03-interactions.ipynb#Exercise-3\.1", shown)
+    assert re.search(r"Go on with \[3\.1 .*\]\(03-interactions.ipynb#cell-id=\w+", shown)
     habit = shown.partition("Mixing up a group's shift with the group's own value")[2]
     assert "Exercise 5.1 and Exercise 3.2" in habit and "Reread: Chapter 3" in habit
 

@@ -35,6 +35,8 @@ _DISGUISE = "```listing:"
 _EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
 _HOMEWORK = re.compile(r"homework\s*:\s*(\S+)")
 _WHOLE_COURSE = re.compile(r"progress\s*:\s*all")
+# The one cell that a returning reader runs. What it shows may send them to a drill.
+_ON_RETURNING = 'from refcell import check, drill, hint, progress, solution\n\nprogress("all")'
 
 
 def chapter_exercises(root: Path, stem: str) -> ExerciseSet | None:
@@ -55,8 +57,8 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
                 cells.append(part)
             elif part == "progress":
                 cells.append(_progress_cell(f"progress({chapter_number(stem)})", VALIDATED))
-            elif _WHOLE_COURSE.fullmatch(part):  # the one cell that a returning reader runs
-                cells.append(_progress_cell('from refcell import progress\n\nprogress("all")', {}))
+            elif _WHOLE_COURSE.fullmatch(part):
+                cells.append(_progress_cell(_ON_RETURNING, {}))
             elif homework := _HOMEWORK.fullmatch(part):
                 cells.append(_homework_cell(read_assignment(root, homework[1]), stem))
             elif exercise_set is None:

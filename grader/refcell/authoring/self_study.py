@@ -61,7 +61,8 @@ def _part(
     released: ReleasedAssignment, number: int, question: Question
 ) -> Iterator[dict[str, Any]]:
     def cell(role: str, is_code: bool, source: str) -> dict[str, Any]:
-        return cell_json(f"{role}-{question.id}", is_code, source, {})
+        marks = {"refcell": {"exercise": question.id, "role": role}}
+        return cell_json(f"{role}-{question.id}", is_code, source, marks)
 
     heading = f"## Part {number}. {question.title}"
     if released.is_personal(question):

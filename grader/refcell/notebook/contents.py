@@ -1,7 +1,6 @@
 """The course's table of contents: which chapter has which number and which exercises."""
 
 import contextlib
-import json
 import re
 from pathlib import Path
 
@@ -57,20 +56,6 @@ def chapter_of(section: str) -> int:
 def file_key(root: Path, solutions: Path) -> str:
     """Names a solutions file wherever the course is moved to: "two_groups", "drills/odds"."""
     return solutions.relative_to(root / "solutions").with_suffix("").as_posix()
-
-
-def headings_in(notebook: Path) -> tuple[str, dict[str, str]]:
-    """A chapter's title, and the section that each exercise is in, as far as they can be read."""
-    title, section, sections = "", "", {}
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        for cell in json.loads(notebook.read_bytes())["cells"]:
-            if exercise := cell["metadata"].get("refcell", {}).get("exercise"):
-                sections[exercise] = section
-            elif cell["cell_type"] == "markdown":
-                level, _, words = "".join(cell["source"]).partition("\n")[0].partition(" ")
-                title = title or (words if level == "#" else "")
-                section = words if level == "##" else section
-    return title or notebook.stem, sections
 
 
 def solutions_file(root: Path, stem: str) -> Path:

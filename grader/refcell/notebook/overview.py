@@ -1,8 +1,7 @@
 """The whole course at a glance: how each chapter stands, where to go on, and what to practise."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -14,13 +13,23 @@ from refcell.exercises.exercise_set import ExerciseSet, read_assignment, read_ch
 from refcell.notebook import contents, recurring
 from refcell.notebook.display import Notice, Panel
 from refcell.notebook.drills import asking
+from refcell.notebook.layout import layout_of
 from refcell.notebook.progress import Row, numbers_of, rows_of
 from refcell.notebook.progress_file import Attempt
 from refcell.notebook.sections import Section, site_address
 from refcell.wording.message import listed
 
 WARM_UP = 0  # the start page, whose mistake is made on purpose
-_TABLE_HEAD = "| {} | Right | Rests on a slip | Not right yet | Not tried |\n|:--|:--|:--|:--|--:|"
+# The start page is saved with this, so it must stay true for a reader who has yet to run the cell.
+_NOTHING_YET = Notice(
+    "No results to show yet",
+    "Run this cell once you have checked an exercise in a chapter.",
+    "quiet",
+)
+_TABLE_HEAD = [
+    "| Chapter | Right | Rests on a slip | Not right yet | Not tried |",
+    "|:--|:--|:--|:--|--:|",
+]
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Notebook:
     exercise_set: ExerciseSet
     rows: list[Row]
     sections: dict[str, str]  # the `chapter#Heading` that teaches each exercise
+    cell_ids: dict[str, str]
 
     @property
     def file(self) -> str:
@@ -43,15 +53,10 @@ class Notebook:
         return f"{number} of {self.title}" if self.chapter is None else f"Exercise {number}"
 
     def link(self, words: str, row: Row | None = None) -> str:
-        """A Markdown link to the notebook, or to the heading of one of its exercises."""
+        """A Markdown link to the notebook, or to one of its exercises."""
         address = quote(Path(os.path.relpath(self.path, contents.STARTED_IN)).as_posix())
-        if row:
-            heading = (
-                f"{row.number}. {row.title}"
-                if self.chapter is None
-                else f"Exercise {row.number}: {row.title}"
-            )
-            address += "#" + quote(re.sub("[`*]", "", heading).replace(" ", "-"))
+        if row and (cell := self.cell_ids.get(row.attempt.exercise)):
+            address += f"#cell-id={quote(cell)}"  # JupyterLab finds a heading only once it is drawn
         return f"[{words}]({address})"
 
 
@@ -64,7 +69,7 @@ def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | Panel]:
         yield _standing(list(course.values()), attempts)
         yield from _habits(root, course, attempts)
     else:
-        yield Notice("Nothing is checked yet", "Begin with the first chapter.", "quiet")
+        yield _NOTHING_YET
     for problem in broken:
         yield Notice("Left out", problem, "problem")
 
@@ -87,13 +92,14 @@ def _read_notebooks(root: Path, attempts: list[Attempt]) -> tuple[list[Notebook]
 def _chapter(root: Path, stem: str, attempts: list[Attempt]) -> Notebook:
     exercise_set = read_chapter(root, contents.solutions_file(root, stem))
     path = contents.notebooks_folder(root) / f"{stem}.ipynb"
-    title, headings = contents.headings_in(path)
+    layout = layout_of(path)
     sections = {
-        id: each.reread or f"{stem}#{headings.get(id, '')}"
+        id: each.reread or f"{stem}#{layout.headings.get(id, '')}"
         for id, each in exercise_set.exercises.items()
     }
     rows = rows_of(exercise_set, attempts, draw="")
-    return Notebook(path, title, contents.chapter_number(stem), exercise_set, rows, sections)
+    title, number = layout.title or stem, contents.chapter_number(stem)
+    return Notebook(path, title, number, exercise_set, rows, sections, layout.cell_ids)
 
 
 def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
@@ -104,7 +110,8 @@ def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
     draw = next((each.draw for each in reversed(attempts) if each.file == file), "")
     sections = {id: each.reread for id, each in exercise_set.exercises.items()}
     path, rows = contents.self_study_notebook(root, name), rows_of(exercise_set, attempts, draw)
-    return Notebook(path, exercise_set.assignment.title, None, exercise_set, rows, sections)
+    title = exercise_set.assignment.title
+    return Notebook(path, title, None, exercise_set, rows, sections, layout_of(path).cell_ids)
 
 
 def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> Panel:
@@ -114,10 +121,10 @@ def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> Panel:
     rows = [row for each in chapters for row in each.rows]
     drills = {each.question: each for each in attempts if each.file.startswith("drills/")}
     drilled = [each.is_right for each in drills.values() if each.status is not Status.UNATTEMPTED]
+    more = ["| **More practice** | | | | |"] if homework else []
     paragraphs = [
         _way_on([*chapters, *homework], attempts),
-        _table("Chapter", chapters),
-        _table("More practice", homework),
+        "\n".join([*_TABLE_HEAD, *map(_row, chapters), *more, *map(_row, homework)]),
         f"Drills: {sum(drilled)} right, of {len(drilled)} tried." if drilled else "",
     ]
     if any(row.attempt.rests_on for each in notebooks for row in each.rows):
@@ -130,23 +137,24 @@ def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> Panel:
     return Panel(label, "\n\n".join(filter(None, paragraphs)))
 
 
-def _table(heading: str, notebooks: list[Notebook]) -> str:
-    def links(notebook: Notebook, rows: list[Row]) -> str:
-        return ", ".join(notebook.link(row.number, row) for row in rows)
+def _row(notebook: Notebook) -> str:
+    def links(rows: Iterable[Row]) -> str:
+        return ", ".join(notebook.link(_unbroken(row.number), row) for row in rows)
 
-    lines = [_TABLE_HEAD.format(heading)]
-    for each in notebooks:
-        right = sum(row.attempt.is_right for row in each.rows)
-        tried = [row for row in each.rows if row.attempt.status is not Status.UNATTEMPTED]
-        cells = [
-            each.link(each.title.replace("|", r"\|")),
-            f"{right} of {len(each.rows)}{' ✓' if right == len(each.rows) else ''}",
-            links(each, [row for row in tried if row.attempt.rests_on]),
-            links(each, [row for row in tried if row.attempt.status is not Status.RIGHT]),
-            str(len(each.rows) - len(tried) or ""),
-        ]
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines) if notebooks else ""
+    right, count = sum(row.attempt.is_right for row in notebook.rows), len(notebook.rows)
+    tried = [row for row in notebook.rows if row.attempt.status is not Status.UNATTEMPTED]
+    cells = [
+        notebook.link(notebook.title.replace("|", r"\|")),
+        _unbroken(f"{right} of {count}{' ✓' if right == count else ''}"),
+        links(row for row in tried if row.attempt.rests_on),
+        links(row for row in tried if row.attempt.status is not Status.RIGHT),
+        str(count - len(tried) or ""),
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def _unbroken(words: str) -> str:
+    return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
@@ -159,7 +167,7 @@ def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
         if all(row.attempt.status is Status.UNATTEMPTED for row in each.rows):
             return f"Go on with {each.link(each.title)}."
         if row := next((row for row in each.rows if not row.attempt.is_right), None):
-            return f"Go on with {each.link(f'{row.number} {row.title}', row)}, in *{each.title}*."
+            return f"Go on with {each.link(row.name, row)}, in *{each.title}*."
     return "You have finished the course. Well done."
 
 
@@ -187,4 +195,4 @@ def _habits(root: Path, course: dict[str, Notebook], attempts: list[Attempt]) ->
             f"To practise, run `{call}`." if call else "",
         ]
         reread = (Section(section, site_address(root)),) if section else ()
-        yield Notice(habit.name, "\n".join(lines), "partly", reread)
+        yield Notice(habit.name, "\n".join(lines), "neutral", reread)

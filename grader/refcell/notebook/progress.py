@@ -19,6 +19,10 @@ class Row:
     title: str
     attempt: Attempt
 
+    @property
+    def name(self) -> str:
+        return f"{self.number}{'' if '.' in self.number else '.'} {self.title}"
+
 
 def numbers_of(exercise_set: ExerciseSet) -> dict[str, str]:
     """Each exercise's number: "3.2" in a chapter, and "Part 2" in a homework."""
@@ -51,5 +55,5 @@ def summary(exercise_set: ExerciseSet, rows: list[Row]) -> Notice:
 def _line(row: Row, numbers: dict[str, str]) -> str:
     if slip := row.attempt.rests_on:
         mend = f"Put {numbers.get(slip, slip)} right, then run this one again."
-        return f"↳ Rests on a slip: {row.number} {row.title}. {mend}"
-    return f"{verdict_notice(Verdict(row.attempt.status)).heading}: {row.number} {row.title}"
+        return f"↳ Rests on a slip: {row.name.rstrip('.')}. {mend}"
+    return f"{verdict_notice(Verdict(row.attempt.status)).heading}: {row.name}"
