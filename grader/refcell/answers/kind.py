@@ -14,6 +14,7 @@ import pandas as pd
 from refcell.answers.capture import capture
 from refcell.answers.evidence import Evidence
 from refcell.answers.verdict import Verdict, wrong
+from refcell.wording.message import Message
 
 Reading = TypeVar("Reading")
 
@@ -68,6 +69,13 @@ class Kind(ABC, Generic[Reading]):
     def expect(self, answer: Any) -> Reading:
         """The reading of a trusted object: a reference solution's or a declared mistake's."""
         return self.read(capture(answer))
+
+    def refusal(self, answer: Any) -> Message | None:
+        """Why a solution's object cannot be the key, as when this kind would judge only some of it.
+
+        It is worded in wording/key.toml, with what the author can do.
+        """
+        return None
 
     def value(self, given: Reading) -> Any:
         """A reading as the plain object that an exercise's `rule` is given."""

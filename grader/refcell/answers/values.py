@@ -19,7 +19,7 @@ from refcell.answers.verdict import (
     partly,
 )
 from refcell.errors import RefcellError
-from refcell.wording.message import listed
+from refcell.wording.message import Message, listed, message
 
 # By name: a part's reading, or a Malformed that says why it has none.
 Parts = dict[str, Any]
@@ -117,6 +117,14 @@ class Values(NumericKind[Parts]):
 
     def matches(self, given: Parts, expected: Parts) -> bool:
         return not self._faulty(given, expected)
+
+    def refusal(self, answer: Any) -> Message | None:
+        if not isinstance(answer, dict) or not answer.keys() >= self.parts.keys():
+            return None
+        if unasked := [str(name) for name in answer if name not in self.parts]:
+            return message("key.values-unasked", names=unasked)
+        refusals = (kind.refusal(answer[name]) for name, kind in self.parts.items())
+        return next(filter(None, refusals), None)
 
     def expect(self, answer: Any) -> Parts:
         if not (isinstance(answer, dict) and answer.keys() >= self.parts.keys()):

@@ -1,12 +1,14 @@
 """The answers that a person marks: an explanation, or code with its figures."""
 
 import inspect
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import Kind
 from refcell.answers.reading import checked, not_a
+from refcell.wording.message import Message, message
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Written(Kind[str]):
         if evidence["type"] != "text":
             raise not_a("sentences", evidence)
         return checked(evidence["value"], str)
+
+    def refusal(self, answer: Any) -> Message | None:
+        quotes_nan = isinstance(answer, str) and re.search(r"\bnan\b", answer)
+        return message("key.written-nan") if quotes_nan else None
 
     def matches(self, given: str, expected: str) -> bool:
         return False  # no program judges words

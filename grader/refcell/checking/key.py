@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from refcell.answers.kind import Reference
-from refcell.answers.verdict import Malformed, Status
+from refcell.answers.verdict import Malformed, Status, Verdict
 from refcell.answers.written import Code
 from refcell.checking.model_answer import model_answer
 from refcell.errors import RefcellError, unknown
@@ -15,6 +15,7 @@ from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.exercise_set import ExerciseSet, blame
 from refcell.exercises.solution_code import worked_solution
 from refcell.silence import backstage, silenced
+from refcell.wording.message import Message, message
 
 
 class Result(NamedTuple):
@@ -22,6 +23,17 @@ class Result(NamedTuple):
 
     answer: Any
     reading: Any
+
+
+class KeyFailure(RefcellError):
+    """A solution, or another of an exercise's functions, that gives nothing to judge by."""
+
+    def __init__(
+        self, exercise_set: ExerciseSet, line: int, problem: Message, exercise_id: str = ""
+    ) -> None:
+        named = f", exercise {exercise_id}" if exercise_id else ""
+        super().__init__(f"{exercise_set.path}, line {line}{named}: {problem}")
+        self.line, self.problem = line, problem
 
 
 class Key:
@@ -132,22 +144,29 @@ class Key:
         try:
             return function(*fresh)
         except (Exception, SystemExit) as error:
-            raise RefcellError(blame(self.exercise_set.path, error)) from error
+            line, cause = blame(self.exercise_set.path, error)
+            raise KeyFailure(self.exercise_set, line, message("key.raised", cause=cause)) from error
 
     def _work_out(self, each: Exercise, compute: Callable[..., Any]) -> Reference:
-        place = (
-            f"{self.exercise_set.path}, line {compute.__code__.co_firstlineno}, exercise {each.id}"
-        )
-        unfit = f"{place}: the value does not suit {type(each.kind).__name__}."
         with backstage():
             answer = self.call(compute)
             try:
-                reading = each.kind.expect(answer)
-                flaw = each.kind.screen(reading) if compute is each.solve else None
-            except Malformed as problem:
-                raise RefcellError(f"{unfit} {problem}") from None
+                is_key = compute is each.solve and not self._base
+                if not (problem := each.kind.refusal(answer) if is_key else None):
+                    reading = each.kind.expect(answer)
+                    flaw = each.kind.screen(reading) if compute is each.solve else None
+                    if not flaw or flaw.status is not Status.MALFORMED:
+                        return self.reference_to(each, Result(answer, reading))
+                    problem = _unsuited(each, flaw)
+            except Malformed as malformed:
+                problem = _unsuited(each, malformed.verdict)
             except Exception as error:
-                raise RefcellError(f"{unfit} {type(error).__name__}: {error}") from error
-        if flaw and flaw.status is Status.MALFORMED:
-            raise RefcellError(f"{unfit} {flaw.message}")
-        return self.reference_to(each, Result(answer, reading))
+                cause = blame(self.exercise_set.path, error)[1]
+                problem = message("key.unsuited", kind=type(each.kind).__name__, cause=cause)
+        raise KeyFailure(self.exercise_set, each.line_of(compute), problem, each.id)
+
+
+def _unsuited(each: Exercise, verdict: Verdict) -> Message:
+    if any(said.message.code == "number.not-finite" for said in verdict.diagnoses):
+        return message("key.not-finite")
+    return message("key.unsuited", kind=type(each.kind).__name__, cause=verdict.message)

@@ -52,6 +52,11 @@ class Exercise:
     reread: str
     procedure: Callable[..., Any] | None
 
+    def line_of(self, function: Callable[..., Any]) -> int:
+        """Where one of its functions starts, or the exercise does if that is in another file."""
+        code, own = function.__code__, self.solve.__code__
+        return (code if code.co_filename == own.co_filename else own).co_firstlineno
+
     @property
     def functions(self) -> list[Callable[..., Any]]:
         """The solution, then every other function that the declaration holds."""

@@ -55,21 +55,22 @@ def _read(root: Path, path: Path, name: str) -> ExerciseSet:
     try:
         exec(compile(source, path, "exec"), names)
     except Exception as error:
-        raise RefcellError(blame(path, error)) from error
+        line, cause = blame(path, error)
+        raise RefcellError(f"{path}, line {line}: {cause}") from error
     exercises = {each.id: each for each in names.values() if isinstance(each, Exercise)}
     exercise_set = ExerciseSet(name, root, path, source, exercises, names.get("assignment"))
     _validate(exercise_set)
     return exercise_set
 
 
-def blame(path: Path, error: BaseException) -> str:
-    """An error in a solutions file, as file, line and cause."""
-    if isinstance(error, SyntaxError):
-        return f"{path}, line {error.lineno}: {error.msg}"
+def blame(path: Path, error: BaseException) -> tuple[int, str]:
+    """The line of a solutions file from which an error came, and its cause."""
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        return error.lineno or 1, error.msg
     frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
-    place = f"{path}, line {lines[-1]}" if lines else str(path)
-    return f"{place}: {type(error).__name__}: {error}"
+    lines = [frame.lineno or 1 for frame in frames if frame.filename == str(path)]
+    sort = "" if isinstance(error, RefcellError) else f"{type(error).__name__}: "
+    return [1, *lines][-1], f"{sort}{error}"
 
 
 def _validate(exercise_set: ExerciseSet) -> None:

@@ -1,5 +1,6 @@
 """The evidence of a statsmodels model: its family, and its distinct rows with their counts."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,15 @@ from statsmodels.base.wrapper import ResultsWrapper
 from refcell.answers.evidence import Evidence, TooLarge
 from refcell.answers.model.design import (
     CLASSICAL,
-    LINEAR,
     MAX_CELLS,
     MAX_COLUMNS,
+    OTHER_SCALE,
+    PEARSON_SCALE,
     Design,
     design_of,
+    family_of,
 )
+from refcell.answers.model.families import LINEAR, has_fixed_scale
 from refcell.answers.model.matching import MOST_ROWS
 from refcell.answers.model.statsmodels_internals import row_labels
 
@@ -35,12 +39,14 @@ def capture_model(answer: Any) -> Evidence | None:
     if rows.size > MAX_CELLS:
         raise TooLarge
     params = np.asarray(answer.params, dtype=float).ravel()[: exog.shape[1]]
-    y, weights, *columns = rows.T
+    y, weights, offsets, *columns = rows.T
+    distinct = replace(design, y=y, x=rows[:, 3:], counts=counts)
     return {
         "type": "model",
         "fitted": True,
         "family": design.family,
-        "offset": design.offset,
+        "shape": design.shape,
+        "offset": _short(offsets) if offsets.any() else False,
         "response": design.response,
         "names": list(design.names),
         "params": params.tolist() if np.isfinite(params).all() else None,
@@ -48,10 +54,29 @@ def capture_model(answer: Any) -> Evidence | None:
         "columns": [_short(column) for column in columns],
         "counts": _short(counts),
         "weights": _short(weights) if design.weighted else None,
-        "errors": str(getattr(answer, "cov_type", CLASSICAL))[:40],
-        "use_t": bool(getattr(answer, "use_t", True)) if design.family == LINEAR else None,
+        "errors": _sort_of_errors(answer, design.family),
+        "variances": _variances(answer, distinct),
+        "use_t": bool(getattr(answer, "use_t", design.family == LINEAR)),
         "labels": _labels(answer.model, order),
     }
+
+
+def _sort_of_errors(fit: Any, family: str) -> str:
+    """statsmodels' `cov_type`, unless what is unusual is the `scale` of a GLM."""
+    sort = str(getattr(fit, "cov_type", CLASSICAL))[:40]
+    if sort != CLASSICAL or not hasattr(fit, "pearson_chi2"):
+        return sort.upper() if sort.startswith("hc") else sort
+    is_pearson = not fit.df_resid or np.isclose(fit.scale * fit.df_resid, fit.pearson_chi2, atol=0)
+    if fit.scale == 1 if has_fixed_scale(family) else is_pearson:
+        return CLASSICAL
+    return PEARSON_SCALE if is_pearson else OTHER_SCALE
+
+
+def _variances(fit: Any, design: Design) -> list[float] | None:
+    if not family_of(fit.model) or getattr(fit, "normalized_cov_params", None) is None:
+        return None  # a penalised fit has none
+    covariance = np.asarray(fit.cov_params())
+    return design.variances_of(covariance).tolist() if np.isfinite(covariance).all() else None
 
 
 def _labels(model: Any, order: np.ndarray) -> list[int]:
@@ -69,7 +94,7 @@ def _labels(model: Any, order: np.ndarray) -> list[int]:
 
 def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct rows in sorted order, their counts, and the order that sorts the design."""
-    rows = np.column_stack([design.y, design.weights, design.x])
+    rows = np.column_stack([design.y, design.weights, design.offsets, design.x])
     order = np.lexsort(rows.T)
     rows = rows[order]
     starts = np.flatnonzero(np.r_[True, (rows[1:] != rows[:-1]).any(axis=1)])

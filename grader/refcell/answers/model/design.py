@@ -11,17 +11,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from refcell.answers.reading import numbers_of, span_text
+from refcell.answers.model.families import ESTIMATORS, LINEAR, POISSON, name_of, shape_of
+from refcell.answers.reading import finite, numbers_of, span_text
 
 MAX_COLUMNS = 200
 MAX_CELLS = 200_000
-LINEAR, LOGISTIC = "gaussian identity", "binomial logit"
-FAMILY_NAMES = {LINEAR: "least squares", LOGISTIC: "logistic"}
-CLASSICAL = "nonrobust"
-_FAMILIES = {"OLS": LINEAR, "WLS": LINEAR, "Logit": LOGISTIC, "Probit": "binomial probit"}
+# Sorts of standard errors, beside statsmodels' other values of `cov_type`.
+CLASSICAL, PEARSON_SCALE, OTHER_SCALE = "nonrobust", "Pearson scale", "other scale"
 
 # In standard deviations: above the noise of float32 data, far below the effect of one changed row.
 TOLERANCE = 3e-6
+OFFSET_TOLERANCE = 1e-4  # a log that was rounded to four decimals still passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,13 @@ class Design:
     x: np.ndarray
     counts: np.ndarray  # how many observations each row stands for
     weights: np.ndarray  # the precision weights of weighted least squares
-    offset: bool = False
+    offsets: np.ndarray  # with the log of any exposure
+    shape: float = 0.0  # the family's own parameter, if it has one
     response: str = ""
     names: tuple[str, ...] = ()
     params: np.ndarray | None = None
-    errors: str = CLASSICAL  # statsmodels' `cov_type`
+    errors: str = CLASSICAL  # their sort
+    variances: np.ndarray | None = None  # see `variances_of`
     use_t: bool | None = None  # None if it is not known, or the model has no such choice
     labels: tuple[float, ...] = ()  # those of its rows in the data frame: a hint, never trusted
 
@@ -46,6 +48,24 @@ class Design:
     @property
     def weighted(self) -> bool:
         return bool(np.ptp(self.weights) > 1e-9 * self.weights.max())
+
+    @cached_property
+    def _centred_offsets(self) -> np.ndarray:
+        """An intercept takes up their mean, so exposure may be in any unit."""
+        is_taken_up = self.offsets.any() and self.x.size and self.has_intercept
+        return self.offsets - self.shares @ self.offsets if is_taken_up else self.offsets
+
+    @property
+    def has_offset(self) -> bool:
+        return bool(np.abs(self._centred_offsets).max() > 1e-9)
+
+    @cached_property
+    def as_counts(self) -> Self:
+        """A Poisson model of rates, weighted by exposure, as the same model of counts."""
+        if self.family != POISSON or not self.weighted:
+            return self
+        offsets, ones = self.offsets + np.log(self.weights), np.ones(len(self.y))
+        return replace(self, y=self.y * self.weights, weights=ones, offsets=offsets)
 
     @cached_property
     def size(self) -> float:
@@ -91,10 +111,12 @@ class Design:
             y, rows = np.repeat([1.0, 0.0], len(y)), np.tile(rows, 2)
             counts = np.r_[events, counts - events]
         kept = (counts > 1e-9) & (self.weights[rows] > 0)
-        rows = rows[kept]
-        return replace(
-            self, y=y[kept], x=self.x[rows], counts=counts[kept], weights=self.weights[rows]
-        )
+        return replace(self.of_rows(rows[kept]), y=y[kept], counts=counts[kept])
+
+    def of_rows(self, rows: np.ndarray) -> Self:
+        """The design of some rows, given as positions or as a mask."""
+        by_row = ("y", "x", "counts", "weights", "offsets")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
 
     @cached_property
     def spread(self) -> float:
@@ -132,9 +154,47 @@ class Design:
             < 10 * TOLERANCE
         )
 
+    def same_offsets(self, other: "Design") -> bool:
+        """Whether each response value has the same offset in both, whatever their terms."""
+        mine, theirs = (
+            each.y / each.spread + 0.6180 * (each.offsets - each.shares @ each.offsets)
+            for each in (self, other)
+        )
+        return distance(mine, self.shares, theirs, other.shares) < OFFSET_TOLERANCE
+
+    def same_family(self, other: "Design") -> bool:
+        # An `alpha` that was estimated first may be typed in to three figures.
+        return self.family == other.family and abs(self.shape - other.shape) <= 0.01 * other.shape
+
     def same_model(self, other: "Design") -> bool:
-        mine = (self.family, self.offset, self.redundant)
-        return mine == (other.family, other.offset, other.redundant) and self.same_span(other)
+        if not self.same_family(other) or self.redundant != other.redundant:
+            return False
+        one, other = self.as_counts, other.as_counts
+        if not one.same_span(other):
+            return False
+        mine, theirs = (each.fingerprints + each._centred_offsets for each in (one, other))
+        return distance(mine, one.shares, theirs, other.shares) < OFFSET_TOLERANCE
+
+    def same_errors(self, other: "Design") -> bool:
+        """Whether two fits of one model have the same standard errors, to about three figures."""
+        if self.variances is None or other.variances is None or self.redundant:
+            return self.errors == other.errors
+        mine, theirs = self.variances[-self.rank :], other.variances[-self.rank :]
+        return bool(np.allclose(mine, theirs, rtol=1e-3, atol=1e-6 * theirs.max()))
+
+    def same_fit(self, other: "Design") -> bool:
+        """Whether two fits of one model are within a tenth of a standard error of each other."""
+        if self.params is None or other.params is None or other.variances is None:
+            return self.params is not None
+        one, other = self.as_counts, other.as_counts
+        mine, theirs = (each.x @ each.params + each.offsets for each in (one, other))
+        gap = distance(mine, one.shares, theirs, other.shares)
+        return bool(gap <= 0.1 * np.sqrt(np.mean(other.variances)) + OFFSET_TOLERANCE)
+
+    def variances_of(self, covariance: np.ndarray) -> np.ndarray:
+        """The variances of the fitted values in each direction, which no recoding changes."""
+        root = np.linalg.qr(self.x * np.sqrt(self.shares)[:, None], mode="r")
+        return np.linalg.eigvalsh(root @ covariance @ root.T)
 
     def indicators_lacking(self, other: "Design") -> list[str]:
         """The indicator columns of `other`, which is the same model, that this one codes otherwise.
@@ -165,32 +225,44 @@ def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.nd
     return float(np.abs(surplus[:-1]) @ np.diff(values[order]))
 
 
+def family_of(model: Any) -> str | None:
+    """The family and link of a statsmodels model, or None if it is no GLM by any name."""
+    estimator = type(model).__name__
+    if estimator == "GLM":
+        return name_of(model.family)
+    return LINEAR if estimator == "GLS" and np.ndim(model.sigma) < 2 else ESTIMATORS.get(estimator)
+
+
 def design_of(model: Any) -> Design:
     """The design of a statsmodels model, row for row."""
     y = np.asarray(model.endog, dtype=float).reshape(len(model.exog))
     estimator = type(model).__name__
-    family = _FAMILIES.get(estimator, estimator[:40])
+    family = family_of(model) or estimator[:40]
     counts = weights = np.ones(len(y))
-    # OLS and Logit keep weights that they are given, but do not use them.
+    offsets = np.zeros(len(y))
+    # Every model keeps the weights and offsets that it is given, but only some use them.
+    if estimator in ("GLM", "Logit", "Probit", "Poisson"):
+        for name in ("offset", "exposure"):  # the exposure is kept as its log
+            if (offset := getattr(model, name, None)) is not None:
+                offsets = offsets + np.asarray(offset, dtype=float)
     if estimator == "WLS":
         weights = weights * model.weights
-    elif estimator == "GLS" and np.ndim(model.sigma) < 2:
-        family, weights = LINEAR, weights if model.sigma is None else 1 / model.sigma
+    elif estimator == "GLS" and np.ndim(model.sigma) == 1:
+        weights = 1 / model.sigma
     elif estimator == "GLM":
-        family = f"{type(model.family).__name__} {type(model.family.link).__name__}".lower()
         counts = counts * model.freq_weights
         if family.startswith("binomial"):
             counts = counts * model.var_weights * model.n_trials
         else:
             weights = weights * model.var_weights
-    offsets = [getattr(model, name, None) for name in ("offset", "exposure")]
     return Design(
         family,
         y,
         np.asarray(model.exog, dtype=float),
         np.asarray(counts),
         np.asarray(weights),
-        offset=any(np.any(offset) for offset in offsets),
+        offsets,
+        shape=shape_of(model.family) if estimator == "GLM" else 0.0,
         response=str(model.endog_names)[:100],
         names=tuple(str(name)[:100] for name in model.exog_names[: model.exog.shape[1]]),
     )
@@ -205,6 +277,7 @@ def read_design(evidence: Any) -> Design:
     weights = (
         np.ones(rows) if evidence["weights"] is None else numbers_of(evidence["weights"], rows)
     )
+    variances = evidence.get("variances")
     if min(counts.min(), weights.min()) < 1e-30:
         raise ValueError("counts and weights must be positive")
     return Design(
@@ -213,11 +286,13 @@ def read_design(evidence: Any) -> Design:
         numbers_of(evidence["columns"], width, rows).T,
         counts,
         weights,
-        offset=bool(evidence["offset"]),
+        numbers_of(evidence["offset"], rows) if evidence["offset"] else np.zeros(rows),
         response=span_text(evidence["response"]),
         names=tuple(span_text(name) for name in evidence["names"]),
         params=None if evidence["params"] is None else numbers_of(evidence["params"], width),
         # Evidence of format 1 has none of these.
+        shape=finite(evidence.get("shape", 0)),
+        variances=numbers_of(variances, min(rows, width)) if variances else None,
         errors=span_text(evidence.get("errors", CLASSICAL)),
         use_t=None if evidence.get("use_t") is None else bool(evidence["use_t"]),
         labels=tuple(numbers_of(labels, len(labels))),

@@ -1,12 +1,15 @@
 """Names the first way in which a model differs from the reference, without giving that away."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from refcell.answers.kind import Reference
-from refcell.answers.model.design import FAMILY_NAMES, LINEAR, LOGISTIC, Design
+from refcell.answers.model.design import CLASSICAL, OTHER_SCALE, PEARSON_SCALE, Design
 from refcell.answers.model.explanation import ModelExplanation, explain
+from refcell.answers.model.families import FAMILY_NAMES, LINEAR, LOGISTIC
 from refcell.answers.model.rows import Cause
-from refcell.answers.model.screen import screen_design
+from refcell.answers.model.screen import has_converged, screen_design
 from refcell.answers.model.statsmodels_internals import given_frame
 from refcell.answers.model.terms import Term, columns_named, in_order
 from refcell.answers.verdict import Verdict, wrong
@@ -19,9 +22,9 @@ _ROWS = {
 }
 
 
-def first_difference(given: Design, reference: Reference) -> Verdict:
+def first_difference(given: Design, reference: Reference, coding: bool) -> Verdict:
     right: Design = reference.reading
-    if given.family != right.family:
+    if not given.same_family(right):
         return _family(given, right)
     explanation = explain(given, reference)
     return (
@@ -29,7 +32,8 @@ def first_difference(given: Design, reference: Reference) -> Verdict:
         or _response(given, right, explanation, reference)
         or screen_design(given)
         or _weights(given, right)
-        or _coding(given, right, reference)
+        or _offsets(given, right)
+        or _of_the_right_model(given, reference, coding)
         or _terms(given, right, explanation)
     )
 
@@ -37,8 +41,11 @@ def first_difference(given: Design, reference: Reference) -> Verdict:
 def _family(given: Design, right: Design) -> Verdict:
     if right.family == LOGISTIC and given.family == LINEAR:
         return wrong("model.linear-for-logistic")
-    if right.binomial and given.binomial:
-        return wrong("model.wrong-link", link=given.family.removeprefix("binomial "))
+    if given.family == right.family:
+        return wrong("model.wrong-shape")
+    family, _, link = given.family.partition(" ")
+    if family == right.family.partition(" ")[0]:
+        return wrong("model.wrong-link", link=link)
     return wrong("model.wrong-family", family=FAMILY_NAMES.get(given.family, given.family))
 
 
@@ -99,8 +106,8 @@ def _same_ranks(given: Design, right: Design) -> bool:
 
 
 def _weights(given: Design, right: Design) -> Verdict | None:
-    if given.offset != right.offset:
-        return wrong("model.offset-extra" if given.offset else "model.offset-missing")
+    if given.weighted and right.has_offset and not (given.has_offset or right.weighted):
+        return wrong("model.weights-for-offset")
     if given.weighted != right.weighted:
         return wrong("model.weights-extra" if given.weighted else "model.weights-missing")
     if given.weighted and not given.same_weights(right):
@@ -108,9 +115,36 @@ def _weights(given: Design, right: Design) -> Verdict | None:
     return None
 
 
-def _coding(given: Design, right: Design, reference: Reference) -> Verdict | None:
+def _offsets(given: Design, right: Design) -> Verdict | None:
+    if given.has_offset != right.has_offset:
+        return wrong("model.offset-extra" if given.has_offset else "model.offset-missing")
+    if given.same_offsets(right):
+        # The same offsets can still sit on other rows that have equal responses.
+        is_misplaced = given.same_span(right) and not given.same_model(right)
+        return wrong("model.other-offset") if is_misplaced else None
+    if given.same_offsets(replace(right, offsets=np.exp(right.offsets))):
+        return wrong("model.offset-not-logged")
+    if right.same_offsets(replace(given, offsets=np.exp(given.offsets))):
+        return wrong("model.offset-logged-twice")
+    return wrong("model.other-offset")
+
+
+def _of_the_right_model(given: Design, reference: Reference, coding: bool) -> Verdict | None:
+    """What can still be wrong when the rows, the response and the terms are right."""
+    right: Design = reference.reading
     if not given.same_model(right):
         return None
+    if not has_converged(given, right):
+        return wrong("model.not-converged")
+    if coding and given.indicators_lacking(right):
+        return _coding(given, right, reference)
+    if given.errors == CLASSICAL:
+        is_scaled = right.errors in (PEARSON_SCALE, OTHER_SCALE)
+        return wrong("model.errors-unscaled" if is_scaled else "model.errors-classical")
+    return wrong("model.errors-other" if given.errors != right.errors else "model.errors-options")
+
+
+def _coding(given: Design, right: Design, reference: Reference) -> Verdict:
     lacking = " ".join(name.partition("[")[0] for name in given.indicators_lacking(right))
     columns = columns_named(lacking, given_frame(reference.answer.model))
     if not columns:

@@ -18,6 +18,7 @@ from refcell.answers.model.rows import (
     other_responses,
     other_rows,
     rows_of,
+    with_own_weights,
 )
 from refcell.answers.model.statsmodels_internals import formula_sides
 from refcell.answers.model.terms import Terms, find_terms, reference_terms
@@ -45,11 +46,9 @@ def explain(given: Design, reference: Reference) -> ModelExplanation | None:
     likeliest = None
     try:
         for explanation in _explanations(given, reference):
-            rows = explanation.rows
+            rows = with_own_weights(given, explanation.rows)
             if not likeliest and explanation.cause is not Cause.ALTERED:
                 likeliest = explanation
-            if not given.weighted:
-                rows = rows.having(weights=np.ones(len(rows.frame)))
             variables, wanted = reference_terms(spec, rows.frame)
             terms = find_terms(given, rows.design, rows.frame, variables, wanted)
             if terms is not None:

@@ -1,4 +1,4 @@
-"""A fitted model, judged by its rows, response, family, weights, column space and rank."""
+"""A fitted model, judged by its rows, response, family, weights, offsets and column space."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,18 +7,24 @@ import numpy as np
 
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import Kind, Reference
-from refcell.answers.model.design import FAMILY_NAMES, Design, read_design
+from refcell.answers.model.design import CLASSICAL, Design, read_design
 from refcell.answers.model.diagnosis import first_difference
 from refcell.answers.model.explanation import explain
-from refcell.answers.model.screen import is_best_fit, screen_design
+from refcell.answers.model.families import FAMILY_NAMES
+from refcell.answers.model.refusal import model_refusal
+from refcell.answers.model.screen import has_converged, screen_design
 from refcell.answers.reading import sort_of
 from refcell.answers.verdict import Malformed, Verdict
-from refcell.errors import RefcellError, log
+from refcell.errors import log
+from refcell.wording.message import Message
 
 
 @dataclass(frozen=True)
 class Model(Kind[Design]):
-    """With `coding`, the indicator columns must be the reference solution's too."""
+    """With `coding`, the indicator columns must be the reference solution's too.
+
+    The standard errors are judged if the solution chooses a sort, with `cov_type` or `scale`.
+    """
 
     coding: bool = False
 
@@ -39,14 +45,13 @@ class Model(Kind[Design]):
                 raise Malformed("model.params")
         raise Malformed("model.not-a-model", **sort_of(evidence))
 
-    def expect(self, answer: Any) -> Design:
-        design = super().expect(answer)
-        if not hasattr(answer.model, "formula"):
-            raise RefcellError("a model must be fitted with a formula, as in `smf.ols(...)`")
-        return design
+    def refusal(self, answer: Any) -> Message | None:
+        return model_refusal(answer)
 
     def matches(self, given: Design, expected: Design) -> bool:
-        if not given.same_model(expected) or is_best_fit(expected) and not is_best_fit(given):
+        if not given.same_model(expected) or not has_converged(given, expected):
+            return False
+        if expected.errors != CLASSICAL and not given.same_errors(expected):
             return False
         return not (self.coding and given.indicators_lacking(expected))
 
@@ -54,12 +59,14 @@ class Model(Kind[Design]):
         return screen_design(given)
 
     def diagnose(self, given: Design, reference: Reference) -> Verdict:
-        return first_difference(given, reference)
+        return first_difference(_in_form_of(reference.reading, given), reference, self.coding)
 
     def describe(self, expected: Design) -> str:
         sort = FAMILY_NAMES.get(expected.family, expected.family)
         params = np.empty(0) if expected.params is None else expected.params
         terms = ", ".join(f"{n} {b:.5g}" for n, b in zip(expected.names, params, strict=False))
+        sort += ", weighted" * expected.weighted + ", with an offset" * expected.has_offset
+        sort += f", {expected.errors} errors" * (expected.errors != CLASSICAL)
         return f"{expected.response}, {sort}, n = {expected.size:,.0f}: {terms}"
 
     def value(self, given: Design) -> Any:
@@ -69,7 +76,8 @@ class Model(Kind[Design]):
 
     def rebuild_right_answer(self, given: Design, reference: Reference[Design]) -> list[Any]:
         right = reference.reading
-        if given.errors == right.errors and given.use_t in (None, right.use_t):
+        is_alike = given.errors == right.errors or right.errors != CLASSICAL
+        if is_alike and given.use_t in (None, right.use_t):
             return [reference.answer]
         from refcell.answers.model.rebuild import with_own_errors
 
@@ -80,9 +88,15 @@ class Model(Kind[Design]):
 
         from refcell.answers.model.rebuild import stand_ins  # statsmodels is slow to import
 
+        given = _in_form_of(reference.reading, given)
         explanation = explain(given, reference)
         try:
             return stand_ins(given, explanation, reference.answer.model) if explanation else []
         except (ArithmeticError, ValueError, PatsyError):  # these rows do not allow a fit
             log.info("A mistaken model could not be refitted", exc_info=True)
             return []
+
+
+def _in_form_of(right: Design, given: Design) -> Design:
+    """The learner's weighted rates as counts, if those are the counts that the key models."""
+    return given.as_counts if given.as_counts.same_response(right) else given

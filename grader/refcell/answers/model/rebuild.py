@@ -4,6 +4,7 @@ Nothing of the learner's is evaluated: the formula is the reference's, plus term
 from the data's own column names.
 """
 
+import copy
 from dataclasses import replace
 from typing import Any
 
@@ -12,14 +13,17 @@ import pandas as pd
 import patsy
 import statsmodels.api as sm
 
-from refcell.answers.model.design import CLASSICAL, LINEAR, LOGISTIC, Design
+from refcell.answers.model.design import CLASSICAL, PEARSON_SCALE, Design
 from refcell.answers.model.explanation import ModelExplanation
+from refcell.answers.model.families import ESTIMATORS, LINEAR, family_named
 from refcell.answers.model.patsy_internals import namespaces
+from refcell.answers.model.rows import Rows, own_offsets
 from refcell.answers.model.statsmodels_internals import formula_sides, relabel, restate
 from refcell.answers.model.terms import Terms, column_names, in_order, matrix
 
 RESPONSE = "_response"
-_REPRODUCIBLE = (CLASSICAL, "HC0", "HC1", "HC2", "HC3")  # the rest need more than the design
+# Other sorts of standard errors need more than the design.
+_REPRODUCIBLE = (CLASSICAL, PEARSON_SCALE, "HC0", "HC1", "HC2", "HC3")
 
 
 def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[Any]:
@@ -28,9 +32,9 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
     Terms that the learner lacks read as 0. Tests that count a design's columns need the
     learner's own narrower design, so in that case a second fit has it.
     """
-    if explanation.terms is None or given.offset or given.errors not in _REPRODUCIBLE:
+    if explanation.terms is None or given.errors not in _REPRODUCIBLE:
         return []
-    if not (estimator := _estimator(given, explanation.rows.design, right)):
+    if not (estimator := _estimator(given, explanation.rows, right)):
         return []
     build, options = estimator
     explanation = _with_stand_in_predictor(explanation)
@@ -84,36 +88,44 @@ def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
 def refitted(given: Design) -> Any:
     """The learner's model on their own rows and columns, for an exercise's rule to examine."""
     y, x = pd.Series(given.y, name=given.response), pd.DataFrame(given.x, columns=given.names)
-    family = sm.families.Binomial() if given.binomial else sm.families.Gaussian()
-    return sm.GLM(y, x, family, freq_weights=given.counts, var_weights=given.weights).fit()
+    family = family_named(given.family, given.shape)
+    weights = {"freq_weights": given.counts, "var_weights": given.weights}
+    return sm.GLM(y, x, family, given.offsets, **weights).fit()
 
 
-def _estimator(given: Design, rows: Design, right: Any) -> tuple[Any, dict[str, Any]] | None:
+def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, Any]] | None:
     """The class of model to fit and its options: the reference's class, where that will do."""
-    counted, families = bool((rows.counts != 1).any()), sm.families
-    if isinstance(right, sm.GLM) and (given.binomial or counted):
-        by_frequency = not given.binomial or np.any(right.freq_weights != 1)
-        options = {"freq_weights" if by_frequency else "var_weights": rows.counts}
-        family = {
-            LINEAR: families.Gaussian(),
-            LOGISTIC: families.Binomial(),
-            "binomial probit": families.Binomial(families.links.Probit()),
-        }.get(given.family)
-        return (sm.GLM, options | {"family": family}) if family else None
-    if given.family == LINEAR:
-        return (sm.WLS, {"weights": rows.weights}) if rows.weighted else (sm.OLS, {})
-    build = {LOGISTIC: sm.Logit, "binomial probit": sm.Probit}.get(given.family)
-    return (build, {}) if build else None
+    design, offsets = rows.design, own_offsets(given, rows)
+    if offsets is None or not (family := family_named(given.family, given.shape)):
+        return None
+    options = {"offset": offsets} if given.offsets.any() else {}
+    is_glm, counted = isinstance(right, sm.GLM), bool((design.counts != 1).any())
+    if given.family == LINEAR and not (counted or options):
+        return (sm.WLS, {"weights": design.weights}) if design.weighted else (sm.OLS, {})
+    needs_glm = is_glm or counted or design.weighted or given.errors == PEARSON_SCALE
+    for name in ("Logit", "Probit", "Poisson"):
+        if ESTIMATORS[name] == given.family and not needs_glm:
+            return getattr(sm, name), options
+    if given.binomial and not (is_glm and np.any(right.freq_weights != 1)):
+        weights = {"var_weights": design.counts}
+    else:
+        weights = {"freq_weights": design.counts, "var_weights": design.weights}
+    return sm.GLM, options | weights | {"family": family}
 
 
 def with_own_errors(given: Design, right: Any) -> list[Any]:
     """The fit `right` with the learner's sort of standard errors, if those can be reproduced."""
-    return [_fit(right.model, given)] if given.errors in _REPRODUCIBLE else []
+    needs_glm = given.errors == PEARSON_SCALE and not isinstance(right.model, sm.GLM)
+    if needs_glm or given.errors not in _REPRODUCIBLE:
+        return []
+    return [_fit(copy.copy(right.model), given)]  # a GLM keeps the options of its latest fit
 
 
 def _fit(model: Any, given: Design) -> Any:
-    options = {"disp": False} if isinstance(model, sm.Logit | sm.Probit) else {"use_t": given.use_t}
-    return model.fit(cov_type=given.errors, **options)
+    if given.errors == PEARSON_SCALE:
+        return model.fit(scale="X2", use_t=given.use_t)
+    quietly = {"disp": False} if isinstance(model, sm.Logit | sm.Probit | sm.Poisson) else {}
+    return model.fit(cov_type=given.errors, use_t=given.use_t, **quietly)
 
 
 def _independent(x: pd.DataFrame) -> pd.DataFrame:

@@ -40,11 +40,6 @@ class Rows:
         return replace(self, design=replace(self.design, **changes))
 
 
-def _kept(design: Design, mask: np.ndarray) -> Design:
-    parts = {name: getattr(design, name)[mask] for name in ("y", "x", "counts", "weights")}
-    return replace(design, **parts)
-
-
 def rows_of(model: Any) -> Rows:
     """The rows that a formula model was fitted to."""
     design = design_of(model)
@@ -74,6 +69,29 @@ def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarra
                 powers = np.log(np.abs(given.y).max()) / np.log([values.max(), values.min()])
                 scales += [np.log10(values), np.log1p(values), *values ** powers[:, None]]
             yield from ((str(column), scale) for scale in scales)
+
+
+def with_own_weights(given: Design, rows: Rows) -> Rows:
+    """The rows with the learner's weights, if those are some power of the reference's."""
+    for power in (1, -1, 0.5, -0.5, 2, -2) if given.weighted else (0,):
+        weights = rows.design.weights**power
+        scale = given.shares @ given.weights / (rows.design.shares @ weights)
+        own = rows.having(weights=weights * scale)
+        if not given.weighted or given.same_weights(own.design.one_outcome_a_row()):
+            return own
+    return rows
+
+
+def own_offsets(given: Design, rows: Rows) -> np.ndarray | None:
+    """The learner's offset on each row, if it comes of the reference's or of a data column."""
+    right = rows.design.offsets
+    columns = rows.frame.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan).T
+    plain = [right, 0 * right, np.exp(right), -right, right / np.log(10), *columns]
+    for offsets in chain(plain, map(np.log, plain)):
+        design = replace(rows.design, offsets=offsets).one_outcome_a_row()
+        if np.isfinite(offsets).all() and given.same_offsets(design):
+            return offsets + given.shares @ given.offsets - design.shares @ design.offsets
+    return None
 
 
 def other_rows(
@@ -115,7 +133,7 @@ def any_rows(
             order = np.argsort(positions)
             changed = {column: values[order] for column, values in changed.items()}
             frame = source.frame.iloc[positions[order]].assign(**changed)
-            rows = Rows(frame, _kept(source.design, positions[order]), "".join(changed))
+            rows = Rows(frame, source.design.of_rows(positions[order]), "".join(changed))
             if rows.altered in columns_named(response, frame):
                 rows = rows.having(y=changed[rows.altered])
             yield Cause.ALTERED if changed else Cause.OTHER, rows
@@ -125,7 +143,7 @@ def _matching(given: Design, source: Rows, choices: Any) -> Iterator[tuple[Cause
     for cause, mask in choices:
         if source.design.counts[mask].sum() != given.size:
             continue
-        design = _kept(source.design, mask)
+        design = source.design.of_rows(mask)
         flips = [replace(design, y=1 - design.y)] if design.binomial else []
         for each in (design, *flips):
             if has_response(given, each):
@@ -167,7 +185,8 @@ def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
     """A data set as the reference solution would have prepared it, but with no row left out."""
     left, predictors = (side.factor_infos for side in formula_sides(model))
     responses = list(left.values())
-    if len(responses) > 1 or right.design.weighted or right.design.size != len(right.frame):
+    is_plain = not right.design.weighted and not right.design.offsets.any()
+    if len(responses) > 1 or not is_plain or right.design.size != len(right.frame):
         return None
     codes = [factor.name() for factor in (responses[0].factor, *predictors)]
     needed = list(dict.fromkeys(c for code in codes for c in columns_named(code, right.frame)))
@@ -185,7 +204,7 @@ def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
         y = y == responses[0].categories[0]
     ones = np.ones(len(frame))
     design = replace(right.design, y=np.asarray(y, dtype=float), counts=ones, weights=ones)
-    return Rows(frame, replace(design, x=np.empty((len(frame), 0))))
+    return Rows(frame, replace(design, x=np.empty((len(frame), 0)), offsets=0 * ones))
 
 
 def _derive(made: pd.Series, known: pd.DataFrame, data: pd.DataFrame) -> np.ndarray | None:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from refcell.answers.model.design import LINEAR, LOGISTIC, Design
+from refcell.answers.model.design import Design
+from refcell.answers.model.families import LINEAR, LOGISTIC
 from refcell.answers.verdict import Verdict, wrong
 
 
@@ -41,12 +42,15 @@ def _first_dependency(x: np.ndarray) -> np.ndarray:
 
 
 def is_best_fit(design: Design) -> bool:
-    """Whether a further Newton step would move the fit by under a tenth of a standard error."""
+    """Whether a further Newton step would move the fit by under a tenth of a standard error.
+
+    In other families this cannot be told without the key, and `Design.same_fit` does the job.
+    """
     if design.params is None:
         return False
-    if design.offset or design.family not in (LINEAR, LOGISTIC):
+    if design.family not in (LINEAR, LOGISTIC):
         return True
-    fitted, mass = design.x @ design.params, design.counts * design.weights
+    fitted, mass = design.x @ design.params + design.offsets, design.counts * design.weights
     if design.family == LOGISTIC:
         fitted = (1 + np.tanh(fitted / 2)) / 2
         variance = fitted * (1 - fitted) + 1e-12
@@ -58,3 +62,10 @@ def is_best_fit(design: Design) -> bool:
     scaled, residuals = design.basis * root[:, None], mass * (design.y - fitted) / root
     step = scaled @ np.linalg.lstsq(scaled, residuals, rcond=None)[0]
     return bool(step @ step < 0.01)
+
+
+def has_converged(given: Design, right: Design) -> bool:
+    """Whether a fit of the right model has reached the best coefficients, as the key's has."""
+    if right.family in (LINEAR, LOGISTIC):
+        return is_best_fit(given) or not is_best_fit(right)
+    return given.same_fit(right)

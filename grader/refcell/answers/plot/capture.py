@@ -27,7 +27,7 @@ MAX_COLOURS = 20  # more than this is a colour scale, not a set of groups
 
 def capture_plot(answer: Any) -> Evidence | None:
     """The evidence of the axes that an object is, holds or is drawn on."""
-    found = _axes_of(answer)
+    found = axes_of(answer)
     if found is None:
         return None
     axes = [ax for ax in dict.fromkeys(found) if ax.get_label() != "<colorbar>" and ax.has_data()]
@@ -40,13 +40,13 @@ def capture_plot(answer: Any) -> Evidence | None:
     return {"type": "plot", "panels": panels}
 
 
-def _axes_of(answer: Any) -> list[Any] | None:
+def axes_of(answer: Any) -> list[Any] | None:
     if isinstance(answer, ModuleType):  # pyplot, whose `gcf` would open a figure if none is open
         pyplot = sys.modules.get("matplotlib.pyplot")
         return list(pyplot.gcf().axes) if pyplot and pyplot.get_fignums() else []
     if isinstance(answer, list | tuple | np.ndarray):
         items = answer.flat if isinstance(answer, np.ndarray) else answer
-        found = [_axes_of(item) for item in items[:MAX_LINES]]
+        found = [axes_of(item) for item in items[:MAX_LINES]]
         return [ax for axes in found for ax in axes or []] if any(found) else None
     if isinstance(answer, Figure | SubFigure):
         return answer.get_axes()
@@ -88,12 +88,12 @@ def _in_data_units(xy: Any, transform: Any, ax: Any) -> np.ndarray:
     return xy if transform is ax.transData else (transform - ax.transData).transform(xy)
 
 
-def _is_line(line: Line2D) -> bool:
+def is_line(line: Line2D) -> bool:
     return line.get_linestyle() != "None" and line.get_linewidth() > 0
 
 
 def _lines(ax: Any) -> Iterator[dict[str, Any] | None]:
-    for line in filter(_is_line, _shown(ax.lines)):
+    for line in filter(is_line, _shown(ax.lines)):
         transform = line.get_transform()
         xy = _in_data_units(line.get_xydata(), transform, ax)
         yield _line(xy, _look(line), guide=transform is ax.get_yaxis_transform())
@@ -125,7 +125,7 @@ def _line(xy: np.ndarray, look: dict[str, str], guide: bool) -> dict[str, Any] |
 
 def _points(ax: Any) -> Iterator[tuple[np.ndarray, str, str]]:
     for line in _shown(ax.lines):
-        if not _is_line(line) and (look := _look(line))["marker"]:
+        if not is_line(line) and (look := _look(line))["marker"]:
             xy = _in_data_units(line.get_xydata(), line.get_transform(), ax)
             yield xy, look["colour"], look["marker"]
     for dots in _shown(ax.collections):
@@ -172,8 +172,8 @@ def _look(artist: Any) -> dict[str, str]:
     if isinstance(artist, Line2D):
         face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
         hollow = _is_blank(to_rgba_array(face))
-        colour = _colour(artist.get_color() if _is_line(artist) else edge if hollow else face)
-        dashes = str(artist.get_linestyle()) if _is_line(artist) else ""
+        colour = _colour(artist.get_color() if is_line(artist) else edge if hollow else face)
+        dashes = str(artist.get_linestyle()) if is_line(artist) else ""
         if np.size((style := MarkerStyle(artist.get_marker())).get_path().vertices):
             shape = _shape(style.get_path().transformed(style.get_transform()))
             marker = _marker(shape, hollow, artist.get_alpha() or 1)

@@ -15,6 +15,7 @@ from refcell.answers.plot.units import unit_factors
 from refcell.answers.reading import sort_of
 from refcell.answers.verdict import Malformed, Status, Verdict, partly, wrong
 from refcell.errors import RefcellError
+from refcell.wording.message import Message
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,15 @@ class Plot(Demands, Kind[list[Panel]]):
             raise Malformed("plot.empty")
         return panels
 
+    def refusal(self, answer: Any) -> Message | None:
+        from refcell.answers.plot.refusal import plot_refusal  # matplotlib is slow to import
+
+        return plot_refusal(answer)
+
     def expect(self, answer: Any) -> list[Panel]:
         panels = super().expect(answer)
         if not all(panel.lines or panel.clouds for panel in panels):
-            raise RefcellError("a plot is judged by its lines and points, and this has neither")
+            raise RefcellError("a plot is judged by its lines and points, and this has neither.")
         return panels
 
     def _compare(self, given: list[Panel], expected: list[Panel]) -> list[Comparison]:

@@ -1,0 +1,78 @@
+"""What a solution's plot holds besides points and lines, which are all that can be judged."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.ticker import FixedFormatter, FuncFormatter
+
+from refcell.answers.plot.capture import axes_of, is_line
+from refcell.wording.message import Message, message
+
+
+def plot_refusal(answer: Any) -> Message | None:
+    """None too for what is no plot at all, which the kind's `read` explains."""
+    axes = [ax for ax in axes_of(answer) or [] if ax.get_label() != "<colorbar>"]
+    if unjudged := list(dict.fromkeys(each for ax in axes for each in _unjudged(ax))):
+        return message("key.plot-has", things=[message(f"key.{each}") for each in unjudged])
+    if any(map(_has_unnamed_level, axes)):
+        return message("key.plot-level")
+    return None
+
+
+def _unjudged(ax: Any) -> Iterator[str]:
+    """Each is worded in wording/key.toml."""
+    lines = [line for line in ax.lines if is_line(line) and len(line.get_xydata()) > 1]
+    collections = [each for each in ax.collections if isinstance(each, LineCollection)]
+    paths = [line.get_xydata() for line in lines]
+    paths += [segment for each in collections for segment in each.get_segments()]
+    marks = (LineCollection, PathCollection)
+    found = {
+        "bars": ax.patches,
+        "areas": ax.images or not all(isinstance(each, marks) for each in ax.collections),
+        "uprights": any(len(xy) > 1 and np.ptp(xy[:, 0]) == 0 < np.ptp(xy[:, 1]) for xy in paths),
+        "steps": any(line.get_drawstyle() != "default" for line in lines),
+        "notes": any(text.get_text() for text in ax.texts) or ax.tables,
+        "curved-axes": ax.name != "rectilinear" or {ax.get_xscale(), ax.get_yscale()} != {"linear"},
+        "named-ticks": any(map(_is_of_names, (ax.xaxis, ax.yaxis))),
+        "quantiles": _is_of_quantiles(ax),
+    }
+    return (name for name, is_there in found.items() if is_there)
+
+
+def _is_of_names(axis: Any) -> bool:
+    """Categories and dates have no positions of their own: each way of drawing gives others."""
+    if axis.have_units() or axis.axis_name == "x" and hasattr(axis.axes, "freq"):
+        return True
+    formatter = axis.get_major_formatter()
+    if not isinstance(formatter, FixedFormatter | FuncFormatter):
+        return False
+    labels = formatter.format_ticks(axis.get_majorticklocs())
+    return any(label and not any(map(str.isdigit, label)) for label in labels)
+
+
+def _is_of_quantiles(ax: Any) -> bool:
+    """Whether ordered values are set against theoretical ones, as in a Q-Q plot."""
+    from scipy.special import ndtri
+
+    clouds = [line.get_xydata() for line in ax.lines if not is_line(line)]
+    clouds += [each.get_offsets() for each in ax.collections if isinstance(each, PathCollection)]
+    is_labelled = "quantile" in f"{ax.get_xlabel()} {ax.get_ylabel()}".lower()
+    for xy in (np.asarray(cloud, dtype=float) for cloud in clouds if len(cloud) > 9):
+        xy = xy[np.lexsort(xy.T[::-1])]
+        scores = ndtri((np.arange(len(xy)) + 0.5) / len(xy))
+        is_normal = any(np.corrcoef(scores, values)[0, 1] > 0.995 for values in xy.T)
+        if (np.diff(xy[:, 1]) >= 0).all() and (is_labelled or is_normal):
+            return True
+    return False
+
+
+def _has_unnamed_level(ax: Any) -> bool:
+    """An `axhline` counts only if the legend names it. One at zero is a mere guide."""
+    return any(
+        line.get_transform() is ax.get_yaxis_transform()
+        and np.any(line.get_ydata())
+        and (line.get_label().startswith("_") or not (ax.get_legend() or ax.figure.legends))
+        for line in ax.lines
+    )
