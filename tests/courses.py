@@ -11,6 +11,7 @@ from contextlib import closing
 from nbgrader.api import Gradebook
 
 from refcell.checking.checker import Checker
+from refcell.course import trying
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
@@ -23,6 +24,8 @@ from refcell.grading import code_digest
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
 from refcell.reports.export import export
+
+trying.RELEASE_SECONDS = 0  # tests release very often, so they try the fewest ids
 
 TINY = "hw-tiny"
 AUTO_MAX, MAX_SCORE = 6, 8

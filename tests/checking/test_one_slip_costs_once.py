@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from exercise_checks import IMPORTS
 from homework_draws import draw_of, exercises_of
 from refcell import Written
 from refcell.answers.capture import capture
+from refcell.authoring.exercise_checks import IMPORTS
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.exercises.solution_code import worked_solution

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from exercise_checks import complaints
+from refcell.authoring.exercise_checks import complaints, mistakes_as_cells
 from refcell.checking.key import Key
 from refcell.errors import RefcellError
 from refcell.exercises.data import load
@@ -16,6 +16,7 @@ from refcell.exercises.exercise_set import (
     read_assignment,
     read_chapter,
 )
+from refcell.silence import backstage
 
 ROOT = Path(__file__).parents[2]
 STUDENTS = ("ada", "s0042")
@@ -51,8 +52,9 @@ def test_exercise(path, name):
     found = []
     try:
         for draw, key in keys(path).items():
-            for complaint in complaints(key, name):
-                found.append(draw + complaint)
+            with backstage():
+                said = [*complaints(key, name), *mistakes_as_cells(key, key.exercise(name))]
+            found += [f"{draw}{complaint}" for complaint in said]
     except RefcellError as error:
         found.append(str(error))
     if found:

@@ -6,34 +6,25 @@ A few ids are tried by default. For the full proof: REFCELL_DRAWS=300 pytest -s 
 import os
 import re
 import warnings
-from collections import Counter
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 from homework_draws import ASSIGNMENTS, ROOT, draw_of, exercises_of
-from refcell.answers.capture import capture
-from refcell.answers.kind import NumericKind
 from refcell.answers.kinds import Model, Plot, PValue, Table, Values, Written
-from refcell.answers.verdict import Status
-from refcell.checking.checker import Checker
+from refcell.authoring.trial import MOST_COPIED, Trial
 from refcell.checking.key import Key
-from refcell.checking.procedure_runs import ProcedureRuns
-from refcell.demo.styles import can_be_typed, typed
 from refcell.exercises.solution_code import worked_solution
-from refcell.silence import backstage
+from refcell.notebook.released_assignment import ReleasedAssignment
 
 DRAWS = int(os.environ.get("REFCELL_DRAWS", 2))
+IDS = [f"s{number:06}" for number in range(DRAWS)]
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 
 
 def auto_graded(exercise_set):
     return [each for each in exercise_set.exercises.values() if not isinstance(each.kind, Written)]
-
-
-def as_typed(kind, answer):
-    return answer.round(kind.decimals) if isinstance(kind, Table) else typed(kind, answer)
 
 
 class Draw:
@@ -46,15 +37,11 @@ class Draw:
             draw_of(name, student),
         )
         self.key = Key(self.exercise_set, self.givens)
-        self.checker = Checker(self.key)
-        self.answers, self.evidence, self.typed = {}, {}, {}
+        self.answers = {}
         with warnings.catch_warnings():
             warnings.simplefilter("error")
             for each in self.exercise_set.exercises.values():
-                self.answers[each.id] = answer = self.key.call(each.solve, **self.answers)
-                self.evidence[each.id] = capture(answer)
-                if can_be_typed(each.kind) or isinstance(each.kind, Table):
-                    self.typed[each.id] = capture(as_typed(each.kind, answer))
+                self.answers[each.id] = self.key.call(each.solve, **self.answers)
         plt.close("all")
 
     def __repr__(self):
@@ -64,8 +51,7 @@ class Draw:
 @pytest.fixture(scope="module", params=ASSIGNMENTS)
 def draws(request):
     """The full data, and then the ids."""
-    ids = [None, *(f"s{number:06}" for number in range(DRAWS))]
-    return [Draw(request.param, student) for student in ids]
+    return [Draw(request.param, student) for student in [None, *IDS]]
 
 
 def test_every_level_is_present(draws):
@@ -87,14 +73,6 @@ def test_models_have_full_rank_and_no_separation(draws):
                     assert fit.mle_retvals["converged"] and fit.bse.max() < 1, (draw, each.id)
 
 
-def test_the_reference_is_right_both_exact_and_rounded(draws):
-    for draw in draws:
-        for answers in (draw.evidence, draw.evidence | draw.typed):
-            for each in auto_graded(draw.exercise_set):
-                verdict = draw.checker.judge(each.id, answers)
-                assert verdict.status is Status.RIGHT, (draw, each.id, verdict)
-
-
 def test_rounding_a_p_value_never_changes_its_verdict(draws):
     for each in auto_graded(draws[0].exercise_set):
         stated = re.search(r"\\alpha = ([\d.]+)(?: / (\d+))?", each.prompt)
@@ -105,61 +83,18 @@ def test_rounding_a_p_value_never_changes_its_verdict(draws):
             for name, kind in each.kind.parts.items():
                 if isinstance(kind, PValue):
                     p = draw.answers[each.id][name]
-                    assert (typed(kind, p) - alpha) * (p - alpha) > 0, (draw, each.id, p)
+                    assert (kind.rounded(p) - alpha) * (p - alpha) > 0, (draw, each.id, p)
 
 
-def common_slips(key, each):
-    if each.procedure:
-        runs = ProcedureRuns(key, each)
-        with backstage():
-            results = {slip[0]: runs.result(slip) for slip in runs.slips("common")}
-        for slip, result in results.items():
-            if result and is_evidence(result.answer):
-                yield slip, result.answer
-
-
-def is_evidence(answer):
-    """A slip that gives 0, 1 or NaN, as by dropping the term that is tested, proves nothing."""
-    values = answer.values() if isinstance(answer, dict) else [answer]
-    numbers = [value for value in values if isinstance(value, float)]
-    return np.isfinite(numbers).all() and not {0, 1} & set(numbers)
-
-
-def test_named_mistakes_are_told_apart_in_nearly_every_draw(draws):
-    missed, tried = Counter(), 0
-    for draw in draws:
-        for each in auto_graded(draw.exercise_set):
-            for mistake in each.mistakes:
-                made = capture(draw.key.reference(each.id, mistake.compute).answer)
-                verdict = draw.checker.judge(each.id, draw.evidence | {each.id: made})
-                missed[each.id, mistake.id] += mistake.id not in verdict.mistakes
-                tried += 1
-            for slip, made in common_slips(draw.key, each):
-                verdict = draw.checker.judge(each.id, draw.evidence | {each.id: capture(made)})
-                missed[each.id, slip] += verdict.credit < 1 and not verdict.mistake
-                tried += 1
-    print(
-        f"\n{draws[0].exercise_set.name}: {missed.total()} of {tried} mistakes not named", +missed
-    )
-    allowed = max(1, 0.05 * len(draws))  # a few draws cannot measure one in twenty
-    assert max(missed.values()) <= allowed, +missed
-
-
-def test_another_ids_numbers_earn_under_a_quarter(draws):
-    """The copier fits their own models, so follow-through has every chance."""
-    numeric = [
-        each for each in auto_graded(draws[0].exercise_set) if isinstance(each.kind, NumericKind)
-    ]
-    shares = []
-    for source, copier in zip(draws[1:], [*draws[2:], draws[1]], strict=True):
-        answers = copier.evidence | source.typed
-        earned = sum(
-            each.points * copier.checker.judge(each.id, answers).credit for each in numeric
-        )
-        shares.append(earned / sum(each.points for each in numeric))
-    name = draws[0].exercise_set.name
-    print(f"\n{name}: copying earns {np.mean(shares):.1%}, at most {max(shares):.1%}")
-    assert max(shares) < 0.25
+@each_assignment
+def test_the_trial_finds_nothing_unfair(name):
+    """Nor does copying pay, and nearly every mistake is named."""
+    released = ReleasedAssignment.of(exercises_of(name), course="tests")
+    trial = Trial(released, exercises_of(name)).run(IDS, closely=DRAWS)
+    print(f"\n{name}: copying earns {np.mean(trial.copied):.1%}, at most {max(trial.copied):.1%}")
+    assert max(trial.copied) < MOST_COPIED
+    harmless = ("trial.same-for-everyone", "trial.value-same-for-everyone")
+    assert [str(each) for each in trial.findings if each.problem.code not in harmless] == []
 
 
 CLAIMS = {

@@ -9,11 +9,11 @@ import pytest
 from matplotlib.markers import MarkerStyle
 
 from against_r import chapter_key
-from exercise_checks import IMPORTS
 from homework_draws import draw_of, exercises_of
 from refcell import Plot
 from refcell.answers.capture import capture
 from refcell.answers.kinds import kind_from_json
+from refcell.authoring.exercise_checks import IMPORTS
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.errors import RefcellError

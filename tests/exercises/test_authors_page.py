@@ -5,9 +5,10 @@ import re
 import pytest
 import statsmodels.formula.api as smf
 
-from exercise_checks import complaints
 from judging import ROOT, judge_last, key_from
+from refcell.authoring.exercise_checks import complaints
 from refcell.errors import RefcellError
+from refcell.wording.message import sentences
 
 PAGE = (ROOT / "docs" / "exercises.md").read_text(encoding="utf-8")
 
@@ -34,8 +35,8 @@ def declare(folder, options="", body="return 1.25"):
     [
         ("", "return 1.25", "no hint"),
         ("", "return SHIFT", "does not run as a cell"),
-        ("", "cats = cats.head()\n    return 1", "rebinds cats"),
-        ("", "cats['x'] = 1\n    return 1", "changes cats"),
+        ("", "cats = cats.head()\n    return 1", "rebinds `cats`"),
+        ("", "cats['x'] = 1\n    return 1", "changes `cats`"),
         ("mistakes=[Mistake('near', '', lambda: 1.251)]", "return 1.25", "cannot be told"),
         ("mistakes=[Mistake('loud', 'It is 1.25.', lambda: 3)]", "return 1.25", "gives away"),
         ("rule=lambda part: None", "return 1.25", "rule accepts"),
@@ -43,7 +44,7 @@ def declare(folder, options="", body="return 1.25"):
     ],
 )
 def test_a_flawed_exercise_is_caught(tmp_path, options, body, complaint):
-    assert complaint in "\n".join(complaints(declare(tmp_path, options, body), "part"))
+    assert complaint in sentences(complaints(declare(tmp_path, options, body), "part"))
 
 
 def test_a_solution_of_the_wrong_kind_names_its_place(tmp_path):

@@ -27,9 +27,9 @@ from courses import (
     right_notebook,
     sql,
 )
-from exercise_checks import complaints
 from judging import judge_last, key_from
 from refcell.answers.verdict import Status, Verdict
+from refcell.authoring.exercise_checks import complaints
 from refcell.course import format_1
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch import grade

@@ -1,6 +1,7 @@
 """Evidence: small, plain JSON that says what an object is. Models and plots have their own."""
 
 import dataclasses
+import datetime
 import json
 import math
 import numbers
@@ -28,6 +29,8 @@ SEQUENCES = (
     pd.Index,
     pd.api.extensions.ExtensionArray,
 )
+DATES = (datetime.date, np.datetime64, pd.Period)  # NaT is one too
+_SPELT = (str, numbers.Real, Decimal, np.bool_, pd.Interval, datetime.time, *DATES)
 
 
 class TooLarge(Exception):
@@ -56,6 +59,8 @@ class _Walk:
             return {"type": "none" if answer is None else "blank"}
         if isinstance(answer, bool | np.bool_):
             return {"type": "bool", "value": bool(answer)}
+        if isinstance(answer, DATES):
+            answer = pd.NA if pd.isna(answer) else _name(answer)
         if isinstance(answer, str):
             self.take(min(len(answer), MAX_TEXT) // 20)
             return {"type": "text", "value": answer[:MAX_TEXT]}
@@ -142,15 +147,24 @@ def _cell(cell: Any) -> float | bool | str | None:
     if isinstance(cell, numbers.Real | Decimal):
         value = _float(cell)
         return None if math.isnan(value) else value if math.isfinite(value) else str(value)
-    return None if cell is None or cell is pd.NA else _name(cell)
+    is_missing = cell is None or cell is pd.NA or isinstance(cell, DATES) and pd.isna(cell)
+    return None if is_missing else _name(cell)
 
 
 def _name(name: Any) -> str:
     if isinstance(name, tuple):
         return " ".join(_name(part) for part in name[:10])[:200]
-    if name is ... or isinstance(name, str | numbers.Real | np.bool_ | pd.Interval | pd.Timestamp):
-        return str(name)[:200]
-    return type(name).__name__  # its own text might hold an address, which changes run by run
+    if isinstance(name, datetime.date | np.datetime64):
+        return str(pd.Timestamp(name)).removesuffix(" 00:00:00")
+    # Any other object's text might hold an address, which changes run by run.
+    return str(name)[:200] if name is ... or isinstance(name, _SPELT) else type(name).__name__
+
+
+def is_kept_whole(cell: Any) -> bool:
+    """Whether a table's evidence holds all of this cell or label, and not just its type."""
+    if isinstance(cell, tuple):
+        return all(map(is_kept_whole, cell))
+    return cell is None or cell is pd.NA or isinstance(cell, _SPELT) and len(str(cell)) <= 200
 
 
 def other(answer: object) -> Evidence:

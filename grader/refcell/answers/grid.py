@@ -15,6 +15,7 @@ from refcell.answers.reading import NUMERAL, Cell, checked, entries, finite, not
 from refcell.answers.verdict import Malformed
 
 Column = tuple[float | str | None, ...]
+MOST_TYPED = 12
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,13 @@ class Grid:
 
     @cached_property
     def is_indicator(self) -> bool:
-        return all(is_binary(column) for column in self.columns if not is_text(column))
+        numeric = [column for column in self.columns if not is_text(column)]
+        return bool(numeric) and all(map(is_binary, numeric))
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it has too many rows to have been typed, so that its text came from code."""
+        return len(self.rows) > MOST_TYPED
 
     @cached_property
     def places(self) -> tuple[int, ...]:
@@ -68,14 +75,18 @@ class Grid:
         columns = tuple(tuple(column[row] for row in order) for column in self.columns)
         return Grid(tuple(self.rows[row] for row in order), self.names, columns)
 
-    def keyed(self) -> "Grid":
-        """With the leading columns of text as the rows' names, where they tell the rows apart."""
+    def keyed(self, keep: bool = False) -> "Grid":
+        """With the leading columns of text as the rows' names, where they tell the rows apart.
+
+        With `keep`, they stay as columns too.
+        """
         for count, column in enumerate(self.columns[:3], start=1):
             if self.labelled or not is_text(column) or count == len(self.columns):
                 break
             rows = [" ".join(map(str, row)) for row in zip(*self.columns[:count], strict=True)]
             if len(set(rows)) == len(rows):
-                return Grid(tuple(rows), self.names[count:], self.columns[count:], self.by_hand)
+                start = 0 if keep else count
+                return Grid(tuple(rows), self.names[start:], self.columns[start:], self.by_hand)
         return self
 
     def keyed_by_number(self) -> "Grid":
@@ -113,9 +124,9 @@ def _cell(cell: Cell) -> float | str | None:
 def _scalar(item: Evidence) -> Cell:
     if item["type"] == "blank":
         raise Malformed("table.cells-blank")
-    if item["type"] not in ("number", "bool", "text", "not-finite"):
+    if item["type"] not in ("number", "bool", "text", "not-finite", "none"):
         raise Malformed("table.cell-not-single")
-    return None if item["type"] == "not-finite" else item["value"]
+    return None if item["type"] in ("not-finite", "none") else item["value"]
 
 
 def _numbered(count: int) -> list[str]:

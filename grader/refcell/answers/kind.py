@@ -41,7 +41,7 @@ class Kind(ABC, Generic[Reading]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        Kind.by_name[cls.__name__] = cls
+        Kind.by_name.setdefault(cls.__name__, cls)  # an author's class cannot displace one of ours
 
     @abstractmethod
     def read(self, evidence: Evidence) -> Reading:

@@ -25,7 +25,7 @@ class Layout:
         whole = is_whole(expected)
         for row, (a, b) in enumerate(zip(given, expected, strict=True)):
             if not (isinstance(a, float) and isinstance(b, float)):
-                same = type(a) is type(b) and simplified_label(str(a)) == simplified_label(str(b))
+                same = a == b
             elif whole:
                 same = abs(a - b) < 1e-6
             else:
@@ -125,6 +125,27 @@ class Layout:
         columns = self.expected.columns
         return any(is_text(self.column(i)) and not is_text(columns[i]) for i in self.pairs)
 
+    def is_misspelt(self, i: int) -> bool:
+        """Whether a column's wrong cells are right but for their case, spaces or punctuation."""
+        pairs = [
+            (self.column(i)[row], self.expected.columns[i][row])
+            for at, row in self.faults
+            if at == i
+        ]
+        return bool(pairs) and all(
+            isinstance(a, str) and isinstance(b, str) and simplified_label(a) == simplified_label(b)
+            for a, b in pairs
+        )
+
+    def is_relabelled(self, i: int) -> bool:
+        """Whether a wrong column of text has one label of its own for each of the right ones."""
+        given, expected = self.column(i), self.expected.columns[i]
+        pairs = set(zip(given, expected, strict=True))
+        is_one_to_one = len(pairs) == len(set(given)) == len(set(expected))
+        return (
+            is_text(expected) and is_text(given) and is_one_to_one and set(given) != set(expected)
+        )
+
     @property
     def is_right(self) -> bool:
         columns = self.expected.columns
@@ -140,7 +161,10 @@ def layouts(given: Grid, expected: Grid, cell: Number) -> Iterator[Layout]:
     """Every fair way to lay the learner's table over the expected one, likeliest first."""
     if len(given.columns) > 2 * max(len(expected.columns), len(expected.rows)) + 50:
         return
-    given, expected = given.keyed(), expected.keyed()
+    # In a long table the names of the rows are data too, and cleaning them may be the task.
+    keys = expected.names[: len(expected.names) - len(expected.keyed().names)]
+    keep = expected.is_long and 0 < len(keys) == len(pair_names(keys, given.names))
+    given, expected = given.keyed(keep), expected.keyed(keep)
     views = [(given, expected)]
     # A key that moved between the index and a column must still be the same key.
     if len(given.columns) > len(expected.columns) and given.names[0] not in expected.names:

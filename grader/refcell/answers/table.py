@@ -1,22 +1,23 @@
 """A table or an indicator matrix, with its columns in any order."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from refcell.answers.evidence import Evidence
-from refcell.answers.grid import Grid, grid_of_numbers, is_whole, read_grid
+from refcell.answers.evidence import Evidence, is_kept_whole, plain
+from refcell.answers.grid import Column, Grid, grid_of_numbers, is_whole, read_grid
 from refcell.answers.kind import Reference
 from refcell.answers.layout import Layout, Place, best_layout, layouts
 from refcell.answers.number import Number, NumericAnswer
 from refcell.answers.precision import Precise
 from refcell.answers.table_faults import table_faults
 from refcell.answers.verdict import Status, Verdict, partly
-from refcell.wording.message import message
+from refcell.wording.message import Message, message
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,16 @@ class Table(Precise[Grid]):
 
     def expect(self, answer: Any) -> Grid:
         return grid_of_numbers(answer) or super().expect(answer)
+
+    def refusal(self, answer: Any) -> Message | None:
+        if not isinstance(answer, pd.DataFrame | pd.Series):
+            return None
+        frame = pd.DataFrame(answer)
+        for name, cells in [("index", frame.index), ("columns", frame.columns), *frame.items()]:
+            for cell in cells if cells.dtype.kind not in "biufM" else ():
+                if not is_kept_whole(cell):
+                    return message("key.table-cell", place=str(name), sort=type(cell).__name__)
+        return message("key.not-finite") if frame.size and frame.isna().all(axis=None) else None
 
     def matches(self, given: Grid, expected: Grid) -> bool:
         return any(each.is_right for each in layouts(given, expected, self.cell))
@@ -88,15 +99,13 @@ class Table(Precise[Grid]):
     def diagnose(self, given: Grid, reference: Reference[Grid]) -> Verdict:
         layout = best_layout(given, reference.reading, self.cell)
         said = table_faults(given, reference.reading, self.cell, layout)
-        # A person may be able to read text that stands where a number should.
-        unsure = layout and not layout.expected.is_indicator and layout.has_text_for_numbers
         verdict = Verdict(
             Status.WRONG,
             tuple(said),
             pattern=None if all(each.mistake for each in said) else _pattern(layout),
-            doubt=message("answer.unreadable") if unsure else None,
+            doubt=_doubt(layout, {each.mistake for each in said}) if layout else None,
         )
-        return partly(_share(layout), verdict)
+        return partly(_share(layout, reference.givens.values()), verdict)
 
     def describe(self, expected: Grid) -> str:
         def shown(value: float) -> str:
@@ -144,7 +153,18 @@ class Table(Precise[Grid]):
         return replace(expected, by_hand=allowed)
 
 
-def _share(layout: Layout | None) -> float:
+def _doubt(layout: Layout, mistakes: set[str | None]) -> Message | None:
+    """Why a person should look: only the prompt says if such a difference matters."""
+    if any(layout.is_relabelled(i) for i in layout.pairs):
+        return message("answer.other-labels")
+    if layout.expected.is_indicator:
+        return None
+    if mistakes == {"row-order"} and not layout.expected.labelled:
+        return message("answer.other-order")
+    return message("answer.unreadable") if layout.has_text_for_numbers else None
+
+
+def _share(layout: Layout | None, givens: Iterable[object]) -> float:
     """The share of the cells that are right, of those that take any work.
 
     A coding is right or wrong as a whole.
@@ -152,10 +172,28 @@ def _share(layout: Layout | None) -> float:
     if layout is None or layout.expected.is_indicator:
         return 0.0
     expected, faults = layout.expected, set(layout.faults)
+    for data in givens if expected.is_long else ():
+        if isinstance(data, pd.DataFrame) and len(expected.rows) >= len(data) / 4:
+            return _share_of_columns(layout, data)
     every = {(i, row) for i in range(len(expected.columns)) for row in range(len(expected.rows))}
     counted = {place for place in every if not expected.is_structural(*place)} | faults
     right = [place for place in counted - faults if place[0] in layout.pairs]
     return len(right) / (len(counted) + len(layout.extra) * len(expected.rows) or 1)
+
+
+def _share_of_columns(layout: Layout, data: pd.DataFrame) -> float:
+    """For a table with a row for each case, in which most cells may be right before any work.
+
+    Each column is right or wrong as a whole, and one that is copied from the data earns nothing.
+    """
+    wrong = {i for i, _ in layout.faults} | set(layout.missing)
+
+    def is_copied(name: str, cells: Column) -> bool:
+        return name in data and Counter(cells) <= Counter(read_grid(plain(data[[name]])).columns[0])
+
+    columns = enumerate(zip(layout.expected.names, layout.expected.columns, strict=True))
+    right = [i for i, column in columns if i not in wrong and not is_copied(*column)]
+    return len(right) / (len(right) + len(wrong) + len(layout.extra) or 1)
 
 
 def _pattern(layout: Layout | None) -> str:

@@ -129,6 +129,10 @@ def _cause(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:
         return diagnosis("table.values-missing")
     if not is_text(expected) and all(isinstance(given[row], str) for row in rows):
         return diagnosis("coding.labels-left-in" if is_binary(expected) else "table.text")
+    if layout.is_misspelt(i):
+        return diagnosis("table.spelling")
+    if is_text(expected):
+        return diagnosis("table.rows-mixed") if _sorted(given) == _sorted(expected) else None
     if _is_added(layout, i, given):
         return diagnosis("coding.product-added")
     if layout.expected.is_indicator:

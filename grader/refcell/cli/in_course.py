@@ -34,6 +34,25 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+@main.command("try")
+@click.argument("assignment")
+@click.option(
+    "--ids", type=click.IntRange(1, 10_000), default=300, help="How many to try.", show_default=True
+)
+@click.option("--student", help="The id whose copy is written.")
+@in_course
+def try_out(course: Course, assignment: str, ids: int, student: str | None) -> None:
+    """See whether an assignment can be marked fairly, for every student."""
+    from refcell.cli import terminal, trial_outcome
+    from refcell.course.trying import try_assignment
+
+    with terminal.progress_bar("Trying ids") as progress:
+        tried = try_assignment(course, assignment, ids, student, progress)
+    trial_outcome.tried(tried)
+    if any(each.blocks for each in tried.findings):
+        raise SystemExit(1)
+
+
 @main.command()
 @click.argument("assignment")
 @in_course

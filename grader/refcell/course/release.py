@@ -1,29 +1,25 @@
 """Builds the students' copy of an assignment, and hands it to the exchange."""
 
-import re
 import tempfile
 from pathlib import Path
 
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseAssignment
 
-from refcell.answers.capture import capture
-from refcell.answers.verdict import Status
 from refcell.authoring.handout import (
     CHAPTERS,
     write_chapter_files,
     write_homework_files,
     zip_folder,
 )
-from refcell.checking.checker import Checker
-from refcell.checking.key import Key
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
 from refcell.course.replacing import replacing
 from refcell.course.settings import SETTINGS_FILE
 from refcell.course.source import next_release, write_source
-from refcell.errors import RefcellError, unknown
+from refcell.course.trying import require_fair
+from refcell.errors import RefcellError
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
 from refcell.formats import stored_format
@@ -60,7 +56,6 @@ def build_release(course: Course, assignment: str) -> GradingPlan:
     stored_format(course.release(assignment) / ASSIGNMENT_FILE, FORMAT)
     exercise_set = read_assignment(course.root, assignment)
     released = next_release(course, exercise_set)
-    _try_out(released, exercise_set)
     in_use = assignment in course.released() and course.submitters(assignment)
     if (
         in_use
@@ -73,6 +68,7 @@ def build_release(course: Course, assignment: str) -> GradingPlan:
         )
     if not in_use:
         _require_earlier_parts(course, released, exercise_set)
+    require_fair(course, released, exercise_set, bool(in_use))
     with replacing(course.release(assignment)) as folder:
         write_homework_files(folder, released, exercise_set)
         # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
@@ -93,30 +89,6 @@ def _require_earlier_parts(
                     f"{course.root / SETTINGS_FILE}: {part} builds on {earlier}, which is dropped. "
                     f"Drop both, or keep {earlier} with 0 points."
                 )
-
-
-def _try_out(released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
-    """Each reference solution must run, and pass its own check."""
-    for question in released.questions.values():
-        prose = re.sub(r"\$[^$]*\$|`[^`]*`", "", question.prompt)  # maths and code have braces too
-        for name in set(re.findall(r"\{(\w+)\}", prose)) - released.assignment.quantities.keys():
-            problem = unknown("quantity", name, released.assignment.quantities)
-            raise RefcellError(f"{exercise_set.path}, exercise {question.id}: {problem}")
-    for student in ("trial-1", "trial-2"):
-        try:
-            key = Key(exercise_set, released.draw(student))
-        except RefcellError as error:
-            raise RefcellError(f"{exercise_set.path}: {error}") from None
-        checker = Checker(key)
-        for part, question in released.questions.items():
-            answer = key.answer(part)
-            if not question.written:
-                verdict = checker.judge(part, {part: capture(answer)})
-                if verdict.status is not Status.RIGHT:
-                    raise RefcellError(
-                        f"{exercise_set.path}, exercise {part}: its own answer fails its check. "
-                        f"{verdict.message}"
-                    )
 
 
 def _send(course: Course, folder: Path) -> None:

@@ -3,14 +3,36 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from refcell.answers.kind import Kind
+from refcell.errors import RefcellError
 
 
 def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
     """What a function asks for by name: data sets, personal quantities, other answers."""
     return function.__code__.co_varnames[: function.__code__.co_argcount]
+
+
+def _require_plain(function: object, what: str) -> None:
+    """Values are passed by the names of the parameters, so those must be plain to see."""
+    if not inspect.isfunction(function):
+        sort = "functools.partial" if isinstance(function, partial) else type(function).__name__
+        raise RefcellError(
+            f"{what} must be a function or a lambda, not a {sort}. Name the data that it needs, "
+            "as in `lambda cats: trimmed_mean(cats, 0.1)`."
+        )
+    if tuple(inspect.signature(function).parameters) != parameters(function):
+        raise RefcellError(
+            f"{what} must name each of its parameters, with no `*`, `**` or other decorator."
+        )
+
+
+def _require_list(items: object, sort: type, name: str) -> None:
+    if not isinstance(items, Sequence) or not all(isinstance(each, sort) for each in items):
+        example = '"..."' if sort is str else f"{sort.__name__}(...)"
+        raise RefcellError(f"`{name}` is a list, as in {name}=[{example}].")
 
 
 @dataclass(frozen=True)
@@ -27,12 +49,20 @@ class Mistake:
     about: Sequence[str] = ()
     reread: str = ""  # if not the exercise's own section
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not isinstance(self.message, str):
+            raise RefcellError("A Mistake takes an id, a message and a function, in that order.")
+        _require_plain(self.compute, f"The mistake {self.id}")
+
 
 @dataclass(frozen=True)
 class Either:
     """Another right answer, such as a valid method that gives a different number."""
 
     compute: Callable[..., Any]
+
+    def __post_init__(self) -> None:
+        _require_plain(self.compute, "The argument of Either")
 
 
 @dataclass(frozen=True)
@@ -52,10 +82,14 @@ class Exercise:
     reread: str
     procedure: Callable[..., Any] | None
 
+    @property
+    def line(self) -> int:
+        return self.solve.__code__.co_firstlineno
+
     def line_of(self, function: Callable[..., Any]) -> int:
         """Where one of its functions starts, or the exercise does if that is in another file."""
-        code, own = function.__code__, self.solve.__code__
-        return (code if code.co_filename == own.co_filename else own).co_firstlineno
+        is_here = function.__code__.co_filename == self.solve.__code__.co_filename
+        return function.__code__.co_firstlineno if is_here else self.line
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
@@ -91,7 +125,17 @@ def exercise(
     `procedure` restates the solution with `refcell.procedures`, whose slips are then all named.
     """
 
+    hints, rubric = ([lines] if isinstance(lines, str) else lines for lines in (hints, rubric))
+    _require_list(hints, str, "hints")
+    _require_list(rubric, str, "rubric")
+    _require_list(mistakes, Mistake, "mistakes")
+    _require_list(also, Either, "also")
+    for name, function in {"`rule`": rule, "`procedure`": procedure}.items():
+        if function is not None:
+            _require_plain(function, name)
+
     def declare(solve: Callable[..., Any]) -> Exercise:
+        _require_plain(solve, "An exercise")
         return Exercise(
             id=solve.__name__,
             kind=kind,

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from refcell.answers.kinds import Kind
+from refcell.answers.kinds import Kind, Model, Plot, Values, Written
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.content import assignment_files
 from refcell.exercises.data import dataset_names
@@ -81,22 +81,49 @@ def _validate(exercise_set: ExerciseSet) -> None:
                 raise RefcellError(f"{exercise_set.path}: {unknown('data set', name, known)}")
         known = [*exercise_set.assignment.samples, *exercise_set.assignment.quantities]
     for each in exercise_set.exercises.values():
-        if problem := _problem(each, known, exercise_set.source):
-            line = each.solve.__code__.co_firstlineno
-            raise RefcellError(f"{exercise_set.path}, line {line}, exercise {each.id}: {problem}")
+        if problem := _problem(each, known, exercise_set):
+            place = f"{exercise_set.path}, line {each.line}, exercise {each.id}"
+            raise RefcellError(f"{place}: {problem}")
         known.append(each.id)
 
 
-def _problem(each: Exercise, known: list[str], source: str) -> str | None:
+def _problem(each: Exercise, known: list[str], exercise_set: ExerciseSet) -> str | None:
     if not isinstance(each.kind, Kind):
         return "the first argument must be a kind of answer, such as Number(decimals=2)."
+    if problem := _kind_problem(each.kind, is_homework=exercise_set.assignment is not None):
+        return problem
+    if not isinstance(each.title, str):
+        return "the second argument must be its title, in quotes."
     if not each.prompt:
         return "it needs a docstring, which is its prompt."
     if not isinstance(each.points, int | float) or not each.points >= 0:
         return "points must be a number, 0 or more."
-    if each.id in known or source.count(f"\ndef {each.id}(") > 1:
+    definitions = [
+        node
+        for node in exercise_set.tree.body
+        if isinstance(node, ast.FunctionDef) and node.name == each.id
+    ]
+    if not definitions:
+        return "it must be a `def` at the top level of this file, and not made by other code."
+    if each.id in known or len(definitions) > 1:
         return "that name is already taken."
     for name in [*parameters(each.solve), *each.asks_for]:
         if name not in known:
             return str(unknown("data set, quantity or earlier exercise", name, known))
+    return None
+
+
+def _kind_problem(kind: Kind, is_homework: bool) -> str | None:
+    """A hand-out has only refcell's own kinds, since the solutions file stays behind."""
+    if is_homework and not type(kind).__module__.startswith("refcell."):
+        return (
+            f"{type(kind).__name__} is a kind of your own, which the students' copy would not "
+            "have. Use one of refcell's, with a `rule` if you need one, or use Code(), which a "
+            "person marks."
+        )
+    for part in kind.parts.values() if isinstance(kind, Values) else ():
+        if isinstance(part, Model | Plot | Written):
+            return f"Values cannot hold a {type(part).__name__}. Make that a part of its own."
+        if problem := _kind_problem(part, is_homework):
+            return problem
     return None

@@ -10,6 +10,7 @@ from refcell.answers.capture import capture
 from refcell.answers.verdict import Status, Verdict, diagnosis
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
+from refcell.checking.soundness import why_no_answer, why_unsound
 from refcell.errors import log
 from refcell.grading.code_digest import checker_digest
 from refcell.grading.plan import GradingPlan
@@ -67,7 +68,14 @@ class Judge:
             return verdict, message("review.checker-failed", part=part, detail=verdict.message)
         if verdict.credit == 1:
             return verdict, None
-        review = None
+        is_blank = verdict.status is Status.UNATTEMPTED
+        if failure := (why_no_answer if is_blank else why_unsound)(
+            self.key, self.key.exercise(part)
+        ):
+            fault = diagnosis("answer.checker-failed", cause=str(failure))
+            unsound = message("review.no-sound-answer", part=part, detail=failure.problem)
+            return Verdict(Status.FAULT, (fault,)), unsound
+        review: Message | None = None
         if answer.final:
             final = self.checker.judge(part, self.evidence | {part: json.loads(answer.final)})
             if verdict.status is Status.MALFORMED and final.status is not Status.FAULT:

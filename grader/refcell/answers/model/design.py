@@ -186,14 +186,14 @@ class Design:
         """Whether two fits of one model are within a tenth of a standard error of each other."""
         if self.params is None or other.params is None or other.variances is None:
             return self.params is not None
-        one, other = self.as_counts, other.as_counts
+        error, one, other = np.sqrt(other.variances.mean()), self.as_counts, other.as_counts
         mine, theirs = (each.x @ each.params + each.offsets for each in (one, other))
         gap = distance(mine, one.shares, theirs, other.shares)
-        return bool(gap <= 0.1 * np.sqrt(np.mean(other.variances)) + OFFSET_TOLERANCE)
+        return bool(gap <= 0.1 * error + OFFSET_TOLERANCE)
 
     def variances_of(self, covariance: np.ndarray) -> np.ndarray:
         """The variances of the fitted values in each direction, which no recoding changes."""
-        root = np.linalg.qr(self.x * np.sqrt(self.shares)[:, None], mode="r")
+        root: Any = np.linalg.qr(self.x * np.sqrt(self.shares)[:, None], mode="r")
         return np.linalg.eigvalsh(root @ covariance @ root.T)
 
     def indicators_lacking(self, other: "Design") -> list[str]:
@@ -302,4 +302,5 @@ def read_design(evidence: Any) -> Design:
 def same_model_evidence(a: Any, b: Any) -> bool:
     """Whether two runs gave one model, in whatever order its rows and columns came."""
     first, second = read_design(a), read_design(b)
-    return sorted(first.names) == sorted(second.names) and first.same_model(second)
+    is_same = sorted(first.names) == sorted(second.names) and first.same_model(second)
+    return is_same and first.same_errors(second)

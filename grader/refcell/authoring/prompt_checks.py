@@ -1,0 +1,69 @@
+"""What can be seen to be wrong with an assignment's part from its text alone."""
+
+import re
+from collections.abc import Iterator
+
+from refcell.answers.kinds import Plot, Table, Written
+from refcell.errors import unknown
+from refcell.exercises.declaration import Exercise, parameters
+from refcell.exercises.draw import TAKEN
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.solution_code import worked_solution
+from refcell.notebook.contents import chapter_sources
+from refcell.wording.message import Message, message
+
+_RANDOM = re.compile(r"\b(default_rng|RandomState|random_state|seed|rng)\s*[(=]")
+_SEED_STATED = re.compile(r"seed|random_state|default_rng", re.IGNORECASE)
+_SORTS = re.compile(r"\.(sort_values|nlargest|nsmallest)\(")
+_ORDER_ASKED = re.compile(
+    r"\b(sort(ed)?|(de|a)scending|order(ed)? (it |them )?by|in order of)\b", re.IGNORECASE
+)
+_RUBRIC_POINTS = re.compile(r"\s*(\d+(?:\.\d+)?) points?:")
+
+
+def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message]:
+    assignment = exercise_set.assignment
+    assert assignment
+    if each.id in TAKEN:
+        yield message("trial.name-taken")
+    prose = re.sub(r"\$[^$]*\$|`[^`]*`", "", each.prompt)  # maths and code have braces too
+    for name, style in re.findall(r"\{(\w+)([:!][^{}]*)?\}", prose):
+        if name not in assignment.quantities:
+            problem = unknown("quantity", name, assignment.quantities)
+            yield message("trial.unknown-quantity", name=name, problem=str(problem))
+        elif style:
+            yield message("trial.styled-quantity", name=name)
+    shown = " ".join(one.prompt for one in exercise_set.exercises.values())
+    for name in assignment.quantities.keys() & parameters(each.solve):
+        if not re.search(rf"[{{`]{name}\b", shown + assignment.introduction):
+            yield message("trial.quantity-not-shown", name=name)
+    yield from _about_rereading(exercise_set, each)
+    if isinstance(each.kind, Written):
+        yield from _about_rubric(each)
+        return
+    code = _without_comments(worked_solution(exercise_set, each.id))
+    is_stated = _SEED_STATED.search(each.prompt + assignment.introduction)
+    if _RANDOM.search(code) and not (is_stated or each.rule or isinstance(each.kind, Plot)):
+        yield message("trial.seed-not-stated")
+    if isinstance(each.kind, Table) and _SORTS.search(code) and _ORDER_ASKED.search(each.prompt):
+        yield message("trial.order-asked")
+    if isinstance(each.kind, Plot) and "title" in code and re.search(r"\btitle\b", each.prompt):
+        yield message("trial.title-asked")
+
+
+def _without_comments(code: str) -> str:
+    return re.sub(r"(?m)(^|  )#.*", "", code)
+
+
+def _about_rereading(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message]:
+    chapter, _, heading = each.reread.partition("#")
+    source = chapter_sources(exercise_set.root).get(chapter)
+    lines = source.read_text(encoding="utf-8").splitlines() if source else []
+    if each.reread and not (source and (not heading or f"## {heading}" in lines)):
+        yield message("trial.no-such-section", name=each.reread)
+
+
+def _about_rubric(each: Exercise) -> Iterator[Message]:
+    points = [float(found[1]) for found in map(_RUBRIC_POINTS.match, each.rubric) if found]
+    if len(points) < len(each.rubric) or abs(sum(points) - each.points) > 1e-9:
+        yield message("trial.rubric", points=each.points)

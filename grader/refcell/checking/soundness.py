@@ -1,0 +1,77 @@
+"""Whether an exercise has one right answer on a draw, so that any other can be called wrong."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import wraps
+from typing import Any
+
+import pandas as pd
+
+from refcell.checking.key import Key, KeyFailure
+from refcell.exercises.declaration import Exercise
+from refcell.silence import backstage
+from refcell.wording.message import message
+
+# The methods of pandas that settle a tie in favour of whichever row comes first.
+TIE_BREAKERS = ("idxmax", "idxmin", "nlargest", "nsmallest", "sort_values", "mode")
+
+
+def why_no_answer(key: Key, each: Exercise) -> KeyFailure | None:
+    """Why the solution, or one of its alternatives, gives nothing to judge by."""
+    try:
+        for compute in (each.solve, *(other.compute for other in each.also)):
+            key.reference(each.id, compute)
+    except KeyFailure as failure:
+        return failure
+    return None
+
+
+def why_unsound(key: Key, each: Exercise) -> KeyFailure | None:
+    """The same, or why the answer is only one of several. It runs the solution again."""
+    if failure := why_no_answer(key, each):
+        return failure
+    kind, first = each.kind, key.reference(each.id).reading
+
+    def again(ties_reversed: bool) -> Any:
+        with _ties_reversed() if ties_reversed else nullcontext():
+            answer = key.call(each.solve)
+        return kind.expect(answer)
+
+    with backstage():
+        try:
+            if kind.is_same(other := again(ties_reversed=True), first):
+                return None
+            problem = (
+                "key.tie" if kind.is_same(again(ties_reversed=False), first) else "key.changes"
+            )
+        except Exception:  # it worked a moment ago
+            return KeyFailure(key.exercise_set, each.line, message("key.changes"), each.id)
+        accepted = [first, *(key.reference(each.id, one.compute).reading for one in each.also)]
+        if each.rule or problem == "key.tie" and any(kind.matches(other, one) for one in accepted):
+            return None
+    return KeyFailure(key.exercise_set, each.line, message(problem), each.id)
+
+
+@contextmanager
+def _ties_reversed() -> Iterator[None]:
+    """Makes the last of any tied rows win, as it may in a student's equally right code."""
+    with ExitStack() as restore:
+        for owner in (pd.Series, pd.DataFrame):
+            for name in TIE_BREAKERS:
+                method = getattr(owner, name)
+                restore.callback(setattr, owner, name, method)
+                setattr(owner, name, _backwards(method))
+        yield
+
+
+def _backwards(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def call(rows: Any, *arguments: Any, **options: Any) -> Any:
+        if method.__name__ == "mode":
+            modes = method(rows, *arguments, **options)
+            return modes.iloc[::-1].set_axis(modes.index) if modes.ndim == 1 else modes
+        is_across = options.get("axis") in (1, "columns")
+        turned = rows if options.get("inplace") or is_across else rows.iloc[::-1]
+        return method(turned, *arguments, **options)
+
+    return call
