@@ -96,7 +96,7 @@ def test_a_release_from_before_tidy_copies_draws_and_grades_the_same(messy_cours
 
 
 def test_a_file_that_load_refuses_still_goes_out_with_the_chapters(course):
-    add_data(course, "dirty", "dose\n5 mg\n7 mg\n")
+    add_data(course, "dirty", "dose\n5\n7\n7 mg\n")
     zip_chapters(course.root, course.handout("chapters"))
     assert 'pd.read_csv("datasets/dirty.csv")' in in_handout(
         course.handout("chapters"), "load('dirty')"

@@ -22,7 +22,7 @@ from refcell.notebook.released_assignment import ReleasedAssignment
     ("old", "new", "says"),
     [
         ('cats["Hwt"].mean()', 'cats["Hwt"].mean(', r"hw_tiny.py, line \d+"),
-        ('cats["Hwt"].mean()', 'cats["Heart"].mean()', r"hw_tiny.py, line \d+.*Heart"),
+        ('cats["Hwt"].mean()', 'cats["Heart"].mean()', r"hw_tiny.py:\d+: .*Heart"),
         ('cats["Hwt"].mean()', '"heavy"', "hw_tiny.py.*mean_heart"),
         ("def mean_heart(cats)", "def mean_heart(dogs)", "hw_tiny.py.*mean_heart.*'dogs'"),
         ('by=["Sex"]', 'by=["sex"]', "hw_tiny.py.*sex"),

@@ -14,7 +14,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from refcell.authoring.expand import METADATA, expand_chapter
 from refcell.authoring.outputs import cell_error, first_problem, tidy_outputs
 from refcell.errors import RefcellError, unknown
-from refcell.notebook.contents import chapter_sources
+from refcell.notebook.contents import chapter_sources, refuse_shared_names
 from refcell.notebook.progress_file import OTHER_FILE
 
 CELL_SECONDS = 300
@@ -33,6 +33,7 @@ def build_chapters(root: Path, stems: Sequence[str] = (), solved: Path | None = 
     for stem in stems:
         if stem not in sources:
             raise unknown("chapter", stem, sources)
+    refuse_shared_names(root)
     if solved and solved.resolve() == root / "notebooks":
         raise RefcellError("Solved copies would replace the chapters. Choose another folder.")
     folder = solved or root / "notebooks"

@@ -12,6 +12,7 @@ from refcell.errors import RefcellError
 from refcell.exercises.content import CODEBOOK, PROGRESS_FILE
 from refcell.exercises.data import dataset_files, tidy_copy
 from refcell.exercises.exercise_set import ExerciseSet
+from refcell.notebook.contents import refuse_shared_names
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
 from refcell.notebook.sections import SITE_FILE, site_address
 from refcell.notebook.template import (
@@ -59,6 +60,7 @@ def write_homework_files(
 def write_chapter_files(root: Path, folder: Path) -> None:
     """Fills a new folder with the chapters, their data and checks, and nothing of the homework."""
     _refuse_tidy_copies(root)
+    refuse_shared_names(root)
     folder.mkdir()
     for notebook in (root / "notebooks").glob("*.ipynb"):
         (folder / notebook.name).write_text(handed_out_chapter(notebook), encoding="utf-8")

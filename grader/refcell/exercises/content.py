@@ -6,6 +6,7 @@ from refcell.errors import RefcellError
 
 CODEBOOK = "datasets/codebook.toml"
 PROGRESS_FILE = "my-progress.jsonl"  # a reader's own, beside the notebooks
+ASSIGNMENT_FILE = "assignment.json"  # only a hand-out has one
 
 
 def nearest_content() -> Path:

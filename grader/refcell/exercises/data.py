@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from refcell.errors import RefcellError, unknown
-from refcell.exercises.content import CODEBOOK, nearest_content
+from refcell.exercises.content import ASSIGNMENT_FILE, CODEBOOK, nearest_content
 
 
 def dataset_files(root: Path) -> dict[str, Path]:
@@ -51,7 +51,7 @@ def _read_csv(file: Path, root: Path) -> list[dict[str, Any]]:
             f"{tidy_copy(file).name} is not here. Unzip the hand-out again, or read your own "
             f'file with pd.read_csv("datasets/{file.name}").'
         ) from None
-    return read_data_set(file, root / CODEBOOK)
+    return read_data_set(file, root / CODEBOOK, as_released=(root / ASSIGNMENT_FILE).is_file())
 
 
 def _as_array(column: dict[str, Any]) -> pd.Categorical | np.ndarray | list[str | float]:

@@ -4,6 +4,7 @@ import contextlib
 import re
 from pathlib import Path
 
+from refcell.errors import RefcellError
 from refcell.exercises.content import nearest_content
 from refcell.exercises.exercise_set import chapter_files
 
@@ -68,9 +69,23 @@ def stem_of(root: Path, solutions: Path) -> str | None:
 
 
 def exercise_homes(root: Path) -> dict[str, Path]:
-    """The file of every exercise. No file is run, so a broken one harms only its own chapter."""
-    return {
-        exercise_id: file
-        for file in chapter_files(root)
-        for exercise_id in _DECLARED.findall(file.read_text(encoding="utf-8", errors="replace"))
-    }
+    """The file of every exercise, apart from any whose name two chapters use."""
+    return {name: files[0] for name, files in _declaring(root).items() if len(files) == 1}
+
+
+def refuse_shared_names(root: Path, only: str | None = None) -> None:
+    """A check knows only the exercise's name, so no two chapters may use the same one."""
+    for name, files in _declaring(root).items():
+        if len(files) > 1 and only in (None, name):
+            both = " and ".join(f"solutions/{file.name}" for file in files)
+            raise RefcellError(f"{both} each have an exercise called {name}. Rename one of them.")
+
+
+def _declaring(root: Path) -> dict[str, list[Path]]:
+    """The files that declare each name. None is run, so a broken one harms only its own chapter."""
+    files: dict[str, list[Path]] = {}
+    for file in chapter_files(root):
+        source = file.read_text(encoding="utf-8", errors="replace")
+        for name in dict.fromkeys(_DECLARED.findall(source)):
+            files.setdefault(name, []).append(file)
+    return files

@@ -38,6 +38,7 @@ class Reader:
     def _practice_of(self, id: str, homes: dict[str, Path]) -> Practice:
         if id in homes:
             return self._practice(homes[id])
+        contents.refuse_shared_names(contents.course_root(), only=id)
         if self._latest:  # an edit may have broken the very line that declares it
             self._practice(self._latest)
         nearest = get_close_matches(id[:100], homes, n=1)

@@ -11,13 +11,13 @@ from typing import Any
 import pandas as pd
 
 from refcell.answers.kinds import Code, Kind, Written, kind_from_json, kind_to_json
+from refcell.exercises.content import ASSIGNMENT_FILE
 from refcell.exercises.data import dataset_files, load
 from refcell.exercises.draw import Assignment, OneOf, Sample, seed_for
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.files import digest
 from refcell.formats import refuse_newer
 
-ASSIGNMENT_FILE = "assignment.json"
 FORMAT = 2  # a Plot in format 1 has only `points`, `legend` and `axis_labels`
 SELF_STUDY = "self-study"
 

@@ -25,8 +25,7 @@ _TO_PYTHON = {
     ".": str.maketrans("−", "-", ", \u202f'"),
     ",": str.maketrans("−,", "-.", ". \u202f'"),
 }
-_WITH_UNIT = re.compile(r"([$£€]?) ?-?\d[\d.,]* ?([^\d\s]*)")
-_OR_DECLARE = "If the column is a factor, list its levels in the codebook."
+_CODE = re.compile(r"0\d\d+")  # such as a postcode, whose zeros a number would lose
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,15 @@ class Column:
         """The decimal marks under which every value is a number."""
         return [mark for mark, numbers in self.numbers.items() if numbers == self.values]
 
+    @property
+    def holds_codes(self) -> bool:
+        """Whether all its values are digits alone, and some start with a zero that matters."""
+        return all(map(str.isdigit, self.values)) and any(map(_CODE.fullmatch, self.values))
+
+    @staticmethod
+    def number(value: str, mark: str) -> float:
+        return float(value.translate(_TO_PYTHON[mark]))
+
     def error(self, values: Collection[str], problem: str) -> RefcellError:
         """An error about the first cell that holds one of these values."""
         at = next(at for at, cell in enumerate(self.cells) if cell in values)
@@ -62,6 +70,9 @@ class Column:
             raise self.error(strays, f", not one of the codebook's levels: {', '.join(levels)}.")
         return [read[cell] for cell in self.cells]
 
+    def as_text(self, missing: Collection[str] = MISSING) -> list[str | None]:
+        return [None if cell in missing else cell for cell in self.cells]
+
     def as_numbers_or_text(self, file_marks: Collection[str]) -> Sequence[float | str | None]:
         """The cells as numbers if all are, or else as text. Missing ones are None.
 
@@ -69,7 +80,7 @@ class Column:
         """
         if not self.marks or (not self.values and set(self.cells) - MISSING):
             self._refuse_spoilt_numbers()
-            return [None if cell in MISSING else cell for cell in self.cells]
+            return self.as_text()
         marks = [mark for mark in self.marks if mark in file_marks] or self.marks
         if len(marks) > 1:
             # 1.234 is a decimal unless semicolons hint at a country where it is over a thousand.
@@ -86,7 +97,7 @@ class Column:
         return [read.get(cell) for cell in self.cells]
 
     def _refuse_spoilt_numbers(self) -> None:
-        """Raises if most cells are numbers, or all have one unit.
+        """Raises if most cells are numbers.
 
         Left as text, they would enter a model as a factor, with no warning.
         """
@@ -94,10 +105,11 @@ class Column:
         others = self.values - numbers
         counts = Counter(self.cells)
         if numbers and sum(counts[it] for it in numbers) >= sum(counts[it] for it in others):
-            raise self.error(others, f", not a number like the rest. {_OR_DECLARE}")
-        units = {found and found.groups() for found in map(_WITH_UNIT.fullmatch, self.values)}
-        if len(units) == 1 and None not in units:
-            raise self.error(others, f": leave the unit out of the cells. {_OR_DECLARE}")
+            raise self.error(
+                others,
+                ", not a number like the rest. Mend it or, to keep the column as text, put "
+                f'text = ["{self.name}"] under [{self.sheet.path.stem}] in the codebook.',
+            )
 
 
 def decimal_marks(columns: list[Column]) -> set[str]:

@@ -7,36 +7,53 @@ from typing import Any
 from refcell.errors import RefcellError
 from refcell.sheets.columns import Column, decimal_marks
 from refcell.sheets.sheet import Sheet, read_sheet
+from refcell.sheets.stray_rows import refuse_stray_rows
 from refcell.text import simplified
 
-_SUMMARY_ROWS = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 
-
-def read_data_set(file: Path, codebook: Path) -> list[dict[str, Any]]:
+def read_data_set(file: Path, codebook: Path, as_released: bool = False) -> list[dict[str, Any]]:
     """Each column's `name`, its `values` (None if missing) and, for a factor, its `levels`.
 
-    Whatever could be misread is an error that names its line.
+    Whatever could be misread is an error that names its line. A file that went out in format 1,
+    with no tidy copy, is read `as_released`: every row counts, and `007` is a number.
     """
     described = read_codebook(codebook).get(file.stem, {})
-    levels = {}
-    for factor, order in described.get("levels", {}).items():
-        if not isinstance(order, list) or len(set(map(str, order))) < len(order):
-            raise RefcellError(f"{codebook}: {file.stem}.levels.{factor} must list each once.")
-        levels[factor] = [str(level) for level in order]
+    levels, text = _declared(described, f"{codebook}: {file.stem}")
     sheet = read_sheet(file)
     _refuse_bad_shape(sheet)
-    columns = _columns(sheet, [*described.get("columns", {}), *levels])
-    for factor in levels:
-        if factor not in columns:
-            problem = f"the codebook gives levels for {factor}, but the columns are"
-            raise sheet.error(sheet.header, f"{problem} {', '.join(columns)}.")
-    marks = decimal_marks([column for name, column in columns.items() if name not in levels])
-    return [
-        {"name": name, "values": column.as_factor(levels[name]), "levels": levels[name]}
-        if name in levels
-        else {"name": name, "values": column.as_numbers_or_text(marks)}
-        for name, column in columns.items()
-    ]
+    columns = _columns(sheet, [*described.get("columns", {}), *levels, *text])
+    for name in (name for name in [*levels, *text] if name not in columns):
+        says = f"gives levels for {name}" if name in levels else f"lists {name} as text"
+        problem = f"the codebook {says}, but the columns are {', '.join(columns)}."
+        raise sheet.error(sheet.header, problem)
+    if not as_released:
+        refuse_stray_rows(sheet, columns, {name: columns[name].cells for name in text} | levels)
+    marks = decimal_marks([each for name, each in columns.items() if name not in [*levels, *text]])
+
+    def read(column: Column) -> dict[str, Any]:
+        if column.name in levels:
+            return {"values": column.as_factor(levels[column.name]), "levels": levels[column.name]}
+        if column.name in text:
+            return {"values": column.as_text(missing=[""])}
+        if column.holds_codes and not as_released:
+            return {"values": column.as_text()}
+        return {"values": column.as_numbers_or_text(marks)}
+
+    return [{"name": name, **read(column)} for name, column in columns.items()]
+
+
+def _declared(described: Any, place: str) -> tuple[dict[str, list[str]], list[str]]:
+    """Each factor's levels, and the columns that are text whatever they hold."""
+    if not isinstance(described, dict) or not isinstance(described.get("levels", {}), dict):
+        raise RefcellError(f"{place} must be a table, with its factors in a table `levels`.")
+    levels, text = {}, described.get("text", [])
+    for factor, order in described.get("levels", {}).items():
+        if not isinstance(order, list) or len(set(map(str, order))) < len(order):
+            raise RefcellError(f"{place}.levels.{factor} must list each once.")
+        levels[factor] = [str(level) for level in order]
+    if not isinstance(text, list) or not all(isinstance(name, str) for name in text):
+        raise RefcellError(f'{place}.text must list columns, as in text = ["postcode"].')
+    return levels, text
 
 
 def read_codebook(path: Path) -> dict[str, Any]:
@@ -48,7 +65,7 @@ def read_codebook(path: Path) -> dict[str, Any]:
 
 
 def _refuse_bad_shape(sheet: Sheet) -> None:
-    """The sheet must have a header, and below it full rows that are all observations."""
+    """The sheet must have a header, and full rows below it."""
     if not sheet.rows:
         raise sheet.error(sheet.header, "there are no rows below the header.")
     if all(title.replace(".", "").isdigit() for title in sheet.header.cells):
@@ -57,9 +74,6 @@ def _refuse_bad_shape(sheet: Sheet) -> None:
     for row in sheet.rows:
         if len(row.cells) < width:
             raise sheet.error(row, f"it has {len(row.cells)} of the {width} values.")
-    last = sheet.rows[-1]
-    if simplified(last.cells[0]) in _SUMMARY_ROWS:
-        raise sheet.error(last, f"delete the row {last.cells[0]!r}, which is not an observation.")
 
 
 def _columns(sheet: Sheet, documented: list[str]) -> dict[str, Column]:
