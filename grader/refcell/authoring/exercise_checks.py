@@ -96,7 +96,7 @@ def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
 
 def _is_telling(answer: Any) -> bool:
     """A slip that gives 0, 1 or NaN, as by dropping the term that is tested, proves nothing."""
-    values = answer.values() if isinstance(answer, dict) else [answer]
+    values = answer.values() if isinstance(answer, dict) else np.ravel(answer)
     numbers = [value for value in values if isinstance(value, float)]
     return bool(np.isfinite(numbers).all()) and not {0, 1} & set(numbers)
 

@@ -29,9 +29,9 @@ from refcell.notebook.released_assignment import ASSIGNMENT_FILE, FORMAT, Releas
 from refcell.notebook.template import dumps, homework_notebook
 
 
-def release(course: Course, assignment: str) -> GradingPlan:
+def release(course: Course, assignment: str, trial_seconds: float | None = None) -> GradingPlan:
     """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading."""
-    plan = build_release(course, assignment)
+    plan = build_release(course, assignment, trial_seconds)
     if HAS_EXCHANGE:
         _send(course, course.release(assignment))
     return plan
@@ -47,7 +47,9 @@ def release_chapters(course: Course) -> None:
             _send(course, folder)
 
 
-def build_release(course: Course, assignment: str) -> GradingPlan:
+def build_release(
+    course: Course, assignment: str, trial_seconds: float | None = None
+) -> GradingPlan:
     """All of a release but the exchange's copy.
 
     A failure leaves any earlier release as it was.
@@ -68,7 +70,7 @@ def build_release(course: Course, assignment: str) -> GradingPlan:
         )
     if not in_use:
         _require_earlier_parts(course, released, exercise_set)
-    require_fair(course, released, exercise_set, bool(in_use))
+    require_fair(course, released, exercise_set, bool(in_use), trial_seconds)
     with replacing(course.release(assignment)) as folder:
         write_homework_files(folder, released, exercise_set)
         # With checksums, Validate would object to edits that cost nothing. The last cell speaks.

@@ -64,7 +64,11 @@ def try_assignment(
 
 
 def require_fair(
-    course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet, in_use: bool
+    course: Course,
+    released: ReleasedAssignment,
+    exercise_set: ExerciseSet,
+    in_use: bool,
+    seconds: float | None = None,
 ) -> None:
     """Raises if a brief trial finds that some grade would be unfair.
 
@@ -73,7 +77,8 @@ def require_fair(
     if _recall(course, released.name).passed == _digest(released, exercise_set):
         return
     ids = _ids(course, released.name, IDS)
-    trial = Trial(released, exercise_set).run(ids, closely=1, seconds=RELEASE_SECONDS)
+    seconds = RELEASE_SECONDS if seconds is None else seconds
+    trial = Trial(released, exercise_set).run(ids, closely=1, seconds=seconds)
     _remember(course, trial, is_enough=True)
     blocking = [
         each for each in trial.findings if each.blocks and not (in_use and each.is_of_some_draws)

@@ -31,7 +31,7 @@ def free_folder() -> Path:
 def demo_course(folder: Path, assignment: str) -> Course:
     read_assignment(bundled_content(), assignment)  # a mistyped name leaves no folder behind
     course = init_course(folder, name="demo")  # the same draws in any folder
-    release(course, assignment)
+    release(course, assignment, trial_seconds=0)  # refcell's own tests have tried it at length
     return course
 
 
