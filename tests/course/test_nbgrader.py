@@ -133,7 +133,7 @@ def test_a_slip_in_the_settings_never_leaves_nbgrader_to_grade_alone(course):
     assert done.returncode == 1 and "refcell.toml" in done.stderr
     in_formgrader = Config()
     configure(in_formgrader, str(course.root / "nbgrader_config.py"))
-    assert in_formgrader.Autograde.exporter_class == "refcell.cli.nbgrader_buttons.Autograde"
+    assert in_formgrader.Autograde.exporter_class == "refcell.cli.nbgrader_buttons.Grade"
 
 
 @pytest.mark.parametrize("done", [True, False])

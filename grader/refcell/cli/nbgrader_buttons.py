@@ -79,7 +79,7 @@ class Generate(NotebookExporter):
                 terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
 
 
-class Autograde(NotebookExporter):
+class Grade(NotebookExporter):
     """`refcell grade`, for the students whom nbgrader has listed."""
 
     def __init__(self, parent: Any, **options: Any) -> None:

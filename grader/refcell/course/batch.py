@@ -69,17 +69,18 @@ def grade_cold(assignment: CourseAssignment, student: str, force: bool) -> list[
     """
     from refcell.course.worker import Worker
 
-    name, notes = assignment.name, []
+    name = assignment.name
     keep_registered(assignment)
     for task in tasks_for(assignment, force, student):
         with launcher(readable_by_students(assignment.course), fork=False) as kernels:
             result = Worker(assignment, kernels).do(task)
         with assignment.open_gradebook() as book:
             book.save_result(name, student, result, assignment.outline)
-            notes += [change.message for change in book.unreported_changes(name, student)]
-        notes += result.kept
     refresh_grades(assignment, student)
-    return notes
+    with assignment.open_gradebook() as book:
+        changes = [change.message for change in book.unreported_changes(name, student)]
+        stored = book.submissions(name, student)[student].result
+    return changes + (stored.kept if stored else [])
 
 
 def _remarks(
