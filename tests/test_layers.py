@@ -17,7 +17,18 @@ PACKAGE = Path(refcell.__file__).parent
 LAYERS = [
     *("errors", "text", "files", "formats", "silence", "wording", "sheets"),
     *("answers", "procedures", "exercises", "checking", "notebook", "public", "authoring"),
-    *("sandbox", "grading", "lms", "gradebook", "feedback", "course", "reports", "demo", "cli"),
+    *(
+        "sandbox",
+        "grading",
+        "lms",
+        "gradebook",
+        "feedback",
+        "ordinary",
+        "course",
+        "reports",
+        "demo",
+        "cli",
+    ),
 ]
 # Existing courses' nbgrader_config.py import this address, so it cannot move up to `course`.
 EXEMPT = {("refcell.grading.nbgrader_config", "refcell.course.nbgrader_config")}
@@ -80,7 +91,7 @@ def test_only_the_gradebook_speaks_sql():
 
 
 def test_who_may_import_nbgrader_and_ipython():
-    assert layers_importing("nbgrader") == {"gradebook", "course", "demo", "cli"}
+    assert layers_importing("nbgrader") == {"gradebook", "ordinary", "course", "demo", "cli"}
     assert layers_importing("IPython", "ipykernel") <= {"notebook", "authoring", "sandbox"}
 
 

@@ -60,12 +60,17 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
     help="Carry over your files, edits and settings from this course, without students or dates.",
 )
 def init(folder: Path, old: Path | None) -> None:
-    """Make an instructor's course in a new folder."""
-    from refcell.cli import terminal
+    """Make an instructor's course in a new folder, or take on an nbgrader course."""
+    from refcell.cli import outcomes, terminal
     from refcell.cli.carried import say_carried
-    from refcell.course.init import init_course
+    from refcell.course.init import init_course, is_nbgrader_course
     from refcell.course.next_term.course import init_from
 
+    if is_nbgrader_course(folder) and not old:
+        from refcell.course.take_on import take_on
+
+        outcomes.taken_on(take_on(folder))
+        return
     carried = init_from(folder, old) if old else None
     course = carried.course if carried else init_course(folder)
     terminal.say(f"Made the course {course.settings.course}. Its settings are in `refcell.toml`.")

@@ -71,6 +71,11 @@ def release(course: Course, assignment: str) -> None:
         listed = ", and in the students' Assignment List" if HAS_EXCHANGE else ""
         terminal.say(f"The chapters are in `{terminal.short(course.handout(assignment))}`{listed}.")
         return
+    if course.is_ordinary(assignment):
+        from refcell.course.ordinary_release import release_ordinary
+
+        outcomes.released_ordinary(course, release_ordinary(course, assignment))
+        return
     from refcell.course.release import release
 
     outcomes.released(course, release(course, assignment).released)
@@ -122,11 +127,10 @@ def status() -> None:
     """Say what is left to do, and the next command."""
     from refcell.cli import outcomes
     from refcell.course.folder import Course
-    from refcell.exercises.content import assignment_files
     from refcell.reports.status import course_status
 
     course = Course.around(Path.cwd())
-    outcomes.status(course_status(course), list(assignment_files(course.root)))
+    outcomes.status(course_status(course), course.assignments())
 
 
 @main.command()

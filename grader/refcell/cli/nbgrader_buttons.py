@@ -1,11 +1,11 @@
 """Makes Formgrader's buttons, and the nbgrader commands behind them, run refcell's own commands.
 
-course/nbgrader_config.py names these classes. An assignment that refcell does not declare is left
-to nbgrader.
+course/nbgrader_config.py names these classes. An ordinary nbgrader assignment is left to nbgrader.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from logging import Logger
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
 
 from refcell.cli import outcomes, terminal
+from refcell.course.adopting import adopt_grades
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch import grade_cold, refresh_grades
 from refcell.course.collecting.collect import collect_download
@@ -27,7 +28,6 @@ from refcell.course.log_file import logging_to_file
 from refcell.course.nbgrader_internals import take_over
 from refcell.course.release import build_release
 from refcell.errors import RefcellError
-from refcell.exercises.content import assignment_files
 from refcell.reports.handback import hand_back
 from refcell.reports.nbgrader_export import write_nbgrader_export
 from refcell.wording.message import sentences
@@ -58,7 +58,7 @@ def _course(folders: CourseDirectory) -> Course:
 
 
 def _declared(course: Course) -> set[str]:
-    return {*assignment_files(course.root), *course.released()}
+    return {*course.assignments(), *course.released()}.difference(course.ordinary())
 
 
 def _chosen(folders: CourseDirectory, student: str) -> bool:
@@ -93,6 +93,21 @@ class Grade(NotebookExporter):
                     parent.log.info("Grading %s for %s.", name, student)
                     for note in grade_cold(assignment, student, force):
                         parent.log.warning("%s: %s", student, note)
+        parent.post_convert_hook = partial(_adopt, course, parent.post_convert_hook)
+
+
+def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -> None:
+    """Follows nbgrader's grading of an ordinary submission, so that refcell knows of the grade."""
+    folder = Path(notebooks[0]).parent
+    try:
+        if folder.name in course.released():
+            with course.locked(), logging_to_file(course, "nbgrader"):
+                assignment = CourseAssignment(course, folder.name)
+                for student in adopt_grades(assignment, [folder.parent.name]):
+                    refresh_grades(assignment, student)
+    finally:
+        if own_hook:
+            own_hook(notebooks=notebooks, **others)
 
 
 class FeedbackPages(HTMLExporter):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from refcell.cli.terminal import MOST_ROWS, say, say_list, short, table
+from refcell.cli.terminal import MOST_ROWS, cd, say, say_list, short, table
 from refcell.reports.status import STAGES, AssignmentStatus
 from refcell.wording.message import sentences
 
@@ -15,8 +16,11 @@ if TYPE_CHECKING:
     from refcell.course.collecting.collect import Collected
     from refcell.course.collecting.roster import Enrolled
     from refcell.course.folder import Course
+    from refcell.course.ordinary_release import OrdinaryRelease
+    from refcell.course.take_on import TakenOn
     from refcell.gradebook.student_grade import StudentGrade
-    from refcell.notebook.released_assignment import ReleasedAssignment
+    from refcell.grading.outline import PartOutline
+    from refcell.notebook.released_assignment import Question, ReleasedAssignment
     from refcell.reports.export import Exported
     from refcell.reports.handback import Returned
     from refcell.reports.term_export import TermExported
@@ -154,16 +158,46 @@ def status(released: Sequence[AssignmentStatus], declared: Sequence[str]) -> Non
         say(f"Not released: {', '.join(waiting)}. To set one: `refcell release NAME`")
 
 
-def released(course: Course, given: ReleasedAssignment) -> None:
-    archive = course.handout(given.name)
+def _handed_out(course: Course, name: str, parts: Mapping[str, Question | PartOutline]) -> None:
     rows = [
-        [str(number), part, f"{question.points:g}", question.title]
-        for number, (part, question) in enumerate(given.questions.items(), 1)
+        [str(number), part, f"{each.points:g}", each.title]
+        for number, (part, each) in enumerate(parts.items(), 1)
     ]
     table(["Part", "Name", "Points", "Title"], rows, range(0, 3, 2))
-    say(f"Post `{short(archive)}` on your LMS. {given.name} is also in nbgrader's exchange.")
+    say(f"Post `{short(course.handout(name))}` on your LMS. {name} is also in nbgrader's exchange.")
+
+
+def released_ordinary(course: Course, done: OrdinaryRelease) -> None:
+    name = done.outline.title
+    _handed_out(course, name, done.outline.parts)
+    if done.why_only_nbgrader:
+        say(f"Grade it with `nbgrader autograde {name}`, since {done.why_only_nbgrader}.")
+    if done.unsound_tests:
+        say(
+            "Your own solution fails these tests in the grader, which has no network and sees only "
+            f"the files in source/{name}. Whoever else fails one will wait for a person."
+        )
+        say(*(f"  {part}: {why}" for part, why in done.unsound_tests.items()))
+
+
+def released(course: Course, given: ReleasedAssignment) -> None:
+    _handed_out(course, given.name, given.questions)
     if given.open_checks:
         say("Its checks are open, so the students' copy holds its solutions.")
+
+
+def taken_on(done: TakenOn) -> None:
+    say(f"Took on the nbgrader course {done.course.settings.course}. Students: {done.students}.")
+    say(*(f"{name}: graded submissions: {count}." for name, count in done.graded.items()))
+    if done.backup:
+        say(f"No mark has changed. The gradebook as it was is in `{short(done.backup)}`.")
+    say(
+        "Added refcell's chapters and homework, `refcell.toml`, and a call to refcell at the top "
+        "of `nbgrader_config.py`. Your own settings there still hold."
+    )
+    root = done.course.root
+    change = "" if root == Path.cwd().resolve() else f"`{cd(root)}` and "
+    say(f"Next: {change}`refcell status`")
 
 
 def enrolled(done: Enrolled) -> None:

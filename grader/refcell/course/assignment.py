@@ -20,13 +20,14 @@ from refcell.grading.run import RUN_FORMAT, Run
 from refcell.grading.submitted_files import files_digest
 
 if TYPE_CHECKING:
+    from refcell.course.grader import Grader
     from refcell.grading.plan import GradingPlan
 
 
 class CourseAssignment:
     """It reads the solutions and each submission once, so make a new one for each command.
 
-    Only `plan` is slow: it runs the solutions file, and so imports the scientific libraries.
+    Only `grader` and `plan` are slow, since they import the scientific libraries.
     """
 
     def __init__(self, course: Course, name: str) -> None:
@@ -39,7 +40,18 @@ class CourseAssignment:
         return CourseAssignment, (self.course, self.name)  # a plan's functions cannot be pickled
 
     @cached_property
+    def grader(self) -> "Grader":
+        if self.course.is_ordinary(self.name):
+            from refcell.course.ordinary_grader import OrdinaryGrader
+
+            return OrdinaryGrader(self.course, self.name)
+        from refcell.course.declared_grader import DeclaredGrader
+
+        return DeclaredGrader(self.course, self.plan)
+
+    @cached_property
     def plan(self) -> "GradingPlan":
+        """That of an assignment that solutions/ declares."""
         from refcell.course.read_plan import read_plan
         from refcell.grading.helper_modules import helper_files
 
@@ -52,7 +64,7 @@ class CourseAssignment:
 
     @cached_property
     def outline(self) -> Outline:
-        return saved_outline.read_outline(self.course, self.name) or self.plan.outline
+        return saved_outline.read_outline(self.course, self.name) or self.grader.outline
 
     @contextmanager
     def open_gradebook(self) -> Iterator[GradebookStore]:

@@ -104,10 +104,7 @@ def keep_registered(assignment: CourseAssignment) -> None:
     with assignment.open_gradebook() as book:
         registered = book.registered_points(assignment.name)
     if registered != assignment.outline.points:
-        from refcell.gradebook.register import register  # nbgrader takes seconds to import
-
-        course = assignment.course
-        register(course.gradebook, course.settings.course, assignment.plan.graded)
+        assignment.grader.register()
 
 
 def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> list[StudentGrade]:
@@ -136,7 +133,7 @@ def _do_all(
         from refcell.course.pool import in_parallel
         from refcell.course.worker import Worker
 
-        outline = assignment.plan.outline
+        outline = assignment.grader.outline
         finished = in_parallel(Worker(assignment, kernels), tasks, jobs, FORKING_IS_SAFE)
         with closing(finished), assignment.open_gradebook() as book:
             for student, result in finished:

@@ -1,6 +1,5 @@
 """Keeps each student's page in feedback/ up to date."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -35,9 +34,7 @@ def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]
 def write_feedback(
     assignment: CourseAssignment, grade: StudentGrade, result: Result, run: Run | None
 ) -> None:
-    from refcell.feedback.page import feedback_page  # it brings in pandas
-
-    page = feedback_page(assignment.plan, grade, result, run, assignment.settings.show_solutions)
+    page = assignment.grader.feedback_page(grade, result, run)
     path = assignment.course.feedback(assignment.name, grade.student_id)
     write_atomically(path, _first_line(assignment, grade, result) + page)
 
@@ -46,23 +43,25 @@ def write_formgrader_notebook(
     assignment: CourseAssignment, grade: StudentGrade, stored: StoredSubmission, run: Run
 ) -> None:
     """A doubt about the id is found by comparing submissions, so the result does not hold it."""
-    from refcell.feedback.marked_notebook import formgrader_notebook  # it brings in pandas
-    from refcell.feedback.marking_notes import marking_notes
+    from refcell.feedback.marking_notes import marking_notes  # it brings in pandas
 
     assert stored.result
     run_of = partial(assignment.kept_run, grade.student_id)
     marking = marking_notes(stored, assignment.outline, run_of)
     doubts = [each for each in grade.reviews if each.code in ID_REVIEWS]
-    notebook = formgrader_notebook(assignment.plan, run, stored.result, marking, doubts)
-    path = assignment.course.autograded(assignment.name, grade.student_id)
-    write_atomically(path, json.dumps(notebook))
+    files = assignment.grader.formgrader_files(
+        grade.student_id, run, stored.result, marking, doubts
+    )
+    folder = assignment.course.autograded(assignment.name, grade.student_id).parent
+    for name, content in files.items():
+        write_atomically(folder / name, content)
 
 
 def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:
     """The doctype, with a digest of all that the page was made from."""
     shown = replace(grade, remarks=[]), result.inputs, result.outline
     site = assignment.course.settings.site
-    style = assignment.settings.show_solutions, site, code_digest("wording", "feedback")
+    style = assignment.settings.show_solutions, site, code_digest("wording", "feedback", "ordinary")
     return f"<!DOCTYPE html><!-- {digest([ascii([shown, style]).encode()])} -->\n"
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from refcell.course.replacing import recover_folders
 from refcell.course.settings import SETTINGS_FILE, Settings, read_settings
 from refcell.errors import RefcellError, unknown
-from refcell.exercises.content import assignment_files
+from refcell.exercises.content import CODEBOOK, assignment_files
+from refcell.gradebook.nbgrader_tables import NbgraderTables
 from refcell.gradebook.store import GradebookStore
 
 
@@ -64,19 +65,50 @@ class Course:
         return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
 
     def feedback(self, assignment: str, student: str) -> Path:
-        return self.root / "feedback" / student / assignment / f"{assignment}.html"
+        """refcell's page. An ordinary assignment's folder is left for nbgrader's own pages."""
+        folder = "" if self.is_ordinary(assignment) else assignment
+        return self.root.joinpath("feedback", student, folder, f"{assignment}.html")
+
+    def is_in_formgrader(self, assignment: str, student: str) -> bool:
+        return any(self.autograded(assignment, student).parent.glob("*.ipynb"))
 
     def records(self, assignment: str, student: str) -> Path:
         """What refcell keeps about a submission. Nothing that a student sends is put here."""
         return self.root.joinpath("records", student, assignment)
 
+    def is_ordinary(self, assignment: str) -> bool:
+        """Whether it is written as nbgrader's notebooks in source/, and not in solutions/."""
+        source = self.source(assignment)
+        is_built = (source / CODEBOOK).exists() and (source / "assignment.json").exists()
+        if is_built or not any(source.glob("[!.]*.ipynb")):
+            return False
+        return assignment not in assignment_files(self.root)
+
+    def ordinary(self) -> list[str]:
+        names = sorted(folder.name for folder in self.root.glob("source/[!.]*/"))
+        return list(filter(self.is_ordinary, names))
+
+    def assignments(self) -> list[str]:
+        """All that could be released."""
+        return [*assignment_files(self.root), *self.ordinary()]
+
     def released(self) -> list[str]:
-        return sorted(path.parent.name for path in self.root.glob("release/[!.]*/assignment.json"))
+        ordinary = self.ordinary()
+        built = {path.parent.name for path in self.root.glob("release/[!.]*/assignment.json")}
+        return sorted([*built.difference(ordinary), *filter(self.released_notebooks, ordinary)])
+
+    def released_notebooks(self, assignment: str) -> list[str]:
+        """Their names. There are none unless release/ has all those that the gradebook lists."""
+        if not (folder := self.release(assignment)).is_dir():
+            return []
+        with self.open_gradebook() as book:
+            names = list(NbgraderTables(book, assignment).notebook_languages())
+        return names if all((folder / f"{name}.ipynb").is_file() for name in names) else []
 
     def require_released(self, assignment: str) -> None:
         if assignment in self.released():
             return
-        if assignment not in (declared := assignment_files(self.root)):
+        if assignment not in (declared := self.assignments()):
             raise unknown("assignment", assignment, declared)
         raise RefcellError(f"{assignment} is not released yet. Run `refcell release {assignment}`.")
 

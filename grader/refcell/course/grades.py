@@ -10,6 +10,7 @@ from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
 from refcell.gradebook.student_grade import Mark, StudentGrade
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.outline import Outline
+from refcell.grading.result import Result
 from refcell.wording.message import Message, message
 
 _NOTHING_TYPED = TypedMark()
@@ -27,14 +28,17 @@ def student_grades(assignment: CourseAssignment, only: str | None = None) -> lis
         person = people.get(student) or StudentRow(student)
         submission = stored.get(student) or StoredSubmission()
         result = submission.result
+        is_current = student in submitted and result and assignment.is_current(student, result)
+        late = deadlines.lateness(student, submission) if is_current else None
         if student not in submitted:
             grade = StudentGrade(*person, "missing", _blank_marks(outline))
-        elif not result or not assignment.is_current(student, result):
+        elif (
+            not result or not late or (late.seconds and result.was_charged_otherwise(late.seconds))
+        ):
             code = "review.changed" if result else "review.not-graded"
             reviews, marks = [message(code, assignment=assignment.name)], _blank_marks(outline)
             grade = StudentGrade(*person, "needs-review", marks, pending=True, reviews=reviews)
         else:
-            late = deadlines.lateness(student, submission)
             id_review = ids.review(student)
             grade = judged_grade(outline, person, submission, late, id_review)
             if id_review not in grade.reviews and (remark := ids.remark(student)):
@@ -74,12 +78,22 @@ def judged_grade(
         "failed" if failed else "needs-review" if reviews else "graded",
         marks,
         auto_score=None if result.failures else round(auto_score, 4),
-        late_penalty=late.penalty,
+        late_penalty=late.penalty or _plug_in_penalty(result, late),
         submitted_at=late.submitted_at,
         reviews=reviews,
         repairs=result.repairs,
         remarks=remarks,
         cell_comments=stored.cell_comments,
+    )
+
+
+def _plug_in_penalty(result: Result, late: Lateness) -> float:
+    """nbgrader's own penalty counts where the course's settings take nothing off."""
+    charged = result.plug_in_penalty
+    return (
+        charged.points
+        if charged and charged.seconds_late == late.seconds and not late.waived
+        else 0
     )
 
 

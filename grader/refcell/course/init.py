@@ -1,5 +1,6 @@
 """Makes an instructor's course: the content, and an ordinary nbgrader course around it."""
 
+import json
 import re
 import secrets
 from pathlib import Path
@@ -18,7 +19,7 @@ from refcell.feedback.templating import template
 from refcell.gradebook.register import create_gradebook
 from refcell.sandbox.limits import Limits
 
-_NBGRADER_CONFIG = """\
+NBGRADER_CONFIG = """\
 from refcell.grading.nbgrader_config import configure
 
 c = get_config()
@@ -36,6 +37,12 @@ def init_course(folder: Path, name: str | None = None) -> Course:
     return course
 
 
+def is_nbgrader_course(folder: Path) -> bool:
+    """Whether it is one that refcell has yet to take on."""
+    has_work = any(folder.glob("source/*/*.ipynb")) or (folder / "gradebook.db").exists()
+    return has_work and not (folder / SETTINGS_FILE).exists()
+
+
 def require_empty(folder: Path) -> None:
     if folder.is_file() or any(folder.glob("[!.]*")):
         raise RefcellError(f"{folder} already holds something. Name a new or empty folder.")
@@ -45,23 +52,29 @@ def write_fresh_files(root: Path, name: str | None = None) -> None:
     """The content and the settings, as refcell ships them."""
     root.mkdir(parents=True, exist_ok=True)
     root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
+    write_content(root, name or root.name, "exchange", is_seeded=not name)
+    (root / "nbgrader_config.py").write_text(NBGRADER_CONFIG)
+
+
+def write_content(root: Path, name: str, exchange: str, is_seeded: bool = True) -> None:
+    """The chapters, solutions and data, and refcell.toml."""
     copy_content(root)
     record_shipped(root)
     settings = template(__package__, SETTINGS_FILE).render(
-        course=name or re.sub(r"[^\w.-]+", "-", root.name).strip("-") or "course",
-        seed="" if name else secrets.token_hex(8),
+        course=re.sub(r"[^\w.-]+", "-", name).strip("-") or "course",
+        seed=secrets.token_hex(8) if is_seeded else "",
+        exchange=json.dumps(exchange, ensure_ascii=False),  # which TOML reads alike
         timezone=get_localzone_name() or "UTC",
         limits=Limits().model_dump(),
     )
     (root / SETTINGS_FILE).write_text(settings, encoding="utf-8")
-    (root / "nbgrader_config.py").write_text(_NBGRADER_CONFIG)
 
 
 def open_for_work(root: Path) -> Course:
     """Makes the gradebook, and the exchange unless it is a shared one."""
     course = Course(root)
-    if course.exchange.is_relative_to(root):
-        course.exchange.mkdir()
+    if course.exchange.is_relative_to(root) and not course.exchange.exists():
+        course.exchange.mkdir(parents=True)
         course.exchange.chmod(0o777)  # as nbgrader insists
     create_gradebook(course.gradebook, course.settings.course)
     return course

@@ -26,6 +26,7 @@ class Lateness:
     remarks: list[Message] = field(default_factory=list)
     reviews: list[Message] = field(default_factory=list)  # what a person has yet to settle
     waived: bool = False
+    seconds: float = 0.0  # after the deadline, which is what nbgrader's plug-in asks for
 
 
 def days_late(submitted_at: datetime, deadline: datetime, zone: tzinfo) -> int:
@@ -85,6 +86,7 @@ class Deadlines:
         elif deadline:
             zone = self.assignment.course.settings.timezone
             late = self._charged(student, submitted_at, days_late(submitted_at, deadline, zone))
+            late = replace(late, seconds=late.seconds and (submitted_at - deadline).total_seconds())
         else:
             review = message("late.no-due-date", assignment=self.assignment.name)
             late = Lateness(submitted_at, reviews=[review] if self.percent_per_day else [])
@@ -106,7 +108,8 @@ class Deadlines:
         doubts = []
         if share and self.unclaimed and student not in self.extensions:
             doubts.append(message("late.unclaimed-extension", name=self.unclaimed[0]))
-        return Lateness(submitted_at, days, penalty, [message("late.days", days=days)], doubts)
+        remarks, seconds = [message("late.days", days=days)], (days * _DAY).total_seconds()
+        return Lateness(submitted_at, days, penalty, remarks, doubts, seconds=seconds)
 
     def _with_no_time(
         self, student: str, folder: Path, receipt: Receipt, deadline: datetime | None

@@ -28,8 +28,6 @@ def _config_without_settings(course: Course) -> Config:
     c = Config()
     c.CourseDirectory.root = str(course.root)
     c.CourseDirectory.db_url = database_url(course.gradebook)
-    c.ClearSolutions.code_stub = {"python": ""}
-    c.ClearSolutions.text_stub = ""
     c.Autograde.exporter_class = f"{_BUTTONS}.Grade"
     c.GenerateAssignment.exporter_class = f"{_BUTTONS}.Generate"
     c.GenerateFeedback.exporter_class = f"{_BUTTONS}.FeedbackPages"

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import nbgrader
-from nbgrader.exchange import ExchangeError
+from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 
 from refcell.course.folder import Course
-from refcell.course.nbgrader_config import course_config, exchange_step, require_usable_path
+from refcell.course.nbgrader_config import exchange_step, require_usable_path
+from refcell.course.nbgrader_settings import own_config
 from refcell.errors import RefcellError, log
 
 
@@ -115,6 +116,11 @@ def take_over(converter: Any, assignments: Container[str]) -> dict[str, list[str
 
 
 def _step(action: type, course: Course, assignment: str) -> Any:
-    config = course_config(course)
+    config = own_config(course)
+    if not issubclass(ExchangeFactory(config=config).collect, ExchangeCollect):
+        raise RefcellError(
+            "nbgrader's settings name another sort of exchange than a folder. Use nbgrader's own "
+            "`collect`, `generate_feedback` and `release_feedback` with it."
+        )
     config.CourseDirectory.assignment_id = assignment
     return exchange_step(action, config)

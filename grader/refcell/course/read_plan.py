@@ -3,7 +3,6 @@
 from refcell.course.folder import Course
 from refcell.course.settings import SETTINGS_FILE, AssignmentSettings
 from refcell.errors import RefcellError, unknown
-from refcell.exercises.content import assignment_files
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
 from refcell.grading.helper_modules import forget_imported, helper_files
 from refcell.grading.plan import GradingPlan
@@ -34,12 +33,17 @@ def read_plan(course: Course, assignment: str) -> GradingPlan:
     )
 
 
+def require_known_assignments(course: Course) -> None:
+    known = course.assignments()
+    for name in course.settings.assignments.keys() - known:
+        raise RefcellError(f"{course.root / SETTINGS_FILE}: {unknown('assignment', name, known)}")
+
+
 def checked_settings(course: Course, exercise_set: ExerciseSet) -> AssignmentSettings:
     """The assignment's settings. Raises if the file names an unknown assignment or part."""
-    declared, settings = assignment_files(course.root), course.settings.of(exercise_set.name)
+    require_known_assignments(course)
+    settings = course.settings.of(exercise_set.name)
     file, parts = course.root / SETTINGS_FILE, exercise_set.exercises
-    for name in course.settings.assignments.keys() - declared.keys():
-        raise RefcellError(f"{file}: {unknown('assignment', name, declared)}")
     for part in [*settings.drop, *settings.points]:
         if part not in parts:
             problem = unknown(f"part of {exercise_set.name} called", part, parts)

@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from nbgrader.exchange import ExchangeError
-from nbgrader.exchange.default import ExchangeReleaseAssignment
+from nbgrader.exchange import ExchangeError, ExchangeFactory
 
 from refcell.authoring.handout import (
     CHAPTERS,
@@ -14,7 +13,8 @@ from refcell.authoring.handout import (
 )
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
+from refcell.course.nbgrader_config import HAS_EXCHANGE, exchange_step
+from refcell.course.nbgrader_settings import own_config
 from refcell.course.replacing import replacing
 from refcell.course.settings import SETTINGS_FILE
 from refcell.course.source import next_release, write_source
@@ -33,7 +33,7 @@ def release(course: Course, assignment: str, trial_seconds: float | None = None)
     """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading."""
     plan = build_release(course, assignment, trial_seconds)
     if HAS_EXCHANGE:
-        _send(course, course.release(assignment))
+        send_to_exchange(course, course.release(assignment))
     return plan
 
 
@@ -44,7 +44,7 @@ def release_chapters(course: Course) -> None:
         write_chapter_files(course.root, folder)
         zip_folder(folder, course.handout(CHAPTERS))
         if HAS_EXCHANGE:
-            _send(course, folder)
+            send_to_exchange(course, folder)
 
 
 def build_release(
@@ -93,12 +93,12 @@ def _require_earlier_parts(
                 )
 
 
-def _send(course: Course, folder: Path) -> None:
-    config = course_config(course)
+def send_to_exchange(course: Course, folder: Path) -> None:
+    config = own_config(course)
     config.CourseDirectory.assignment_id = folder.name
     config.CourseDirectory.release_directory = str(folder.parent)
     config.ExchangeReleaseAssignment.force = True
     try:
-        exchange_step(ExchangeReleaseAssignment, config).start()
+        exchange_step(ExchangeFactory(config=config).release_assignment, config).start()
     except (ExchangeError, OSError) as error:
         raise RefcellError(f"The zip is built, but {course.exchange} refused it: {error}") from None

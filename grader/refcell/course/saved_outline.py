@@ -11,8 +11,10 @@ from pydantic import BaseModel
 from refcell.course.folder import Course
 from refcell.exercises.content import assignment_files
 from refcell.files import digest, write_atomically
+from refcell.gradebook.nbgrader_tables import NbgraderTables
 from refcell.grading.code_digest import CHECKER, code_digest
 from refcell.grading.outline import Outline
+from refcell.ordinary.source_files import SourceFiles
 
 
 class _Saved(BaseModel):
@@ -47,14 +49,26 @@ def save_outline(
 
 def sources_digest(course: Course, assignment: str) -> str:
     """A digest of all that an outline is made from, except helper modules."""
+    settings = course.settings.of(assignment)
+    unknown_tables = sorted(course.settings.assignments.keys() - course.assignments())
+    code = code_digest(*CHECKER, "notebook", "grading", "ordinary")
+    others = repr([settings.points, settings.drop, unknown_tables, code])
+    sources = _ordinary_sources if course.is_ordinary(assignment) else _declared_sources
+    return digest([others.encode(), *sources(course, assignment)])
+
+
+def _declared_sources(course: Course, assignment: str) -> list[bytes]:
     declared, release = assignment_files(course.root), course.release(assignment)
     files = [release / "assignment.json", *sorted(release.glob("datasets/*.*"))]
     files += [declared[assignment]] if assignment in declared else []
-    settings = course.settings.of(assignment)
-    unknown_tables = sorted(course.settings.assignments.keys() - declared.keys())
-    code = code_digest(*CHECKER, "notebook", "grading")
-    others = repr([settings.points, settings.drop, unknown_tables, code])
-    return digest([others.encode(), *(file.read_bytes() for file in files)])
+    return [file.read_bytes() for file in files]
+
+
+def _ordinary_sources(course: Course, assignment: str) -> list[bytes]:
+    with course.open_gradebook() as book:
+        masters = NbgraderTables(book, assignment).notebooks()
+    released = [file.read_bytes() for file in sorted(course.release(assignment).glob("*.ipynb"))]
+    return [ascii([masters, SourceFiles(course.source(assignment)).digest]).encode(), *released]
 
 
 def _with_helpers(course: Course, sources: str, helpers: list[Path]) -> str:

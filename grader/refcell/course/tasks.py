@@ -56,7 +56,11 @@ def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None
         elif (
             not assignment.is_current(student, result)
             or result.checker != checker_digest()
-            or not course.autograded(name, student).exists()
+            or not course.is_in_formgrader(name, student)
+            or (
+                result.plug_in_penalty
+                and result.was_charged_otherwise(deadlines.lateness(student, stored).seconds)
+            )
         ):
             execute = False
         else:

@@ -26,6 +26,7 @@ _LEFT_OUT = (Role.ASK, Role.CLOSING, Role.READY)
 class MarkedCell:
     shown: ShownCell
     graded: TemplateCell | None  # None for a student's own cell, or one of a dropped part
+    comment: str = ""  # a marker's, on a cell that is no part
 
 
 def student_notice(verdict: Verdict) -> Notice:
@@ -73,10 +74,10 @@ def marked_cells(
         ):
             notice = mark_notice(marks[graded.part]) if marks else student_notice(verdict)
             shown = shown.model_copy(update={"outputs": [notice.html()]})
-        yield MarkedCell(_with_figures_named(shown, figures, place), graded)
+        yield MarkedCell(with_figures_named(shown, figures, place), graded)
 
 
-def _with_figures_named(shown: ShownCell, numbers: Iterator[int], place: str) -> ShownCell:
+def with_figures_named(shown: ShownCell, numbers: Iterator[int], place: str) -> ShownCell:
     """Gives each figure an alternative text that tells it from the others."""
     names = (f"Figure {number} of the notebook, {place}" for number in numbers)
     html, *outputs = (name_figures(each, names) for each in (shown.html, *shown.outputs))
@@ -100,12 +101,7 @@ def formgrader_notebook(
     ]
     for number, each in enumerate(marked_cells(plan, run, result)):
         shown, graded = each.shown, each.graded
-        metadata = graded.metadata if graded else {}
-        if shown.is_code:
-            cell = cell_json(str(number), True, shown.source, metadata)
-            cells.append(cell | {"outputs": [_output(html) for html in shown.outputs]})
-        else:
-            cells.append(_text(str(number), shown.html) | {"metadata": metadata})
+        cells.append(formgrader_cell(number, shown, graded.metadata if graded else {}))
         if graded and graded.role in (Role.CHECK, Role.WRITTEN, Role.CODE):
             if graded.role is not Role.CHECK and (loose := _loose_for(run, graded.part)):
                 cells.append(_text(f"loose-{graded.part}", notes.elsewhere(loose)))
@@ -115,6 +111,13 @@ def formgrader_notebook(
             if earlier := marking.earlier.get(graded.part):
                 cells.append(_text(f"earlier-{graded.part}", notes.earlier(earlier)))
     return notebook_json(cells)
+
+
+def formgrader_cell(number: int, shown: ShownCell, metadata: dict[str, Any]) -> dict[str, Any]:
+    if not shown.is_code:
+        return _text(str(number), shown.html) | {"metadata": metadata}
+    cell = cell_json(str(number), True, shown.source, metadata)
+    return cell | {"outputs": [_output(html) for html in shown.outputs]}
 
 
 def _loose_for(run: Run, part: str) -> list[LoosePiece]:

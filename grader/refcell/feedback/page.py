@@ -5,7 +5,7 @@ from functools import cache
 from pygments.formatters import HtmlFormatter
 
 from refcell.exercises.solution_code import worked_solution
-from refcell.feedback.marked_notebook import mark_notice, marked_cells
+from refcell.feedback.marked_notebook import MarkedCell, mark_notice, marked_cells
 from refcell.feedback.templating import template
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.plan import GradingPlan
@@ -19,16 +19,29 @@ def feedback_page(
     plan: GradingPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
 ) -> str:
     """The page's HTML, after the doctype. With no `run`, it leaves out the notebook."""
+    cells = list(marked_cells(plan, run, result, grade.marks)) if run and not run.failures else []
+    solutions = _solutions(plan, result) if show_solutions else {}
+    site = site_address(plan.exercise_set.root)
+    return page_of(plan.outline.title, grade, result, cells, solutions, site)
+
+
+def page_of(
+    title: str,
+    grade: StudentGrade,
+    result: Result,
+    cells: list[MarkedCell],
+    solutions: dict[str, str],
+    site: str = "",
+) -> str:
+    """`solutions` is HTML, by part."""
     return template(__package__, "feedback.html").render(
-        title=plan.outline.title,
+        title=title,
         grade=grade,
         failures=result.failures,
-        cells=list(marked_cells(plan, run, result, grade.marks))
-        if run and not run.failures
-        else [],
-        solutions=_solutions(plan, result) if show_solutions else {},
+        cells=cells,
+        solutions=solutions,
         notice=mark_notice,
-        site=site_address(plan.exercise_set.root),
+        site=site,
         code_colours=_code_colours(),
     )
 

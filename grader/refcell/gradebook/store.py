@@ -73,7 +73,10 @@ class GradebookStore:
     def back_up(self) -> None:
         """Saves a copy beside the gradebook, as gradebook-before-DATE.db."""
         name = f"gradebook-before-{datetime.now():%Y%m%d-%H%M%S-%f}.db"
-        with closing(sqlite3.connect(self._path.with_name(name))) as copy:
+        self.copy_to(self._path.with_name(name))
+
+    def copy_to(self, path: Path) -> None:
+        with closing(sqlite3.connect(path)) as copy:
             self._db.backup(copy)
 
     # Students

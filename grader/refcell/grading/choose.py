@@ -36,7 +36,7 @@ def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFi
     if len(names) > MOST_NOTEBOOKS:
         raise Unreadable(message("failure.too-many-notebooks", limit=MOST_NOTEBOOKS))
     others = OtherFiles(
-        [path for path in files if path not in names and not _is_clutter(plan, path)]
+        [path for path in files if not (path in names or is_clutter(path) or _is_given(plan, path))]
     )
     recogniser, limits = Recogniser(plan.released, plan.released_cells), plan.limits
     candidates, broken, foreign, unread = [], [], [], []
@@ -55,7 +55,7 @@ def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFi
     usual = f"{plan.name}.ipynb"
     candidates.sort(key=lambda each: (-len(each.work), each.path != folder / usual))
     if not candidates or (broken and not candidates[0].work):
-        raise Unreadable(*(broken + foreign or [_no_notebook(files)]))
+        raise Unreadable(*(broken + foreign or [no_notebook(files)]))
     best = candidates[0]
     if len(names) > 1:
         best.repaired.repairs.insert(0, message("repair.notebook-chosen", file=names[best.path]))
@@ -74,7 +74,7 @@ def _has_more(other: Candidate, best: Candidate) -> bool:
     return not set(typed_anywhere(other.repaired)) <= set(typed_anywhere(best.repaired))
 
 
-def _no_notebook(files: list[Path]) -> Message:
+def no_notebook(files: list[Path]) -> Message:
     if not files:
         return message("failure.nothing")
     return message("failure.no-notebook", files=_first_names(files))
@@ -100,12 +100,17 @@ def _other_places(files: list[Path], others: OtherFiles) -> Iterator[Message]:
         yield message("review.answer-in-document", files=_first_names(others.paths))
 
 
-def _is_clutter(plan: GradingPlan, path: Path) -> bool:
-    """Whether a file came with the hand-out, or was added by an operating system or an LMS."""
+def is_clutter(path: Path) -> bool:
+    """Whether a file was added by an operating system or an LMS."""
     if path.name.lower() in _SYSTEM_FILES or path.name.endswith("Zone.Identifier"):
         return True
     if path.name.endswith("-receipt.txt") and path.stat().st_size < MEGABYTE:
         return all(words in path.read_bytes() for words in _NOTHING_TYPED)
+    return False
+
+
+def _is_given(plan: GradingPlan, path: Path) -> bool:
+    """Whether a file came with the hand-out."""
     if path.suffix == ".zip":
         return path.stat().st_size == plan.handout_size
     # The deepest of the hand-out's files is solutions/homework/NAME.py.

@@ -16,7 +16,7 @@ from refcell.notebook.saved.reading import Unreadable, looks_like_notebook
 from refcell.sandbox.execute import execute
 from refcell.sandbox.launcher import Launcher
 
-_COLAB = {"google/colab.py": Path(sandbox.__file__).with_name("colab.py")}
+COLAB = {"google/colab.py": Path(sandbox.__file__).with_name("colab.py")}
 
 
 def run_submission(
@@ -48,4 +48,4 @@ def _files(plan: GradingPlan, notebook: Path) -> dict[str, Path]:
             files[str(name)], room = path, room - size
     release = plan.released.root
     given = [release / ASSIGNMENT_FILE, *(release / "datasets").iterdir()]
-    return files | _COLAB | {str(path.relative_to(release)): path for path in given}
+    return files | COLAB | {str(path.relative_to(release)): path for path in given}

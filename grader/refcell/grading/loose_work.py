@@ -44,6 +44,10 @@ class OtherFiles:
                 self._contents[path] = _read(path)
                 room -= len(self._contents[path])
 
+    @staticmethod
+    def is_picture(path: Path) -> bool:
+        return _type_of(path).startswith("image/")
+
     def with_pictures(self, cell: SavedCell) -> SavedCell:
         """A text cell, with each picture that it links to and that was handed in."""
         pictures = {path.name.casefold(): path for path in self.paths}

@@ -62,7 +62,7 @@ def record_run(
     if not execution.finished:
         run.reviews.append(message("review.out-of-time", limit=plan.limits.notebook_seconds))
     if found.began:
-        run.repairs += _allowances(messages)
+        run.repairs += allowances(messages)
     elif problem := found.problem_under(""):
         run.reviews.append(message("review.setup-failed-in-cell", problem=problem))
     else:
@@ -90,13 +90,22 @@ def record_run(
     return run
 
 
-def _allowances(cells: list[list[KernelMessage]]) -> list[Message]:
+def allowances(cells: list[list[KernelMessage]]) -> list[Message]:
+    """The repairs that a kernel made while it ran these cells."""
     made = [content for cell in cells for kind, content in cell if kind == "allowance"]
     return [message(f"repair.{name}") for name in _ALLOWANCES if name in made]
 
 
 def _shown(placed: Placed, messages: list[KernelMessage], styled: bool) -> ShownCell:
-    cell: SavedCell = placed.cell
+    return shown_cell(
+        placed.cell, placed.template.name if placed.template else "", messages, styled
+    )
+
+
+def shown_cell(
+    cell: SavedCell, template: str, messages: list[KernelMessage], styled: bool
+) -> ShownCell:
+    """The cell and its output as safe HTML. Unless `styled`, no text goes through a parser."""
     outputs: list[str] = []
     for kind, content in messages:
         if kind == "clear_output":
@@ -108,7 +117,7 @@ def _shown(placed: Placed, messages: list[KernelMessage], styled: bool) -> Shown
     style = sanitise.code_html if cell.is_code else sanitise.markdown_html
     html = style(cell.source) if styled else sanitise.plain_html(cell.source)
     return ShownCell(
-        template=placed.template.name if placed.template else "",
+        template=template,
         is_code=cell.is_code,
         source=cell.source,
         html=html + "".join(map(sanitise.image_html, cell.images)),

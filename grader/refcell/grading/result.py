@@ -45,6 +45,13 @@ class PartResult(BaseModel):
         return None if (credit := self.credit) is None else round(credit * out_of, 4)
 
 
+class PlugInPenalty(BaseModel):
+    """What nbgrader's plug-in for late work took off an ordinary assignment."""
+
+    seconds_late: float
+    points: float
+
+
 class Result(BaseModel):
     format: int = RESULT_FORMAT
     inputs: Inputs
@@ -56,6 +63,7 @@ class Result(BaseModel):
     parts: dict[str, PartResult]
     repairs: list[Message] = []
     reviews: list[Message] = []
+    plug_in_penalty: PlugInPenalty | None = None
     first_given: dict[str, str] = {}  # by part, the `files` of an earlier attempt with this answer
 
     def answer_to(self, part: str) -> str:
@@ -69,6 +77,12 @@ class Result(BaseModel):
     def concerns(self) -> list[Message]:
         """All that a person has to accept before the grade is final."""
         return self.failures or self.reviews
+
+    def was_charged_otherwise(self, seconds_late: float) -> bool:
+        """Whether nbgrader's plug-in has to be asked again, about another lateness."""
+        return (
+            self.plug_in_penalty is not None and self.plug_in_penalty.seconds_late != seconds_late
+        )
 
     @property
     def kept(self) -> list[Message]:

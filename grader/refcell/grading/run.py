@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from refcell.answers.verdict import Verdict
 from refcell.grading.result import Inputs
 from refcell.wording.message import Message
 
@@ -20,6 +21,8 @@ class ShownCell(BaseModel):
     source: str
     html: str
     outputs: list[str] = []
+    notebook: str = ""  # in an ordinary assignment, the one that it is in
+    parts: list[str] = []  # and the parts that it bears on, since several tests may share a cell
 
 
 class Answer(BaseModel):
@@ -34,6 +37,8 @@ class Answer(BaseModel):
     absent: bool = False  # neither its question nor its answer cell was in the notebook
     problem: Message | None = None  # what the first of its cells to fail did
     doubts: list[Message] = []  # errors that become reasons for review if this part loses points
+    verdict: Verdict | None = None  # in an ordinary assignment, whose tests run in the kernel
+    reviews: list[Message] = []  # and why a person should look at that verdict
 
 
 class LoosePiece(BaseModel):
@@ -58,3 +63,4 @@ class Run(BaseModel):
     repairs: list[Message] = []
     reviews: list[Message] = []
     doubts: list[Message] = []  # these become reasons for review only if points were lost
+    by_nbgrader: bool = False  # it was read from what `nbgrader autograde` wrote

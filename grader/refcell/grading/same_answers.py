@@ -38,7 +38,9 @@ def cells_under(part: str, run: Run) -> list[ShownCell]:
     """The part's answer cell, and the student's own cells between its question and the next."""
     found, inside = [], False
     for cell in run.cells:
-        if cell.template.startswith(("prompt-", "closing-")):
+        if cell.notebook:
+            found += [cell] * (part in cell.parts)
+        elif cell.template.startswith(("prompt-", "closing-")):
             inside = cell.template == f"prompt-{part}"
         elif cell.template == part or (inside and not cell.template):
             found.append(cell)

@@ -1,20 +1,25 @@
 """Recognises a download and sorts its files into one submission for each student."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from refcell.lms.archive import Listing, Unplaced
+from refcell.lms.plain import Plain
 from refcell.lms.submission import Download, Submission
-from refcell.lms.systems import PLAIN, SYSTEMS
+from refcell.lms.systems import SYSTEMS
 
 
-def read_download(listing: Listing, name: str, assignment: str) -> Download:
+def read_download(
+    listing: Listing, name: str, assignment: str, notebooks: Sequence[str] = ()
+) -> Download:
     """Each student's latest attempt, and the files that are nobody's.
 
     `name` is that of the zip or folder, which may be all that says whose work it is.
+    `notebooks` are the names of those that the students were given.
     """
-    for system in (*reversed(SYSTEMS), PLAIN):
+    for system in (*reversed(SYSTEMS), Plain(notebooks)):
         if pieces := list(system.submissions(listing.files, assignment, name)):
             break
     download = Download(system.name, unplaced=list(listing.refused))

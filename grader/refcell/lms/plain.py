@@ -5,7 +5,7 @@ Gradebook: the instructor's own spreadsheet, whose columns state no maximum.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from refcell.lms.archive import File
 from refcell.lms.grade_column import GradeColumn
@@ -26,18 +26,22 @@ class Plain(System):
     name = "plain"
     has_maxima = False
 
+    def __init__(self, notebooks: Sequence[str] = ()) -> None:
+        """`notebooks` are the names of the assignment's own, which are no student's name."""
+        self.notebooks = notebooks
+
     def submissions(
         self, files: list[File], assignment: str, download_name: str
     ) -> Iterator[Submission]:
-        folders = [download_name]
+        folders, titles = [download_name], [assignment, *self.notebooks]
         while files and all(len(f.parts) > 1 and f.parts[0] == files[0].parts[0] for f in files):
             folders.append(files[0].parts[0])
             files = [file.renamed(*file.parts[1:]) for file in files]
 
-        if owner := _sole_owner(files, folders, assignment):
+        if owner := _sole_owner(files, folders, titles):
             yield Submission(_person(owner), files)
             return
-        labels = [_label(file, assignment) for file in files]
+        labels = [_label(file, titles) for file in files]
         for label, file in zip(labels, files, strict=True):
             if not label:
                 continue
@@ -58,28 +62,29 @@ class Plain(System):
         return (GradeColumn(at, header) for at, header in enumerate(sheet.header.cells) if header)
 
 
-def _sole_owner(files: list[File], folders: list[str], assignment: str) -> str:
+def _sole_owner(files: list[File], folders: list[str], titles: list[str]) -> str:
     """The name on an enclosing folder, if all the files are one student's. Otherwise empty."""
     work = [file for file in files if file.may_hold_notebook]
-    names = [_name_in(folder, assignment) for folder in folders]
-    if work and not any(_label(file, assignment) for file in work):
+    names = [_name_in(folder, titles) for folder in folders]
+    if work and not any(_label(file, titles) for file in work):
         return next(filter(None, reversed(names)), "")
     if len(work) <= 1 and all(len(file.parts) == 1 for file in work):
         return next((name for name in reversed(names[1:]) if name != names[0]), "")
     return ""
 
 
-def _label(file: File, assignment: str) -> str:
+def _label(file: File, titles: list[str]) -> str:
     """Whose the file is, by its top folder or else by its own name. Empty if neither says."""
     if len(file.parts) > 1:
-        return _name_in(file.parts[0], assignment)
-    return _name_in(re.sub(r"(?i)\.ipynb.*|\.\w+$", "", file.parts[0]), assignment)
+        return _name_in(file.parts[0], titles)
+    return _name_in(re.sub(r"(?i)\.ipynb.*|\.\w+$", "", file.parts[0]), titles)
 
 
-def _name_in(text: str, assignment: str) -> str:
-    """What is left of `hw-cats_ada` without the assignment, if that could be someone's name."""
-    title = r"[-_ ]?".join(map(re.escape, re.split(r"[-_]", assignment)))
-    name = re.sub(rf"(?i)(?<![a-z0-9]){title}(?![a-z0-9])", "", text).strip("-_. ")
+def _name_in(text: str, titles: list[str]) -> str:
+    """What is left of `hw-cats_ada` without the titles, if that could be someone's name."""
+    words = (re.split(r"[-_ ]", each) for each in sorted(titles, key=len, reverse=True))
+    title = "|".join(r"[-_ ]?".join(map(re.escape, each)) for each in words)
+    name = re.sub(rf"(?i)(?<![a-z0-9])(?:{title})(?![a-z0-9])", "", text).strip("-_. ")
     bare = simplified(_COPY_NUMBER.sub("", name))
     return name if bare.isdigit() or not _NOT_NAMES.fullmatch(bare) else ""
 

@@ -1,13 +1,15 @@
 """Runs cells in a kernel. After a crash or a limit, starts again without the cell at fault."""
 
 import json
+import os
 import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
@@ -20,6 +22,7 @@ from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message, message
 
 START_SECONDS = 120
+INTERRUPT_SECONDS = 3  # for an interrupted cell to stop
 MOST_MESSAGES = 50_000
 KernelMessage = tuple[str, Any]  # a kind and its content: untrusted
 
@@ -31,12 +34,23 @@ class Execution:
     messages: list[list[KernelMessage]]  # for each cell
     stopped: dict[int, Message] = field(default_factory=dict)  # the cells left out, and why
     finished: bool = False  # False when the notebook's time ran out
+    completed: int = 0  # the cells before this one ran to their end, or were left out
+    interrupted: dict[int, Message] = field(default_factory=dict)
 
 
 def execute(
-    launcher: Launcher, cells: list[str], files: Mapping[str, Path], limits: Limits
+    launcher: Launcher,
+    cells: list[str],
+    files: Mapping[str, Path],
+    limits: Limits,
+    like_jupyter: bool = False,
+    keep_in: Path | None = None,
 ) -> Execution:
     """Runs the cells in order, with `files` copied beside them under their relative names.
+
+    With `like_jupyter`, a slow cell is first interrupted, so that what it has defined stays, and
+    modules among the files come before installed ones. `keep_in` is a temporary path at which to
+    leave the folder as the cells left it: untrusted, and links may be among its files.
 
     Raises RefcellError if no kernel can start, which is no fault of the submission's.
     """
@@ -44,15 +58,22 @@ def execute(
     seconds_left = limits.notebook_seconds
     while not execution.finished and seconds_left > 0:
         kept = ["" if number in execution.stopped else cell for number, cell in enumerate(cells)]
-        folder = _make_job_folder(Job(kept, limits.model_dump(), launcher.readable), files)
-        keep_alive, channel = launcher.start(folder)
+        keep = str(keep_in) if keep_in else None
+        job = Job(kept, limits.model_dump(), launcher.readable, like_jupyter, keep)
+        keep_alive, channel = launcher.start(_make_job_folder(job, files))
+        interrupt = partial(_interrupt, keep_alive) if like_jupyter else None
         inbox: SimpleQueue[KernelMessage] = SimpleQueue()
         reader = threading.Thread(target=_read_channel, args=(channel, inbox, limits), daemon=True)
         reader.start()
         with keep_alive:
-            seconds_left -= _collect_messages(inbox, execution, limits, seconds_left)
+            seconds_left -= _collect_messages(inbox, execution, limits, seconds_left, interrupt)
         reader.join(timeout=10)  # the channel closes once the supervisor has cleaned up
     return execution
+
+
+def _interrupt(keep_alive: IO[bytes]) -> None:
+    with suppress(OSError):  # the kernel has just ended
+        os.write(keep_alive.fileno(), b"!")
 
 
 def _make_job_folder(job: Job, files: Mapping[str, Path]) -> Path:
@@ -83,7 +104,11 @@ def _read_channel(channel: IO[bytes], inbox: "SimpleQueue[KernelMessage]", limit
 
 
 def _collect_messages(
-    inbox: "SimpleQueue[KernelMessage]", execution: Execution, limits: Limits, seconds_left: float
+    inbox: "SimpleQueue[KernelMessage]",
+    execution: Execution,
+    limits: Limits,
+    seconds_left: float,
+    interrupt: Callable[[], None] | None,
 ) -> float:
     """Files the kernel's messages under their cells until it stops. Returns the time it took."""
     try:
@@ -94,18 +119,24 @@ def _collect_messages(
         raise RefcellError(f"A kernel for grading could not start: {content or 'it crashed'}.")
     number, last = 0, len(execution.messages) - 1
     began = cell_began = time.monotonic()
-    execution.messages[0] = []
+    execution.messages[0], execution.interrupted, execution.completed = [], {}, 0
     while True:
-        deadline = min(cell_began + limits.cell_seconds, began + seconds_left)
+        allowed = limits.cell_seconds + INTERRUPT_SECONDS * (number in execution.interrupted)
+        deadline = min(cell_began + allowed, began + seconds_left)
         try:
             kind, content = inbox.get(timeout=max(0, deadline - time.monotonic()))
         except Empty:
             kind, content = "ended", "cell-seconds"
+            is_first_time = number not in execution.interrupted
+            if interrupt and is_first_time and deadline < began + seconds_left:
+                execution.interrupted[number] = _why_stopped(content, limits)
+                interrupt()
+                continue
         if kind == "cell" and content == number + 1 <= last:
             number, cell_began = number + 1, time.monotonic()
-            execution.messages[number] = []
+            execution.messages[number], execution.completed = [], number
         elif kind == "done" and number == last:
-            execution.finished = True
+            execution.finished, execution.completed = True, last + 1
             break
         elif kind == "ended":
             if time.monotonic() < began + seconds_left:

@@ -24,6 +24,8 @@ class Job:
     cells: list[str]
     limits: dict[str, float]  # the fields of `Limits`, whose import would slow every process
     readable: list[str] | None  # the library folders; None runs unconfined
+    like_jupyter: bool = False  # as for `execute`
+    keep_in: str | None = None  # where to move the scratch folder once the kernel is gone
 
     def save(self, folder: Path) -> None:
         (folder / "job.json").write_text(json.dumps(asdict(self)))

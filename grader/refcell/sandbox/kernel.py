@@ -1,8 +1,10 @@
 """The process that runs one student's cells."""
 
 import os
+import signal
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NoReturn
 
@@ -23,6 +25,7 @@ def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
         job, scratch = Job.load(folder), scratch_of(folder)
         shell.outbox.bytes_left = job.limits["output_mb"] * MEGABYTE
         _work_in(scratch)
+        _import_from(scratch, job.like_jupyter)
         if sys.platform == "linux":
             _set_hard_limits(job)
         if job.readable is not None:
@@ -30,7 +33,9 @@ def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
         redirect_paths(scratch, lambda what: shell.outbox.post("allowance", what))
         kernel_pid = os.getpid()
         for number, source in enumerate(job.cells):
-            shell.run_graded(number, source)
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            with suppress(KeyboardInterrupt):  # one that came just as the cell was ending
+                shell.run_graded(number, source)
             if os.getpid() != kernel_pid:  # a fork that the cell left running
                 os._exit(0)
         shell.outbox.post("done")
@@ -45,12 +50,18 @@ def _work_in(scratch: Path) -> None:
     os.chdir(scratch)
     os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR", "IPYTHONDIR"], str(scratch)))
     tempfile.tempdir = None
-    sys.path.append(str(scratch))  # last, so that a student's `random.py` hides no library
     sys.dont_write_bytecode = True
     np.random.seed()  # or every fork would draw the same numbers; `random` reseeds itself
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in range(3):
         os.dup2(nowhere, standard)
+
+
+def _import_from(scratch: Path, like_jupyter: bool) -> None:
+    """Jupyter looks in a notebook's folder before the installed libraries. Otherwise it comes
+    last, so that a student's `patsy.py` hides none of them."""
+    installed = (at for at, path in enumerate(sys.path) if path.endswith("-packages"))
+    sys.path.insert(next(installed, 0) if like_jupyter else len(sys.path), str(scratch))
 
 
 def _set_hard_limits(job: Job) -> None:

@@ -1,6 +1,7 @@
 """Starts one kernel, holds it to its limits, and then ends it and all that it started.
 
-The grader holds the other end of the keep-alive pipe. Closing that, or dying, ends the kernel.
+The grader holds the other end of the keep-alive pipe. Closing that, or dying, ends the kernel,
+and each byte written to it interrupts the kernel.
 This process imports no large library, so that forking it for each job costs next to nothing.
 """
 
@@ -22,7 +23,7 @@ import psutil
 
 from refcell.files import MEGABYTE
 from refcell.sandbox.forking import request_fork, serve_forks
-from refcell.sandbox.job import Job, send
+from refcell.sandbox.job import Job, scratch_of, send
 
 POLL_SECONDS = 0.1
 MOST_FILES = 5000
@@ -37,12 +38,16 @@ def supervise(
     """
     passed = None
     try:
-        limits = Job.load(folder).limits
+        job = Job.load(folder)
         kernel = start_kernel(folder, channel)
         try:
-            passed = _watch(kernel, folder, limits, keep_alive)
+            passed = _watch(kernel, folder, job.limits, keep_alive)
         finally:
             _kill_with_children(kernel)
+        if job.keep_in:
+            shutil.rmtree(job.keep_in, ignore_errors=True)
+            with suppress(OSError):  # the student's code may have closed either folder
+                scratch_of(folder).rename(job.keep_in)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):  # the grader may have gone
@@ -67,7 +72,7 @@ def _start_warm(warm: socket.socket, folder: Path, channel: int) -> int:
 
 def _watch(kernel: int, folder: Path, limits: dict[str, float], keep_alive: int) -> str | None:
     """Returns the name of the first limit passed; or None once the kernel or the grader is done."""
-    grader = threading.Thread(target=os.read, args=(keep_alive, 1), daemon=True)
+    grader = threading.Thread(target=_relay_interrupts, args=(keep_alive, kernel), daemon=True)
     grader.start()
     while True:
         grader.join(POLL_SECONDS)
@@ -75,6 +80,12 @@ def _watch(kernel: int, folder: Path, limits: dict[str, float], keep_alive: int)
             return None
         if passed := _limit_passed(_with_children(kernel), folder, limits):
             return passed
+
+
+def _relay_interrupts(keep_alive: int, kernel: int) -> None:
+    while os.read(keep_alive, 1):
+        with suppress(OSError):
+            os.kill(kernel, signal.SIGINT)
 
 
 def _is_running(pid: int) -> bool:

@@ -12,6 +12,9 @@ from refcell.course.collecting.receipt import read_timestamp
         "2027-02-03 10:00:00.000000 UTC\n",
         "2027-02-03 10:00",
         "2027-02-03T05:00:00-05:00",
+        "2027-02-03 02:00:00.000000 America/Los_Angeles",
+        "2027-02-03 05:00:00.000000 EST",
+        "2027-02-03 10:00 AM",
     ],
 )
 def test_a_timestamp_is_read_as_nbgrader_or_a_person_wrote_it(tmp_path, text):

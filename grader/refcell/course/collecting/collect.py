@@ -54,7 +54,7 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
         if not listing.files and not listing.refused:
             raise RefcellError(f"There are no files in {download}.")
         name = download.name if download.is_dir() else download.stem
-        work = read_download(listing, name, assignment)
+        work = read_download(listing, name, assignment, course.released_notebooks(assignment))
         if (other := _mostly_for(course.released(), work)) not in (None, assignment):
             raise RefcellError(
                 f"{download.name} holds work on {other}, not {assignment}, so nothing was "

@@ -116,6 +116,9 @@ def _parse(text: str) -> datetime:
     try:
         return datetime.strptime(text, _TIMESTAMP)
     except ValueError:
-        from dateutil import parser  # slow to import, and needed only for a time that was typed
+        from dateutil import parser, tz  # slow to import, and seldom needed
 
+        clock, _, name = text.strip().rpartition(" ")  # nbgrader may name its Exchange.timezone
+        if re.fullmatch(r"[A-Za-z][A-Za-z_/-]*", name) and (zone := tz.gettz(name)):
+            return parser.parse(clock).replace(tzinfo=zone)
         return parser.parse(text)

@@ -25,7 +25,7 @@ from refcell.wording.message import Message, message
 KernelMessages = list[tuple[str, Any]]  # what one cell sent, each a kind and its content: untrusted
 _LONGEST_ERROR = 187
 # This only chooses the words for a doubt. Any other error raises one too.
-_LACKING = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
+LACKING = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Trouble:
         code = "review.error-not-saved"
         if self.placed.cell.ran and not self.placed.cell.errors:
             code = "review.worked-for-student"
-        elif _LACKING.search(self.problem.values.get("error", "")):
+        elif LACKING.search(self.problem.values.get("error", "")):
             code = "review.grader-lacks"
         return message(code, cell=self.cell, problem=self.problem)
 
@@ -201,6 +201,12 @@ def _records(cells: Iterable[KernelMessages]) -> Iterator[Record]:
             yield record
 
 
+def raised(error: dict[str, Any]) -> Message:
+    """What a cell did, from the content of its error message."""
+    text = f"{error.get('ename')}: {error.get('evalue')}".removesuffix(": ")
+    return message("cell.raised", error=encodable(text[:_LONGEST_ERROR]))
+
+
 def _trouble(
     number: int, placed: Placed, messages: KernelMessages, stopped: Message | None
 ) -> Trouble | None:
@@ -208,10 +214,8 @@ def _trouble(
         return Trouble(number, placed, stopped)
     contents = [(kind, content) for kind, content in messages if isinstance(content, dict)]
     for content in (content for kind, content in contents if kind == "error"):
-        name = str(content.get("ename"))
-        error = encodable(f"{name}: {content.get('evalue')}"[:_LONGEST_ERROR])
-        problem = message("cell.raised", error=error)
-        return Trouble(number, placed, problem, student_met_it=name in placed.cell.errors)
+        met_it = str(content.get("ename")) in placed.cell.errors
+        return Trouble(number, placed, raised(content), student_met_it=met_it)
     for name in (name for _, content in contents for name in errors_in_warning(content)):
         problem = message("cell.warned", error=name)
         return Trouble(number, placed, problem, False, name in placed.cell.errors)

@@ -1,0 +1,93 @@
+"""Releases an ordinary nbgrader assignment, with nbgrader's own `generate_assignment`."""
+
+import logging
+import shutil
+import tempfile
+from dataclasses import dataclass
+from logging.handlers import BufferingHandler
+from pathlib import Path
+
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+
+from refcell.authoring.handout import zip_folder
+from refcell.course.confinement import readable_by_students
+from refcell.course.folder import Course
+from refcell.course.nbgrader_config import HAS_EXCHANGE, require_usable_path
+from refcell.course.nbgrader_settings import own_config
+from refcell.course.ordinary_grader import OrdinaryGrader, require_fitting_settings
+from refcell.course.release import send_to_exchange
+from refcell.course.replacing import replacing
+from refcell.errors import RefcellError, log
+from refcell.gradebook.nbgrader_access import database_url
+from refcell.gradebook.nbgrader_tables import NbgraderTables
+from refcell.gradebook.register import create_gradebook
+from refcell.grading.outline import Outline
+from refcell.sandbox.confine import why_unavailable
+from refcell.sandbox.launcher import launcher
+
+
+@dataclass(frozen=True)
+class OrdinaryRelease:
+    outline: Outline
+    why_only_nbgrader: str | None  # as in Options
+    unsound_tests: dict[str, str]
+
+
+def release_ordinary(course: Course, name: str) -> OrdinaryRelease:
+    """Writes release/, the zip and the exchange's copy. A failure leaves all as it was."""
+    require_usable_path(course.root)
+    require_fitting_settings(course, name)
+    create_gradebook(course.gradebook, course.settings.course)
+    with tempfile.TemporaryDirectory(prefix=".releasing-", dir=course.root) as temporary:
+        if name in course.released():  # nbgrader saves each notebook's tests as it goes
+            with course.open_gradebook() as book:
+                book.copy_to(spare := Path(temporary, "gradebook.db"))
+                NbgraderTables(book, name).take_points_as_scale()
+            _generate(course, name, Path(temporary), spare)
+        _generate(course, name, Path(temporary), course.gradebook)
+        with replacing(course.release(name)) as folder:
+            shutil.copytree(Path(temporary, name), folder, dirs_exist_ok=True)
+    grader = OrdinaryGrader(course, name)
+    with course.open_gradebook() as book:
+        book.set_points(name, grader.outline.points)
+    zip_folder(course.release(name), course.handout(name))
+    if HAS_EXCHANGE:
+        send_to_exchange(course, course.release(name))
+    why, unsound = grader.options.why_only_nbgrader, {}
+    if not why and (course.settings.unconfined or not why_unavailable()):
+        with launcher(readable_by_students(course), fork=False) as kernels:
+            unsound = grader.unsound_tests(kernels)
+    return OrdinaryRelease(grader.outline, why, unsound)
+
+
+def _generate(course: Course, name: str, parent: Path, gradebook: Path) -> None:
+    """Writes the students' copy to `parent`, which is a folder at the top of the course."""
+    config = own_config(course)
+    config.CourseDirectory.update(
+        assignment_id=name, release_directory=parent.name, db_url=database_url(gradebook)
+    )
+    said, heard = logging.Logger("nbgrader", logging.INFO), BufferingHandler(10**6)
+    said.addHandler(heard)
+    try:
+        folders = CourseDirectory(config=config)
+        GenerateAssignment(coursedir=folders, config=config, log=said, force=True).start()
+    except Exception as error:
+        log.error("%s", "\n".join(each.getMessage() for each in heard.buffer))
+        where, cause = _failure_in(heard.buffer)
+        raise RefcellError(
+            f"nbgrader cannot generate {where or course.source(name)}: {cause or error}"
+        ) from None
+
+
+def _failure_in(records: list[logging.LogRecord]) -> tuple[str, str]:
+    """The notebook and the cause. nbgrader logs these, and raises only "see above"."""
+    where = ""
+    for record in records:
+        text = record.getMessage()
+        if text.startswith("Converting notebook "):
+            where = str(Path(text.removeprefix("Converting notebook ")))
+        elif record.levelno >= logging.ERROR and not text.startswith("There was an error"):
+            last_traceback = text.rpartition("Traceback (most recent call last):\n")[2]
+            return where, next(it for it in last_traceback.splitlines() if it[:1].strip())
+    return where, ""

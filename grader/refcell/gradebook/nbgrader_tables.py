@@ -1,0 +1,72 @@
+"""Reads what nbgrader's own commands have entered in the gradebook for an ordinary assignment."""
+
+from typing import Any, NamedTuple
+
+from refcell.gradebook.schema import cell_name
+from refcell.gradebook.store import _CELLS, _OF_STUDENT, GradebookStore
+
+
+class MasterCell(NamedTuple):
+    """A cell as `generate_assignment` saved it: with its hidden tests, and without solutions."""
+
+    id: str
+    name: str  # as `cell_name` gives it
+    is_code: bool
+    source: str
+    is_solution: bool
+    is_task: bool
+    points: float | None  # None unless it is graded
+
+
+class MasterNotebook(NamedTuple):
+    name: str
+    language: str
+    cells: list[MasterCell]
+
+
+class NbgraderTables:
+    def __init__(self, store: GradebookStore, assignment: str) -> None:
+        self._store, self._assignment = store, assignment
+
+    def notebook_languages(self) -> dict[str, str]:
+        """In order of name, which is the order in which nbgrader runs the notebooks."""
+        query = """SELECT b.name,
+            lower(coalesce(json_extract(b.kernelspec, '$.language'), 'python'))
+            FROM notebook b JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment
+            ORDER BY b.name || '.ipynb'"""
+        return dict(self._rows(query))
+
+    def notebooks(self) -> list[MasterNotebook]:
+        found = {
+            name: MasterNotebook(name, it, []) for name, it in self.notebook_languages().items()
+        }
+        query = """SELECT b.name, s.name, s.cell_type = 'code', coalesce(s.source, ''),
+            total(c.type = 'SolutionCell') > 0, count(t.id) > 0,
+            max(coalesce(g.max_score, t.max_score))
+            FROM source_cell s JOIN notebook b ON b.id = s.notebook_id
+            JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment
+            LEFT JOIN base_cell c ON c.notebook_id = b.id AND c.name = s.name
+            LEFT JOIN grade_cells g ON g.id = c.id LEFT JOIN task_cells t ON t.id = c.id
+            GROUP BY s.id ORDER BY s.name"""
+        for notebook, id, is_code, source, is_solution, is_task, points in self._rows(query):
+            name = cell_name(notebook, id, len(found))
+            flags = bool(is_solution), bool(is_task)
+            found[notebook].cells.append(
+                MasterCell(id, name, bool(is_code), source, *flags, points)
+            )
+        return list(found.values())
+
+    def automatic_points(self, student: str) -> dict[str, float | None]:
+        """By part. It is empty if the gradebook has no submission of the student's."""
+        query = f"""SELECT c.name, g.auto_score FROM (SELECT * FROM grade WHERE {_OF_STUDENT}) g
+            JOIN {_CELLS} ON c.id = g.cell_id"""
+        return dict(self._rows(query, student=student))
+
+    def take_points_as_scale(self) -> None:
+        """Notes that the typed marks are out of the points that Formgrader shows today."""
+        for part, points in self._store.registered_points(self._assignment).items():
+            query = "REPLACE INTO refcell_scale VALUES (:assignment, :part, :points)"
+            self._rows(query, part=part, points=points)
+
+    def _rows(self, query: str, **values: object) -> list[Any]:
+        return self._store._run(query, assignment=self._assignment, **values).fetchall()

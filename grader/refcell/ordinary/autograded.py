@@ -1,0 +1,100 @@
+"""Reads a submission that `nbgrader autograde` has graded, and keeps the scores that it gave."""
+
+from collections.abc import Mapping
+from math import isclose
+from pathlib import Path
+
+import nbformat
+
+from refcell.answers.verdict import Status, Verdict
+from refcell.files import digest
+from refcell.grading.result import Inputs
+from refcell.grading.run import Run
+from refcell.grading.submitted_files import submitted_files
+from refcell.notebook.saved.reading import (
+    SavedCell,
+    Unreadable,
+    encodable,
+    looks_like_notebook,
+    read_notebook,
+)
+from refcell.ordinary.choose import Chosen
+from refcell.ordinary.execution import not_executed
+from refcell.ordinary.given import GivenCell, Role
+from refcell.ordinary.options import Options
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.ordinary.record import NO_ANSWER, record_run
+from refcell.ordinary.restore import Restored, restore
+from refcell.ordinary.scoring import worth
+from refcell.sandbox.execute import Execution
+from refcell.wording.message import message
+
+
+def read_autograded(
+    options: Options, graded: Path, submitted: Path, files: str, points: Mapping[str, float | None]
+) -> Run:
+    """`files` is the digest of the `submitted` folder, and `points` are nbgrader's, by part.
+
+    If the work or the tests have changed since, the run's inputs say so, and it is not current.
+    Raises Unreadable if a notebook in `graded` is damaged.
+    """
+    plan = options.plan
+    chosen = Chosen([restore(it, _cells(plan, graded / it.file)) for it in plan.notebooks])
+    inputs = Inputs(files=files, release=plan.outline.release)
+    if not all(_is_handed_in(plan, each, submitted) for each in chosen.notebooks):
+        inputs.files = digest(text.encode() for each in chosen.notebooks for text in each.typed)
+    if not all(map(_has_todays_tests, chosen.notebooks)):
+        inputs.release = ""
+    executions = [_execution(each, graded / each.given.file) for each in chosen.notebooks]
+    run = record_run(inputs, chosen, executions, options.ignore_pattern)
+    run.by_nbgrader, run.repairs = True, []
+    for part, answer in run.answers.items():
+        answer.verdict = _scored(plan.cells[part], answer.verdict, points.get(part))
+        answer.doubts, answer.reviews = [], []
+    if not all(each.saved for each in chosen.notebooks):
+        given = {each.file for each in plan.notebooks}
+        for path in filter(looks_like_notebook, submitted_files(submitted)):
+            if (name := encodable(str(path.relative_to(submitted)))) not in given:
+                run.reviews.append(message("review.passed-over", file=name, assignment=plan.name))
+    return run
+
+
+def _cells(plan: OrdinaryPlan, path: Path) -> list[SavedCell]:
+    saved = read_notebook(path, path.name) if path.is_file() else []
+    return list(map(plan.pictures.with_pictures, saved))
+
+
+def _is_handed_in(plan: OrdinaryPlan, graded: Restored, submitted: Path) -> bool:
+    """Whether the work that nbgrader graded is what the student has handed in today."""
+    try:
+        cells = _cells(plan, submitted / graded.given.file)
+    except Unreadable:
+        return False
+    return restore(graded.given, cells).typed == graded.typed
+
+
+def _has_todays_tests(graded: Restored) -> bool:
+    return all(
+        graded.saved[each.saved_at].source == each.cell.source.replace("\r\n", "\n")
+        for each in graded.cells
+        if each.cell.is_code and each.saved_at is not None
+    )
+
+
+def _execution(graded: Restored, path: Path) -> Execution:
+    execution = not_executed(graded)
+    cells = nbformat.v4.reads(path.read_text(encoding="utf-8")).cells if graded.saved else []
+    for number, each in enumerate(graded.cells):
+        if each.saved_at is not None:
+            outputs = cells[each.saved_at].get("outputs", [])
+            execution.messages[number] = [(output.output_type, output) for output in outputs]
+    return execution
+
+
+def _scored(cell: GivenCell, seen: Verdict | None, points: float | None) -> Verdict | None:
+    """The verdict that the outputs show, if it agrees with nbgrader's points, which stand."""
+    if points is None:
+        return None
+    if seen and seen.status is not Status.FAULT and isclose(seen.credit * cell.points, points):
+        return seen
+    return worth(points, cell.points) if cell.role is Role.TEST or points else NO_ANSWER

@@ -1,0 +1,102 @@
+"""Picks, from a submission's files, the copy of each given notebook that has the work in it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refcell.grading.choose import MOST_NOTEBOOKS, is_clutter, no_notebook
+from refcell.grading.loose_work import OtherFiles
+from refcell.grading.submitted_files import submitted_files
+from refcell.notebook.saved.reading import (
+    SavedCell,
+    Unreadable,
+    encodable,
+    looks_like_notebook,
+    read_notebook,
+)
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.ordinary.restore import Restored, restore
+from refcell.wording.message import Message, message
+
+_ALIKE = 0.5  # the `likeness` below which a notebook may be for something else
+
+
+@dataclass
+class Chosen:
+    notebooks: list[Restored]  # one for each that was given; a missing one is blank
+    paths: dict[str, Path] = field(default_factory=dict)  # by name, of those that were handed in
+    others: OtherFiles = field(default_factory=lambda: OtherFiles([]))
+    repairs: list[Message] = field(default_factory=list)
+    reviews: list[Message] = field(default_factory=list)
+    doubts: list[Message] = field(default_factory=list)  # as in Run
+
+
+def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
+    """Raises Unreadable if there is none at all."""
+    files = submitted_files(folder)
+    paths = list(filter(looks_like_notebook, files))
+    if len(paths) > (most := MOST_NOTEBOOKS + len(plan.notebooks)):
+        raise Unreadable(message("failure.too-many-notebooks", limit=most))
+    given = {path.name for path in plan.files.values()}
+    rest = [path for path in files if path not in paths and not is_clutter(path)]
+    chosen = Chosen([], others=OtherFiles([path for path in rest if path.name not in given]))
+    names = {path: encodable(str(path.relative_to(folder))) for path in paths}
+    copies: dict[str, dict[Path, Restored]] = defaultdict(dict)
+    unused, limits = [], plan.limits
+    for path, name in names.items():
+        try:
+            saved = read_notebook(path, name, limits.notebook_mb, limits.notebook_cells)
+        except Unreadable as unreadable:
+            unused += unreadable.failures
+            continue
+        saved = [plan.pictures.with_pictures(chosen.others.with_pictures(it)) for it in saved]
+        if restored := _as_copy(plan, path, saved):
+            copies[restored.given.name][path] = restored
+        elif any(cell.source.strip() for cell in saved):
+            unused.append(message("failure.other-assignment", file=name, assignment=plan.name))
+    if not copies:
+        raise Unreadable(*unused or [no_notebook(files)])
+    chosen.doubts += unused
+    for notebook in plan.notebooks:
+        if found := copies.get(notebook.name):
+            _take_best(found, names, chosen)
+        else:
+            chosen.notebooks.append(restore(notebook, []))
+            if notebook.parts:
+                chosen.reviews += [message("review.notebook-missing", file=notebook.file), *unused]
+    return chosen
+
+
+def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored | None:
+    """The file as a copy of the given notebook that it is most like, if it is like any."""
+    named = [restore(each, saved) for each in plan.notebooks if each.file == path.name]
+    if named and named[0].likeness >= _ALIKE and named[0].found:
+        return named[0]
+    best = max(
+        [*named, *(restore(each, saved) for each in plan.notebooks)],
+        key=lambda each: (each.likeness, each.found, each.given.name in path.name),
+    )
+    if best.found or best.likeness >= _ALIKE:
+        return best
+    return named[0] if named and named[0].typed else None
+
+
+def _take_best(copies: dict[Path, Restored], names: dict[Path, str], chosen: Chosen) -> None:
+    """The one with its given name counts, as in nbgrader, unless it is untouched."""
+
+    def promise(path: Path) -> tuple[bool, bool, bool, int]:
+        it = copies[path]
+        answers = sum(each.is_typed for each in it.cells if each.given)
+        return it.likeness >= _ALIKE, bool(it.typed), path.name == it.given.file, answers
+
+    path = max(copies, key=promise)
+    best, name = copies[path], names[path]
+    chosen.notebooks.append(best)
+    chosen.paths[best.given.name] = path
+    if name != best.given.file or len(copies) > 1:
+        chosen.repairs.append(message("repair.notebook-chosen", file=name))
+    if best.likeness < _ALIKE:
+        chosen.reviews.append(message("review.unlike-release", file=name, given=best.given.file))
+    for other, copy in copies.items():
+        if not set(copy.typed) <= set(best.typed):
+            chosen.reviews.append(message("review.other-copy", file=names[other], graded=name))

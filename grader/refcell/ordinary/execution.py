@@ -1,0 +1,67 @@
+"""Runs a submission's notebooks in turn, each among the files that the one before left."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from refcell.files import MEGABYTE
+from refcell.grading.execution import COLAB
+from refcell.grading.submitted_files import submitted_files
+from refcell.notebook.saved.reading import looks_like_notebook
+from refcell.ordinary.choose import Chosen
+from refcell.ordinary.options import Options
+from refcell.ordinary.restore import Restored
+from refcell.sandbox.execute import Execution, execute
+from refcell.sandbox.launcher import Launcher
+
+
+def execute_all(chosen: Chosen, options: Options, kernels: Launcher) -> list[Execution]:
+    """One for each of the chosen notebooks. Nothing is run of one that was not handed in."""
+    files, executions = _starting_files(chosen, options), []
+    with tempfile.TemporaryDirectory(prefix="refcell-", ignore_cleanup_errors=True) as temporary:
+        for number, notebook in enumerate(chosen.notebooks, 1):
+            code = [each.code for each in notebook.cells]
+            if not notebook.saved or not any(code):
+                executions.append(not_executed(notebook))
+                continue
+            left = Path(temporary, str(number)) if number < len(chosen.notebooks) else None
+            executions.append(execute(kernels, code, files, options.limits, True, left))
+            if left:
+                files = _overlaid(files, dict(_files_in(left, options.limits.file_mb)))
+    return executions
+
+
+def not_executed(notebook: Restored) -> Execution:
+    return Execution([[] for _ in notebook.cells], finished=True, completed=len(notebook.cells))
+
+
+def _starting_files(chosen: Chosen, options: Options) -> dict[str, Path]:
+    """The student's files, with the assignment's own in place of their copies, as in nbgrader."""
+    own: dict[str, Path] = {}
+    for folder in dict.fromkeys(path.parent for path in chosen.paths.values()):
+        files = _files_in(folder, options.limits.file_mb)
+        own = _overlaid({name: path for name, path in files if not looks_like_notebook(path)}, own)
+    theirs = options.students_files & own.keys()
+    given = {name: path for name, path in options.files.items() if name not in theirs}
+    notebooks = {f"{name}.ipynb": path for name, path in chosen.paths.items()}  # for `%run`
+    return _overlaid(_overlaid(COLAB, own), notebooks | given)
+
+
+def _files_in(folder: Path, most_mb: float) -> Iterator[tuple[str, Path]]:
+    room = most_mb * MEGABYTE
+    for path in submitted_files(folder):
+        if (size := path.stat().st_size) <= room and os.access(path, os.R_OK):
+            room -= size
+            yield path.relative_to(folder).as_posix(), path
+
+
+def _overlaid(under: dict[str, Path], over: dict[str, Path]) -> dict[str, Path]:
+    """Both, but for the files of `under` whose names `over` needs, for a file or for a folder."""
+    folders = {parent for name in over for parent in Path(name).parents}
+    files = set(map(Path, over))
+    return {
+        name: path
+        for name, path in under.items()
+        if Path(name) not in folders and files.isdisjoint(Path(name).parents)
+    } | over

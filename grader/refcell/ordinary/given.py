@@ -1,0 +1,174 @@
+"""The notebooks as they were released, with the gradebook's hidden tests, and their parts."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from refcell.errors import RefcellError
+from refcell.gradebook.nbgrader_tables import MasterCell, MasterNotebook
+from refcell.grading.loose_work import OtherFiles
+from refcell.notebook.saved.reading import SavedCell, Unreadable, read_notebook
+
+_FENCED = re.compile(r"(?ms)^```.*?^```")
+_HEADING = re.compile(r"(?m)^#{1,6}[ \t]+(.+)$")
+_POINTS_IN_HEADING = re.compile(r"(?i)[(\[][\d. ]+(points?|pts?|marks?)\.?[)\]]")
+_DELIMITER = re.compile(r"(?m)^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?")
+_MADE_UP_ID = re.compile(r"cell-[0-9a-f]{8,}")  # as nbgrader's toolbar gives a new cell
+
+
+class Role(Enum):
+    """The sorts of cell in nbgrader's toolbar."""
+
+    PLAIN = auto()  # nbgrader knows nothing of it
+    READ_ONLY = auto()
+    SOLUTION = auto()  # "Autograded answer"
+    TEST = auto()
+    WRITTEN = auto()  # "Manually graded answer", which may be code
+    TASK = auto()
+
+
+@dataclass(frozen=True)
+class GivenCell:
+    released: SavedCell  # as the students see it
+    master: MasterCell | None = None
+
+    @cached_property
+    def role(self) -> Role:
+        if not (master := self.master):
+            return Role.PLAIN
+        if master.points is None:
+            return Role.SOLUTION if master.is_solution else Role.READ_ONLY
+        return Role.TASK if master.is_task else Role.WRITTEN if master.is_solution else Role.TEST
+
+    @property
+    def name(self) -> str:
+        return self.master.name if self.master else ""
+
+    @property
+    def points(self) -> float:
+        return self.master and self.master.points or 0
+
+    @property
+    def is_answer(self) -> bool:
+        return self.role in (Role.SOLUTION, Role.WRITTEN)
+
+    @property
+    def is_graded(self) -> bool:
+        return self.role in (Role.TEST, Role.WRITTEN, Role.TASK)
+
+    @property
+    def locked(self) -> SavedCell:
+        """What takes the place of the student's copy, if this is not theirs to edit."""
+        if self.master and self.master.is_code:
+            return replace(self.released, source=self.master.source)
+        return self.released  # a task's mark scheme stays out
+
+    @property
+    def hidden(self) -> str:
+        """The lines that the students were not shown, such as a task's mark scheme."""
+        shown = set(filter(None, self.released.source.splitlines()))
+        lines = self.master.source.splitlines() if self.master else []
+        return without_delimiters("\n".join(line for line in lines if line not in shown))
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """What Formgrader needs to put its boxes on the cell."""
+        if not self.master:
+            return {}
+        flags = {
+            "schema_version": 3,
+            "grade_id": self.master.id,
+            "grade": self.role in (Role.TEST, Role.WRITTEN),
+            "solution": self.is_answer,
+            "locked": not self.is_answer,
+            "task": self.role is Role.TASK,
+        }
+        return {"nbgrader": flags | ({"points": self.points} if self.is_graded else {})}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A graded cell."""
+
+    cell: GivenCell
+    at: int  # its place among the notebook's given cells
+    lead: list[int]  # the places of the cells that lead up to it: its question, and what it tests
+    question: list[SavedCell]
+    title: str
+
+
+@dataclass(frozen=True)
+class GivenNotebook:
+    name: str
+    language: str
+    cells: list[GivenCell]
+
+    @property
+    def file(self) -> str:
+        return f"{self.name}.ipynb"
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        return {part.cell.name: part for part in self._parts()}
+
+    def _parts(self) -> Iterator[Part]:
+        lead: list[int] = []
+        before: list[int] = []  # the lead of the part before
+        question: list[SavedCell] = []
+        heading = ""
+        for at, cell in enumerate(self.cells):
+            if not cell.released.is_code and not cell.is_answer:
+                heading = _last_heading(cell.released.source) or heading
+            if not cell.is_graded:
+                lead.append(at)
+                continue
+            if cell.role is Role.TEST and not any(self.cells[each].is_answer for each in lead):
+                lead = before + lead  # it is a further test of the same answer
+            asking = [self.cells[each] for each in lead] + [cell] * (cell.role is Role.TASK)
+            texts = [it.released for it in asking if not it.released.is_code and not it.is_answer]
+            question = texts or question
+            yield Part(cell, at, lead, question, _title(heading, cell))
+            before, lead = lead + [at] * cell.is_answer, []
+
+
+def read_given(folder: Path, master: MasterNotebook, files: OtherFiles) -> GivenNotebook:
+    """`folder` is the release, and `files` hold the pictures that its text cells may link to."""
+    path, unplaced = folder / f"{master.name}.ipynb", {cell.id: cell for cell in master.cells}
+    try:
+        released = read_notebook(path, str(path))
+    except Unreadable as unreadable:
+        raise RefcellError(f"{unreadable.failures[0]} Release the assignment again.") from None
+    cells = [
+        GivenCell(files.with_pictures(cell), unplaced.pop(_grade_id(raw), None))
+        for cell, raw in zip(released, json.loads(path.read_bytes())["cells"], strict=True)
+    ]
+    # The gradebook has the last word on what is graded, even if the release is out of step.
+    cells += [
+        GivenCell(SavedCell(each.is_code, "", (each.id,)), each) for each in unplaced.values()
+    ]
+    return GivenNotebook(master.name, master.language, cells)
+
+
+def without_delimiters(text: str) -> str:
+    return _DELIMITER.sub("", text).strip("\n")
+
+
+def _grade_id(cell: dict[str, Any]) -> str:
+    return str(cell.get("metadata", {}).get("nbgrader", {}).get("grade_id", ""))
+
+
+def _last_heading(text: str) -> str:
+    headings = _HEADING.findall(_FENCED.sub("", text))
+    return _POINTS_IN_HEADING.sub("", headings[-1]).strip(" #*:.") if headings else ""
+
+
+def _title(heading: str, cell: GivenCell) -> str:
+    assert cell.master
+    if heading and _MADE_UP_ID.fullmatch(cell.master.id):
+        return heading
+    return ": ".join(filter(None, [heading, cell.master.id.replace("_", " ")]))

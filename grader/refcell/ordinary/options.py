@@ -1,0 +1,89 @@
+"""What a course's own nbgrader settings say about autograding."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nbgrader import preprocessors
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.utils import find_all_files
+from traitlets.config import Config
+from traitlets.utils.importstring import import_item
+
+from refcell.files import MEGABYTE
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.sandbox.limits import Limits
+from refcell.sandbox.supervisor import MOST_FILES
+
+
+@dataclass(frozen=True)
+class Options:
+    plan: OrdinaryPlan
+    config: Config
+
+    @cached_property
+    def _autograde(self) -> Any:
+        return Autograde(coursedir=CourseDirectory(config=self.config), config=self.config)
+
+    @cached_property
+    def files(self) -> Mapping[str, Path]:
+        """The assignment's files, apart from those that `CourseDirectory.ignore` names."""
+        wanted = set(find_all_files(str(self.plan.source.folder), self._autograde.coursedir.ignore))
+        return {name: path for name, path in self.plan.files.items() if str(path) in wanted}
+
+    @cached_property
+    def students_files(self) -> set[str]:
+        """Those of `files` of which a student's own version counts."""
+        names = self._autograde.exclude_overwriting.get(self.plan.name, [])
+        return {Path(name).as_posix() for name in names}
+
+    @cached_property
+    def limits(self) -> Limits:
+        """The course's, with room for the assignment's files and for a longer `Execute.timeout`."""
+        limits, step = self.plan.limits, preprocessors.Execute(parent=self._autograde)
+        size = sum(path.stat().st_size for path in self.files.values())
+        changes: dict[str, float] = {"file_mb": limits.file_mb + size // MEGABYTE}
+        if step.timeout != preprocessors.Execute.timeout.default_value:
+            seconds = step.timeout if step.timeout and step.timeout > 0 else limits.notebook_seconds
+            cells_in_a_notebook = Limits().notebook_seconds / Limits().cell_seconds
+            changes["cell_seconds"] = seconds
+            changes["notebook_seconds"] = max(
+                limits.notebook_seconds, cells_in_a_notebook * seconds
+            )
+        return limits.model_copy(update=changes)
+
+    @cached_property
+    def ignore_pattern(self) -> Any:
+        """nbgrader's step that drops the warnings that are not to fail a test."""
+        return preprocessors.IgnorePattern(parent=self._autograde)
+
+    @cached_property
+    def late_plug_in(self) -> Any:
+        """nbgrader's plug-in for late work. None if it is the one that takes nothing off."""
+        step = preprocessors.AssignLatePenalties(parent=self._autograde)
+        step.init_plugin()
+        plug_in = step.plugin_inst
+        is_idle = type(plug_in) is LateSubmissionPlugin and plug_in.penalty_method == "none"
+        return None if is_idle or not step.enabled else plug_in
+
+    @cached_property
+    def why_only_nbgrader(self) -> str | None:
+        """Why refcell's kernels would not run the assignment as nbgrader's do."""
+        for notebook in self.plan.notebooks:
+            if not notebook.language.startswith(("python", "ipython")):
+                return f"{notebook.file} is in {notebook.language.title()}, and not in Python"
+        autograde = self._autograde
+        for step in [*autograde.sanitize_preprocessors, *autograde.autograde_preprocessors]:
+            step = import_item(step) if isinstance(step, str) else step
+            if not step.__module__.startswith(("nbgrader.", "nbconvert.")):
+                name = getattr(step, "__name__", type(step).__name__)
+                return f"nbgrader's settings add a step of their own, {name}"
+        if autograde.pre_convert_hook:
+            return "nbgrader's settings have a pre_convert_hook"
+        if len(self.files) > (most := MOST_FILES // 2):
+            return f"it comes with more than {most} files"
+        return None

@@ -1,0 +1,81 @@
+"""Shows a graded submission: as one page for the student, and as notebooks for Formgrader."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from html import escape
+from itertools import count
+from typing import Any
+
+from refcell.feedback.marked_notebook import (
+    MarkedCell,
+    formgrader_cell,
+    mark_notice,
+    with_figures_named,
+)
+from refcell.feedback.page import page_of
+from refcell.gradebook.student_grade import StudentGrade
+from refcell.grading.result import Result
+from refcell.grading.run import Run, ShownCell
+from refcell.grading.sanitise import code_html, markdown_html
+from refcell.notebook import template
+from refcell.notebook.template import TemplateCell, notebook_json
+from refcell.ordinary.given import Role
+from refcell.ordinary.plan import OrdinaryPlan
+
+
+def feedback_page(
+    plan: OrdinaryPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
+) -> str:
+    """Hidden tests, mark schemes and the instructor's answers appear only with `show_solutions`."""
+    cells = list(_marked(plan, grade, run, show_solutions)) if run and not run.failures else []
+    if cells:  # they show the comments that were typed beside them
+        grade = replace(grade, cell_comments={})
+    solutions = {
+        name: markdown_html(it.expected) for name, it in result.parts.items() if it.expected
+    }
+    return page_of(plan.name, grade, result, cells, solutions if show_solutions else {})
+
+
+def _marked(
+    plan: OrdinaryPlan, grade: StudentGrade, run: Run, show_solutions: bool
+) -> Iterator[MarkedCell]:
+    figures, notebook, linked = count(1), "", set()
+    for shown in (cell for cell in run.cells if cell.notebook):
+        if shown.notebook != notebook and len(plan.notebooks) > 1:
+            yield MarkedCell(_text(f"<h3>{escape(shown.notebook)}.ipynb</h3>"), None)
+        notebook, name, given = shown.notebook, shown.template, plan.cells.get(shown.template)
+        for part in [*shown.parts, name] if given and given.is_graded else shown.parts:
+            is_task = plan.cells[part].role is Role.TASK
+            if part not in linked and (part == name or not is_task):
+                linked.add(part)
+                yield MarkedCell(_text(""), TemplateCell(template.Role.PROMPT, "", part))
+        if given and given.released.is_code and not given.is_answer and not show_solutions:
+            shown = shown.model_copy(update={"html": code_html(given.released.source)})
+        graded = None
+        if given and given.is_graded:
+            is_boxed = given.role is Role.WRITTEN
+            graded = TemplateCell(
+                template.Role.WRITTEN if is_boxed else template.Role.CHECK, "", name
+            )
+            if grade.marks[name].verdict:
+                outputs = [*shown.outputs, mark_notice(grade.marks[name]).html()]
+                shown = shown.model_copy(update={"outputs": outputs})
+        shown = with_figures_named(shown, figures, f"in {notebook}")
+        yield MarkedCell(shown, graded, grade.cell_comments.get(name, ""))
+
+
+def _text(html: str) -> ShownCell:
+    return ShownCell(is_code=False, source="", html=html)
+
+
+def formgrader_notebooks(plan: OrdinaryPlan, run: Run) -> dict[str, dict[str, Any]]:
+    """By file name. They hold no model answer, since nbgrader makes its own feedback from them."""
+    cells: dict[str, list[dict[str, Any]]] = {each.name: [] for each in plan.notebooks}
+    for number, shown in enumerate(cell for cell in run.cells if cell.notebook):
+        given = plan.cells.get(shown.template)
+        if given and given.role is Role.TASK:  # with its mark scheme
+            shown = shown.model_copy(update={"html": shown.html + markdown_html(given.hidden)})
+        cells[shown.notebook].append(
+            formgrader_cell(number, shown, given.metadata if given else {})
+        )
+    return {each.file: notebook_json(cells[each.name]) for each in plan.notebooks}

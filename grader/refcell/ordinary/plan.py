@@ -1,0 +1,105 @@
+"""All that is needed to grade an ordinary assignment, apart from the submission and nbgrader's
+settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from refcell.errors import log
+from refcell.files import digest
+from refcell.gradebook.nbgrader_tables import MasterNotebook
+from refcell.grading.loose_work import OtherFiles
+from refcell.grading.outline import Outline, PartOutline
+from refcell.notebook.saved.reading import SavedCell, Unreadable, read_notebook
+from refcell.ordinary.given import (
+    GivenCell,
+    GivenNotebook,
+    Part,
+    Role,
+    read_given,
+    without_delimiters,
+)
+from refcell.ordinary.source_files import SourceFiles
+from refcell.sandbox.limits import Limits
+
+
+@dataclass(frozen=True)
+class OrdinaryPlan:
+    name: str
+    source: SourceFiles
+    release: Path
+    masters: list[MasterNotebook]
+    limits: Limits
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return self.source.paths
+
+    @cached_property
+    def pictures(self) -> OtherFiles:
+        """The assignment's own, for the text cells that link to them."""
+        return OtherFiles([path for path in self.files.values() if OtherFiles.is_picture(path)])
+
+    @cached_property
+    def notebooks(self) -> list[GivenNotebook]:
+        return [read_given(self.release, master, self.pictures) for master in self.masters]
+
+    @cached_property
+    def cells(self) -> dict[str, GivenCell]:
+        """Those that nbgrader knows, by name."""
+        return {cell.name: cell for each in self.notebooks for cell in each.cells if cell.master}
+
+    @cached_property
+    def outline(self) -> Outline:
+        parts: dict[str, PartOutline] = {}
+        for notebook in self.notebooks:
+            where = f"{notebook.name}, " if len(self.notebooks) > 1 else ""
+            for name, part in notebook.parts.items():
+                is_test = part.cell.role is Role.TEST
+                parts[name] = PartOutline(
+                    number=len(parts) + 1,
+                    title=where + part.title,
+                    written=not is_test,
+                    reread="",
+                    points=part.cell.points,
+                    key=self._code if is_test else "",
+                )
+        # A test gives its partial credit in points, so other points mean running it again.
+        tests = [(name, part.points) for name, part in parts.items() if not part.written]
+        release = digest(map(str.encode, [self._code, repr([tests, sorted(self.cells)])]))
+        return Outline(title=self.name, personal=False, release=release, parts=parts)
+
+    @cached_property
+    def _code(self) -> str:
+        """A digest of all the instructor's code and data that a submission is run with."""
+        locked = (it for it in self.cells.values() if it.released.is_code and not it.is_answer)
+        return digest(map(str.encode, [self.source.digest, *(it.locked.source for it in locked)]))
+
+    @cached_property
+    def solutions(self) -> dict[str, SavedCell]:
+        """By name, the answer cells as the instructor has them in source/."""
+        found = {}
+        for notebook in self.notebooks:
+            try:
+                cells = read_notebook(self.source.folder / notebook.file, notebook.file)
+            except (Unreadable, OSError):
+                log.warning("The solutions in %s cannot be read.", notebook.file, exc_info=True)
+                continue
+            by_id = {cell.names[0]: cell for cell in cells if cell.names}
+            for given in notebook.cells:
+                if given.master and given.is_answer and given.master.id in by_id:
+                    found[given.name] = by_id[given.master.id]
+        return found
+
+    def model_answer(self, notebook: GivenNotebook, part: Part) -> str:
+        """As Markdown: the instructor's own answer, or a task's mark scheme."""
+        if part.cell.role is Role.TASK:
+            return part.cell.hidden
+        cells = [part.cell] if part.cell.is_answer else [notebook.cells[at] for at in part.lead]
+        answers = (self.solutions[cell.name] for cell in cells if cell.name in self.solutions)
+        return "\n\n".join(map(_as_markdown, answers))
+
+
+def _as_markdown(cell: SavedCell) -> str:
+    text = without_delimiters(cell.source)
+    return f"````python\n{text}\n````" if cell.is_code else text

@@ -1,0 +1,190 @@
+"""Writes down what running the notebooks showed: each part's cells, its verdict and any doubts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from refcell.answers.verdict import Status, Verdict
+from refcell.files import digest
+from refcell.grading import sanitise
+from refcell.grading.record_run import allowances, shown_cell
+from refcell.grading.result import Inputs
+from refcell.grading.run import Answer, LoosePiece, Run, ShownCell
+from refcell.notebook.saved.findings import LACKING, raised
+from refcell.notebook.saved.reading import SavedCell
+from refcell.ordinary import scoring
+from refcell.ordinary.choose import Chosen
+from refcell.ordinary.given import Part, Role
+from refcell.ordinary.restore import Placed, Restored, work_in
+from refcell.sandbox.execute import Execution
+from refcell.wording.message import Message, message
+
+NO_ANSWER = Verdict(Status.UNATTEMPTED, ())
+
+
+def record_run(
+    inputs: Inputs, chosen: Chosen, executions: list[Execution], ignore_pattern: Any
+) -> Run:
+    run = Run(inputs=inputs, repairs=chosen.repairs, reviews=chosen.reviews, doubts=chosen.doubts)
+    questions = []
+    for notebook, execution in zip(chosen.notebooks, executions, strict=True):
+        ran = _Executed(notebook, execution, ignore_pattern)
+        run.cells += ran.shown
+        run.repairs += [*notebook.repairs, *ran.left_out(), *allowances(execution.messages)]
+        for name, part in notebook.given.parts.items():
+            questions.append(_question(name, part))
+            run.answers[name] = answer = ran.answer(part)
+            if answer.unwritten and notebook.saved:
+                loose = ran.loose_text(part)
+                run.loose += [piece for piece in loose if piece not in run.loose]
+                if loose or chosen.others.paths:
+                    answer.reviews.append(message("review.answer-elsewhere", part=name))
+    run.cells += questions
+    run.loose += chosen.others.pieces()
+    run.repairs = list(dict.fromkeys(run.repairs))
+    return run
+
+
+def _question(name: str, part: Part) -> ShownCell:
+    """It is in no notebook, since the cells that it is made of may serve several parts."""
+    text = "\n\n".join(cell.source for cell in part.question)
+    images = tuple(image for cell in part.question for image in cell.images)
+    return shown_cell(SavedCell(False, text, images=images), f"prompt-{name}", [], styled=True)
+
+
+@dataclass(frozen=True)
+class _Executed:
+    notebook: Restored
+    execution: Execution
+    ignore_pattern: Any
+
+    @cached_property
+    def shown(self) -> list[ShownCell]:
+        cells, messages = self.notebook.cells, self.execution.messages
+        size = sum(len(each.cell.source) for each in cells)
+        size += sum(sanitise.marked_up_size(content) for cell in messages for _, content in cell)
+        shown = []
+        for number, each in enumerate(cells):
+            name = each.given.name if each.given else ""
+            cell = shown_cell(each.cell, name, messages[number], size <= sanitise.MOST_STYLED)
+            cell.notebook = self.notebook.given.name
+            cell.parts = [part for part, numbers in self._under.items() if number in numbers]
+            if limit := self._limit(number):
+                cell.outputs.append(
+                    sanitise.plain_html(str(message("cell.left-out", problem=limit)))
+                )
+            shown.append(cell)
+        return shown
+
+    def left_out(self) -> Iterator[Message]:
+        for number, problem in self.execution.stopped.items():
+            yield message("repair.cell-left-out", cell=self._named(number), problem=problem)
+
+    def loose_text(self, below: Part) -> list[LoosePiece]:
+        """The student's own text cells, from a part's question on, that no marker is shown."""
+        parts = self.notebook.given.parts
+        by_hand = {name for name, part in parts.items() if part.cell.role is not Role.TEST}
+        return [
+            LoosePiece(kind="text", html=shown.html)
+            for each, shown in zip(self.notebook.cells, self.shown, strict=True)
+            if not each.given and each.is_typed and not shown.is_code
+            if each.at >= min([below.at, *below.lead]) and by_hand.isdisjoint(shown.parts)
+        ]
+
+    def answer(self, part: Part) -> Answer:
+        cells = [self.notebook.cells[number] for number in self._under[part.cell.name]]
+        work = work_in(cells)
+        answer = Answer(work=digest(map(str.encode, work)) if work else "")
+        if not self.notebook.saved:
+            answer.verdict = NO_ANSWER
+        elif part.cell.role is Role.TEST:
+            has_stub = any(each.given and each.given.is_answer for each in cells)
+            self._judge(part, answer, is_blank=has_stub and not work)
+        elif part.cell.role is Role.WRITTEN and not work:
+            answer.verdict, answer.unwritten = NO_ANSWER, True
+        return answer
+
+    def _judge(self, part: Part, answer: Answer, is_blank: bool) -> None:
+        number = self._number_of(part)
+        if limit := self._limit(number):
+            answer.verdict, review = scoring.failed(limit, "Over a limit"), None
+        elif number >= self.execution.completed:
+            answer.reviews.append(message("review.test-not-reached", part=part.cell.name))
+            return
+        else:
+            sent = self.execution.messages[number]
+            answer.verdict, review = scoring.verdict_on(part.cell, sent, self.ignore_pattern)
+        answer.reviews += filter(None, [review])
+        answer.problem = self._error(number)[1]
+        if is_blank and answer.verdict.status is Status.WRONG:
+            answer.verdict = replace(answer.verdict, status=Status.UNATTEMPTED, pattern=None)
+        if not is_blank:
+            answer.doubts = [doubt for at, doubt in self._doubts.items() if at <= number]
+
+    @cached_property
+    def _doubts(self) -> dict[int, Message]:
+        """By cell, the troubles that may be the grader's doing, and not the student's."""
+        found = {}
+        for number, placed in enumerate(self.notebook.cells):
+            cell, (name, problem) = self._named(number), self._error(number)
+            if limit := self._limit(number):
+                found[number] = message("review.over-limit", cell=cell, problem=limit)
+            elif not problem or name in placed.cell.errors:
+                continue
+            elif placed.cell.ran and not placed.cell.errors:
+                found[number] = message("review.worked-for-student", cell=cell, problem=problem)
+            elif LACKING.search(problem.values["error"]):
+                found[number] = message("review.grader-lacks", cell=cell, problem=problem)
+        return found
+
+    def _limit(self, number: int) -> Message | None:
+        return self.execution.stopped.get(number) or self.execution.interrupted.get(number)
+
+    def _error(self, number: int) -> tuple[str, Message | None]:
+        """The name of the error that a cell stopped with, and that in words."""
+        for kind, content in self.execution.messages[number]:
+            if kind == "error" and isinstance(content, dict):
+                return str(content.get("ename")), raised(content)
+        return "", None
+
+    def _named(self, number: int) -> Message:
+        placed = self.notebook.cells[number]
+        if placed.given and placed.given.master:
+            return message("cell.the-named", name=placed.given.name)
+        return message("cell.in-notebook", file=self.notebook.given.file)
+
+    def _number_of(self, part: Part) -> int:
+        return next(at for at, it in enumerate(self.notebook.cells) if it.given is part.cell)
+
+    @cached_property
+    def _under(self) -> dict[str, list[int]]:
+        """By part, the numbers of the cells that a marker is to see."""
+        tests = {name: self._bearing_on(part) for name, part in self.notebook.given.parts.items()}
+        return {
+            name: [at for at, each in enumerate(self.notebook.cells) if bears_on(each)]
+            for name, bears_on in tests.items()
+        }
+
+    def _bearing_on(self, part: Part) -> Callable[[Placed], bool]:
+        cells, given = self.notebook.cells, self.notebook.given.cells
+
+        def own_after(*places: int) -> Callable[[Placed], bool]:
+            return lambda each: not each.given and each.is_typed and each.at in places
+
+        if part.cell.role is Role.TEST:
+            return lambda each: (
+                each.given is part.cell
+                or (
+                    each.at in part.lead and (each.given.is_answer if each.given else each.is_typed)
+                )
+            )
+        if part.cell.role is Role.TASK:  # with nothing under it, it may be about all the work
+            is_under = own_after(part.at)
+            return is_under if any(map(is_under, cells)) else lambda each: each.is_typed
+        # Text just above a written answer is meant for it, unless it follows another answer.
+        number = self._number_of(part)
+        above = cells[number - 1].at if number else -1
+        is_free = above < 0 or not (given[above].is_answer or given[above].role is Role.TASK)
+        is_beside = own_after(part.at, *[above] * is_free)
+        return lambda each: each.given is part.cell or is_beside(each)

@@ -1,0 +1,105 @@
+"""Grades one submission of an ordinary assignment."""
+
+from collections.abc import Callable, Container
+from pathlib import Path
+
+from refcell.answers.verdict import Status
+from refcell.errors import RefcellError
+from refcell.grading.code_digest import checker_digest
+from refcell.grading.result import Inputs, PartResult, Result
+from refcell.grading.run import Answer, Run
+from refcell.notebook.saved.reading import Unreadable
+from refcell.ordinary.choose import Chosen, choose_notebooks
+from refcell.ordinary.execution import execute_all, not_executed
+from refcell.ordinary.options import Options
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.ordinary.record import record_run
+from refcell.ordinary.restore import restore
+from refcell.sandbox.launcher import Launcher
+from refcell.wording.message import Message, message
+
+
+def run_submission(
+    options: Options,
+    folder: Path,
+    inputs: Inputs,
+    kernels: Launcher,
+    unsound: Callable[[], Container[str]],
+) -> Run:
+    """`unsound` gives the `unsound_tests`. It is called only if the student fails a test."""
+    plan = options.plan
+    try:
+        chosen = choose_notebooks(plan, folder)
+    except Unreadable as unreadable:
+        return failed_run(plan, inputs, unreadable.failures)
+    if why := options.why_only_nbgrader:
+        raise RefcellError(
+            f"refcell cannot run {plan.name}, since {why}. Grade it with `nbgrader autograde "
+            f"{plan.name}`, which does not confine students' code. refcell's other commands then "
+            "use those grades."
+        )
+    executions = execute_all(chosen, options, kernels)
+    if any(it.stopped or it.interrupted or not it.finished for it in executions):
+        inputs = inputs.model_copy(update={"limits": plan.limits.model_dump()})
+    run = record_run(inputs, chosen, executions, options.ignore_pattern)
+    for part, answer in run.answers.items():
+        if answer.verdict and answer.verdict.status is Status.WRONG and part in unsound():
+            answer.reviews.append(message("review.solution-fails", part=part))
+    return run
+
+
+def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
+    """The tests that give the instructor's own solutions nothing in these kernels, and why."""
+    plan, notebooks = options.plan, []
+    if any(it.is_answer and name not in plan.solutions for name, it in plan.cells.items()):
+        return {}
+    for given in plan.notebooks:
+        notebooks.append(
+            restore(given, [plan.solutions.get(it.name, it.released) for it in given.cells])
+        )
+    # No notebook is among the files, as those in source/ are for no kernel to read.
+    chosen = Chosen(notebooks)
+    inputs, executions = Inputs(files="", release=""), execute_all(chosen, options, kernels)
+    return {
+        part: answer.verdict.message
+        for part, answer in record_run(
+            inputs, chosen, executions, options.ignore_pattern
+        ).answers.items()
+        if answer.verdict and answer.verdict.status is Status.WRONG
+    }
+
+
+def failed_run(plan: OrdinaryPlan, inputs: Inputs, failures: list[Message]) -> Run:
+    """It holds the blank notebooks, so that a marker has somewhere to enter marks."""
+    chosen = Chosen([restore(given, []) for given in plan.notebooks])
+    cells = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), None).cells
+    inputs = inputs.model_copy(update={"limits": plan.limits.model_dump()})
+    return Run(inputs=inputs, failures=failures, cells=cells)
+
+
+def judge_run(plan: OrdinaryPlan, run: Run) -> Result:
+    """The verdicts are in the run already. This adds what a marker needs, and weighs the doubts."""
+    parts, reviews = {}, list(run.reviews)
+    for notebook in plan.notebooks:
+        for name, part in notebook.parts.items():
+            answer = run.answers.get(name) or Answer()
+            parts[name] = PartResult(
+                key=plan.outline.parts[name].key,
+                checker=checker_digest(),
+                verdict=answer.verdict,
+                expected=plan.model_answer(notebook, part),
+                work=answer.work,
+                reviews=answer.reviews,
+            )
+            reviews += answer.reviews
+            if answer.verdict and answer.verdict.credit < 1 and part.cell.points:
+                reviews += [*answer.doubts, *run.doubts]
+    return Result(
+        inputs=run.inputs,
+        outline=plan.outline.digest,
+        checker=checker_digest(),
+        failures=run.failures,
+        parts=parts,
+        repairs=run.repairs,
+        reviews=list(dict.fromkeys(reviews)),
+    )
