@@ -17,18 +17,8 @@ PACKAGE = Path(refcell.__file__).parent
 LAYERS = [
     *("errors", "text", "files", "formats", "silence", "wording", "sheets"),
     *("answers", "procedures", "exercises", "checking", "notebook", "public", "authoring"),
-    *(
-        "sandbox",
-        "grading",
-        "lms",
-        "gradebook",
-        "feedback",
-        "ordinary",
-        "course",
-        "reports",
-        "demo",
-        "cli",
-    ),
+    *("sandbox", "grading", "lms", "gradebook", "feedback", "ordinary", "course", "reports"),
+    *("desk", "demo", "cli"),
 ]
 # Existing courses' nbgrader_config.py import this address, so it cannot move up to `course`.
 EXEMPT = {("refcell.grading.nbgrader_config", "refcell.course.nbgrader_config")}

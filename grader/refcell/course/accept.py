@@ -36,11 +36,11 @@ def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[Studen
     with assignment.open_gradebook() as book:
         book.accept(name, about_work)
     for student in set(students) - about_work.keys():
-        _accept_lateness(course, name, student, waiting[student].reviews)
+        accept_lateness(course, name, student, waiting[student].reviews)
     return [each for each in refresh_grades(assignment) if each.student_id in students]
 
 
-def _accept_lateness(course: Course, name: str, student: str, reasons: list[Message]) -> None:
+def accept_lateness(course: Course, name: str, student: str, reasons: list[Message]) -> None:
     """It goes on the receipt, and so outlasts a file that is replaced."""
     receipt = read_receipt(course, name, student)
     choices = [each for each in reasons if each.code.startswith("late.displaced")]

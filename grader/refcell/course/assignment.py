@@ -12,8 +12,8 @@ from refcell.course.settings import AssignmentSettings
 from refcell.errors import log
 from refcell.files import write_atomically
 from refcell.formats import stored_format
+from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.rows import StoredSubmission
-from refcell.gradebook.store import GradebookStore
 from refcell.grading.outline import Outline
 from refcell.grading.result import Inputs, Result
 from refcell.grading.run import RUN_FORMAT, Run
@@ -67,7 +67,7 @@ class CourseAssignment:
         return saved_outline.read_outline(self.course, self.name) or self.grader.outline
 
     @contextmanager
-    def open_gradebook(self) -> Iterator[GradebookStore]:
+    def open_gradebook(self) -> Iterator[MarkingStore]:
         """The course's gradebook, with this assignment's results in the present format."""
         with self.course.open_gradebook() as book:
             book.upgrade_results(self.name, self._upgrade_result)

@@ -100,11 +100,14 @@ def _remarks(
 
 
 def keep_registered(assignment: CourseAssignment) -> None:
-    """Brings the gradebook's parts and points into line with the settings."""
+    """Brings the gradebook's parts and points into line with the settings, and its rubrics
+    with the solutions."""
     with assignment.open_gradebook() as book:
         registered = book.registered_points(assignment.name)
     if registered != assignment.outline.points:
         assignment.grader.register()
+    with assignment.open_gradebook() as book:
+        book.follow_declared_rubrics(assignment.name, assignment.outline)
 
 
 def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> list[StudentGrade]:
@@ -117,6 +120,23 @@ def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> lis
         book.save_flags(assignment.name, {each.student_id: each.is_flagged for each in judged})
     update_feedback(assignment, judged)
     return grades
+
+
+def grade_one(
+    assignment: CourseAssignment, student: str, force: bool = False, unconfined: bool = False
+) -> Result | None:
+    """Grades one submission on a cold kernel, with no fork. None if it was up to date."""
+    from refcell.course.worker import Worker
+
+    keep_registered(assignment)
+    result = None
+    for task in tasks_for(assignment, force, student):
+        with launcher(readable_by_students(assignment.course, unconfined), fork=False) as kernels:
+            result = Worker(assignment, kernels).do(task)
+        with assignment.open_gradebook() as book:
+            book.save_result(assignment.name, student, result, assignment.outline)
+    refresh_grades(assignment, student)
+    return result
 
 
 def _do_all(

@@ -11,7 +11,7 @@ from refcell.course.settings import SETTINGS_FILE, Settings, read_settings
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.content import CODEBOOK, assignment_files
 from refcell.gradebook.nbgrader_tables import NbgraderTables
-from refcell.gradebook.store import GradebookStore
+from refcell.gradebook.marking_store import MarkingStore
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Course:
     def log(self) -> Path:
         return self.root / "refcell.log"
 
-    def open_gradebook(self) -> AbstractContextManager[GradebookStore]:
-        return GradebookStore.open(self.gradebook)
+    def open_gradebook(self) -> AbstractContextManager[MarkingStore]:
+        return MarkingStore.open(self.gradebook)
 
     @property
     def exchange(self) -> Path:

@@ -69,10 +69,15 @@ def judged_grade(
         judged, typed = result.parts[name], stored.typed.get(name, _NOTHING_TYPED)
         automatic = judged.points(part.points)
         auto_score += 0 if part.written else automatic or 0
-        if automatic is None and result.failures and not failed:
+        if automatic is None and result.failures and not failed and not result.is_on_paper:
             automatic = 0  # accepting a failure gives nothing for the parts left unmarked
         about = part.number, part.title, part.written, part.reread, part.points
         marks[name] = Mark(*about, typed.total(automatic), judged.verdict, typed.comment or "")
+        if ticks := stored.ticks_on(name, part.points):
+            items = tuple(stored.rubrics[name].earned(ticks, part.points))
+            marks[name] = marks[name]._replace(
+                items=items, adjustment=ticks.adjustment * part.points
+            )
     return StudentGrade(
         *person,
         "failed" if failed else "needs-review" if reviews else "graded",

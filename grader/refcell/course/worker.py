@@ -10,9 +10,11 @@ from refcell.course.log_file import logging_to_file
 from refcell.course.tasks import Task
 from refcell.errors import RefcellError, log
 from refcell.gradebook.carrying import with_result
-from refcell.grading.result import Inputs, Result
+from refcell.grading.result import ON_PAPER, Inputs, Result
 from refcell.grading.run import Run
 from refcell.grading.same_answers import with_answers_traced
+from refcell.grading.shown_answer import gists_of
+from refcell.grading.submitted_files import is_on_paper
 from refcell.sandbox.launcher import Launcher
 from refcell.wording.message import message
 
@@ -45,7 +47,12 @@ class Worker:
         if run and earlier and run.inputs == earlier.inputs:
             return run, assignment.grader.judge(run, earlier, same_run=True)
         folder = assignment.submitted(student)
-        run, result = assignment.grader.grade(folder, self.kernels, student, earlier, task.files)
+        if is_on_paper(folder):
+            inputs = Inputs(files=task.files, release=assignment.outline.release)
+            run = assignment.grader.failed_run(inputs, [ON_PAPER])
+            result = assignment.grader.judge(run, earlier)
+        else:
+            run, result = assignment.grader.grade(folder, self.kernels, student, earlier, task.files)
         assignment.write_run(student, run)
         return run, result
 
@@ -54,6 +61,7 @@ def write_pages(assignment: CourseAssignment, task: Task, run: Run, result: Resu
     """Writes Formgrader's notebook and the feedback, as they will be once `result` is saved."""
     run_of = partial(assignment.kept_run, task.student.id)
     result = with_answers_traced(result, run, task.stored.results, run_of)
+    result.gists = gists_of(run, assignment.outline)
     result.plug_in_penalty = assignment.grader.plug_in_penalty(
         task.student.id, result, task.late.seconds
     )

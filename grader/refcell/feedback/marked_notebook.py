@@ -11,8 +11,9 @@ from refcell.feedback.templating import template
 from refcell.gradebook.student_grade import Mark
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
-from refcell.grading.run import LoosePiece, Run, ShownCell
+from refcell.grading.run import Run, ShownCell
 from refcell.grading.sanitise import markdown_html, name_figures
+from refcell.grading.shown_answer import loose_for
 from refcell.notebook.display import Notice, verdict_notice
 from refcell.notebook.template import Role, TemplateCell, cell_json, heading, notebook_json
 from refcell.wording.message import Message
@@ -103,7 +104,7 @@ def formgrader_notebook(
         shown, graded = each.shown, each.graded
         cells.append(formgrader_cell(number, shown, graded.metadata if graded else {}))
         if graded and graded.role in (Role.CHECK, Role.WRITTEN, Role.CODE):
-            if graded.role is not Role.CHECK and (loose := _loose_for(run, graded.part)):
+            if graded.role is not Role.CHECK and (loose := loose_for(graded.part, run)):
                 cells.append(_text(f"loose-{graded.part}", notes.elsewhere(loose)))
             rubric = map(markdown_html, plan.exercise_set.exercises[graded.part].rubric)
             expected = markdown_html(result.parts[graded.part].expected)
@@ -118,12 +119,6 @@ def formgrader_cell(number: int, shown: ShownCell, metadata: dict[str, Any]) -> 
         return _text(str(number), shown.html) | {"metadata": metadata}
     cell = cell_json(str(number), True, shown.source, metadata)
     return cell | {"outputs": [_output(html) for html in shown.outputs]}
-
-
-def _loose_for(run: Run, part: str) -> list[LoosePiece]:
-    """The other files, and for a part with nothing written, all the student's loose text."""
-    unwritten = part in run.answers and run.answers[part].unwritten
-    return [piece for piece in run.loose if unwritten or piece.kind == "file"]
 
 
 def _verbatim(html: str) -> str:

@@ -1,9 +1,9 @@
 """What a marker is told about a student's other attempts, and the marks that those had."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from refcell.feedback.evidence_text import evidence_text
 from refcell.gradebook.carrying import attempt_with_answer, described, open_doubts
 from refcell.gradebook.rows import StoredSubmission, TypedMark
 from refcell.grading.outline import Outline
@@ -17,7 +17,7 @@ from refcell.wording.message import Message
 class EarlierAnswer:
     marks: list[Message]
     cells: list[ShownCell]  # none if its run is lost
-    value: str  # if it was a number or a short text
+    value: str  # if it has a short form
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,5 @@ def marking_notes(
 def _earlier_answer(part: str, mark: TypedMark, run: Run | None) -> EarlierAnswer:
     if not run or part not in run.answers:
         return EarlierAnswer(described(mark), [], "")
-    evidence = json.loads(run.answers[part].evidence or "null")
-    value = evidence.get("value", "") if isinstance(evidence, dict) else ""
-    shown = f"{value:.6g}" if isinstance(value, float) else str(value)[:200]
-    return EarlierAnswer(described(mark), cells_under(part, run), shown)
+    value = evidence_text(run.answers[part].evidence)
+    return EarlierAnswer(described(mark), cells_under(part, run), value)

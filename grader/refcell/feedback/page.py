@@ -37,7 +37,8 @@ def page_of(
     return template(__package__, "feedback.html").render(
         title=title,
         grade=grade,
-        failures=result.failures,
+        failures=[] if result.is_on_paper else result.failures,
+        on_paper=result.is_on_paper,
         cells=cells,
         solutions=solutions,
         notice=mark_notice,

@@ -84,13 +84,14 @@ def open_doubts(stored: StoredSubmission, points: Mapping[str, float]) -> dict[s
 
 def _owner(reason: Message, attempts: list[Attempt], new: Result) -> Attempt | None:
     """The attempt whose acceptance of this reason would hold for `new`."""
-    if (part := _part_named(reason)) in new.parts:
+    if (part := part_named(reason)) in new.parts:
         return attempt_with_answer(attempts, part, new)
     return next((each for each in attempts if each.result.inputs.files == new.inputs.files), None)
 
 
-def _part_named(reason: Message) -> str:
-    inner = (_part_named(each) for each in reason.values.values() if isinstance(each, Message))
+def part_named(reason: Message) -> str:
+    """The part that a reason for review is about. Empty if it is about the whole submission."""
+    inner = (part_named(each) for each in reason.values.values() if isinstance(each, Message))
     return reason.values.get("part") or next(filter(None, inner), "")
 
 
@@ -132,5 +133,5 @@ def _set_aside(part: str, mark: TypedMark) -> Message:
 
 
 def described(mark: TypedMark) -> list[Message]:
-    given = zip(("remark.mark", "remark.extra-credit", "remark.comment"), mark, strict=True)
+    given = zip(("remark.mark", "remark.extra-credit", "remark.comment"), mark, strict=False)
     return [message(code, value=value) for code, value in given if value is not None]

@@ -27,12 +27,17 @@ class Cause(StrEnum):
     SET_ASIDE = "set-aside"
     RESTORED = "restored"
     DROPPED = "dropped"
+    RUBRIC = "rubric"  # an item was edited at the desk
+    DECLARED_RUBRIC = "declared-rubric"  # or in solutions/
     TYPED = "typed"  # by a named person, through the store
     NBGRADER = "nbgrader"  # by any other program, which in practice is Formgrader or nbgrader
 
     @property
     def message(self) -> Message:
         return message(f"cause.{self}")
+
+
+_NOT_REGRADING = Cause.GRADED, Cause.TYPED, Cause.RUBRIC, Cause.NBGRADER
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,8 @@ class MarkChange:
     before: float | str | None
     after: float | str | None
     cause: Cause
-    person: str  # empty unless the cause is TYPED
+    person: str  # empty unless it was done at the desk
+    reason: str  # as that person gave it
 
 
 @dataclass(frozen=True)
@@ -96,8 +102,8 @@ def score_changes(
     """
     regraded = defaultdict(list)
     for change in history:
-        by_regrading = change.cause not in (Cause.GRADED, Cause.TYPED, Cause.NBGRADER)
-        if by_regrading and change.field != "comment":
+        by_regrading = change.cause not in _NOT_REGRADING
+        if by_regrading and change.field not in ("comment", "ticks"):
             regraded[change.student, change.part].append(change)
     for (student, part), changes in sorted(regraded.items()):
         now = values_now(student, part)

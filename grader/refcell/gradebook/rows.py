@@ -1,9 +1,11 @@
 """What the store reads out of the gradebook, as plain values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import NamedTuple
 
+from refcell.gradebook.rubric import Rubric, Ticks
 from refcell.grading.outline import Outline
 from refcell.grading.result import Result
 from refcell.wording.message import Message, message
@@ -23,6 +25,7 @@ class TypedMark(NamedTuple):
     points: float | None = None  # in place of the automatic ones
     extra_credit: float | None = None
     comment: str | None = None
+    ticks: Ticks | None = None  # the rubric's items behind `points`, if it was marked by those
 
     def total(self, automatic: float | None) -> float | None:
         """The part's score, given the points that the checker gave. None if it has none yet."""
@@ -60,6 +63,7 @@ class StoredSubmission:
     doubts: dict[str, Message] = field(default_factory=dict)  # about typed marks, by part
     others: list[Attempt] = field(default_factory=list)  # the last to have counted comes first
     format_1_files: str = ""  # the digest of the files that release 0.1 graded, if it did
+    rubrics: Mapping[str, Rubric] = field(default_factory=dict)  # the assignment's, by part
 
     @property
     def cell_comments(self) -> dict[str, str]:
@@ -81,6 +85,11 @@ class StoredSubmission:
         if parts := self.result.parts_changed_from(self.others[0].result):
             return message("remark.parts-changed", parts=parts)
         return message("remark.no-part-changed")
+
+    def ticks_on(self, part: str, out_of: float) -> Ticks | None:
+        """The part's ticks, unless another mark has been typed over them."""
+        mark, rubric = self.typed.get(part, TypedMark()), self.rubrics.get(part, Rubric())
+        return mark.ticks if rubric.explains(mark.ticks, mark.points, out_of) else None
 
     def as_attempt(self, outline: Outline) -> Attempt:
         assert self.result

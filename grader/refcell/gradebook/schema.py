@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from refcell.gradebook.history import Cause
 
 GRADEBOOK_FORMAT = 2
-# Each field of a mark, with the table and column in which nbgrader keeps it.
+# Each field of a mark, with the table and column in which it is kept.
 MARK_COLUMNS = {
     "automatic": ("grade", "auto_score"),
     "points": ("grade", "manual_score"),
     "extra_credit": ("grade", "extra_credit"),
     "comment": ("comment", "manual_comment"),
+    "ticks": ("refcell_ticks", "ticks"),
 }
 # The name that refcell knows the row `c` of base_cell by. It must agree with `cell_name`.
 CELL_NAME = """(SELECT CASE count(*) WHEN 1 THEN '' ELSE own.name || ':' END
@@ -32,18 +33,29 @@ _TABLES = [
     (assignment TEXT, part TEXT, points REAL, PRIMARY KEY (assignment, part))""",
     # It holds names and no row ids, so that it outlives whatever nbgrader deletes.
     """CREATE TABLE refcell_history (number INTEGER PRIMARY KEY, time TEXT, assignment TEXT,
-    student TEXT, part TEXT, field TEXT, old_value, new_value, cause TEXT, person TEXT)""",
+    student TEXT, part TEXT, field TEXT, old_value, new_value, cause TEXT, person TEXT,
+    reason TEXT)""",
     # The triggers read the cause from here. It is empty outside the store's own transactions.
-    "CREATE TABLE refcell_author (cause TEXT, person TEXT)",
+    "CREATE TABLE refcell_author (cause TEXT, person TEXT, reason TEXT)",
     # The last entry of the history that `refcell grade` has told the instructor about.
     "CREATE TABLE refcell_reported (assignment TEXT PRIMARY KEY, number INTEGER)",
     # The flags in Formgrader that refcell raised. Any other is a marker's, and is left alone.
     "CREATE TABLE refcell_flag (notebook_id TEXT PRIMARY KEY)",
     """CREATE TRIGGER refcell_flag_lowered AFTER UPDATE OF flagged ON submitted_notebook
     WHEN NOT NEW.flagged BEGIN DELETE FROM refcell_flag WHERE notebook_id = NEW.id; END""",
+    """CREATE TABLE refcell_rubric
+    (assignment TEXT, part TEXT, rubric TEXT, PRIMARY KEY (assignment, part))""",
+    """CREATE TABLE refcell_ticks
+    (notebook_id TEXT, cell_id TEXT, ticks TEXT, PRIMARY KEY (notebook_id, cell_id))""",
+    """CREATE TRIGGER refcell_grade_removed AFTER DELETE ON grade BEGIN DELETE FROM refcell_ticks
+    WHERE notebook_id = OLD.notebook_id AND cell_id = OLD.cell_id; END""",
+    # Who has an answer in hand. `until` is in seconds since 1970, or null for a split file.
+    """CREATE TABLE refcell_claim (assignment TEXT, part TEXT, student TEXT, holder TEXT,
+    until REAL, PRIMARY KEY (assignment, part, student))""",
     "CREATE TABLE refcell_format (format INTEGER)",
     f"INSERT INTO refcell_format VALUES ({GRADEBOOK_FORMAT})",
     "CREATE INDEX refcell_history_student ON refcell_history (assignment, student)",
+    "CREATE INDEX refcell_result_format ON refcell_result (json_extract(result, '$.format'))",
     "CREATE INDEX IF NOT EXISTS refcell_grade_notebook ON grade (notebook_id)",
     "CREATE INDEX IF NOT EXISTS refcell_comment_notebook ON comment (notebook_id)",
     "CREATE INDEX IF NOT EXISTS refcell_submission ON submitted_notebook (assignment_id)",
@@ -71,7 +83,8 @@ def additions() -> Iterator[str]:
             WHEN {before} IS NOT {after} BEGIN
             INSERT INTO refcell_history SELECT NULL, strftime('%Y-%m-%d %H:%M:%f', 'now'),
                 a.name, s.student_id, {CELL_NAME}, '{field}', {before}, {after},
-                coalesce(w.cause, '{Cause.NBGRADER}'), coalesce(w.person, '')
+                coalesce(w.cause, '{Cause.NBGRADER}'), coalesce(w.person, ''),
+                coalesce(w.reason, '')
             FROM submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
             JOIN assignment a ON a.id = s.assignment_id JOIN base_cell c ON c.id = {row}.cell_id
             LEFT JOIN refcell_author w ON 1 WHERE n.id = {row}.notebook_id; END"""

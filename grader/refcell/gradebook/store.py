@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from functools import partial
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from uuid import uuid4
 
 from pydantic import TypeAdapter
@@ -23,6 +23,7 @@ from refcell.gradebook import schema
 from refcell.gradebook.carrying import with_result
 from refcell.gradebook.history import Cause, MarkChange, ScoreChange, score_changes, why_regraded
 from refcell.gradebook.rows import Attempt, StoredSubmission, StudentRow, TypedMark
+from refcell.gradebook.rubric import Rubric, Ticks
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.outline import Outline
 from refcell.grading.result import RESULT_FORMAT, Result
@@ -46,6 +47,7 @@ _LAST_CELL = "ready-cell", 0  # it is graded so that Validate runs it, and is no
 _MESSAGES = TypeAdapter(list[Message])
 _DOUBTS = TypeAdapter(dict[str, Message])
 _ATTEMPTS = TypeAdapter(list[Attempt])
+_RUBRIC, _TICKS = TypeAdapter(Rubric), TypeAdapter(Ticks)
 # SQLAlchemy keeps an interval in SQLite as that long after this moment.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -58,7 +60,7 @@ class GradebookStore:
 
     @classmethod
     @contextmanager
-    def open(cls, path: Path) -> Iterator["GradebookStore"]:
+    def open(cls, path: Path) -> Iterator[Self]:
         """A gradebook in an earlier format is backed up and upgraded. A newer one is refused."""
         if not path.exists():
             raise RefcellError(f"{path} is missing. Restore it, or release again.")
@@ -152,6 +154,7 @@ class GradebookStore:
         whose = "AND s.student_id = :student" if only else ""
         run = partial(self._run, assignment=assignment, student=only)
         with self._transaction(writing=False):
+            rubrics = self.rubrics(assignment)
             found = {
                 student: StoredSubmission(
                     result=Result.model_validate_json(result) if result else None,
@@ -161,6 +164,7 @@ class GradebookStore:
                     doubts=_DOUBTS.validate_json(doubts or "{}"),
                     others=_ATTEMPTS.validate_json(others or "[]"),
                     format_1_files=files or "",
+                    rubrics=rubrics,
                 )
                 for student, extension, result, accepted, set_aside, doubts, others, files in run(
                     f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside,
@@ -178,8 +182,15 @@ class GradebookStore:
                     WHERE t.{column} != ''"""
                 ):
                     typed, part = found[student].typed, names[cell]
+                    value = _TICKS.validate_json(value) if field == "ticks" else value
                     typed[part] = typed.get(part, TypedMark())._replace(**{field: value})
         return found
+
+    def rubrics(self, assignment: str) -> dict[str, Rubric]:
+        """By part, those that have been saved."""
+        query = "SELECT part, rubric FROM refcell_rubric WHERE assignment = :assignment"
+        rows = self._run(query, assignment=assignment)
+        return {part: _RUBRIC.validate_json(rubric) for part, rubric in rows}
 
     def notebook_ids(self, assignment: str) -> dict[str, str]:
         """By student, the id that their graded notebook drew its numbers for, if one was read."""
@@ -234,7 +245,7 @@ class GradebookStore:
             self._write_submission(assignment, student, after)
 
     def save_mark(
-        self, assignment: str, student: str, part: str, mark: TypedMark, person: str
+        self, assignment: str, student: str, part: str, mark: TypedMark, person: str, why: str = ""
     ) -> None:
         """Replaces what is typed for a part, in a person's name. `TypedMark()` clears it."""
         with self._transaction():
@@ -246,7 +257,7 @@ class GradebookStore:
                 raise RefcellError(f"{part} is out of {out_of[part]:g}, so not {mark.points:g}.")
             if mark.extra_credit is not None and not isfinite(mark.extra_credit):
                 raise RefcellError(f"Extra credit is a number of points, not {mark.extra_credit}.")
-            with self._because(Cause.TYPED, person):
+            with self._because(Cause.TYPED, person, why):
                 self._write_mark(assignment, student, part, mark)
 
     def accept(self, assignment: str, reasons: Mapping[str, list[Message]]) -> None:
@@ -261,6 +272,15 @@ class GradebookStore:
                 doubts = {part: each for part, each in stored.doubts.items() if part not in parts}
                 stored = replace(stored, accepted=accepted, doubts=doubts)
                 self._write_submission(assignment, student, stored)
+
+    def reopen(self, assignment: str, student: str, reason: Message) -> None:
+        """Undoes `accept` for one reason."""
+        with self._transaction():
+            stored = self._graded(assignment, student)[0]
+            stored = replace(stored, accepted=unaccepted(stored.accepted, [reason]))
+            if reason.code.startswith("mark."):
+                stored = replace(stored, doubts=stored.doubts | {reason.values["part"]: reason})
+            self._write_submission(assignment, student, stored)
 
     def late_penalties(self, assignment: str) -> dict[str, float]:
         """By student, the penalty that `save_lateness` last entered."""
@@ -313,7 +333,8 @@ class GradebookStore:
         With `after`, just the entries whose number is larger.
         """
         rows = self._run(
-            f"""SELECT number, time, student, part, field, old_value, new_value, cause, person
+            f"""SELECT number, time, student, part, field, old_value, new_value, cause, person,
+            reason
             FROM refcell_history WHERE assignment = :assignment AND number > :after
             {"AND student = :student" if only else ""} ORDER BY number""",
             assignment=assignment,
@@ -321,8 +342,8 @@ class GradebookStore:
             after=after,
         )
         return [
-            MarkChange(number, _read_time(time), student, part, field, old, new, Cause(why), person)
-            for number, time, student, part, field, old, new, why, person in rows
+            MarkChange(number, _read_time(time), student, part, field, old, new, Cause(why), *who)
+            for number, time, student, part, field, old, new, why, *who in rows
         ]
 
     def unreported_changes(self, assignment: str, only: str | None = None) -> list[ScoreChange]:
@@ -410,9 +431,11 @@ class GradebookStore:
             yield
 
     @contextmanager
-    def _because(self, cause: Cause, person: str = "") -> Iterator[None]:
+    def _because(self, cause: Cause, person: str = "", reason: str = "") -> Iterator[None]:
         """Within a transaction, tells the history's triggers why marks are changing."""
-        self._db.execute("INSERT INTO refcell_author VALUES (?, ?)", (cause.value, person))
+        self._db.execute(
+            "INSERT INTO refcell_author VALUES (?, ?, ?)", (cause.value, person, reason)
+        )
         yield
         self._db.execute("DELETE FROM refcell_author")
 
@@ -466,6 +489,11 @@ class GradebookStore:
             extra_credit=mark.extra_credit,
         )
         run(f"UPDATE comment SET manual_comment = :text WHERE {where}", text=mark.comment or None)
+        run(
+            f"""INSERT INTO refcell_ticks SELECT notebook_id, cell_id, :ticks FROM grade
+            WHERE {where} ON CONFLICT (notebook_id, cell_id) DO UPDATE SET ticks = excluded.ticks""",
+            ticks=mark.ticks and _TICKS.dump_json(mark.ticks).decode(),
+        )
 
     def _write_submission(self, assignment: str, student: str, stored: StoredSubmission) -> None:
         assert stored.result

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from refcell.answers.verdict import Verdict
+from refcell.gradebook.rubric import ItemEarned
 from refcell.wording.message import Message, message
 
 
@@ -19,6 +20,8 @@ class Mark(NamedTuple):
     points: float | None = None  # None until it is marked
     verdict: Verdict | None = None
     comment: str = ""
+    items: tuple[ItemEarned, ...] = ()  # if it was marked by its rubric
+    adjustment: float = 0.0  # the points that its marker then added to those of the items
 
     @property
     def lost_points(self) -> bool:

@@ -19,6 +19,7 @@ from refcell.grading.run import Answer, Run
 from refcell.notebook.known_errors import cause_of
 from refcell.wording.message import Message, message
 
+OtherAnswer = Literal["saved", "fresh", "final"]  # fields of Answer
 _NO_ANSWER = Verdict(Status.UNATTEMPTED, ())
 
 
@@ -133,10 +134,14 @@ class Judge:
                     return message("answer.not-followed", name=earlier)
         return None
 
-    def _may_earn_more(self, part: str, source: Literal["saved", "fresh"], than: Verdict) -> bool:
-        """Whether the answers that do not count would do better on a part. A person then looks."""
+    def verdict_on_other(self, part: str, source: OtherAnswer) -> Verdict:
+        """The verdict that a part would have, if the notebook's answers from `source` counted."""
         others = {name: getattr(each, source) for name, each in self.run.answers.items()}
         evidence = self.evidence | {name: json.loads(text) for name, text in others.items() if text}
-        other = self.checker.judge(part, evidence)
+        return self.checker.judge(part, evidence)
+
+    def _may_earn_more(self, part: str, source: OtherAnswer, than: Verdict) -> bool:
+        """Whether the answers that do not count would do better on a part. A person then looks."""
+        other = self.verdict_on_other(part, source)
         unsure = other.status is Status.FAULT or other.doubt is not None
         return than.credit < 1 and (unsure or other.credit > than.credit)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from refcell.files import digest
+from refcell.grading.rubric_lines import DeclaredItem
 
 
 class PartOutline(BaseModel):
@@ -17,6 +18,7 @@ class PartOutline(BaseModel):
     reread: str
     points: float
     key: str  # a digest of its reference solution, and of all that the solution rests on
+    rubric: list[DeclaredItem] = []
 
 
 class Outline(BaseModel):

@@ -8,6 +8,7 @@ from refcell.exercises.exercise_set import ExerciseSet
 from refcell.files import digest
 from refcell.grading.key_digests import key_digests
 from refcell.grading.outline import Outline, PartOutline
+from refcell.grading.rubric_lines import declared_items
 from refcell.notebook.released_assignment import Question, ReleasedAssignment, questions_of
 from refcell.notebook.template import TemplateCell, template_cells
 from refcell.sandbox.limits import Limits
@@ -55,6 +56,7 @@ class GradingPlan:
     @cached_property
     def outline(self) -> Outline:
         keys, given = key_digests(self.exercise_set), list(self.released.questions)
+        exercises = self.exercise_set.exercises
         return Outline(
             title=self.released.assignment.title,
             personal=self.released.personal,
@@ -64,9 +66,10 @@ class GradingPlan:
                     number=given.index(part) + 1,
                     title=question.title,
                     written=question.written,
-                    reread=self.exercise_set.exercises[part].reread,
+                    reread=exercises[part].reread,
                     points=question.points,
                     key=keys[part],
+                    rubric=declared_items(exercises[part].rubric, exercises[part].points),
                 )
                 for part, question in self.graded.questions.items()
             },

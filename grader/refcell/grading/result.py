@@ -8,6 +8,7 @@ from refcell.wording.message import Message
 
 RESULT_FORMAT = 2
 FIRST_CHECKER = "0.1"  # stands for that release's `checker_digest`
+ON_PAPER = Message("failure.on-paper")
 
 
 class Inputs(BaseModel):
@@ -52,6 +53,15 @@ class PlugInPenalty(BaseModel):
     points: float
 
 
+class Gist(BaseModel):
+    """Enough of an answer that a person marks to tell which others are like it."""
+
+    digest: str  # of all that the marker is shown
+    words: str  # the start of its text
+    is_all: bool  # nothing is left out of `words`: no more text, no picture and no file
+    is_empty: bool  # nothing is under the question, so the words are from elsewhere
+
+
 class Result(BaseModel):
     format: int = RESULT_FORMAT
     inputs: Inputs
@@ -65,6 +75,7 @@ class Result(BaseModel):
     reviews: list[Message] = []
     plug_in_penalty: PlugInPenalty | None = None
     first_given: dict[str, str] = {}  # by part, the `files` of an earlier attempt with this answer
+    gists: dict[str, Gist] = {}  # by part, so that a class can be sorted without reading its runs
 
     def answer_to(self, part: str) -> str:
         """A name for the part's answer, which is the same in every attempt that repeats it."""
@@ -76,7 +87,12 @@ class Result(BaseModel):
     @property
     def concerns(self) -> list[Message]:
         """All that a person has to accept before the grade is final."""
-        return self.failures or self.reviews
+        return [] if self.is_on_paper else self.failures or self.reviews
+
+    @property
+    def is_on_paper(self) -> bool:
+        """Whether there is no notebook because the work is on paper. A person marks every part."""
+        return self.failures == [ON_PAPER]
 
     def was_charged_otherwise(self, seconds_late: float) -> bool:
         """Whether nbgrader's plug-in has to be asked again, about another lateness."""

@@ -12,6 +12,7 @@ from refcell.sandbox.limits import Limits
 MOST_FILES = 500
 DEEPEST = 8
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
+PAPER_FILE = "on-paper.txt"  # by itself, it stands for work that was handed in on paper
 _NOT_WORK = {"__pycache__", "__MACOSX", "site-packages", "node_modules", *NBGRADER_FILES}
 # A folder with one of these is the hand-out's own copy of refcell, of any release,
 # or a Python environment.
@@ -21,6 +22,10 @@ _LIBRARY_SIGNS = ("notebook/verbs.py", "learner/paper.py", "pyvenv.cfg", "conda-
 def submitted_files(folder: Path) -> list[Path]:
     """The student's files, shallowest first. Links are left out, since one could point anywhere."""
     return [Path(entry) for entry in islice(_walk(folder), MOST_FILES)]
+
+
+def is_on_paper(folder: Path) -> bool:
+    return (folder / PAPER_FILE).exists() and submitted_files(folder) == [folder / PAPER_FILE]
 
 
 def files_digest(folder: Path, limits: Limits) -> str:
