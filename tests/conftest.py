@@ -9,7 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 os.environ["REFCELL_PROGRESS"] = os.devnull  # no test is to leave results in the checkout
 
-pytest_plugins = ["readers_course"]
+pytest_plugins = ["desk_class", "readers_course"]
 
 
 def pytest_addoption(parser):

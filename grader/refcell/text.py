@@ -1,7 +1,8 @@
-"""The ways in which refcell compares text that people have typed."""
+"""The ways in which refcell compares and fills in text that people have typed."""
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
 _MATHS = r"[+*<>=~^]|(?<=\d)\.(?=\d)|(?<![^\W_])-(?=\d)"
 
@@ -42,3 +43,8 @@ def simplified(text: str, keep_maths: bool = False) -> str:
         for at, letter in enumerate(text)
         if at in maths or unicodedata.category(letter)[0] in "LNM"
     )
+
+
+def with_quantities(prompt: str, quantities: Mapping[str, object]) -> str:
+    """The prompt with a student's numbers. Other braces, as in LaTeX, are left alone."""
+    return re.sub(r"\{(\w+)\}", lambda found: str(quantities.get(found[1], found[0])), prompt)

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -46,10 +47,11 @@ def page(browser):
     context.close()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lab:
     port: int
     token: str
+    home: Path
     server: psutil.Popen | None = None
 
     def stop(self):
@@ -64,13 +66,13 @@ def start_lab(browser, tmp_path_factory):
     """`start_lab(folder, command=None, env=None)` starts a server, and returns its Lab.
 
     The port and the rest come from a private configuration folder, so `command` can be anything
-    that ends up running JupyterLab.
+    that ends up running JupyterLab. With `again`, it restarts that Lab, with a new token.
     """
     servers = []
 
-    def start(folder, command=None, env=None):
-        home = tmp_path_factory.mktemp("jupyter")
-        lab = Lab(_free_port(), secrets.token_hex(16))
+    def start(folder, command=None, env=None, again=None):
+        home = again.home if again else tmp_path_factory.mktemp("jupyter")
+        lab = Lab(again.port if again else _free_port(), secrets.token_hex(16), home)
         with (home / "server.log").open("w") as log:
             server = psutil.Popen(
                 command or [sys.executable, "-m", "jupyterlab"],

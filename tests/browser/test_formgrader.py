@@ -24,7 +24,8 @@ def test_fetch_answer_submit_mark_export(course, page, start_lab):
 
     lab = start_lab(course.root, [sys.executable, "-m", "refcell", "lab"])
     page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
-    page.goto(lab.url())
+    page.goto(lab.url(""))
+    page.get_by_role("link", name="JupyterLab and Formgrader").click()
 
     def menu(item):
         page.get_by_role("menuitem", name="Nbgrader").click()

@@ -23,9 +23,9 @@ def test_help_imports_nothing_heavy():
 def test_the_demo_grades_a_class(tmp_path, monkeypatch):
     printed = command("refcell", "demo", "--students", 3, cwd=tmp_path).stdout
     assert "perfect" in printed and "feedback/STUDENT/hw-cats" in printed
-    assert printed.strip().endswith("reports/hw-cats.html`")
+    assert "reports/hw-cats.html`" in printed and printed.strip().endswith(" mark`")
     monkeypatch.chdir(tmp_path / "refcell-demo")
-    assert "refcell lab" in refcell("status").output
+    assert "refcell mark" in refcell("status").output
     refcell("export", "hw-cats", "--to", "grades.csv")
     with (tmp_path / "refcell-demo/grades.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student_id"]: row for row in csv.DictReader(file)}
@@ -87,6 +87,7 @@ def test_status_names_the_next_command(course, monkeypatch):
 
 def test_lab_with_an_assignments_name_opens_the_course(course, monkeypatch):
     monkeypatch.setattr(lab.os, "execv", lambda *_: None)
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(course.root.parent))
     monkeypatch.chdir(course.root)
     assert "Formgrader" in refcell("lab", TINY).output
     assert not (course.root / TINY).exists()

@@ -16,7 +16,7 @@ def lab(arguments: tuple[str, ...]) -> None:
     """Open the course in JupyterLab.
 
     A reader gets their own copy in DIR (./refcell-course unless named), which is never
-    overwritten. In an instructor's course, Formgrader is ready under the Nbgrader menu.
+    overwritten. In an instructor's course, it opens on the term's page, which links to Formgrader.
     """
     from refcell.cli.lab import open_lab
 
@@ -40,7 +40,7 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
     terminal.say(f"Making a course, and releasing {assignment}.")
     course = demo_course(folder or free_folder(), assignment)
     with terminal.progress_bar("Simulated students submit") as progress:
-        submit_class(course, assignment, students, progress)
+        submit_class(course, assignment, students, progress, with_reviews=True)
     if no_grade:
         terminal.say(f"Next: `{terminal.cd(course.root)}` and `refcell grade {assignment}`")
         return
@@ -48,6 +48,10 @@ def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) ->
         graded = grade(course, assignment, unconfined=bool(why_unavailable()), progress=progress)
     outcomes.graded(course, assignment, graded)
     terminal.say(f"Class report: `{terminal.short(write_report(course, assignment))}`")
+    terminal.say(
+        "Next, mark the written answers and settle the reviews: "
+        f"`{terminal.cd(course.root)}` and `{terminal.command()} mark`"
+    )
 
 
 @main.command()

@@ -133,6 +133,37 @@ def status() -> None:
     outcomes.status(course_status(course), course.assignments())
 
 
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="[ASSIGNMENT] [FILE]... [JUPYTER OPTIONS]")
+@click.option("--split", type=click.IntRange(1, 200), metavar="N", help="Write N files for TAs.")
+@click.option("--import", "importing", is_flag=True, help="Enter the marks in each FILE.")
+@click.option("--overwrite", is_flag=True, help="Let an imported mark replace one that is there.")
+@click.option("--skip", is_flag=True, help="Import the rest, though some marks cannot be.")
+@click.option("--paper", is_flag=True, help="Import marks for students who handed in on paper.")
+def mark(words: tuple[str, ...], split: int | None, importing: bool, **choices: bool) -> None:
+    """Mark written answers and settle reviews, in the browser.
+
+    \b
+    refcell mark
+    refcell mark hw-cats
+    refcell mark hw-cats --split 3
+    refcell mark hw-cats --import marks-1.json marks.csv
+    """
+    from refcell.cli import marking
+
+    named = bool(words) and not words[0].startswith("-")
+    assignment, rest = words[0] if named else "", list(words[named:])
+    if any(choices.values()) and not importing:
+        raise RefcellError("--overwrite, --skip and --paper go with --import.")
+    if not split and not importing:
+        return marking.open_desk(assignment, rest)
+    if not assignment or bool(split) == importing or bool(rest) != importing:
+        raise RefcellError("Give an assignment, and then either `--split N` or `--import FILE...`.")
+    if split:
+        return in_course(marking.split)(name=assignment, count=split)
+    in_course(marking.import_marks)(name=assignment, files=list(map(Path, rest)), **choices)
+
+
 @main.command()
 @click.argument("assignment")
 @click.argument("students", nargs=-1, required=True)

@@ -13,6 +13,7 @@ from refcell.exercises.content import CODEBOOK, bundled_content
 from refcell.gradebook.nbgrader_access import put_scripts_on_path
 
 READERS_FOLDER = "refcell-course"
+DESK_EXTENSION = "ServerApp.jpserver_extensions=refcell.desk.server=True"
 
 
 def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
@@ -21,8 +22,10 @@ def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
         named = None  # `refcell lab hw-cats`, by analogy with the other commands
     folder = (named or usual).resolve()
     if (folder / SETTINGS_FILE).is_file():
-        terminal.say("Formgrader and the Assignments tab are under JupyterLab's Nbgrader menu.")
-        options = []
+        from refcell.desk.address import register
+
+        terminal.say("It opens on the term's page, which has a link to JupyterLab and Formgrader.")
+        options = [f"--LabApp.default_url=/{register(Course(folder))}", f"--{DESK_EXTENSION}"]
     else:
         options = prepare_readers_lab(folder)
     if sys.platform != "win32" and os.geteuid() == 0:

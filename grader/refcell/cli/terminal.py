@@ -1,6 +1,9 @@
 """Lines, tables and progress bars. Text may come from users, so none is read as markup."""
 
+import os
 import shlex
+import shutil
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 MOST_ROWS = 40
+_USERS_PATH = os.environ.get("PATH")  # before refcell adds its own scripts
 console = Console()
 
 
@@ -73,3 +77,9 @@ def short(path: Path) -> Path:
 
 def cd(folder: Path) -> str:
     return f"cd {shlex.quote(str(short(folder)))}"
+
+
+def command() -> str:
+    """How to run refcell from another folder. After `python run.py`, it is not on the PATH."""
+    script = Path(sys.executable).with_name("refcell")
+    return "refcell" if shutil.which("refcell", path=_USERS_PATH) else shlex.quote(str(script))

@@ -31,6 +31,7 @@ class AttemptSummary:
     counts: bool
     folder: Path
     late: Lateness
+    result: Result | None
     grade: StudentGrade | None  # as it would be if it counted; None if it was never graded
     is_stale: bool  # it was graded under another key or other points
     typed: list[str]  # the parts whose points a person gave
@@ -88,7 +89,7 @@ def attempts_of(course: Course, name: str, typed_name: str) -> Attempts:
         is_stale = bool(grade and result and result.outline != outline.digest)
         counts = number == shelf.counting
         summaries.append(
-            AttemptSummary(number, counts, folder, late, grade, is_stale, typed, changed)
+            AttemptSummary(number, counts, folder, late, result, grade, is_stale, typed, changed)
         )
     run_of = partial(assignment.kept_run, student)
     earlier = marking_notes(stored, outline, run_of).earlier if stored.result else {}

@@ -62,7 +62,9 @@ def grade(
     return Graded(grades, executed, len(tasks) - executed, changes, kept, has_logged, remarks)
 
 
-def grade_cold(assignment: CourseAssignment, student: str, force: bool) -> list[Message]:
+def grade_cold(
+    assignment: CourseAssignment, student: str, force: bool = False, unconfined: bool = False
+) -> list[Message]:
     """Grades one student without forking, which a server with threads cannot safely do.
 
     Returns a note on each score that changed, and on each that stood against a new checker's.
@@ -72,7 +74,7 @@ def grade_cold(assignment: CourseAssignment, student: str, force: bool) -> list[
     name = assignment.name
     keep_registered(assignment)
     for task in tasks_for(assignment, force, student):
-        with launcher(readable_by_students(assignment.course), fork=False) as kernels:
+        with launcher(readable_by_students(assignment.course, unconfined), fork=False) as kernels:
             result = Worker(assignment, kernels).do(task)
         with assignment.open_gradebook() as book:
             book.save_result(name, student, result, assignment.outline)
@@ -120,23 +122,6 @@ def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> lis
         book.save_flags(assignment.name, {each.student_id: each.is_flagged for each in judged})
     update_feedback(assignment, judged)
     return grades
-
-
-def grade_one(
-    assignment: CourseAssignment, student: str, force: bool = False, unconfined: bool = False
-) -> Result | None:
-    """Grades one submission on a cold kernel, with no fork. None if it was up to date."""
-    from refcell.course.worker import Worker
-
-    keep_registered(assignment)
-    result = None
-    for task in tasks_for(assignment, force, student):
-        with launcher(readable_by_students(assignment.course, unconfined), fork=False) as kernels:
-            result = Worker(assignment, kernels).do(task)
-        with assignment.open_gradebook() as book:
-            book.save_result(assignment.name, student, result, assignment.outline)
-    refresh_grades(assignment, student)
-    return result
 
 
 def _do_all(

@@ -10,8 +10,8 @@ from refcell.course.replacing import recover_folders
 from refcell.course.settings import SETTINGS_FILE, Settings, read_settings
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.content import CODEBOOK, assignment_files
-from refcell.gradebook.nbgrader_tables import NbgraderTables
 from refcell.gradebook.marking_store import MarkingStore
+from refcell.gradebook.nbgrader_tables import NbgraderTables
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,11 @@ def judged_grade(
         about = part.number, part.title, part.written, part.reread, part.points
         marks[name] = Mark(*about, typed.total(automatic), judged.verdict, typed.comment or "")
         if ticks := stored.ticks_on(name, part.points):
-            items = tuple(stored.rubrics[name].earned(ticks, part.points))
+            rubric = stored.rubrics[name]
             marks[name] = marks[name]._replace(
-                items=items, adjustment=ticks.adjustment * part.points
+                items=tuple(rubric.earned(ticks, part.points)),
+                adjustment=ticks.adjustment * part.points,
+                lacks_an_item=rubric.has_grown_since(ticks),
             )
     return StudentGrade(
         *person,

@@ -62,7 +62,8 @@ def enter(
             raise RefcellError(f"{entry.where}{error}") from None
     for student, change in changes.items():
         amend_receipt(course, name, student, **change)
-    return [each for each in refresh_grades(assignment) if each.student_id in changes]
+    only = next(iter(changes)) if len(changes) == 1 else None
+    return [each for each in refresh_grades(assignment, only) if each.student_id in changes]
 
 
 def _changes(entry: Entry) -> dict[str, object]:
@@ -104,7 +105,7 @@ def names_and_time(words: Sequence[str]) -> tuple[list[str], datetime | None]:
     """Splits a command's words into students, and the time that may follow them."""
     for at, word in enumerate(words):
         if re.match(r"\d{4}-\d\d?-\d\d?\b", word):
-            return list(words[:at]), _time(" ".join(words[at:]))
+            return list(words[:at]), typed_time(" ".join(words[at:]))
     return list(words), None
 
 
@@ -141,14 +142,14 @@ def _entry(sheet: Sheet, row: Row, student: str, time: str, days: str) -> Entry:
         return Entry(student, waived=True, where=where)
     if time:
         return Entry(
-            student, time=_time(time, f"{where}{time!r} is not a clear time. "), where=where
+            student, time=typed_time(time, f"{where}{time!r} is not a clear time. "), where=where
         )
     if not (whole := re.fullmatch(r"(\d{1,3})(?:[.,]00?)?", days)):
         raise sheet.error(row, f"{days!r} is not a whole number of days, or `waive`.")
     return Entry(student, days=int(whole[1]), where=where)
 
 
-def _time(text: str, problem: str = "") -> datetime:
+def typed_time(text: str, problem: str = "") -> datetime:
     """The year comes first or the month is a word. A zone must be an offset, not a name."""
     text = " ".join(re.sub(r"^(\d{4})[/.-](\d\d?)[/.-]", r"\1-\2-", text).split())
     text = re.sub(r"(?<=[- ])(\d)(?=[- :])", r"0\1", text)

@@ -52,7 +52,9 @@ class Worker:
             run = assignment.grader.failed_run(inputs, [ON_PAPER])
             result = assignment.grader.judge(run, earlier)
         else:
-            run, result = assignment.grader.grade(folder, self.kernels, student, earlier, task.files)
+            run, result = assignment.grader.grade(
+                folder, self.kernels, student, earlier, task.files
+            )
         assignment.write_run(student, run)
         return run, result
 

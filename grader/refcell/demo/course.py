@@ -13,6 +13,7 @@ from refcell.course.folder import Course
 from refcell.course.init import init_course
 from refcell.course.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
 from refcell.course.release import release
+from refcell.demo.accidents import add_accident
 from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content
 from refcell.exercises.exercise_set import read_assignment
@@ -40,7 +41,9 @@ def submit_class(
     assignment: str,
     size: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    with_reviews: bool = False,
 ) -> None:
+    """`with_reviews` gives a few students the sort of accident that needs a person."""
     plan = CourseAssignment(course, assignment).plan
     for done, student in enumerate(simulate_class(plan.exercise_set, size, plan.released.draw), 1):
         typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}
@@ -48,6 +51,8 @@ def submit_class(
         for cell in notebook["cells"]:
             if cell["metadata"]["nbgrader"]["grade_id"] in student.mistyped:
                 cell["outputs"] = [_NAME_ERROR]  # as the student would have saved it
+        if with_reviews:
+            add_accident(notebook, done, plan.exercise_set)
         submit(course, assignment, student.id, notebook)
         progress(done, size)
     if HAS_EXCHANGE:

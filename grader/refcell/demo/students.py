@@ -20,6 +20,7 @@ from refcell.demo.styles import (
     slipped_code,
     typed,
 )
+from refcell.demo.writing import perfect_text, simulated_text
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise
 from refcell.exercises.exercise_set import ExerciseSet
@@ -28,13 +29,6 @@ from refcell.procedures.slips import Slip
 from refcell.silence import backstage
 
 SMALLEST, LARGEST = 2, 2_000
-WRITTEN = (
-    "*Simulated answer.* A short one, with no figures.",
-    "*Simulated answer.* A real student would argue from the fitted model here, in a few "
-    "sentences, and quote the numbers that decide the question.",
-    "*Simulated answer*, laid out as a list:\n\n- the result\n- the evidence, such as "
-    "$\\hat\\beta_1$ and its standard error\n- a **caveat**",
-)
 
 
 @dataclass(frozen=True)
@@ -69,16 +63,16 @@ def _students(
     exercise_set: ExerciseSet, size: int, givens_for: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[SimulatedStudent]:
     exercises = exercise_set.exercises.values()
+    givens = dict(givens_for("perfect"))
+    key, parts = Key(exercise_set, givens), []
     worked = {
-        each.id: WRITTEN[1]
+        each.id: perfect_text(key.describe(each.id))
         if type(each.kind) is Written
         else worked_solution(exercise_set, each.id)
         for each in exercises
     }
     yield SimulatedStudent("perfect", worked)
     yield SimulatedStudent("blank")
-    givens = dict(givens_for("perfect"))
-    key, parts = Key(exercise_set, givens), []
     for each in exercises:
         random = Random(f"{exercise_set.name}|{each.id}")
         difficulty, styles = random.uniform(-1, 1), list(right_code(exercise_set, each, givens))
@@ -119,7 +113,12 @@ class _StudentAtWork:
         if isinstance(each.kind, Code):
             return part.styles[0]
         if isinstance(each.kind, Written):
-            return self.random.choice(WRITTEN) if self._succeeds(-1) else None
+            model_answer = self.key.describe(each.id)
+            group, place = divmod(int(self.student.id.rpartition("-")[2]), 25)
+            if place in (3, 4):  # a pair who work together: the same words, with their own figures
+                return simulated_text(each.id, model_answer, Random(f"pair {group}"), 1)
+            text = simulated_text(each.id, model_answer, self.random, self.ability)
+            return text if self._succeeds(-1) else None
         sources = self.key.sources(each.solve)
         if self.unusable.intersection(sources):
             self.unusable.add(each.id)

@@ -9,7 +9,7 @@ from functools import partial
 from refcell.gradebook.history import Cause
 from refcell.gradebook.rows import TypedMark
 from refcell.gradebook.rubric import Rubric
-from refcell.gradebook.store import _CELLS, _RUBRIC, GradebookStore
+from refcell.gradebook.store import _OF_PART, _RUBRIC, GradebookStore
 from refcell.grading.outline import Outline
 
 IN_A_FILE = "file"  # the holder of the answers that were split off for other markers
@@ -20,15 +20,21 @@ class MarkingStore(GradebookStore):
         """Makes one transaction of several steps. No other program writes in between."""
         return self._transaction()
 
-    def unmarked_count(self, assignment: str, part: str) -> int:
-        query = f"""SELECT count(*) FROM grade WHERE auto_score IS NULL AND manual_score IS NULL
-            AND cell_id IN (SELECT c.id FROM {_CELLS} WHERE c.name = :part)"""
+    def marked_count(self, assignment: str, part: str) -> int:
+        """Of the answers that have no automatic points, how many a person has marked."""
+        query = f"""SELECT count(*) FROM grade WHERE auto_score IS NULL AND manual_score NOT NULL
+            AND {_OF_PART}"""
         return int(self._run(query, assignment=assignment, part=part).fetchone()[0])
+
+    def has_unmarked(self, assignment: str, part: str) -> bool:
+        query = f"""SELECT 1 FROM grade WHERE auto_score IS NULL AND manual_score IS NULL
+            AND {_OF_PART}"""
+        return bool(self._run(query, assignment=assignment, part=part).fetchone())
 
     def common_comments(self, assignment: str, part: str, most: int) -> list[str]:
         """The comments on a part, the most used first."""
         query = f"""SELECT manual_comment FROM comment WHERE manual_comment != ''
-            AND cell_id IN (SELECT c.id FROM {_CELLS} WHERE c.name = :part)
+            AND {_OF_PART}
             GROUP BY manual_comment ORDER BY count(*) DESC, manual_comment LIMIT :most"""
         return [text for (text,) in self._run(query, assignment=assignment, part=part, most=most)]
 

@@ -12,6 +12,7 @@ from refcell.grading.rubric_lines import DeclaredItem
 
 class Ticks(NamedTuple):
     items: tuple[str, ...]  # their ids
+    offered: tuple[str, ...]  # those of all the items that the marker saw
     adjustment: float = 0.0  # a further share of the part's points, given or taken by hand
 
 
@@ -52,12 +53,15 @@ class Rubric:
         return isclose(self.points(ticks, out_of), points, abs_tol=1e-3)
 
     def earned(self, ticks: Ticks, out_of: float) -> list[ItemEarned]:
-        """Every item, apart from the deductions that were not made."""
+        """Every item that the marker saw, apart from the deductions that were not made."""
         return [
             ItemEarned(item.text, item.share * out_of, item.id in ticks.items)
             for item in self.in_use
-            if item.share >= 0 or item.id in ticks.items
+            if item.id in ticks.items or (item.share >= 0 and item.id in ticks.offered)
         ]
+
+    def has_grown_since(self, ticks: Ticks | None) -> bool:
+        return bool(ticks and any(item.id not in ticks.offered for item in self.in_use))
 
     def following(self, declared: Sequence[DeclaredItem]) -> "Rubric":
         """The rubric once it has taken in the lines that solutions/ has now.

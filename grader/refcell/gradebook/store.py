@@ -83,8 +83,9 @@ class GradebookStore:
 
     # Students
 
-    def students(self) -> dict[str, StudentRow]:
-        rows = self._db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
+    def students(self, only: str | None = None) -> dict[str, StudentRow]:
+        query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
+        rows = self._run(query + (" WHERE id = :id" if only else ""), id=only)
         return {row[0]: StudentRow(*[value or "" for value in row]) for row in rows}
 
     def save_students(self, students: Iterable[StudentRow], remove: Iterable[str] = ()) -> None:
@@ -182,8 +183,8 @@ class GradebookStore:
                     WHERE t.{column} != ''"""
                 ):
                     typed, part = found[student].typed, names[cell]
-                    value = _TICKS.validate_json(value) if field == "ticks" else value
-                    typed[part] = typed.get(part, TypedMark())._replace(**{field: value})
+                    read: Any = _TICKS.validate_json(value) if field == "ticks" else value
+                    typed[part] = typed.get(part, TypedMark())._replace(**{field: read})
         return found
 
     def rubrics(self, assignment: str) -> dict[str, Rubric]:
@@ -433,9 +434,8 @@ class GradebookStore:
     @contextmanager
     def _because(self, cause: Cause, person: str = "", reason: str = "") -> Iterator[None]:
         """Within a transaction, tells the history's triggers why marks are changing."""
-        self._db.execute(
-            "INSERT INTO refcell_author VALUES (?, ?, ?)", (cause.value, person, reason)
-        )
+        author = cause.value, person, reason
+        self._db.execute("INSERT INTO refcell_author VALUES (?, ?, ?)", author)
         yield
         self._db.execute("DELETE FROM refcell_author")
 
@@ -491,7 +491,8 @@ class GradebookStore:
         run(f"UPDATE comment SET manual_comment = :text WHERE {where}", text=mark.comment or None)
         run(
             f"""INSERT INTO refcell_ticks SELECT notebook_id, cell_id, :ticks FROM grade
-            WHERE {where} ON CONFLICT (notebook_id, cell_id) DO UPDATE SET ticks = excluded.ticks""",
+            WHERE {where} ON CONFLICT (notebook_id, cell_id)
+            DO UPDATE SET ticks = excluded.ticks""",
             ticks=mark.ticks and _TICKS.dump_json(mark.ticks).decode(),
         )
 

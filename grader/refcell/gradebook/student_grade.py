@@ -22,6 +22,7 @@ class Mark(NamedTuple):
     comment: str = ""
     items: tuple[ItemEarned, ...] = ()  # if it was marked by its rubric
     adjustment: float = 0.0  # the points that its marker then added to those of the items
+    lacks_an_item: bool = False  # one has been added to the rubric since
 
     @property
     def lost_points(self) -> bool:

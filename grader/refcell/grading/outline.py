@@ -19,6 +19,7 @@ class PartOutline(BaseModel):
     points: float
     key: str  # a digest of its reference solution, and of all that the solution rests on
     rubric: list[DeclaredItem] = []
+    prompt: str = ""  # with `{name}` for each quantity; empty if only the notebook has it
 
 
 class Outline(BaseModel):

@@ -69,6 +69,7 @@ class GradingPlan:
                     reread=exercises[part].reread,
                     points=question.points,
                     key=keys[part],
+                    prompt=question.prompt,
                     rubric=declared_items(exercises[part].rubric, exercises[part].points),
                 )
                 for part, question in self.graded.questions.items()

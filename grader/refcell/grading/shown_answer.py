@@ -42,7 +42,7 @@ def loose_for(part: str, run: Run) -> list[LoosePiece]:
 
 def gist_of(part: str, run: Run) -> Gist:
     own, loose = answer_pieces(part, run), loose_for(part, run)
-    shown = [piece.html for piece in [*own, *loose]]
+    shown = [piece.html for piece in own] + [piece.html for piece in loose]
     words = "\n".join(filter(None, map(plain_text, shown)))
     has_more = any(piece.kind == "file" for piece in loose) or any("<img" in it for it in shown)
     # A file that cannot be shown, or work on paper, is known to be the same as no other.

@@ -1,7 +1,6 @@
 """What a student may know about an assignment: its questions, and how to draw their numbers."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from refcell.exercises.draw import Assignment, OneOf, Sample, seed_for
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.files import digest
 from refcell.formats import refuse_newer
+from refcell.text import with_quantities
 
 FORMAT = 2  # a Plot in format 1 has only `points`, `legend` and `axis_labels`
 SELF_STUDY = "self-study"
@@ -41,9 +41,7 @@ class Question:
         return isinstance(self.kind, Code)
 
     def wording(self, quantities: Mapping[str, Any]) -> str:
-        """The prompt with the student's numbers. Other braces, as in LaTeX, are left alone."""
-        prompt = re.sub(r"\{(\w+)\}", lambda m: str(quantities.get(m[1], m[0])), self.prompt)
-        return f"{prompt}\n\n{self.kind.instruction()}".strip()
+        return f"{with_quantities(self.prompt, quantities)}\n\n{self.kind.instruction()}".strip()
 
 
 @dataclass(frozen=True)

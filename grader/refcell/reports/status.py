@@ -29,12 +29,9 @@ class AssignmentStatus:
         if not any(each.is_flagged for each in self.grades) and counts["to review"]:
             return f"Settle what is late: `refcell late {name}`"
         if counts["to review"] or counts["failed"]:
-            return (
-                "Look at those that need a person in Formgrader (`refcell lab`), "
-                f"then `refcell accept {name} STUDENT`"
-            )
+            return f"Settle those that need a person: `refcell mark {name}`"
         if counts["to mark"]:
-            return "Mark the written answers in Formgrader: `refcell lab`"
+            return f"Mark the written answers: `refcell mark {name}`"
         return f"`refcell export {name} --to grades.csv` and `refcell return {name}`"
 
 

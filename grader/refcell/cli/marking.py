@@ -1,0 +1,69 @@
+"""What `refcell mark` does: opens the desk, splits it into files, or imports marks."""
+
+import getpass
+import os
+import sys
+import threading
+from importlib import import_module
+from pathlib import Path
+from urllib.parse import quote
+
+from refcell.cli import terminal
+from refcell.course.assignment import CourseAssignment
+from refcell.course.folder import Course
+from refcell.errors import RefcellError
+
+
+def open_desk(assignment: str, jupyter_options: list[str]) -> None:
+    """Starts a Jupyter server that has the desk alone. On a hub, one is running already."""
+    from refcell.desk.address import register
+
+    course = Course.around(Path.cwd())
+    if assignment:
+        course.require_released(assignment)
+    if jupyter_options and not jupyter_options[0].startswith("-"):
+        raise RefcellError(f"To enter the marks in {jupyter_options[0]}, add `--import`.")
+    address = register(course) + (f"assignment/{quote(assignment)}" if assignment else "")
+    if prefix := os.environ.get("JUPYTERHUB_SERVICE_PREFIX"):
+        terminal.say(f"On your hub's address, open `{prefix}{address}`")
+        return
+    threading.Thread(target=import_module, args=["refcell.desk.actions"], daemon=True).start()
+    from jupyter_server.serverapp import ServerApp
+
+    server = ServerApp.instance(
+        jpserver_extensions={"refcell.desk.server": True},
+        root_dir=str(course.root),
+        default_url=f"/{address}",
+        open_browser=True,
+        allow_root=sys.platform != "win32" and os.geteuid() == 0,  # as in a container
+    )
+    server.initialize(jupyter_options, find_extensions=False)
+    server.start()
+
+
+def split(course: Course, name: str, count: int) -> None:
+    from refcell.desk.split import split
+
+    files = split(CourseAssignment(course, name), count)
+    terminal.say(*(f"Wrote `{terminal.short(it.path)}`. Answers: {it.answers}." for it in files))
+    if len(files) < count:
+        terminal.say(f"There are too few answers for {count} files.")
+    terminal.say(
+        "Send one to each marker. It has the model answers, and no names.",
+        f"Next, with the files that they send back: `refcell mark {name} --import FILE...`",
+    )
+
+
+def import_marks(course: Course, name: str, files: list[Path], **choices: bool) -> None:
+    from refcell.desk.importing import Choices, import_marks
+
+    assignment = CourseAssignment(course, name)
+    done = import_marks(assignment, files, Choices(**choices), getpass.getuser())
+    terminal.say(*done.problems)
+    if done.problems and not choices["skip"]:
+        raise RefcellError(
+            "Nothing was imported. Mend what is listed above; or add --skip to import the rest, "
+            "or --overwrite to replace marks that are already there."
+        )
+    skipped = f" Left out: the {len(done.problems)} above." if done.problems else ""
+    terminal.say(f"Marks entered: {done.entered}. Already so: {done.unchanged}.{skipped}")

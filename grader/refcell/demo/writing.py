@@ -1,0 +1,57 @@
+"""Written answers for simulated students, made from the model answer with their own figures."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from random import Random
+
+LABEL = "*Simulated answer.*"
+_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e-\d+)?")
+_SHORT = ("I did not have time for this one.", "Not sure.", "Yes, I think so.")
+_ASIDES = (
+    "I checked this against the summary of my model.",
+    "More data would help to be sure.",
+    "The plot above seems to show the same thing.",
+    "I was not certain how much detail to give here.",
+    "This assumes that the model is a reasonable one.",
+    "The p-value is small, so the result is important.",
+    "A large $R^2$ means that the model can be trusted.",
+)
+
+
+def perfect_text(model_answer: str) -> str:
+    return f"{LABEL} {model_answer}"
+
+
+def simulated_text(part: str, model_answer: str, random: Random, ability: float) -> str:
+    """The abler the student, the more of the model answer's points they make."""
+    if random.random() < 0.15:
+        return f"{LABEL} {random.choice(_SHORT)}"
+    sentences = []
+    for point in _points(part, model_answer):
+        is_made = random.gauss(ability, 1.5) > -0.7
+        if ways := point["right" if is_made else "wrong"]:
+            sentences.append(random.choice(ways))
+    sentences += random.sample(_ASIDES, random.choice([0, 0, 1]) + (not sentences))
+    text = " ".join(filter(None, sentences))
+    if random.random() < 0.15:  # a figure from the wrong rows
+        text = re.sub(r"\d+\.\d+", lambda it: f"{float(it[0]) + 0.3:.1f}", text, count=1)
+    return f"{LABEL} {text}"
+
+
+def _points(part: str, model_answer: str) -> list[dict[str, list[str]]]:
+    """The ways to make each point, and to miss it. Without any in writing.toml, a point is one of
+    the model answer's sentences."""
+    figures, written = _NUMBER.findall(model_answer), _written().get(part)
+    if not written or written["figures"] != len(figures):
+        return [{"right": [each], "wrong": []} for each in re.split(r"(?<=\.) +", model_answer)]
+    return [
+        {side: [way.format(*figures) for way in ways] for side, ways in point.items()}
+        for point in written["points"]
+    ]
+
+
+@cache
+def _written() -> dict[str, dict]:
+    return tomllib.loads(Path(__file__).with_name("writing.toml").read_text(encoding="utf-8"))

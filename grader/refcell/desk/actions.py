@@ -1,0 +1,101 @@
+"""All that the desk's page can ask of the server, by name."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError, create_model
+from pydantic_core import to_json
+
+from refcell.course.assignment import CourseAssignment
+from refcell.course.feedback_files import update_feedback
+from refcell.course.folder import Course
+from refcell.course.grades import student_grades
+from refcell.desk import marks, overview, question, student
+from refcell.desk.page import desk_page
+from refcell.errors import RefcellError, unknown
+from refcell.grading.submitted_files import submitted_files
+from refcell.reports.report import write_report
+
+
+def _action(name: str) -> Callable[..., Any]:
+    found: list[Callable[..., Any]] = [
+        *(overview.term, overview.progress, overview.list_patterns, overview.open_pattern),
+        *(question.open_question, question.take, question.take_back, question.edit_rubric),
+        *(marks.save, student.list_students, student.open_student, student.enter_lateness),
+        *(student.choose_attempt, student.mark_on_paper),
+    ]
+    if name not in (each.__name__ for each in found):
+        from refcell.desk import reviews  # it brings in the checker, which marking does without
+
+        found += [reviews.open_reviews, reviews.take_review, reviews.settle, reviews.reopen]
+    by_name = {each.__name__: each for each in found}
+    if name not in by_name:
+        raise unknown("action", name, by_name)
+    return by_name[name]
+
+
+def perform(course: Course, name: str, sent: dict[str, Any], person: str) -> bytes:
+    """The JSON of an action's reply. What the page sent is checked against its annotations."""
+    action = _action(name)
+    try:
+        arguments = dict(_arguments(action).model_validate(sent))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise RefcellError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    wanted = inspect.signature(action).parameters
+    if "course" in wanted:
+        arguments["course"] = course
+    if "assignment" in wanted:
+        arguments["assignment"] = CourseAssignment(course, str(sent.get("assignment")))
+    if "student" in wanted:
+        _require_student(course, arguments["student"])
+    if "person" in wanted:
+        arguments["person"] = person
+    return to_json({"reply": action(**arguments)})
+
+
+@cache
+def _arguments(action: Callable[..., Any]) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        name: (each.annotation, ... if each.default is each.empty else each.default)
+        for name, each in inspect.signature(action).parameters.items()
+        if name not in ("course", "assignment", "person")
+    }
+    return create_model(action.__name__, **fields)
+
+
+def _require_student(course: Course, id: str) -> None:
+    """An id becomes part of a path, so it has to be one that the course has."""
+    with course.open_gradebook() as book:
+        if id and id in book.students(id):
+            return
+    if id not in (folder.name for folder in course.root.glob("submitted/*")):
+        raise RefcellError(f"This course has no student {id!r}.")
+
+
+def page(course: Course, start_on: str, given: dict[str, object]) -> str:
+    """The desk. With an assignment to start on, it opens at what is left to do there."""
+    start = overview.first_task(CourseAssignment(course, start_on)) if start_on else None
+    name = course.settings.course
+    return desk_page(f"Marking: {name}", given | {"course": name, "start": start})
+
+
+def linked(course: Course, page: str, asked: dict[str, str]) -> Path:
+    """The file behind a link, brought up to date with the latest marks."""
+    assignment = CourseAssignment(course, asked.get("assignment", ""))
+    if page == "report":
+        return write_report(course, assignment.name)
+    _require_student(course, id := asked.get("student", ""))
+    if page == "file":
+        path = assignment.submitted(id) / asked.get("file", "")
+        if path not in submitted_files(assignment.submitted(id)):
+            raise RefcellError(f"{id} handed in no file called {path.name}.")
+        return path
+    (grade,) = student_grades(assignment, id)
+    if not grade.is_judged:
+        raise RefcellError(f"{id} has no graded submission of {assignment.name}.")
+    update_feedback(assignment, [grade])
+    return course.feedback(assignment.name, id)

@@ -1,0 +1,107 @@
+"""Picks out the numbers in a student's text that agree with their own data.
+
+It says only that a number agrees, and with what. Whether it is used rightly is for the marker.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from html import escape
+from typing import NamedTuple
+
+from refcell.grading.html_text import rewrite_text
+
+# Among many figures, one would often agree with a number of two digits by chance.
+DIGITS_AMONG_FEW, DIGITS_AMONG_MANY = 2, 3
+_NUMBER = re.compile(
+    r"""(?<![\w.])(?P<sign>[-−])?
+    (?P<digits>[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d{1,15})?|\d{1,15}[.,]\d{1,15}|\.\d{1,15}|\d{1,15})
+    (?:[eE](?P<power>[-+]?\d{1,2}))?(?!\d|\.\d)""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+class Number(NamedTuple):
+    value: float
+    unit: float  # that of its last digit; 0 if it is exact
+
+
+@dataclass(frozen=True)
+class Figure:
+    number: Number
+    source: str  # what it is, as in "the model answer"
+    digits: int = DIGITS_AMONG_MANY  # those that have to agree
+
+
+def numbers_in(text: str) -> Iterator[Number]:
+    return map(_number, _NUMBER.finditer(text))
+
+
+def figures_in(text: str, source: str, digits: int = DIGITS_AMONG_MANY) -> list[Figure]:
+    return [Figure(number, source, digits) for number in numbers_in(text)]
+
+
+def _number(found: re.Match[str]) -> Number:
+    digits = found["digits"]
+    has_thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits)
+    digits = digits.replace(",", "" if has_thousands else ".")
+    power, sign = int(found["power"] or 0), "-" * bool(found["sign"])
+    return Number(float(f"{sign}{digits}e{power}"), 10.0 ** (power - len(digits.partition(".")[2])))
+
+
+def agrees(given: Number, figure: Figure) -> bool:
+    """Whether both round to the same, at the coarser of their precisions.
+
+    A number with no sign may stand for a negative one, as in "falls by 1.2".
+    """
+    unit = max(given.unit, figure.number.unit)
+    value = abs(figure.number.value) if given.value > 0 else figure.number.value
+    steps = round(abs(given.value) / unit)
+    is_small_p = figure.digits == DIGITS_AMONG_FEW and steps > 0 and unit <= 0.01
+    if steps < 10 ** (figure.digits - 1) and not is_small_p:
+        return False
+    return math.isclose(given.value, value, rel_tol=0, abs_tol=unit * 0.500001)
+
+
+class Highlighter:
+    """Marks up the numbers that agree with a figure, and remembers which those were."""
+
+    def __init__(
+        self, question: str, figures: list[Figure], more: Callable[[], Iterable[Figure]] = tuple
+    ) -> None:
+        """`more` gives figures that take time to work out, and is called only if need be."""
+        self._given = set(numbers_in(question))
+        self._figures, self._more = figures, cache(lambda: list(more()))
+        self.agreeing: dict[str, Figure] = {}  # by the number, as it was typed
+
+    def figure_for(self, number: Number) -> Figure | None:
+        """A number that the question gave shows nothing, so it has none."""
+        if number in self._given:
+            return None
+        found = next((each for each in self._figures if agrees(number, each)), None)
+        if found or abs(number.value) / number.unit < 10 ** (DIGITS_AMONG_MANY - 1):
+            return found
+        return next((each for each in self._more() if agrees(number, each)), None)
+
+    def answer(self, html: str) -> str:
+        def title(found: re.Match[str]) -> str:
+            if figure := self.figure_for(_number(found)):
+                self.agreeing.setdefault(found[0], figure)
+            return f"Agrees with {figure.source}" if figure else ""
+
+        return _marked_up(html, title)
+
+    def model_answer(self, html: str) -> str:
+        """Marks up the figures that the answers so far have quoted."""
+        quoted = {figure.number for figure in self.agreeing.values()}
+        return _marked_up(html, lambda found: "Quoted by the student" * (_number(found) in quoted))
+
+
+def _marked_up(html: str, title_of: Callable[[re.Match[str]], str]) -> str:
+    def mark(found: re.Match[str]) -> str:
+        title = title_of(found)
+        return f'<mark title="{escape(title)}">{found[0]}</mark>' if title else found[0]
+
+    return rewrite_text(html, lambda text: _NUMBER.sub(mark, escape(text, quote=False)))

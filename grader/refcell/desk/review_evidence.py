@@ -1,0 +1,107 @@
+"""What a reviewer is shown besides the answer that counted."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from refcell.desk.shown import Json, Submission, submission_of
+from refcell.feedback.evidence_text import evidence_text
+from refcell.feedback.marked_notebook import student_notice
+from refcell.grading.acceptance import ID_REVIEWS
+from refcell.grading.judging import Judge, OtherAnswer
+from refcell.grading.result import PartResult
+from refcell.grading.run import ShownCell
+from refcell.grading.sanitise import code_html, markdown_html
+from refcell.grading.shown_answer import Piece, answer_pieces, pieces_in
+from refcell.notebook.saved.candidate import candidate
+from refcell.notebook.saved.reading import Unreadable, read_notebook
+from refcell.notebook.saved.recognise import Recogniser
+from refcell.notebook.template import ID_CELL
+from refcell.wording.message import Message, message
+
+_SOURCES = {
+    "saved": "the answer in the saved outputs",
+    "fresh": "the answer from a fresh run",
+    "final": "the answer at the end of the notebook",
+}
+
+
+def other_answers(submission: Submission, part: str) -> Iterator[Json]:
+    """The notebook's answers to a part that did not count, with what each would earn."""
+    assignment, answer = submission.assignment, submission.run.answers.get(part)
+    for source in get_args(OtherAnswer):
+        if evidence := getattr(answer, source, None):
+            verdict = Judge(assignment.plan, submission.run).verdict_on_other(part, source)
+            judged: PartResult = submission.result.parts[part]
+            judged = judged.model_copy(update={"verdict": verdict})
+            yield {
+                "label": _SOURCES[source],
+                "value": evidence_text(evidence),
+                "verdict": student_notice(verdict).html(),
+                "points": judged.points(assignment.outline.points[part]),
+            }
+
+
+def whole_notebook(submission: Submission, reason: Message) -> Json:
+    """For a reason that names no one part: the cells that it is about, or those that failed."""
+    if reason.code in ID_REVIEWS:
+        return _beside_classmates(submission, reason.values["detail"])
+    run = submission.run
+    cells = [] if run.failures else [cell for cell in run.cells if _has_failed(cell)]
+    if reason.code.startswith("review.id-"):
+        cells = [cell for cell in run.cells if cell.template == ID_CELL]
+    shown = {"label": "In the notebook", "pieces": submission.pieces(pieces_in(cells))}
+    if reason.code == "review.other-notebook":
+        return {"excerpts": list(_in_both_notebooks(submission, reason))}
+    return {"excerpts": [shown] if cells else []}
+
+
+def _beside_classmates(submission: Submission, classmates: list[str]) -> Json:
+    """How much of the work is the same as theirs, and the first written answer of each."""
+    assignment, student = submission.assignment, submission.person.id
+    with assignment.open_gradebook() as book:
+        graded = [each for each in classmates if book.submissions(assignment.name, each)]
+    others = [submission_of(assignment, each) for each in graded]
+    worked = {part: each.work for part, each in submission.result.parts.items() if each.work}
+    facts = [message("desk.handed-in-by", student=student)]
+    facts += [message("desk.none-from", student=it) for it in classmates if it not in graded]
+    for other in others:
+        theirs = {part: each.work for part, each in other.result.parts.items()}
+        same = len(worked.items() & theirs.items())
+        facts.append(message("desk.same-work", same=same, parts=len(worked), other=other.person.id))
+    written = [part for part, each in assignment.outline.parts.items() if each.written][:1]
+    excerpts = [
+        {
+            "label": f"Part {assignment.outline.parts[part].number}, by {each.person.id}",
+            "pieces": each.pieces(answer_pieces(part, each.run)),
+        }
+        for part in written
+        for each in [submission, *others]
+    ]
+    return {"facts": list(map(str, facts)), "excerpts": excerpts}
+
+
+def _has_failed(cell: ShownCell) -> bool:
+    return any(html.startswith('<div class="error">') for html in cell.outputs)
+
+
+def _in_both_notebooks(submission: Submission, reason: Message) -> Iterator[Json]:
+    """Each part that differs: as it was graded, and as the other notebook has it."""
+    assignment, name = submission.assignment, reason.values["file"]
+    plan, path = assignment.plan, assignment.submitted(submission.person.id) / name
+    try:
+        saved = read_notebook(path, name, plan.limits.notebook_mb, plan.limits.notebook_cells)
+    except Unreadable:
+        return
+    other = candidate(Recogniser(plan.released, plan.released_cells), path, saved)
+    for part in reason.values["parts"] if other else ():
+        if other and (outline := assignment.outline.parts.get(part)):
+            work = other.work.get(part, "")
+            piece = (
+                Piece("text", markdown_html(work))
+                if outline.written
+                else Piece("code", code_html(work))
+            )
+            graded = submission.answer(part)
+            label = f"Part {outline.number}"
+            yield {"label": f"{label}, as graded", **graded}
+            yield {"label": f"{label}, in the other notebook", "pieces": submission.pieces([piece])}

@@ -1,0 +1,132 @@
+"""The queue of reasons for review: what a person sees for each, and the ways to settle it."""
+
+import time
+from collections.abc import Iterator
+
+from refcell.course.accept import accept_lateness
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch import refresh_grades
+from refcell.course.grades import student_grades
+from refcell.desk import marks
+from refcell.desk.marks import Change
+from refcell.desk.question import CLAIM_SECONDS
+from refcell.desk.review_evidence import other_answers, whole_notebook
+from refcell.desk.shown import Json, Submission, part_shown, submission_of
+from refcell.desk.student import attempts_shown, grade_shown, reason_shown
+from refcell.errors import RefcellError
+from refcell.gradebook.carrying import part_named
+from refcell.gradebook.student_grade import Mark, StudentGrade
+from refcell.wording.message import Message, message
+
+_WHOLE_SUBMISSION = ""  # the part under which a review is claimed
+
+
+def open_reviews(assignment: CourseAssignment) -> list[str]:
+    """The students who wait for a person. Those with the same sort of reason come together."""
+    waiting = [each for each in student_grades(assignment) if each.reviews and not each.pending]
+    return [each.student_id for each in sorted(waiting, key=lambda it: it.reviews[0].code)]
+
+
+def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json | None:
+    """The student's first open reason. None if there is none, or if another marker has them."""
+    with assignment.open_gradebook() as book, book.all_or_nothing():
+        if book.holders(assignment.name, _WHOLE_SUBMISSION).get(student, holder) != holder:
+            return None
+        until = time.time() + CLAIM_SECONDS
+        book.hold(holder, assignment.name, _WHOLE_SUBMISSION, [student], until)
+    (grade,) = student_grades(assignment, student)
+    if grade.pending or not grade.reviews:
+        return None
+    reason, submission = grade.reviews[0], submission_of(assignment, student)
+    card = grade_shown(assignment, grade) | {
+        "reason": reason_shown(reason),
+        "files": submission.result.inputs.files,
+        "more": len(grade.reviews) - 1,
+    }
+    if reason in grade.late_reviews:
+        return card | _about_lateness(assignment, grade, reason)
+    if (part := part_named(reason)) in grade.marks:
+        return card | _about_part(submission, part, grade.marks[part], reason)
+    stand = f"Let the marks stand: {round(grade.score_so_far, 2):g} of {grade.max_score:g}"
+    stand += " so far" * bool(grade.unmarked)
+    label = "Accept it: parts with no mark get 0" if grade.status == "failed" else stand
+    return card | whole_notebook(submission, reason) | {"options": [{"label": label}]}
+
+
+def _about_lateness(assignment: CourseAssignment, grade: StudentGrade, reason: Message) -> Json:
+    waive = {"label": "Waive the penalty", "late": {"waived": True}}
+    if reason.code.startswith("late.displaced"):
+        attempts = attempts_shown(assignment, grade.student_id)
+        numbers = (each["number"] for each in attempts["attempts"])
+        options = [{"label": f"Attempt {number} counts", "attempt": number} for number in numbers]
+        return {"attempts": attempts, "options": options}
+    if reason.code in ("late.time-needed", "late.worksheet-needed"):
+        days = [
+            {"label": f"{count} day{'s' * (count > 1)} late", "late": {"days": count}}
+            for count in (1, 2, 3)
+        ]
+        on_time = {"label": "It was on time", "late": {"days": 0}}
+        return {"needsTime": True, "options": [*days, on_time, waive]}
+    return {"options": [{"label": f"Let the penalty stand at {grade.late_penalty:g}"}, waive]}
+
+
+def _about_part(submission: Submission, part: str, mark: Mark, reason: Message) -> Json:
+    others = list(other_answers(submission, part))
+    shown = part_shown(submission.assignment, part, submission.stored.rubrics.get(part))
+    return {
+        "part": shown | submission.member(part) | submission.answer(part),
+        "others": others,
+        "options": list(_options(submission, part, mark, others)),
+    }
+
+
+def _options(submission: Submission, part: str, mark: Mark, others: list[Json]) -> Iterator[Json]:
+    """An option with `points` types that mark first. With None there, it clears the typed one."""
+    out_of, offered = mark.max_points, {mark.points}
+    if mark.points is not None:
+        yield {"label": f"Let the mark stand: {round(mark.points, 2):g} of {out_of:g}"}
+    elif mark.written:
+        yield {"label": "Leave it to be marked with the other answers"}
+    automatic = submission.result.parts[part].points(out_of)
+    if automatic is not None and automatic not in offered:
+        offered.add(automatic)
+        yield {"label": f"Take the automatic points: {round(automatic, 2):g}", "points": None}
+    ways = [(f"Count {each['label']}", each["points"]) for each in others]
+    for label, points in [*ways, ("Give full points", out_of), ("Give no points", 0)]:
+        if points is not None and points not in offered:
+            offered.add(points)
+            yield {"label": f"{label}: {round(points, 2):g}", "points": points}
+
+
+def settle(
+    assignment: CourseAssignment,
+    person: str,
+    student: str,
+    files: str,
+    reason: Message,
+    changes: list[Change],
+) -> None:
+    """Saves any marks and accepts the reason, if it is still open on the files that were shown."""
+    course, name = assignment.course, assignment.name
+    with course.locked():
+        (grade,) = student_grades(assignment, student)
+        if reason not in grade.reviews or assignment.files_digest(student) != files:
+            raise RefcellError(str(message("desk.settled")))
+        if reason in grade.late_reviews:
+            accept_lateness(course, name, student, [reason])
+        else:
+            with assignment.open_gradebook() as book, book.all_or_nothing():
+                marks.write_or_raise(assignment, book, changes, person)
+                book.accept(name, {student: [reason]})
+        refresh_grades(assignment, student)
+
+
+def reopen(
+    assignment: CourseAssignment, person: str, student: str, reason: Message, changes: list[Change]
+) -> None:
+    """Undoes `settle` for a reason about the work. `changes` put its marks back."""
+    with assignment.course.locked():
+        with assignment.open_gradebook() as book, book.all_or_nothing():
+            marks.write_or_raise(assignment, book, changes, person)
+            book.reopen(assignment.name, student, reason)
+        refresh_grades(assignment, student)

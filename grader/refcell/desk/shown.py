@@ -1,0 +1,194 @@
+"""One student's answer to one part, with all that a marker needs beside it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from typing import Any
+
+from refcell.course.assignment import CourseAssignment
+from refcell.desk.figures import DIGITS_AMONG_FEW, Figure, Highlighter, figures_in
+from refcell.desk.marks import Marking, answer_key
+from refcell.desk.names import Names, full_name
+from refcell.errors import RefcellError
+from refcell.feedback.evidence_text import evidence_text
+from refcell.feedback.marked_notebook import student_notice
+from refcell.feedback.marking_notes import marking_notes
+from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
+from refcell.gradebook.rubric import Rubric
+from refcell.grading.html_text import plain_text
+from refcell.grading.result import Result
+from refcell.grading.run import LoosePiece, Run
+from refcell.grading.sanitise import markdown_html, plain_html
+from refcell.grading.shown_answer import Piece, answer_pieces, is_unwritten, loose_for, pieces_in
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE
+from refcell.text import with_quantities
+from refcell.wording.message import message
+
+Json = dict[str, Any]
+_LOOSE = {  # the likeliest to hold an answer comes first
+    "text": "Text",
+    "file": "A file",
+    "comments": "Comments and strings",
+    "printed": "Printed output",
+}
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A graded submission, as the page shows it. With `anonymous`, no name or id is included."""
+
+    assignment: CourseAssignment
+    person: StudentRow
+    stored: StoredSubmission
+    anonymous: bool = False
+
+    @property
+    def result(self) -> Result:
+        assert self.stored.result
+        return self.stored.result
+
+    @cached_property
+    def run(self) -> Run:
+        run = self.assignment.read_run(self.person.id)
+        if not run or run.inputs.files != self.result.inputs.files:
+            raise RefcellError(str(message("desk.being-graded", assignment=self.assignment.name)))
+        return run
+
+    def run_of(self, attempt: Result) -> Run | None:
+        if attempt.inputs.files == self.result.inputs.files:
+            return self.assignment.read_run(self.person.id)
+        return self.assignment.kept_run(self.person.id, attempt)
+
+    def member(self, part: str) -> Json:
+        """What the page needs in order to save a mark for this answer."""
+        out_of = self.assignment.outline.points[part]
+        who = {} if self.anonymous else {"student": self.person.id, "name": full_name(self.person)}
+        return who | {
+            "answer": answer_key(self.person.id, part, self.result),
+            "mark": Marking.of(self.stored, part, out_of).model_dump(),
+            "automatic": self.result.parts[part].points(out_of),
+            "extraCredit": self.stored.typed.get(part, TypedMark()).extra_credit,
+        }
+
+    def answer(self, part: str) -> Json:
+        judged, question = self.result.parts[part], self._question(part)
+        is_written = self.assignment.outline.parts[part].written
+        numbers = Highlighter(plain_text(question), self._figures(part), self._data_figures)
+        # With nothing in the answer's own cell, a comment under the question may be the answer.
+        prose = ("text", "code") if is_unwritten(part, self.run) else ("text",)
+        shown = self.pieces(answer_pieces(part, self.run))
+        for piece in (each for each in shown if each["kind"] in prose):
+            piece["html"] = numbers.answer(piece["html"])
+        loose = [each for each in loose_for(part, self.run) if is_written and each.part != part]
+        loose.sort(key=lambda each: list(_LOOSE).index(each.kind))
+        elsewhere = [self._loose(each, numbers) for each in loose]
+        sources = defaultdict(list)
+        for typed, figure in numbers.agreeing.items():
+            sources[figure.source].append(typed)
+        expected = markdown_html(judged.expected) if is_written else plain_html(judged.expected)
+        answer = self.run.answers.get(part)
+        return {
+            "question": question,
+            "pieces": shown,
+            "elsewhere": elsewhere,
+            "isEmpty": is_unwritten(part, self.run),
+            "failures": [] if self.anonymous else list(map(str, self.result.failures)),
+            "value": evidence_text(answer.evidence) if answer else "",
+            "verdict": judged.verdict and student_notice(judged.verdict).html(),
+            "expected": numbers.model_answer(expected) if judged.expected else "",
+            "agreeing": list(sources.items()),
+            "earlier": self._earlier(part),
+        }
+
+    def pieces(self, pieces: list[Piece]) -> list[Json]:
+        return [{"kind": kind, "html": self._hidden(html)} for kind, html in pieces]
+
+    def text(self, words: str) -> str:
+        """The HTML of some of the student's words."""
+        return self._hidden(escape(words))
+
+    def _hidden(self, html: str) -> str:
+        return self._names.hidden(html, can_be_shown=not self.anonymous)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.person, self.result.student)
+
+    def _loose(self, piece: LoosePiece, numbers: Highlighter) -> Json:
+        label, html = _LOOSE[piece.kind], self._hidden(piece.html)
+        if under := self.assignment.outline.parts.get(piece.part):
+            label += f" under part {under.number}"
+        if not html:
+            label += " that cannot be shown here"
+        return {
+            "label": label,
+            "html": html if piece.kind == "printed" else numbers.answer(html),
+            "file": "" if self.anonymous else piece.name,  # it often has the student's name in it
+        }
+
+    def _question(self, part: str) -> str:
+        if prompt := self.assignment.outline.parts[part].prompt:
+            return markdown_html(with_quantities(prompt, self.run.quantities))
+        return "".join(cell.html for cell in self.run.cells if cell.template == f"prompt-{part}")
+
+    def _figures(self, part: str) -> list[Figure]:
+        """The model answer's, then the right answers', then those of their own wrong answers."""
+        parts, answers = self.result.parts, self.run.answers
+        figures = figures_in(parts[part].expected, "the model answer", DIGITS_AMONG_FEW)
+        checked = {
+            name: each.number
+            for name, each in self.assignment.outline.parts.items()
+            if not each.written and name in parts
+        }
+        for name, number in checked.items():
+            figures += figures_in(parts[name].expected, f"the right answer to part {number}")
+        for name, number in checked.items():
+            if name in answers and parts[name].credit != 1:
+                own = evidence_text(answers[name].evidence)
+                figures += figures_in(own, f"their own answer to part {number}, which lost points")
+        return figures
+
+    def _data_figures(self) -> list[Figure]:
+        from refcell.desk.data_figures import data_figures
+
+        release = self.assignment.course.release(self.assignment.name)
+        if self.run.failures or not (release / ASSIGNMENT_FILE).exists():
+            return []
+        return data_figures(release, self.assignment.outline.release, self.result.student)
+
+    def _earlier(self, part: str) -> Json | None:
+        """The last other answer to have had a mark, if the student resubmitted."""
+        if not self.stored.others:
+            return None
+        earlier = marking_notes(self.stored, self.assignment.outline, self.run_of).earlier.get(part)
+        if not earlier:
+            return None
+        return {
+            "marks": ", ".join(map(str, earlier.marks)),
+            "pieces": self.pieces(pieces_in(earlier.cells)),
+            "value": earlier.value,
+        }
+
+
+def submission_of(assignment: CourseAssignment, student: str) -> Submission:
+    with assignment.open_gradebook() as book:
+        stored = book.submissions(assignment.name, student).get(student)
+        person = book.students(student).get(student, StudentRow(student))
+    if not stored or not stored.result:
+        raise RefcellError(f"{student} has no graded submission of {assignment.name}.")
+    return Submission(assignment, person, stored)
+
+
+def part_shown(assignment: CourseAssignment, part: str, rubric: Rubric | None) -> Json:
+    outline = assignment.outline.parts[part]
+    return {
+        "part": part,
+        "number": outline.number,
+        "title": outline.title,
+        "outOf": outline.points,
+        "items": [
+            {"id": item.id, "text": item.text, "points": round(item.share * outline.points, 6)}
+            for item in (rubric or Rubric()).in_use
+        ],
+    }

@@ -1,0 +1,105 @@
+"""Writes the desk as self-contained files, for markers who have no access to the course."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from refcell.course.assignment import CourseAssignment
+from refcell.desk.page import desk_page
+from refcell.desk.question import MOST_COMMENTS, Sheet, needs_a_person, sheet_shown, sheets_of
+from refcell.desk.shown import Json, Submission, part_shown
+from refcell.errors import RefcellError
+from refcell.files import digest, write_atomically
+from refcell.gradebook.marking_store import IN_A_FILE
+from refcell.gradebook.rows import StudentRow
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    path: Path
+    answers: int
+
+
+def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
+    """Shares out the answers that have no mark, so that each file has a run of similar ones.
+
+    The desk then keeps those answers from its own markers. There are fewer than `count` files if
+    there are not enough answers to go round.
+    """
+    name, submitted = assignment.name, set(assignment.course.submitters(assignment.name))
+    with assignment.open_gradebook() as book:
+        book.follow_declared_rubrics(name, assignment.outline)
+        people, rubrics = book.students(), book.rubrics(name)
+        everyone = {
+            student: stored
+            for student, stored in book.submissions(name).items()
+            if student in submitted and stored.result
+            if assignment.is_current(student, stored.result)
+        }
+        if submitted - everyone.keys():
+            raise RefcellError(f"Some work is not graded yet. Run `refcell grade {name}` first.")
+        by_part = {}
+        for part in assignment.outline.parts:
+            busy = {who for who, by in book.holders(name, part).items() if by != IN_A_FILE}
+            free = {
+                student: stored
+                for student, stored in everyone.items()
+                # Work on paper is not in the file, so it stays with whoever has the paper.
+                if student not in busy and stored.result and not stored.result.is_on_paper
+                if needs_a_person(assignment, stored, part)
+            }
+            if sheets := sheets_of(assignment, part, free, marked=False):
+                by_part[part] = sheets
+        if not by_part:
+            raise RefcellError(f"No answer to {name} is waiting for a mark.")
+
+        def shown(sheet: Sheet, part: str) -> Json:
+            *members, nearest = (
+                Submission(assignment, people.get(it, StudentRow(it)), everyone[it], anonymous=True)
+                if it
+                else None
+                for it in [*sheet.students, sheet.nearest]
+            )
+            found = sheet_shown(list(filter(None, members)), nearest, part)
+            for member, each in zip(found["members"], members, strict=True):
+                if each and len(members) > 1:  # for a marker who takes them one by one
+                    member["alone"] = each.answer(part)
+            return found
+
+        count, files = min(count, max(map(len, by_part.values()))), []
+        for number in range(count):
+            questions = [
+                part_shown(assignment, part, rubrics.get(part))
+                | {"comments": book.common_comments(name, part, MOST_COMMENTS)}
+                | {"sheets": [shown(sheet, part) for sheet in share]}
+                for part, sheets in by_part.items()
+                if (share := _share(sheets, number, count))
+            ]
+            files.append(_write(assignment, f"{name}-{number + 1}-of-{count}", questions))
+        for path in set(assignment.course.root.glob("marking/*.html")) - {it.path for it in files}:
+            if re.fullmatch(rf"{re.escape(name)}-\d+-of-\d+", path.stem):
+                path.unlink()  # an earlier split's, which could be sent out by mistake
+        for part, sheets in by_part.items():
+            book.hold(IN_A_FILE, name, part, [it for each in sheets for it in each.students], None)
+    return files
+
+
+def _share(sheets: list[Sheet], number: int, count: int) -> list[Sheet]:
+    return sheets[len(sheets) * number // count : len(sheets) * (number + 1) // count]
+
+
+def _write(assignment: CourseAssignment, stem: str, questions: list[Json]) -> SplitFile:
+    answers = [it["answer"] for each in questions for s in each["sheets"] for it in s["members"]]
+    given: Json = {
+        "id": digest(map(str.encode, answers)),
+        "course": assignment.course.settings.course,
+        "file": {
+            "name": stem,
+            "assignment": assignment.name,
+            "title": assignment.outline.title,
+            "questions": questions,
+        },
+    }
+    path = assignment.course.root / "marking" / f"{stem}.html"
+    write_atomically(path, desk_page(f"Marking: {stem}", given))
+    return SplitFile(path, len(answers))

@@ -1,0 +1,258 @@
+"""The marking desk in a real browser, by keyboard, checked in the export and the feedback."""
+
+import sys
+
+import pytest
+
+from accessibility import serious_problems
+from courses import TINY, command, hand_in, right_notebook
+from desk_class import ANSWERS, PART
+from refcell.course.batch import grade
+
+pytestmark = pytest.mark.xdist_group("desk")
+MARK = [sys.executable, "-m", "refcell", "mark", TINY]
+
+
+class Marker:
+    def __init__(self, page, address):
+        self.page, self.errors = page, []
+        page.on("pageerror", lambda error: self.errors.append(error))
+        page.on("dialog", lambda dialog: dialog.accept())  # leaving with marks that are not sent
+        page.set_viewport_size({"width": 1280, "height": 720})
+        page.goto(address)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def sees(self, text):
+        self.page.get_by_text(text).first.wait_for()
+
+    def answer(self):
+        """The text of the answer on screen, or None at the end."""
+        self.page.locator(".work .answer, .end").wait_for()
+        found = self.page.locator(".work .answer")
+        return found.text_content() if found.count() else None
+
+    def skip_to(self, text):
+        while text not in self.answer():
+            self.press("ArrowRight")
+
+    def mark_the_rest(self, *keys):
+        seen = []
+        while answer := self.answer():
+            seen.append(answer)
+            self.press(*keys, "Enter")
+        return seen
+
+    def wait_until_saved(self):
+        self.page.locator("#saved.ok").wait_for()
+        assert not self.errors
+
+
+@pytest.fixture
+def lab(desk, start_lab):
+    return start_lab(desk.root, MARK)
+
+
+@pytest.fixture
+def marker(page, lab):
+    return Marker(page, lab.url(""))
+
+
+def test_a_class_is_marked_by_keys_and_follows_a_changed_rubric(desk, marker):
+    page, loads = marker.page, []
+    page.on("load", loads.append)
+    assert "2 students wrote nothing here" in marker.answer()
+    marker.press("1", "Enter", "u")
+    marker.sees("Undone")
+    marker.press("1", "Enter", "Enter")  # the second Enter comes before anyone could read
+    marker.sees("Nothing is ticked")
+    marker.press("0", "c")
+    page.keyboard.type("Say <b>why</b>.")
+    marker.press("Enter", "u", "ArrowLeft", "0", "Enter")
+    marker.answer()
+    marker.press("1", "2", "Enter")
+    marker.mark_the_rest("1", "2", "c", "ArrowDown")
+    marker.wait_until_saved()
+    assert desk.scores() == dict.fromkeys(ANSWERS, 1.5) | {"empty1": 0, "empty2": 0}
+    assert "Say &lt;b&gt;why&lt;/b&gt;." in desk.feedback("ada")
+
+    marker.press("m")
+    marker.skip_to("steeper slope")
+    assert "Ada" not in page.inner_text("body") and not page.locator("img[onerror]").count()
+    marker.press("n")
+    marker.sees("Ada Example writes")
+    marker.press("r")
+    page.keyboard.type("draws a plot")
+    page.get_by_label("Points for item 4").fill("0.25")
+    page.get_by_label("Points for item 1").fill("0.75")
+    marker.press("Enter")
+    marker.sees("6 marks changed with it")
+    marker.sees("new since this mark")
+    marker.press("4", "Enter")
+    marker.wait_until_saved()
+    assert desk.scores() == dict.fromkeys(ANSWERS, 1.25) | {"empty1": 0, "empty2": 0, "ada": 1.5}
+    assert "✓ Earned (0.25): draws a plot" in desk.feedback("ada")
+    assert "✓ Earned (0.75): names the slope." in desk.feedback("other") and not loads
+
+
+@pytest.mark.thorough
+def test_two_markers_share_the_answers_and_a_clash_is_shown(desk, lab, marker, browser):
+    marker.answer()
+    with browser.new_context() as context:
+        second = Marker(context.new_page(), lab.url(""))
+        second.answer()
+        mine, theirs = marker.mark_the_rest("1"), second.mark_the_rest("2")
+        assert mine and theirs and len({*mine, *theirs}) == len(mine + theirs) == 6
+        second.wait_until_saved()
+    marker.wait_until_saved()
+    assert sorted(set(desk.scores().values())) == [0.5, 1] and len(desk.scores()) == 8
+
+    marker.press("m")
+    marker.skip_to("steeper slope")
+    desk("save", person="Sam", changes=[desk.change("ada", 3, comment="From Sam.")])
+    marker.press("a", "Enter")
+    marker.sees("changed meanwhile by Sam")
+    assert desk.scores()["ada"] == 0.5 and "From Sam." in desk.feedback("ada")
+    marker.page.get_by_role("button", name="Use mine").click()
+    marker.wait_until_saved()
+    assert desk.scores()["ada"] == 2 and "Not earned" not in desk.feedback("ada")
+
+
+@pytest.mark.thorough
+def test_marks_outlive_a_server_killed_in_the_middle_of_a_save(desk, lab, marker, start_lab):
+    marker.skip_to("steeper slope")
+    with desk.course.open_gradebook() as book, book.all_or_nothing():  # the save waits for this
+        with marker.page.expect_request("**/api/save"):
+            marker.press("1", "3", "Enter")
+        lab.stop()
+    marker.sees("1 mark not saved yet")
+    assert desk.scores() == {} and not serious_problems(marker.page)
+    start_lab(desk.root, MARK, again=lab)
+    marker.wait_until_saved()
+    assert desk.scores() == {"ada": 1.5} and "✓ Earned (0.5): has units." in desk.feedback("ada")
+
+    marker.page.reload()
+    marker.skip_to("Chance alone")
+    marker.page.route("**/api/save", lambda route: route.abort())
+    marker.press("2", "Enter")
+    marker.sees("1 mark not saved yet")
+    marker.page.reload()
+    marker.sees("1 mark not saved yet")
+    marker.page.unroute("**/api/save")
+    marker.wait_until_saved()
+    assert desk.scores() == {"ada": 1.5, "other": 0.5}
+
+
+@pytest.mark.thorough
+def test_a_resubmission_during_marking_is_marked_afresh(desk, marker):
+    marker.skip_to("steeper slope")
+    desk.resubmit("ada", explanation="A far worse answer.")
+    marker.press("a", "Enter")
+    marker.sees("handed in another answer")
+    assert "ada" not in desk.scores()
+    assert "A far worse answer." in marker.mark_the_rest("3")[-1]
+    marker.wait_until_saved()
+    assert desk.scores()["ada"] == 0.5
+    assert "A far worse answer." in (page := desk.feedback("ada")) and page.count("✓ Earned") == 1
+
+
+@pytest.mark.thorough
+def test_a_split_file_keeps_its_work_and_its_marks_come_back(desk, page, tmp_path):
+    command("refcell", "mark", TINY, "--split", 2, cwd=desk.root)
+    page.context.set_offline(True)
+    returned = []
+    for path in sorted(desk.root.glob("marking/*.html")):
+        marker = Marker(page, path.as_uri())
+        marker.sees("Your share of the marking")
+        marker.press("Enter")
+        first = marker.answer()
+        marker.press("1", "Enter")
+        second = marker.answer()
+        marker.press("1")
+        page.reload()
+        assert (
+            marker.answer() == second != first and page.get_by_role("checkbox").first.is_checked()
+        )
+        assert not serious_problems(page)
+        marker.press("Enter")
+        marker.mark_the_rest("1")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Save marks file").first.click()
+        returned.append(tmp_path / download.value.suggested_filename)
+        download.value.save_as(returned[-1])
+        assert not marker.errors
+    command("refcell", "mark", TINY, "--import", *returned, cwd=desk.root)
+    assert desk.scores() == dict.fromkeys(ANSWERS, 1)
+    assert "✓ Earned (1): names the slope." in desk.course.feedback(
+        TINY, "ada"
+    ).read_text().replace("</b>", "")
+
+
+@pytest.mark.thorough
+def test_reviews_appeals_and_every_screen_in_both_schemes(desk, page, start_lab):
+    for student in ("twin1", "twin2"):
+        desk.resubmit(student, mean_heart='mean_heart = cats["Hwt"].mean() * 1.37')
+    hand_in(desk.course, "new", right_notebook(desk.course, "new", mean_heart="mine = 1"))
+    grade(desk.course, TINY)
+    desk.mark("new", 1)
+    lab = start_lab(desk.root, MARK[:-1])
+    marker = Marker(page, lab.url(""))
+
+    def visit(address, text):
+        page.evaluate("address => location.hash = address", f"#/{address}")
+        marker.sees(text)
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            assert not serious_problems(page), (address, scheme)
+
+    visit("", "Class report")
+    visit(f"{TINY}/mark/{PART}", "Tick what it earns")
+    visit(f"{TINY}/reviews", "no answer with that name")
+    marker.press("2")
+    marker.sees("Every review is settled")
+    assert desk.scores() == {"new": 1}
+    marker.press("u")
+    marker.sees("no answer with that name")
+    assert desk.scores() == {}
+    marker.press("1")
+    marker.sees("Every review is settled")
+    visit(f"{TINY}/patterns", "Pattern 1 of 1")
+    marker.press("p", *"0.5", "Enter")
+    marker.sees("Saved for 2 students")
+    assert desk.part("twin2", "mean_heart")["points"] == 0.5
+    visit(f"{TINY}/students", "10 students")
+    page.keyboard.type("new")
+    marker.press("Enter")
+    page.get_by_text("Part 3. A prediction").click()
+    page.get_by_label("Points, out of 3").fill("2")
+    marker.press("Enter")  # it asks for the reason
+    page.keyboard.type("An appeal")
+    marker.press("Enter")
+    page.get_by_role("cell", name="An appeal").wait_for()
+    visit(f"{TINY}/student/new", "overridden from 3")
+    assert desk.scores() == {"new": 1 - 1 - 1}
+    visit(f"{TINY}/student/absent", "Nothing has been handed in")
+    page.get_by_role("button", name="Mark work on paper").click()
+    for number, points in enumerate("1231", 1):
+        page.locator("details[open]:focus-within", has_text=f"Part {number}.").wait_for()
+        marker.press(points, "Enter")
+    marker.sees("7 / 8")
+    assert desk.scores()["absent"] == 1 and not marker.errors
+
+
+@pytest.mark.thorough
+def test_the_desk_is_behind_jupyters_sign_in(desk, lab, marker, browser):
+    marker.answer()
+    base = marker.page.url.partition("#")[0]
+    sent = {"assignment": TINY}
+    with browser.new_context() as stranger:
+        assert stranger.request.post(f"{base}api/list_students", data=sent).status == 403
+        for page in ("", f"report?assignment={TINY}", f"feedback?assignment={TINY}&student=ada"):
+            assert "/login" in stranger.request.get(base + page).url
+    signed_in = marker.page.request
+    assert signed_in.post(f"{base}api/list_students", data=sent).status == 403  # no XSRF token
+    assert "Class report" in signed_in.get(f"{base}report?assignment={TINY}").text()
+    file = signed_in.get(f"{base}file?assignment={TINY}&student=ada&file={TINY}.ipynb")
+    assert file.headers["content-disposition"].startswith("attachment")
