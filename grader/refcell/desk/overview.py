@@ -6,7 +6,6 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
 from refcell.desk.shown import Json, part_shown, submission_of
-from refcell.exercises.content import assignment_files
 from refcell.reports import report_figures
 from refcell.reports.status import STAGES, AssignmentStatus
 
@@ -14,7 +13,7 @@ from refcell.reports.status import STAGES, AssignmentStatus
 def term(course: Course) -> Json:
     """It reads no grades, so that the page can show at once and fill in each assignment after."""
     released = course.released()
-    waiting = [name for name in assignment_files(course.root) if name not in released]
+    waiting = [name for name in course.assignments() if name not in released]
     return {"released": released, "notReleased": waiting}
 
 

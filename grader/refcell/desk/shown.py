@@ -21,7 +21,6 @@ from refcell.grading.result import Result
 from refcell.grading.run import LoosePiece, Run
 from refcell.grading.sanitise import markdown_html, plain_html
 from refcell.grading.shown_answer import Piece, answer_pieces, is_unwritten, loose_for, pieces_in
-from refcell.notebook.released_assignment import ASSIGNMENT_FILE
 from refcell.text import with_quantities
 from refcell.wording.message import message
 
@@ -86,7 +85,8 @@ class Submission:
         sources = defaultdict(list)
         for typed, figure in numbers.agreeing.items():
             sources[figure.source].append(typed)
-        expected = markdown_html(judged.expected) if is_written else plain_html(judged.expected)
+        is_markdown = is_written or self._is_ordinary
+        expected = (markdown_html if is_markdown else plain_html)(judged.expected)
         answer = self.run.answers.get(part)
         return {
             "question": question,
@@ -110,6 +110,10 @@ class Submission:
 
     def _hidden(self, html: str) -> str:
         return self._names.hidden(html, can_be_shown=not self.anonymous)
+
+    @cached_property
+    def _is_ordinary(self) -> bool:
+        return self.assignment.course.is_ordinary(self.assignment.name)
 
     @cached_property
     def _names(self) -> Names:
@@ -153,7 +157,7 @@ class Submission:
         from refcell.desk.data_figures import data_figures
 
         release = self.assignment.course.release(self.assignment.name)
-        if self.run.failures or not (release / ASSIGNMENT_FILE).exists():
+        if self.run.failures or self._is_ordinary:
             return []
         return data_figures(release, self.assignment.outline.release, self.result.student)
 
