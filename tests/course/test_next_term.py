@@ -157,6 +157,7 @@ OWN = {
 CONFIG = """
 c.IncludeHeaderFooter.footer = "footer.ipynb"
 c.AssignLatePenalties.plugin_class = "plugin.Late"
+c.Exchange.root = "/srv/last-term"
 if True:
     c.CourseDirectory.db_students = [
         {"id": "median"},
@@ -193,6 +194,7 @@ def test_the_instructors_work_is_carried_and_nothing_of_the_students(marked, tmp
     assert sql(Course(new), "SELECT id FROM student") == []
     config, settings = ((new / name).read_text() for name in ("nbgrader_config.py", "refcell.toml"))
     assert "plugin.Late" in config and "median" not in config + settings
+    assert "last-term" not in config
     compile(config, "nbgrader_config.py", "exec")
     table = {"late_percent_per_day": 10, "points": {"model": 5}}
     assert tomllib.loads(settings)["assignments"] == {TINY: table}

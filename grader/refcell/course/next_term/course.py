@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refcell.course.folder import Course
-from refcell.course.init import build_source, open_for_work, require_empty, write_fresh_files
+from refcell.course.init import (
+    build_source,
+    is_nbgrader_course,
+    open_for_work,
+    require_empty,
+    write_fresh_files,
+)
 from refcell.course.next_term import own_files
 from refcell.course.next_term.content import ContentChanges, carry_content
 from refcell.course.next_term.settings import CarriedSettings, carry_settings
@@ -31,7 +37,11 @@ def init_from(folder: Path, old_folder: Path) -> Carried:
     """If it fails, `folder` is left as it was."""
     old, new = Course(old_folder.resolve()), folder.resolve()
     if not (old.root / SETTINGS_FILE).is_file():
-        raise RefcellError(f"{old_folder} is not a course folder: it has no {SETTINGS_FILE}.")
+        advice = f" To take on that nbgrader course, first run `refcell init {old_folder}`."
+        raise RefcellError(
+            f"{old_folder} is not a course folder: it has no {SETTINGS_FILE}."
+            + advice * is_nbgrader_course(old.root)
+        )
     if new.is_relative_to(old.root):
         raise RefcellError(f"{folder} is in the old course. Name a folder outside it.")
     read_settings(old.root)

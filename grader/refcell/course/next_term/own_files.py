@@ -26,7 +26,7 @@ _OF_THE_TERM = re.compile(
 )
 # nbgrader's settings that would tie the new course to the old one's folder, name, people or dates.
 _OLD_TERMS_SETTING = re.compile(
-    r"c\.(\w+\.(course_id|db_url|db_students|db_assignments|student_id\w*)|CourseDirectory\.root)\b"
+    r"c\.\w+\.(root|course_id|db_url|db_students|db_assignments|student_id\w*)\b"
 )
 
 
