@@ -38,6 +38,7 @@ from student_kernel import student_kernel  # noqa: E402
 COLAB = [
     *("pandas==2.2.*", "numpy==2.1.*", "statsmodels==0.14.*", "ipython==7.34.*"),
     *("ipykernel==6.17.*", "matplotlib==3.10.*", "scipy==1.16.*", "seaborn==0.13.*"),
+    "ipywidgets==7.7.*",
 ]
 MOST_REVIEWED = 0.05
 # Each pattern in a worked solution, and a way of writing it that works only with those libraries.

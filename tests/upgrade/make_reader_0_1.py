@@ -17,11 +17,11 @@ from pathlib import Path
 import nbformat
 from make_release_0_1 import CHECKOUT, anonymous
 from nbclient import NotebookClient
+from refcell.core.catalog import read_assignment
+from refcell.core.worked import worked_solution
 
 from refcell.authoring.copy import copy_content
 from refcell.authoring.expand import expand_chapter
-from refcell.core.catalog import read_assignment
-from refcell.core.worked import worked_solution
 
 
 def answered_homework(course, path):

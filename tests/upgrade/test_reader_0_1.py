@@ -21,7 +21,7 @@ NOTEBOOKS = [*QUICK, *(pytest.param(name, marks=pytest.mark.thorough) for name i
 
 @pytest.fixture(scope="module")
 def copies(tmp_path_factory):
-    """The reader's own copy as `refcell lab` leaves it, and a new one with their notebooks in it."""
+    """The reader's own copy as `refcell lab` leaves it, and a new one with their notebooks."""
     own, new = tmp_path_factory.mktemp("own"), tmp_path_factory.mktemp("new")
     with tarfile.open(Path(__file__).with_name("reader-0.1.tar.xz")) as archive:
         archive.extractall(own, filter="data")
@@ -38,7 +38,9 @@ def pool():
 
 
 def shown(cell):
-    return "\n".join(out.data["text/plain"] for out in cell.outputs if "text/plain" in out.get("data", {}))
+    return "\n".join(
+        out.data["text/plain"] for out in cell.outputs if "text/plain" in out.get("data", {})
+    )
 
 
 @pytest.mark.parametrize("copy", ["own", "new"])

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from refcell.notebook.display import Notice
+from refcell.notebook.display import Notice, show
 
 Drawing = Callable[..., None]
 Control = list[str] | tuple[float, float, float]
 
 STILL = "refcell-still"
 AT_REST = Notice("Explorer", "This is a still. Run the notebook to use the controls.", "quiet")
+_NO_CONTROLS = Notice("Explorer", "Its controls need the package `ipywidgets`.", "quiet")
 # Controls die with their kernel, and JupyterLab then shows an error in their place. This style
 # swaps that error for the still, which stays hidden while the controls live and in other editors.
 _DEAD = f".jp-OutputArea:has(.{STILL}):not(:has(.widget-interact))"
@@ -33,29 +34,28 @@ def explorer(**controls: Control) -> Callable[[Drawing], Drawing]:
     def show_explorer(draw: Drawing) -> Drawing:
         from IPython.display import display, publish_display_data
 
-        still, alt = base64.b64encode(_png(draw)).decode(), inspect.getdoc(draw) or ""
-        forms = {"image/png": still, "text/plain": alt}
-        marks = {"image/png": {"alt": alt}, "refcell": {"explorer": True}}
+        still, marks = _picture(draw)
         try:
-            live = _live(draw, controls, alt)
+            live = _live(draw, controls)
         except ModuleNotFoundError:
-            lacking = Notice("Explorer", "Its controls need the package `ipywidgets`.", "quiet")
-            publish_display_data(forms, metadata=marks)
-            publish_display_data(lacking.bundle())
+            publish_display_data(still, metadata=marks)
+            show(_NO_CONTROLS)
             return draw
-        if not hasattr(live, "_repr_mimebundle_"):  # ipywidgets 7, which Colab has
+        if not hasattr(live, "_repr_mimebundle_"):  # ipywidgets 7
             display(live)
             return draw
-        picture = f'<img src="data:image/png;base64,{still}" alt="{escape(alt)}">'
+        alt = escape(still["text/plain"])
+        picture = f'<img src="data:image/png;base64,{still["image/png"]}" alt="{alt}">'
         spare = f'{_SWAP}<div class="{STILL}" style="display: none">{picture}{AT_REST.html()}</div>'
-        publish_display_data(live._repr_mimebundle_() | forms, metadata=marks)
+        publish_display_data(live._repr_mimebundle_() | still, metadata=marks)
         publish_display_data({"text/html": spare, "text/plain": ""})
         return draw
 
     return show_explorer
 
 
-def _png(draw: Drawing, **settings: Any) -> bytes:
+def _picture(draw: Drawing, **settings: Any) -> tuple[dict[str, str], dict[str, Any]]:
+    """The figure at these settings, as an output's data and metadata."""
     import matplotlib.pyplot as plt
 
     try:
@@ -63,12 +63,14 @@ def _png(draw: Drawing, **settings: Any) -> bytes:
         plt.savefig(png := io.BytesIO(), format="png", bbox_inches="tight")
     finally:
         plt.close()
-    return png.getvalue()
+    alt = inspect.getdoc(draw) or ""
+    data = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
+    return data, {"image/png": {"alt": alt}, "refcell": {"explorer": True}}
 
 
-def _live(draw: Drawing, controls: dict[str, Control], alt: str) -> Any:
+def _live(draw: Drawing, controls: dict[str, Control]) -> Any:
     import ipywidgets
-    from IPython.display import Image, display
+    from IPython.display import publish_display_data
 
     def widget(name: str, control: Control) -> Any:
         start = inspect.signature(draw).parameters[name].default
@@ -81,6 +83,7 @@ def _live(draw: Drawing, controls: dict[str, Control], alt: str) -> Any:
         )
 
     def redraw(**settings: Any) -> None:
-        display(Image(_png(draw, **settings), alt=alt))
+        data, marks = _picture(draw, **settings)
+        publish_display_data(data, metadata=marks)
 
     return ipywidgets.interactive(redraw, **{name: widget(name, c) for name, c in controls.items()})
