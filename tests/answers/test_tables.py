@@ -242,3 +242,8 @@ def test_the_sections_to_reread_exist(topic):
 def test_a_missing_cell_is_rebuilt_as_nan():
     own = pd.Series([None, "steep", 1.5, 2.5], TYPES).to_frame()
     assert np.isnan(rebuilt(LINES["slope"], own)[0]["Compact"])
+
+
+def test_unlabelled_rows_in_another_order_go_to_a_person():
+    right = LINES.reset_index(drop=True)
+    assert verdict_on(Table(), right, right[::-1].reset_index(drop=True)).doubt

@@ -1,5 +1,6 @@
 """Matches the rows and columns of a learner's table with those of the expected one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from refcell.answers.names import pair_names, simplified_label
 from refcell.answers.number import Number, NumericAnswer
 
 Place = tuple[int, int]  # a cell, as the expected table's column and row
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -120,10 +122,8 @@ class Layout:
     def has_the_columns(self) -> bool:
         return not self.missing and not self.extra
 
-    @property
-    def has_text_for_numbers(self) -> bool:
-        columns = self.expected.columns
-        return any(is_text(self.column(i)) and not is_text(columns[i]) for i in self.pairs)
+    def is_text_for_numbers(self, i: int) -> bool:
+        return is_text(self.column(i)) and not is_text(self.expected.columns[i])
 
     def is_misspelt(self, i: int) -> bool:
         """Whether a column's wrong cells are right but for their case, spaces or punctuation."""
@@ -140,11 +140,12 @@ class Layout:
     def is_relabelled(self, i: int) -> bool:
         """Whether a wrong column of text has one label of its own for each of the right ones."""
         given, expected = self.column(i), self.expected.columns[i]
+        if not is_text(given) or not is_text(expected) or set(given) == set(expected):
+            return False
+        if all(_DATE.match(str(cell)) for cell in (*given, *expected) if cell):
+            return False  # another date is no other name for the right one
         pairs = set(zip(given, expected, strict=True))
-        is_one_to_one = len(pairs) == len(set(given)) == len(set(expected))
-        return (
-            is_text(expected) and is_text(given) and is_one_to_one and set(given) != set(expected)
-        )
+        return len(pairs) == len(set(given)) == len(set(expected))
 
     @property
     def is_right(self) -> bool:

@@ -99,13 +99,14 @@ class Table(Precise[Grid]):
     def diagnose(self, given: Grid, reference: Reference[Grid]) -> Verdict:
         layout = best_layout(given, reference.reading, self.cell)
         said = table_faults(given, reference.reading, self.cell, layout)
+        data = _data_by_case(reference.reading, reference.givens.values())
         verdict = Verdict(
             Status.WRONG,
             tuple(said),
             pattern=None if all(each.mistake for each in said) else _pattern(layout),
-            doubt=_doubt(layout, {each.mistake for each in said}) if layout else None,
+            doubt=_doubt(layout, {each.mistake for each in said}, data) if layout else None,
         )
-        return partly(_share(layout, reference.givens.values()), verdict)
+        return partly(_share(layout, data), verdict)
 
     def describe(self, expected: Grid) -> str:
         def shown(value: float) -> str:
@@ -153,47 +154,50 @@ class Table(Precise[Grid]):
         return replace(expected, by_hand=allowed)
 
 
-def _doubt(layout: Layout, mistakes: set[str | None]) -> Message | None:
+def _data_by_case(expected: Grid, givens: Iterable[object]) -> pd.DataFrame | None:
+    """The data set, if the table has a row for each case in it, or for a good part of them."""
+    frames = (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long)
+    return next((frame for frame in frames if len(expected.rows) >= len(frame) / 4), None)
+
+
+def _is_copied(name: str, cells: Column, data: pd.DataFrame | None) -> bool:
+    """Whether a column holds only what the data's column of that name does."""
+    if data is None or name not in data:
+        return False
+    return Counter(cells) <= Counter(read_grid(plain(data[[name]])).columns[0])
+
+
+def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None) -> Message | None:
     """Why a person should look: only the prompt says if such a difference matters."""
-    if any(layout.is_relabelled(i) for i in layout.pairs):
+    expected = layout.expected
+    altered = [i for i in layout.pairs if not _is_copied(expected.names[i], layout.column(i), data)]
+    if any(map(layout.is_relabelled, altered)):
         return message("answer.other-labels")
-    if layout.expected.is_indicator:
+    if expected.is_indicator:
         return None
-    if mistakes == {"row-order"} and not layout.expected.labelled:
+    if mistakes == {"row-order"} and not expected.labelled:
         return message("answer.other-order")
-    return message("answer.unreadable") if layout.has_text_for_numbers else None
+    return message("answer.unreadable") if any(map(layout.is_text_for_numbers, altered)) else None
 
 
-def _share(layout: Layout | None, givens: Iterable[object]) -> float:
+def _share(layout: Layout | None, data: pd.DataFrame | None) -> float:
     """The share of the cells that are right, of those that take any work.
 
-    A coding is right or wrong as a whole.
+    A coding is right or wrong as a whole. So is each column of a table with a row for each case
+    of `data`, since most of its cells may be right before any work is done.
     """
     if layout is None or layout.expected.is_indicator:
         return 0.0
     expected, faults = layout.expected, set(layout.faults)
-    for data in givens if expected.is_long else ():
-        if isinstance(data, pd.DataFrame) and len(expected.rows) >= len(data) / 4:
-            return _share_of_columns(layout, data)
+    if data is not None:
+        wrong = {i for i, _ in faults} | set(layout.missing)
+        columns = enumerate(zip(expected.names, expected.columns, strict=True))
+        earned = sum(i not in wrong and not _is_copied(*column, data) for i, column in columns)
+        return earned / (earned + len(wrong) + len(layout.extra) or 1)
     every = {(i, row) for i in range(len(expected.columns)) for row in range(len(expected.rows))}
     counted = {place for place in every if not expected.is_structural(*place)} | faults
     right = [place for place in counted - faults if place[0] in layout.pairs]
     return len(right) / (len(counted) + len(layout.extra) * len(expected.rows) or 1)
-
-
-def _share_of_columns(layout: Layout, data: pd.DataFrame) -> float:
-    """For a table with a row for each case, in which most cells may be right before any work.
-
-    Each column is right or wrong as a whole, and one that is copied from the data earns nothing.
-    """
-    wrong = {i for i, _ in layout.faults} | set(layout.missing)
-
-    def is_copied(name: str, cells: Column) -> bool:
-        return name in data and Counter(cells) <= Counter(read_grid(plain(data[[name]])).columns[0])
-
-    columns = enumerate(zip(layout.expected.names, layout.expected.columns, strict=True))
-    right = [i for i, column in columns if i not in wrong and not is_copied(*column)]
-    return len(right) / (len(right) + len(wrong) + len(layout.extra) or 1)
 
 
 def _pattern(layout: Layout | None) -> str:

@@ -18,6 +18,7 @@ _SORTS = re.compile(r"\.(sort_values|nlargest|nsmallest)\(")
 _ORDER_ASKED = re.compile(
     r"\b(sort(ed)?|(de|a)scending|order(ed)? (it |them )?by|in order of)\b", re.IGNORECASE
 )
+_COLOURS_ASKED = re.compile(r"\b(colou?r(ed)? (\w+ ){,2}by|(colou?r|marker) for each)\b", re.I)
 _RUBRIC_POINTS = re.compile(r"\s*(\d+(?:\.\d+)?) points?:")
 
 
@@ -47,8 +48,17 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
         yield message("trial.seed-not-stated")
     if isinstance(each.kind, Table) and _SORTS.search(code) and _ORDER_ASKED.search(each.prompt):
         yield message("trial.order-asked")
-    if isinstance(each.kind, Plot) and "title" in code and re.search(r"\btitle\b", each.prompt):
+    if isinstance(each.kind, Plot):
+        yield from _about_plot(each.kind, each.prompt, code)
+
+
+def _about_plot(kind: Plot, prompt: str, code: str) -> Iterator[Message]:
+    if "title" in code and re.search(r"\btitle\b", prompt):
         yield message("trial.title-asked")
+    if not kind.jitter and re.search(r"\bjitter", prompt, re.IGNORECASE):
+        yield message("trial.option-off", asked="jitter", name="jitter=..., recorded_to=...")
+    if not kind.groups and _COLOURS_ASKED.search(prompt):
+        yield message("trial.option-off", asked="colours or markers", name="groups=True")
 
 
 def _without_comments(code: str) -> str:

@@ -145,7 +145,8 @@ class Key:
             return function(*fresh)
         except (Exception, SystemExit) as error:
             line, cause = blame(self.exercise_set.path, error)
-            raise KeyFailure(self.exercise_set, line, message("key.raised", cause=cause)) from error
+            problem = message("key.raised", cause=cause.rstrip("."))
+            raise KeyFailure(self.exercise_set, line, problem) from error
 
     def _work_out(self, each: Exercise, compute: Callable[..., Any]) -> Reference:
         with backstage():

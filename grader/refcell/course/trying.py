@@ -1,14 +1,16 @@
 """Tries a course's assignment: at length for `refcell try`, and in brief before a release."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from refcell.authoring.handout import write_homework_files
-from refcell.authoring.trial import Finding, Trial
 from refcell.checking.key import Key
 from refcell.course.folder import Course
 from refcell.course.replacing import replacing
@@ -22,6 +24,9 @@ from refcell.grading.code_digest import CHECKER, code_digest
 from refcell.grading.key_digests import key_digests
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
+
+if TYPE_CHECKING:
+    from refcell.authoring.trial import Finding, Trial
 
 IDS, CLOSELY = 300, 10
 RELEASE_SECONDS = 8
@@ -54,7 +59,7 @@ def try_assignment(
     exercise_set = read_assignment(course.root, assignment)
     released = next_release(course, exercise_set)
     ids = _ids(course, assignment, count, student)
-    trial = Trial(released, exercise_set).run(ids, CLOSELY, progress=progress)
+    trial = _trial(released, exercise_set).run(ids, CLOSELY, progress=progress)
     findings = trial.findings
     _remember(course, trial, is_enough=count >= IDS)
     unsound = {one for each in findings if each.blocks for one in each.ids}
@@ -78,7 +83,7 @@ def require_fair(
         return
     ids = _ids(course, released.name, IDS)
     seconds = RELEASE_SECONDS if seconds is None else seconds
-    trial = Trial(released, exercise_set).run(ids, closely=1, seconds=seconds)
+    trial = _trial(released, exercise_set).run(ids, closely=1, seconds=seconds)
     _remember(course, trial, is_enough=True)
     blocking = [
         each for each in trial.findings if each.blocks and not (in_use and each.is_of_some_draws)
@@ -93,6 +98,12 @@ def require_fair(
                 ]
             )
         )
+
+
+def _trial(released: ReleasedAssignment, exercise_set: ExerciseSet) -> Trial:
+    from refcell.authoring.trial import Trial  # it imports all that a student's notebook does
+
+    return Trial(released, exercise_set)
 
 
 def _ids(course: Course, assignment: str, count: int, first: str | None = None) -> list[str]:
