@@ -25,6 +25,7 @@ from refcell.course.folder import Course
 from refcell.demo.course import demo_course, submit_class
 from refcell.exercises.exercise_set import read_assignment
 from refcell.exercises.solution_code import definition
+from refcell.gradebook.nbgrader_access import put_scripts_on_path
 
 HERE = Path(__file__).resolve().parent
 WAYS = ("ours", "floor", "stock", "two")
@@ -71,16 +72,33 @@ def show(label: str, cost: Cost, students: int) -> None:
     print(f"{label:<34}{cost.wall:8.2f} s   {each if students > 1 else ''}", flush=True)
 
 
-def scores(root: Path, assignment: str) -> list[tuple[str, str, float | None]]:
+def compare(ours: Cost, stock: Cost, is_same: bool) -> None:
+    ratios = f"{stock.wall / ours.wall:.1f} times as fast ({stock.cpu / ours.cpu:.1f} in CPU)"
+    print(f"  refcell is {ratios}; scores {'identical' if is_same else 'DIFFERENT'}")
+
+
+def prepare() -> None:
+    """Gives both graders compiled bytecode and one thread for linear algebra."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as refcell sets for itself; it helps stock too
+    compileall.compile_dir(Path(refcell.__file__).parent, quiet=1)
+    put_scripts_on_path()
+
+
+def checked_scores(root: Path, assignment: str) -> list[tuple[str, str, float | None]]:
     """Without the written parts: nbgrader gives an untouched one 0, where refcell asks a person."""
     written = {
         part for part, each in read_assignment(root, assignment).exercises.items() if each.rubric
     }
+    return [row for row in scores(root) if row[1] not in written]
+
+
+def scores(root: Path) -> list[tuple[str, str, float | None]]:
     query = """SELECT s.student_id, c.name, round(g.auto_score, 4) FROM grade g
         JOIN base_cell c ON c.id = g.cell_id JOIN submitted_notebook n ON n.id = g.notebook_id
         JOIN submitted_assignment s ON s.id = n.assignment_id ORDER BY 1, 2"""
     with closing(sqlite3.connect(root / "gradebook.db")) as book:
-        return [row for row in book.execute(query) if row[1] not in written]
+        return book.execute(query).fetchall()
 
 
 def copy(course: Course, name: str) -> Path:
@@ -150,16 +168,14 @@ def time_stock(course: Course, assignment: str, processes: int) -> tuple[Path, C
 @click.option("--students", type=click.IntRange(3), default=200)
 @click.option("--only", type=click.Choice(WAYS), multiple=True, default=WAYS)
 def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    prepare()
     os.environ["PYTHONPATH"] = str(HERE)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as refcell sets for itself; it helps stock too
-    compileall.compile_dir(Path(refcell.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         course = demo_course(Path(folder, "course"), assignment)
         submit_class(course, assignment, students)
         print(f"{students} submissions of {assignment}, on {os.cpu_count()} cores")
         graded, ours, marginal = time_ours(course, assignment, students)
-        our_scores = scores(graded, assignment)
+        our_scores = checked_scores(graded, assignment)
         time_rescoring(graded, assignment, students, ours)
         if "floor" in only:
             command = [sys.executable, str(HERE / "floor.py"), assignment]
@@ -170,11 +186,7 @@ def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
             if way in only:
                 root, cost = time_stock(course, assignment, processes)
                 show(f"stock nbgrader, {processes} at a time", cost, students)
-                same = "identical" if scores(root, assignment) == our_scores else "DIFFERENT"
-                ratios = (
-                    f"{cost.wall / ours.wall:.1f} times as fast ({cost.cpu / ours.cpu:.1f} in CPU)"
-                )
-                print(f"  refcell is {ratios}; scores {same}")
+                compare(ours, cost, checked_scores(root, assignment) == our_scores)
 
 
 if __name__ == "__main__":

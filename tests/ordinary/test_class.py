@@ -9,7 +9,6 @@ import pytest
 
 from courses import (
     contents,
-    copy_course,
     duplicate,
     hand_in,
     nbgraders_gradebook,
@@ -109,13 +108,9 @@ def hand_in_class(course):
 
 
 @pytest.fixture(scope="module")
-def graded_class(released_course, tmp_path_factory):
-    course = copy_course(released_course, tmp_path_factory.mktemp("ordinary") / "course")
-    course = with_settings(course, "[limits]\ncell_seconds = 1.5")
-    write_source(course.root)
-    with pytest.MonkeyPatch.context() as patch:  # the trial at release has a test of its own
-        patch.setattr(ordinary_release, "why_unavailable", lambda: "it would be slow")
-        release_ordinary(course, WEEK)
+def graded_class(ordinary_course, tmp_path_factory):
+    root = shutil.copytree(ordinary_course.root, tmp_path_factory.mktemp("class") / "course")
+    course = with_settings(Course(root.resolve()), "[limits]\ncell_seconds = 1.5")
     hand_in_class(course)
     grade(course, WEEK)
     return course

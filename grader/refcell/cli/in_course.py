@@ -43,9 +43,14 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
 @in_course
 def try_out(course: Course, assignment: str, ids: int, student: str | None) -> None:
     """See whether an assignment can be marked fairly, for every student."""
-    from refcell.cli import terminal, trial_outcome
+    from refcell.cli import outcomes, terminal, trial_outcome
     from refcell.course.trying import try_assignment
 
+    if course.is_ordinary(assignment):
+        from refcell.course.ordinary_release import try_ordinary
+
+        outcomes.tried_ordinary(trial := try_ordinary(course, assignment))
+        raise SystemExit(bool(trial.unsound_tests))
     with terminal.progress_bar("Trying ids") as progress:
         tried = try_assignment(course, assignment, ids, student, progress)
     trial_outcome.tried(tried)

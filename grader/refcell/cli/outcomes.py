@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from refcell.course.collecting.collect import Collected
     from refcell.course.collecting.roster import Enrolled
     from refcell.course.folder import Course
-    from refcell.course.ordinary_release import OrdinaryRelease
+    from refcell.course.ordinary_release import OrdinaryTrial
     from refcell.course.take_on import TakenOn
     from refcell.gradebook.student_grade import StudentGrade
     from refcell.grading.outline import PartOutline
@@ -167,12 +167,20 @@ def _handed_out(course: Course, name: str, parts: Mapping[str, Question | PartOu
     say(f"Post `{short(course.handout(name))}` on your LMS. {name} is also in nbgrader's exchange.")
 
 
-def released_ordinary(course: Course, done: OrdinaryRelease) -> None:
+def released_ordinary(course: Course, done: OrdinaryTrial) -> None:
+    _handed_out(course, done.outline.title, done.outline.parts)
+    tried_ordinary(done)
+
+
+def tried_ordinary(done: OrdinaryTrial) -> None:
     name = done.outline.title
-    _handed_out(course, name, done.outline.parts)
     if done.why_only_nbgrader:
         say(f"Grade it with `nbgrader autograde {name}`, since {done.why_only_nbgrader}.")
-    if done.unsound_tests:
+    elif not done.was_run:
+        say("Its tests were not tried, since code cannot be confined here.")
+    elif not done.unsound_tests:
+        say("In the grader, none of its tests fails your own solution.")
+    else:
         say(
             "Your own solution fails these tests in the grader, which has no network and sees only "
             f"the files in source/{name}. Whoever else fails one will wait for a person."

@@ -54,11 +54,11 @@ class OrdinaryGrader:
     ) -> tuple[Run, Result]:
         inputs = Inputs(files=files, release=self.outline.release)
         run = submission.run_submission(
-            self.options, folder, inputs, kernels, lambda: self.unsound_tests(kernels)
+            self.options, folder, inputs, kernels, lambda: self._unsound_tests(kernels)
         )
         return run, self.judge(run, earlier)
 
-    def unsound_tests(self, kernels: Launcher) -> dict[str, str]:
+    def _unsound_tests(self, kernels: Launcher) -> dict[str, str]:
         if self._unsound is None:
             self._unsound = submission.unsound_tests(self.options, kernels)
         return self._unsound

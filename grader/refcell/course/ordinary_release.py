@@ -1,9 +1,11 @@
-"""Releases an ordinary nbgrader assignment, with nbgrader's own `generate_assignment`."""
+"""Tries and releases an ordinary nbgrader assignment, with nbgrader's own `generate_assignment`."""
 
 import logging
 import shutil
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
@@ -22,43 +24,68 @@ from refcell.errors import RefcellError, log
 from refcell.gradebook.nbgrader_access import database_url
 from refcell.gradebook.nbgrader_tables import NbgraderTables
 from refcell.gradebook.register import create_gradebook
+from refcell.gradebook.store import GradebookStore
 from refcell.grading.outline import Outline
+from refcell.ordinary.options import Options
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.ordinary.source_files import SourceFiles
+from refcell.ordinary.submission import unsound_tests
 from refcell.sandbox.confine import why_unavailable
 from refcell.sandbox.launcher import launcher
 
 
 @dataclass(frozen=True)
-class OrdinaryRelease:
+class OrdinaryTrial:
     outline: Outline
-    why_only_nbgrader: str | None  # as in Options
-    unsound_tests: dict[str, str]
+    why_only_nbgrader: str | None = None  # as in Options
+    unsound_tests: dict[str, str] = field(default_factory=dict)
+    was_run: bool = False
 
 
-def release_ordinary(course: Course, name: str) -> OrdinaryRelease:
-    """Writes release/, the zip and the exchange's copy. A failure leaves all as it was."""
+def try_ordinary(course: Course, name: str) -> OrdinaryTrial:
+    """Generates the assignment aside, and runs its solutions against its tests in the grader."""
     require_usable_path(course.root)
     require_fitting_settings(course, name)
     create_gradebook(course.gradebook, course.settings.course)
-    with tempfile.TemporaryDirectory(prefix=".releasing-", dir=course.root) as temporary:
-        if name in course.released():  # nbgrader saves each notebook's tests as it goes
-            with course.open_gradebook() as book:
-                book.copy_to(spare := Path(temporary, "gradebook.db"))
-                NbgraderTables(book, name).take_points_as_scale()
-            _generate(course, name, Path(temporary), spare)
-        _generate(course, name, Path(temporary), course.gradebook)
+    with _folder_aside(course) as aside:
+        with course.open_gradebook() as book:
+            book.copy_to(spare := aside / "gradebook.db")
+        _generate(course, name, aside, spare)
+        with GradebookStore.open(spare) as book:
+            masters = NbgraderTables(book, name).notebooks()
+        source, limits = SourceFiles(course.source(name)), course.settings.limits
+        plan = OrdinaryPlan(name, source, aside / name, masters, limits)
+        options = Options(plan, own_config(course))
+        if options.why_only_nbgrader or (why_unavailable() and not course.settings.unconfined):
+            return OrdinaryTrial(plan.outline, options.why_only_nbgrader)
+        with launcher(readable_by_students(course), fork=False) as kernels:
+            return OrdinaryTrial(plan.outline, None, unsound_tests(options, kernels), was_run=True)
+
+
+def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
+    """Writes release/, the zip and the exchange's copy.
+
+    nbgrader saves each notebook's tests as it goes. The trial comes first, so that a fault in a
+    later notebook leaves all as it was.
+    """
+    trial = try_ordinary(course, name)
+    with course.open_gradebook() as book, _folder_aside(course) as aside:
+        NbgraderTables(book, name).take_points_as_scale()
+        _generate(course, name, aside, course.gradebook)
+        book.set_points(name, trial.outline.points)
         with replacing(course.release(name)) as folder:
-            shutil.copytree(Path(temporary, name), folder, dirs_exist_ok=True)
-    grader = OrdinaryGrader(course, name)
-    with course.open_gradebook() as book:
-        book.set_points(name, grader.outline.points)
+            shutil.copytree(aside / name, folder, dirs_exist_ok=True)
+    OrdinaryGrader(course, name)  # which saves the outline, for `status`
     zip_folder(course.release(name), course.handout(name))
     if HAS_EXCHANGE:
         send_to_exchange(course, course.release(name))
-    why, unsound = grader.options.why_only_nbgrader, {}
-    if not why and (course.settings.unconfined or not why_unavailable()):
-        with launcher(readable_by_students(course), fork=False) as kernels:
-            unsound = grader.unsound_tests(kernels)
-    return OrdinaryRelease(grader.outline, why, unsound)
+    return trial
+
+
+@contextmanager
+def _folder_aside(course: Course) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=".releasing-", dir=course.root) as folder:
+        yield Path(folder)
 
 
 def _generate(course: Course, name: str, parent: Path, gradebook: Path) -> None:

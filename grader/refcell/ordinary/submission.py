@@ -49,7 +49,10 @@ def run_submission(
 
 
 def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
-    """The tests that give the instructor's own solutions nothing in these kernels, and why."""
+    """The tests that give the instructor's own solutions nothing in these kernels, and why.
+
+    There are none if source/ no longer has the answer cells of the release.
+    """
     plan, notebooks = options.plan, []
     if any(it.is_answer and name not in plan.solutions for name, it in plan.cells.items()):
         return {}
