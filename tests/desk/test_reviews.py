@@ -41,6 +41,8 @@ def test_a_better_answer_is_shown_with_its_points_and_the_decision_can_be_undone
     ]
     assert review["part"]["value"] == "99.123" and "Right" in review["others"][0]["verdict"]
     assert desk("take_review", student="new", holder="the-second-marker") is None
+    desk("leave_reviews")
+    assert desk("take_review", student="new", holder="the-second-marker")
 
     desk.mark("new", 1)
     change = desk.change("new", part="mean_heart", points=1)

@@ -30,7 +30,8 @@ def _action(name: str) -> Callable[..., Any]:
     if name not in (each.__name__ for each in found):
         from refcell.desk import reviews  # it brings in the checker, which marking does without
 
-        found += [reviews.open_reviews, reviews.take_review, reviews.settle, reviews.reopen]
+        found += [reviews.open_reviews, reviews.take_review, reviews.leave_reviews]
+        found += [reviews.settle, reviews.reopen]
     by_name = {each.__name__: each for each in found}
     if name not in by_name:
         raise unknown("action", name, by_name)

@@ -41,12 +41,12 @@ def progress(assignment: CourseAssignment) -> Json:
 
 
 def first_task(assignment: CourseAssignment) -> list[str]:
-    """The address of the first written part that has answers to mark, or else of the reviews."""
+    """The address of the first written part that has answers to mark, or else the front page's."""
     with assignment.open_gradebook() as book:
         for part, outline in assignment.outline.parts.items():
             if outline.written and book.has_unmarked(assignment.name, part):
                 return [assignment.name, "mark", part]
-    return [assignment.name, "reviews"]
+    return []
 
 
 def list_patterns(assignment: CourseAssignment) -> list[Json]:

@@ -53,6 +53,11 @@ def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json
     return card | whole_notebook(submission, reason) | {"options": [{"label": label}]}
 
 
+def leave_reviews(assignment: CourseAssignment, holder: str) -> None:
+    with assignment.open_gradebook() as book:
+        book.hold(holder, assignment.name, _WHOLE_SUBMISSION, [], None)
+
+
 def _about_lateness(assignment: CourseAssignment, grade: StudentGrade, reason: Message) -> Json:
     waive = {"label": "Waive the penalty", "late": {"waived": True}}
     if reason.code.startswith("late.displaced"):

@@ -60,8 +60,10 @@ class Deck {
     const unsent = source.unsaved().filter((change) => change.part === this.about.part);
     const keep = [...this.inHand.flatMap((sheet) => sheet.members), ...unsent].map((each) => each.student);
     const want = Math.max(0, SHEETS_AHEAD - this.inHand.length);
-    const { sheets, passed, lost, ...question } = await source.take({ ...this.about, keep, want, sheets: this.listed.slice(0, 40) });
-    this.listed.splice(0, passed);
+    const offered = this.listed.slice(0, 40);
+    const { sheets, passed, lost, ...question } = await source.take({ ...this.about, keep, want, sheets: offered });
+    const gone = new Set(offered.slice(0, passed));
+    this.listed = this.listed.filter((sheet) => !gone.has(sheet));
     this.question = question;
     for (const sheet of this.inHand) sheet.members = sheet.members.filter((each) => !lost.includes(each.student));
     this.sheets = [...this.sheets.filter((sheet) => sheet.members.length), ...sheets];
@@ -105,10 +107,11 @@ class Deck {
   }
 
   /** Makes a sheet of each of the current one's members. */
-  async separate() {
-    const [sheet] = this.sheets.splice(this.at, 1);
+  separate() {
+    const [sheet, ...later] = this.sheets.splice(this.at);
     const single = (each) => (GIVEN.file ? { ...sheet, ...each.alone, members: [each] } : { students: [each.student] });
-    this.listed.unshift(...sheet.members.map(single), ...this.sheets.splice(this.at).map(asListed));
+    this.at = this.sheets.push(...later.filter((each) => each.isDone));
+    this.listed.unshift(...sheet.members.map(single), ...later.filter((each) => !each.isDone).map(asListed));
     this.fetch();
   }
 

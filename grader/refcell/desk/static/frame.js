@@ -23,10 +23,10 @@ function toast(...text) {
 
 /** An alert stays until it is dealt with. One with the same name replaces it, and no content ends it. */
 function setAlert(name, text, ...buttons) {
-  const old = [...byId("alerts").children].find((each) => each.dataset.name === name);
+  const old = [...byId("alerts").children].find((each) => each.dataset.alert === name);
   if (old?.dataset.text === text) return;
   old?.remove();
-  if (text) byId("alerts").append(el("div.alert", { "data-name": name, "data-text": text }, el("p", spans(text)), buttons));
+  if (text) byId("alerts").append(el("div.alert", { "data-alert": name, "data-text": text }, el("p", spans(text)), buttons));
 }
 
 /** Runs an action that talks to the server, and says plainly if it fails. Gives whether it worked. */
@@ -49,7 +49,7 @@ function openDialog(title, ...content) {
 }
 
 function showNamesIn(root) {
-  for (const each of root.querySelectorAll("[data-name]:not(.alert)")) {
+  for (const each of root.querySelectorAll("[data-name]")) {
     each.dataset.hidden ??= each.textContent;
     each.textContent = frame.showsNames ? each.dataset.name : each.dataset.hidden;
   }

@@ -12,19 +12,24 @@ function tickedPoints(ticks, question) {
   return question.items.filter((item) => ticks.includes(item.id)).reduce((sum, item) => sum + item.points, 0);
 }
 
+function isSameMark(one, other) {
+  const essence = (mark) => JSON.stringify([mark.ticks?.toSorted(), number(mark.adjustment), mark.points, mark.comment.trim()]);
+  return essence(one) === essence(other);
+}
+
 function changesFor(part, members, mark, reason = "") {
   return members.map((each) => ({ student: each.student, part, answer: each.answer, was: each.mark, mark, reason }));
 }
 
 class MarkForm {
   /** `automatic` are the points that stand if none are typed. `onLeave` takes the focus back. */
-  constructor(question, mark, { automatic = null, hasKeys = false, onChange, onSave, onLeave, extra } = {}) {
-    Object.assign(this, { question, mark: structuredClone(mark), automatic, onChange, onSave, chosen: -1 });
+  constructor(question, mark, { automatic = null, hasKeys = false, draft, onChange, onSave, onLeave, extra } = {}) {
+    Object.assign(this, { question, saved: mark, mark: structuredClone(draft ?? mark), automatic, onChange, onSave, chosen: -1 });
     const keys = { onkeydown: (event) => this.onKey(event, onLeave) };
     this.boxes = question.items.map((item, at) => el("input", { type: "checkbox", onchange: () => this.toggle(at) }));
     this.points = el("input.points", { ...keys, inputmode: "decimal", autocomplete: "off", "aria-label": `Points, out of ${number(question.outOf)}`,
       placeholder: automatic == null ? "–" : number(automatic), oninput: () => this.readPoints() });
-    this.comment = el("textarea", { ...keys, rows: 2, maxlength: 20000, dir: "auto", oninput: () => this.setComment(this.comment.value) }, mark.comment);
+    this.comment = el("textarea", { ...keys, rows: 2, maxlength: 20000, dir: "auto", oninput: () => this.setComment(this.comment.value) }, this.mark.comment);
     this.note = el("span.quiet");
     this.offers = el("div.offers", { role: "group", "aria-label": "Earlier comments" });
     const items = question.items.map((item, at) => el("label.item", this.boxes[at], hasKeys && at < 9 && keyCap(String(at + 1)),
@@ -75,7 +80,8 @@ class MarkForm {
       this.points.value = points == null ? "" : number(points);
       this.points.setCustomValidity("");
     }
-    fill(this.note, ticks && adjustment !== 0 && `Adjusted by ${adjustment > 0 ? "+" : "−"}${number(Math.abs(adjustment))}`);
+    fill(this.note, ticks && adjustment !== 0 && `Adjusted by ${adjustment > 0 ? "+" : "−"}${number(Math.abs(adjustment))}. `,
+      !isSameMark(this.mark, this.saved) && "Not saved yet");
     fill(this.offers, this.offered().map((text, at) =>
       el("button.offer", { type: "button", title: text, "aria-pressed": String(at === this.chosen), onclick: () => this.useOffer(at, true) }, text)));
   }

@@ -3,6 +3,16 @@
 // A second Enter this soon is a slip of the finger: nobody has read the answer yet.
 const QUICKEST_READING_MS = 400;
 
+/** Ticks and comments that are not saved yet. One is stale once the mark under it has changed. */
+const drafts = {
+  keep: (member, mark) => kept.set(`draft:${member.answer}`, { over: member.mark, mark }),
+  drop: (member) => kept.remove(`draft:${member.answer}`),
+  of(member) {
+    const draft = kept.get(`draft:${member.answer}`);
+    return draft && isSameMark(draft.over, member.mark) ? draft.mark : null;
+  },
+};
+
 class MarkingView {
   constructor(assignment, part, marked) {
     Object.assign(this, { assignment, part, marked, undos: [], drawn: null });
@@ -33,9 +43,9 @@ class MarkingView {
     const crumbs = [this.assignment, `Part ${deck.question.number}`, ...(this.marked ? ["Already marked"] : [])];
     if (!sheet) return show({ crumbs, keys: this.keysAtEnd() }, el("div.page", heading, this.ending()));
     const work = el("div.work", { tabindex: 0, role: "region", "aria-label": "The answer to mark" }, this.cards(sheet));
-    const draftKey = `draft:${sheet.members[0].answer}`;
-    this.form = new MarkForm(deck.question, kept.get(draftKey) ?? sheet.members[0].mark, {
-      hasKeys: true, onChange: (mark) => kept.set(draftKey, mark), onSave: () => this.save(), onLeave: () => work.focus() });
+    const [first] = sheet.members;
+    this.form = new MarkForm(deck.question, first.mark, {
+      hasKeys: true, draft: drafts.of(first), onChange: (mark) => drafts.keep(first, mark), onSave: () => this.save(), onLeave: () => work.focus() });
     show({ crumbs, keys: this.keys(sheet), focus: work }, el("div.desk", el("div.top", heading, questionText(sheet)), work, this.panel(sheet)));
   }
 
@@ -94,13 +104,20 @@ class MarkingView {
       u: ["Undo the last save (or Ctrl+Z)", () => this.undo()],
       ArrowLeft: ["Go back an answer", () => this.move(-1)],
       ArrowRight: ["Skip this answer", () => this.move(1)],
-      s: ["Take a group's answers one by one", () => sheet.members.length > 1 && (deck.separate(), this.draw())],
+      s: ["Take a group's answers one by one", () => this.separate(sheet)],
       ...this.switchKey(),
       ...(GIVEN.file ? {} : {
         r: ["Edit the rubric", () => editRubric(deck.question, (items) => this.saveRubric(items))],
         o: ["Open this student's page", () => (location.hash = route(this.assignment, "student", sheet.members[0].student))],
       }),
     });
+  }
+
+  separate(sheet) {
+    if (sheet.members.length === 1) return;
+    if (sheet.isDone) return toast("These were saved together. Undo that first, or press m to look through the marked.");
+    this.deck.separate();
+    this.draw();
   }
 
   move(step) {
@@ -121,12 +138,12 @@ class MarkingView {
     deck.save(sheet, () => mark, `${points} on part ${deck.question.number}`);
     this.undos.push(() => {
       deck.save(sheet, (at) => before[at], `an undo on part ${deck.question.number}`);
-      kept.set(`draft:${sheet.members[0].answer}`, mark);
+      drafts.keep(sheet.members[0], mark);
       sheet.isDone = false;
       deck.goTo(deck.sheets.indexOf(sheet));
       toast("Undone. This answer is as it was, until you save it again.");
     });
-    kept.remove(`draft:${sheet.members[0].answer}`);
+    drafts.drop(sheet.members[0]);
     if (mark.comment) deck.question.comments = [...new Set([mark.comment, ...deck.question.comments])];
     sheet.isDone = true;
     deck.goOn();

@@ -8,6 +8,7 @@ class ReviewsView {
 
   async start(isStillWanted) {
     this.isStillWanted = isStillWanted;
+    frame.onLeave = () => call("leave_reviews", { assignment: this.assignment, holder: HOLDER }, { keepalive: true }).catch(() => {});
     const waiting = await call("open_reviews", { assignment: this.assignment });
     this.waiting = waiting.toSorted((one, other) => (other === this.first) - (one === this.first));
     await this.next();
