@@ -6,6 +6,7 @@ import pytest
 
 from courses import (
     TINY,
+    command,
     edit_solutions,
     hand_in,
     nbgraders_gradebook,
@@ -14,6 +15,7 @@ from courses import (
     with_settings,
 )
 from desk_class import ANSWERS, PART, RUBRIC, students_of
+from ordinary_course import WEEK, grades_of, submit, write_source
 from refcell.course.batch import grade
 from refcell.desk.actions import linked
 from refcell.errors import RefcellError
@@ -185,3 +187,19 @@ def test_a_request_cannot_leave_the_course(desk):
         )
     with pytest.raises(RefcellError, match="no assignment"):
         desk("progress", assignment="../release")
+
+
+@pytest.mark.thorough
+def test_an_ordinary_nbgrader_assignment_is_marked_in_the_same_way(desk):
+    write_source(desk.root)
+    command("refcell", "release", WEEK, cwd=desk.root)
+    submit(desk.course, "ada")
+    command("refcell", "grade", WEEK, cwd=desk.root)
+    about = {"assignment": WEEK, "part": "first:why"}
+    desk("edit_rubric", **about, was=[], items=[{"id": "sums", "text": "sums", "points": 1.5}])
+    (sheet,) = desk.sheets(**about)
+    assert "Say why doubling" in sheet["question"] and "keeps sums" in sheet["expected"]
+    (member,) = sheet["members"]
+    change = member | {"part": "first:why", "was": member["mark"], "mark": {"ticks": ["sums"]}}
+    assert desk("save", **about, changes=[change]) == {}
+    assert grades_of(desk.course)["ada"].marks["first:why"].points == 1.5

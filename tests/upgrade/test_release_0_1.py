@@ -27,6 +27,7 @@ from courses import (
     right_notebook,
     sql,
 )
+from desk_class import Desk
 from judging import judge_last, key_from
 from refcell.answers.verdict import Status, Verdict
 from refcell.authoring.exercise_checks import complaints
@@ -283,3 +284,16 @@ def test_next_terms_course_can_start_from_it(course, tmp_path):
     assert not done.problems and contents(course.root) == before
     shipped = as_shipped(course.root)
     assert fingerprints(course.root)["datasets/cats.csv"] == shipped["datasets/cats.csv"]
+
+
+def test_the_desk_opens_it_as_it_is(course):
+    desk, before = Desk(course.root), exported(course)
+    marked = [member for sheet in desk.sheets(marked=True) for member in sheet["members"]]
+    assert marked and all(member["mark"]["points"] is not None for member in marked)
+    for each in desk("list_students"):
+        desk("open_student", student=each["student"])
+    for student in desk("open_reviews"):
+        assert desk("take_review", student=student)["options"]
+    assert exported(course) == before
+    desk.mark(marked[0]["student"], 1)
+    assert "✓ Earned (2): mentions the slope." in desk.feedback(marked[0]["student"])

@@ -57,13 +57,12 @@ def whole_notebook(submission: Submission, reason: Message) -> Json:
 
 def _beside_classmates(submission: Submission, classmates: list[str]) -> Json:
     """How much of the work is the same as theirs, and the first written answer of each."""
-    assignment, student = submission.assignment, submission.person.id
+    assignment = submission.assignment
     with assignment.open_gradebook() as book:
         graded = [each for each in classmates if book.submissions(assignment.name, each)]
     others = [submission_of(assignment, each) for each in graded]
     worked = {part: each.work for part, each in submission.result.parts.items() if each.work}
-    facts = [message("desk.handed-in-by", student=student)]
-    facts += [message("desk.none-from", student=it) for it in classmates if it not in graded]
+    facts = [message("desk.none-from", student=it) for it in classmates if it not in graded]
     for other in others:
         theirs = {part: each.work for part, each in other.result.parts.items()}
         same = len(worked.items() & theirs.items())

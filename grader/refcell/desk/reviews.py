@@ -50,7 +50,12 @@ def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json
     stand = f"Let the marks stand: {round(grade.score_so_far, 2):g} of {grade.max_score:g}"
     stand += " so far" * bool(grade.unmarked)
     label = "Accept it: parts with no mark get 0" if grade.status == "failed" else stand
-    return card | whole_notebook(submission, reason) | {"options": [{"label": label}]}
+    lost = [
+        f"part {each.number} ({round(each.points or 0, 2):g} of {each.max_points:g})"
+        for each in grade.marks.values()
+        if each.lost_points
+    ]
+    return card | whole_notebook(submission, reason) | {"lost": lost, "options": [{"label": label}]}
 
 
 def leave_reviews(assignment: CourseAssignment, holder: str) -> None:

@@ -73,7 +73,10 @@ class Submission:
     def answer(self, part: str) -> Json:
         judged, question = self.result.parts[part], self._question(part)
         is_written = self.assignment.outline.parts[part].written
-        numbers = Highlighter(plain_text(question), self._figures(part), self._data_figures)
+        is_markdown = is_written or self._is_ordinary
+        expected = (markdown_html if is_markdown else plain_html)(judged.expected)
+        figures = figures_in(plain_text(expected), "the model answer", DIGITS_AMONG_FEW)
+        numbers = Highlighter(plain_text(question), figures + self._figures, self._data_figures)
         # With nothing in the answer's own cell, a comment under the question may be the answer.
         prose = ("text", "code") if is_unwritten(part, self.run) else ("text",)
         shown = self.pieces(answer_pieces(part, self.run))
@@ -85,8 +88,6 @@ class Submission:
         sources = defaultdict(list)
         for typed, figure in numbers.agreeing.items():
             sources[figure.source].append(typed)
-        is_markdown = is_written or self._is_ordinary
-        expected = (markdown_html if is_markdown else plain_html)(judged.expected)
         answer = self.run.answers.get(part)
         return {
             "question": question,
@@ -136,14 +137,15 @@ class Submission:
             return markdown_html(with_quantities(prompt, self.run.quantities))
         return "".join(cell.html for cell in self.run.cells if cell.template == f"prompt-{part}")
 
-    def _figures(self, part: str) -> list[Figure]:
-        """The model answer's, then the right answers', then those of their own wrong answers."""
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        """Those of the right answers to the checked parts, then of their own wrong answers."""
         parts, answers = self.result.parts, self.run.answers
-        figures = figures_in(parts[part].expected, "the model answer", DIGITS_AMONG_FEW)
+        figures: list[Figure] = []
         checked = {
             name: each.number
             for name, each in self.assignment.outline.parts.items()
-            if not each.written and name in parts
+            if not each.written and name in parts and not self._is_ordinary
         }
         for name, number in checked.items():
             figures += figures_in(parts[name].expected, f"the right answer to part {number}")
@@ -191,6 +193,7 @@ def part_shown(assignment: CourseAssignment, part: str, rubric: Rubric | None) -
         "number": outline.number,
         "title": outline.title,
         "outOf": outline.points,
+        "isPersonal": assignment.outline.personal,
         "items": [
             {"id": item.id, "text": item.text, "points": round(item.share * outline.points, 6)}
             for item in (rubric or Rubric()).in_use

@@ -9,8 +9,8 @@ function scrollable(element) {
   return element;
 }
 
-function fileLink(assignment, student, file) {
-  return el("a", { href: linkTo("file", { assignment, student, file }), download: true }, hiddenName(file, `file${/\.\w+$/.exec(file)?.[0] ?? ""}`));
+function fileLink(assignment, student, file, isNamed) {
+  return el("a", { href: linkTo("file", { assignment, student, file }), download: true }, isNamed ? file : hiddenName(file, `file${/\.\w+$/.exec(file)?.[0] ?? ""}`));
 }
 
 function answerContent(answer, assignment, student) {

@@ -35,7 +35,7 @@ function assignmentCard(assignment, found) {
   const stages = found.stages.filter(([, count]) => count), counts = Object.fromEntries(found.stages);
   const isIn = stages.some(([stage]) => stage !== "missing"), isLeft = found.reviews || found.questions.some((each) => each.left);
   return [
-    el("div.heading", el("h2", found.title, el("span.who", assignment)),
+    el("div.heading", el("h2", found.title, found.title !== assignment && el("span.who", assignment)),
       found.mean != null && !isLeft && el("span.quiet", `Mean: ${number(found.mean)} of ${number(found.maxScore)}`)),
     isIn && el("div.stages", { "aria-hidden": "true" }, stages.map(([stage, count]) => el(`i.${stage.replace(" ", "-")}`, { style: `flex-grow: ${count}` }))),
     isIn && el("p.legend", stages.map(([stage, count]) => el(`span.${stage.replace(" ", "-")}`, `${count.toLocaleString("en")} ${stage}`))),

@@ -68,8 +68,9 @@ class MarkingView {
     const other = twin && card(".aside",
       ["A very similar answer", !GIVEN.file && el("span.who", hiddenName(nameOf(twin), ""))], shownPieces(twin.pieces),
       el("p.quiet", twinPoints == null ? "It is not marked yet." : `It has ${number(twinPoints)} of ${number(this.deck.question.outOf)}.`));
-    return [el("div.pair", own, other, earlierCard(sheet)),
-      expectedCard(sheet, `Model answer, with ${many ? "one of these students'" : "this student's"} figures`)];
+    const figures = this.deck.question.isPersonal ? `, with ${many ? "one of these students'" : "this student's"} figures` : "";
+    const model = expectedCard(sheet, `Model answer${figures}`), isPicture = !!model && !!model.querySelector("img");
+    return [el("div.pair", own, isPicture && model, other, earlierCard(sheet)), !isPicture && model];
   }
 
   markOfTwin(twin) {

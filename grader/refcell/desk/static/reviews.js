@@ -50,11 +50,12 @@ class ReviewsView {
     const plain = (label, key) => button(label, keys[key][1], { key: KEY_NAMES[key] ?? key, style: ".plain" });
     const work = el("div.work", { tabindex: 0, role: "region", "aria-label": "What happened" }, this.evidence());
     show({ crumbs, keys, focus: work }, el("div.desk",
-      el("div.top", el("div.heading", el("h1", review.part ? partTitle(review.part) : "The whole submission", el("span.who", hiddenName(nameOf(review), ""))),
+      el("div.top", el("div.heading", el("h1", review.part ? [partTitle(review.part), el("span.who", hiddenName(nameOf(review), ""))] : el("bdi", nameOf(review))),
         el("div.progress", `${counted(this.waiting.length, "student")} to go`)), review.part && questionText(review.part)),
       work,
       el("section.panel", { "aria-label": "Your decision" }, el("h2", "Settle it"),
-        el("div.options", review.options.map((option, at) => button(option.label, () => this.choose(option), { key: String(at + 1) }))),
+        el("div.options", review.options.map((option, at) => button(option.label, () => this.choose(option), { key: String(at + 1) })),
+          review.lost && button("Give other marks first", keys.o[1], { key: "o" })),
         review.needsTime && latenessForm((late) => this.choose({ label: "Entered the time", late }), true),
         form?.element,
         el("div.buttons", plain("Undo", "u"), plain("Later", "ArrowRight"), plain("Student's page", "o")))));
@@ -62,7 +63,7 @@ class ReviewsView {
 
   evidence() {
     const { review, assignment } = this, { part, student } = review;
-    const files = review.handedIn.flatMap((file, at) => [at ? ", " : "", fileLink(assignment, student, file)]);
+    const files = review.handedIn.flatMap((file, at) => [at ? ", " : "", fileLink(assignment, student, file, !part)]);
     return [
       el("section.card.reason", el("p", spans(review.reason.text)), review.facts?.map((text) => el("p", spans(text))),
         review.more > 0 && el("p.quiet", `This student has ${review.more} more after this one.`)),
@@ -71,9 +72,10 @@ class ReviewsView {
           other.value && valueLine("Its value", other.value), sanitised("div.verdict", other.verdict))), earlierCard(part)),
       part && expectedCard(part, "Right answer for this student"),
       review.excerpts?.length > 0 && el("div.pair", review.excerpts.map((each) => card(".aside", each.label, answerContent(each, assignment, student)))),
+      review.lost?.length > 0 && el("p", `Points were lost in ${review.lost.join("; ")}.`),
       review.attempts && el("section.card", attemptsTable(review.attempts)),
       el("p.quiet", review.came && `It came in at ${review.came}. `, files.length > 0 && ["Handed in: ", files, ". "],
-        el("a", { href: linkTo("feedback", { assignment, student }), target: "_blank" }, "See the whole notebook")),
+        review.stage !== "failed" && el("a", { href: linkTo("feedback", { assignment, student }), target: "_blank" }, "See the whole notebook")),
     ];
   }
 

@@ -51,7 +51,7 @@ async function showStudent(assignment, student, isStillWanted, openPart) {
       latenessForm((late) => act("enter_lateness", late, "The lateness is saved."))),
     who.attempts?.attempts.length > 1 && card("", "Attempts", attemptsTable(who.attempts, (number) => act("choose_attempt", { number }, `Attempt ${number} counts.`))),
     !isMissing && card("", "Notes", el("ul",
-      el("li", "Handed in: ", who.handedIn.map((file, at) => [at ? ", " : "", el("a", { href: linkTo("file", { ...about, file }), download: true }, file)])),
+      el("li", "Handed in: ", who.handedIn.map((file, at) => [at ? ", " : "", fileLink(assignment, student, file, true)])),
       who.remarks.map((text) => el("li", spans(text))),
       who.accepted.map((each) => el("li", "Settled: ", spans(each.text), " ",
         canReopen(each) && button("Reopen", () => act("reopen", { reason: each.record, changes: [] }, "It waits for review again."), { style: ".plain" }))))),
