@@ -247,3 +247,9 @@ def test_a_missing_cell_is_rebuilt_as_nan():
 def test_unlabelled_rows_in_another_order_go_to_a_person():
     right = LINES.reset_index(drop=True)
     assert verdict_on(Table(), right, right[::-1].reset_index(drop=True)).doubt
+
+
+def test_a_ranking_is_judged_by_whom_it_ranks():
+    right = pd.DataFrame({"rank": [1, 2, 3]}, TYPES[:3])
+    assert verdict_on(Table(), right, right[::-1].reset_index()).credit == 1
+    assert verdict_on(Table(), right, right.rename({"Small": "Van"})).credit == 0

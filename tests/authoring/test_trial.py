@@ -31,6 +31,7 @@ def findings(folder, source, ids=1):
         ("Plot()", f"{SCATTER}ax.fill_between([0, 9], 1, 2) ; return ax", "shaded areas"),
         ("Plot()", f"{SCATTER}ax.set_yscale('log') ; return ax", "logarithmic"),
         ("Plot()", f"{AXES}ax.scatter(clinics.setting, clinics.wait) ; return ax", "categories"),
+        ("Plot()", "return clinics.plot.scatter('staff', 'wait', s='years')", "size or shade"),
         ("Model()", "return smf.mixedlm('wait ~ years', clinics, groups='staff').fit()", "MixedLM"),
         ("Model()", "return smf.ols('wait ~ years', clinics).fit_regularized()", "regularized"),
         ("Table()", "return clinics.groupby('setting').staff.apply(list)", "`list`"),
@@ -63,6 +64,16 @@ def test_a_key_that_cannot_be_judged_is_refused_and_passes_as_code(tmp_path, kin
             "key.model-redundant",
         ),
         (part("Number()", MEAN, "For {size:.1f} staff?"), "trial.styled-quantity"),
+        (part("Count()", "return pd.Timestamp.today().year"), "trial.reads-the-clock"),
+        (
+            part("Model()", "return smf.glm('wait ~ years', clinics, weights=clinics.staff).fit()"),
+            "trial.option-ignored",
+        ),
+        (
+            part("Model()", "return smf.ols('wait ~ years', clinics, weights=clinics.staff).fit()"),
+            "trial.option-ignored",
+        ),
+        (part("Number()", MEAN, options="procedure=lambda: None + 1"), "key.raised"),
         (part("Number()", MEAN, name="check"), "trial.name-taken"),
         (
             part("Table()", "return clinics[['wait']].sort_values('wait')", "Sort the waits."),

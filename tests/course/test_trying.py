@@ -55,6 +55,17 @@ def test_formgraders_generate_refuses_too(course):
     assert not done["success"] and "changes from one run to the next" in done["log"]
 
 
+def test_one_assignment_that_cannot_be_read_does_not_hide_the_others(course, monkeypatch):
+    """Release 0.1 let a kind of the author's own go out."""
+    shutil.copytree(course.release(TINY), course.release("hw-cats"))
+    saved = course.release("hw-cats") / "assignment.json"
+    saved.write_text(saved.read_text().replace('"Number"', '"Dollars"'))
+    monkeypatch.chdir(course.root)
+    done = CliRunner().invoke(main, ["status"])
+    assert f"{TINY}. Next:" in done.output and "hw-cats: There is no kind" in done.output
+    assert done.exit_code == 1
+
+
 def test_a_bad_draw_goes_to_a_person_whatever_was_answered(course, stored_runs):
     code = fails_only_for(course, "trial-1")
     hand_in(course, "tried", right_notebook(course, "trial-1", mean_heart=code))

@@ -59,6 +59,12 @@ class Grid:
         return self.labelled and len(set(zip(*self.columns, strict=True))) == len(self.rows)
 
     @property
+    def is_ranking(self) -> bool:
+        """Whether it holds only ranks, so that the names of its rows are the answer."""
+        ranks = set(range(1, len(self.rows) + 1))
+        return self.labelled and len(ranks) > 1 and all(set(each) == ranks for each in self.columns)
+
+    @property
     def is_of_pairs(self) -> bool:
         """Whether the same items name its rows and its columns."""
         return self.rows == self.names
@@ -197,6 +203,8 @@ def alignments(given: Grid, expected: Grid) -> list[Grid]:
         return [given]
     pairs = pair_names(expected.rows, given.rows)
     found = [given.in_order([pairs[row] for row in range(count)])] if len(pairs) == count else []
+    if expected.is_ranking:
+        return found
     # Row numbers change with every sort and reset, so only names can rule out the order as it is.
     # Numbers that both tables chose, such as 4, 6 and 8 cylinders, are names.
     chosen = found and tuple(_numbered(count)) not in (given.rows, expected.rows)

@@ -1,6 +1,7 @@
 """What every exercise should satisfy on one key. Each complaint is worded in wording/trial.toml."""
 
 import re
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
@@ -180,10 +181,18 @@ def _as_a_cell(
     before = IMPORTS | given | {name: frame.copy() for name, frame in frames.items()}
     names = dict(before)
     try:
-        exec(code, names)
+        with warnings.catch_warnings(record=True) as warned:
+            warnings.simplefilter("always")
+            exec(code, names)
     except Exception as error:
         yield message("trial.not-a-cell", cause=f"{type(error).__name__}: {error}")
         return None
+    for warning in warned if functions == [each.solve] else ():
+        said = str(warning.message).strip().partition("\n")[0]
+        if said.startswith(("unknown kwargs", "Weights are not supported")):
+            yield message("trial.option-ignored", said=said)
+        elif not issubclass(warning.category, DeprecationWarning | ResourceWarning):
+            yield message("trial.warns", name=warning.category.__name__, said=said)
     taken = {*before, *key.exercise_set.exercises, "C", "Q"} - {each.id}
     for name in sorted(taken & names.keys()):
         if names[name] is not before.get(name):

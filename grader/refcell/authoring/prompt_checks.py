@@ -8,6 +8,7 @@ from refcell.errors import unknown
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.draw import TAKEN
 from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.rubric_lines import declared_items
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import chapter_sources
 from refcell.wording.message import Message, message
@@ -19,7 +20,6 @@ _ORDER_ASKED = re.compile(
     r"\b(sort(ed)?|(de|a)scending|order(ed)? (it |them )?by|in order of)\b", re.IGNORECASE
 )
 _COLOURS_ASKED = re.compile(r"\b(colou?r(ed)? (\w+ ){,2}by|(colou?r|marker) for each)\b", re.I)
-_RUBRIC_POINTS = re.compile(r"\s*(\d+(?:\.\d+)?) points?:")
 
 
 def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message]:
@@ -46,6 +46,8 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
     is_stated = _SEED_STATED.search(each.prompt + assignment.introduction)
     if _RANDOM.search(code) and not (is_stated or each.rule or isinstance(each.kind, Plot)):
         yield message("trial.seed-not-stated")
+    if re.search(r"\.(today|now)\(|[\"'](today|now)[\"']\)", code):
+        yield message("trial.reads-the-clock")
     if isinstance(each.kind, Table) and _SORTS.search(code) and _ORDER_ASKED.search(each.prompt):
         yield message("trial.order-asked")
     if isinstance(each.kind, Plot):
@@ -74,6 +76,6 @@ def _about_rereading(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Mess
 
 
 def _about_rubric(each: Exercise) -> Iterator[Message]:
-    points = [float(found[1]) for found in map(_RUBRIC_POINTS.match, each.rubric) if found]
-    if len(points) < len(each.rubric) or abs(sum(points) - each.points) > 1e-9:
+    most = sum(max(0, item.share) for item in declared_items(each.rubric, each.points))
+    if each.points and abs(most - 1) > 1e-6:
         yield message("trial.rubric", points=each.points)

@@ -17,7 +17,7 @@ from refcell.checking.key import Key, KeyFailure
 from refcell.checking.soundness import TIE_BREAKERS, why_no_answer, why_unsound
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise
-from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.exercise_set import ExerciseSet, blame
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.silence import backstage
 from refcell.wording.message import Message, entry, message
@@ -134,28 +134,37 @@ class Trial:
 
     def _try_part(self, key: Key, each: Exercise, closely: bool) -> bool:
         """Whether the part has a sound answer on this draw."""
-        student = self.ids[-1]
-        if isinstance(each.kind, Code) and not closely:
+        student, is_code = self.ids[-1], isinstance(each.kind, Code)
+        if is_code and not closely:
             return True  # it may be a long simulation, and a person judges it anyway
-        try:
-            if failure := why_no_answer(key, each):
-                raise failure
-            found = list(checks.quick_checks(key, each))
-            is_refused = any(one.code == "trial.right-is-refused" for one in found)
-            rerun = closely or self._may_tie or len(self.ids) <= RERUN_IDS
-            if rerun and not is_refused and not isinstance(each.kind, Written):
-                failure = why_unsound(key, each)
-            if failure:
-                raise failure
-            if closely and not is_refused:
-                found += [*checks.close_checks(key, each), *checks.unnamed_slips(key, each)]
-        except KeyFailure as failure:
-            self._note(each, [failure.problem], student, failure.line)
-            if isinstance(each.kind, Code) or failure.problem.code == "key.changes":
-                self._found[_identity(each, failure.problem)].ids.clear()  # not tried on all ids
+        failure = why_no_answer(key, each)
+        found = [] if failure else [*checks.quick_checks(key, each), *_zeros(key, each)]
+        if refused := [one for one in found if one.code == "trial.right-is-refused"]:
+            self._note(each, refused, student)
             return False
-        self._note(each, [*found, *_zeros(key, each)], student)
-        return not is_refused
+        rerun = closely or self._may_tie or len(self.ids) <= RERUN_IDS
+        if rerun and not failure and not isinstance(each.kind, Written):
+            failure = why_unsound(key, each)
+        if failure:
+            is_counted = not is_code and failure.problem.code != "key.changes"  # tried on every id
+            self._note(each, [failure.problem], student if is_counted else None, failure.line)
+            return False
+        self._note(each, found, student)
+        if closely:
+            self._look_closely(key, each)
+        return True
+
+    def _look_closely(self, key: Key, each: Exercise) -> None:
+        try:
+            for problem in [*checks.close_checks(key, each), *checks.unnamed_slips(key, each)]:
+                self._note(
+                    each, [problem], self.ids[-1] if "round" in entry(problem.code) else None
+                )
+        except KeyFailure as failure:  # in a rule
+            self._note(each, [failure.problem], None, failure.line)
+        except Exception as error:  # in a procedure
+            line, cause = blame(self.exercise_set.path, error)
+            self._note(each, [message("key.raised", cause=cause)], None, max(line, each.line))
 
     def _note(
         self, each: Exercise, problems: Iterable[Message], student: str | None, line: int = 0

@@ -135,7 +135,10 @@ def status() -> None:
     from refcell.reports.status import course_status
 
     course = Course.around(Path.cwd())
-    outcomes.status(course_status(course), course.assignments())
+    statuses, problems = course_status(course)
+    outcomes.status(statuses, [name for name in course.assignments() if name not in problems])
+    if problems:
+        raise RefcellError("\n".join(f"{name}: {problem}" for name, problem in problems.items()))
 
 
 @main.command(context_settings={"ignore_unknown_options": True})

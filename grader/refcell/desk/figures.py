@@ -40,7 +40,8 @@ def numbers_in(text: str) -> Iterator[Number]:
 
 
 def figures_in(text: str, source: str, digits: int = DIGITS_AMONG_MANY) -> list[Figure]:
-    return [Figure(number, source, digits) for number in numbers_in(text)]
+    words = re.sub(r"data:image/\S+", "", text)  # a model answer may have pictures in it
+    return [Figure(number, source, digits) for number in numbers_in(words)]
 
 
 def _number(found: re.Match[str]) -> Number:

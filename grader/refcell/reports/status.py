@@ -7,6 +7,7 @@ from functools import cached_property
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
+from refcell.errors import RefcellError
 from refcell.gradebook.student_grade import StudentGrade
 
 
@@ -47,8 +48,12 @@ def stage(grade: StudentGrade) -> str:
     return "to review" if grade.status == "needs-review" else grade.status
 
 
-def course_status(course: Course) -> list[AssignmentStatus]:
-    return [
-        AssignmentStatus(name, student_grades(CourseAssignment(course, name)))
-        for name in course.released()
-    ]
+def course_status(course: Course) -> tuple[list[AssignmentStatus], dict[str, str]]:
+    """The released assignments, and by name, why any of them could not be read."""
+    statuses, problems = [], {}
+    for name in course.released():
+        try:
+            statuses.append(AssignmentStatus(name, student_grades(CourseAssignment(course, name))))
+        except RefcellError as error:
+            problems[name] = str(error)
+    return statuses, problems

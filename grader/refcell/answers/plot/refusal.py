@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.ticker import FixedFormatter, FuncFormatter
 
-from refcell.answers.plot.capture import axes_of, is_line
+from refcell.answers.plot.capture import MAX_COLOURS, axes_of, is_line
 from refcell.wording.message import Message, message
 
 
@@ -33,12 +33,20 @@ def _unjudged(ax: Any) -> Iterator[str]:
         "areas": ax.images or not all(isinstance(each, marks) for each in ax.collections),
         "uprights": any(len(xy) > 1 and np.ptp(xy[:, 0]) == 0 < np.ptp(xy[:, 1]) for xy in paths),
         "steps": any(line.get_drawstyle() != "default" for line in lines),
+        "scales": any(map(_shows_a_scale, ax.collections)),
         "notes": any(text.get_text() for text in ax.texts) or ax.tables,
         "curved-axes": ax.name != "rectilinear" or {ax.get_xscale(), ax.get_yscale()} != {"linear"},
         "named-ticks": any(map(_is_of_names, (ax.xaxis, ax.yaxis))),
         "quantiles": _is_of_quantiles(ax),
     }
     return (name for name, is_there in found.items() if is_there)
+
+
+def _shows_a_scale(dots: Any) -> bool:
+    if not isinstance(dots, PathCollection):
+        return False
+    shades = [] if dots.get_array() is None else np.unique(dots.get_array())
+    return len(shades) > MAX_COLOURS or len(np.unique(dots.get_sizes())) > 1
 
 
 def _is_of_names(axis: Any) -> bool:
