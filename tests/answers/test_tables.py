@@ -253,3 +253,11 @@ def test_a_ranking_is_judged_by_whom_it_ranks():
     right = pd.DataFrame({"rank": [1, 2, 3]}, TYPES[:3])
     assert verdict_on(Table(), right, right[::-1].reset_index()).credit == 1
     assert verdict_on(Table(), right, right.rename({"Small": "Van"})).credit == 0
+
+
+def test_rows_may_be_named_after_bands_and_followed_by_totals():
+    shares = pd.Series([0.25, 0.5], pd.IntervalIndex.from_breaks([0, 30, 50]))
+    assert verdict_on(Table(), shares, shares).credit == 1
+    right, answer = (pd.crosstab(CARS, CARS.index < 5, margins=each) for each in (False, True))
+    assert verdict_on(Table(), right, answer).credit == 1
+    assert verdict_on(Table(), answer, right).credit == 0

@@ -74,6 +74,14 @@ def test_a_key_that_cannot_be_judged_is_refused_and_passes_as_code(tmp_path, kin
             "trial.option-ignored",
         ),
         (part("Number()", MEAN, options="procedure=lambda: None + 1"), "key.raised"),
+        (
+            part(
+                "Model()",
+                "family = sm.families.Binomial() ; "
+                "return smf.glm('falls + staff ~ years', clinics, family=family).fit(scale='X2')",
+            ),
+            "key.model-trials",
+        ),
         (part("Number()", MEAN, name="check"), "trial.name-taken"),
         (
             part("Table()", "return clinics[['wait']].sort_values('wait')", "Sort the waits."),

@@ -41,9 +41,13 @@ class Layout:
     @cached_property
     def named(self) -> dict[int, int]:
         """For an expected column's position, that of the given column with the same name."""
-        # Columns 0, 1, 2 of an array are not named after any levels 0, 1, 2.
-        unnamed = self.given.names == tuple(map(str, range(len(self.given.names))))
-        return {} if unnamed else pair_names(self.expected.names, self.given.names)
+        return pair_names(self.expected.names, self._given_names)
+
+    @property
+    def _given_names(self) -> tuple[str, ...]:
+        """Columns 0, 1, 2 of an array are not named after any levels 0, 1, 2."""
+        names = self.given.names
+        return () if names == tuple(map(str, range(len(names)))) else names
 
     @cached_property
     def pairs(self) -> dict[int, int]:
@@ -52,7 +56,7 @@ class Layout:
         if len(pairs) == len(expected.columns):
             return pairs
         # A column that is named after another level is not known by what it holds.
-        levels = pair_names(expected.rows, given.names) if expected.labelled else {}
+        levels = pair_names(expected.rows, self._given_names) if expected.labelled else {}
         free = [j for j in range(len(given.names)) if j not in (*pairs.values(), *levels.values())]
         if not pairs and levels and not pair_names(expected.rows, expected.names):
             free = list(range(len(given.names))) if expected.is_indicator else free
@@ -162,6 +166,9 @@ def layouts(given: Grid, expected: Grid, cell: Number) -> Iterator[Layout]:
     """Every fair way to lay the learner's table over the expected one, likeliest first."""
     if len(given.columns) > 2 * max(len(expected.columns), len(expected.rows)) + 50:
         return
+    has_one_more = len(given.rows) == len(expected.rows) + 1 and not expected.is_indicator
+    if has_one_more and simplified_label(given.keyed().rows[-1]) in ("all", "total"):
+        given = given.in_order(list(range(len(expected.rows))))  # a row of totals does no harm
     # In a long table the names of the rows are data too, and cleaning them may be the task.
     keys = expected.names[: len(expected.names) - len(expected.keyed().names)]
     keep = expected.is_long and 0 < len(keys) == len(pair_names(keys, given.names))

@@ -175,7 +175,7 @@ def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None)
         return message("answer.other-labels")
     if expected.is_indicator:
         return None
-    if mistakes == {"row-order"} and not expected.labelled:
+    if mistakes == {"row-order"}:
         return message("answer.other-order")
     return message("answer.unreadable") if any(map(layout.is_text_for_numbers, altered)) else None
 

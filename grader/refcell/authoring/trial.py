@@ -140,7 +140,7 @@ class Trial:
         failure = why_no_answer(key, each)
         found = [] if failure else [*checks.quick_checks(key, each), *_zeros(key, each)]
         if refused := [one for one in found if one.code == "trial.right-is-refused"]:
-            self._note(each, refused, student)
+            self._note(each, refused[:1], student)
             return False
         rerun = closely or self._may_tie or len(self.ids) <= RERUN_IDS
         if rerun and not failure and not isinstance(each.kind, Written):

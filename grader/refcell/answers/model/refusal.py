@@ -25,6 +25,8 @@ def model_refusal(fit: Any) -> Message | None:
         return message("key.model-sort", sort="fit_constrained")
     if not hasattr(model, "formula"):
         return message("key.model-formula")
+    if np.any(getattr(model, "n_trials", 1) != 1) and fit.scale != 1:
+        return message("key.model-trials")
     x = np.asarray(model.exog)
     lengths = np.linalg.norm(x, axis=0)
     if not lengths.all():

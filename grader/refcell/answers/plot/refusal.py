@@ -45,8 +45,9 @@ def _unjudged(ax: Any) -> Iterator[str]:
 def _shows_a_scale(dots: Any) -> bool:
     if not isinstance(dots, PathCollection):
         return False
-    shades = [] if dots.get_array() is None else np.unique(dots.get_array())
-    return len(shades) > MAX_COLOURS or len(np.unique(dots.get_sizes())) > 1
+    shades = dots.get_array()
+    is_shaded = shades is not None and len(np.unique(shades)) > MAX_COLOURS
+    return is_shaded or len(np.unique(dots.get_sizes())) > 1
 
 
 def _is_of_names(axis: Any) -> bool:
