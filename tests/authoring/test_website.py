@@ -103,6 +103,7 @@ def test_a_folder_of_other_files_is_refused(small_course, source):
     folder = folder_of(small_course / "a site", **{"index.html": "My own page"})
     assert "not a site built by refcell" in build().output
     assert files(folder) == {"index.html": b"My own page"}
+    assert "somewhere else" in build("--site", "datasets/site").output
     assert "by itself" in build(STEM).output
 
 

@@ -21,6 +21,8 @@ from refcell.authoring.website.pages import ARCHIVE, chapter_page
 from refcell.errors import RefcellError
 from refcell.notebook.contents import chapter_sources
 
+_CONTENT = ("notebooks", "solutions", "datasets")
+
 
 def build_site(root: Path, folder: Path, say: Callable[[str], None] = print) -> Path:
     """Writes the site into `folder`, and returns its first page. The course is not changed.
@@ -28,6 +30,9 @@ def build_site(root: Path, folder: Path, say: Callable[[str], None] = print) -> 
     A failure leaves any earlier site as it was.
     """
     refuse_other_folders(folder)
+    for name in _CONTENT:
+        if folder.resolve().is_relative_to((root / name).resolve()):
+            raise RefcellError(f"{name}/ is handed out to students. Put the site somewhere else.")
     with tempfile.TemporaryDirectory() as name:
         copy, site = Path(name).resolve() / "course", Path(name) / "site"
         try:
@@ -45,7 +50,7 @@ def _copy_course(root: Path, copy: Path, say: Callable[[str], None]) -> None:
     """Copies all but the homework, and builds the chapters whose notebooks are out of date."""
     if not chapter_sources(root):
         raise RefcellError(f"There are no chapter sources in {root / 'notebooks' / 'sources'}.")
-    for name in ("notebooks", "solutions", "datasets"):
+    for name in _CONTENT:
         shutil.copytree(root / name, copy / name, ignore=CLUTTER, copy_function=shutil.copyfile)
     if (root / "refcell.toml").is_file():
         shutil.copyfile(root / "refcell.toml", copy / "refcell.toml")
