@@ -77,13 +77,15 @@ def _part(
 
 def self_study_notebooks(root: Path) -> dict[Path, str]:
     """Where each assignment's self-study copy belongs, and its text."""
-    start_page = min((root / "notebooks").glob("00-*.ipynb"), default=None)
     return {
-        self_study_notebook(root, name): dumps(
-            practice_notebook(ReleasedAssignment.of(read_assignment(root, name)), start_page)
-        )
+        self_study_notebook(root, name): dumps(self_study_copy(root, name))
         for name in assignment_files(root)
     }
+
+
+def self_study_copy(root: Path, assignment: str) -> dict[str, Any]:
+    start_page = min((root / "notebooks").glob("00-*.ipynb"), default=None)
+    return practice_notebook(ReleasedAssignment.of(read_assignment(root, assignment)), start_page)
 
 
 def build_self_study(root: Path) -> list[Path]:

@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from refcell.authoring.expand import expand_chapter
+from refcell.authoring.self_study import self_study_copy
 from refcell.course.next_term.own_files import copy_file
 from refcell.course.shipped import as_shipped, fingerprints, notebook_fingerprint
 from refcell.errors import RefcellError
-from refcell.exercises.exercise_set import read_assignment
 from refcell.notebook.contents import solutions_file
-from refcell.notebook.released_assignment import ReleasedAssignment
-from refcell.notebook.template import homework_notebook
 
 SET_ASIDE = "replaced/shipped"  # refcell's versions of the files that both sides changed
 
@@ -88,7 +86,7 @@ def _is_built(old: Path, path: str, theirs: dict[str, str]) -> bool:
     stem = PurePosixPath(path).stem
     with suppress(RefcellError, KeyError):  # its sources are broken, or gone
         if path.startswith("notebooks/homework/"):
-            built = homework_notebook(ReleasedAssignment.of(read_assignment(old, stem)))
+            built = self_study_copy(old, stem)
         else:
             built = expand_chapter(old, stem)
         return notebook_fingerprint(built) == theirs[path]
