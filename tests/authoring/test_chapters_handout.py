@@ -87,6 +87,13 @@ def test_no_chapter_leads_to_homework_that_is_not_there(archive, tmp_path):
     nbformat.validate(nbformat.read(path, as_version=4))
 
 
+def test_validate_can_speak_in_a_chapter_from_an_earlier_build(tmp_path):
+    old = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("progress(3)")])
+    nbformat.write(old, tmp_path / FIRST)
+    *_, progress = json.loads(handed_out_chapter(tmp_path / FIRST))["cells"]
+    assert progress["metadata"]["nbgrader"]["grade"]
+
+
 def test_a_damaged_notebook_is_named(tmp_path):
     (tmp_path / "notes.ipynb").write_text("{")
     with pytest.raises(RefcellError, match="notes.ipynb is not a sound notebook"):

@@ -13,6 +13,7 @@ START, THIRD, FIFTH = (
     "03-interactions.ipynb",
     "05-a-line-for-each-level.ipynb",
 )
+DRILL_ANSWER = 'check("drill", {"intercept": 7.3 - 2.4, "slope": 3.0})'
 
 
 @pytest.fixture
@@ -21,13 +22,11 @@ def open_course(page, start_lab, tmp_path):
     labs = []
 
     def start(notebook):
-        if labs:
+        if earlier := labs.pop() if labs else None:
             page.goto("about:blank")
-            labs.pop().stop()
+            earlier.stop()
         arguments = [sys.executable, "-m", "refcell", "lab", "course"]
-        # Jupyter's data folder says which notebooks are trusted, as it would on one computer.
-        env = {"REFCELL_PROGRESS": "", "JUPYTER_DATA_DIR": str(tmp_path / "data")}
-        labs.append(start_lab(tmp_path, arguments, env))
+        labs.append(start_lab(tmp_path, arguments, {"REFCELL_PROGRESS": ""}, again=earlier))
         page.goto(labs[0].url(f"lab/tree/notebooks/{notebook}"))
         wait_for_notebook(page, notebook)
 
@@ -74,6 +73,19 @@ def test_work_in_two_chapters_is_on_the_start_page_after_a_restart(page, open_co
     page.locator(".jp-DirListing-item").filter(has_text=FIFTH[:9]).dblclick()
     wait_for_notebook(page, FIFTH)
     run(page, "use_style()")
+    # An answer in a cell of its own stays with its drill when a second one has been set.
+    run(page, 'drill("group-line"')
+    command(page, "notebook:insert-cell-below")
+    page.locator(".jp-CodeCell.jp-mod-active:visible .cm-content").fill(DRILL_ANSWER)
+    command(page, "notebook:run-cell")
+    expect(run(page, 'drill("new-reference"').locator(".jp-OutputPrompt")).to_have_count(2)
+    drilled = go_to(page, DRILL_ANSWER)
+    count = drilled.locator(".jp-InputPrompt").inner_text()
+    command(page, "notebook:run-cell")
+    expect(drilled.locator(".jp-InputPrompt")).not_to_have_text(
+        re.compile(rf"\*|{re.escape(count)}")
+    )
+    expect(drilled.locator(".refcell-notice")).to_have_text("✓ Right.")
     reply = answer(page, "large_line", "dict(intercept=40.509, slope=-0.003729, mpg=26.337)")
     expect(reply).to_have_text("✓ Right.")
 

@@ -19,7 +19,7 @@ from ordinary_course import WEEK, grades_of, submit, write_source
 from refcell.course.batch import grade
 from refcell.desk.actions import linked
 from refcell.errors import RefcellError
-from refcell.grading.rubric_lines import declared_items
+from refcell.exercises.rubric_lines import declared_items
 
 pytestmark = [pytest.mark.usefixtures("stored_runs"), pytest.mark.xdist_group("desk")]
 

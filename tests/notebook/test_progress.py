@@ -238,6 +238,17 @@ def test_a_habit_takes_two_questions_and_fades():
     assert ids(twice + since) == ["y"]
 
 
+def test_a_drill_on_its_section_ends_a_habit_only_if_it_is_right_at_the_first_try():
+    mistake = NamedMistake("x", Message("values.right"), "04-many-levels#The coding table")
+    twice = [Attempt("chapter", id, "", Status.WRONG, "", (mistake,)) for id in "ab"]
+    wrong, right = (
+        Attempt("drills/coding", "indicators", "1", it) for it in (Status.WRONG, Status.RIGHT)
+    )
+    questions = recurring.drill_questions(ROOT)
+    assert recurring.habits([*twice, wrong, right], questions)
+    assert not recurring.habits([*twice, right], questions)
+
+
 def test_each_family_is_of_mistakes_that_exist_and_belong_to_no_other():
     files = [*ROOT.glob("solutions/**/*.py"), *ROOT.glob("grader/refcell/wording/*.toml")]
     text = "".join(file.read_text(encoding="utf-8") for file in files if file.stem != "habit")

@@ -1,6 +1,7 @@
 """What students are given besides a notebook: data, and the part of refcell that they run."""
 
 import json
+import re
 import shutil
 import tempfile
 from contextlib import suppress
@@ -19,6 +20,7 @@ from refcell.notebook.template import (
     FOLD_TAG,
     FOLDED,
     HOMEWORK_TAG,
+    VALIDATED,
     cell_json,
     dumps,
     finding_chapters,
@@ -33,6 +35,7 @@ HANDED_OUT = [
 ]
 CHAPTERS = "chapters"  # their name as a hand-out, and in the exchange
 CHAPTERS_MARKER = "chapters.json"
+_PROGRESS = re.compile(r"progress\(\d+\)")
 _SET_UP_NOTE = (
     "*Run the next cell first: it finds the course's files. In Colab, upload "
     f"`{CHAPTERS}.zip` in the Files pane before you do.*"
@@ -87,6 +90,9 @@ def handed_out_chapter(path: Path) -> str:
             for cell in notebook["cells"]
             if HOMEWORK_TAG not in cell["metadata"].get("tags", [])
         ]
+        for cell in cells:  # as the build marks it, for a chapter from an earlier build
+            if cell["cell_type"] == "code" and _PROGRESS.fullmatch("".join(cell["source"])):
+                cell["metadata"] |= VALIDATED
         at = int(cells[0]["cell_type"] == "markdown") if cells else 0
     except (ValueError, LookupError, TypeError):
         raise RefcellError(f"{path} is not a sound notebook. Mend it or delete it.") from None

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from math import isclose
 from typing import NamedTuple
 
+from refcell.exercises.rubric_lines import DeclaredItem
 from refcell.files import digest
-from refcell.grading.rubric_lines import DeclaredItem
 
 
 class Ticks(NamedTuple):

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
+from refcell.exercises.rubric_lines import DeclaredItem
 from refcell.files import digest
-from refcell.grading.rubric_lines import DeclaredItem
 
 
 class PartOutline(BaseModel):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.rubric_lines import declared_items
 from refcell.files import digest
 from refcell.grading.key_digests import key_digests
 from refcell.grading.outline import Outline, PartOutline
-from refcell.grading.rubric_lines import declared_items
 from refcell.notebook.released_assignment import Question, ReleasedAssignment, questions_of
 from refcell.notebook.template import TemplateCell, template_cells
 from refcell.sandbox.limits import Limits

@@ -51,17 +51,19 @@ def drill_questions(root: Path) -> list[Drill]:
 def habits(attempts: list[Attempt], drills: list[Drill]) -> list[Habit]:
     """The mistakes made on two or more questions, the most frequent first.
 
-    One is forgotten when a drill that tempts it is answered rightly at the first try, or when it
+    One is forgotten when a drill that fits it is answered rightly at the first try, or when it
     has not been made for a good many questions.
     """
-    tempted = {(each.file, each.id): each.tempts for each in drills}
+    by_name = {(each.file, each.id): each for each in drills}
     made: dict[str, dict[tuple[str, ...], Attempt]] = defaultdict(dict)
     latest: dict[str, tuple[NamedMistake, int]] = {}
     tried: set[tuple[str, ...]] = set()
     for attempt in attempts:
-        if attempt.is_right and attempt.question not in tried:
-            for id in tempted.get((attempt.file, attempt.exercise), ()):
-                made.pop(family_of(id), None)
+        drill = by_name.get((attempt.file, attempt.exercise))
+        if drill and attempt.is_right and attempt.question not in tried:
+            for family, (mistake, _) in latest.items():
+                if _tempts(drill, mistake.id) or _practises(drill, mistake.reread):
+                    made.pop(family, None)
         tried.add(attempt.question)
         for mistake in attempt.mistakes:
             family = family_of(mistake.id)
@@ -89,12 +91,20 @@ def drill_for(
     the one `reached`.
     """
     taught = [each for each in drills if chapter_of(each.exercise.reread) <= reached]
-    fitting = [each for each in taught if family_of(mistake) in map(family_of, each.tempts)]
-    fitting = fitting or [each for each in taught if section and each.exercise.reread == section]
+    fitting = [each for each in taught if _tempts(each, mistake)]
+    fitting = fitting or [each for each in taught if _practises(each, section)]
     if not fitting:
         return ""
     best = min(fitting, key=lambda it: abs(chapter_of(it.exercise.reread) - chapter_of(section)))
     return asking(best.exercise_set.path, next(_untried_numbers(best, attempts)))
+
+
+def _tempts(drill: Drill, mistake: str) -> bool:
+    return family_of(mistake) in map(family_of, drill.tempts)
+
+
+def _practises(drill: Drill, section: str) -> bool:
+    return bool(section) and drill.exercise.reread == section
 
 
 def _untried_numbers(drill: Drill, attempts: list[Attempt]) -> Iterator[int]:
