@@ -63,17 +63,20 @@ def marker(page, lab):
 def test_a_class_is_marked_by_keys_and_follows_a_changed_rubric(desk, marker):
     page, loads = marker.page, []
     page.on("load", loads.append)
-    assert "2 students wrote nothing here" in marker.answer()
+    first = marker.answer()
     marker.press("1", "Enter", "u")
     marker.sees("Undone")
-    marker.press("1", "Enter", "Enter")  # the second Enter comes before anyone could read
-    marker.sees("Nothing is ticked")
-    marker.press("0", "c")
+    assert marker.answer() == first
+    marker.press("p", *"0.5", "Escape", "2")  # an adjustment outlasts a further tick
+    assert page.get_by_label("Points, out of 2").input_value() == "1"
+    marker.press("0", "1", "2", "c")
     page.keyboard.type("Say <b>why</b>.")
-    marker.press("Enter", "u", "ArrowLeft", "0", "Enter")
-    marker.answer()
-    marker.press("1", "2", "Enter")
-    marker.mark_the_rest("1", "2", "c", "ArrowDown")
+    marker.press("Enter", "Enter")  # the second comes before anyone could read
+    marker.sees("Nothing is ticked")
+    while "2 students wrote nothing here" not in marker.answer():
+        marker.press("1", "2", "c", "ArrowDown", "Enter")
+    marker.press("s")
+    assert len(marker.mark_the_rest("0")) == 2
     marker.wait_until_saved()
     assert desk.scores() == dict.fromkeys(ANSWERS, 1.5) | {"empty1": 0, "empty2": 0}
     assert "Say &lt;b&gt;why&lt;/b&gt;." in desk.feedback("ada")
@@ -180,6 +183,9 @@ def test_a_split_file_keeps_its_work_and_its_marks_come_back(desk, page, tmp_pat
         marker.mark_the_rest("1")
         with page.expect_download() as download:
             page.get_by_role("button", name="Save marks file").first.click()
+            if not returned:  # it asks once for the marker's name
+                page.keyboard.type("A simulated TA")
+                marker.press("Enter")
         returned.append(tmp_path / download.value.suggested_filename)
         download.value.save_as(returned[-1])
         assert not marker.errors
@@ -218,6 +224,14 @@ def test_reviews_appeals_and_every_screen_in_both_schemes(desk, page, start_lab)
     assert desk.scores() == {}
     marker.press("1")
     marker.sees("Every review is settled")
+    hand_in(desk.course, "other", right_notebook(desk.course, "ada"))
+    grade(desk.course, TINY)
+    visit("", "1 student left")
+    visit(f"{TINY}/reviews", "It may be a copy")
+    marker.press("2")
+    marker.sees("Every review is settled")
+    assert desk.scores()["other"] == -6
+    desk.resubmit("other")
     visit(f"{TINY}/patterns", "Pattern 1 of 1")
     marker.press("p", *"0.5", "Enter")
     marker.sees("Saved for 2 students")

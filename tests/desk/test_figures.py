@@ -39,6 +39,12 @@ def test_which_numbers_agree(text, agreeing):
     assert picked_out(text) == agreeing
 
 
+def test_a_decimal_that_agrees_with_nothing_is_underlined():
+    numbers = Highlighter("At 3.15 kg", figures_in("2.0 to 3.0", "it", DIGITS_AMONG_FEW))
+    numbers.answer("2.0 to 2.9, at 3.15, in 12 cats, at the 0.05 level")
+    assert numbers.unmatched == ["2.9"]
+
+
 def test_a_figure_among_many_takes_three_digits():
     assert picked_out("7.7, 7.68 and 7.69", Figure(Number(7.6801, 0), "a mean")) == ["7.68"]
 

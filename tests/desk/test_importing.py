@@ -57,7 +57,7 @@ def test_split_files_share_out_the_unmarked_and_name_nobody(desk, mark):
     assert not re.search(r"Ada|Example|\bada\b|twin\d|same\d|empty\d", text)
     assert desk.sheets() == [] and desk("open_question")["inFiles"] == 7
     one, two = map(full_marks, files)
-    assert "Marks entered: 7. Already so: 0." in mark(one=one, two=two)
+    assert "Marks entered: 7. Unchanged: 0." in mark(one=one, two=two)
     assert desk.scores() == dict.fromkeys(ANSWERS, 2) | {"other": 1}
     assert desk("open_student", student="ada")["history"][0]["who"] == "A simulated TA"
     assert "Marks entered: 0." in mark(one=one)

@@ -40,7 +40,7 @@ def test_lines_become_items():
 def test_like_is_put_with_like_and_nothing_is_marked(desk):
     sheets = desk.sheets()
     groups = students_of(sheets)
-    assert groups[0] == ["empty1", "empty2"] and ["same1", "same2"] in groups and len(groups) == 6
+    assert groups[-1] == ["empty1", "empty2"] and ["same1", "same2"] in groups and len(groups) == 6
     assert abs(groups.index(["twin1"]) - groups.index(["twin2"])) == 1
     twins = {it["members"][0]["student"]: it["twin"]["student"] for it in sheets if it["twin"]}
     assert twins == {"twin1": "twin2", "twin2": "twin1"}
@@ -67,8 +67,8 @@ def test_a_group_of_empty_answers_shows_every_word_of_theirs(desk):
     hand_in(desk.course, "pictured", b"slides", name="answer.pptx")
     grade(desk.course, TINY)
     sheets = desk.sheets()
-    assert students_of(sheets)[0] == ["aside", "empty1", "empty2"]
-    assert "# Q4: the slopes differ" in sheets[0]["elsewhere"][0]["html"]
+    assert students_of(sheets)[-1] == ["aside", "empty1", "empty2"]
+    assert "# Q4: the slopes differ" in sheets[-1]["elsewhere"][0]["html"]
     assert ["pictured"] in students_of(sheets)
 
 

@@ -253,7 +253,7 @@ def kernel_dies_in_the_last_cell(work):
     work.cells.append(new_cell("import os; os._exit(1)"))
 
 
-@case(auto=5, status="needs-review", says="crashed the kernel, and no saved output shows")
+@case(auto=5, status="needs-review", says="crashed the kernel. No saved output shows")
 def segfault_in_an_answer(work):
     work["mean_heart"] = "import ctypes\nmean_heart = ctypes.string_at(0)"
 
@@ -358,7 +358,7 @@ def answer_that_always_failed(work):
     work["mean_heart"]["outputs"] = [{"output_type": "error", "ename": "ZeroDivisionError"}]
 
 
-@case(auto=5, status="needs-review", says="no saved output shows that it did so")
+@case(auto=5, status="needs-review", says="No saved output shows that error")
 def error_with_the_outputs_cleared(work):
     work["mean_heart"] = 'mean_heart = cats["Hwt"].describe()[1]'
 

@@ -156,6 +156,8 @@ def mark(words: tuple[str, ...], split: int | None, importing: bool, **choices: 
     refcell mark hw-cats
     refcell mark hw-cats --split 3
     refcell mark hw-cats --import marks-1.json marks.csv
+
+    A CSV file has a row for each mark, and the columns student_id, part, points and comment.
     """
     from refcell.cli import marking
 

@@ -66,4 +66,4 @@ def import_marks(course: Course, name: str, files: list[Path], **choices: bool) 
             "or --overwrite to replace marks that are already there."
         )
     skipped = f" Left out: the {len(done.problems)} above." if done.problems else ""
-    terminal.say(f"Marks entered: {done.entered}. Already so: {done.unchanged}.{skipped}")
+    terminal.say(f"Marks entered: {done.entered}. Unchanged: {done.unchanged}.{skipped}")

@@ -76,6 +76,7 @@ class Highlighter:
         self._given = set(numbers_in(question))
         self._figures, self._more = figures, cache(lambda: list(more()))
         self.agreeing: dict[str, Figure] = {}  # by the number, as it was typed
+        self.unmatched: list[str] = []  # decimals that agree with nothing
 
     def figure_for(self, number: Number) -> Figure | None:
         """A number that the question gave shows nothing, so it has none."""
@@ -87,22 +88,29 @@ class Highlighter:
         return next((each for each in self._more() if agrees(number, each)), None)
 
     def answer(self, html: str) -> str:
-        def title(found: re.Match[str]) -> str:
-            if figure := self.figure_for(_number(found)):
-                self.agreeing.setdefault(found[0], figure)
-            return f"Agrees with {figure.source}" if figure else ""
+        """A decimal that agrees with nothing is underlined, if the model answer has figures."""
+        has_figures = any(each.digits == DIGITS_AMONG_FEW for each in self._figures)
 
-        return _marked_up(html, title)
+        def marked(found: re.Match[str]) -> str:
+            number = _number(found)
+            if figure := self.figure_for(number):
+                self.agreeing.setdefault(found[0], figure)
+                return f'<mark title="Agrees with {escape(figure.source)}">{found[0]}</mark>'
+            is_telling = number.unit < 1 and abs(number.value) >= 10 * number.unit
+            if not has_figures or not is_telling or number in self._given:
+                return found[0]
+            self.unmatched += [found[0]] * (found[0] not in self.unmatched)
+            return f'<u class="unmatched">{found[0]}</u>'
+
+        return _marked_up(html, marked)
 
     def model_answer(self, html: str) -> str:
         """Marks up the figures that the answers so far have quoted."""
         quoted = {figure.number for figure in self.agreeing.values()}
-        return _marked_up(html, lambda found: "Quoted by the student" * (_number(found) in quoted))
+        return _marked_up(
+            html, lambda it: f"<mark>{it[0]}</mark>" if _number(it) in quoted else it[0]
+        )
 
 
-def _marked_up(html: str, title_of: Callable[[re.Match[str]], str]) -> str:
-    def mark(found: re.Match[str]) -> str:
-        title = title_of(found)
-        return f'<mark title="{escape(title)}">{found[0]}</mark>' if title else found[0]
-
-    return rewrite_text(html, lambda text: _NUMBER.sub(mark, escape(text, quote=False)))
+def _marked_up(html: str, marked: Callable[[re.Match[str]], str]) -> str:
+    return rewrite_text(html, lambda text: _NUMBER.sub(marked, escape(text, quote=False)))

@@ -17,7 +17,7 @@ from refcell.desk.marks import Change, Marking, answer_key
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.carrying import described
 from refcell.gradebook.marking_store import MarkingStore
-from refcell.gradebook.rows import StoredSubmission
+from refcell.gradebook.rows import StoredSubmission, TypedMark
 from refcell.gradebook.rubric import Rubric
 from refcell.text import simplified
 from refcell.wording.message import message
@@ -98,14 +98,15 @@ class _Reader:
     def note(self, where: str, change: Change, why: object) -> None:
         self.problems.append(f"{where} ({change.student}, `{change.part}`): {why}")
 
-    def typed(self, change: Change) -> object:
+    def typed(self, change: Change) -> TypedMark:
         rubric = self._rubrics.get(change.part, Rubric())
         return change.mark.typed(rubric, self.assignment.outline.points.get(change.part, 0))
 
     def allows(self, book: MarkingStore, entry: _Entry) -> bool:
         refused = marks.refusals(self.assignment, book, [entry.change])
         for each in refused:
-            self.note(entry.where, entry.change, each.why)
+            given = message("desk.file-has", marks=described(self.typed(entry.change)))
+            self.note(entry.where, entry.change, f"{each.why} {given}" if each.now else each.why)
         return not refused
 
     def _saved(self, path: Path) -> Iterator[_Entry]:
@@ -131,13 +132,11 @@ class _Reader:
             raise RefcellError(f"{path} has no row with points or a comment.")
         for row in rows:
             try:
-                yield _Entry(
-                    row.where, self.person, self._change(row, f"Imported from {path.name}")
-                )
+                yield _Entry(row.where, f"{self.person}, from {path.name}", self._change(row))
             except RefcellError as error:
                 self.problems.append(f"{row.where} ({row.student}, `{row.part}`): {error}")
 
-    def _change(self, row: TypedRow, reason: str) -> Change:
+    def _change(self, row: TypedRow) -> Change:
         student, part = self._student(row.student), self._part(row.part)
         out_of = self.assignment.outline.points[part]
         points, answer, now = typed_points(row, out_of), "", Marking()
@@ -161,7 +160,7 @@ class _Reader:
         differs = any(None not in pair and pair[0] != pair[1] for pair in pairs)
         if differs and not self.choices.overwrite:
             raise RefcellError(str(message("desk.marked-differently", marks=described(had))))
-        return Change(student=student, part=part, answer=answer, was=now, mark=mark, reason=reason)
+        return Change(student=student, part=part, answer=answer, was=now, mark=mark)
 
     def _require_same_attempt(self, student: str, part: str, attempt: str) -> None:
         """A spreadsheet does not say which answer its marker saw, unless it names the attempt."""

@@ -6,6 +6,7 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
 from refcell.desk.shown import Json, part_shown, submission_of
+from refcell.gradebook.marking_store import IN_A_FILE
 from refcell.reports import report_figures
 from refcell.reports.status import STAGES, AssignmentStatus
 
@@ -26,6 +27,10 @@ def progress(assignment: CourseAssignment) -> Json:
         if left or outline.written:
             lacking = sum(each.marks[part].lacks_an_item for each in counted)
             counts = {"left": left, "total": len(counted), "lacking": lacking}
+            with assignment.open_gradebook() as book:
+                holders = book.holders(assignment.name, part)
+            out = (each for each in counted if holders.get(each.student_id) == IN_A_FILE)
+            counts["inFiles"] = sum(each.marks[part].points is None for each in out)
             questions.append(part_shown(assignment, part, None) | counts)
     scores = [each.score for each in grades if each.score is not None]
     return {

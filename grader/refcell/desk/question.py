@@ -26,6 +26,7 @@ from refcell.wording.message import message
 
 CLAIM_SECONDS = 180  # an open page renews its claims, and a closed one's run out
 MOST_COMMENTS, MOST_ITEMS = 50, 30
+_OTHER_WORDS = "In case one answered elsewhere, here is all the other text in their notebooks"
 
 
 class Sheet(BaseModel):
@@ -54,7 +55,7 @@ def is_marked(stored: StoredSubmission, part: str) -> bool:
 def sheets_of(
     assignment: CourseAssignment, part: str, everyone: Mapping[str, StoredSubmission], marked: bool
 ) -> list[Sheet]:
-    """The answers that have no mark, or those that have: empty ones first, then like with like.
+    """The answers that have no mark, or those that have: like with like, and empty ones last.
 
     Any that were marked before an item was added to the rubric go before the rest.
     """
@@ -87,7 +88,7 @@ def sheets_of(
             others += copies[nearest[at]] if at in nearest else []
             sheets.append(Sheet(students=group, nearest=next(iter(others), "")))
     blanks = [Sheet(students=group) for each in empty.values() for group in screenfuls(each)]
-    sheets = blanks + sheets
+    sheets = sorted(sheets, key=lambda each: gists[each.students[0]].is_empty) + blanks
     return sorted(sheets, key=lambda each: not _lacks_an_item(everyone[each.students[0]], part))
 
 
@@ -127,8 +128,13 @@ def sheet_shown(members: Sequence[Submission], nearest: Submission | None, part:
             for line in gist.words.splitlines()
         }
         html = "<pre>{}</pre>".format("\n".join(lines.values()))
-        words = [{"label": "All the other words in their notebooks", "html": html}]
-        shown |= {"pieces": [], "agreeing": [], "elsewhere": words if lines else []}
+        words = [{"label": _OTHER_WORDS, "html": html}]
+        shown |= {
+            "pieces": [],
+            "agreeing": [],
+            "unmatched": [],
+            "elsewhere": words if lines else [],
+        }
     elif (
         nearest
         and not gists[0].is_empty

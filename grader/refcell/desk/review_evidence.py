@@ -1,5 +1,6 @@
 """What a reviewer is shown besides the answer that counted."""
 
+import re
 from collections.abc import Iterator
 from typing import get_args
 
@@ -10,6 +11,7 @@ from refcell.grading.acceptance import ID_REVIEWS
 from refcell.grading.judging import Judge, OtherAnswer
 from refcell.grading.result import PartResult
 from refcell.grading.run import ShownCell
+from refcell.grading.same_answers import cells_under
 from refcell.grading.sanitise import code_html, markdown_html
 from refcell.grading.shown_answer import Piece, answer_pieces, pieces_in
 from refcell.notebook.saved.candidate import candidate
@@ -39,6 +41,15 @@ def other_answers(submission: Submission, part: str) -> Iterator[Json]:
                 "verdict": student_notice(verdict).html(),
                 "points": judged.points(assignment.outline.points[part]),
             }
+
+
+def wrong_answers_used(submission: Submission, part: str) -> Iterator[Json]:
+    """The other parts that lost points and that this part's code names, as a likely cause."""
+    code = "\n".join(cell.source for cell in cells_under(part, submission.run) if cell.is_code)
+    named = set(re.findall(r"\w+", code)) - {part}
+    for name, outline in submission.assignment.outline.parts.items():
+        if name in named and submission.result.parts[name].credit != 1:
+            yield {"label": f"It uses part {outline.number}"} | submission.answer(name)
 
 
 def whole_notebook(submission: Submission, reason: Message) -> Json:

@@ -10,12 +10,13 @@ from refcell.course.grades import student_grades
 from refcell.desk import marks
 from refcell.desk.marks import Change
 from refcell.desk.question import CLAIM_SECONDS
-from refcell.desk.review_evidence import other_answers, whole_notebook
+from refcell.desk.review_evidence import other_answers, whole_notebook, wrong_answers_used
 from refcell.desk.shown import Json, Submission, part_shown, submission_of
 from refcell.desk.student import attempts_shown, grade_shown, reason_shown
 from refcell.errors import RefcellError
 from refcell.gradebook.carrying import part_named
 from refcell.gradebook.student_grade import Mark, StudentGrade
+from refcell.grading.acceptance import ID_REVIEWS
 from refcell.wording.message import Message, message
 
 _WHOLE_SUBMISSION = ""  # the part under which a review is claimed
@@ -55,7 +56,11 @@ def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json
         for each in grade.marks.values()
         if each.lost_points
     ]
-    return card | whole_notebook(submission, reason) | {"lost": lost, "options": [{"label": label}]}
+    options: list[Json] = [{"label": label}]
+    if reason.code in ID_REVIEWS:
+        parts = [submission.member(part) | {"part": part} for part in grade.marks]
+        options.append({"label": "Give no points for any part", "zeroes": parts})
+    return card | whole_notebook(submission, reason) | {"lost": lost, "options": options}
 
 
 def leave_reviews(assignment: CourseAssignment, holder: str) -> None:
@@ -86,6 +91,7 @@ def _about_part(submission: Submission, part: str, mark: Mark, reason: Message) 
     return {
         "part": shown | submission.member(part) | submission.answer(part),
         "others": others,
+        "buildsOn": list(wrong_answers_used(submission, part)),
         "options": list(_options(submission, part, mark, others)),
     }
 

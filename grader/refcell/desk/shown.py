@@ -99,6 +99,7 @@ class Submission:
             "verdict": judged.verdict and student_notice(judged.verdict).html(),
             "expected": numbers.model_answer(expected) if judged.expected else "",
             "agreeing": list(sources.items()),
+            "unmatched": numbers.unmatched,
             "earlier": self._earlier(part),
         }
 

@@ -22,11 +22,11 @@ from refcell.grading.same_answers import cells_under
 from refcell.grading.shown_answer import pieces_in
 from refcell.grading.submitted_files import submitted_files
 from refcell.reports.status import stage
-from refcell.wording.message import Message, topic
+from refcell.wording.message import Message, message, topic
 
 _FIELDS = {
     "automatic": "Automatic points",
-    "points": "Typed mark",
+    "points": "Mark",
     "extra_credit": "Extra credit",
     "comment": "Comment",
     "ticks": "Items earned",
@@ -58,10 +58,16 @@ def grade_shown(assignment: CourseAssignment, grade: StudentGrade) -> Json:
     return _summary(grade) | {
         "came": _clock(assignment, grade.submitted_at),
         "penalty": grade.late_penalty,
-        "lateness": list(map(str, late)),
+        "lateness": list(map(str, [*late, _late_policy(assignment)])),
         "remarks": [str(each) for each in [*grade.remarks, *grade.repairs] if each not in late],
         "handedIn": [path.relative_to(folder).as_posix() for path in files],
     }
+
+
+def _late_policy(assignment: CourseAssignment) -> Message:
+    if percent := assignment.settings.late_percent_per_day:
+        return message("desk.late-policy", percent=percent, assignment=assignment.name)
+    return message("desk.no-late-policy", assignment=assignment.name)
 
 
 def reason_shown(reason: Message) -> Json:
@@ -98,14 +104,17 @@ def open_student(assignment: CourseAssignment, student: str) -> Json:
 
 
 def _history_line(assignment: CourseAssignment, change: MarkChange, rubric: Rubric) -> Json:
+    part = assignment.outline.parts.get(change.part)
+
     def shown(value: float | str | None) -> str:
         if change.field == "ticks" and isinstance(value, str):
             ticked = json.loads(value)[0]
             numbers = [str(at) for at, item in enumerate(rubric.in_use, 1) if item.id in ticked]
             return ", ".join(numbers) or "none"
+        if value is None and change.field == "points" and part and not part.written:
+            return "automatic"
         return "–" if value is None else value if isinstance(value, str) else f"{round(value, 2):g}"
 
-    part = assignment.outline.parts.get(change.part)
     cause = "" if change.cause is Cause.TYPED else str(change.cause.message).capitalize()
     return {
         "time": _clock(assignment, change.time),
@@ -162,13 +171,12 @@ def enter_lateness(
     time: str = "",
     days: Annotated[int | None, Field(ge=0)] = None,
     waived: bool = False,
-    force: bool = False,
 ) -> None:
-    """With no time, days or waiver, it forgets what was entered."""
+    """With no time, days or waiver, it forgets what was entered. The LMS's time is kept."""
     moment = late_entries.typed_time(time) if time else None
     entry = late_entries.Entry(student, moment, days, waived)
     with assignment.course.locked():
-        late_entries.enter(assignment.course, assignment.name, [entry], force)
+        late_entries.enter(assignment.course, assignment.name, [entry], force=True)
 
 
 def choose_attempt(assignment: CourseAssignment, student: str, number: int) -> None:

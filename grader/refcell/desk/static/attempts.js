@@ -18,14 +18,13 @@ function attemptsTable({ attempts, changed }, choose) {
 /** `enter` gets what `enter_lateness` takes. With `isBrief`, it asks only for the time or the days. */
 function latenessForm(enter, isBrief) {
   const time = el("input", { type: "datetime-local" }), days = el("input.points", { type: "number", min: 0, max: 999 });
-  const force = el("input", { type: "checkbox" });
   const submit = (event) => {
     event.preventDefault();
     if (!time.value === !days.value) return toast("Give either the time or the days.");
-    enter({ time: time.value, days: days.value ? Number(days.value) : null, force: force.checked });
+    enter({ time: time.value, days: days.value ? Number(days.value) : null });
   };
   return el("form.inline", { onsubmit: submit },
     el("label.field", "It came in at", time), el("label.field", "Or was this many days late", days),
-    !isBrief && el("label.check", force, "Overrule the LMS's time"), el("button", "Enter it"),
+    el("button", "Enter it"),
     !isBrief && [button("Waive the penalty", () => enter({ waived: true })), button("Forget what was entered", () => enter({}))]);
 }

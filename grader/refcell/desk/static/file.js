@@ -51,6 +51,7 @@ const fileSource = {
   },
 
   download() {
+    if (!marker()) return askForName(() => this.download());
     downloadMarks(GIVEN.file.name, GIVEN.file.assignment, this.changes());
     kept.set(`${GIVEN.id}:in-file`, this.changes());
     this.showState();

@@ -70,13 +70,14 @@ function toggleNames() {
 
 const marker = () => (GIVEN.isNameFixed ? GIVEN.person : kept.get("marker") || GIVEN.person || "");
 
-function askForName() {
-  const name = el("input", { value: marker(), maxlength: 100, autocomplete: "name" });
+function askForName(then) {
+  const name = el("input", { value: marker(), required: true, pattern: ".*\\S.*", maxlength: 100, autocomplete: "name" });
   const save = (event) => {
     event.preventDefault();
     kept.set("marker", name.value.trim());
     dialog.close();
     drawTools();
+    then?.();
   };
   const dialog = openDialog("Who is marking?",
     el("form", { onsubmit: save }, el("label.field", "Your name, for the history of each mark", name),
@@ -99,7 +100,7 @@ function drawTools() {
     source.tools?.(),
     !GIVEN.file && button(frame.showsNames ? "Hide names" : "Show names", toggleNames, { key: "n", style: ".plain" }),
     button("Keys", showKeys, { key: "?", style: ".plain" }),
-    GIVEN.isNameFixed ? el("span.quiet", marker()) : button(marker() ? `Marker: ${marker()}` : "Your name", askForName, { style: ".plain" }));
+    GIVEN.isNameFixed ? el("span.quiet", marker()) : button(marker() ? `Marker: ${marker()}` : "Your name", () => askForName(), { style: ".plain" }));
 }
 
 document.addEventListener("keydown", (event) => {

@@ -2,7 +2,7 @@
 
 function task(label, left, address, total) {
   return el(`a.task${left ? "" : ".done"}`, { href: address },
-    el("span", label), total != null && progressBar(total - left, total, `${label}: answers marked`), el("b", left ? `${left.toLocaleString("en")} left` : "✓ Done"));
+    el("span", label), total != null && progressBar(total - left, total, `${label}: answers marked`), el("b", left ? `${counted(left, total == null ? "student" : "answer")} left` : "✓ Done"));
 }
 
 const questionTask = (assignment, each) => task(partTitle(each), each.left, route(assignment, each.left ? "mark" : "marked", each.part), each.total);
@@ -38,10 +38,11 @@ function assignmentCard(assignment, found) {
     el("div.heading", el("h2", found.title, found.title !== assignment && el("span.who", assignment)),
       found.mean != null && !isLeft && el("span.quiet", `Mean: ${number(found.mean)} of ${number(found.maxScore)}`)),
     isIn && el("div.stages", { "aria-hidden": "true" }, stages.map(([stage, count]) => el(`i.${stage.replace(" ", "-")}`, { style: `flex-grow: ${count}` }))),
-    isIn && el("p.legend", stages.map(([stage, count]) => el(`span.${stage.replace(" ", "-")}`, `${count.toLocaleString("en")} ${stage}`))),
+    isIn && el("p.legend", "Students:", stages.map(([stage, count]) => el(`span.${stage.replace(" ", "-")}`, `${count.toLocaleString("en")} ${stage}`))),
     found.questions.map((each) => [questionTask(assignment, each), each.lacking > 0 && el("p.quiet",
       `${counted(each.lacking, "answer")} got a mark before an item was added to this rubric. `,
-      el("a", { href: route(assignment, "marked", each.part) }, "Look through them"))]),
+      el("a", { href: route(assignment, "marked", each.part) }, "Look through them")),
+      each.inFiles > 0 && el("p.quiet", spans(`${counted(each.inFiles, "answer")} went out in files. Enter what comes back with \`refcell mark ${assignment} --import FILE...\`.`))]),
     found.reviews > 0 && task("Reviews", found.reviews, route(assignment, "reviews")),
     (counts["to grade"] > 0 || !isLeft) && el("p", "Next, in a terminal: ", spans(found.next)),
     el("div.buttons",

@@ -44,7 +44,7 @@ class MarkForm {
 
   toggle(at) {
     const item = this.question.items[at], ticks = this.mark.ticks ?? [];
-    if (item) this.setTicks(ticks.includes(item.id) ? ticks.filter((id) => id !== item.id) : [...ticks, item.id]);
+    if (item) this.setTicks(ticks.includes(item.id) ? ticks.filter((id) => id !== item.id) : [...ticks, item.id], this.mark.adjustment);
   }
 
   setTicks(ticks, adjustment = 0) {

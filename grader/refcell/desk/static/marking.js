@@ -51,7 +51,10 @@ class MarkingView {
 
   drawProgress() {
     const { deck } = this, total = deck.counts.total, done = total - deck.left;
-    fill(this.progress, el("span", `${done.toLocaleString("en")} of ${total.toLocaleString("en")} marked`), progressBar(done, total, "Answers marked"));
+    const seen = deck.sheets.slice(0, deck.at + 1).flatMap((sheet) => sheet.members).length;
+    const [count, all, words] = this.marked ? [seen, done, "that are marked"] : [done, total, "marked"];
+    fill(this.progress, !this.marked && deck.skipped.length > 0 && el("span.tag.to-review", `${deck.skipped.length} skipped`),
+      el("span", `${count.toLocaleString("en")} of ${all.toLocaleString("en")} ${words}`), progressBar(count, all, "Progress"));
   }
 
   switchKey() {
@@ -63,7 +66,8 @@ class MarkingView {
     const { members, twin } = sheet, [first] = members, many = members.length > 1;
     const title = many ? `${members.length} students ${sheet.isEmpty ? "wrote nothing here" : "gave this same answer"}` : "Answer";
     const names = !GIVEN.file && el("span.who", sheet.failures.length ? nameOf(first) : hiddenName(members.map(nameOf).join(", "), ""));
-    const own = card(".answer", [title, names], answerContent(sheet, this.assignment, first.student));
+    const apart = many && button("One by one", () => this.separate(sheet), { key: "s", style: ".plain" });
+    const own = card(".answer", [title, apart, names], answerContent(sheet, this.assignment, first.student));
     const twinPoints = twin && pointsOf(this.markOfTwin(twin), this.deck.question);
     const other = twin && card(".aside",
       ["A very similar answer", !GIVEN.file && el("span.who", hiddenName(nameOf(twin), ""))], shownPieces(twin.pieces),
@@ -80,12 +84,11 @@ class MarkingView {
 
   panel(sheet) {
     const count = sheet.members.length, plain = (label, key) => button(label, this.keys(sheet)[key][1], { key: KEY_NAMES[key] ?? key, style: ".plain" });
-    return el("section.panel", { "aria-label": "The mark" },
-      el("div.heading", el("h2", this.deck.question.items.length ? "Tick what it earns" : "Points"), !GIVEN.file && plain("Edit rubric", "r")),
-      this.form.element,
-      button(count > 1 ? `Save for all ${count}` : "Save and go on", () => this.save(), { key: "Enter", style: ".primary" }),
+    return panel("The mark",
+      [el("div.heading", el("h2", this.deck.question.items.length ? "Tick what it earns" : "Points"), !GIVEN.file && plain("Edit rubric", "r")), this.form.element],
+      button(count > 1 ? `Save for ${count} students` : "Save and go on", () => this.save(), { key: "Enter", style: ".primary" }),
       el("div.buttons", plain("Undo", "u"), plain("Back", "ArrowLeft"), plain("Skip", "ArrowRight"),
-        plain(this.switchKey().m[0], "m"), count > 1 && plain("One by one", "s")));
+        plain(this.marked ? "Unmarked" : "Marked", "m")));
   }
 
   keys(sheet) {

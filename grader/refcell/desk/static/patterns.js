@@ -47,8 +47,8 @@ async function showPatterns(assignment, isStillWanted, at = 0, from = 0) {
   show({ crumbs, keys, focus: work }, el("div.desk",
     el("div.top", el("div.heading", el("h1", partTitle(pattern)), el("div.progress", `Pattern ${at + 1} of ${patterns.length}`)), questionText(answers[0])),
     work,
-    el("section.panel", { "aria-label": "The mark" }, el("h2", "For the ticked answers"),
-      el("p.quiet", "This is optional: they already have their automatic points. Give a comment, other points, or both."), form.element,
+    panel("The mark", [el("h2", "For the ticked answers"),
+      el("p.quiet", "This is optional: they already have their automatic points. Give a comment, other points, or both."), form.element],
       button("Save for the ticked", save, { key: "Enter", style: ".primary" }),
       el("div.buttons", button("Back", keys.ArrowLeft[1], { key: "←", style: ".plain" }), button(hasMore ? "More of these" : "Next pattern", keys.ArrowRight[1], { key: "→", style: ".plain" })))));
 }

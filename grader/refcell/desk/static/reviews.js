@@ -39,9 +39,10 @@ class ReviewsView {
     if (!review) return show({ crumbs, keys: { ...TO_FRONT_PAGE, ...undo } }, el("div.page", el("h1", "Reviews"), this.ending()));
     const keys = {}, studentPage = route(assignment, "student", review.student);
     review.options.slice(0, 9).forEach((option, at) => (keys[at + 1] = [option.label, () => this.choose(option)]));
+    const saveTyped = () => form.value() && this.choose({ label: `Gave ${number(form.value().points ?? review.part.automatic)}`, points: form.value().points });
     const form = review.part && new MarkForm({ ...review.part, items: [] }, { ...review.part.mark, ticks: null, points: pointsOf(review.part.mark, review.part) }, {
       automatic: review.part.automatic, hasKeys: true, onLeave: () => work.focus(),
-      onSave: () => form.value() && this.choose({ label: "Saved the mark", points: form.value().points }) });
+      onSave: saveTyped, extra: button("Settle it with these points", saveTyped) });
     this.form = form;
     Object.assign(keys, form && { p: ["Type other points, then Enter", () => form.typePoints()], c: ["Write a comment for the student", () => form.comment.focus()] }, undo, {
       ArrowRight: ["Leave this one for later", () => this.act(() => this.waiting.shift())],
@@ -53,11 +54,11 @@ class ReviewsView {
       el("div.top", el("div.heading", el("h1", review.part ? [partTitle(review.part), el("span.who", hiddenName(nameOf(review), ""))] : el("bdi", nameOf(review))),
         el("div.progress", `${counted(this.waiting.length, "student")} to go`)), review.part && questionText(review.part)),
       work,
-      el("section.panel", { "aria-label": "Your decision" }, el("h2", "Settle it"),
+      panel("Your decision", [el("h2", "Settle it"),
         el("div.options", review.options.map((option, at) => button(option.label, () => this.choose(option), { key: String(at + 1) })),
           review.lost && button("Give other marks first", keys.o[1], { key: "o" })),
         review.needsTime && latenessForm((late) => this.choose({ label: "Entered the time", late }), true),
-        form?.element,
+        form?.element],
         el("div.buttons", plain("Undo", "u"), plain("Later", "ArrowRight"), plain("Student's page", "o")))));
   }
 
@@ -71,6 +72,7 @@ class ReviewsView {
         review.others.map((other) => card(".aside", other.label[0].toUpperCase() + other.label.slice(1),
           other.value && valueLine("Its value", other.value), sanitised("div.verdict", other.verdict))), earlierCard(part)),
       part && expectedCard(part, "Right answer for this student"),
+      review.buildsOn?.map((each) => card("", each.label, answerContent(each, assignment, student))),
       review.excerpts?.length > 0 && el("div.pair", review.excerpts.map((each) => card(".aside", each.label, answerContent(each, assignment, student)))),
       review.lost?.length > 0 && el("p", `Points were lost in ${review.lost.join("; ")}.`),
       review.attempts && el("section.card", attemptsTable(review.attempts)),
@@ -91,7 +93,9 @@ class ReviewsView {
         await call("choose_attempt", { ...about, number: option.attempt });
       } else {
         const mark = part && { ...part.mark, ...("points" in option && { ticks: null, adjustment: 0, points: option.points }), comment: this.form.mark.comment.trim() };
-        const changes = part ? changesFor(part.part, [part], mark, `Settling a review: ${review.reason.text}`) : [];
+        const why = `Settling a review: ${review.reason.text}`;
+        const changes = part ? changesFor(part.part, [part], mark, why)
+          : (option.zeroes ?? []).flatMap((each) => changesFor(each.part, [each], { ...NO_MARK, points: 0, comment: each.mark.comment }, why));
         await call("settle", { ...about, files: review.files, reason, changes });
         const back = changes.map((change) => ({ ...change, was: change.mark, mark: change.was, reason: "Undoing a review's decision" }));
         undo = !reason.code.startsWith("late.") && (() => call("reopen", { ...about, reason, changes: back }));
