@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
 from courses import copy_course
 from ordinary_course import WEEK, write_source
 from refcell.course import ordinary_release
+from refcell.course.folder import Course
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +17,8 @@ def ordinary_course(released_course, tmp_path_factory):
         patch.setattr(ordinary_release, "why_unavailable", lambda: "it would be slow")
         ordinary_release.release_ordinary(course, WEEK)
     return course
+
+
+@pytest.fixture
+def course(ordinary_course, tmp_path):
+    return Course(shutil.copytree(ordinary_course.root, tmp_path / "course").resolve())

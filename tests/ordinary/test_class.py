@@ -2,6 +2,8 @@
 
 import csv
 import shutil
+import subprocess
+import sys
 from contextlib import nullcontext
 from zipfile import ZipFile
 
@@ -16,6 +18,7 @@ from courses import (
     position,
     with_settings,
 )
+from lms_files import saved
 from ordinary_course import (
     DOUBLE,
     RIGHT,
@@ -34,12 +37,15 @@ from ordinary_course import (
 from refcell.course import batch, ordinary_release
 from refcell.course.accept import accept
 from refcell.course.assignment import CourseAssignment
+from refcell.course.attempts import attempts_of, choose
 from refcell.course.batch import grade
+from refcell.course.collecting.collect import collect
 from refcell.course.folder import Course
 from refcell.course.ordinary_release import release_ordinary
 from refcell.errors import RefcellError
 from refcell.gradebook.rows import TypedMark
 from refcell.grading.same_answers import cells_under
+from refcell.notebook.template import dumps
 from refcell.reports.export import export
 from refcell.reports.handback import hand_back
 from refcell.reports.report import write_report
@@ -221,13 +227,16 @@ def test_from_marks_to_export_report_and_return(course):
     with (course.root / "grades.csv").open() as file:
         scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
     assert (scores["wrong"], scores["right"]) == ("7", "")
-    assert "first, Doubling: partial" in write_report(course, WEEK).read_text()
+    report = write_report(course, WEEK).read_text()
+    assert "first, Doubling: partial" in report and "named mistake" not in report
     counts = {each.assignment: each.counts for each in course_status(course)}[WEEK]
     assert (counts["finished"], counts["to mark"]) == (1, 1)
     returned = hand_back(course, WEEK)
     with ZipFile(returned.archive) as archive:
         (page,) = (archive.read(name).decode() for name in archive.namelist())
-    assert all(said in page for said in ("7 / 10", "Tidy.", "By luck.", "Why abs?"))
+    assert all(
+        said in page for said in ("7 / 10", "Tidy.", "By luck.", "Why abs?", "ran hidden tests")
+    )
     secrets = "1234", "keeps sums", "for names"
     assert not any(secret in page for secret in secrets)
     hand_back(with_settings(course, f"[assignments.{WEEK}]\nshow_solutions = true"), WEEK)
@@ -246,6 +255,26 @@ def test_a_resubmission_keeps_the_marks_of_unchanged_answers(course):
     assert points_of(now["wrong"]) == TESTS and now["wrong"].marks["first:why"].points == 1.5
     assert now["right"].marks["first:why"].points is None
     assert grade(course, WEEK).executed == 0
+
+
+def test_an_earlier_attempt_comes_back_with_its_marks(course, tmp_path):
+    mark(course, "right", first_why=TypedMark(1.5))
+    for name, changes in {"first": {"why": "Other words."}, "second": {}}.items():
+        saved(tmp_path / f"new/right_{name}.ipynb", dumps(answered(course, name, **changes)))
+    assert collect(course, WEEK, tmp_path / "new").replaced == ["right"]
+    grade(course, WEEK)
+    assert attempts_of(course, WEEK, "right").attempts[1].changed == ["first:why"]
+    choose(course, WEEK, "right", 1)
+    grade(course, WEEK)
+    assert grades_of(course)["right"].marks["first:why"].points == 1.5
+
+
+def test_status_imports_no_large_library(graded_class):
+    code = "import sys; from refcell.cli import main; main(['status'], standalone_mode=False); "
+    code += "assert not {'pandas', 'nbgrader', 'nbformat'} & sys.modules.keys()"
+    assert WEEK in subprocess.check_output(
+        [sys.executable, "-c", code], cwd=graded_class.root, text=True
+    )
 
 
 def test_lateness_is_charged_once_for_all_the_notebooks(course):

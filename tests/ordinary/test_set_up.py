@@ -1,7 +1,5 @@
 """Collecting several notebooks, and courses or assignments that refcell cannot take as they are."""
 
-import shutil
-
 import pytest
 
 from courses import contents, hand_in
@@ -9,7 +7,6 @@ from lms_files import SYSTEMS, ZOE, handed_in, saved
 from ordinary_course import SOURCES, WEEK, answered, grades_of, submit, write_source
 from refcell.course.assignment import CourseAssignment
 from refcell.course.collecting.collect import collect
-from refcell.course.folder import Course
 from refcell.course.ordinary_release import release_ordinary
 from refcell.course.take_on import take_on
 from refcell.errors import RefcellError
@@ -17,11 +14,6 @@ from refcell.notebook.template import dumps
 from refcell.ordinary.choose import choose_notebooks
 
 pytestmark = pytest.mark.xdist_group("ordinary")
-
-
-@pytest.fixture
-def course(ordinary_course, tmp_path):
-    return Course(shutil.copytree(ordinary_course.root, tmp_path / "course").resolve())
 
 
 def download(route, notebooks):

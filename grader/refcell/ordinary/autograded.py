@@ -8,6 +8,7 @@ import nbformat
 
 from refcell.answers.verdict import Status, Verdict
 from refcell.files import digest
+from refcell.grading.loose_work import OtherFiles
 from refcell.grading.result import Inputs
 from refcell.grading.run import Run
 from refcell.grading.submitted_files import submitted_files
@@ -18,7 +19,7 @@ from refcell.notebook.saved.reading import (
     looks_like_notebook,
     read_notebook,
 )
-from refcell.ordinary.choose import Chosen
+from refcell.ordinary.choose import Chosen, other_files
 from refcell.ordinary.execution import not_executed
 from refcell.ordinary.given import GivenCell, Role
 from refcell.ordinary.options import Options
@@ -39,9 +40,11 @@ def read_autograded(
     Raises Unreadable if a notebook in `graded` is damaged.
     """
     plan = options.plan
-    chosen = Chosen([restore(it, _cells(plan, graded / it.file)) for it in plan.notebooks])
+    others = other_files(plan, submitted_files(submitted))
+    notebooks = [restore(it, _cells(plan, others, graded / it.file)) for it in plan.notebooks]
+    chosen = Chosen(notebooks, others=others)
     inputs = Inputs(files=files, release=plan.outline.release)
-    if not all(_is_handed_in(plan, each, submitted) for each in chosen.notebooks):
+    if not all(_is_handed_in(plan, others, each, submitted) for each in chosen.notebooks):
         inputs.files = digest(text.encode() for each in chosen.notebooks for text in each.typed)
     if not all(map(_has_todays_tests, chosen.notebooks)):
         inputs.release = ""
@@ -59,23 +62,26 @@ def read_autograded(
     return run
 
 
-def _cells(plan: OrdinaryPlan, path: Path) -> list[SavedCell]:
+def _cells(plan: OrdinaryPlan, others: OtherFiles, path: Path) -> list[SavedCell]:
     saved = read_notebook(path, path.name) if path.is_file() else []
-    return list(map(plan.pictures.with_pictures, saved))
+    return [plan.pictures.with_pictures(others.with_pictures(cell)) for cell in saved]
 
 
-def _is_handed_in(plan: OrdinaryPlan, graded: Restored, submitted: Path) -> bool:
+def _is_handed_in(
+    plan: OrdinaryPlan, others: OtherFiles, graded: Restored, submitted: Path
+) -> bool:
     """Whether the work that nbgrader graded is what the student has handed in today."""
     try:
-        cells = _cells(plan, submitted / graded.given.file)
+        cells = _cells(plan, others, submitted / graded.given.file)
     except Unreadable:
         return False
     return restore(graded.given, cells).typed == graded.typed
 
 
 def _has_todays_tests(graded: Restored) -> bool:
+    """nbgrader may have put a comment of its own above a cell that it added back."""
     return all(
-        graded.saved[each.saved_at].source == each.cell.source.replace("\r\n", "\n")
+        graded.saved[each.saved_at].source.endswith(each.cell.source.replace("\r\n", "\n"))
         for each in graded.cells
         if each.cell.is_code and each.saved_at is not None
     )

@@ -37,9 +37,7 @@ def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
     paths = list(filter(looks_like_notebook, files))
     if len(paths) > (most := MOST_NOTEBOOKS + len(plan.notebooks)):
         raise Unreadable(message("failure.too-many-notebooks", limit=most))
-    given = {path.name for path in plan.files.values()}
-    rest = [path for path in files if path not in paths and not is_clutter(path)]
-    chosen = Chosen([], others=OtherFiles([path for path in rest if path.name not in given]))
+    chosen = Chosen([], others=other_files(plan, files))
     names = {path: encodable(str(path.relative_to(folder))) for path in paths}
     copies: dict[str, dict[Path, Restored]] = defaultdict(dict)
     unused, limits = [], plan.limits
@@ -65,6 +63,13 @@ def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
             if notebook.parts:
                 chosen.reviews += [message("review.notebook-missing", file=notebook.file), *unused]
     return chosen
+
+
+def other_files(plan: OrdinaryPlan, files: list[Path]) -> OtherFiles:
+    """Those that are no notebook, and did not come with the assignment."""
+    given = {path.name for path in plan.files.values()}
+    own = (path for path in files if path.name not in given and not is_clutter(path))
+    return OtherFiles([path for path in own if not looks_like_notebook(path)])
 
 
 def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored | None:

@@ -21,6 +21,7 @@ from refcell.notebook import template
 from refcell.notebook.template import TemplateCell, notebook_json
 from refcell.ordinary.given import Role
 from refcell.ordinary.plan import OrdinaryPlan
+from refcell.wording.message import message
 
 
 def feedback_page(
@@ -50,7 +51,8 @@ def _marked(
                 linked.add(part)
                 yield MarkedCell(_text(""), TemplateCell(template.Role.PROMPT, "", part))
         if given and given.released.is_code and not given.is_answer and not show_solutions:
-            shown = shown.model_copy(update={"html": code_html(given.released.source)})
+            more = f"\n# {message('test.hidden')}" if given.hidden else ""
+            shown = shown.model_copy(update={"html": code_html(given.released.source + more)})
         graded = None
         if given and given.is_graded:
             is_boxed = given.role is Role.WRITTEN

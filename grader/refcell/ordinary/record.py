@@ -8,6 +8,7 @@ from typing import Any
 from refcell.answers.verdict import Status, Verdict
 from refcell.files import digest
 from refcell.grading import sanitise
+from refcell.grading.loose_work import OtherFiles
 from refcell.grading.record_run import allowances, shown_cell
 from refcell.grading.result import Inputs
 from refcell.grading.run import Answer, LoosePiece, Run, ShownCell
@@ -34,7 +35,7 @@ def record_run(
         run.repairs += [*notebook.repairs, *ran.left_out(), *allowances(execution.messages)]
         for name, part in notebook.given.parts.items():
             questions.append(_question(name, part))
-            run.answers[name] = answer = ran.answer(part)
+            run.answers[name] = answer = ran.answer(part, chosen.others)
             if answer.unwritten and notebook.saved:
                 loose = ran.loose_text(part)
                 run.loose += [piece for piece in loose if piece not in run.loose]
@@ -92,10 +93,14 @@ class _Executed:
             if each.at >= min([below.at, *below.lead]) and by_hand.isdisjoint(shown.parts)
         ]
 
-    def answer(self, part: Part) -> Answer:
+    def answer(self, part: Part, others: OtherFiles) -> Answer:
         cells = [self.notebook.cells[number] for number in self._under[part.cell.name]]
         work = work_in(cells)
-        answer = Answer(work=digest(map(str.encode, work)) if work else "")
+        if part.cell.role is Role.TASK or (part.cell.role is Role.WRITTEN and not work):
+            files = others.digests()  # the answer may be in any of them
+        else:
+            files = others.digests(named_in="\n".join(work))
+        answer = Answer(work=digest(map(str.encode, work + files)) if work or files else "")
         if not self.notebook.saved:
             answer.verdict = NO_ANSWER
         elif part.cell.role is Role.TEST:

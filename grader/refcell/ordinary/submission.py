@@ -35,8 +35,8 @@ def run_submission(
     if why := options.why_only_nbgrader:
         raise RefcellError(
             f"refcell cannot run {plan.name}, since {why}. Grade it with `nbgrader autograde "
-            f"{plan.name}`, which does not confine students' code. refcell's other commands then "
-            "use those grades."
+            f"{plan.name}`, which does not confine students' code, and needs --force to grade "
+            "work again. refcell's other commands then use those grades."
         )
     executions = execute_all(chosen, options, kernels)
     if any(it.stopped or it.interrupted or not it.finished for it in executions):

@@ -17,12 +17,19 @@ from refcell.reports.status import AssignmentStatus
 def write_report(course: Course, name: str) -> Path:
     assignment, path = CourseAssignment(course, name), course.root / "reports" / f"{name}.html"
     grades = student_grades(assignment)
-    page = report_page(name, assignment.outline.title, grades, course.settings.site)
+    title, site = assignment.outline.title, course.settings.site
+    page = report_page(name, title, grades, site, names_mistakes=not course.is_ordinary(name))
     write_atomically(path, page)
     return path
 
 
-def report_page(assignment: str, title: str, everyone: list[StudentGrade], site: str = "") -> str:
+def report_page(
+    assignment: str,
+    title: str,
+    everyone: list[StudentGrade],
+    site: str = "",
+    names_mistakes: bool = True,
+) -> str:
     graded, counts = figures.counted(everyone), AssignmentStatus(assignment, everyone).counts
     # Until all the marking is done, only the automatic parts compare like with like.
     final = bool(counts["finished"]) and not counts["to mark"]
@@ -37,6 +44,7 @@ def report_page(assignment: str, title: str, everyone: list[StudentGrade], site:
         assignment=assignment,
         title=title,
         site=site,
+        names_mistakes=names_mistakes,
         graded=graded,
         missing=[each for each in everyone if each.status == "missing"],
         counts=counts,
