@@ -229,7 +229,7 @@ def test_from_marks_to_export_report_and_return(course):
     assert (scores["wrong"], scores["right"]) == ("7", "")
     report = write_report(course, WEEK).read_text()
     assert "first, Doubling: partial" in report and "named mistake" not in report
-    counts = {each.assignment: each.counts for each in course_status(course)}[WEEK]
+    counts = {each.assignment: each.counts for each in course_status(course)[0]}[WEEK]
     assert (counts["finished"], counts["to mark"]) == (1, 1)
     returned = hand_back(course, WEEK)
     with ZipFile(returned.archive) as archive:

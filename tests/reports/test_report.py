@@ -115,7 +115,7 @@ def test_the_report_the_status_and_the_export_agree(marked):
     rows = csv.DictReader(exported(marked).decode().splitlines())
     scores = [float(row["score"]) for row in rows if row["score"]]
     assert sorted(scores) == [2, 6.5, 7.5, 7.5]
-    (status,) = course_status(marked)
+    (status,), _ = course_status(marked)
     assert status.counts == {"finished": 4, "to review": 1}
     page = write_report(marked, TINY).read_text()
     assert "<b>4</b> graded<" in page and "<b>1</b> needs a person" in page
