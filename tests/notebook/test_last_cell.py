@@ -19,7 +19,7 @@ from refcell.notebook import last_cell
 from refcell.notebook.history import code_mark
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.saved import open_notebook, rerun
-from refcell.notebook.template import WRITTEN_STUB, dumps
+from refcell.notebook.template import WRITTEN_STUB, code_stub, dumps
 
 RIGHT = 'mean_heart = cats["Hwt"].mean()'
 
@@ -129,3 +129,16 @@ def test_with_no_file_to_read_it_gives_no_all_clear(folder):
     said = told(folder, live={"mean_heart": capture(1.0)})
     assert re.findall(r"`(\w+)`: no answer", said["Still to do"]) == ["model", "prediction"]
     assert "`explanation`: see for yourself" in said["One more step"]
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [(None, "no work under the question"), ("cats.boxplt()", "boxplt"), ("cats.boxplot()", None)],
+)
+def test_a_part_in_code_must_be_attempted_and_must_run(folder, content, code, said):
+    saved = folder / "assignment.json"
+    saved.write_text(saved.read_text().replace('"Written"', '"Code"'))
+    cell = content["cells"][position(content, "explanation")]
+    cell |= new_cell(code or code_stub("explanation")) | {"metadata": cell["metadata"]}
+    notices = told(folder, content)
+    assert said in notices["Still to do"] if said else list(notices) == ["Ready to hand in"]

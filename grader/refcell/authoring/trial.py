@@ -75,12 +75,15 @@ class Trial:
         seconds: float = math.inf,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "Trial":
-        """Tries the ids in turn until the time is up, and the first few of them `closely`."""
-        ids, deadline = ids if self.released.personal else ids[:1], time.monotonic() + seconds
+        """Tries the ids in turn until the time is up, and the first few of them `closely`.
+
+        The time is the processor's, so that a busy computer does not try fewer.
+        """
+        ids, deadline = ids if self.released.personal else ids[:1], time.process_time() + seconds
         for each in self.parts:
             self._note(each, prompt_checks(self.exercise_set, each), None)
         for student in ids:
-            if len(self.ids) >= FEWEST_IDS and time.monotonic() > deadline:
+            if len(self.ids) >= FEWEST_IDS and time.process_time() > deadline:
                 break
             self.ids.append(student)
             with backstage():
