@@ -375,9 +375,11 @@ class GradebookStore:
 
     def upgrade_results(self, assignment: str, convert: Callable[[str], StoredSubmission]) -> None:
         """Passes the JSON of each result in format 1 through `convert`, and stores all or none."""
+        in_format_1 = "FROM refcell_result WHERE json_extract(result, '$.format') = 1"
+        if not self._run(f"SELECT 1 {in_format_1}").fetchone():  # an index answers this at once
+            return
         query = f"""SELECT s.student_id, r.result FROM {_SUBMISSIONS}
-            JOIN refcell_result r ON r.notebook_id = n.id
-            WHERE json_extract(r.result, '$.format') = 1"""
+            JOIN (SELECT * {in_format_1}) r ON r.notebook_id = n.id"""
         run = partial(self._run, query, assignment=assignment)
         # Converting is slow at first, so it is done before Formgrader has to wait for the lock.
         if converted := {text: convert(text) for _, text in run().fetchall()}:
