@@ -98,19 +98,23 @@ def _problem(each: Exercise, known: list[str], exercise_set: ExerciseSet) -> str
         return "it needs a docstring, which is its prompt."
     if not isinstance(each.points, int | float) or not each.points >= 0:
         return "points must be a number, 0 or more."
-    definitions = [
-        node
-        for node in exercise_set.tree.body
-        if isinstance(node, ast.FunctionDef) and node.name == each.id
-    ]
+    definitions = _count_definitions(exercise_set, each.id)
     if not definitions:
         return "it must be a `def` at the top level of this file, and not made by other code."
-    if each.id in known or len(definitions) > 1:
+    if each.id in known or definitions > 1:
         return "that name is already taken."
     for name in [*parameters(each.solve), *each.asks_for]:
         if name not in known:
             return str(unknown("data set, quantity or earlier exercise", name, known))
     return None
+
+
+def _count_definitions(exercise_set: ExerciseSet, name: str) -> int:
+    """How many top-level functions have this name. Parsing would slow a reader's first check."""
+    if exercise_set.source.count(f"\ndef {name}(") == 1:
+        return 1
+    functions = (node for node in exercise_set.tree.body if isinstance(node, ast.FunctionDef))
+    return sum(function.name == name for function in functions)
 
 
 def _kind_problem(kind: Kind, is_homework: bool) -> str | None:
