@@ -94,6 +94,7 @@ def test_lab_with_an_assignments_name_opens_the_course(course, monkeypatch):
 
 
 def test_lab_never_overwrites_a_readers_work(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")  # so that the command's change to it is undone
     started = []
     monkeypatch.setattr(lab.os, "execv", lambda _, arguments: started.append(arguments))
     monkeypatch.chdir(tmp_path)
