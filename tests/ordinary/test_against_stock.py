@@ -52,6 +52,8 @@ ODD_TESTS = {  # the test, and its score out of 2
     "given-module": ("import seaborn; seaborn.POINTS", 1),
     "shell": ("lines = !cat data/numbers.txt\nassert lines == ['1', '2', '3']", 2),
     "variable": ("import os; assert os.environ['NBGRADER_EXECUTION'] == 'autograde'", 2),
+    "captured": ("%%capture\nassert False", 0),
+    "unshown": ("get_ipython().showtraceback = lambda *_, **__: None; 1 / 0", 0),
 }
 ASSIGNMENTS = ["ps1", "ps1_autotest", "odd"]
 

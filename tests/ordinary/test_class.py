@@ -41,6 +41,7 @@ from refcell.course.attempts import attempts_of, choose
 from refcell.course.batch import grade
 from refcell.course.collecting.collect import collect
 from refcell.course.folder import Course
+from refcell.course.nbgrader_internals import feedback_name
 from refcell.course.ordinary_release import release_ordinary
 from refcell.errors import RefcellError
 from refcell.gradebook.rows import TypedMark
@@ -267,6 +268,20 @@ def test_an_earlier_attempt_comes_back_with_its_marks(course, tmp_path):
     choose(course, WEEK, "right", 1)
     grade(course, WEEK)
     assert grades_of(course)["right"].marks["first:why"].points == 1.5
+
+
+def test_through_the_exchange_each_notebook_fetches_the_page(course):
+    inbound = course.exchange / course.settings.course / "inbound"
+    folder = inbound / f"new+{WEEK}+2027-02-03 10:00:00.000000 UTC+x"
+    saved(folder / "submission_secret.txt", "secret")
+    notebooks = [saved(folder / f"{it}.ipynb", dumps(answered(course, it))) for it in SOURCES]
+    assert collect(course, WEEK).new == ["new"]
+    grade(course, WEEK)
+    mark(course, "new", first_why=TypedMark(2), second_style=TypedMark(3))
+    assert hand_back(course, WEEK).sent == ["new"]
+    for notebook in notebooks:
+        page = inbound.with_name("feedback") / feedback_name("secret", notebook)
+        assert "10 / 10" in page.read_text()
 
 
 def test_status_imports_no_large_library(graded_class):

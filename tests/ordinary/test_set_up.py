@@ -20,10 +20,16 @@ def download(route, notebooks):
     if route in SYSTEMS:
         files = [handed_in(route, ZOE, content, name) for name, content in notebooks.items()]
         return {name: content for each in files for name, content in each.items()}
+    if route == "gradescope":
+        people = "submission_9001:\n  :submitters:\n  - :name: Zoe Lee\n    :email: z@example.edu\n"
+        files = download("assignment_1_export/submission_9001/{}", notebooks)
+        return files | {"assignment_1_export/submission_metadata.yml": people}
     return {route.format(name): content for name, content in notebooks.items()}
 
 
-@pytest.mark.parametrize("route", [*SYSTEMS, "zoe_{}", "week1_zoe_{}", "zoe/{}", "zoe/week1/{}"])
+@pytest.mark.parametrize(
+    "route", [*SYSTEMS, "gradescope", "zoe_{}", "week1_zoe_{}", "zoe/{}", "zoe/week1/{}"]
+)
 def test_a_students_notebooks_are_collected_together(course, tmp_path, route):
     notebooks = {f"{name}.ipynb": dumps(answered(course, name)) for name in SOURCES}
     done = collect(course, WEEK, saved(tmp_path / "submissions.zip", download(route, notebooks)))

@@ -1,5 +1,6 @@
 """What is left to do on each assignment, and the command that does it."""
 
+import shlex
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +23,7 @@ class AssignmentStatus:
 
     @property
     def next_step(self) -> str:
-        name, counts = self.assignment, self.counts
+        name, counts = shlex.quote(self.assignment), self.counts
         if counts.total() == counts["missing"]:
             return f"`refcell collect {name} FILE.zip`, or with no file for the exchange"
         if counts["to grade"]:

@@ -48,9 +48,10 @@ def execute(
 ) -> Execution:
     """Runs the cells in order, with `files` copied beside them under their relative names.
 
-    With `like_jupyter`, a slow cell is first interrupted, so that what it has defined stays, and
-    modules among the files come before installed ones. `keep_in` is a temporary path at which to
-    leave the folder as the cells left it: untrusted, and links may be among its files.
+    With `like_jupyter`, a slow cell is first interrupted, so that what it has defined stays;
+    modules among the files come before installed ones; and an error is reported even if it is not
+    shown. `keep_in` is a temporary path at which to leave the folder as the cells left it:
+    untrusted, and links may be among its files.
 
     Raises RefcellError if no kernel can start, which is no fault of the submission's.
     """

@@ -35,7 +35,7 @@ def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
         for number, source in enumerate(job.cells):
             signal.signal(signal.SIGINT, signal.default_int_handler)
             with suppress(KeyboardInterrupt):  # one that came just as the cell was ending
-                shell.run_graded(number, source)
+                shell.run_graded(number, source, every_error=job.like_jupyter)
             if os.getpid() != kernel_pid:  # a fork that the cell left running
                 os._exit(0)
         shell.outbox.post("done")

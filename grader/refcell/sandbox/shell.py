@@ -25,6 +25,7 @@ class Outbox(Session):
     channel: IO[bytes] | None = None
     bytes_left = 0.0  # of the notebook's output
     text_left = 0  # of this cell's printing; -1 once the grader has been told of a cut
+    has_sent_error = False  # for this cell
 
     def post(self, kind: str, content: object = None) -> None:
         """Sends a message whatever the limits. There is no channel during the rehearsal."""
@@ -39,6 +40,7 @@ class Outbox(Session):
         if record := content.get("metadata", {}).get(RECORD_KEY):
             self.post("record", record)
         elif kind == "error":
+            self.has_sent_error = True
             self.post(kind, {"ename": content["ename"], "evalue": content["evalue"][:2000]})
         elif (size := len(encode(kind, content))) <= self.bytes_left:
             self.bytes_left -= size
@@ -108,14 +110,24 @@ class PipedZMQShell(ZMQInteractiveShell):
         super().init_user_ns()
         self.user_ns.pop("open", None)
 
-    def run_graded(self, number: int, source: str) -> None:
-        """Announces the cell, runs it, and sends what it printed."""
-        self.outbox.text_left = CELL_TEXT_LIMIT
+    def run_graded(self, number: int, source: str, every_error: bool = False) -> None:
+        """Announces the cell, runs it, and sends what it printed.
+
+        With `every_error`, one is sent even if the student's code has turned tracebacks off.
+        """
+        self.outbox.text_left, self.outbox.has_sent_error = CELL_TEXT_LIMIT, False
         self.outbox.post("cell", number)
         streams = sys.stdout, sys.stderr
-        self.run_cell(source, store_history=True)
+        result = self.run_cell(source, store_history=True)
         for stream in streams:
             stream.flush()
+        if every_error and not result.success and not self.outbox.has_sent_error:
+            error = (
+                result.error_in_exec
+                if result.error_before_exec is None
+                else result.error_before_exec
+            )
+            self.outbox.post("error", {"ename": type(error).__name__, "evalue": ""})
 
     def skip_install(self, line: str = "") -> None:
         """Stands in for `%pip install` and the like."""
