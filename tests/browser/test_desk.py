@@ -71,7 +71,10 @@ def test_a_class_is_marked_by_keys_and_follows_a_changed_rubric(desk, marker):
     assert page.get_by_label("Points, out of 2").input_value() == "1"
     marker.press("0", "1", "2", "c")
     page.keyboard.type("Say <b>why</b>.")
-    marker.press("Enter", "Enter")  # the second comes before anyone could read
+    page.evaluate("void (performance.now = () => 0)")  # so that no time passes for reading
+    marker.press("Enter")
+    marker.answer()
+    marker.press("Enter")
     marker.sees("Nothing is ticked")
     while "2 students wrote nothing here" not in marker.answer():
         marker.press("1", "2", "c", "ArrowDown", "Enter")
@@ -82,6 +85,7 @@ def test_a_class_is_marked_by_keys_and_follows_a_changed_rubric(desk, marker):
     assert "Say &lt;b&gt;why&lt;/b&gt;." in desk.feedback("ada")
 
     marker.press("m")
+    marker.sees("Already marked")
     marker.skip_to("steeper slope")
     assert "Ada" not in page.inner_text("body") and not page.locator("img[onerror]").count()
     marker.press("n")
@@ -113,6 +117,7 @@ def test_two_markers_share_the_answers_and_a_clash_is_shown(desk, lab, marker, b
     assert sorted(set(desk.scores().values())) == [0.5, 1] and len(desk.scores()) == 8
 
     marker.press("m")
+    marker.sees("Already marked")
     marker.skip_to("steeper slope")
     desk("save", person="Sam", changes=[desk.change("ada", 3, comment="From Sam.")])
     marker.press("a", "Enter")

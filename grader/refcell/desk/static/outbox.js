@@ -18,6 +18,7 @@ const outbox = {
   add(assignment, label, changes) {
     const key = `${this.prefix}${Date.now()}-${String(this.count++).padStart(6, "0")}-${HOLDER}`;
     kept.set(key, { assignment, label, changes });
+    this.showSending();
     const replied = new Promise((resolve) => this.waiters.set(key, resolve));
     this.send();
     return replied;
@@ -26,7 +27,7 @@ const outbox = {
   async send() {
     if (this.isSending) return;
     this.isSending = true;
-    clearTimeout(this.retry);
+    this.retry = clearTimeout(this.retry);
     try {
       // Tabs share the storage, and two that sent at once could put its marks out of order.
       await (navigator.locks ? navigator.locks.request(this.prefix, () => this.sendAll()) : this.sendAll());
@@ -37,11 +38,12 @@ const outbox = {
     }
     this.isSending = false;
     this.showRefusals();
+    if (!this.retry && this.entries().length) this.send(); // one was added as the lock was let go
   },
 
   async sendAll() {
     for (let entry; (entry = this.entries()[0]); ) {
-      if (!byId("saved").matches(".failed")) showSaved("Saving…", "");
+      this.showSending();
       const refused = await call("save", { assignment: entry.assignment, changes: entry.changes });
       for (const change of entry.changes.filter((each) => refused[each.answer])) {
         const { assignment, label } = entry;
@@ -53,8 +55,13 @@ const outbox = {
       this.waiters.delete(entry.key);
       showSaved("Saved", "ok");
     }
-    for (const resolve of this.waiters.values()) resolve({}); // another tab has sent these
+    if (byId("saved").textContent) showSaved("Saved", "ok"); // another tab may have sent them
+    for (const resolve of this.waiters.values()) resolve({});
     this.waiters.clear();
+  },
+
+  showSending() {
+    if (!byId("saved").matches(".failed")) showSaved("Saving…", "");
   },
 
   showFailure(error) {
