@@ -5,6 +5,8 @@ import json
 import os
 import sys
 
+import pytest
+
 from courses import TINY, position, right_answers
 from refcell.course.batch import grade
 from refcell.course.collecting.collect import collect
@@ -19,6 +21,7 @@ def shot(page, name):
         page.screenshot(path=f"{folder}/{name}.png")
 
 
+@pytest.mark.thorough
 def test_fetch_answer_submit_mark_export(course, page, start_lab):
     from playwright.sync_api import expect
 

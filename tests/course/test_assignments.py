@@ -16,11 +16,12 @@ from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content
 from refcell.exercises.exercise_set import assignment_files
 from refcell.reports.handback import hand_back
+from slow_cases import first_unless_thorough
 
 CLASS = 7
 
 
-@pytest.mark.parametrize("name", assignment_files(bundled_content()))
+@pytest.mark.parametrize("name", first_unless_thorough(assignment_files(bundled_content())))
 def test_from_release_to_feedback(course, name):
     release(course, name)
     plan = read_plan(course, name)

@@ -7,6 +7,7 @@ import sys
 import time
 
 import psutil
+import pytest
 
 from courses import TINY, command, copy_course, hand_in, right_notebook
 from guards import is_running
@@ -32,6 +33,7 @@ def wait_for_the_first_result(course, grader):
         time.sleep(0.01)
 
 
+@pytest.mark.thorough
 def test_a_second_run_finishes_the_job(course, tmp_path):
     for number, student in enumerate(STUDENTS):
         slips = {"prediction": "prediction = 1.0"} if number % 3 else {}

@@ -4,7 +4,7 @@ import pytest
 from nbgrader.exchange.default import ExchangeCollect
 
 from courses import AUTO_MAX, TINY, command, edit_solutions, hand_in, right_notebook
-from refcell.course import batch, worker
+from refcell.course import batch, declared_grader
 from refcell.course.batch import grade
 from refcell.course.collecting.collect import collect
 from refcell.errors import RefcellError
@@ -13,7 +13,7 @@ from refcell.errors import RefcellError
 def test_an_unexpected_error_fails_one_submission_until_the_next_run(course, monkeypatch):
     hand_in(course, "someone", right_notebook(course, "someone"))
     with monkeypatch.context() as patch:
-        patch.setattr(worker, "grade_submission", lambda *_, **__: 1 / 0)
+        patch.setattr(declared_grader, "grade_submission", lambda *_, **__: 1 / 0)
         graded = grade(course, TINY)
     assert graded.has_logged and "could not grade it: ZeroDivision" in graded.grades[0].notes[0]
     log = course.log.read_text()

@@ -58,6 +58,7 @@ def fetch_answer_and_submit(course, home, student, answers):
     exchange_step(ExchangeSubmit, config).start()
 
 
+@pytest.mark.thorough
 def test_both_graders_agree_through_the_real_exchange(released_course, tmp_path):
     course = Course(shutil.copytree(released_course.root, tmp_path / "course"))
     command("nbgrader", "generate_assignment", CATS, cwd=course.root)

@@ -71,7 +71,7 @@ def typed(code, question):
 
 
 @pytest.mark.parametrize(("exercise_set", "id"), QUESTIONS)
-def test_every_draw_is_well_posed(exercise_set, id):
+def test_every_draw_is_well_posed(exercise_set, id, pytestconfig):
     exercise = exercise_set.exercises[id]
     assert exercise.hints and exercise.why
     is_coding = isinstance(exercise.kind, Table)  # which has slips of its own
@@ -79,7 +79,8 @@ def test_every_draw_is_well_posed(exercise_set, id):
     for name in parameters(exercise.solve):
         assert f"{{{name}}}" in exercise.prompt
     prompts = set()
-    for seed in range(40):
+    draws = 40 if pytestconfig.getoption("--thorough") else 12
+    for seed in range(draws):
         question = pose(exercise_set, id, str(seed))
         prompts.add(question.panel().markdown)
         right = typed(worked_solution(exercise_set, id), question)
@@ -92,7 +93,7 @@ def test_every_draw_is_well_posed(exercise_set, id):
             for code, mistake in SLIPS[id].items():
                 made = typed(f"{id} = {code}", question)
                 assert question.verdict(id, capture(made)).mistake == mistake, question.numbers
-    assert len(prompts) >= 10
+    assert len(prompts) >= draws / 4
     assert not any(re.search(r"\{\w+\}", prompt) for prompt in prompts)
 
 

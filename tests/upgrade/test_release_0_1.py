@@ -128,6 +128,7 @@ def test_releasing_again_changes_nothing(kept, course):
     assert is_as_exported(exported(course), kept / "export.csv")
 
 
+@pytest.mark.thorough
 def test_nbgraders_own_commands_come_first(kept, course):
     command("nbgrader", "autograde", TINY, "--student", "reviewed", cwd=course.root)
     command("nbgrader", "generate_feedback", TINY, cwd=course.root)
