@@ -91,6 +91,7 @@ def open_student(assignment: CourseAssignment, student: str) -> Json:
     if not grade.is_judged:
         return page | {"parts": [], "accepted": []}
     submission = submission_of(assignment, student)
+    page["remarks"] += map(str, submission.result.kept)
     return page | {
         "accepted": list(map(reason_shown, submission.stored.accepted)),
         "parts": [
