@@ -73,7 +73,7 @@ def test_a_key_that_cannot_be_judged_is_refused_and_passes_as_code(tmp_path, kin
             part("Model()", "return smf.ols('wait ~ years', clinics, weights=clinics.staff).fit()"),
             "trial.option-ignored",
         ),
-        (part("Number()", MEAN, options="procedure=lambda: None + 1"), "key.raised"),
+        (part("Number()", MEAN, options="procedure=lambda: None + 1"), "trial.procedure-fails"),
         (
             part(
                 "Model()",
@@ -172,3 +172,77 @@ def test_the_manuals_rule_settles_a_tie(tmp_path):
     assert findings(tmp_path, header + example) == []
     (found,) = findings(tmp_path, header + example.replace(", rule=has_a_lightest_cat", ""))
     assert found.problem.code == "key.tie"
+
+
+FIT = part("Model()", "return smf.ols('wait ~ staff + years', clinics).fit()", name="fit")
+TEST = "return fit.f_test('years = 0').pvalue"
+ZERO_LINE = f"{SCATTER}ax.axhline(0) ; return ax"
+LOGGED = "return smf.ols('wait ~ np.log(years)', clinics).fit()"
+
+
+@pytest.mark.parametrize(
+    ("source", "blocks", "says", "cure"),
+    [
+        (
+            part("Plot()", ZERO_LINE, "Plot it, with a line at zero."),
+            True,
+            "`Plot(zero_line=True)`",
+            ("Plot()", "Plot(zero_line=True)"),
+        ),
+        (
+            part("Plot()", ZERO_LINE, "Add a zero line."),
+            True,
+            "axhline",
+            ("Add a zero line", "Plot"),
+        ),
+        (
+            part("Number()", "return np.quantile(clinics.wait, 0.3, method='hazen')"),
+            True,
+            "`hazen`",
+            ("A question", "Use hazen"),
+        ),
+        (
+            part("Model()", LOGGED, "Use the natural log."),
+            False,
+            "coding",
+            ("l()", "l(coding=True)"),
+        ),
+        (
+            FIT
+            + part(
+                "PValue()", TEST, options="procedure=lambda fit: f_test(fit, 'years')", takes="fit"
+            ),
+            False,
+            'adding `["p"]`',
+            ("'years')", "'years')['p']"),
+        ),
+        (
+            FIT
+            + part(
+                "PValue()",
+                TEST,
+                options="procedure=lambda fit: f_test(fit, 'yrs')['p']",
+                takes="fit",
+            ),
+            False,
+            "no term 'yrs', only 'staff', 'years'",
+            ("yrs", "years"),
+        ),
+        (
+            FIT
+            + part(
+                "PValue()",
+                "return fit.compare_f_test(smf.ols('wait ~ staff', clinics).fit())[1]",
+                takes="fit, clinics",
+            ),
+            False,
+            "Fit both models",
+            ("return fit.", "return smf.ols('wait ~ staff + years', clinics).fit()."),
+        ),
+    ],
+)
+def test_advice_that_cures_its_finding(tmp_path, source, blocks, says, cure):
+    header = f"{HEADER}from refcell.procedures import f_test\n"
+    (found,) = findings(tmp_path, header + source)
+    assert found.blocks is blocks and says in str(found)
+    assert not findings(tmp_path, header + source.replace(*cure))

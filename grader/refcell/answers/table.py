@@ -6,18 +6,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-import numpy as np
 import pandas as pd
 
 from refcell.answers.evidence import Evidence, is_kept_whole, plain
-from refcell.answers.grid import Column, Grid, grid_of_numbers, is_whole, read_grid
+from refcell.answers.grid import Column, Grid, grid_of_numbers, is_text, is_whole, read_grid
 from refcell.answers.kind import Reference
 from refcell.answers.layout import Layout, Place, best_layout, layouts
 from refcell.answers.number import Number, NumericAnswer
+from refcell.answers.own_table import is_flattened, with_cells, with_rows
 from refcell.answers.precision import Precise
 from refcell.answers.table_faults import table_faults
 from refcell.answers.verdict import Status, Verdict, partly
 from refcell.wording.message import Message, message
+
+BY_CHANCE = 0.25  # a smaller share of right cells earns nothing, unless they fill a row or column
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,8 @@ class Table(Precise[Grid]):
         return layout is not None and any(self._is_made_up(layout, i) for i in layout.pairs)
 
     def _is_made_up(self, layout: Layout, i: int) -> bool:
-        if is_whole(expected := layout.expected.columns[i]):
-            return len(set(layout.column(i))) == 1 < len(set(expected))
+        if is_whole(expected := layout.expected.columns[i]) or is_text(expected):
+            return is_flattened(layout.column(i), expected)
         guesses = [
             self.cell.is_guess(NumericAnswer(a), NumericAnswer(b))
             for place, a, b in layout.numbers()
@@ -119,12 +121,17 @@ class Table(Precise[Grid]):
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
     def rebuild_answer(self, given: Grid, reference: Reference[Grid]) -> list[Any]:
-        """The learner's own cells, under the reference answer's index and columns."""
-        layout = best_layout(given, reference.reading, self.cell)
-        if layout is None or layout.missing:
-            return []
-        places = {*layout.faults, *(place for place, a, b in layout.numbers() if a != b)}
-        own = _with_cells(reference.answer, layout, places)
+        """The learner's own cells, in the reference answer's columns."""
+        expected, own = reference.reading, None
+        layout = best_layout(given, expected, self.cell)
+        if layout is None and expected.is_long:
+            data = _data_by_case(expected, reference.givens.values())
+            columns = enumerate(zip(expected.names, expected.columns, strict=True))
+            copied = [i for i, column in columns if _is_copied(*column, data)]
+            own = with_rows(reference.answer, given, expected, copied)
+        elif layout and not layout.missing:
+            places = {*layout.faults, *(place for place, a, b in layout.numbers() if a != b)}
+            own = with_cells(reference.answer, layout, places)
         return [] if own is None else [own]
 
     def as_typed(self, given: Grid, answer: Any, accepted: Sequence[Grid]) -> Any:
@@ -137,7 +144,7 @@ class Table(Precise[Grid]):
             if not (b.is_integer() or math.isclose(a, b, rel_tol=1e-11))
             and any(self.cell.roughly(NumericAnswer(a), each.allowing(b)) for each in accepted)
         }
-        typed = _with_cells(answer, layout, places) if places else None
+        typed = with_cells(answer, layout, places) if places else None
         return answer if typed is None else typed
 
     def rounded(self, answer: Any) -> Any:
@@ -197,7 +204,10 @@ def _share(layout: Layout | None, data: pd.DataFrame | None) -> float:
     every = {(i, row) for i in range(len(expected.columns)) for row in range(len(expected.rows))}
     counted = {place for place in every if not expected.is_structural(*place)} | faults
     right = [place for place in counted - faults if place[0] in layout.pairs]
-    return len(right) / (len(counted) + len(layout.extra) * len(expected.rows) or 1)
+    share = len(right) / (len(counted) + len(layout.extra) * len(expected.rows) or 1)
+    columns_wrong, rows_wrong = {i for i, _ in faults}, {row for _, row in faults}
+    is_scattered = all(i in columns_wrong and row in rows_wrong for i, row in right)
+    return 0.0 if is_scattered and share < BY_CHANCE else share
 
 
 def _pattern(layout: Layout | None) -> str:
@@ -206,18 +216,3 @@ def _pattern(layout: Layout | None) -> str:
     return (
         f"column {layout.expected.names[layout.faults[0][0]]}" if layout.faults else "other columns"
     )
-
-
-def _with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
-    """A copy of a frame, Series or array with the learner's cells at these places, or else None."""
-    if not isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):
-        return None
-    frame = pd.DataFrame(answer, copy=True)
-    keys = frame.shape[1] - len(layout.expected.columns)  # leading columns that name the rows
-    for i in {i for i, _ in places}:
-        cells = enumerate(zip(layout.column(i), frame.iloc[:, keys + i], strict=True))
-        column = [own if (i, row) in places else kept for row, (own, kept) in cells]
-        frame.isetitem(keys + i, [math.nan if cell is None else cell for cell in column])
-    if isinstance(answer, np.ndarray):
-        return frame.to_numpy().reshape(answer.shape)
-    return frame if isinstance(answer, pd.DataFrame) else frame.iloc[:, 0].rename(answer.name)

@@ -139,11 +139,20 @@ def _cause(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:
         return None
     if any(layout.agree(given, other) for other in layout.expected.columns):
         return diagnosis("table.other-column")
+    if _is_complement(layout, i):
+        return diagnosis("table.complement")
     if cause := _as_for_a_number(layout, i, rows):
         return cause
     return (
         diagnosis("table.rows-mixed") if layout.agree(_sorted(given), _sorted(expected)) else None
     )
+
+
+def _is_complement(layout: Layout, i: int) -> bool:
+    """Whether a column of shares, of which at least two differ, has one minus each of them."""
+    shares = [(a, b) for (at, _), a, b in layout.numbers() if at == i]
+    flipped = all(0 <= b <= 1 and layout.cell.agrees(a, 1 - b) for a, b in shares)
+    return flipped and len({b for _, b in shares}) > 1
 
 
 def _as_for_a_number(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:

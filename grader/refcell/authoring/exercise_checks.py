@@ -15,12 +15,13 @@ from scipy import stats
 from refcell.answers.capture import capture
 from refcell.answers.evidence import Evidence
 from refcell.answers.kind import NumericKind
-from refcell.answers.kinds import Count, Number, Table, Written
+from refcell.answers.kinds import Count, Number, Table, Values, Written
 from refcell.answers.verdict import Status, Verdict
 from refcell.checking.checker import Checker, screen
 from refcell.checking.key import Key, KeyFailure
 from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.exercises.declaration import Exercise, Mistake, parameters
+from refcell.exercises.exercise_set import blame
 from refcell.exercises.solution_code import worked_mistake, worked_solution
 from refcell.silence import backstage
 from refcell.wording.message import Message, message
@@ -165,10 +166,23 @@ def mistakes_as_cells(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def _about_procedure(key: Key, each: Exercise) -> Iterator[Message]:
-    plain = ProcedureRuns(key, each).result()
-    if not plain or not each.kind.matches(plain.reading, key.reference(each.id).reading):
-        gives = str(plain.answer) if plain else "no result"
-        yield message("trial.procedure-differs", gives=gives, right=key.describe(each.id))
+    runs = ProcedureRuns(key, each)
+    if plain := runs.result():
+        if each.kind.matches(plain.reading, key.reference(each.id).reading):
+            return
+        answer = plain.answer
+    else:
+        try:
+            answer = runs.procedure(**runs.inputs)
+        except Exception as error:
+            yield message("trial.procedure-ignored", cause=blame(key.exercise_set.path, error)[1])
+            return
+    if isinstance(answer, dict) and not isinstance(each.kind, Values | Table):
+        names = list(map(str, answer))
+        example = "p" if "p" in names else "".join(names[:1])
+        yield message("trial.procedure-gives-several", names=names, example=example)
+    else:
+        yield message("trial.procedure-differs", gives=str(answer), right=key.describe(each.id))
 
 
 def _as_a_cell(

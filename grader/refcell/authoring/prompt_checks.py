@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from refcell.answers.kinds import Plot, Table, Written
+from refcell.answers.kinds import Model, Plot, Table, Written
+from refcell.checking.quantiles import convention_named
 from refcell.errors import unknown
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.exercises.draw import TAKEN
@@ -20,6 +21,10 @@ _ORDER_ASKED = re.compile(
     r"\b(sort(ed)?|(de|a)scending|order(ed)? (it |them )?by|in order of)\b", re.IGNORECASE
 )
 _COLOURS_ASKED = re.compile(r"\b(colou?r(ed)? (\w+ ){,2}by|(colou?r|marker) for each)\b", re.I)
+_ZERO_LINE = re.compile(r"axhline\(\s*((y\s*=\s*)?0\.?0*\s*[,)]|\)|(?!y\b)\w+\s*=)")
+_ZERO_LINE_ASKED = re.compile(r"(?=.*line\b).*\b(zero|0|horizontal|reference)\b", re.I | re.S)
+_BASE_ASKED = re.compile(r"\b(natural log|ln\b|base[- ](e|2|10|two|ten)\b|log_?(2|10))", re.I)
+_COMPARISON = re.compile(r".*(compare_\w+_test|anova_lm|\.(llf|ssr|deviance)\b).*")
 
 
 def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message]:
@@ -50,13 +55,31 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
         yield message("trial.reads-the-clock")
     if isinstance(each.kind, Table) and _SORTS.search(code) and _ORDER_ASKED.search(each.prompt):
         yield message("trial.order-asked")
+    if (method := convention_named(code)) and method not in each.prompt + assignment.introduction:
+        yield message("trial.convention-not-stated", name=method)
     if isinstance(each.kind, Plot):
         yield from _about_plot(each.kind, each.prompt, code)
+    if each.kind == Model() and re.search(r"~.*\blog", code) and _BASE_ASKED.search(each.prompt):
+        yield message("trial.base-not-judged")
+    if ".fit(" in code:
+        yield from _about_comparisons(exercise_set, each, code)
+
+
+def _about_comparisons(exercise_set: ExerciseSet, each: Exercise, code: str) -> Iterator[Message]:
+    """In a solution that fits a model of its own."""
+    lines = " ".join(line[0] for line in _COMPARISON.finditer(code))
+    words = set(re.findall(r"(?<![.\w])\w+", lines))
+    earlier = words & set(parameters(each.solve)) & exercise_set.exercises.keys()
+    models = [name for name in earlier if isinstance(exercise_set.exercises[name].kind, Model)]
+    if len(models) == 1:
+        yield message("trial.compares-with-own-fit", name=models[0])
 
 
 def _about_plot(kind: Plot, prompt: str, code: str) -> Iterator[Message]:
     if "title" in code and re.search(r"\btitle\b", prompt):
         yield message("trial.title-asked")
+    if not kind.zero_line and _ZERO_LINE.search(code) and _ZERO_LINE_ASKED.match(prompt):
+        yield message("trial.zero-line-asked")
     if not kind.jitter and re.search(r"\bjitter", prompt, re.IGNORECASE):
         yield message("trial.option-off", asked="jitter", name="jitter=..., recorded_to=...")
     if not kind.groups and _COLOURS_ASKED.search(prompt):

@@ -167,7 +167,8 @@ class Trial:
             self._note(each, [failure.problem], None, failure.line)
         except Exception as error:  # in a procedure
             line, cause = blame(self.exercise_set.path, error)
-            self._note(each, [message("key.raised", cause=cause)], None, max(line, each.line))
+            code = "trial.procedure-fails" if each.procedure else "key.raised"
+            self._note(each, [message(code, cause=cause)], None, max(line, each.line))
 
     def _note(
         self, each: Exercise, problems: Iterable[Message], student: str | None, line: int = 0

@@ -140,9 +140,12 @@ class Evaluation:
         return None
 
 
-def _kindness(verdict: Verdict) -> tuple[float, bool, bool]:
-    """A model on the learner's own earlier rows is told what else is wrong with it."""
-    return verdict.credit, verdict.pattern is None, verdict.mistake not in ABOUT_THE_DATA
+def _kindness(verdict: Verdict) -> tuple[float, ...]:
+    """Work on the learner's own earlier rows is told what else is wrong with it."""
+    is_vague = any(entry(each.message.code).get("vague") for each in verdict.diagnoses)
+    is_new = verdict.mistake not in ABOUT_THE_DATA
+    is_own = is_vague and verdict.follows is not None
+    return verdict.credit, verdict.pattern is None, is_new, not is_vague, is_own
 
 
 def _settled(verdict: Verdict) -> set[str]:

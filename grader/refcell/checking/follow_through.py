@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from refcell.answers.grid import Grid
 from refcell.answers.kind import NumericKind
 from refcell.answers.model.kind import Model
 from refcell.answers.model.statsmodels_internals import given_frame
@@ -34,6 +35,13 @@ class Outcome:
     def forms(self) -> list[Any]:
         """Objects that stand for their answer, likeliest first. Empty if it cannot be followed."""
         return self.rebuild()
+
+    @property
+    def may_be_invented(self) -> bool:
+        """Whether it is typed numbers that no known mistake gives. A long table is not typed."""
+        is_data = isinstance(self.given, Grid) and self.given.is_long
+        is_typed = isinstance(self.exercise.kind, NumericKind) and not is_data
+        return is_typed and bool(self.verdict.pattern)
 
     @cached_property
     def typed(self) -> Any:
@@ -74,10 +82,7 @@ class EarlierWork:
         key, followed = self.key, {name: one for name, one in self.outcomes.items() if one.forms}
         departures = {n: one for n, one in followed.items() if one.forms[0] is not key.answer(n)}
         follows = next(iter(departures), None)
-        unexplained = any(
-            one.verdict.pattern and isinstance(one.exercise.kind, NumericKind)
-            for one in departures.values()
-        )
+        unexplained = any(one.may_be_invented for one in departures.values())
         first = {name: one.forms[0] for name, one in followed.items()}
         assumptions = [first] if follows else []
         if any(len(one.forms) > 1 for one in followed.values()):

@@ -1,6 +1,7 @@
 """One exercise on one key: its right answers, and the wrong ones that can be foreseen."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -11,10 +12,12 @@ import pandas as pd
 
 from refcell.answers.kind import NumericKind, Reference
 from refcell.answers.model.kind import Model
-from refcell.answers.verdict import Diagnosis, as_written, diagnosis
+from refcell.answers.verdict import Diagnosis, Malformed, as_written, diagnosis
 from refcell.checking.key import Key, Result
+from refcell.checking.miswritten import miswritten
 from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.checking.right_answers import right_answers
+from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise, parameters
 from refcell.procedures.slips import Slip
 
@@ -68,11 +71,12 @@ class LineOfWork:
             yield from self._slipping(ways, Origin.PAIR)
 
     def other_data(self) -> Iterator[Foreseen]:
-        """The solution's own results on the wrong rows, which cost a refit each."""
+        """The solution's own results on the wrong rows or with a wrong call. Each costs a refit."""
         if not isinstance(self.each.kind, NumericKind):
             return
         if not self.runs:
             yield from self._other_inputs()
+            yield from self._miswritten()
         asked = {name: self.key.value(name) for name in parameters(self.each.solve)}
         earlier = {name: asked[name] for name in asked if name in self.key.exercise_set.exercises}
         for name, rows in asked.items():
@@ -81,6 +85,13 @@ class LineOfWork:
                 for slip, other in others.items():
                     if other is not None and len(other) not in (0, len(rows)):
                         yield from self._solved_with(earlier | {name: other}, f"slip.{slip}")
+
+    def _miswritten(self) -> Iterator[Foreseen]:
+        for said, compute in miswritten(self.key.exercise_set, self.each):
+            with suppress(RefcellError, Malformed):
+                answer = self.key.call(compute)
+                result = Result(answer, self.each.kind.expect(answer))
+                yield Foreseen((said,), result, Origin.SLIP, self)
 
     def _slipping(self, ways: list[Any], origin: Origin) -> Iterator[Foreseen]:
         assert self.runs

@@ -11,6 +11,7 @@ from refcell.answers.model.kind import Model
 from refcell.answers.model.statsmodels_internals import with_estimates
 from refcell.checking.key import Key
 from refcell.checking.procedure_runs import ProcedureRuns
+from refcell.checking.quantiles import by_other_conventions
 from refcell.exercises.declaration import Exercise, parameters
 
 
@@ -19,6 +20,7 @@ def right_answers(key: Key, each: Exercise, runs: ProcedureRuns | None) -> list[
     found = [key.attempt(each.id), *(key.attempt(each.id, one.compute) for one in each.also)]
     if runs and (plain := runs.result()):
         found.append(key.reference_to(each, plain))
+    found += [key.reference_to(each, other) for other in by_other_conventions(key, each)]
     references = [reference for reference in found if reference]
     if references and isinstance(kind := each.kind, NumericKind):
         reading = references[0].reading

@@ -86,6 +86,10 @@ class StudentGrade:
         """Whether a person has to look at the work itself. Lateness is not settled that way."""
         return self.reviews != self.late_reviews
 
+    def awaits_review(self, part: str) -> bool:
+        """Whether a person has yet to look at this part."""
+        return any(review.values.get("part") == part for review in self.reviews)
+
     @property
     def what_changed(self) -> Message | None:
         """The remark on how the answers differ from those of the attempt before."""

@@ -18,6 +18,7 @@ def f_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
     Its interactions go with it. To drop only an interaction, write "Weight:Type".
     """
     full = as_equation(model)
+    term = _as_entered(full, term)
     larger, smaller = _models_compared(full, term)
     large, small = larger.fit, smaller.fit
     df = _counted(small.df_resid - large.df_resid)
@@ -51,6 +52,7 @@ def f_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
 def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
     """The `statistic`, `df`, `p` and `reject` of the likelihood-ratio test for dropping a term."""
     full = as_equation(model)
+    term = _as_entered(full, term)
     larger, smaller = _models_compared(full, term)
     df = float(len(larger.own_names) - len(smaller.own_names))
     likelihoods = [once((each, "llf"), lambda e=each: e.fit.llf) for each in (larger, smaller)]  # type: ignore[misc]
@@ -75,11 +77,28 @@ def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
     return {"statistic": statistic, "df": df, "p": p, "reject": rejects(alpha, p)}
 
 
+def _as_entered(equation: Equation, term: str) -> str:
+    """The term or, if a learner's model has in its place the codes that it groups, those codes."""
+    frame, own = equation.frame, frozenset[str]().union(*equation.terms)
+    if frame is None or term not in frame:
+        return term
+    if term in own or not any(term in variables_of(name) for name in equation.names):
+        return f"Q({term!r})"  # a header may have spaces
+    codes = [
+        name
+        for name in own.intersection(frame.columns)
+        if 5 * frame[name].nunique() <= len(frame)
+        and frame.groupby(name, observed=True)[term].nunique().max() == 1
+    ]
+    return f"Q({codes[0]!r})" if len(codes) == 1 else term
+
+
 def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
     """The larger and the smaller model that the learner compared."""
     tested = variables_of(term)
     if not any(tested <= each for each in full.terms):
-        raise ValueError(f"the model has no {term}")
+        known = ", ".join(repr(_spelt(full, each)) for each in full.terms)
+        raise ValueError(f"the model has no term {term!r}, only {known}")
     if slipped("overall-test"):
         return full, keeping(full, lambda each: False)
     if len(tested) == 1 and slipped("not-adjusted"):

@@ -5,6 +5,7 @@ or leverage. Two designs with the same collection of those triples are the same 
 never need to be paired up, and twelve counts compare with the 4,526 people whom they count.
 """
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -22,6 +23,9 @@ CLASSICAL, PEARSON_SCALE, OTHER_SCALE = "nonrobust", "Pearson scale", "other sca
 # In standard deviations: above the noise of float32 data, far below the effect of one changed row.
 TOLERANCE = 3e-6
 OFFSET_TOLERANCE = 1e-4  # a log that was rounded to four decimals still passes
+SCALE_TOLERANCE = 0.05  # a predictor may be standardised with n or with n - 1
+# A column that a formula works out, such as `np.log(x)`. A power changes when x is centred.
+_TRANSFORMED = re.compile(r"(?!Q\(|.*(\*\*|power|square))[\w.]+\([^:]*\)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,6 +219,17 @@ class Design:
         ones = {name: x for name, x in coded.items() if not np.ptp(x)}
         wanted = (of_factors or coded) | ones
         return [name for name, column in wanted.items() if not has(column)]
+
+    def transforms_lacking(self, other: "Design") -> list[str]:
+        """The transformed columns of `other`, the same model, that are on another scale here."""
+
+        def has(column: np.ndarray) -> bool:
+            gaps = (distance(x, self.shares, column, other.shares) for x in self.x.T)
+            return any(gap <= SCALE_TOLERANCE * column.std() for gap in gaps)
+
+        columns = zip(other.names, other.x.T, strict=True)
+        scaled = ((name, x) for name, x in columns if not np.isin(x, (0, 1)).all())
+        return [name for name, x in scaled if _TRANSFORMED.fullmatch(name) and not has(x)]
 
 
 def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.ndarray) -> float:

@@ -11,7 +11,7 @@ from refcell.answers.model.families import FAMILY_NAMES, LINEAR, LOGISTIC
 from refcell.answers.model.rows import Cause
 from refcell.answers.model.screen import has_converged, screen_design
 from refcell.answers.model.statsmodels_internals import given_frame
-from refcell.answers.model.terms import Term, columns_named, in_order
+from refcell.answers.model.terms import Term, Terms, columns_named, in_order
 from refcell.answers.verdict import Verdict, wrong
 
 _ROWS = {
@@ -138,6 +138,9 @@ def _of_the_right_model(given: Design, reference: Reference, coding: bool) -> Ve
         return wrong("model.not-converged")
     if coding and given.indicators_lacking(right):
         return _coding(given, right, reference)
+    if coding and (lacking := given.transforms_lacking(right)):
+        columns = columns_named(lacking[0], given_frame(reference.answer.model))
+        return wrong("model.transform-scale", column=(columns or lacking)[0])
     if given.errors == CLASSICAL:
         is_scaled = right.errors in (PEARSON_SCALE, OTHER_SCALE)
         return wrong("model.errors-unscaled" if is_scaled else "model.errors-classical")
@@ -166,7 +169,9 @@ def _terms(given: Design, right: Design, explanation: ModelExplanation | None) -
             explanation.terms - explanation.wanted,
         )
     )
-    return _recoded(lacking, surplus) or (_lacking(lacking[0]) if lacking else _surplus(surplus[0]))
+    if recoded := _recoded(lacking, surplus):
+        return recoded
+    return _lacking(lacking[0], explanation.terms) if lacking else _surplus(surplus[0])
 
 
 def _recoded(lacking: list[Term], surplus: list[Term]) -> Verdict | None:
@@ -189,10 +194,12 @@ def _names(term: Term) -> list[str]:
     return [variable.column for variable in ordered]
 
 
-def _lacking(term: Term) -> Verdict:
+def _lacking(term: Term, present: Terms) -> Verdict:
     first, *others = _names(term)
     if others:
         return wrong("model.interaction-missing", column=first, others=others)
+    if any(_names(other) == [first] for other in present):
+        return wrong("model.second-term-missing", column=first)
     return wrong("model.term-missing", column=first)
 
 

@@ -21,7 +21,7 @@ from refcell.wording.message import Message
 
 @dataclass(frozen=True)
 class Model(Kind[Design]):
-    """With `coding`, the indicator columns must be the reference solution's too.
+    """With `coding`, the indicators and transformed columns must be the solution's too.
 
     The standard errors are judged if the solution chooses a sort, with `cov_type` or `scale`.
     """
@@ -53,7 +53,9 @@ class Model(Kind[Design]):
             return False
         if expected.errors != CLASSICAL and not given.same_errors(expected):
             return False
-        return not (self.coding and given.indicators_lacking(expected))
+        if not self.coding:
+            return True
+        return not (given.indicators_lacking(expected) or given.transforms_lacking(expected))
 
     def screen(self, given: Design) -> Verdict | None:
         return screen_design(given)

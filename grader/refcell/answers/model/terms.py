@@ -118,10 +118,31 @@ def find_terms(
 
     if plausible(wanted) and gives(wanted):
         return wanted
+    if not given.has_intercept:
+        for terms in filter(plausible, _without_intercept(wanted)):
+            if gives(terms):
+                return terms
     pool, start = _starting_point(_Clues(given, rows), frame, variables, wanted)
     changes = _subsets(_possible_terms(pool, start, frame), MAX_CHANGES)
     candidates = (start ^ frozenset(change) for change in islice(changes, MAX_CONSIDERED))
     return next(filter(gives, islice(filter(plausible, candidates), MAX_BUILT)), None)
+
+
+def _without_intercept(wanted: Terms) -> Iterator[Terms]:
+    """With no intercept, each choice of the factors' reference levels gives another model."""
+    factors = [v for term in in_order(wanted) if len(term) == 1 for v in term if v.factor]
+    choices = product(*([_against(v, at) for at in range(len(v.levels))] for v in factors))
+    for choice in islice(choices, MAX_BUILT):
+        recoded = dict(zip(factors, choice, strict=True))
+        yield frozenset(frozenset(recoded.get(v, v) for v in term) for term in wanted if term)
+
+
+def _against(factor: Variable, at: int) -> Variable:
+    """The factor with the level at this position as its reference."""
+    if not at:
+        return factor
+    levels = (factor.levels[at], *factor.levels[:at], *factor.levels[at + 1 :])
+    return replace(factor, values=np.delete(level_columns(factor), at, axis=1), levels=levels)
 
 
 def _possible_terms(pool: list[Variable], start: Terms, frame: pd.DataFrame) -> list[Term]:

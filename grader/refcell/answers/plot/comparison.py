@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from refcell.answers.plot.demands import Demands
-from refcell.answers.plot.drawing import Panel
+from refcell.answers.plot.drawing import UNSEEN, Panel
 from refcell.answers.plot.jitter import jitter_faults, same_but_for_jitter, unjittered
 from refcell.answers.plot.labels import are_swapped, same_units
 from refcell.answers.plot.legend import legend_faults, named_groups
@@ -151,7 +151,7 @@ class Comparison:
 
     @cached_property
     def _word_faults(self) -> list[list[Diagnosis]]:
-        """The faults in each of the legend, the labels and the layout that is asked for."""
+        """The faults in each of the legend, labels, layout and zero line that is asked for."""
         parts = []
         if self.demands.legend and named_groups(self.right):
             parts.append(list(legend_faults(self.given, self.right, self.lines.copies)))
@@ -159,6 +159,10 @@ class Comparison:
             parts.append(list(self._label_faults()))
         if not self.demands.panels:
             parts.append([diagnosis("plot.several-panels")] * self.given.is_overlay)
+        if self.demands.zero_line:
+            unseen = UNSEEN * self.right.height
+            is_drawn = any(np.abs(line.y).max() <= unseen for line in self.given.lines)
+            parts.append([] if is_drawn else [diagnosis("plot.no-zero-line")])
         return parts
 
     def _label_faults(self) -> Iterator[Diagnosis]:

@@ -15,3 +15,4 @@ class Demands:
     recorded_to: float = 0.0  # the step between values of x, which tells where they were before
     other_lines: bool = True  # False when choosing the lines is part of the question
     panels: bool = True  # False when everything must be on one set of axes
+    zero_line: bool = False  # a horizontal line at zero, as on a plot of residuals

@@ -30,7 +30,8 @@ class Plot(Demands, Kind[list[Panel]]):
             )
 
     def instruction(self) -> str:
-        return f"{'Label both axes. ' if self.axis_labels else ''}Hand in the axes, `ax`."
+        asked = "Show the line at zero. " * self.zero_line + "Label both axes. " * self.axis_labels
+        return f"{asked}Hand in the axes, `ax`."
 
     def read(self, evidence: Evidence) -> list[Panel]:
         if evidence["type"] != "plot":

@@ -1,0 +1,75 @@
+"""Makes a learner's table into a data frame again, for later solutions to work from."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from refcell.answers.grid import Column, Grid
+from refcell.answers.layout import Layout, Place
+from refcell.answers.model.matching import FEWEST_ROWS
+from refcell.answers.names import pair_names
+
+
+def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
+    """A copy of a frame, Series or array with the learner's cells at these places, or else None."""
+    if not isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):
+        return None
+    frame = pd.DataFrame(answer, copy=True)
+    keys = frame.shape[1] - len(layout.expected.columns)  # leading columns that name the rows
+    for i in {i for i, _ in places}:
+        cells = enumerate(zip(layout.column(i), like := frame.iloc[:, keys + i], strict=True))
+        column = [own if (i, row) in places else kept for row, (own, kept) in cells]
+        frame.isetitem(keys + i, _typed_like(like, column))
+    if isinstance(answer, np.ndarray):
+        return frame.to_numpy().reshape(answer.shape)
+    return frame if isinstance(answer, pd.DataFrame) else frame.iloc[:, 0].rename(answer.name)
+
+
+def with_rows(answer: Any, given: Grid, expected: Grid, copied: list[int]) -> pd.DataFrame | None:
+    """The learner's table of cases, which has other rows, in the columns and types of `answer`.
+
+    None if it lacks a column, or is made up: it must have a good share of the right cases, which
+    are known by the `copied` columns, those that come straight from the data.
+    """
+    pairs = pair_names(expected.names, given.names)
+    if not isinstance(answer, pd.DataFrame) or len(pairs) < len(expected.names):
+        return None
+    own = [given.columns[pairs[i]] for i in range(len(pairs))]
+
+    def cases(columns: Sequence[Column]) -> Counter[Column]:
+        return Counter(zip(*(columns[i] for i in copied or pairs), strict=True))
+
+    shared = (cases(own) & cases(expected.columns)).total()
+    if shared < FEWEST_ROWS * len(answer) or any(map(is_flattened, own, expected.columns)):
+        return None
+    columns = {}
+    for (name, like), cells, right in zip(answer.items(), own, expected.columns, strict=True):
+        originals = dict(zip(right, like, strict=True))  # a grid reads "007" as 7
+        columns[name] = _typed_like(like, [originals.get(cell, cell) for cell in cells])
+    labels = dict(zip(expected.rows, answer.index, strict=True))
+    index = [labels.get(row, int(row) if row.isdecimal() else row) for row in given.rows]
+    return pd.DataFrame(columns, index).rename_axis(answer.index.name)
+
+
+def is_flattened(given: Column, expected: Column) -> bool:
+    """Whether a column that should vary has one value throughout."""
+    return len(set(given)) == 1 < len(set(expected))
+
+
+def _typed_like(like: pd.Series, cells: list[Any]) -> Any:
+    """The cells as dates, categories or booleans, if `like` is and they can be."""
+    column = pd.Series([math.nan if cell is None else cell for cell in cells])
+    if isinstance(like.dtype, pd.CategoricalDtype):
+        if column.dropna().isin(like.cat.categories).all():
+            column = column.astype(like.dtype)
+            if like.nunique() == len(like.cat.categories):  # an empty level would spoil a model
+                column = column.cat.remove_unused_categories()
+    elif like.dtype.kind == "M" or like.dtype.kind == "b" and set(cells) <= {0, 1}:
+        with suppress(ValueError, TypeError):
+            column = column.astype(like.dtype)
+    return column.array

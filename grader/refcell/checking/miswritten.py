@@ -1,0 +1,44 @@
+"""Slips that need no declaration: the solution itself, with one library call written otherwise."""
+
+import ast
+import copy
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from refcell.answers.verdict import Diagnosis, diagnosis
+from refcell.exercises.declaration import Exercise
+from refcell.exercises.exercise_set import ExerciseSet
+from refcell.exercises.solution_code import definition
+
+_AT_95 = r"\.(conf_int|summary_frame)\((?=\)|obs=\w+\))"
+_SHARES = r"normalize=(True|'all'|'index'|'columns')"
+# A pattern in the solution as `ast.unparse` writes it, its replacement, the slip and its values.
+# A median for a mean is not here: a median is often a round number, which proves nothing.
+REWRITES: list[tuple[str, str, str, dict[str, Any]]] = [
+    (r"\.median\(", ".mean(", "mean-for-median", {}),
+    (r"aggfunc='mean'", "aggfunc='sum'", "total-for-mean", {}),
+    (_SHARES, "normalize=False", "counts-for-shares", {}),
+    (_SHARES, "normalize='index'", "shares-of", {"whole": "each row"}),
+    (_SHARES, "normalize='columns'", "shares-of", {"whole": "each column"}),
+    (_SHARES, "normalize=True", "shares-of", {"whole": "the whole table"}),
+    (r"obs=True", "obs=False", "confidence-interval", {}),
+    (r"'obs_ci_", "'mean_ci_", "confidence-interval", {}),
+    (r"'mean_ci_", "'obs_ci_", "prediction-interval", {}),
+    (_AT_95, r".\1(alpha=0.1, ", "other-level-used", {"level": 90}),
+    (_AT_95, r".\1(alpha=0.01, ", "other-level-used", {"level": 99}),
+]
+
+
+def miswritten(
+    exercise_set: ExerciseSet, each: Exercise
+) -> Iterator[tuple[Diagnosis, Callable[..., Any]]]:
+    """Each slip that the solution has room for, with a function that makes it."""
+    function = copy.copy(definition(exercise_set, each.id))
+    function.decorator_list = []
+    source = ast.unparse(function)
+    for pattern, replacement, slip, values in REWRITES:
+        if (changed := re.sub(pattern, replacement, source)) != source:
+            names = dict(each.solve.__globals__)
+            exec(changed, names)  # the author's own code, never a learner's
+            yield diagnosis(f"slip.{slip}", **values), names[each.id]
