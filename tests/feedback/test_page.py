@@ -35,3 +35,11 @@ def test_each_figure_says_where_it_belongs(course):
         "Figure 1 of the notebook, in part 1, The mean heart",
         "Figure 2 of the notebook, in part 3, A prediction",
     ]
+
+
+def test_a_part_that_waits_for_a_person_says_so(course):
+    hand_in(course, "ada", right_notebook(course, "ada", mean_heart="mean_heart = 'ten or so'"))
+    grade(course, TINY)
+    rows = course.feedback(TINY, "ada").read_text().split('<th scope="row">')[1:]
+    waiting = [row for row in rows if "still has to look at this part" in row]
+    assert len(waiting) == 1 and waiting[0].startswith('<a href="#mean_heart">')

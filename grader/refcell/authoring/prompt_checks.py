@@ -23,6 +23,8 @@ _ORDER_ASKED = re.compile(
 _COLOURS_ASKED = re.compile(r"\b(colou?r(ed)? (\w+ ){,2}by|(colou?r|marker) for each)\b", re.I)
 _ZERO_LINE = re.compile(r"axhline\(\s*((y\s*=\s*)?0\.?0*\s*[,)]|\)|(?!y\b)\w+\s*=)")
 _ZERO_LINE_ASKED = re.compile(r"(?=.*line\b).*\b(zero|0|horizontal|reference)\b", re.I | re.S)
+# The base of a logged response is always judged, and a student uses one base throughout.
+_LOGS_PREDICTOR = re.compile(r"^((?!np\.log).)*~.*np\.log", re.MULTILINE)
 _BASE_ASKED = re.compile(r"\b(natural log|ln\b|base[- ](e|2|10|two|ten)\b|log_?(2|10))", re.I)
 _COMPARISON = re.compile(r".*(compare_\w+_test|anova_lm|\.(llf|ssr|deviance)\b).*")
 
@@ -59,7 +61,7 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
         yield message("trial.convention-not-stated", name=method)
     if isinstance(each.kind, Plot):
         yield from _about_plot(each.kind, each.prompt, code)
-    if each.kind == Model() and re.search(r"~.*\blog", code) and _BASE_ASKED.search(each.prompt):
+    if each.kind == Model() and _LOGS_PREDICTOR.search(code) and _BASE_ASKED.search(each.prompt):
         yield message("trial.base-not-judged")
     if ".fit(" in code:
         yield from _about_comparisons(exercise_set, each, code)

@@ -11,6 +11,7 @@ from refcell.exercises.declaration import Exercise
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import definition
 
+_ANY_CALL = re.compile("median|aggfunc|normalize|conf_int|summary_frame")
 _AT_95 = r"\.(conf_int|summary_frame)\((?=\)|obs=\w+\))"
 _SHARES = r"normalize=(True|'all'|'index'|'columns')"
 # A pattern in the solution as `ast.unparse` writes it, its replacement, the slip and its values.
@@ -34,6 +35,9 @@ def miswritten(
     exercise_set: ExerciseSet, each: Exercise
 ) -> Iterator[tuple[Diagnosis, Callable[..., Any]]]:
     """Each slip that the solution has room for, with a function that makes it."""
+    text = exercise_set.source.partition(f"\ndef {each.id}(")[2].partition("\n@exercise")[0]
+    if not _ANY_CALL.search(text):  # far quicker than parsing the file
+        return
     function = copy.copy(definition(exercise_set, each.id))
     function.decorator_list = []
     source = ast.unparse(function)
