@@ -117,6 +117,13 @@ def test_a_made_up_table_is_not_followed(key, kept):
     assert verdict.follows is None and (verdict.credit == 1 or verdict.doubt)
 
 
+def test_a_classmates_table_is_not_followed(key):
+    theirs = Key(key.exercise_set, ReleasedAssignment.of(key.exercise_set).draw("bob"))
+    theirs = theirs.assuming({"kept": theirs.answer("kept")[1:]})
+    evidence = {name: capture(theirs.value(name)) for name in ("kept", "spread")}
+    assert Checker(key).judge("spread", evidence).credit == 0
+
+
 @pytest.mark.parametrize(
     ("name", "slip", "said"),
     [

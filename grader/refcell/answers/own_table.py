@@ -1,8 +1,6 @@
 """Makes a learner's table into a data frame again, for later solutions to work from."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -30,22 +28,20 @@ def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
     return frame if isinstance(answer, pd.DataFrame) else frame.iloc[:, 0].rename(answer.name)
 
 
-def with_rows(answer: Any, given: Grid, expected: Grid, copied: list[int]) -> pd.DataFrame | None:
+def with_rows(answer: Any, given: Grid, expected: Grid, data: Grid) -> pd.DataFrame | None:
     """The learner's table of cases, which has other rows, in the columns and types of `answer`.
 
-    None if it lacks a column, or is made up: it must have a good share of the right cases, which
-    are known by the `copied` columns, those that come straight from the data.
+    `data` has the columns of the learner's data set by which a case is known. The result is None
+    if the table lacks a column, has too few rows, or has a case that is made up or a classmate's.
     """
     pairs = pair_names(expected.names, given.names)
     if not isinstance(answer, pd.DataFrame) or len(pairs) < len(expected.names):
         return None
     own = [given.columns[pairs[i]] for i in range(len(pairs))]
-
-    def cases(columns: Sequence[Column]) -> Counter[Column]:
-        return Counter(zip(*(columns[i] for i in copied or pairs), strict=True))
-
-    shared = (cases(own) & cases(expected.columns)).total()
-    if shared < FEWEST_ROWS * len(answer) or any(map(is_flattened, own, expected.columns)):
+    cases = set(zip(*(own[expected.names.index(name)] for name in data.names), strict=True))
+    is_real = cases <= set(zip(*data.columns, strict=True))
+    is_enough = len(given.rows) >= FEWEST_ROWS * len(answer)
+    if not (is_real and is_enough) or any(map(is_flattened, own, expected.columns)):
         return None
     columns = {}
     for (name, like), cells, right in zip(answer.items(), own, expected.columns, strict=True):

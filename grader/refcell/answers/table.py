@@ -124,11 +124,8 @@ class Table(Precise[Grid]):
         """The learner's own cells, in the reference answer's columns."""
         expected, own = reference.reading, None
         layout = best_layout(given, expected, self.cell)
-        if layout is None and expected.is_long:
-            data = _data_by_case(expected, reference.givens.values())
-            columns = enumerate(zip(expected.names, expected.columns, strict=True))
-            copied = [i for i, column in columns if _is_copied(*column, data)]
-            own = with_rows(reference.answer, given, expected, copied)
+        if layout is None and (data := _known_by(expected, reference.givens.values())):
+            own = with_rows(reference.answer, given, expected, data)
         elif layout and not layout.missing:
             places = {*layout.faults, *(place for place, a, b in layout.numbers() if a != b)}
             own = with_cells(reference.answer, layout, places)
@@ -165,6 +162,16 @@ def _data_by_case(expected: Grid, givens: Iterable[object]) -> pd.DataFrame | No
     """The data set, if the table has a row for each case in it, or for a good part of them."""
     frames = (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long)
     return next((frame for frame in frames if len(expected.rows) >= len(frame) / 4), None)
+
+
+def _known_by(expected: Grid, givens: Iterable[object]) -> Grid | None:
+    """The data's columns that a table of cases copies, but for those with gaps to fill."""
+    columns = list(zip(expected.names, expected.columns, strict=True))
+    for data in (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long):
+        copied = [name for name, cells in columns if _is_copied(name, cells, data)]
+        if complete := [name for name in copied if not data[name].hasnans]:
+            return read_grid(plain(data[complete]))
+    return None
 
 
 def _is_copied(name: str, cells: Column, data: pd.DataFrame | None) -> bool:
