@@ -78,7 +78,9 @@ def reason_shown(reason: Message) -> Json:
 
 def open_student(assignment: CourseAssignment, student: str) -> Json:
     (grade,) = student_grades(assignment, student)
-    page = grade_shown(assignment, grade) | {"reviews": list(map(reason_shown, grade.reviews))}
+    page: Json = grade_shown(assignment, grade) | {
+        "reviews": list(map(reason_shown, grade.reviews))
+    }
     with assignment.open_gradebook() as book:
         history, rubrics = book.history(assignment.name, student), book.rubrics(assignment.name)
     page["history"] = [
