@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from refcell.gradebook.history import Cause
+from refcell.gradebook.queries import OF_PART
 from refcell.gradebook.rows import TypedMark
-from refcell.gradebook.rubric import Rubric
-from refcell.gradebook.store import _OF_PART, _RUBRIC, GradebookStore
+from refcell.gradebook.rubric import RUBRIC_JSON, Rubric
+from refcell.gradebook.store import GradebookStore
 from refcell.grading.outline import Outline
 
 IN_A_FILE = "file"  # the holder of the answers that were split off for other markers
@@ -23,18 +24,18 @@ class MarkingStore(GradebookStore):
     def marked_count(self, assignment: str, part: str) -> int:
         """Of the answers that have no automatic points, how many a person has marked."""
         query = f"""SELECT count(*) FROM grade WHERE auto_score IS NULL AND manual_score NOT NULL
-            AND {_OF_PART}"""
+            AND {OF_PART}"""
         return int(self._run(query, assignment=assignment, part=part).fetchone()[0])
 
     def has_unmarked(self, assignment: str, part: str) -> bool:
         query = f"""SELECT 1 FROM grade WHERE auto_score IS NULL AND manual_score IS NULL
-            AND {_OF_PART}"""
+            AND {OF_PART}"""
         return bool(self._run(query, assignment=assignment, part=part).fetchone())
 
     def common_comments(self, assignment: str, part: str, most: int) -> list[str]:
         """The comments on a part, the most used first."""
         query = f"""SELECT manual_comment FROM comment WHERE manual_comment != ''
-            AND {_OF_PART}
+            AND {OF_PART}
             GROUP BY manual_comment ORDER BY count(*) DESC, manual_comment LIMIT :most"""
         return [text for (text,) in self._run(query, assignment=assignment, part=part, most=most)]
 
@@ -63,7 +64,7 @@ class MarkingStore(GradebookStore):
                 "REPLACE INTO refcell_rubric VALUES (:assignment, :part, :rubric)",
                 assignment=assignment,
                 part=part,
-                rubric=_RUBRIC.dump_json(new).decode(),
+                rubric=RUBRIC_JSON.dump_json(new).decode(),
             )
         return changed
 

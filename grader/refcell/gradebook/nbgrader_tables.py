@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from refcell.gradebook.queries import CELLS, OF_STUDENT
 from refcell.gradebook.schema import cell_name
-from refcell.gradebook.store import _CELLS, _OF_STUDENT, GradebookStore
+from refcell.gradebook.store import GradebookStore
 
 
 class MasterCell(NamedTuple):
@@ -58,8 +59,8 @@ class NbgraderTables:
 
     def automatic_points(self, student: str) -> dict[str, float | None]:
         """By part. It is empty if the gradebook has no submission of the student's."""
-        query = f"""SELECT c.name, g.auto_score FROM (SELECT * FROM grade WHERE {_OF_STUDENT}) g
-            JOIN {_CELLS} ON c.id = g.cell_id"""
+        query = f"""SELECT c.name, g.auto_score FROM (SELECT * FROM grade WHERE {OF_STUDENT}) g
+            JOIN {CELLS} ON c.id = g.cell_id"""
         return dict(self._rows(query, student=student))
 
     def take_points_as_scale(self) -> None:

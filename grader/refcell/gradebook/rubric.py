@@ -6,6 +6,8 @@ from difflib import SequenceMatcher
 from math import isclose
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from refcell.exercises.rubric_lines import DeclaredItem
 from refcell.files import digest
 
@@ -87,6 +89,9 @@ class Rubric:
         given = {item.id: item for item in items}
         old = [given.pop(item.id, replace(item, removed=True)) for item in self.items]
         return Rubric((*old, *given.values()), self.declared)
+
+
+RUBRIC_JSON = TypeAdapter(Rubric)
 
 
 def _places_before(old: Sequence[DeclaredItem], new: Sequence[DeclaredItem]) -> dict[int, int]:

@@ -1,85 +1,43 @@
 """Reads and writes nbgrader's SQLite gradebook. Every change is one transaction.
 
 nbgrader's own classes take seconds to import and commit after every cell, so these are plain
-queries on its tables. Formgrader may be using the same file at the same time.
+queries on its tables.
 """
 
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from math import isfinite
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from uuid import uuid4
 
 from pydantic import TypeAdapter
 
 from refcell.errors import RefcellError, unknown
-from refcell.formats import refuse_newer
 from refcell.gradebook import schema
 from refcell.gradebook.carrying import with_result
+from refcell.gradebook.database import Database
 from refcell.gradebook.history import Cause, MarkChange, ScoreChange, score_changes, why_regraded
+from refcell.gradebook.queries import CELLS, NOTEBOOK, NOTEBOOKS, OF_PART, OF_STUDENT, SUBMISSIONS
 from refcell.gradebook.rows import Attempt, StoredSubmission, StudentRow, TypedMark
-from refcell.gradebook.rubric import Rubric, Ticks
+from refcell.gradebook.rubric import RUBRIC_JSON, Rubric, Ticks
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.outline import Outline
-from refcell.grading.result import RESULT_FORMAT, Result
+from refcell.grading.result import Result
 from refcell.wording.message import Message
 
-_NOTEBOOKS = """
-    submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id
-    JOIN assignment a ON a.id = s.assignment_id AND a.name = :assignment"""
-# One row for each student: the first of their notebooks stands for the whole submission.
-_SUBMISSIONS = f"""{_NOTEBOOKS} AND n.notebook_id =
-    (SELECT id FROM notebook WHERE assignment_id = a.id ORDER BY name LIMIT 1)"""
-_CELLS = f"""(
-    SELECT c.id, c.type, c.notebook_id, {schema.CELL_NAME} AS name
-    FROM base_cell c JOIN notebook b ON b.id = c.notebook_id
-    JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment) c"""
-# The row id of one student's submission, and conditions for the rows of a student and of a part.
-_NOTEBOOK = f"(SELECT n.id FROM {_SUBMISSIONS} AND s.student_id = :student)"
-_OF_STUDENT = f"notebook_id IN (SELECT n.id FROM {_NOTEBOOKS} AND s.student_id = :student)"
-_OF_PART = f"cell_id IN (SELECT c.id FROM {_CELLS} WHERE c.name = :part)"
 _LAST_CELL = "ready-cell", 0  # it is graded so that Validate runs it, and is no part
 _MESSAGES = TypeAdapter(list[Message])
 _DOUBTS = TypeAdapter(dict[str, Message])
 _ATTEMPTS = TypeAdapter(list[Attempt])
-_RUBRIC, _TICKS = TypeAdapter(Rubric), TypeAdapter(Ticks)
+_TICKS = TypeAdapter(Ticks)
 # SQLAlchemy keeps an interval in SQLite as that long after this moment.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-class GradebookStore:
+class GradebookStore(Database):
     """The students, their results and marks, and the history of every mark."""
-
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
-        self._path, self._db = path, connection
-
-    @classmethod
-    @contextmanager
-    def open(cls, path: Path) -> Iterator[Self]:
-        """A gradebook in an earlier format is backed up and upgraded. A newer one is refused."""
-        if not path.exists():
-            raise RefcellError(f"{path} is missing. Restore it, or release again.")
-        try:
-            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
-                store = cls(path, connection)
-                store._upgrade_tables()
-                yield store
-        except sqlite3.DatabaseError as error:
-            raise RefcellError(f"{path}: {error}") from error
-
-    def back_up(self) -> None:
-        """Saves a copy beside the gradebook, as gradebook-before-DATE.db."""
-        name = f"gradebook-before-{datetime.now():%Y%m%d-%H%M%S-%f}.db"
-        self.copy_to(self._path.with_name(name))
-
-    def copy_to(self, path: Path) -> None:
-        with closing(sqlite3.connect(path)) as copy:
-            self._db.backup(copy)
 
     # Students
 
@@ -113,7 +71,7 @@ class GradebookStore:
 
     def registered_points(self, assignment: str) -> dict[str, float]:
         """What Formgrader takes each part to be out of."""
-        query = f"""SELECT c.name, g.max_score FROM {_CELLS} JOIN (
+        query = f"""SELECT c.name, g.max_score FROM {CELLS} JOIN (
             SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells
             ) g ON g.id = c.id"""
         return dict(row for row in self._run(query, assignment=assignment) if row != _LAST_CELL)
@@ -128,20 +86,20 @@ class GradebookStore:
         scales = "SELECT part, points FROM refcell_scale WHERE assignment = :assignment"
         dropped = self.registered_points(assignment).keys() - points.keys()
         zeroed = any(old and points.get(part) == 0 for part, old in run(scales).fetchall())
-        if (dropped or zeroed) and run(f"SELECT 1 FROM {_SUBMISSIONS}").fetchone():
+        if (dropped or zeroed) and run(f"SELECT 1 FROM {SUBMISSIONS}").fetchone():
             self.back_up()
         with self._transaction():
             scale = dict(run(scales))
             with self._because(Cause.DROPPED):
                 for part in dropped:
-                    run(f"DELETE FROM grade WHERE {_OF_PART}", part=part)
-                    run(f"DELETE FROM comment WHERE {_OF_PART}", part=part)
+                    run(f"DELETE FROM grade WHERE {OF_PART}", part=part)
+                    run(f"DELETE FROM comment WHERE {OF_PART}", part=part)
             with self._because(Cause.RESCALED):
                 for part, new in points.items():
                     if (old := scale.get(part, new)) != new:
                         run(
                             f"""UPDATE grade SET manual_score = round(manual_score * :factor, 6)
-                            WHERE {_OF_PART}""",
+                            WHERE {OF_PART}""",
                             part=part,
                             factor=new / old if old else None,
                         )
@@ -170,15 +128,15 @@ class GradebookStore:
                 for student, extension, result, accepted, set_aside, doubts, others, files in run(
                     f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside,
                     r.doubts, r.others, r.format_1_files
-                    FROM {_SUBMISSIONS} {whose}
+                    FROM {SUBMISSIONS} {whose}
                     LEFT JOIN refcell_result r ON r.notebook_id = n.id"""
                 )
             }
-            names = dict(run(f"SELECT c.id, c.name FROM {_CELLS}"))
+            names = dict(run(f"SELECT c.id, c.name FROM {CELLS}"))
             for field in TypedMark._fields:
                 table, column = schema.MARK_COLUMNS[field]
                 for student, cell, value in run(
-                    f"""SELECT s.student_id, t.cell_id, t.{column} FROM {_NOTEBOOKS} {whose}
+                    f"""SELECT s.student_id, t.cell_id, t.{column} FROM {NOTEBOOKS} {whose}
                     JOIN {table} t ON t.notebook_id = n.id JOIN base_cell c ON c.id = t.cell_id
                     WHERE t.{column} != ''"""
                 ):
@@ -191,11 +149,11 @@ class GradebookStore:
         """By part, those that have been saved."""
         query = "SELECT part, rubric FROM refcell_rubric WHERE assignment = :assignment"
         rows = self._run(query, assignment=assignment)
-        return {part: _RUBRIC.validate_json(rubric) for part, rubric in rows}
+        return {part: RUBRIC_JSON.validate_json(rubric) for part, rubric in rows}
 
     def notebook_ids(self, assignment: str) -> dict[str, str]:
         """By student, the id that their graded notebook drew its numbers for, if one was read."""
-        query = f"""SELECT s.student_id, r.typed_id FROM {_SUBMISSIONS}
+        query = f"""SELECT s.student_id, r.typed_id FROM {SUBMISSIONS}
             JOIN (SELECT notebook_id, json_extract(result, '$.student') AS typed_id,
                 json_array_length(result, '$.failures') AS failures FROM refcell_result) r
             ON r.notebook_id = n.id WHERE NOT coalesce(r.failures, 0)"""
@@ -203,7 +161,7 @@ class GradebookStore:
 
     def former_ids(self, assignment: str) -> list[tuple[str, str]]:
         """Each student with each other id under which their notebook's answers were checked."""
-        query = f"""SELECT s.student_id, f.former_id FROM {_SUBMISSIONS}
+        query = f"""SELECT s.student_id, f.former_id FROM {SUBMISSIONS}
             JOIN (SELECT notebook_id, former.value AS former_id
                 FROM refcell_result, json_each(result, '$.former_ids') former) f
             ON f.notebook_id = n.id"""
@@ -223,8 +181,8 @@ class GradebookStore:
             self._add_submission(assignment, student)
             before = self.submissions(assignment, student)[student]
             after = with_result(before, result, outline)
-            query = f"""SELECT n.id, c.id, c.name, c.type FROM {_NOTEBOOKS}
-                AND s.student_id = :student JOIN {_CELLS} ON c.notebook_id = n.notebook_id"""
+            query = f"""SELECT n.id, c.id, c.name, c.type FROM {NOTEBOOKS}
+                AND s.student_id = :student JOIN {CELLS} ON c.notebook_id = n.notebook_id"""
             for notebook, cell, name, kind in run(query).fetchall():
                 row = uuid4().hex, notebook, cell
                 if kind != "GradeCell":
@@ -285,7 +243,7 @@ class GradebookStore:
 
     def late_penalties(self, assignment: str) -> dict[str, float]:
         """By student, the penalty that `save_lateness` last entered."""
-        query = f"""SELECT s.student_id, total(n.late_submission_penalty) FROM {_NOTEBOOKS}
+        query = f"""SELECT s.student_id, total(n.late_submission_penalty) FROM {NOTEBOOKS}
             GROUP BY s.student_id"""
         return dict(self._run(query, assignment=assignment))
 
@@ -299,14 +257,14 @@ class GradebookStore:
                 run = partial(self._run, assignment=assignment, student=student)
                 run(
                     f"""UPDATE submitted_assignment SET timestamp = :time WHERE id =
-                    (SELECT s.id FROM {_SUBMISSIONS} AND s.student_id = :student)""",
+                    (SELECT s.id FROM {SUBMISSIONS} AND s.student_id = :student)""",
                     time=submitted_at and f"{submitted_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}",
                 )
                 if penalty != penalties.get(student):  # nbgrader adds up those of the notebooks
                     run(
                         f"""UPDATE submitted_notebook SET late_submission_penalty =
-                        CASE id WHEN {_NOTEBOOK} THEN :penalty END WHERE assignment_id =
-                        (SELECT s.id FROM {_SUBMISSIONS} AND s.student_id = :student)""",
+                        CASE id WHEN {NOTEBOOK} THEN :penalty END WHERE assignment_id =
+                        (SELECT s.id FROM {SUBMISSIONS} AND s.student_id = :student)""",
                         penalty=penalty or None,
                     )
 
@@ -316,7 +274,7 @@ class GradebookStore:
         It is lowered for the others, unless a marker raised it.
         """
         ours = "SELECT notebook_id FROM refcell_flag"
-        query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {_NOTEBOOKS}"
+        query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {NOTEBOOKS}"
         flag = "UPDATE submitted_notebook SET flagged = :raised WHERE id = :id"
         with self._transaction():
             for student, id, raised, by_us in self._run(query, assignment=assignment).fetchall():
@@ -354,7 +312,7 @@ class GradebookStore:
         def values_now(student: str, part: str) -> dict[str, Any]:
             row = run(
                 f"""SELECT auto_score, manual_score, extra_credit FROM grade
-                WHERE {_OF_STUDENT} AND {_OF_PART}""",
+                WHERE {OF_STUDENT} AND {OF_PART}""",
                 student=student,
                 part=part,
             ).fetchone()
@@ -378,7 +336,7 @@ class GradebookStore:
         in_format_1 = "FROM refcell_result WHERE json_extract(result, '$.format') = 1"
         if not self._run(f"SELECT 1 {in_format_1}").fetchone():  # an index answers this at once
             return
-        query = f"""SELECT s.student_id, r.result FROM {_SUBMISSIONS}
+        query = f"""SELECT s.student_id, r.result FROM {SUBMISSIONS}
             JOIN (SELECT * {in_format_1}) r ON r.notebook_id = n.id"""
         run = partial(self._run, query, assignment=assignment)
         # Converting is slow at first, so it is done before Formgrader has to wait for the lock.
@@ -389,57 +347,11 @@ class GradebookStore:
                     self._write_submission(assignment, student, stored)
                     if stored.result and unaccepted(stored.result.concerns, stored.accepted):
                         ours = (
-                            f"REPLACE INTO refcell_flag VALUES ({_NOTEBOOK})"  # format 1 raised it
+                            f"REPLACE INTO refcell_flag VALUES ({NOTEBOOK})"  # format 1 raised it
                         )
                         self._run(ours, assignment=assignment, student=student)
 
-    def _upgrade_tables(self) -> None:
-        found = self._format()
-        refuse_newer(found, schema.GRADEBOOK_FORMAT, self._path)
-        has_results = self._has_table("refcell_result")
-        if has_results:
-            query = "SELECT max(json_extract(result, '$.format')) FROM refcell_result"
-            refuse_newer(self._run(query).fetchone()[0] or 1, RESULT_FORMAT, self._path)
-        if found < schema.GRADEBOOK_FORMAT:
-            if has_results:
-                self.back_up()
-            with self._transaction():
-                if self._format() == found:  # or another command has just upgraded it
-                    for statement in schema.additions():
-                        self._db.execute(statement)
-
-    def _format(self) -> int:
-        if not self._has_table("refcell_format"):
-            return 1
-        return int(self._run("SELECT format FROM refcell_format").fetchone()[0])
-
-    def _has_table(self, name: str) -> bool:
-        return bool(
-            self._run("SELECT 1 FROM sqlite_master WHERE name = :name", name=name).fetchall()
-        )
-
     # Steps that the methods above share
-
-    def _run(self, query: str, /, **values: object) -> sqlite3.Cursor:
-        return self._db.execute(query, values)
-
-    @contextmanager
-    def _transaction(self, writing: bool = True) -> Iterator[None]:
-        """All or nothing. One that is begun inside another is part of it."""
-        if self._db.in_transaction:
-            yield
-            return
-        self._db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-        with self._db:
-            yield
-
-    @contextmanager
-    def _because(self, cause: Cause, person: str = "", reason: str = "") -> Iterator[None]:
-        """Within a transaction, tells the history's triggers why marks are changing."""
-        author = cause.value, person, reason
-        self._db.execute("INSERT INTO refcell_author VALUES (?, ?, ?)", author)
-        yield
-        self._db.execute("DELETE FROM refcell_author")
 
     def _graded(self, assignment: str, student: str) -> tuple[StoredSubmission, Result]:
         stored = self.submissions(assignment, student).get(student)
@@ -477,7 +389,7 @@ class GradebookStore:
 
     def _write_mark(self, assignment: str, student: str, part: str, mark: TypedMark) -> None:
         run = partial(self._run, assignment=assignment, student=student, part=part)
-        where = f"{_OF_STUDENT} AND {_OF_PART}"
+        where = f"{OF_STUDENT} AND {OF_PART}"
         if mark.comment:  # nbgrader keeps no place for one on a test cell
             run(
                 f"""INSERT INTO comment (id, notebook_id, cell_id)
@@ -503,7 +415,7 @@ class GradebookStore:
         run = partial(self._run, assignment=assignment, student=student)
         run(
             f"""REPLACE INTO refcell_result
-            VALUES ({_NOTEBOOK}, :result, :accepted, :set_aside, :doubts, :others, :files)""",
+            VALUES ({NOTEBOOK}, :result, :accepted, :set_aside, :doubts, :others, :files)""",
             result=stored.result.model_dump_json(),
             accepted=_MESSAGES.dump_json(stored.accepted).decode(),
             set_aside=_MESSAGES.dump_json(stored.set_aside).decode(),
