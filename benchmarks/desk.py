@@ -46,7 +46,11 @@ def serving(root: Path, *command: str) -> Iterator[str]:
     options = ["--no-browser", f"--port={port}", f"--IdentityProvider.token={TOKEN}"]
     env = os.environ | {"JUPYTER_DATA_DIR": str(root.parent / "jupyter")}
     with subprocess.Popen(
-        [*REFCELL, *command, *options], cwd=root, env=env, stderr=subprocess.DEVNULL
+        [*REFCELL, *command, *options],
+        cwd=root,
+        env=env,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.STDOUT,
     ) as server:
         try:
             while not _answers(port):
@@ -109,7 +113,9 @@ def time_formgrader(page: Page, root: Path) -> None:
     with serving(root, "lab") as address:
         up, waits = time.perf_counter(), []
         page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
-        for visit in [f"{first}?token={TOKEN}&", *[""] * FORMGRADER_PAGES]:
+        page.goto(f"{address}/?token={TOKEN}")
+        page.get_by_text("Class report").wait_for()
+        for visit in [first, *[""] * FORMGRADER_PAGES]:
             current = page.url.partition("submissions/")[2].partition("/")[0].partition("?")[0]
             began = time.perf_counter()
             page.goto(f"{address}/formgrader/submissions/{visit or current + '/next'}")

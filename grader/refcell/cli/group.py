@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 from typing import Any
 
 import click
@@ -21,6 +22,8 @@ class Commands(click.Group):
         # they are imported, and once more on the way out.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        # jsonschema spends 0.7 s on this optional parser, for a format that no Jupyter schema uses.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         try:
             return super().invoke(ctx)
         except (RefcellError, OSError) as error:
