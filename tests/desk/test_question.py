@@ -72,6 +72,21 @@ def test_a_group_of_empty_answers_shows_every_word_of_theirs(desk):
     assert ["pictured"] in students_of(sheets)
 
 
+def test_an_answer_in_a_stray_cell_has_a_sheet_to_itself(desk):
+    notebook = right_notebook(desk.course, "stray", explanation=ANSWERS["empty1"])
+    notebook["cells"].insert(3, new_cell("The slopes differ.", "markdown"))
+    hand_in(desk.course, "stray", notebook)
+    grade(desk.course, TINY)
+    assert ["stray"] in students_of(desk.sheets())
+
+
+def test_a_lost_record_holds_up_nobody_else(desk):
+    (desk.course.records(TINY, "other") / "run.json").write_text("{")
+    assert len(desk.sheets()) == 5
+    with pytest.raises(RefcellError, match="its record is lost"):
+        desk.part("other")
+
+
 def test_ticks_reach_the_gradebook_the_export_and_the_feedback(desk):
     desk.mark("ada", 1, 3, comment="p<alpha & t>2")
     desk.mark("other", 1, adjustment=-0.25)

@@ -56,11 +56,6 @@ def try_assignment(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tried:
     """Tries `count` ids, and writes the copies of `student`, or else of the first sound draw."""
-    if course.is_ordinary(assignment):
-        raise RefcellError(
-            f"{assignment} is an ordinary nbgrader assignment, so it has no draws to try. "
-            f"`nbgrader validate source/{assignment}/*.ipynb` runs its tests on your solutions."
-        )
     exercise_set = read_assignment(course.root, assignment)
     released = next_release(course, exercise_set)
     ids = _ids(course, assignment, count, student)

@@ -7,6 +7,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat
@@ -14,7 +15,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from refcell.course.assignment import CourseAssignment
 from refcell.desk.figures import DIGITS_AMONG_FEW, Highlighter, figures_in, numbers_in
 from refcell.desk.likeness import are_nearly_identical, arrange, screenfuls
-from refcell.desk.shown import Json, Submission, part_shown
+from refcell.desk.shown import Json, RunNotThere, Submission, part_shown
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.history import Cause
 from refcell.gradebook.marking_store import IN_A_FILE, MarkingStore
@@ -213,7 +214,10 @@ def take(
         mine += [student for student in keep if student not in lost]
         book.hold(holder, name, part, mine, time.time() + CLAIM_SECONDS)
         state = _state_of_question(assignment, book, part)
-    shown = [sheet_shown(members, nearest, part) for members, nearest in taken]
+    shown = []
+    for members, nearest in taken:
+        with suppress(RunNotThere):  # one submission must not hold up the rest
+            shown.append(sheet_shown(members, nearest, part))
     return state | {"sheets": shown, "passed": passed, "lost": lost}
 
 

@@ -33,6 +33,10 @@ _LOOSE = {  # the likeliest to hold an answer comes first
 }
 
 
+class RunNotThere(RefcellError):
+    """The submission is being graded again, or its run.json is lost."""
+
+
 @dataclass(frozen=True)
 class Submission:
     """A graded submission, as the page shows it. With `anonymous`, no name or id is included."""
@@ -51,7 +55,7 @@ class Submission:
     def run(self) -> Run:
         run = self.assignment.read_run(self.person.id)
         if not run or run.inputs.files != self.result.inputs.files:
-            raise RefcellError(str(message("desk.being-graded", assignment=self.assignment.name)))
+            raise RunNotThere(str(message("desk.being-graded", assignment=self.assignment.name)))
         return run
 
     def run_of(self, attempt: Result) -> Run | None:

@@ -58,7 +58,7 @@ class Gist(BaseModel):
 
     digest: str  # of all that the marker is shown
     words: str  # the start of its text
-    is_all: bool  # nothing is left out of `words`: no more text, no picture and no file
+    is_all: bool  # `words` can stand for it: no more text, picture, file or stray cell
     is_empty: bool  # nothing is under the question, so the words are from elsewhere
 
 

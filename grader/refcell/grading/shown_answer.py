@@ -45,6 +45,7 @@ def gist_of(part: str, run: Run) -> Gist:
     shown = [piece.html for piece in own] + [piece.html for piece in loose]
     words = "\n".join(filter(None, map(plain_text, shown)))
     has_more = any(piece.kind == "file" for piece in loose) or any("<img" in it for it in shown)
+    has_more |= is_unwritten(part, run) and bool(own or any(it.kind == "text" for it in loose))
     # A file that cannot be shown, or work on paper, is known to be the same as no other.
     unseen = run.failures or any(not piece.html for piece in loose)
     return Gist(

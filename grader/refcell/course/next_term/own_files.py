@@ -22,7 +22,7 @@ NBGRADER_CONFIG = "nbgrader_config.py"
 # What refcell and nbgrader themselves keep at the top of a course.
 _OF_THE_TERM = re.compile(
     r"autograded|exchange|feedback|handouts|records|release|replaced|reports|returned|submitted|trials"
-    r"|source_with_tests|students\.json|refcell\.log|gradebook.*\.db.*|__pycache__|\..*"
+    r"|marking|source_with_tests|students\.json|refcell\.log|gradebook.*\.db.*|__pycache__|\..*"
 )
 # nbgrader's settings that would tie the new course to the old one's folder, name, people or dates.
 _OLD_TERMS_SETTING = re.compile(
