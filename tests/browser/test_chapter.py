@@ -8,6 +8,8 @@ import pytest
 from lab_pages import answer, command, go_to, run, wait_for_notebook
 
 expect = pytest.importorskip("playwright.sync_api").expect
+# These drive a live kernel through JupyterLab, and one has timed out once in some twenty runs.
+pytestmark = [pytest.mark.thorough, pytest.mark.flaky(reruns=1)]
 START, THIRD, FIFTH = (
     "00-start-here.ipynb",
     "03-interactions.ipynb",
@@ -59,7 +61,6 @@ def test_a_reader_errs_reads_why_gets_it_right_and_moves_an_explorer(page, open_
     expect(figure).to_be_visible()
 
 
-@pytest.mark.thorough
 def test_work_in_two_chapters_is_on_the_start_page_after_a_restart(page, open_course):
     open_course(THIRD)
     command(page, "notebook:run-all-cells")

@@ -87,6 +87,7 @@ def test_rounding_a_p_value_never_changes_its_verdict(draws):
 
 
 @each_assignment
+@pytest.mark.thorough
 def test_the_trial_finds_nothing_unfair(name):
     """Nor does copying pay, and nearly every mistake is named."""
     released = ReleasedAssignment.of(exercises_of(name), course="tests")

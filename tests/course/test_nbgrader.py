@@ -138,6 +138,7 @@ def test_a_slip_in_the_settings_never_leaves_nbgrader_to_grade_alone(course):
 
 
 @pytest.mark.parametrize("done", [True, False])
+@pytest.mark.thorough
 def test_validate(course, tmp_path, done):
     folder = shutil.copytree(course.release(TINY), tmp_path / TINY)
     content = json.loads((folder / f"{TINY}.ipynb").read_text())

@@ -247,6 +247,7 @@ def test_accepting_holds_until_a_resubmission(course):
     assert by_id(grade(course, TINY).grades)["broken"].status == "failed"
 
 
+@pytest.mark.thorough
 def test_raising_a_limit_runs_again_only_those_that_reached_it(course):
     slow = right_notebook(course, "slow")
     slow["cells"].append(new_cell("import time; time.sleep(2)"))
