@@ -63,7 +63,15 @@ def try_ordinary(course: Course, name: str) -> OrdinaryTrial:
 
 
 def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
-    """Writes release/, the zip and the exchange's copy.
+    """Writes release/, the zip and the exchange's copy."""
+    trial = build_ordinary_release(course, name)
+    if HAS_EXCHANGE:
+        send_to_exchange(course, course.release(name))
+    return trial
+
+
+def build_ordinary_release(course: Course, name: str) -> OrdinaryTrial:
+    """Writes release/ and the zip, which is all of a release but the exchange's copy.
 
     nbgrader saves each notebook's tests as it goes. The trial comes first, so that a fault in a
     later notebook leaves all as it was.
@@ -77,8 +85,6 @@ def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
             shutil.copytree(aside / name, folder, dirs_exist_ok=True)
     OrdinaryGrader(course, name)  # which saves the outline, for `status`
     zip_folder(course.release(name), course.handout(name))
-    if HAS_EXCHANGE:
-        send_to_exchange(course, course.release(name))
     return trial
 
 
