@@ -26,7 +26,7 @@ def main(assignment: str) -> None:
         began = time.process_time()
         for number, cell in enumerate(cells):
             if cell["cell_type"] == "code":
-                shell.run_graded(number, cell["source"])
+                shell.run_graded(number, cell["source"], every_error=False, is_test=False)
         spent.append(time.process_time() - began)
         shell.reset()
     print(sum(spent[1:]) / len(notebooks), file=sys.__stdout__)

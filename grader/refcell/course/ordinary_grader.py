@@ -19,6 +19,7 @@ from refcell.grading.result import Inputs, PlugInPenalty, Result
 from refcell.grading.run import Run
 from refcell.grading.submitted_files import NBGRADER_FILES
 from refcell.ordinary import pages, submission
+from refcell.ordinary.edited_files import remember_versions
 from refcell.ordinary.options import Options
 from refcell.ordinary.plan import OrdinaryPlan
 from refcell.ordinary.source_files import SourceFiles
@@ -36,6 +37,9 @@ class OrdinaryGrader:
         self.course = course
         self.plan = OrdinaryPlan(name, source, course.release(name), masters, limits)
         saved_outline.save_outline(course, name, self.plan.outline, sources, [])
+        record = course.root / "records" / f".given-{name}.json"
+        files = [*source.paths.values(), *SourceFiles(course.release(name)).paths.values()]
+        self._given_versions = remember_versions(files, record)
         self._unsound: dict[str, str] | None = None
 
     @property
@@ -44,7 +48,7 @@ class OrdinaryGrader:
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.plan, own_config(self.course))
+        return Options(self.plan, own_config(self.course), self._given_versions)
 
     def register(self) -> None:
         """The outline is read from the gradebook, so the two cannot differ."""
@@ -64,7 +68,7 @@ class OrdinaryGrader:
         return self._unsound
 
     def failed_run(self, inputs: Inputs, failures: list[Message]) -> Run:
-        return submission.failed_run(self.plan, inputs, failures)
+        return submission.failed_run(self.options, inputs, failures)
 
     def judge(self, run: Run, earlier: Result | None, same_run: bool = False) -> Result:
         result = submission.judge_run(self.plan, run)

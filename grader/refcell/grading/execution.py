@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from refcell import sandbox
 from refcell.files import MEGABYTE
 from refcell.grading.choose import choose_notebook
 from refcell.grading.plan import GradingPlan
@@ -15,8 +14,6 @@ from refcell.notebook.saved.candidate import code_to_run
 from refcell.notebook.saved.reading import Unreadable, looks_like_notebook
 from refcell.sandbox.execute import execute
 from refcell.sandbox.launcher import Launcher
-
-COLAB = {"google/colab.py": Path(sandbox.__file__).with_name("colab.py")}
 
 
 def run_submission(
@@ -48,4 +45,4 @@ def _files(plan: GradingPlan, notebook: Path) -> dict[str, Path]:
             files[str(name)], room = path, room - size
     release = plan.released.root
     given = [release / ASSIGNMENT_FILE, *(release / "datasets").iterdir()]
-    return files | COLAB | {str(path.relative_to(release)): path for path in given}
+    return files | {str(path.relative_to(release)): path for path in given}

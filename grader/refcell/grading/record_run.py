@@ -14,7 +14,7 @@ from refcell.notebook.saved.reading import SavedCell, encodable
 from refcell.notebook.saved.recognise import Recogniser
 from refcell.notebook.saved.repair import Placed, repair
 from refcell.notebook.template import Role
-from refcell.sandbox.execute import Execution, KernelMessage
+from refcell.sandbox.execute import Execution, KernelMessage, still_shown
 from refcell.wording.message import Message, message
 
 # What a kernel may say that it let pass. Each has a repair of the same name.
@@ -107,10 +107,8 @@ def shown_cell(
 ) -> ShownCell:
     """The cell and its output as safe HTML. Unless `styled`, no text goes through a parser."""
     outputs: list[str] = []
-    for kind, content in messages:
-        if kind == "clear_output":
-            outputs.clear()
-        elif kind == "cut":
+    for kind, content in still_shown(messages):
+        if kind == "cut":
             outputs.append(sanitise.plain_html(str(message("cell.output-cut"))))
         elif html := sanitise.output_html(kind, content, styled):
             outputs.append(encodable(html))

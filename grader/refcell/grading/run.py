@@ -39,6 +39,7 @@ class Answer(BaseModel):
     doubts: list[Message] = []  # errors that become reasons for review if this part loses points
     verdict: Verdict | None = None  # in an ordinary assignment, whose tests run in the kernel
     reviews: list[Message] = []  # and why a person should look at that verdict
+    told: Message | None = None  # for a test with hidden lines, all that its student may be told
 
 
 class LoosePiece(BaseModel):

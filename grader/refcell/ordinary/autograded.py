@@ -49,7 +49,7 @@ def read_autograded(
     if not all(map(_has_todays_tests, chosen.notebooks)):
         inputs.release = ""
     executions = [_execution(each, graded / each.given.file) for each in chosen.notebooks]
-    run = record_run(inputs, chosen, executions, options.ignore_pattern)
+    run = record_run(inputs, chosen, executions, options)
     run.by_nbgrader, run.repairs = True, []
     for part, answer in run.answers.items():
         answer.verdict = _scored(plan.cells[part], answer.verdict, points.get(part))

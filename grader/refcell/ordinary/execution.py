@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from refcell.files import MEGABYTE
-from refcell.grading.execution import COLAB
 from refcell.grading.submitted_files import submitted_files
-from refcell.notebook.saved.reading import looks_like_notebook
 from refcell.ordinary.choose import Chosen
 from refcell.ordinary.options import Options
 from refcell.ordinary.restore import Restored
@@ -17,16 +15,17 @@ from refcell.sandbox.launcher import Launcher
 
 
 def execute_all(chosen: Chosen, options: Options, kernels: Launcher) -> list[Execution]:
-    """One for each of the chosen notebooks. Nothing is run of one that was not handed in."""
-    files, executions = _starting_files(chosen, options), []
+    """Returns one execution for each chosen notebook. One that was not handed in is not run."""
+    files, executions = starting_files(chosen, options), []
     with tempfile.TemporaryDirectory(prefix="refcell-", ignore_cleanup_errors=True) as temporary:
         for number, notebook in enumerate(chosen.notebooks, 1):
-            code = [each.code for each in notebook.cells]
+            code = ["" if options.skip_tag in it.cell.tags else it.code for it in notebook.cells]
             if not notebook.saved or not any(code):
                 executions.append(not_executed(notebook))
                 continue
+            tests = [at for at, each in enumerate(notebook.cells) if each.is_instructors]
             left = Path(temporary, str(number)) if number < len(chosen.notebooks) else None
-            executions.append(execute(kernels, code, files, options.limits, True, left))
+            executions.append(execute(kernels, code, files, options.limits, tests, left))
             if left:
                 files = _overlaid(files, dict(_files_in(left, options.limits.file_mb)))
     return executions
@@ -36,16 +35,26 @@ def not_executed(notebook: Restored) -> Execution:
     return Execution([[] for _ in notebook.cells], finished=True, completed=len(notebook.cells))
 
 
-def _starting_files(chosen: Chosen, options: Options) -> dict[str, Path]:
-    """The student's files, with the assignment's own in place of their copies, as in nbgrader."""
+def own_files(chosen: Chosen, options: Options) -> dict[str, Path]:
+    """Returns the files that the student handed in beside the chosen notebooks, by name."""
     own: dict[str, Path] = {}
     for folder in dict.fromkeys(path.parent for path in chosen.paths.values()):
-        files = _files_in(folder, options.limits.file_mb)
-        own = _overlaid({name: path for name, path in files if not looks_like_notebook(path)}, own)
+        own = _overlaid(dict(_files_in(folder, options.limits.file_mb)), own)
+    return own
+
+
+def starting_files(chosen: Chosen, options: Options) -> dict[str, Path]:
+    """Returns the student's files, with the assignment's replacing their copies, as in nbgrader.
+
+    Each notebook is there under its given name, for `%run`. A missing one is there as released.
+    """
+    own, plan = own_files(chosen, options), options.plan
     theirs = options.students_files & own.keys()
     given = {name: path for name, path in options.files.items() if name not in theirs}
-    notebooks = {f"{name}.ipynb": path for name, path in chosen.paths.items()}  # for `%run`
-    return _overlaid(_overlaid(COLAB, own), notebooks | given)
+    notebooks = {
+        it.file: chosen.paths.get(it.name, plan.release / it.file) for it in plan.notebooks
+    }
+    return _overlaid(own, notebooks | given)
 
 
 def _files_in(folder: Path, most_mb: float) -> Iterator[tuple[str, Path]]:

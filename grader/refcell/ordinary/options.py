@@ -24,6 +24,7 @@ from refcell.sandbox.supervisor import MOST_FILES
 class Options:
     plan: OrdinaryPlan
     config: Config
+    given_versions: frozenset[str] = frozenset()  # as `remember_versions` returns them
 
     @cached_property
     def _autograde(self) -> Any:
@@ -55,6 +56,11 @@ class Options:
                 limits.notebook_seconds, cells_in_a_notebook * seconds
             )
         return limits.model_copy(update=changes)
+
+    @cached_property
+    def skip_tag(self) -> str:
+        """The tag of the cells that nbgrader does not run."""
+        return str(preprocessors.Execute(parent=self._autograde).skip_cells_with_tag)
 
     @cached_property
     def ignore_pattern(self) -> Any:

@@ -20,6 +20,7 @@ from refcell.grading.sanitise import code_html, markdown_html
 from refcell.notebook import template
 from refcell.notebook.template import TemplateCell, notebook_json
 from refcell.ordinary.given import Role
+from refcell.ordinary.hidden_tests import as_students_see_it
 from refcell.ordinary.plan import OrdinaryPlan
 from refcell.wording.message import message
 
@@ -28,6 +29,8 @@ def feedback_page(
     plan: OrdinaryPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
 ) -> str:
     """Hidden tests, mark schemes and the instructor's answers appear only with `show_solutions`."""
+    if not show_solutions:
+        grade = _without_hidden_errors(plan, grade, run)
     cells = list(_marked(plan, grade, run, show_solutions)) if run and not run.failures else []
     if cells:  # they show the comments that were typed beside them
         grade = replace(grade, cell_comments={})
@@ -35,6 +38,17 @@ def feedback_page(
         name: markdown_html(it.expected) for name, it in result.parts.items() if it.expected
     }
     return page_of(plan.name, grade, result, cells, solutions if show_solutions else {})
+
+
+def _without_hidden_errors(
+    plan: OrdinaryPlan, grade: StudentGrade, run: Run | None
+) -> StudentGrade:
+    marks = dict(grade.marks)
+    for name, mark in grade.marks.items():
+        if mark.verdict and not mark.written and plan.cells[name].hidden:
+            told = run.answers[name].told if run and name in run.answers else None
+            marks[name] = mark._replace(verdict=as_students_see_it(mark.verdict, told))
+    return replace(grade, marks=marks)
 
 
 def _marked(
@@ -52,7 +66,8 @@ def _marked(
                 yield MarkedCell(_text(""), TemplateCell(template.Role.PROMPT, "", part))
         if given and given.released.is_code and not given.is_answer and not show_solutions:
             more = f"\n# {message('test.hidden')}" if given.hidden else ""
-            shown = shown.model_copy(update={"html": code_html(given.released.source + more)})
+            html, outputs = code_html(given.released.source + more), [] if more else shown.outputs
+            shown = shown.model_copy(update={"html": html, "outputs": outputs})
         graded = None
         if given and given.is_graded:
             is_boxed = given.role is Role.WRITTEN

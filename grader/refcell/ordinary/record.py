@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from refcell.answers.verdict import Status, Verdict
 from refcell.files import digest
@@ -12,11 +11,13 @@ from refcell.grading.loose_work import OtherFiles
 from refcell.grading.record_run import allowances, shown_cell
 from refcell.grading.result import Inputs
 from refcell.grading.run import Answer, LoosePiece, Run, ShownCell
-from refcell.notebook.saved.findings import LACKING, raised
+from refcell.notebook.saved.findings import LACKING, denial_in, raised
 from refcell.notebook.saved.reading import SavedCell
 from refcell.ordinary import scoring
 from refcell.ordinary.choose import Chosen
 from refcell.ordinary.given import Part, Role
+from refcell.ordinary.hidden_tests import what_to_tell
+from refcell.ordinary.options import Options
 from refcell.ordinary.restore import Placed, Restored, work_in
 from refcell.sandbox.execute import Execution
 from refcell.wording.message import Message, message
@@ -25,12 +26,12 @@ NO_ANSWER = Verdict(Status.UNATTEMPTED, ())
 
 
 def record_run(
-    inputs: Inputs, chosen: Chosen, executions: list[Execution], ignore_pattern: Any
+    inputs: Inputs, chosen: Chosen, executions: list[Execution], options: Options
 ) -> Run:
     run = Run(inputs=inputs, repairs=chosen.repairs, reviews=chosen.reviews, doubts=chosen.doubts)
     questions = []
     for notebook, execution in zip(chosen.notebooks, executions, strict=True):
-        ran = _Executed(notebook, execution, ignore_pattern)
+        ran = _Executed(notebook, execution, options)
         run.cells += ran.shown
         run.repairs += [*notebook.repairs, *ran.left_out(), *allowances(execution.messages)]
         for name, part in notebook.given.parts.items():
@@ -58,7 +59,7 @@ def _question(name: str, part: Part) -> ShownCell:
 class _Executed:
     notebook: Restored
     execution: Execution
-    ignore_pattern: Any
+    options: Options
 
     @cached_property
     def shown(self) -> list[ShownCell]:
@@ -114,12 +115,17 @@ class _Executed:
         number = self._number_of(part)
         if limit := self._limit(number):
             answer.verdict, review = scoring.failed(limit, "Over a limit"), None
+            answer.told = message("test.failed", problem=limit)
         elif number >= self.execution.completed:
             answer.reviews.append(message("review.test-not-reached", part=part.cell.name))
             return
         else:
             sent = self.execution.messages[number]
-            answer.verdict, review = scoring.verdict_on(part.cell, sent, self.ignore_pattern)
+            answer.verdict, review = scoring.verdict_on(
+                part.cell, sent, self.options.ignore_pattern
+            )
+            if part.cell.hidden:
+                answer.told = what_to_tell(part.cell, sent, self.options.files)
         answer.reviews += filter(None, [review])
         answer.problem = self._error(number)[1]
         if is_blank and answer.verdict.status is Status.WRONG:
@@ -135,6 +141,8 @@ class _Executed:
             cell, (name, problem) = self._named(number), self._error(number)
             if limit := self._limit(number):
                 found[number] = message("review.over-limit", cell=cell, problem=limit)
+            elif denial := denial_in(self.execution.messages[number]):
+                found[number] = message("review.denied", cell=cell, problem=denial)
             elif not problem or name in placed.cell.errors:
                 continue
             elif placed.cell.ran and not placed.cell.errors:

@@ -30,6 +30,11 @@ class Placed:
         return bool(self.cell.source.strip() or self.cell.images)
 
     @property
+    def is_instructors(self) -> bool:
+        """True for a test or a read-only cell, which the student cannot change."""
+        return bool(self.given and self.given.role in (Role.TEST, Role.READ_ONLY))
+
+    @property
     def code(self) -> str:
         """What to run. A stub that was put back would undo an answer that is in another cell."""
         is_stub = self.saved_at is None and self.given and self.given.is_answer

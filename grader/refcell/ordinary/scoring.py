@@ -11,7 +11,7 @@ from refcell.notebook.known_errors import cause_of
 from refcell.notebook.saved.findings import raised
 from refcell.notebook.saved.reading import encodable
 from refcell.ordinary.given import GivenCell
-from refcell.sandbox.execute import KernelMessage
+from refcell.sandbox.execute import KernelMessage, still_shown
 from refcell.wording.message import Message, message
 
 PASSED = Verdict(Status.RIGHT, (diagnosis("test.passed"),), 1)
@@ -74,10 +74,8 @@ def _decides(output: NotebookNode) -> bool:
 def _outputs(messages: list[KernelMessage]) -> list[dict[str, Any]]:
     """Of these untrusted messages, those that can decide a score, as a notebook's outputs."""
     outputs: list[dict[str, Any]] = []
-    for kind, content in messages:
+    for kind, content in still_shown(messages):
         match kind, content:
-            case "clear_output", _:
-                outputs.clear()
             case "error", {"ename": str(name), "evalue": str(value)}:
                 outputs.append({"output_type": kind, "ename": name, "evalue": value})
             case "stream", {"name": "stderr", "text": str(text)}:

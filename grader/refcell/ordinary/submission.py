@@ -10,7 +10,8 @@ from refcell.grading.result import Inputs, PartResult, Result
 from refcell.grading.run import Answer, Run
 from refcell.notebook.saved.reading import Unreadable
 from refcell.ordinary.choose import Chosen, choose_notebooks
-from refcell.ordinary.execution import execute_all, not_executed
+from refcell.ordinary.edited_files import note_edited_files
+from refcell.ordinary.execution import execute_all, not_executed, own_files, starting_files
 from refcell.ordinary.options import Options
 from refcell.ordinary.plan import OrdinaryPlan
 from refcell.ordinary.record import record_run
@@ -31,17 +32,20 @@ def run_submission(
     try:
         chosen = choose_notebooks(plan, folder)
     except Unreadable as unreadable:
-        return failed_run(plan, inputs, unreadable.failures)
+        return failed_run(options, inputs, unreadable.failures)
     if why := options.why_only_nbgrader:
         raise RefcellError(
-            f"refcell cannot run {plan.name}, since {why}. Grade it with `nbgrader autograde "
-            f"{plan.name}`, which does not confine students' code, and needs --force to grade "
-            "work again. refcell's other commands then use those grades."
+            f"refcell cannot run {plan.name}, since {why}. nbgrader can, but it does not confine "
+            "students' code, which could then read the solutions and change your files. If you "
+            "accept that risk, put `unconfined = true` at the top of refcell.toml, and run "
+            f"`nbgrader autograde {plan.name}`. refcell's other commands then use those grades."
         )
     executions = execute_all(chosen, options, kernels)
     if any(it.stopped or it.interrupted or not it.finished for it in executions):
         inputs = inputs.model_copy(update={"limits": plan.limits.model_dump()})
-    run = record_run(inputs, chosen, executions, options.ignore_pattern)
+    run = record_run(inputs, chosen, executions, options)
+    own = {name: path for name, path in own_files(chosen, options).items() if name in options.files}
+    note_edited_files(run, own, starting_files(chosen, options), options.given_versions)
     for part, answer in run.answers.items():
         if answer.verdict and answer.verdict.status is Status.WRONG and part in unsound():
             answer.reviews.append(message("review.solution-fails", part=part))
@@ -60,22 +64,20 @@ def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
         notebooks.append(
             restore(given, [plan.solutions.get(it.name, it.released) for it in given.cells])
         )
-    # No notebook is among the files, as those in source/ are for no kernel to read.
     chosen = Chosen(notebooks)
     inputs, executions = Inputs(files="", release=""), execute_all(chosen, options, kernels)
     return {
         part: answer.verdict.message
-        for part, answer in record_run(
-            inputs, chosen, executions, options.ignore_pattern
-        ).answers.items()
+        for part, answer in record_run(inputs, chosen, executions, options).answers.items()
         if answer.verdict and answer.verdict.status is Status.WRONG
     }
 
 
-def failed_run(plan: OrdinaryPlan, inputs: Inputs, failures: list[Message]) -> Run:
+def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run:
     """It holds the blank notebooks, so that a marker has somewhere to enter marks."""
+    plan = options.plan
     chosen = Chosen([restore(given, []) for given in plan.notebooks])
-    cells = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), None).cells
+    cells = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), options).cells
     inputs = inputs.model_copy(update={"limits": plan.limits.model_dump()})
     return Run(inputs=inputs, failures=failures, cells=cells)
 

@@ -1,5 +1,6 @@
 """Confinement by the operating system: Landlock and seccomp on Linux, Seatbelt on macOS."""
 
+import mimetypes
 import os
 import platform
 import socket
@@ -11,14 +12,26 @@ from pathlib import Path
 
 from refcell.errors import RefcellError
 from refcell.sandbox import landlock, libc, seatbelt, seccomp
+from refcell.sandbox.job import JobFolder
 from refcell.sandbox.system_calls import PROCESSORS
 
 _LIBRARIES = ["refcell", "numpy", "pandas", "matplotlib", "statsmodels", "IPython"]
-_SYSTEM_FOLDERS = [
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec"),
-    *("/usr/share/fonts", "/usr/share/zoneinfo", "/System/Library"),
+# These are readable under /, /usr and Python's own prefix. share/ is not readable as a whole,
+# because refcell's solutions and nbgrader's default exchange are installed there.
+_INSTALLED = ["bin", "sbin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"] + [
+    f"share/{name}"
+    for name in (
+        *("zoneinfo", "locale", "i18n", "fonts", "fontconfig", "terminfo", "mime", "dict"),
+        *("misc", "file", "awk", "perl", "perl5", "git-core", "graphviz", "proj", "gdal"),
+    )
 ]
-_SYSTEM_FILES = ["/dev/urandom", "/dev/zero", "/etc/ld.so.cache", "/etc/localtime"]
+_SYSTEM_FILES = [
+    *("/System/Library", "/dev/random", "/dev/urandom", "/dev/zero", *mimetypes.knownfiles),
+    *("/etc/ld.so.cache", "/etc/localtime", "/etc/timezone", "/etc/os-release", "/etc/fonts"),
+    *("/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/ssl/openssl.cnf"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/uptime", "/proc/loadavg"),
+    *("/proc/vmstat", "/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"),
+]
 
 
 def why_unavailable() -> str | None:
@@ -35,13 +48,13 @@ def why_unavailable() -> str | None:
 
 
 def readable_folders(private: Iterable[Path]) -> list[str]:
-    """The folders that hold Python, its libraries and the system's.
+    """Returns the folders and files of Python, its libraries and the system.
 
     Raises RefcellError if one of the `private` paths is inside them, where students could read it.
     """
-    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
-    needed = [prefix / name for prefix in prefixes for name in ("bin", "lib", "pyvenv.cfg")]
-    needed += [*map(_library_folder, _LIBRARIES), *map(Path, _SYSTEM_FOLDERS)]
+    prefixes = {"/", "/usr", sys.prefix, sys.base_prefix}
+    needed = [Path(prefix, name) for prefix in prefixes for name in _INSTALLED]
+    needed += [*map(_library_folder, _LIBRARIES), *map(Path, _SYSTEM_FILES)]
     folders = {path.resolve() for path in needed if path.exists()}
     for secret in private:
         for folder in folders:
@@ -60,21 +73,25 @@ def _library_folder(package: str) -> Path:
     return Path(spec.origin).parents[1]
 
 
-def confine(readable: list[str], scratch: Path) -> None:
-    """From here on, this process and its children read `readable`, write `scratch`, and no more.
+def confine(readable: list[str], folder: JobFolder, supervisor: socket.socket | None) -> None:
+    """Lets this process and its children read `readable`, change the job's own files, and no more.
 
-    Raises unless that has visibly taken effect, so that no student's code is run unconfined.
+    The `supervisor` is sent what its broker needs. Raises unless the confinement has visibly taken
+    effect, so that no student's code is run unconfined.
     """
-    to_read = [path for path in map(Path, readable + _SYSTEM_FILES) if path.exists()]
-    to_write = [scratch, Path(os.devnull)]
+    to_read, to_write = list(map(Path, readable)), [folder.scratch, folder.home, Path(os.devnull)]
     if sys.platform == "darwin":
         seatbelt.restrict(to_read, to_write)
     else:
         _give_up_privileges()
-        landlock.restrict(to_read, to_write)
-        seccomp.restrict()
-    _must_be_denied("read outside its folder", lambda: os.listdir(scratch.parent))  # noqa: PTH208
-    _must_be_denied("write outside its folder", scratch.with_name("probe").mkdir)
+        os.open("/proc/self", os.O_PATH)  # held open, or Linux could forget it along with its rule
+        landlock.restrict([*to_read, Path("/proc/self")], to_write)
+        listener = seccomp.restrict(ask_broker=bool(supervisor))
+        if supervisor and listener is not None:
+            socket.send_fds(supervisor, [b"!"], [listener])
+            os.close(listener)  # with it, the student's code could answer its own calls
+    _must_be_denied("read outside its folder", lambda: os.listdir(folder.path))  # noqa: PTH208
+    _must_be_denied("write outside its folder", (folder.path / "probe").mkdir)
     _must_be_denied("use the network", lambda: socket.create_server(("127.0.0.1", 0)).close())
 
 

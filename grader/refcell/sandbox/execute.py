@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import stat
 import tempfile
 import threading
 import time
@@ -16,7 +17,7 @@ from typing import IO, Any
 
 from refcell.errors import RefcellError
 from refcell.files import MEGABYTE
-from refcell.sandbox.job import Job, scratch_of
+from refcell.sandbox.job import Job, JobFolder
 from refcell.sandbox.launcher import Launcher
 from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message, message
@@ -43,15 +44,16 @@ def execute(
     cells: list[str],
     files: Mapping[str, Path],
     limits: Limits,
-    like_jupyter: bool = False,
+    tests: list[int] | None = None,
     keep_in: Path | None = None,
 ) -> Execution:
     """Runs the cells in order, with `files` copied beside them under their relative names.
 
-    With `like_jupyter`, a slow cell is first interrupted, so that what it has defined stays;
-    modules among the files come before installed ones; and an error is reported even if it is not
-    shown. `keep_in` is a temporary path at which to leave the folder as the cells left it:
-    untrusted, and links may be among its files.
+    `tests` is for an ordinary nbgrader assignment, and gives the numbers of the instructor's
+    cells. The cells then run as under nbgrader: a slow one is first interrupted, so that what it
+    has defined stays; modules among the files come before installed ones; and an error is reported
+    even if it is not shown. `keep_in` is a temporary path at which to leave the folder as the cells
+    left it. What is in it is untrusted, and may include links.
 
     Raises RefcellError if no kernel can start, which is no fault of the submission's.
     """
@@ -60,9 +62,9 @@ def execute(
     while not execution.finished and seconds_left > 0:
         kept = ["" if number in execution.stopped else cell for number, cell in enumerate(cells)]
         keep = str(keep_in) if keep_in else None
-        job = Job(kept, limits.model_dump(), launcher.readable, like_jupyter, keep)
+        job = Job(kept, limits.model_dump(), launcher.readable, tests, keep)
         keep_alive, channel = launcher.start(_make_job_folder(job, files))
-        interrupt = partial(_interrupt, keep_alive) if like_jupyter else None
+        interrupt = None if tests is None else partial(_interrupt, keep_alive)
         inbox: SimpleQueue[KernelMessage] = SimpleQueue()
         reader = threading.Thread(target=_read_channel, args=(channel, inbox, limits), daemon=True)
         reader.start()
@@ -72,18 +74,36 @@ def execute(
     return execution
 
 
+def still_shown(messages: list[KernelMessage]) -> list[KernelMessage]:
+    """Returns a cell's messages without those that `clear_output` has removed."""
+    shown: list[KernelMessage] = []
+    clear_at_next_output = False
+    for kind, content in messages:
+        if kind == "clear_output":
+            clear_at_next_output = isinstance(content, dict) and bool(content.get("wait"))
+            shown = shown if clear_at_next_output else []
+            continue
+        if clear_at_next_output and kind in ("stream", "display_data", "execute_result", "error"):
+            shown, clear_at_next_output = [], False
+        shown.append((kind, content))
+    return shown
+
+
 def _interrupt(keep_alive: IO[bytes]) -> None:
     with suppress(OSError):  # the kernel has just ended
         os.write(keep_alive.fileno(), b"!")
 
 
-def _make_job_folder(job: Job, files: Mapping[str, Path]) -> Path:
-    folder = Path(tempfile.mkdtemp(prefix="refcell-")).resolve()
-    scratch_of(folder).mkdir()
+def _make_job_folder(job: Job, files: Mapping[str, Path]) -> JobFolder:
+    folder = JobFolder(Path(tempfile.mkdtemp(prefix="refcell-")).resolve())
+    for inside in (folder.scratch, folder.home, folder.shared_memory):
+        inside.mkdir()
     for name, original in files.items():
-        copy = scratch_of(folder) / name
+        copy = folder.scratch / name
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, copy)
+        if original.stat().st_mode & stat.S_IXUSR:
+            copy.chmod(0o755)
     job.save(folder)
     return folder
 
@@ -114,6 +134,8 @@ def _collect_messages(
     """Files the kernel's messages under their cells until it stops. Returns the time it took."""
     try:
         kind, content = inbox.get(timeout=START_SECONDS)
+        while kind == "denied":  # the kernel tests its own confinement before the first cell
+            kind, content = inbox.get(timeout=START_SECONDS)
     except Empty:
         kind, content = "ended", "it did not answer"
     if kind != "cell":

@@ -1,11 +1,13 @@
 """What the grader tells a kernel, and how the kernel and its supervisor answer.
 
-A job is a temporary folder that holds job.json and the scratch folder. The answers come on a pipe,
-the channel, as JSON lines of `[kind, content]`. The kinds are Jupyter's own outputs, and these:
+A job lives in a temporary folder. The answers come on a pipe, the channel, as JSON lines of
+`[kind, content]`. The kinds are Jupyter's own outputs, and these:
 
     cell       the cell of this number is starting
     record     the evidence for one answer
+    raised     where the error that stopped this cell came from
     allowance  something meant for the student's own computer was skipped or redirected
+    denied     the sandbox refused something; names a phrase in wording/denied.toml
     cut        the rest of this cell's output was over the limit
     done       the last cell has finished
     ended      the kernel is gone; names the limit that it passed, or says why it could not start
@@ -18,26 +20,45 @@ from typing import IO
 
 
 @dataclass(frozen=True)
+class JobFolder:
+    path: Path
+
+    @property
+    def scratch(self) -> Path:
+        """The folder in which the cells run."""
+        return self.path / "scratch"
+
+    @property
+    def home(self) -> Path:
+        """The kernel's home and temporary folder. It is apart, so that `scratch` has no clutter."""
+        return self.path / "home"
+
+    @property
+    def shared_memory(self) -> Path:
+        """The broker keeps the kernel's locks here. The kernel cannot open this folder itself."""
+        return self.path / "shm"
+
+    def is_kernels(self, path: Path) -> bool:
+        """True if this resolved path is in one of the two folders that the kernel may change."""
+        return path.is_relative_to(self.scratch) or path.is_relative_to(self.home)
+
+
+@dataclass(frozen=True)
 class Job:
     """The cells to run, and the terms on which to run them."""
 
     cells: list[str]
     limits: dict[str, float]  # the fields of `Limits`, whose import would slow every process
     readable: list[str] | None  # the library folders; None runs unconfined
-    like_jupyter: bool = False  # as for `execute`
+    tests: list[int] | None = None  # as for `execute`
     keep_in: str | None = None  # where to move the scratch folder once the kernel is gone
 
-    def save(self, folder: Path) -> None:
-        (folder / "job.json").write_text(json.dumps(asdict(self)))
+    def save(self, folder: JobFolder) -> None:
+        (folder.path / "job.json").write_text(json.dumps(asdict(self)))
 
     @classmethod
-    def load(cls, folder: Path) -> "Job":
-        return cls(**json.loads((folder / "job.json").read_text()))
-
-
-def scratch_of(folder: Path) -> Path:
-    """The only place in a job's folder that the student's code can reach."""
-    return folder / "scratch"
+    def load(cls, folder: JobFolder) -> "Job":
+        return cls(**json.loads((folder.path / "job.json").read_text()))
 
 
 def encode(kind: str, content: object = None) -> bytes:

@@ -1,7 +1,9 @@
 """The process that runs one student's cells."""
 
+import multiprocessing
 import os
 import signal
+import socket
 import sys
 import tempfile
 from contextlib import suppress
@@ -13,29 +15,35 @@ import psutil
 
 from refcell.files import MEGABYTE
 from refcell.sandbox.confine import confine
-from refcell.sandbox.job import Job, scratch_of
-from refcell.sandbox.paths import redirect_paths
+from refcell.sandbox.job import Job, JobFolder
+from refcell.sandbox.paths import PathRedirects
 from refcell.sandbox.shell import PipedZMQShell
 
 
-def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
+def run(
+    shell: PipedZMQShell, folder: JobFolder, channel: IO[bytes], supervisor: socket.socket | None
+) -> NoReturn:
     """Limits and confines this process, runs the cells of the job in `folder`, and exits."""
-    shell.outbox.channel = channel
     try:
-        job, scratch = Job.load(folder), scratch_of(folder)
-        shell.outbox.bytes_left = job.limits["output_mb"] * MEGABYTE
-        _work_in(scratch)
-        _import_from(scratch, job.like_jupyter)
+        shell.outbox.channel = channel
+        job = Job.load(folder)
+        is_ordinary = job.tests is not None
+        _work_in(folder)
+        shell.outbox.begin(job.limits["output_mb"] * MEGABYTE, folder.home)
+        _import_from(folder.scratch, is_ordinary)
         if sys.platform == "linux":
             _set_hard_limits(job)
         if job.readable is not None:
-            confine(job.readable, scratch)
-        redirect_paths(scratch, lambda what: shell.outbox.post("allowance", what))
+            confine(job.readable, folder, supervisor)
+        if supervisor:
+            supervisor.close()
+        paths = PathRedirects(folder, is_ordinary, shell.outbox.post)
         kernel_pid = os.getpid()
         for number, source in enumerate(job.cells):
             signal.signal(signal.SIGINT, signal.default_int_handler)
+            paths.is_in_test = number in (job.tests or ())
             with suppress(KeyboardInterrupt):  # one that came just as the cell was ending
-                shell.run_graded(number, source, every_error=job.like_jupyter)
+                shell.run_graded(number, source, is_ordinary, paths.is_in_test)
             if os.getpid() != kernel_pid:  # a fork that the cell left running
                 os._exit(0)
         shell.outbox.post("done")
@@ -45,23 +53,30 @@ def run(shell: PipedZMQShell, folder: Path, channel: IO[bytes]) -> NoReturn:
         os._exit(0)
 
 
-def _work_in(scratch: Path) -> None:
-    """Makes the scratch folder this process's home, and drops what forks would share."""
-    os.chdir(scratch)
-    os.environ.update(dict.fromkeys(["HOME", "TMPDIR", "MPLCONFIGDIR", "IPYTHONDIR"], str(scratch)))
+def _work_in(folder: JobFolder) -> None:
+    """Moves this process into the job's folders, and drops what forks would share."""
+    os.chdir(folder.scratch)
+    homes = ["HOME", "TMPDIR", "MPLCONFIGDIR", "IPYTHONDIR", "JOBLIB_TEMP_FOLDER"]
+    os.environ.update(dict.fromkeys(homes, str(folder.home)))
     tempfile.tempdir = None
     sys.dont_write_bytecode = True
+    sys.argv = ["ipykernel_launcher.py", "-f", "kernel.json"]  # as code finds it under Jupyter
     np.random.seed()  # or every fork would draw the same numbers; `random` reseeds itself
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for standard in range(3):
-        os.dup2(nowhere, standard)
+    multiprocessing.current_process().authkey = os.urandom(32)
 
 
-def _import_from(scratch: Path, like_jupyter: bool) -> None:
-    """Jupyter looks in a notebook's folder before the installed libraries. Otherwise it comes
-    last, so that a student's `patsy.py` hides none of them."""
-    installed = (at for at, path in enumerate(sys.path) if path.endswith("-packages"))
-    sys.path.insert(next(installed, 0) if like_jupyter else len(sys.path), str(scratch))
+def _import_from(scratch: Path, is_ordinary: bool) -> None:
+    """Makes the student's own modules importable, and the stand-in for `google.colab`.
+
+    Jupyter looks in the current folder before the installed libraries. In refcell's own homework
+    it comes last, so that a student's `patsy.py` hides none of them.
+    """
+    if is_ordinary:
+        installed = (at for at, path in enumerate(sys.path) if path.endswith("-packages"))
+        sys.path.insert(next(installed, 0), "")
+    sys.path.append(str(Path(__file__).with_name("stand_ins")))
+    if not is_ordinary:
+        sys.path.append(str(scratch))
 
 
 def _set_hard_limits(job: Job) -> None:
@@ -80,4 +95,5 @@ def _set_hard_limits(job: Job) -> None:
 
 if __name__ == "__main__":
     pipe = os.fdopen(os.dup(1), "wb")
-    run(PipedZMQShell.start(), Path(sys.argv[1]), pipe)
+    control = socket.socket(fileno=int(sys.argv[2])) if sys.argv[2:] else None
+    run(PipedZMQShell.start(), JobFolder(Path(sys.argv[1])), pipe, control)

@@ -5,7 +5,7 @@ import site
 import socket
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,16 @@ from typing import IO
 
 from platformdirs import user_cache_path
 
-from refcell.sandbox.forking import request_fork
+from refcell.sandbox.job import JobFolder
+from refcell.sandbox.job_requests import request
 
 FORKING_IS_SAFE = sys.platform == "linux"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-_NEEDED_TO_START = ["SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
+# The first few are needed to start at all. The rest give the user's name, time zone and language.
+_PASSED_ON = [
+    *("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
+    *("USER", "LOGNAME", "USERNAME", "SHELL", "TZ", "LANG", "LC_ALL"),
+]
 
 
 @dataclass(frozen=True)
@@ -27,17 +32,17 @@ class Launcher:
     readable: list[str] | None  # as in Job
     warm: socket.socket | None  # where to ask for a warm kernel; None starts each from cold
 
-    def start(self, folder: Path) -> tuple[IO[bytes], IO[bytes]]:
+    def start(self, folder: JobFolder) -> tuple[IO[bytes], IO[bytes]]:
         """Starts the job in `folder`. Returns its keep-alive pipe and the channel it reports on.
 
         Closing the keep-alive pipe ends the kernel.
         """
         if self.warm is None:
-            supervisor = _python("supervisor", "cold", str(folder), streams=subprocess.PIPE)
+            supervisor = _supervisor("cold", str(folder.path), streams=subprocess.PIPE)
             assert supervisor.stdin and supervisor.stdout
             return supervisor.stdin, supervisor.stdout
         (their_keep_alive, keep_alive), (channel, their_channel) = os.pipe(), os.pipe()
-        request_fork(self.warm, folder, their_channel, their_keep_alive)
+        request(self.warm, folder, their_channel, their_keep_alive)
         os.close(their_keep_alive)
         os.close(their_channel)
         return os.fdopen(keep_alive, "wb"), os.fdopen(channel, "rb")
@@ -49,35 +54,25 @@ def launcher(readable: list[str] | None, fork: bool = FORKING_IS_SAFE) -> Iterat
     if not fork:
         yield Launcher(readable, None)
         return
-    to_supervisors, from_grader = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    to_warm, from_supervisors = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with from_grader, to_warm, from_supervisors:
-        servers = [
-            _python("warm", sockets=[from_supervisors]),
-            _python("supervisor", "warm", sockets=[from_grader, to_warm]),
-        ]
-    try:
-        yield Launcher(readable, to_supervisors)
-    finally:
-        to_supervisors.close()
-        for server in servers:
-            server.kill()
-            server.wait()
+    to_supervisor, from_grader = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with from_grader:
+        supervisor = _supervisor("warm", str(from_grader.fileno()), passed=[from_grader.fileno()])
+    with to_supervisor:
+        try:
+            yield Launcher(readable, to_supervisor)
+        finally:
+            to_supervisor.shutdown(socket.SHUT_WR)  # forks of the grader hold copies of it
+            supervisor.wait()
 
 
-def _python(
-    module: str,
-    *arguments: str,
-    streams: int = subprocess.DEVNULL,
-    sockets: Iterable[socket.socket] = (),
+def _supervisor(
+    *arguments: str, streams: int = subprocess.DEVNULL, passed: Sequence[int] = ()
 ) -> subprocess.Popen[bytes]:
-    """Runs one of this package's modules. The sockets' descriptors are its last arguments."""
-    descriptors = [each.fileno() for each in sockets]
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments, *map(str, descriptors)],
+        [sys.executable, "-P", "-m", f"{__package__}.supervisor", *arguments],
         stdin=streams,
         stdout=streams,
-        pass_fds=descriptors,
+        pass_fds=passed,
         env=_environment(),
         start_new_session=True,  # so that Ctrl-C cannot stop it before it has cleaned up
     )
@@ -87,11 +82,12 @@ def _environment() -> dict[str, str]:
     """Built from nothing, so that the instructor's own variables and settings stay out."""
     home = user_cache_path("refcell", ensure_exists=True)  # matplotlib keeps its font list here
     return {
-        **{name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
+        **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         **dict.fromkeys(["HOME", "USERPROFILE", "MPLCONFIGDIR", "IPYTHONDIR"], str(home)),
         **ONE_THREAD,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         "PYTHONUSERBASE": site.getuserbase(),
+        "MALLOC_ARENA_MAX": "2",  # or each thread would reserve 64 MB of the memory limit
         "PYTHONUTF8": "1",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",

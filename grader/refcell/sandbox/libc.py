@@ -2,13 +2,19 @@
 
 import ctypes
 import os
+from functools import cache
 
 
 def call(function: str, *arguments: int | bytes) -> int:
     """Returns the function's result, or raises its OSError. Bytes are passed as a pointer."""
-    found = getattr(ctypes.CDLL(None, use_errno=True), function)
+    found = getattr(_library(), function)
     # `syscall` and `prctl` read whole registers, which a C int would leave half set.
     result = found(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return int(result)
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)

@@ -8,46 +8,70 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from refcell.sandbox import private_calls
+from refcell.sandbox.job import JobFolder
 
 
-def redirect_paths(scratch: Path, report: Callable[[str], None]) -> None:
+class PathRedirects:
     """Replaces `open`, `os.chdir` and `os.mkdir` in this process.
 
-    A file that cannot be opened is taken to be the one of that name in `scratch`, and a folder
-    elsewhere is neither entered nor made. Each time, `report` is told "path" or "folder".
+    A file that cannot be opened is taken to be the one of that name in the scratch folder, and a
+    folder elsewhere is neither entered nor made. `post` tells the grader of each such repair, and
+    of each file that the sandbox denied.
     """
-    files = {path.name.lower(): path for path in sorted(scratch.rglob("*.*"), reverse=True)}
-    real_open, real_chdir, real_mkdir = io.open, os.chdir, os.mkdir
 
-    def redirecting_open(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
+    def __init__(
+        self, folder: JobFolder, is_ordinary: bool, post: Callable[[str, str], None]
+    ) -> None:
+        self.folder, self.is_ordinary, self.post = folder, is_ordinary, post
+        self.is_in_test = False
+        found = sorted(folder.scratch.rglob("*.*"), reverse=True)
+        self._files = {path.name.lower(): path for path in found}
+        self._real_open, self._real_chdir, self._real_mkdir = io.open, os.chdir, os.mkdir
+        builtins.open = io.open = self.open
+        os.chdir, os.mkdir = self.chdir, self.mkdir
+        private_calls.let_pandas_open_any_path()
+
+    def _is_elsewhere(self, path: Any) -> bool:
+        if not isinstance(path, str | os.PathLike):
+            return False
+        is_on_windows = bool(PureWindowsPath(path).drive)
+        return is_on_windows or not self.folder.is_kernels(Path(path).resolve())
+
+    def _may_redirect(self, path: Any) -> bool:
+        """An ordinary assignment's tests may expect an error, so less is repaired there."""
+        if not self.is_ordinary:
+            return isinstance(path, str | os.PathLike)
+        if not self._is_elsewhere(path):
+            return False
+        return not self.is_in_test or Path(path).parent == Path("/tmp")
+
+    def open(self, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
         try:
-            return real_open(file, mode, *args, **options)
-        except (FileNotFoundError, PermissionError):
-            if not isinstance(file, str | os.PathLike):
+            return self._real_open(file, mode, *arguments, **options)
+        except (FileNotFoundError, PermissionError) as error:
+            if isinstance(error, PermissionError) and self._is_elsewhere(file):
+                self.post("denied", "file")
+            if not self._may_redirect(file):
                 raise
             name = PureWindowsPath(file).name  # splits on both kinds of slash
-            if "r" in mode and name.lower() not in files:
+            if "r" in mode and name.lower() not in self._files:
                 raise
-            here = files[name.lower()] if "r" in mode else scratch / name
-            opened = real_open(here, mode, *args, **options)
-            files[name.lower()] = here
-            report("path")
+            here = self._files[name.lower()] if "r" in mode else self.folder.scratch / name
+            opened = self._real_open(here, mode, *arguments, **options)
+            self._files[name.lower()] = here
+            self.post("allowance", "path")
             return opened
 
-    def redirecting_chdir(path: Any) -> None:
-        if Path(path).resolve().is_relative_to(scratch) and Path(path).is_dir():
-            real_chdir(path)
+    def chdir(self, path: Any) -> None:
+        if self._may_redirect(path) and (self._is_elsewhere(path) or not Path(path).is_dir()):
+            self.post("allowance", "folder")
         else:
-            report("folder")
+            self._real_chdir(path)
 
-    def redirecting_mkdir(path: Any, *args: Any, **options: Any) -> None:
+    def mkdir(self, path: Any, *arguments: Any, **options: Any) -> None:
         try:
-            real_mkdir(path, *args, **options)
+            self._real_mkdir(path, *arguments, **options)
         except (FileNotFoundError, PermissionError):
-            if Path(path).resolve().is_relative_to(scratch):
+            if not (self._may_redirect(path) and self._is_elsewhere(path)):
                 raise
-            report("path")  # what is written there lands in the scratch folder
-
-    builtins.open = io.open = redirecting_open
-    os.chdir, os.mkdir = redirecting_chdir, redirecting_mkdir
-    private_calls.let_pandas_open_any_path()
+            self.post("allowance", "path")  # what is written there lands in the scratch folder

@@ -4,7 +4,8 @@ import ctypes
 import os
 from pathlib import Path
 
-# No network operation is allowed, and no Mach service: a name could be looked up through either.
+# No network operation is allowed. The one Mach service gives the user's name, and the semaphores
+# are the locks of a pool of processes.
 _ALWAYS = """(version 1)
 (deny default)
 (deny network*)
@@ -12,6 +13,8 @@ _ALWAYS = """(version 1)
 (allow process-exec process-fork file-read-metadata file-map-executable)
 (allow process-info* signal (target same-sandbox))
 (allow file-read* (literal "/"))
+(allow ipc-posix-sem)
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow sysctl-read
   (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
   (sysctl-name "kern.argmax") (sysctl-name "kern.hostname") (sysctl-name "kern.maxfilesperproc")

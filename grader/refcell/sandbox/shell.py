@@ -1,95 +1,34 @@
 """The shell that JupyterLab's kernel uses, with a pipe in place of its sockets and threads."""
 
-import io
+import asyncio
+import contextvars
+import dis
 import re
 import subprocess
 import sys
-from typing import IO, Any
+import traceback
+from contextlib import suppress
+from functools import cached_property
+from types import CodeType
+from typing import Any
 
 from ipykernel.zmqshell import ZMQInteractiveShell
-from jupyter_client.session import Session
+from IPython.core.interactiveshell import ExecutionResult
 from traitlets.config import Config
 
-from refcell.notebook.record import RECORD_KEY
 from refcell.sandbox import private_calls
-from refcell.sandbox.job import encode, send
+from refcell.sandbox.outbox import Outbox
 
-CELL_TEXT_LIMIT = 50_000
-_OVERRIDDEN = ["init_user_ns", "system", "enable_gui", "enable_matplotlib", "ask_exit"]
+_OVERRIDDEN = ["init_user_ns", "run_code", "system", "enable_gui", "enable_matplotlib", "ask_exit"]
 _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|uv)\b.{,200}\b(install|add)\b")
-
-
-class Outbox(Session):
-    """Takes the shell's messages, and drops the output that is over the limits."""
-
-    channel: IO[bytes] | None = None
-    bytes_left = 0.0  # of the notebook's output
-    text_left = 0  # of this cell's printing; -1 once the grader has been told of a cut
-    has_sent_error = False  # for this cell
-
-    def post(self, kind: str, content: object = None) -> None:
-        """Sends a message whatever the limits. There is no channel during the rehearsal."""
-        if self.channel:
-            send(self.channel, kind, content)
-
-    def send(self, stream: Any, msg_or_type: Any, content: Any = None, *_: Any, **__: Any) -> None:
-        """What the shell calls in place of writing to a socket."""
-        kind = msg_or_type
-        if isinstance(msg_or_type, dict):
-            kind, content = msg_or_type["msg_type"], msg_or_type["content"]
-        if record := content.get("metadata", {}).get(RECORD_KEY):
-            self.post("record", record)
-        elif kind == "error":
-            self.has_sent_error = True
-            self.post(kind, {"ename": content["ename"], "evalue": content["evalue"][:2000]})
-        elif (size := len(encode(kind, content))) <= self.bytes_left:
-            self.bytes_left -= size
-            self.post(kind, content)
-        else:
-            self.cut()
-
-    def cut(self) -> None:
-        """Tells the grader, once for each cell, that output was dropped."""
-        if self.text_left >= 0:
-            self.text_left = -1
-            self.post("cut")
-
-
-class Stream(io.TextIOBase):
-    """Standard output or error, sent as the kernel would send it."""
-
-    encoding = "utf-8"
-
-    def __init__(self, name: str, outbox: Outbox) -> None:
-        self.name, self.outbox = name, outbox
-        self.unsent: list[str] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, text: str) -> int:
-        room = self.outbox.text_left
-        if room > 0 and text:
-            self.unsent.append(text[:room])
-            self.outbox.text_left = max(0, room - len(text))
-        if 0 <= room < len(text):
-            self.flush()
-            self.outbox.cut()
-        return len(text)
-
-    def flush(self) -> None:
-        if self.unsent:
-            text, self.unsent = "".join(self.unsent), []
-            self.outbox.send(None, "stream", {"name": self.name, "text": text})
-
-    def close(self) -> None:
-        """A student cannot close it for the cells that follow."""
 
 
 class PipedZMQShell(ZMQInteractiveShell):
     """The name has ZMQ in it because that is how pandas tells that it is in a notebook."""
 
     outbox: Outbox
+    _is_in_test = False
+    _test_files: frozenset[str] = frozenset()
 
     @classmethod
     def start(cls) -> "PipedZMQShell":
@@ -100,7 +39,7 @@ class PipedZMQShell(ZMQInteractiveShell):
         shell.outbox = Outbox()
         private_calls.keep_database_in_memory(shell)
         private_calls.send_outputs_to(shell, shell.outbox)
-        sys.stdout, sys.stderr = Stream("stdout", shell.outbox), Stream("stderr", shell.outbox)
+        sys.stdout, sys.stderr = shell.outbox.streams
         for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(shell.skip_install, "line", installer)
         return shell
@@ -110,24 +49,79 @@ class PipedZMQShell(ZMQInteractiveShell):
         super().init_user_ns()
         self.user_ns.pop("open", None)
 
-    def run_graded(self, number: int, source: str, every_error: bool = False) -> None:
+    def run_graded(self, number: int, source: str, every_error: bool, is_test: bool) -> None:
         """Announces the cell, runs it, and sends what it printed.
 
         With `every_error`, one is sent even if the student's code has turned tracebacks off.
         """
-        self.outbox.text_left, self.outbox.has_sent_error = CELL_TEXT_LIMIT, False
-        self.outbox.post("cell", number)
-        streams = sys.stdout, sys.stderr
-        result = self.run_cell(source, store_history=True)
-        for stream in streams:
-            stream.flush()
-        if every_error and not result.success and not self.outbox.has_sent_error:
-            error = (
-                result.error_in_exec
-                if result.error_before_exec is None
-                else result.error_before_exec
-            )
-            self.outbox.post("error", {"ename": type(error).__name__, "evalue": ""})
+        self.outbox.begin_cell(number)
+        self._is_in_test, shown = is_test, self.ast_node_interactivity
+        if is_test:  # a test's first result is its score, so a student must not add results
+            self.ast_node_interactivity = "last_expr"
+        result = self._run_in_event_loop(source)
+        if is_test and self.ast_node_interactivity == "last_expr":
+            self.ast_node_interactivity = shown
+        self.outbox.flush()
+        error = (
+            result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+        )
+        if every_error and error is not None:
+            if not self.outbox.has_sent_error:
+                self.outbox.post("error", {"ename": type(error).__name__, "evalue": ""})
+            self.outbox.post("raised", self._origin(error))
+
+    @cached_property
+    def _event_loop(self) -> tuple[asyncio.AbstractEventLoop, contextvars.Context]:
+        """The loop that is running during every cell, as in Jupyter, and the cells' one context."""
+        asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        return loop, contextvars.copy_context()
+
+    def _run_in_event_loop(self, source: str) -> ExecutionResult:
+        loop, context = self._event_loop
+        cell = loop.create_task(self._run_as_ipykernel_does(source), context=context)
+        while not cell.done():
+            try:
+                with suppress(RuntimeError, SystemExit):  # the student's code stopped the loop
+                    loop.run_until_complete(cell)
+            except KeyboardInterrupt:  # it came while the cell was awaiting something
+                cell.cancel()
+        return cell.result()
+
+    async def _run_as_ipykernel_does(self, source: str) -> ExecutionResult:
+        code = None
+        if "await" in source or "async" in source:
+            with suppress(Exception):  # `run_cell` reports it
+                code = self.transform_cell(source)
+        if code is None or not self.should_run_async(source, transformed_cell=code):
+            return self.run_cell(source, store_history=True)
+        result = await self.run_cell_async(source, store_history=True, transformed_cell=code)
+        self.events.trigger("post_execute")
+        self.events.trigger("post_run_cell", result)
+        return result
+
+    async def run_code(self, code_obj: CodeType, *arguments: Any, **options: Any) -> Any:
+        """Notes the file names that IPython gives to the instructor's cells."""
+        if self._is_in_test:
+            self._test_files = self._test_files | {code_obj.co_filename}
+        return await super().run_code(code_obj, *arguments, **options)
+
+    def _origin(self, error: BaseException) -> dict[str, object]:
+        """Says on which of the cell's lines an error arose, and whose `assert` or `raise` made it.
+
+        `by` is "test" for one of the instructor's cells, a path for a module, and otherwise None.
+        """
+        steps, step = [], error.__traceback__
+        while step:
+            steps.append(step)
+            step = step.tb_next
+        if not steps:
+            return {}
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = (line for frame, line in frames if frame.f_code.co_filename in self._test_files)
+        code, by = steps[-1].tb_frame.f_code, None
+        if dis.opname[code.co_code[steps[-1].tb_lasti]] == "RAISE_VARARGS":
+            by = "test" if code.co_filename in self._test_files else code.co_filename
+        return {"line": next(lines, None), "by": by}
 
     def skip_install(self, line: str = "") -> None:
         """Stands in for `%pip install` and the like."""

@@ -1,8 +1,8 @@
-"""Starts one kernel, holds it to its limits, and then ends it and all that it started.
+"""Starts each kernel, holds it to its limits, and then ends it and all that it started.
 
-The grader holds the other end of the keep-alive pipe. Closing that, or dying, ends the kernel,
-and each byte written to it interrupts the kernel.
-This process imports no large library, so that forking it for each job costs next to nothing.
+The grader holds the other end of each job's keep-alive pipe. Closing that, or dying, ends the
+kernel, and each byte written to it interrupts the kernel. Every kernel descends from this process,
+because many systems let a process look into its own descendants only, and the broker has to.
 """
 
 import os
@@ -12,73 +12,90 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 import psutil
 
 from refcell.files import MEGABYTE
-from refcell.sandbox.forking import request_fork, serve_forks
-from refcell.sandbox.job import Job, scratch_of, send
+from refcell.sandbox.broker import Broker
+from refcell.sandbox.job import Job, JobFolder, send
+from refcell.sandbox.job_requests import request, requests
+from refcell.sandbox.processes import KernelProcesses
 
 POLL_SECONDS = 0.1
 MOST_FILES = 5000
+# It is given the job, the channel and the kernel's end of a socket to the supervisor. It starts a
+# kernel in a session of its own, and returns that kernel's id if it knows it.
+StartKernel = Callable[[JobFolder, int, int], int | None]
 
 
-def supervise(
-    start_kernel: Callable[[Path, int], int], folder: Path, channel: int, keep_alive: int
-) -> NoReturn:
-    """Sees the job in `folder` through, deletes the folder, and sends `ended`.
+def supervise(start_kernel: StartKernel, folder: JobFolder, channel: int, keep_alive: int) -> None:
+    """Sees the job in `folder` through, deletes the folder, and sends `ended`."""
+    passed, messages = None, os.fdopen(channel, "wb")
 
-    `start_kernel(folder, channel)` returns the id of a kernel that leads its own process group.
-    """
-    passed = None
+    def report(kind: str, content: str | None) -> None:
+        with suppress(OSError, ValueError):  # the grader may have gone
+            send(messages, kind, content)
+
     try:
         job = Job.load(folder)
-        kernel = start_kernel(folder, channel)
+        ours, theirs = socket.socketpair()
+        with theirs:
+            kernel = start_kernel(folder, channel, theirs.fileno())
+        processes = KernelProcesses(kernel or int(ours.recv(10)))
         try:
-            passed = _watch(kernel, folder, job.limits, keep_alive)
+            broker = Broker(folder, processes, partial(report, "denied"))
+            threading.Thread(target=_serve_calls, args=(broker, ours), daemon=True).start()
+            passed = _watch(processes, folder, job.limits, keep_alive)
         finally:
-            _kill_with_children(kernel)
+            processes.end()
         if job.keep_in:
-            shutil.rmtree(job.keep_in, ignore_errors=True)
-            with suppress(OSError):  # the student's code may have closed either folder
-                scratch_of(folder).rename(job.keep_in)
+            _delete(Path(job.keep_in))
+            with suppress(OSError):
+                _unlock(folder.scratch)
+                folder.scratch.rename(job.keep_in)
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):  # the grader may have gone
-            send(os.fdopen(channel, "wb"), "ended", passed)
-        os._exit(0)
+        _delete(folder.path)
+        report("ended", passed)
+        with suppress(OSError):
+            messages.close()
 
 
-def _start_cold(folder: Path, channel: int) -> int:
-    command = [sys.executable, "-P", "-m", "refcell.sandbox.kernel", str(folder)]
-    kernel = subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=channel, start_new_session=True
-    )
-    return kernel.pid
+def _serve_calls(broker: Broker, to_kernel: socket.socket) -> None:
+    """Waits for the kernel to hand over its seccomp listener. An unconfined one never does."""
+    with to_kernel:
+        listeners = socket.recv_fds(to_kernel, 1, 1)[1] if sys.platform == "linux" else []
+    for listener in listeners:
+        broker.serve(listener)
 
 
-def _start_warm(warm: socket.socket, folder: Path, channel: int) -> int:
-    reply, kernels_end = os.pipe()
-    request_fork(warm, folder, channel, kernels_end)
-    os.close(kernels_end)
-    return int(os.read(reply, 32))
+def _start_cold(folder: JobFolder, channel: int, control: int) -> int:
+    passed = [control] if sys.platform == "linux" else []
+    command = [sys.executable, "-P", "-m", "refcell.sandbox.kernel", str(folder.path)]
+    return subprocess.Popen(
+        [*command, *map(str, passed)],
+        stdin=subprocess.DEVNULL,
+        stdout=channel,
+        pass_fds=passed,
+        start_new_session=True,
+    ).pid
 
 
-def _watch(kernel: int, folder: Path, limits: dict[str, float], keep_alive: int) -> str | None:
+def _watch(
+    processes: KernelProcesses, folder: JobFolder, limits: dict[str, float], keep_alive: int
+) -> str | None:
     """Returns the name of the first limit passed; or None once the kernel or the grader is done."""
-    grader = threading.Thread(target=_relay_interrupts, args=(keep_alive, kernel), daemon=True)
+    relay = partial(_relay_interrupts, keep_alive, processes.kernel)
+    grader = threading.Thread(target=relay, daemon=True)
     grader.start()
     while True:
         grader.join(POLL_SECONDS)
-        if not grader.is_alive() or not _is_running(kernel):
+        if not grader.is_alive() or not processes.is_kernel_running():
             return None
-        if passed := _limit_passed(_with_children(kernel), folder, limits):
+        if passed := _limit_passed(processes.members(), folder.path, limits):
             return passed
 
 
@@ -86,48 +103,39 @@ def _relay_interrupts(keep_alive: int, kernel: int) -> None:
     while os.read(keep_alive, 1):
         with suppress(OSError):
             os.kill(kernel, signal.SIGINT)
-
-
-def _is_running(pid: int) -> bool:
-    try:
-        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
-    except psutil.Error:
-        return False
-
-
-def _with_children(kernel: int) -> list[psutil.Process]:
-    """The kernel's process group, which holds orphans too. On Windows, its descendants."""
-    members = []
-    if sys.platform == "win32":
-        with suppress(psutil.Error):
-            members = [psutil.Process(kernel), *psutil.Process(kernel).children(recursive=True)]
-    else:
-        for pid in psutil.pids():
-            with suppress(OSError, psutil.Error):
-                if os.getpgid(pid) == kernel:
-                    members.append(psutil.Process(pid))
-    return members
+    os.close(keep_alive)
 
 
 def _limit_passed(
     processes: list[psutil.Process], folder: Path, limits: dict[str, float]
 ) -> str | None:
-    """The name, as in wording/limit.toml, of a limit that the job is over just now."""
-    if len(processes) > limits["processes"]:
+    """Returns the name, as in wording/limit.toml, of a limit that the job is over just now."""
+    # A pool starts one process for each core, however many the grading machine has.
+    if len(processes) > limits["processes"] + (os.cpu_count() or 0):
         return "processes"
-    memory = 0
-    for process in processes:
-        with suppress(psutil.Error):
-            memory += process.memory_info().rss
-    if memory > limits["memory_mb"] * MEGABYTE:
+    most = limits["memory_mb"] * MEGABYTE
+    if _memory(processes, exactly=False) > most and _memory(processes, exactly=True) > most:
         return "memory"
     if _holds_too_much(folder, 2 * limits["file_mb"] * MEGABYTE):
         return "disk"
     return None
 
 
+def _memory(processes: list[psutil.Process], exactly: bool) -> int:
+    """Adds up their memory. The exact figure counts once what forks share, but it is slower."""
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            used = process.memory_info().rss
+            if exactly:
+                with suppress(psutil.AccessDenied):
+                    used = getattr(process.memory_full_info(), "pss", used)
+            total += used
+    return total
+
+
 def _holds_too_much(folder: Path, bytes_left: float) -> bool:
-    """Whether the folder holds more than this many bytes, or more than MOST_FILES files."""
+    """True if the folder holds more than this many bytes, or more than MOST_FILES files."""
     entries = [folder]
     for entry in entries:  # the list grows as it is walked
         try:
@@ -143,23 +151,38 @@ def _holds_too_much(folder: Path, bytes_left: float) -> bool:
     return False
 
 
-def _kill_with_children(kernel: int) -> None:
-    """Returns once the kernel is gone, so that its folder can be deleted."""
-    if sys.platform == "win32":
-        for process in _with_children(kernel):
-            with suppress(psutil.Error):
-                process.kill()
-    else:
-        with suppress(OSError):
-            os.killpg(kernel, signal.SIGKILL)
-    while _is_running(kernel):
-        time.sleep(0.002)
+def _unlock(folder: Path) -> None:
+    """Gives back the permissions that a student's code may have taken from its folders."""
+    folder.chmod(0o700)
+    for parent, inside, _ in os.walk(folder):
+        for each in (Path(parent, name) for name in inside):
+            if not each.is_symlink():
+                each.chmod(0o700)
+
+
+def _delete(folder: Path) -> None:
+    with suppress(OSError, RecursionError):
+        _unlock(folder)
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _serve_warm(from_grader: int) -> None:
+    """Starts the warm process, and supervises each job on a thread until the grader is done."""
+    to_warm, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with theirs:
+        command = [sys.executable, "-P", "-m", "refcell.sandbox.warm", str(theirs.fileno())]
+        warm = subprocess.Popen(command, pass_fds=[theirs.fileno()])
+    for job in requests(from_grader):
+        threading.Thread(target=supervise, args=(partial(request, to_warm), *job)).start()
+    warm.kill()
+    warm.wait()
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["cold", job]:
-            supervise(_start_cold, Path(job), sys.stdout.fileno(), sys.stdin.fileno())
-        case ["warm", requests, warm_process]:
-            start = partial(_start_warm, socket.socket(fileno=int(warm_process)))
-            serve_forks(int(requests), partial(supervise, start))
+        case ["cold", path]:
+            supervise(_start_cold, JobFolder(Path(path)), os.dup(1), os.dup(0))
+            os._exit(0)
+        case ["warm", descriptor]:
+            _serve_warm(int(descriptor))

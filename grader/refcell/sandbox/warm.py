@@ -5,13 +5,13 @@ It starts with a clean environment, and never reads a solution, a job or a stude
 
 import gc
 import os
+import signal
+import socket
 import sys
-from functools import partial
-from pathlib import Path
-from typing import NoReturn
 
 from refcell.sandbox import kernel
-from refcell.sandbox.forking import serve_forks
+from refcell.sandbox.job import JobFolder
+from refcell.sandbox.job_requests import requests
 from refcell.sandbox.shell import PipedZMQShell
 
 # Libraries import much of themselves, and fill their caches, on first use. The rehearsal does on
@@ -65,14 +65,30 @@ def rehearsed_shell() -> PipedZMQShell:
     return shell
 
 
-def _become_kernel(shell: PipedZMQShell, folder: Path, channel: int, reply: int) -> NoReturn:
-    """Leads a new process group, tells the supervisor its id through `reply`, and runs the job."""
-    os.setpgid(0, 0)
-    os.write(reply, str(os.getpid()).encode())  # raises if there is no supervisor any more
-    os.close(reply)
+def _become_kernel(shell: PipedZMQShell, folder: JobFolder, channel: int, control: int) -> None:
+    """Leads a new session, tells the supervisor its id, and runs the job."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.setsid()
+    supervisor = socket.socket(fileno=control)
+    supervisor.send(b"%10d" % os.getpid())  # raises if there is no supervisor any more
     os.set_inheritable(channel, False)
-    kernel.run(shell, folder, os.fdopen(channel, "wb"))
+    kernel.run(shell, folder, os.fdopen(channel, "wb"), supervisor)
+
+
+def _serve(from_supervisor: int) -> None:
+    shell = rehearsed_shell()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that a fork that ends leaves no zombie
+    for folder, channel, control in (jobs := requests(from_supervisor)):
+        if os.fork() == 0:
+            try:
+                jobs.close()
+                _become_kernel(shell, folder, channel, control)
+            finally:
+                os._exit(0)  # a fork must never go back to serving
+        os.close(channel)
+        os.close(control)
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    serve_forks(int(sys.argv[1]), partial(_become_kernel, rehearsed_shell()))
+    _serve(int(sys.argv[1]))

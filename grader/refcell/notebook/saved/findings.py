@@ -20,12 +20,13 @@ from refcell.notebook.saved.reading import encodable, errors_in_warning
 from refcell.notebook.saved.recognise import assigned_names, checked_parts
 from refcell.notebook.saved.repair import Placed
 from refcell.notebook.template import Role
-from refcell.wording.message import Message, message
+from refcell.wording.message import Message, message, topic
 
 KernelMessages = list[tuple[str, Any]]  # what one cell sent, each a kind and its content: untrusted
 _LONGEST_ERROR = 187
 # This only chooses the words for a doubt. Any other error raises one too.
 LACKING = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
+_REFUSED = re.compile(r"Permission denied|Operation not permitted")  # as any program words it
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Trouble:
     problem: Message
     stopped: bool = True  # False if the error was only a warning
     student_met_it: bool = False  # the cell's saved output shows the same error
+    is_denial: bool = False  # the sandbox refused something, and the cell carried on
 
     @property
     def cell(self) -> Message:
@@ -47,7 +49,9 @@ class Trouble:
     def doubt(self) -> Message:
         """Why a person should look, if it cost points."""
         code = "review.error-not-saved"
-        if self.placed.cell.ran and not self.placed.cell.errors:
+        if self.is_denial:
+            code = "review.denied"
+        elif self.placed.cell.ran and not self.placed.cell.errors:
             code = "review.worked-for-student"
         elif LACKING.search(self.problem.values.get("error", "")):
             code = "review.grader-lacks"
@@ -207,6 +211,16 @@ def raised(error: dict[str, Any]) -> Message:
     return message("cell.raised", error=encodable(text[:_LONGEST_ERROR]))
 
 
+def denial_in(messages: KernelMessages) -> Message | None:
+    """Returns the first thing that the sandbox refused a cell, or a program that it ran."""
+    for kind, content in messages:
+        if kind == "denied" and str(content) in topic("denied"):
+            return message("cell.denied", what=f"denied.{content}")
+        if kind in ("stream", "error") and _REFUSED.search(str(content)):
+            return message("cell.denied", what="denied.file")
+    return None
+
+
 def _trouble(
     number: int, placed: Placed, messages: KernelMessages, stopped: Message | None
 ) -> Trouble | None:
@@ -219,6 +233,8 @@ def _trouble(
     for name in (name for _, content in contents for name in errors_in_warning(content)):
         problem = message("cell.warned", error=name)
         return Trouble(number, placed, problem, False, name in placed.cell.errors)
+    if denial := denial_in(messages):
+        return Trouble(number, placed, denial, stopped=False, is_denial=True)
     return None
 
 

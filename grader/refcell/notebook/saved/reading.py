@@ -38,6 +38,7 @@ class SavedCell:
     records: tuple[Record, ...] = ()
     images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
     former_ids: tuple[str, ...] = ()  # as the set-up cell's output notes them
+    tags: tuple[str, ...] = field(default=(), compare=False)
     outputs: tuple[Any, ...] = field(default=(), compare=False)  # just as they were saved
 
     def saved_messages(self) -> list[tuple[str, dict[str, Any]]]:
@@ -153,6 +154,7 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
         errors=tuple(errors),
         records=tuple(records_in(outputs)),
         images=tuple(images),
+        tags=tuple(map(str, tags)) if isinstance(tags := metadata.get("tags"), list) else (),
         outputs=tuple(outputs),
         former_ids=tuple(former_ids_in(outputs)),
     )

@@ -1,0 +1,174 @@
+"""Answers the system calls that are safe only on a kernel's own files and processes.
+
+Neither Landlock nor a seccomp filter can tell whose file `chmod` changes, or whose process `kill`
+ends. So those calls wait for the broker, which runs in the supervisor. A call whose target is named
+in the caller's memory could be changed after it is checked, so the broker makes that call itself.
+"""
+
+import errno
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from refcell.sandbox import libc
+from refcell.sandbox.job import JobFolder
+from refcell.sandbox.processes import KernelProcesses
+from refcell.sandbox.waiting_call import CURRENT_FOLDER, WaitingCall, as_int, waiting_calls
+
+_NO_FOLLOW = 0x100  # AT_SYMLINK_NOFOLLOW
+_SHARED_MEMORY = re.compile(rb"/dev/shm/([^/]+)")
+_MOST_REPORTS = 20
+
+
+class _Denied(Exception):
+    """The call is refused. The argument names a phrase in wording/denied.toml."""
+
+
+@dataclass
+class Broker:
+    folder: JobFolder
+    processes: KernelProcesses
+    report: Callable[[str], None]  # is told of each denial, so that a person can look
+
+    def serve(self, listener: int) -> None:
+        """Answers calls until the kernel and all that it started are gone."""
+        denials = 0
+        try:
+            for call in waiting_calls(listener):
+                try:
+                    call.answer(self._carry_out(call))
+                except _Denied as denied:
+                    if (denials := denials + 1) <= _MOST_REPORTS:
+                        self.report(denied.args[0])
+                    call.answer(None, errno.EPERM)
+                except (OSError, OverflowError) as error:
+                    call.answer(None, getattr(error, "errno", None) or errno.EFAULT)
+        finally:
+            os.close(listener)
+
+    def _carry_out(self, call: WaitingCall) -> int | None:
+        """Returns the call's result, or None to let Linux carry it out as it is."""
+        here = CURRENT_FOLDER
+        match call.name, call.arguments:
+            case "chmod", [path, mode, *_]:
+                return self._set_mode(call, here, path, mode)
+            case "fchmod", [file, mode, *_]:
+                return self._set_mode(call, file, 0, mode)
+            case "fchmodat", [folder, path, mode, *_]:
+                return self._set_mode(call, folder, path, mode)
+            case "chown" | "lchown" as name, [path, user, group, *_]:
+                flags = _NO_FOLLOW if name == "lchown" else 0
+                return self._set_owner(call, here, path, user, group, flags)
+            case "fchown", [file, user, group, *_]:
+                return self._set_owner(call, file, 0, user, group, 0)
+            case "fchownat", [folder, path, user, group, flags, _]:
+                return self._set_owner(call, folder, path, user, group, flags)
+            case "utimensat", [folder, path, times, flags, *_]:
+                with self._own_file(call, folder, path, flags) as own:
+                    stamps = call.memory(times, 32).ljust(32, b"\0") if times else 0
+                    return libc.call("utimensat", here, bytes(own), stamps, 0)
+            case ("open", [path, flags, *_]) | ("openat", [_, path, flags, *_]):
+                if flags & os.O_ACCMODE == os.O_RDWR:
+                    return self._open_shared_memory(call, path, flags)
+            case ("link", [old, new, *_]) | ("linkat", [_, old, _, new, *_]):
+                return self._on_shared_memory(os.link, call, old, new)
+            case ("unlink", [path, *_]) | ("unlinkat", [_, path, *_]):
+                return self._on_shared_memory(os.unlink, call, path)
+            case "kill" | "tgkill" | "pidfd_open" | "prlimit64" | "sched_setaffinity", [target, *_]:
+                if not self.processes.owns(as_int(target)):
+                    raise _Denied("process")
+                return None
+            case "setsid" | "setpgid" as name, [target, *_]:
+                leader = as_int(target) if name == "setpgid" else 0
+                if not self.processes.admit_group(leader or call.process):
+                    raise _Denied("process")
+                return None
+            case "connect", [descriptor, address, size, *_]:
+                return self._connect(call, descriptor, address, size)
+            case "listen", [descriptor, backlog, *_]:
+                return self._listen(call, descriptor, backlog)
+            case "socket" | "socketpair", _:
+                raise _Denied("network")
+        raise _Denied("call")
+
+    @contextmanager
+    def _own_file(
+        self, call: WaitingCall, folder: int, path: int, flags: int = 0
+    ) -> Iterator[Path]:
+        """Gives a name for the file that the call is about, if it is one of the kernel's own."""
+        with _denied_if_forbidden("file"):
+            name = call.path(path) if path else b""
+        with call.file(folder, name, follow=not flags & _NO_FOLLOW) as file:
+            if not self.folder.is_kernels(file.readlink()):
+                raise _Denied("file")
+            yield file
+
+    def _set_mode(self, call: WaitingCall, folder: int, path: int, mode: int) -> int:
+        with self._own_file(call, folder, path) as file:
+            file.chmod(mode & 0o7777)
+        return 0
+
+    def _set_owner(
+        self, call: WaitingCall, folder: int, path: int, user: int, group: int, flags: int
+    ) -> int:
+        if as_int(user) not in (-1, os.getuid()) or as_int(group) not in (-1, os.getgid()):
+            raise _Denied("file")  # the supervisor may be root, and able to give files away
+        with self._own_file(call, folder, path, flags) as file:
+            os.chown(file, as_int(user), as_int(group))
+        return 0
+
+    def _shared_memory(self, call: WaitingCall, path: int) -> Path | None:
+        """Returns the job's private stand-in for a file in /dev/shm, or None for any other file.
+
+        Locks between processes are files in /dev/shm, which every program on the machine shares.
+        """
+        with suppress(OSError):
+            if named := _SHARED_MEMORY.fullmatch(call.path(path)):
+                return self.folder.shared_memory / os.fsdecode(named[1])
+        return None
+
+    def _open_shared_memory(self, call: WaitingCall, path: int, flags: int) -> int | None:
+        if not (file := self._shared_memory(call, path)):
+            return None
+        creating = flags & (os.O_CREAT | os.O_EXCL | os.O_TRUNC)
+        return call.give(os.open(file, os.O_RDWR | creating, 0o600), flags)
+
+    def _on_shared_memory(
+        self, action: Callable[..., None], call: WaitingCall, *paths: int
+    ) -> int | None:
+        files = [self._shared_memory(call, path) for path in paths]
+        if not all(files):
+            return None
+        action(*files)
+        return 0
+
+    def _connect(self, call: WaitingCall, descriptor: int, address: int, size: int) -> int:
+        """Connects to a socket among the kernel's own files, as `multiprocessing.Manager` does."""
+        with _denied_if_forbidden("network"):
+            path = call.memory(address, min(size, 110))[2:].partition(b"\0")[0]
+            with call.file(CURRENT_FOLDER, path) as file:
+                if not path or not self.folder.is_kernels(file.readlink()):
+                    raise _Denied("network")
+                with call.socket(descriptor) as socket:
+                    socket.connect(bytes(file))
+        return 0
+
+    def _listen(self, call: WaitingCall, descriptor: int, backlog: int) -> int:
+        """Refuses a socket with an abstract name, which any program on the machine could reach."""
+        with _denied_if_forbidden("network"), call.socket(descriptor) as socket:
+            if not isinstance(socket.getsockname(), str):
+                raise _Denied("network")
+            socket.listen(as_int(backlog))
+        return 0
+
+
+@contextmanager
+def _denied_if_forbidden(what: str) -> Iterator[None]:
+    """Counts it as a denial if the machine does not let the broker look into the caller."""
+    try:
+        yield
+    except PermissionError:
+        raise _Denied(what) from None

@@ -1,0 +1,118 @@
+"""A system call that seccomp has paused until the broker answers it.
+
+The requests and structures are those that seccomp_unotify(2) describes.
+"""
+
+import errno
+import os
+import platform
+import select
+import socket
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from refcell.sandbox import libc
+from refcell.sandbox.system_calls import numbers_on
+
+_RECEIVE, _SEND, _IS_WAITING, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103
+_NOTIFICATION = struct.Struct("=QIIiIQ6Q")
+_LONGEST_PATH = 4096
+CURRENT_FOLDER = -100  # AT_FDCWD, which stands in place of a folder's descriptor
+
+
+@dataclass(frozen=True)
+class WaitingCall:
+    """The caller is untrusted, and can change its memory at any time. So read each value once."""
+
+    listener: int
+    id: int
+    thread: int
+    name: str  # empty for a call that system_calls.toml does not list
+    arguments: tuple[int, ...]
+
+    @property
+    def process(self) -> int:
+        status = Path(f"/proc/{self.thread}/status").read_bytes()
+        return int(status.partition(b"\nTgid:")[2].split()[0])
+
+    def memory(self, address: int, size: int) -> bytes:
+        with open(f"/proc/{self.thread}/mem", "rb", buffering=0) as file:  # noqa: PTH123
+            return os.pread(file.fileno(), size, address)
+
+    def path(self, address: int) -> bytes:
+        return self.memory(address, _LONGEST_PATH).partition(b"\0")[0]
+
+    @contextmanager
+    def file(self, folder: int, path: bytes, follow: bool = True) -> Iterator[Path]:
+        """Finds a file as the caller would, and gives a name for it that no renaming can redirect.
+
+        `folder` is one of the caller's descriptors. An empty `path` means that descriptor itself.
+        """
+        own, folder = f"/proc/{self.thread}/".encode(), as_int(folder)
+        if path.startswith(b"/proc/self/"):
+            path = own + path.removeprefix(b"/proc/self/")
+        elif not path.startswith(b"/"):
+            start = own + (b"cwd" if folder == CURRENT_FOLDER else b"fd/%d" % folder)
+            path, follow = (start + b"/" + path, follow) if path else (start, True)
+        held = os.open(path, os.O_PATH | (0 if follow else os.O_NOFOLLOW))
+        try:
+            yield Path(f"/proc/self/fd/{held}")
+        finally:
+            os.close(held)
+
+    def socket(self, descriptor: int) -> socket.socket:
+        """Returns a copy of one of the caller's sockets."""
+        get_descriptor = numbers_on(platform.machine(), "conditional")["pidfd_getfd"]
+        process = os.pidfd_open(self.process)
+        try:
+            # While the call is waiting, its id cannot have passed to another process.
+            libc.call("ioctl", self.listener, _IS_WAITING, struct.pack("=Q", self.id))
+            copy = libc.call("syscall", get_descriptor, process, as_int(descriptor), 0)
+        finally:
+            os.close(process)
+        try:
+            return socket.socket(fileno=copy)
+        except OSError:
+            os.close(copy)
+            raise
+
+    def give(self, descriptor: int, flags: int) -> int:
+        """Moves a descriptor to the caller, and returns the number that it has there."""
+        try:
+            request = struct.pack("=QIIII", self.id, 0, descriptor, 0, flags & os.O_CLOEXEC)
+            return libc.call("ioctl", self.listener, _ADD_DESCRIPTOR, request)
+        finally:
+            os.close(descriptor)
+
+    def answer(self, result: int | None, error: int = 0) -> None:
+        """Ends the wait. With no result and no error, Linux carries out the call itself."""
+        carry_out = result is None and not error
+        reply = struct.pack("=QqiI", self.id, result or 0, -error, carry_out)
+        with suppress(OSError):  # the caller has been killed or interrupted
+            libc.call("ioctl", self.listener, _SEND, reply)
+
+
+def as_int(argument: int) -> int:
+    """Reads an argument as Linux reads a C int: from the lower half of its register, signed."""
+    return (argument + 2**31) % 2**32 - 2**31
+
+
+def waiting_calls(listener: int) -> Iterator[WaitingCall]:
+    """Yields each call as it is made, until no process is left under the filter."""
+    import fcntl
+
+    names = {number: name for name, number in numbers_on(platform.machine(), "conditional").items()}
+    ready = select.poll()
+    ready.register(listener, select.POLLIN)
+    while ready.poll()[0][1] & select.POLLIN:
+        try:
+            received = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTIFICATION.size))
+        except OSError as error:
+            if error.errno in (errno.ENOENT, errno.EINTR):  # the call is no longer waiting
+                continue
+            raise
+        id, thread, _, number, _, _, *arguments = _NOTIFICATION.unpack(received)
+        yield WaitingCall(listener, id, thread, names.get(number, ""), tuple(arguments))
