@@ -34,6 +34,8 @@ def write_source(root, case):
         each["metadata"]["tags"] = case.get(f"{each['id']}_tags", [])
     folder = root / "source" / case["name"]
     saved(folder / "work.ipynb", dumps(notebook_json(cells)))
+    if "pytest" in case["test"]:  # one of this project's own test plug-ins would open a port
+        saved(folder / "pytest.ini", "[pytest]\naddopts = -p no:rerunfailures\n")
     for name, text in case.get("files", {}).items():
         saved(folder / name, text).chmod(0o755 if name in case.get("executable", []) else 0o644)
 
@@ -51,7 +53,7 @@ def course(released_course, tmp_path_factory):
 
 @every_case
 def test_the_sandbox_gives_the_same_score(case, course, kernels_when_needed, monkeypatch):
-    """A case with `differs` needs what the sandbox denies, so a person must be asked instead."""
+    """A case with `differs` gets another score, so a person must be asked."""
     monkeypatch.setattr(ordinary_release, "why_unavailable", lambda: "no trial is needed")
     write_source(course.root, case)
     ordinary_release.build_ordinary_release(course, case["name"])

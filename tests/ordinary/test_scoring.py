@@ -1,7 +1,6 @@
 """Outcomes of a test cell that nbgrader would turn into a wrong score, or into a failed class."""
 
 import pytest
-from nbgrader.preprocessors import IgnorePattern
 
 from ordinary_course import WEEK, codes, submit
 from refcell.course.assignment import CourseAssignment
@@ -19,11 +18,12 @@ pytestmark = pytest.mark.xdist_group("ordinary")
 def result_of(course, messages=(), completed=None):
     """For a right submission, in which the cell first:partial sent these messages."""
     submit(course, "student")
-    plan = CourseAssignment(course, WEEK).grader.plan
+    options = CourseAssignment(course, WEEK).grader.options
+    plan = options.plan
     chosen = choose_notebooks(plan, course.submitted(WEEK, "student"))
     first, second = map(not_executed, chosen.notebooks)
     first.messages[4], first.completed = list(messages), completed or first.completed
-    run = record_run(Inputs(files="", release=""), chosen, [first, second], IgnorePattern())
+    run = record_run(Inputs(files="", release=""), chosen, [first, second], options)
     return judge_run(plan, run)
 
 

@@ -61,7 +61,7 @@ def test_steps_of_the_instructors_own_are_left_to_nbgrader(course, setting, why)
     with (course.root / "nbgrader_config.py").open("a") as settings:
         settings.write(setting)
     submit(course, "right")
-    with pytest.raises(RefcellError, match=f"{why}. Grade it with `nbgrader autograde {WEEK}`"):
+    with pytest.raises(RefcellError, match=f"{why}. .*unconfined.*`nbgrader autograde {WEEK}`"):
         CourseAssignment(course, WEEK).grader.grade(
             course.submitted(WEEK, "right"), None, "", None, ""
         )

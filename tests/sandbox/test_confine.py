@@ -1,9 +1,10 @@
-"""The mechanisms of confinement, each tried in a process of its own on files made here."""
+"""The mechanisms of confinement, each tried in a process of its own, with no broker."""
 
 import ctypes
 import ctypes.util
 import json
 import platform
+import re
 import subprocess
 import sys
 
@@ -18,11 +19,12 @@ SCRIPT = """
 import asyncio, json, os, shutil, socket, struct, sys, threading
 from pathlib import Path
 from refcell.sandbox import confine, landlock, libc, seccomp
+from refcell.sandbox.job import JobFolder
 root = Path(sys.argv[1])
 library, private = str(root / "library/module.py"), str(root / "private.txt")
 os.chdir(root / "scratch")
 {change}
-confine.confine([*confine.readable_folders([]), str(root / "library")], root / "scratch")
+confine.confine([*confine.readable_folders([]), str(root / "library")], JobFolder(root), None)
 allowed = []
 for name, attempt in json.loads(sys.argv[2]).items():
     try:
@@ -35,7 +37,8 @@ print(json.dumps(allowed))
 HONEST = {
     "read a library": "open(library).read()",
     "overwrite": "open('a', 'w').write('1'); open('a', 'w').write('2'); open('a', 'r+').truncate()",
-    "copy and move": "os.mkdir('in'); shutil.copy(library, 'b'); shutil.move('b', 'in/b')",
+    "copy and move": "os.mkdir('in'); shutil.copyfile(library, 'b'); "
+    "shutil.move('b', 'in/b', shutil.copyfile)",
     "discard": "open(os.devnull, 'w').write('x')",
     "socket pair": "socket.socketpair()[0].fileno(); asyncio.run(asyncio.to_thread(int))",
     "signal itself": "os.kill(os.getpid(), 0)",
@@ -56,6 +59,8 @@ OTHERS = {
     "move": "os.rename(private, 'mine')",
     "environment": "open(f'/proc/{os.getppid()}/environ')",
     "send to an address": "socket.socketpair(type=2)[0].sendto(b'x', str(root / 'listener'))",
+    "chmod": "os.chmod(private, 0o777)",
+    "utime": "os.utime(private)",
     "fchmodat2": "libc.call('syscall', 452, -100, private.encode(), 0o777, 0)",
 }
 LISTEN = (
@@ -66,7 +71,7 @@ LISTEN = (
 
 def run_confined(root, change, attempts):
     """Makes the attempts in a process that is confined after the code in `change` has run."""
-    for folder in ("scratch", "library"):
+    for folder in ("scratch", "home", "library"):
         (root / folder).mkdir()
     for file in ("library/module.py", "private.txt"):
         (root / file).write_text("whole")
@@ -91,7 +96,7 @@ def test_confinement_holds_on_every_version_of_landlock(version, tmp_path):
 def test_an_old_landlock_alone_would_let_files_be_emptied(tmp_path):
     """So holding Landlock to an old version does imitate an old Linux."""
     change = "landlock.abi_version = lambda: 1\n"
-    change += "seccomp.restrict = confine._must_be_denied = lambda *_: None"
+    change += "seccomp.restrict = confine._must_be_denied = lambda *_, **__: None"
     assert json.loads(run_confined(tmp_path, change, TRUNCATING).stdout) == list(TRUNCATING)
     assert contents(tmp_path) == ["", ""]
 
@@ -100,7 +105,7 @@ def test_an_old_landlock_alone_would_let_files_be_emptied(tmp_path):
     ("broken", "deed"), [("landlock", "read outside its folder"), ("seccomp", "use the network")]
 )
 def test_nothing_runs_unless_confinement_takes_effect(broken, deed, tmp_path):
-    ended = run_confined(tmp_path, f"{broken}.restrict = lambda *_: None", HONEST)
+    ended = run_confined(tmp_path, f"{broken}.restrict = lambda *_, **__: None", HONEST)
     assert f"confinement did not take effect, so a student's code could {deed}" in ended.stderr
     assert not ended.stdout
 
@@ -120,9 +125,10 @@ def test_system_calls_have_the_numbers_that_libseccomp_gives(processor):
     library = ctypes.CDLL(found)
     token = ctypes.c_uint32(library.seccomp_arch_resolve_name(processor.encode()))
     assert token.value == PROCESSORS[processor]
-    for name, number in numbers_on(processor).items():
-        theirs = library.seccomp_syscall_resolve_name_arch(token, name.encode())
-        assert number == (theirs if theirs >= 0 else None), name
+    for group in ("allowed", "conditional"):
+        for name in numbers_on("x86_64", group):  # which has every one of them
+            theirs = library.seccomp_syscall_resolve_name_arch(token, name.encode())
+            assert numbers_on(processor, group).get(name, -1) == max(theirs, -1), name
 
 
 def test_the_macos_profile_allows_no_network_and_holds_no_path(tmp_path):
@@ -137,4 +143,7 @@ def test_the_macos_profile_allows_no_network_and_holds_no_path(tmp_path):
     )
     allowed = text[text.index("(allow") :]
     assert "(deny default)" in text
-    assert not [word for word in ("default", "network", "mach-", "socket") if word in allowed]
+    assert not [word for word in ("default", "network", "socket") if word in allowed]
+    assert re.findall("mach-lookup (.*)\\)", allowed) == [
+        '(global-name "com.apple.system.opendirectoryd.libinfo")'
+    ]

@@ -52,14 +52,14 @@ def test_the_rehearsal_succeeds(capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_kernel_holds_no_pipe_or_socket_but_its_channel(kernels):
+def test_a_kernel_holds_only_its_channel_and_the_two_sockets_of_its_event_loop(kernels):
     count = (
         "import os, stat\n"
         "modes = [os.fstat(n).st_mode for n in range(256) if os.path.exists(f'/dev/fd/{n}')]\n"
         "sum(map(stat.S_ISFIFO, modes)), sum(map(stat.S_ISSOCK, modes))"
     )
     (((_, result),),) = execute(kernels, [count], {}, Limits()).messages
-    assert result["data"]["text/plain"] == "(1, 0)"
+    assert result["data"]["text/plain"] == "(1, 2)"
 
 
 def test_a_private_name_that_a_library_drops_is_reported(monkeypatch):

@@ -1,6 +1,7 @@
 """Makes Formgrader's buttons, and the nbgrader commands behind them, run refcell's own commands.
 
-course/nbgrader_config.py names these classes. An ordinary nbgrader assignment is left to nbgrader.
+course/nbgrader_config.py names these classes. What refcell cannot do safely is refused, or left to
+nbgrader if the course's settings say `unconfined`.
 """
 
 from collections.abc import Iterator
@@ -25,8 +26,11 @@ from refcell.course.collecting.collect import collect_download
 from refcell.course.collecting.exchange import read_inbound
 from refcell.course.folder import Course
 from refcell.course.log_file import logging_to_file
-from refcell.course.nbgrader_internals import take_over
+from refcell.course.nbgrader_internals import has_folder_exchange, run_hook_after, take_over
+from refcell.course.ordinary_grader import OrdinaryGrader
+from refcell.course.ordinary_release import build_ordinary_release
 from refcell.course.release import build_release
+from refcell.course.settings import SETTINGS_FILE
 from refcell.errors import RefcellError
 from refcell.reports.handback import hand_back
 from refcell.reports.nbgrader_export import write_nbgrader_export
@@ -57,8 +61,13 @@ def _course(folders: CourseDirectory) -> Course:
     return Course.around(Path(folders.root))
 
 
-def _declared(course: Course) -> set[str]:
-    return {*course.assignments(), *course.released()}.difference(course.ordinary())
+def _needs_nbgrader(course: Course, assignment: str) -> bool:
+    """True if refcell's kernels cannot run the assignment, as when it is in another language."""
+    if assignment not in course.released():
+        return True
+    if not course.is_ordinary(assignment):
+        return False
+    return bool(OrdinaryGrader(course, assignment).options.why_only_nbgrader)
 
 
 def _chosen(folders: CourseDirectory, student: str) -> bool:
@@ -73,10 +82,16 @@ class Generate(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         course = _course(parent.coursedir)
-        for assignment in take_over(parent, _declared(course)):
+        if parent.coursedir.release_directory != course.release("").name:
+            return  # this is refcell's own release, which has nbgrader generate a copy aside
+        for assignment in take_over(parent):
             with _as_command(course, parent.log, NbGraderException):
-                build_release(course, assignment)
-                terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
+                if course.is_ordinary(assignment):
+                    build_ordinary_release(course, assignment)
+                    terminal.say(f"Built {assignment} from source/.")
+                else:
+                    build_release(course, assignment)
+                    terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
 
 
 class Grade(NotebookExporter):
@@ -86,13 +101,18 @@ class Grade(NotebookExporter):
         super().__init__(parent=parent, **options)
         course = _course(parent.coursedir)
         force = bool(self.config.BaseConverter.get("force"))  # the button's own is always on
-        for name, students in take_over(parent, _declared(course)).items():
+        with _as_command(course, parent.log, NbGraderException):
+            is_unconfined = course.settings.unconfined
+            taken = take_over(parent, lambda name: is_unconfined and _needs_nbgrader(course, name))
+        for name, students in taken.items():
             with _as_command(course, parent.log, NbGraderException):
                 assignment = CourseAssignment(course, name)
                 for student in (each for each in students if _chosen(parent.coursedir, each)):
                     parent.log.info("Grading %s for %s.", name, student)
                     for note in grade_cold(assignment, student, force):
                         parent.log.warning("%s: %s", student, note)
+                    if course.is_ordinary(name):
+                        run_hook_after(parent, course.submitted(name, student))
         parent.post_convert_hook = partial(_adopt, course, parent.post_convert_hook)
 
 
@@ -117,8 +137,17 @@ class FeedbackPages(HTMLExporter):
         super().__init__(parent=parent, **options)
         folders = parent.coursedir
         course = _course(folders)
-        for name, students in take_over(parent, _declared(course)).items():
+        left = [] if has_folder_exchange(self.config) else course.ordinary()
+        taken = take_over(parent, lambda name: name in left and course.settings.unconfined)
+        for name, students in taken.items():
             with _as_command(course, parent.log, NbGraderException):
+                if name in left:
+                    raise RefcellError(
+                        "Your exchange can send only nbgrader's own feedback, which shows the "
+                        "hidden tests and unfinished marks. If you accept that, put `unconfined = "
+                        f"true` at the top of {SETTINGS_FILE}. Or use `refcell return {name} --to "
+                        "feedback.zip`."
+                    )
                 only = students[0] if len(students) == 1 else None
                 grades = refresh_grades(CourseAssignment(course, name), only)
                 grades = [each for each in grades if _chosen(folders, each.student_id)]
@@ -134,8 +163,6 @@ class Collect(ExchangeCollect):
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
-        if assignment not in _declared(course):
-            return super().start()
         with _as_command(course, self.log, ExchangeError):
             course.require_released(assignment)
             if self.before_duedate:
@@ -156,8 +183,6 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
-        if assignment not in _declared(course):
-            return super().start()
         with _as_command(course, self.log, ExchangeError):
             everyone = course.submitters(assignment)
             chosen = [student for student in everyone if _chosen(self.coursedir, student)]

@@ -65,7 +65,7 @@ class Course:
         return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
 
     def feedback(self, assignment: str, student: str) -> Path:
-        """refcell's page. An ordinary assignment's folder is left for nbgrader's own pages."""
+        """refcell's page. An ordinary assignment's is kept apart from any that nbgrader wrote."""
         folder = "" if self.is_ordinary(assignment) else assignment
         return self.root.joinpath("feedback", student, folder, f"{assignment}.html")
 

@@ -8,6 +8,7 @@ from typing import Any
 from traitlets.config import Application, Config
 
 from refcell.course.folder import Course
+from refcell.course.settings import SETTINGS_FILE
 from refcell.errors import RefcellError, log
 from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 
@@ -53,6 +54,8 @@ def configure(c: Config, config_file: str) -> None:
         is_escaped = not c.CourseDirectory.db_url.endswith(course.gradebook.name)
         if is_escaped and type(app).__name__ == "DbUpgradeApp":  # it takes the address for a path
             raise RefcellError(f"nbgrader cannot do this in {course.root}. Rename the folder.")
+        if is_command and not course.settings.unconfined:
+            _refuse_unsafe_command(course, app)
         if course.gradebook.exists():
             with course.open_gradebook():  # refuses one from a newer release
                 pass
@@ -60,6 +63,23 @@ def configure(c: Config, config_file: str) -> None:
         if is_command:
             sys.exit(f"Error: {error}")
         (app.log if app else log).error("%s", error)
+
+
+def _refuse_unsafe_command(course: Course, app: Any) -> None:
+    """Stops the two commands that refcell cannot take the place of, where they would do harm."""
+    command, students_work = type(app).__name__, ("submitted", "autograded", "replaced")
+    if command == "ZipCollectApp" and app.config.ZipCollectApp.get("force"):
+        harm = "would overwrite work and keep no copy. Use `refcell collect`"
+    elif command == "ValidateApp" and any(
+        Path(notebook).resolve().is_relative_to(course.root / folder)
+        for pattern in app.extra_args
+        for notebook in glob.glob(pattern)  # noqa: PTH207
+        for folder in students_work
+    ):
+        harm = "would run a student's code unconfined. Use `refcell grade`"
+    else:
+        return
+    raise RefcellError(f"This {harm}, or put `unconfined = true` at the top of {SETTINGS_FILE}.")
 
 
 def require_usable_path(folder: Path) -> None:

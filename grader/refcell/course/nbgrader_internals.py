@@ -1,6 +1,6 @@
 """Every use of nbgrader beyond its documented interface. Check this file when nbgrader changes."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,6 +11,7 @@ import nbgrader
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
+from traitlets.config import Config
 
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import exchange_step, require_usable_path
@@ -96,28 +97,40 @@ def feedback_name(secret: str, notebook: Path) -> str:
         return f"{notebook_hash(secret=secret, notebook_id=notebook.stem)}.html"
 
 
-def take_over(converter: Any, assignments: Container[str]) -> dict[str, list[str]]:
-    """Takes these assignments off a converter's list, and gives the students listed for each.
+def take_over(
+    converter: Any, is_left: Callable[[str], bool] = lambda assignment: False
+) -> dict[str, list[str]]:
+    """Takes a converter's assignments off its list, and returns the students listed for each.
 
     A converter makes its exporter after listing its folders, and before it deletes what it is to
     write again. That is the only moment at which to stop it: errors in its hooks are ignored.
     """
     taken: dict[str, list[str]] = {}
     with _relying_on_nbgrader("take the place of one of its commands"):
-        for folder in map(Path, sorted(converter.assignments)):
-            if folder.name in assignments:
-                taken.setdefault(folder.name, []).append(folder.parent.name)
-        converter.assignments = {
-            folder: notebooks
-            for folder, notebooks in converter.assignments.items()
-            if Path(folder).name not in assignments
-        }
+        listed, converter.assignments = converter.assignments, {}
+        left = set(filter(is_left, {Path(folder).name for folder in listed}))
+        for folder, notebooks in sorted(listed.items()):
+            if Path(folder).name in left:
+                converter.assignments[folder] = notebooks
+            else:
+                taken.setdefault(Path(folder).name, []).append(Path(folder).parent.name)
     return taken
+
+
+def run_hook_after(converter: Any, submitted: Path) -> None:
+    """Runs the instructor's `post_convert_hook`, as the converter would for this submission."""
+    with _relying_on_nbgrader("run its post_convert_hook"):
+        converter.notebooks = sorted(map(str, submitted.glob("*.ipynb")))
+        converter.run_post_convert_hook()
+
+
+def has_folder_exchange(config: Config) -> bool:
+    return issubclass(ExchangeFactory(config=config).collect, ExchangeCollect)
 
 
 def _step(action: type, course: Course, assignment: str) -> Any:
     config = own_config(course)
-    if not issubclass(ExchangeFactory(config=config).collect, ExchangeCollect):
+    if not has_folder_exchange(config):
         raise RefcellError(
             "nbgrader's settings name another sort of exchange than a folder. Use nbgrader's own "
             "`collect`, `generate_feedback` and `release_feedback` with it."

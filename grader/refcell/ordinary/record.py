@@ -44,6 +44,8 @@ def record_run(
                     answer.reviews.append(message("review.answer-elsewhere", part=name))
     run.cells += questions
     run.loose += chosen.others.pieces()
+    if {message("repair.path"), message("repair.folder")} & set(run.repairs):
+        run.reviews.append(message("review.path-repaired"))
     run.repairs = list(dict.fromkeys(run.repairs))
     return run
 

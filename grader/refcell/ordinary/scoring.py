@@ -33,7 +33,9 @@ def verdict_on(
         is_cut = any(kind == "cut" for kind, _ in messages)
         return PASSED, message("review.output-cut", part=test.name) if is_cut else None
     if deciding.output_type == "error":
-        return failed(raised(deciding), deciding.ename), None
+        has_stopped = any(kind == "raised" for kind, _ in messages)
+        review = None if has_stopped else message("review.error-shown", part=test.name)
+        return failed(raised(deciding), deciding.ename), review
     if deciding.output_type == "stream":
         verdict = failed(message("cell.wrote-warning"), "A warning")
         if any(each.output_type == "error" for each in cell.outputs):

@@ -20,6 +20,10 @@ from refcell.sandbox.waiting_call import CURRENT_FOLDER, WaitingCall, as_int, wa
 
 _NO_FOLLOW = 0x100  # AT_SYMLINK_NOFOLLOW
 _SHARED_MEMORY = re.compile(rb"/dev/shm/([^/]+)")
+_ABOUT_A_PROCESS = re.compile(
+    r"/proc/(\d+)(/task/\d+)?/(stat|statm|status|cmdline|comm|io|maps|smaps|smaps_rollup|fd|task)"
+)
+_PROBED = (b"/proc/", b"/sys/", b"/dev/")  # programs try files here in passing, and do without
 _MOST_REPORTS = 20
 
 
@@ -30,24 +34,29 @@ class _Denied(Exception):
 @dataclass
 class Broker:
     folder: JobFolder
+    readable: list[str]
     processes: KernelProcesses
     report: Callable[[str], None]  # is told of each denial, so that a person can look
+    _denials: int = 0
 
     def serve(self, listener: int) -> None:
         """Answers calls until the kernel and all that it started are gone."""
-        denials = 0
         try:
             for call in waiting_calls(listener):
                 try:
                     call.answer(self._carry_out(call))
                 except _Denied as denied:
-                    if (denials := denials + 1) <= _MOST_REPORTS:
-                        self.report(denied.args[0])
+                    self._note_denial(denied.args[0])
                     call.answer(None, errno.EPERM)
                 except (OSError, OverflowError) as error:
                     call.answer(None, getattr(error, "errno", None) or errno.EFAULT)
         finally:
             os.close(listener)
+
+    def _note_denial(self, what: str) -> None:
+        self._denials += 1
+        if self._denials <= _MOST_REPORTS:
+            self.report(what)
 
     def _carry_out(self, call: WaitingCall) -> int | None:
         """Returns the call's result, or None to let Linux carry it out as it is."""
@@ -70,9 +79,14 @@ class Broker:
                 with self._own_file(call, folder, path, flags) as own:
                     stamps = call.memory(times, 32).ljust(32, b"\0") if times else 0
                     return libc.call("utimensat", here, bytes(own), stamps, 0)
-            case ("open", [path, flags, *_]) | ("openat", [_, path, flags, *_]):
-                if flags & os.O_ACCMODE == os.O_RDWR:
-                    return self._open_shared_memory(call, path, flags)
+            case "open", [path, flags, *_]:
+                return self._open(call, here, path, flags)
+            case "openat", [folder, path, flags, *_]:
+                return self._open(call, folder, path, flags)
+            case "mkdir", [path, *_]:
+                self._note_new_file(call, here, path)
+            case "mkdirat", [folder, path, *_]:
+                self._note_new_file(call, folder, path)
             case ("link", [old, new, *_]) | ("linkat", [_, old, _, new, *_]):
                 return self._on_shared_memory(os.link, call, old, new)
             case ("unlink", [path, *_]) | ("unlinkat", [_, path, *_]):
@@ -80,19 +94,19 @@ class Broker:
             case "kill" | "tgkill" | "pidfd_open" | "prlimit64" | "sched_setaffinity", [target, *_]:
                 if not self.processes.owns(as_int(target)):
                     raise _Denied("process")
-                return None
             case "setsid" | "setpgid" as name, [target, *_]:
                 leader = as_int(target) if name == "setpgid" else 0
                 if not self.processes.admit_group(leader or call.process):
                     raise _Denied("process")
-                return None
             case "connect", [descriptor, address, size, *_]:
                 return self._connect(call, descriptor, address, size)
             case "listen", [descriptor, backlog, *_]:
                 return self._listen(call, descriptor, backlog)
             case "socket" | "socketpair", _:
                 raise _Denied("network")
-        raise _Denied("call")
+            case _:
+                raise _Denied("call")
+        return None
 
     @contextmanager
     def _own_file(
@@ -130,11 +144,43 @@ class Broker:
                 return self.folder.shared_memory / os.fsdecode(named[1])
         return None
 
-    def _open_shared_memory(self, call: WaitingCall, path: int, flags: int) -> int | None:
-        if not (file := self._shared_memory(call, path)):
+    def _open(self, call: WaitingCall, folder: int, path: int, flags: int) -> int | None:
+        """Provides the kernel's own part of /dev/shm and /proc. Landlock decides on other files."""
+        if flags & os.O_ACCMODE == os.O_RDWR and (shared := self._shared_memory(call, path)):
+            creating = flags & (os.O_CREAT | os.O_EXCL | os.O_TRUNC)
+            return call.give(os.open(shared, os.O_RDWR | creating, 0o600), flags)
+        is_reading = flags & os.O_ACCMODE == os.O_RDONLY
+        try:
+            with call.file(folder, name := call.path(path)) as file:
+                found = file.readlink()
+                about = _ABOUT_A_PROCESS.fullmatch(str(found))
+                is_own_process = about and int(about[1]) and self.processes.owns(int(about[1]))
+                if is_reading and (is_own_process or found == Path("/proc")):
+                    return call.give(os.open(file, os.O_RDONLY), flags)
+        except OSError:
+            if flags & os.O_CREAT:
+                self._note_new_file(call, folder, path)
             return None
-        creating = flags & (os.O_CREAT | os.O_EXCL | os.O_TRUNC)
-        return call.give(os.open(file, os.O_RDWR | creating, 0o600), flags)
+        if about and not is_own_process:
+            # To the kernel, other processes do not exist. A search for its own children goes on.
+            self._note_denial("process")
+            raise ProcessLookupError(errno.ESRCH, "No such process")
+        is_allowed = self.folder.is_kernels(found) or (is_reading and self._is_readable(found))
+        if not (is_allowed or flags & os.O_PATH or name.startswith(_PROBED)):
+            self._note_denial("file")
+        return None
+
+    def _is_readable(self, path: Path) -> bool:
+        return f"{path}/".startswith(tuple(f"{each}/" for each in self.readable))
+
+    def _note_new_file(self, call: WaitingCall, folder: int, path: int) -> None:
+        """Reports it if Landlock is about to refuse to make this file or folder."""
+        with suppress(OSError):
+            parent, slash, name = call.path(path).rstrip(b"/").rpartition(b"/")
+            with call.file(folder, parent + slash) as file:
+                is_new = not (file / os.fsdecode(name)).exists()
+                if is_new and not self.folder.is_kernels(file.readlink()):
+                    self._note_denial("file")
 
     def _on_shared_memory(
         self, action: Callable[..., None], call: WaitingCall, *paths: int

@@ -28,7 +28,13 @@ _INSTALLED = ["bin", "sbin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"]
 _SYSTEM_FILES = [
     *("/System/Library", "/dev/random", "/dev/urandom", "/dev/zero", *mimetypes.knownfiles),
     *("/etc/ld.so.cache", "/etc/localtime", "/etc/timezone", "/etc/os-release", "/etc/fonts"),
-    *("/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/ssl/openssl.cnf"),
+    *(
+        "/etc/passwd",
+        "/etc/group",
+        "/etc/nsswitch.conf",
+        "/etc/ssl/openssl.cnf",
+        "/etc/locale.alias",
+    ),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/uptime", "/proc/loadavg"),
     *("/proc/vmstat", "/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"),
 ]
@@ -84,8 +90,7 @@ def confine(readable: list[str], folder: JobFolder, supervisor: socket.socket | 
         seatbelt.restrict(to_read, to_write)
     else:
         _give_up_privileges()
-        os.open("/proc/self", os.O_PATH)  # held open, or Linux could forget it along with its rule
-        landlock.restrict([*to_read, Path("/proc/self")], to_write)
+        landlock.restrict(to_read, to_write)
         listener = seccomp.restrict(ask_broker=bool(supervisor))
         if supervisor and listener is not None:
             socket.send_fds(supervisor, [b"!"], [listener])

@@ -87,6 +87,7 @@ def _environment() -> dict[str, str]:
         **ONE_THREAD,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         "PYTHONUSERBASE": site.getuserbase(),
+        "GIT_CONFIG_NOSYSTEM": "1",  # git stops if it is denied /etc/gitconfig
         "MALLOC_ARENA_MAX": "2",  # or each thread would reserve 64 MB of the memory limit
         "PYTHONUTF8": "1",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",

@@ -15,8 +15,7 @@ class PathRedirects:
     """Replaces `open`, `os.chdir` and `os.mkdir` in this process.
 
     A file that cannot be opened is taken to be the one of that name in the scratch folder, and a
-    folder elsewhere is neither entered nor made. `post` tells the grader of each such repair, and
-    of each file that the sandbox denied.
+    folder elsewhere is neither entered nor made. `post` tells the grader of each such repair.
     """
 
     def __init__(
@@ -43,14 +42,12 @@ class PathRedirects:
             return isinstance(path, str | os.PathLike)
         if not self._is_elsewhere(path):
             return False
-        return not self.is_in_test or Path(path).parent == Path("/tmp")
+        return not self.is_in_test or _is_temporary(path)
 
     def open(self, file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
         try:
             return self._real_open(file, mode, *arguments, **options)
-        except (FileNotFoundError, PermissionError) as error:
-            if isinstance(error, PermissionError) and self._is_elsewhere(file):
-                self.post("denied", "file")
+        except (FileNotFoundError, PermissionError):
             if not self._may_redirect(file):
                 raise
             name = PureWindowsPath(file).name  # splits on both kinds of slash
@@ -59,7 +56,8 @@ class PathRedirects:
             here = self._files[name.lower()] if "r" in mode else self.folder.scratch / name
             opened = self._real_open(here, mode, *arguments, **options)
             self._files[name.lower()] = here
-            self.post("allowance", "path")
+            if not _is_temporary(file):  # that would have worked under nbgrader too
+                self.post("allowance", "path")
             return opened
 
     def chdir(self, path: Any) -> None:
@@ -75,3 +73,7 @@ class PathRedirects:
             if not (self._may_redirect(path) and self._is_elsewhere(path)):
                 raise
             self.post("allowance", "path")  # what is written there lands in the scratch folder
+
+
+def _is_temporary(path: Any) -> bool:
+    return Path(path).parent == Path("/tmp")

@@ -69,16 +69,19 @@ def _rules(has_broker: bool) -> list[_Rule]:
     rules += [allow("setpriority", _Condition(0, os.PRIO_PROCESS), _Condition(1, 0))]
     rules += [allow(call, _Condition(0, os.getpid())) for call in ("kill", "tgkill")]
     # Before its version 3, Landlock does not govern truncation. So a file can then be truncated
-    # only by opening it for writing, which Landlock does govern.
+    # only by opening it for writing, which Landlock does govern. Access mode 3 opens a file for
+    # neither reading nor writing.
     if landlock.abi_version() >= 3:
         rules.append(allow("truncate"))
     for call, flags in [("open", 1), ("openat", 2)]:
-        rules.append(allow(call, _Condition(flags, os.O_RDONLY, _ACCESS_MODE | os.O_TRUNC)))
-        rules.append(allow(call, _Condition(flags, os.O_WRONLY, _ACCESS_MODE)))
-        if not has_broker:
-            rules.append(allow(call, _Condition(flags, os.O_RDWR, _ACCESS_MODE)))
-    # Landlock governs these too. The broker sees them only to provide a private /dev/shm.
+        rules.append(
+            _Rule(call, _REFUSE, (_Condition(flags, os.O_TRUNC, _ACCESS_MODE | os.O_TRUNC),))
+        )
+        rules.append(_Rule(call, _REFUSE, (_Condition(flags, 3, _ACCESS_MODE),)))
+    # Landlock governs these. The broker sees them to report what will be denied, and to provide
+    # the kernel's own part of /proc and /dev/shm.
     if not has_broker:
+        rules += map(allow, ["open", "openat", "mkdir", "mkdirat"])
         rules += map(allow, ["link", "linkat", "unlink", "unlinkat"])
     return rules
 

@@ -47,7 +47,7 @@ def supervise(start_kernel: StartKernel, folder: JobFolder, channel: int, keep_a
             kernel = start_kernel(folder, channel, theirs.fileno())
         processes = KernelProcesses(kernel or int(ours.recv(10)))
         try:
-            broker = Broker(folder, processes, partial(report, "denied"))
+            broker = Broker(folder, job.readable or [], processes, partial(report, "denied"))
             threading.Thread(target=_serve_calls, args=(broker, ours), daemon=True).start()
             passed = _watch(processes, folder, job.limits, keep_alive)
         finally:

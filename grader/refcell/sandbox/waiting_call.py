@@ -39,8 +39,11 @@ class WaitingCall:
         return int(status.partition(b"\nTgid:")[2].split()[0])
 
     def memory(self, address: int, size: int) -> bytes:
-        with open(f"/proc/{self.thread}/mem", "rb", buffering=0) as file:  # noqa: PTH123
-            return os.pread(file.fileno(), size, address)
+        file = os.open(f"/proc/{self.thread}/mem", os.O_RDONLY)
+        try:
+            return os.pread(file, size, address)
+        finally:
+            os.close(file)
 
     def path(self, address: int) -> bytes:
         return self.memory(address, _LONGEST_PATH).partition(b"\0")[0]
@@ -53,7 +56,7 @@ class WaitingCall:
         """
         own, folder = f"/proc/{self.thread}/".encode(), as_int(folder)
         if path.startswith(b"/proc/self/"):
-            path = own + path.removeprefix(b"/proc/self/")
+            path = path.replace(b"self", b"%d" % self.process, 1)
         elif not path.startswith(b"/"):
             start = own + (b"cwd" if folder == CURRENT_FOLDER else b"fd/%d" % folder)
             path, follow = (start + b"/" + path, follow) if path else (start, True)

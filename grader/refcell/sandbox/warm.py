@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import sys
+from types import ModuleType
 
 from refcell.sandbox import kernel
 from refcell.sandbox.job import JobFolder
@@ -59,7 +60,9 @@ def rehearsed_shell() -> PipedZMQShell:
     shell = PipedZMQShell.start()
     if error := shell.run_cell(REHEARSAL).error_in_exec:
         print(f"Grading will be slower, as the warm-up failed: {error!r}", file=sys.__stderr__)
+    module = {name: value for name, value in shell.user_ns.items() if name in vars(ModuleType(""))}
     shell.reset()
+    shell.user_ns.update(module)  # `multiprocessing` needs `__spec__`, which the reset deletes
     gc.freeze()  # or each fork's collector would copy every page of the heap
     gc.enable()
     return shell

@@ -26,7 +26,6 @@ KernelMessages = list[tuple[str, Any]]  # what one cell sent, each a kind and it
 _LONGEST_ERROR = 187
 # This only chooses the words for a doubt. Any other error raises one too.
 LACKING = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|EOF)Error")
-_REFUSED = re.compile(r"Permission denied|Operation not permitted")  # as any program words it
 
 
 @dataclass(frozen=True)
@@ -216,8 +215,6 @@ def denial_in(messages: KernelMessages) -> Message | None:
     for kind, content in messages:
         if kind == "denied" and str(content) in topic("denied"):
             return message("cell.denied", what=f"denied.{content}")
-        if kind in ("stream", "error") and _REFUSED.search(str(content)):
-            return message("cell.denied", what="denied.file")
     return None
 
 
