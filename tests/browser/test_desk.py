@@ -275,3 +275,6 @@ def test_the_desk_is_behind_jupyters_sign_in(desk, lab, marker, browser):
     assert "Class report" in signed_in.get(f"{base}report?assignment={TINY}").text()
     file = signed_in.get(f"{base}file?assignment={TINY}&student=ada&file={TINY}.ipynb")
     assert file.headers["content-disposition"].startswith("attachment")
+    for page in ("", f"report?assignment={TINY}", f"feedback?assignment={TINY}&student=ada"):
+        policy = signed_in.get(base + page).headers["content-security-policy"].split("; ")
+        assert "frame-ancestors 'self'" in policy and ("sandbox" in policy) == bool(page)

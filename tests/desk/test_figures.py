@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from refcell.desk.figures import DIGITS_AMONG_FEW, Figure, Highlighter, Number, figures_in
 from refcell.desk.likeness import are_nearly_identical, arrange, screenfuls
-from refcell.desk.names import Names
+from refcell.desk.names import class_pattern, hide, own_pattern
 from refcell.gradebook.rows import StudentRow
 from refcell.grading.html_text import plain_text
 from refcell.grading.sanitise import markdown_html
@@ -55,17 +55,27 @@ def test_a_figure_among_many_takes_three_digits():
 )
 def test_marking_up_changes_no_text_and_no_tag(pieces):
     html = markdown_html("".join(pieces))
-    hidden = Names(StudentRow("x1", "Ada"), "").hidden(html, can_be_shown=True)
+    hidden = hide(own_pattern(StudentRow("x1", "Ada"), ""), html, can_be_shown=True)
     marked = Highlighter("", figures_in("2.0", "it", DIGITS_AMONG_FEW)).answer(hidden)
     assert plain_text(marked).replace("[name]", "Ada") == plain_text(html)
     assert re.findall('<img.*?">', marked) == re.findall('<img.*?">', html)
 
 
 def test_a_students_own_name_and_ids_are_hidden():
-    names = Names(StudentRow("wexample", "Will", "Example", "w@uni.example", "44170"), "S 1001")
+    names = own_pattern(
+        StudentRow("wexample", "Will", "Example", "w@uni.example", "44170"), "S 1001"
+    )
     text = "will_example (WExample, 44170, s 1001, w@uni.example): Example, it will fit 441700."
-    hidden = plain_text(names.hidden(markdown_html(text), can_be_shown=False))
+    hidden = plain_text(hide(names, markdown_html(text), can_be_shown=False))
     assert hidden == "[name] ([name], [name], [name], [name]): [name], it will fit 441700."
+
+
+def test_classmates_are_hidden_but_not_words_and_figures_that_look_like_them():
+    people = [StudentRow("slope", "Will", "Van Dyke", "w@uni.example", "20270001")]
+    names = class_pattern([*people, StudentRow("bo17", lms_user_id="1234")])
+    text = "With will van dyke (W@uni.example, 20270001) and bo17: Van slope will be 1234.20270001."
+    hidden = plain_text(hide(names, markdown_html(text), can_be_shown=False))
+    assert hidden == "With [name] ([name], [name]) and [name]: Van slope will be 1234.20270001."
 
 
 def test_similar_answers_come_together():

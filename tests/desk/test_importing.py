@@ -63,6 +63,19 @@ def test_split_files_share_out_the_unmarked_and_name_nobody(desk, mark):
     assert "Marks entered: 0." in mark(one=one)
 
 
+def test_a_split_file_has_nothing_of_a_student_whose_answer_it_lacks(desk, mark):
+    mark("--split", "1")
+    (path,) = desk.root.glob("marking/*.html")
+    assert sum(bool(sheet["twin"]) for sheet in question_in(path)["sheets"]) == 2
+    desk("take_back")
+    desk.mark("twin1", 1, comment="I have your medical note.")
+    desk.resubmit("other", explanation="Ada Example showed me.")
+    mark("--split", "1")
+    text = json.dumps(question_in(path))
+    assert "showed me" in text and "by 1.7 g" in re.sub("<.*?>", "", text)
+    assert not re.search(r"medical|Ada|Example|by 1\.5 g", re.sub("<.*?>", "", text))
+
+
 def test_a_stale_or_clashing_mark_stops_the_whole_import(desk, mark):
     mark("--split", "1")
     marks = full_marks(next(desk.root.glob("marking/*.html")))

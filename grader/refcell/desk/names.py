@@ -1,6 +1,7 @@
-"""Hides a student's name and ids where they have typed them in their own answer."""
+"""Hides names and ids where a student has typed them in an answer."""
 
 import re
+from collections.abc import Iterable
 from html import escape
 
 from refcell.gradebook.rows import StudentRow
@@ -9,31 +10,50 @@ from refcell.grading.html_text import rewrite_text
 
 HIDDEN = "[name]"
 _SHORTEST = 3
+_BETWEEN_NAMES = r"[\s,._-]*"
 
 
-class Names:
-    def __init__(self, person: StudentRow, typed_id: str) -> None:
-        names = [word for word in f"{person.first_name} {person.last_name}".split() if word[1:]]
-        ids = [person.id, person.email, person.lms_user_id, typed_id]
-        ids = [each for each in ids if len(each) >= _SHORTEST + each.isdigit()]
-        any_name = "|".join(map(re.escape, names))
-        # A name by itself has to be in its own letter case, since it may be a word: Will, Mark.
-        ways = [f"(?i:{re.escape(each)})" for each in sorted(ids, key=len, reverse=True)]
-        ways += [rf"(?i:(?:{any_name})(?:[\s,._-]*(?:{any_name}))+)", any_name] if names else []
-        self._pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(ways) or '(?!)'})(?![^\W_])")
+def own_pattern(person: StudentRow, typed_id: str) -> re.Pattern[str]:
+    """Matches any of a student's own names and ids."""
+    names = [word for word in f"{person.first_name} {person.last_name}".split() if word[1:]]
+    ids = [person.id, person.email, person.lms_user_id, typed_id]
+    ids = [each for each in ids if len(each) >= _SHORTEST + each.isdigit()]
+    any_name = "|".join(map(re.escape, names))
+    # A name by itself has to be in its own letter case, since it may be a word: Will, Mark.
+    ways = [f"(?i:{re.escape(each)})" for each in sorted(ids, key=len, reverse=True)]
+    ways += [rf"(?i:(?:{any_name})(?:{_BETWEEN_NAMES}(?:{any_name}))+)", any_name] if names else []
+    return _as_whole_words(ways)
 
-    def hidden(self, html: str, can_be_shown: bool) -> str:
-        """With `can_be_shown`, each name is kept in an attribute, for the page to put back."""
 
-        def hide(text: str) -> str:
-            shown, end = [], 0
-            for found in self._pattern.finditer(text):
-                kept = f' data-name="{escape(found[0])}"' if can_be_shown else ""
-                shown += [escape(text[end : found.start()]), f"<span{kept}>{HIDDEN}</span>"]
-                end = found.end()
-            return "".join(shown) + escape(text[end:])
+def class_pattern(people: Iterable[StudentRow]) -> re.Pattern[str]:
+    """Matches anyone's full name, email or id, but no id that could be a word or a figure."""
+    ways = set()
+    for person in people:
+        first, last = person.first_name.split(), person.last_name.split()
+        for words in [first + last, last + first] if first and last else []:
+            ways.add(_BETWEEN_NAMES.join(map(re.escape, words)))
+        for id in (person.id, person.email, person.lms_user_id):
+            if len(id) >= (7 if id.isdigit() else 4) and not id.isalpha():
+                ways.add(rf"(?<!\d\.){re.escape(id)}")
+    return _as_whole_words([f"(?i:{way})" for way in sorted(ways, key=len, reverse=True)])
 
-        return rewrite_text(html, hide)
+
+def _as_whole_words(ways: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(ways) or '(?!)'})(?![^\W_])")
+
+
+def hide(names: re.Pattern[str], html: str, can_be_shown: bool) -> str:
+    """Hides the names. With `can_be_shown`, each is kept in an attribute, for the page to show."""
+
+    def hide_in(text: str) -> str:
+        shown, end = [], 0
+        for found in names.finditer(text):
+            kept = f' data-name="{escape(found[0])}"' if can_be_shown else ""
+            shown += [escape(text[end : found.start()]), f"<span{kept}>{HIDDEN}</span>"]
+            end = found.end()
+        return "".join(shown) + escape(text[end:])
+
+    return rewrite_text(html, hide_in)
 
 
 def full_name(person: StudentRow | StudentGrade) -> str:

@@ -86,7 +86,7 @@ class _Linked(_Page):
     async def content(self, name: str, rest: str) -> bytes:
         asked = {key: self.get_argument(key, strip=False) for key in self.request.arguments}
         path = await _in_turn(_THE_REST, lambda: _actions().linked(_course(name), rest, asked))
-        self.set_header("Content-Security-Policy", "sandbox")
+        self.set_header("Content-Security-Policy", f"sandbox; {self.content_security_policy}")
         if rest == "file":  # it is a student's, so the browser must not show it as a page of ours
             saved_as = f"attachment; filename*=utf-8''{quote(path.name, errors='replace')}"
             self.set_header("Content-Type", "application/octet-stream")

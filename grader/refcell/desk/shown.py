@@ -1,5 +1,6 @@
 """One student's answer to one part, with all that a marker needs beside it."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any
 from refcell.course.assignment import CourseAssignment
 from refcell.desk.figures import DIGITS_AMONG_FEW, Figure, Highlighter, figures_in
 from refcell.desk.marks import Marking, answer_key
-from refcell.desk.names import Names, full_name
+from refcell.desk.names import HIDDEN, full_name, hide, own_pattern
 from refcell.errors import RefcellError
 from refcell.feedback.evidence_text import evidence_text
 from refcell.feedback.marked_notebook import student_notice
@@ -39,12 +40,16 @@ class RunNotThere(RefcellError):
 
 @dataclass(frozen=True)
 class Submission:
-    """A graded submission, as the page shows it. With `anonymous`, no name or id is included."""
+    """A graded submission, as the page shows it. In a split file it has no name or id."""
 
     assignment: CourseAssignment
     person: StudentRow
     stored: StoredSubmission
-    anonymous: bool = False
+    classmates: re.Pattern[str] | None = None  # for a split file, the names of the whole class
+
+    @property
+    def anonymous(self) -> bool:
+        return self.classmates is not None
 
     @property
     def result(self) -> Result:
@@ -99,7 +104,7 @@ class Submission:
             "elsewhere": elsewhere,
             "isEmpty": is_unwritten(part, self.run),
             "failures": [] if self.anonymous else list(map(str, self.result.failures)),
-            "value": evidence_text(answer.evidence) if answer else "",
+            "value": self._value(evidence_text(answer.evidence)) if answer else "",
             "verdict": judged.verdict and student_notice(judged.verdict).html(),
             "expected": numbers.model_answer(expected) if judged.expected else "",
             "agreeing": list(sources.items()),
@@ -114,16 +119,24 @@ class Submission:
         """The HTML of some of the student's words."""
         return self._hidden(escape(words))
 
+    def _value(self, text: str) -> str:
+        """Takes the names out of a plain value, if it is for a split file."""
+        if not self.classmates:
+            return text
+        return self._names.sub(HIDDEN, self.classmates.sub(HIDDEN, text))
+
     def _hidden(self, html: str) -> str:
-        return self._names.hidden(html, can_be_shown=not self.anonymous)
+        if self.classmates:  # first, or a shared first name would leave the surname showing
+            html = hide(self.classmates, html, can_be_shown=False)
+        return hide(self._names, html, can_be_shown=not self.anonymous)
 
     @cached_property
     def _is_ordinary(self) -> bool:
         return self.assignment.course.is_ordinary(self.assignment.name)
 
     @cached_property
-    def _names(self) -> Names:
-        return Names(self.person, self.result.student)
+    def _names(self) -> re.Pattern[str]:
+        return own_pattern(self.person, self.result.student)
 
     def _loose(self, piece: LoosePiece, numbers: Highlighter) -> Json:
         label, html = _LOOSE[piece.kind], self._hidden(piece.html)
@@ -178,7 +191,7 @@ class Submission:
         return {
             "marks": ", ".join(map(str, earlier.marks)),
             "pieces": self.pieces(pieces_in(earlier.cells)),
-            "value": earlier.value,
+            "value": self._value(earlier.value),
         }
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
+from refcell.desk.names import class_pattern
 from refcell.desk.page import desk_page
-from refcell.desk.question import MOST_COMMENTS, Sheet, needs_a_person, sheet_shown, sheets_of
+from refcell.desk.question import Sheet, needs_a_person, sheet_shown, sheets_of
 from refcell.desk.shown import Json, Submission, part_shown
 from refcell.errors import RefcellError
 from refcell.files import digest, write_atomically
@@ -53,16 +54,19 @@ def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
         if not by_part:
             raise RefcellError(f"No answer to {name} is waiting for a mark.")
 
-        def shown(sheet: Sheet, part: str) -> Json:
-            *members, nearest = (
-                Submission(assignment, people.get(it, StudentRow(it)), everyone[it], anonymous=True)
-                if it
-                else None
-                for it in [*sheet.students, sheet.nearest]
-            )
-            found = sheet_shown(list(filter(None, members)), nearest, part)
+        classmates = class_pattern(people.values())
+
+        def anonymous(student: str) -> Submission:
+            person = people.get(student, StudentRow(student))
+            return Submission(assignment, person, everyone[student], classmates)
+
+        def shown(sheet: Sheet, share: list[Sheet], part: str) -> Json:
+            members = list(map(anonymous, sheet.students))
+            # A similar answer comes with its mark and comment, so it must be in this file anyway.
+            is_here = any(sheet.nearest in each.students for each in share)
+            found = sheet_shown(members, anonymous(sheet.nearest) if is_here else None, part)
             for member, each in zip(found["members"], members, strict=True):
-                if each and len(members) > 1:  # for a marker who takes them one by one
+                if len(members) > 1:  # for a marker who takes them one by one
                     member["alone"] = each.answer(part)
             return found
 
@@ -70,8 +74,7 @@ def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
         for number in range(count):
             questions = [
                 part_shown(assignment, part, rubrics.get(part))
-                | {"comments": book.common_comments(name, part, MOST_COMMENTS)}
-                | {"sheets": [shown(sheet, part) for sheet in share]}
+                | {"sheets": [shown(sheet, share, part) for sheet in share]}
                 for part, sheets in by_part.items()
                 if (share := _share(sheets, number, count))
             ]

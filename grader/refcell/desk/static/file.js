@@ -12,7 +12,7 @@ const fileSource = {
   state(part) {
     const { sheets, ...question } = GIVEN.file.questions.find((each) => each.part === part);
     const members = this.members({ sheets }), done = members.filter((each) => this.isMarked(each)).length;
-    const comments = [...members.map((each) => this.markOf(each).comment), ...question.comments];
+    const comments = members.map((each) => this.markOf(each).comment);
     const counts = { done, total: members.length, left: members.length - done, inFiles: 0, toGrade: 0 };
     return { ...question, ...counts, comments: [...new Set(comments)].filter(Boolean) };
   },
