@@ -118,7 +118,7 @@ def test_grade_lists_what_release_and_nbgrader_changed(marked):
 
 def test_nbgrader_can_delete_and_the_history_stays(marked):
     with nbgraders_gradebook(marked) as book:
-        book.remove_student("right")
+        book.remove_submission(TINY, "right")
     assert ("points", 1.5, None, "nbgrader") in history(marked, "explanation")
     assert by_id(grades_now(marked))["right"].pending
     assert by_id(grade(marked, TINY).grades)["right"].auto_score == 6
@@ -127,6 +127,25 @@ def test_nbgrader_can_delete_and_the_history_stays(marked):
     assert sql(marked, "SELECT * FROM refcell_result") == []
     assert history(marked, "model", "other")[-1] == ("automatic", 2, None, "nbgrader")
     assert grade(marked, TINY).executed == 4
+
+
+@pytest.mark.parametrize("is_from_before_the_trigger", [False, True])
+def test_removing_a_student_removes_all_their_rows(marked, is_from_before_the_trigger):
+    with marked.open_gradebook() as book:
+        book.hold("file", TINY, "explanation", ["broken", "median", "other"], None)
+    assert sql(marked, "SELECT * FROM refcell_flag")
+    if is_from_before_the_trigger:
+        sql(marked, "DROP TRIGGER refcell_student_removed")
+    with nbgraders_gradebook(marked) as book:
+        book.remove_student("median")
+        book.remove_student("broken")
+    if is_from_before_the_trigger:
+        assert history(marked, "explanation", "median") == []  # opening it is enough
+    for table in ("refcell_history", "refcell_claim"):
+        students = {student for (student,) in sql(marked, f"SELECT student FROM {table}")}
+        assert "other" in students and students.isdisjoint(["median", "broken"])
+    assert sql(marked, "SELECT * FROM refcell_flag") == []
+    assert len(sql(marked, "SELECT * FROM refcell_result")) == 2
 
 
 def test_every_cause_has_its_words():

@@ -1,5 +1,6 @@
 """The gradebook's file: opening it, its format, its backups and its transactions."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -57,6 +58,12 @@ class Database:
                 if self._format() == found:  # or another command has just upgraded it
                     for statement in schema.additions():
                         self._db.execute(statement)
+        # A gradebook that cannot be written to can still be looked at.
+        is_writable = all(os.access(it, os.W_OK) for it in (self._path, self._path.parent))
+        if is_writable and not self._has_table(schema.STUDENT_TRIGGER):
+            with self._transaction():
+                for statement in schema.FORGETTING_STUDENTS:
+                    self._db.execute(statement)
 
     def _format(self) -> int:
         if not self._has_table("refcell_format"):

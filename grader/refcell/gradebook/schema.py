@@ -31,7 +31,7 @@ _TABLES = [
     # What typed marks are out of. Formgrader's Generate can put older points in nbgrader's table.
     """CREATE TABLE IF NOT EXISTS refcell_scale
     (assignment TEXT, part TEXT, points REAL, PRIMARY KEY (assignment, part))""",
-    # It holds names and no row ids, so that it outlives whatever nbgrader deletes.
+    # It holds names and no row ids, so that it outlives a submission that nbgrader deletes.
     """CREATE TABLE refcell_history (number INTEGER PRIMARY KEY, time TEXT, assignment TEXT,
     student TEXT, part TEXT, field TEXT, old_value, new_value, cause TEXT, person TEXT,
     reason TEXT)""",
@@ -61,6 +61,20 @@ _TABLES = [
     "CREATE INDEX IF NOT EXISTS refcell_submission ON submitted_notebook (assignment_id)",
     """CREATE TRIGGER refcell_result_removed AFTER DELETE ON submitted_notebook
     BEGIN DELETE FROM refcell_result WHERE notebook_id = OLD.id; END""",
+]
+
+_FORGET_REMOVED = [
+    "DELETE FROM refcell_history WHERE student NOT IN (SELECT id FROM student)",
+    "DELETE FROM refcell_claim WHERE student NOT IN (SELECT id FROM student)",
+    "DELETE FROM refcell_flag WHERE notebook_id NOT IN (SELECT id FROM submitted_notebook)",
+]
+STUDENT_TRIGGER = "refcell_student_removed"
+# These delete the rows of students who have been removed, now and from now on. They are run on
+# any gradebook that lacks the trigger, and do not change its format.
+FORGETTING_STUDENTS = [
+    *_FORGET_REMOVED,
+    f"""CREATE TRIGGER IF NOT EXISTS {STUDENT_TRIGGER} AFTER DELETE ON student
+    BEGIN {"; ".join(_FORGET_REMOVED)}; END""",
 ]
 
 
