@@ -17,8 +17,8 @@ import click
 import nbformat
 from elsewhere import colab_python, student_kernel
 
+from refcell.authoring.chapters_handout import handed_out_chapter, zip_chapters
 from refcell.authoring.expand import expand_chapter
-from refcell.authoring.handout import handed_out_chapter, zip_chapters
 from refcell.authoring.outputs import first_problem
 from refcell.exercises.content import bundled_content
 from refcell.notebook.contents import chapter_sources

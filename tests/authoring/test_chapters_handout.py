@@ -12,8 +12,8 @@ import nbformat
 import pytest
 
 from courses import new_cell
+from refcell.authoring.chapters_handout import handed_out_chapter, zip_chapters
 from refcell.authoring.expand import expand_chapter
-from refcell.authoring.handout import handed_out_chapter, zip_chapters
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from student_kernel import student_kernel
@@ -106,8 +106,7 @@ def test_students_fetch_them_from_the_exchange(course, tmp_path):
     from refcell.course.nbgrader_config import course_config, exchange_step
     from refcell.course.release import release_chapters
 
-    (course.root / "notebooks").mkdir(exist_ok=True)
-    shutil.copy(bundled_content() / "notebooks" / FIRST, course.root / "notebooks")
+    shutil.copytree(bundled_content() / "notebooks", course.root / "notebooks")
     (course.root / "notebooks" / "my-progress.jsonl").write_text("the instructor's own")
     released = course.released()
     release_chapters(course)

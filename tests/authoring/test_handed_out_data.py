@@ -13,7 +13,7 @@ import pytest
 
 from courses import AUTO_MAX, TINY, hand_in, right_notebook
 from data_files import CODEBOOK, SAVED
-from refcell.authoring.handout import zip_chapters
+from refcell.authoring.chapters_handout import zip_chapters
 from refcell.course.batch import grade
 from refcell.course.release import release
 from refcell.errors import RefcellError
@@ -65,7 +65,7 @@ def test_the_chapters_load_every_data_set_as_the_course_does(course):
     for number, text in enumerate(SAVED.values()):
         add_data(course, f"own{number}", text, CODEBOOK.replace("[own", f"[own{number}"))
     names = dataset_names(course.root)
-    zip_chapters(course.root, course.handout("chapters"))
+    zip_chapters(course.root, course.handout("chapters"), ["datasets"])
     frames = in_handout(course.handout("chapters"), f"{{name: load(name) for name in {names}}}")
     for name in names:
         pd.testing.assert_frame_equal(frames[name], load(name, course.root), check_exact=True)
@@ -97,7 +97,7 @@ def test_a_release_from_before_tidy_copies_draws_and_grades_the_same(messy_cours
 
 def test_a_file_that_load_refuses_still_goes_out_with_the_chapters(course):
     add_data(course, "dirty", "dose\n5\n7\n7 mg\n")
-    zip_chapters(course.root, course.handout("chapters"))
+    zip_chapters(course.root, course.handout("chapters"), ["datasets/dirty.csv"])
     assert 'pd.read_csv("datasets/dirty.csv")' in in_handout(
         course.handout("chapters"), "load('dirty')"
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from refcell.authoring.chapters import build_chapters, stale_chapters
 from refcell.authoring.website.destination import FILE_LIST, publish, refuse_other_folders
@@ -56,8 +57,15 @@ def test_an_instructors_own_chapter_becomes_a_page(small_course, source):
     folder_of(small_course / "notebooks", **{f"{STEM}.ipynb": "{", "my marks.ipynb": "{}"})
     folder_of(small_course / "solutions" / "homework", **{"hw_one.py": "SECRET = 1"})
     (small_course / "refcell.toml").write_text("course='a'\ntimezone='UTC'\nsite='https://a.org/'")
+    Image.new("RGB", (2, 2)).save(small_course / "notebooks" / "heart.png")
+    source.write_text(f"{source.read_text('utf-8')}\n![A heart](heart.png)\n", "utf-8")
+    earlier = {"chapters.zip": "old", "marks.csv": "old", FILE_LIST: "chapters.zip\nmarks.csv\n"}
+    site = folder_of(small_course / "a site", **earlier)
     before = files(small_course / "notebooks")
-    assert f"Running {STEM}" in build().output
+    said = build().output
+    assert f"Running {STEM}" in said and "datasets/ (1): cats.csv" in said
+    assert "notebooks/my marks.ipynb" in said.partition("Left out")[2]
+    assert (site / "_images" / "heart.png").is_file() and not (site / "marks.csv").exists()
     assert files(small_course / "notebooks") == before
 
     page = (small_course / "a site" / f"{STEM}.html").read_text(encoding="utf-8")
@@ -75,13 +83,16 @@ def test_an_instructors_own_chapter_becomes_a_page(small_course, source):
 
 @pytest.mark.thorough
 def test_what_would_be_broken_on_the_site_is_refused(small_course, source):
-    folder_of(small_course / "solutions" / "homework", **{"hw_one.py": "SECRET = 1"})
-    broken = r"[Next](04-gone.ipynb), $\nosuch x$ and [the key](../solutions/homework/hw_one.py)."
+    broken = r"[Next](04-gone.ipynb) and $\nosuch x$."
     source.write_text(f"{source.read_text()}\n{broken}\n")
     result = build()
     assert result.exit_code == 1 and not (small_course / "a site").exists()
-    for cause in [f"{small_course}/notebooks/{STEM}", "04-gone", r"formula \nosuch", "hw_one.py"]:
+    for cause in [f"{small_course}/notebooks/{STEM}", "04-gone", r"formula \nosuch"]:
         assert cause in result.output
+    folder_of(small_course / "solutions" / "homework", **{"hw_one.py": "SECRET = 1"})
+    source.write_text(f"{source.read_text()}\n[The key](../solutions/homework/hw_one.py)\n")
+    assert "hw_one.py, which is part of the key of hw-one" in build().output
+    assert not (small_course / "a site").exists()
 
 
 @pytest.mark.thorough

@@ -63,7 +63,8 @@ def site(tmp_path_factory):
     pytest.importorskip("myst_nb", reason="needs the site extra")
     from refcell.authoring.website.build import build_site
 
-    return build_site(ROOT, tmp_path_factory.mktemp("site") / "the book").parent
+    build_site(ROOT, folder := tmp_path_factory.mktemp("site") / "the book")
+    return folder
 
 
 @pytest.fixture

@@ -2,19 +2,21 @@
 
 import json
 import re
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from courses import TINY, contents, hand_in, right_notebook, with_settings
-from refcell.authoring.handout import zip_chapters
+from courses import AUTO_MAX, TINY, contents, edit_solutions, hand_in, right_notebook, with_settings
+from lms_files import saved
+from refcell.authoring.chapters_handout import zip_chapters
 from refcell.course.batch import grade
 from refcell.course.folder import Course
 from refcell.course.init import init_course
 from refcell.course.release import release
 from refcell.errors import RefcellError
-from refcell.exercises.content import bundled_content
+from refcell.exercises.content import CODEBOOK, bundled_content
 from refcell.notebook.released_assignment import ReleasedAssignment
 
 
@@ -88,6 +90,38 @@ def test_solutions_go_out_only_when_checks_are_open(course):
     release(with_settings(course, f"[assignments.{TINY}]\nopen_checks = true"), TINY)
     given = [path.name for path in (course.release(TINY) / "solutions").rglob("*.py")]
     assert given == ["hw_tiny.py"]
+
+
+def test_a_hand_out_has_only_its_own_data_and_codebook_entries(course):
+    def codebook():
+        return tomllib.loads((course.release(TINY) / CODEBOOK).read_text(encoding="utf-8"))
+
+    assert codebook() == {"cats": tomllib.loads((course.root / CODEBOOK).read_text())["cats"]}
+    saved(course.root / "notebooks/tools.py", "ONE = 1")
+    include = '["datasets/crabs.csv", "notebooks/tools.py"]'
+    release(course := with_settings(course, f"[assignments.{TINY}]\ninclude = {include}"), TINY)
+    assert list(codebook()) == ["cats", "crabs"]
+    uses_both = (
+        "import tools, refcell\nrefcell.load('crabs')\nmean_heart = cats.Hwt.mean() * tools.ONE"
+    )
+    hand_in(course, "ada", right_notebook(course, "ada", mean_heart=uses_both))
+    assert grade(course, TINY, jobs=1).grades[0].auto_score == AUTO_MAX
+
+
+def test_open_checks_bring_the_keys_helpers_unless_another_key_shares_them(course, monkeypatch):
+    monkeypatch.syspath_prepend(course.root)
+    saved(course.root / "tiny_tools.py", "def late():\n    import solutions.tiny_extra")
+    for name in ("tiny_extra", "old/tiny_tools", "stray"):
+        saved(course.root / f"solutions/{name}.py", "")
+    edit_solutions(course, "import statsmodels", "import tiny_tools\nimport statsmodels")
+    release(course := with_settings(course, f"[assignments.{TINY}]\nopen_checks = true"), TINY)
+    given = {it.relative_to(course.release(TINY)) for it in course.release(TINY).rglob("*.py")}
+    assert {it.as_posix() for it in given if it.parts[0] != "refcell"} == {
+        *("solutions/homework/hw_tiny.py", "tiny_tools.py", "solutions/tiny_extra.py")
+    }
+    saved(course.root / "solutions/homework/exam.py", "from solutions import tiny_extra")
+    with pytest.raises(RefcellError, match="tiny_extra.py, which is part of the key of exam"):
+        release(course, TINY)
 
 
 def test_a_source_notebook_edited_by_hand_is_kept(course):

@@ -1,13 +1,15 @@
 """With the website's address set, feedback and checks link to the section to reread."""
 
+import shutil
 import zipfile
 
 import pytest
 
 from courses import TINY, hand_in, right_notebook, with_site
-from refcell.authoring.handout import zip_chapters
+from refcell.authoring.chapters_handout import zip_chapters
 from refcell.course.batch import grade
 from refcell.errors import RefcellError
+from refcell.exercises.content import bundled_content
 from refcell.exercises.data import load
 from refcell.exercises.exercise_set import read_chapter
 from refcell.notebook.display import Notice
@@ -47,6 +49,7 @@ def test_feedback_already_written_gains_its_links(course, stored_runs):
 def test_a_check_in_the_chapters_zip_links_to_the_section(course, tmp_path, said):
     from statsmodels.formula.api import ols
 
+    shutil.copytree(bundled_content() / "notebooks", course.root / "notebooks")
     zip_chapters(with_site(course, SITE).root, tmp_path / "chapters.zip")
     zipfile.ZipFile(tmp_path / "chapters.zip").extractall(tmp_path)
     root = tmp_path / "chapters"

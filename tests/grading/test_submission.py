@@ -21,7 +21,7 @@ def test_a_plan_and_a_folder_give_a_result(tmp_path):
     solutions.write_text(TINY_SOURCE)
     exercises = read_assignment(tmp_path, TINY)
     handed_out = ReleasedAssignment.of(exercises, open_checks=False)
-    write_homework_files(tmp_path / "hand-out", handed_out, exercises)
+    write_homework_files(tmp_path / "hand-out", handed_out, ["datasets/cats.csv"])
     released = ReleasedAssignment.read(tmp_path / "hand-out")
     typed = {
         ID_CELL: "student_id = 'me'",

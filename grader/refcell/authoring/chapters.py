@@ -40,15 +40,20 @@ def build_chapters(root: Path, stems: Sequence[str] = (), solved: Path | None = 
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     for stem in stems or sources:
-        notebook = expand_chapter(root, stem, solved=solved is not None)
-        try:
-            _execute(notebook, root / "notebooks")
-            tidy_outputs(notebook, root)
-        except RefcellError as error:
-            raise RefcellError(f"{sources[stem]}: {error}") from None
         written.append(folder / f"{stem}.ipynb")
-        written[-1].write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+        build_chapter(root, stem, written[-1], solved is not None)
     return written
+
+
+def build_chapter(root: Path, stem: str, path: Path, solved: bool = False) -> None:
+    """Executes one chapter from its source, and saves the notebook at `path`."""
+    notebook = expand_chapter(root, stem, solved)
+    try:
+        _execute(notebook, root / "notebooks")
+        tidy_outputs(notebook, root)
+    except RefcellError as error:
+        raise RefcellError(f"{chapter_sources(root)[stem]}: {error}") from None
+    path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 
 
 def stale_chapters(root: Path) -> list[str]:

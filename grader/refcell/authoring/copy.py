@@ -3,20 +3,14 @@
 import shutil
 from pathlib import Path
 
-from refcell.authoring.handout import CLUTTER
+from refcell.authoring.outgoing import CONTENT, visible_files
 from refcell.exercises.content import bundled_content
 
 
 def copy_content(folder: Path) -> None:
     """Adds the files that are missing, and never touches one that is there."""
-    for name in ("notebooks", "solutions", "datasets"):
-        for original in (bundled_content() / name).rglob("*"):
-            relative = original.relative_to(bundled_content())
-            copy = folder / relative
-            if (
-                original.is_file()
-                and not copy.exists()
-                and not CLUTTER(folder, list(relative.parts))
-            ):
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(original, copy)
+    bundled = bundled_content()
+    for name in (name for top in CONTENT for name in visible_files(bundled, top)):
+        if not (folder / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(bundled / name, folder / name)

@@ -111,6 +111,7 @@ def _build_site(root: Path, folder: Path) -> None:
     from importlib.util import find_spec
 
     from refcell.cli import terminal
+    from refcell.cli.outgoing import say_outgoing
     from refcell.course.settings import SETTINGS_FILE, read_settings
 
     if not all(map(find_spec, ["myst_nb", "sphinx_book_theme"])):
@@ -120,7 +121,8 @@ def _build_site(root: Path, folder: Path) -> None:
         )
     from refcell.authoring.website.build import build_site
 
-    lacks_address = (root / SETTINGS_FILE).is_file() and not read_settings(root).site
-    terminal.say(f"Built the site. Open `{terminal.short(build_site(root, folder, terminal.say))}`")
-    if lacks_address:
+    settings = read_settings(root) if (root / SETTINGS_FILE).is_file() else None
+    say_outgoing(build_site(root, folder, settings.include if settings else [], terminal.say))
+    terminal.say(f"Built the site. Open `{terminal.short(folder / 'index.html')}`")
+    if settings and not settings.site:
         terminal.say(f"Once it is published, set `site` in {SETTINGS_FILE}: feedback links to it.")

@@ -67,12 +67,13 @@ def release(course: Course, assignment: str) -> None:
     `refcell release chapters` does the same for the chapters, without any homework.
     """
     from refcell.cli import outcomes, terminal
+    from refcell.cli.outgoing import say_outgoing
 
     if assignment == "chapters":
         from refcell.course.nbgrader_config import HAS_EXCHANGE
         from refcell.course.release import release_chapters
 
-        release_chapters(course)
+        say_outgoing(release_chapters(course, terminal.say))
         listed = ", and in the students' Assignment List" if HAS_EXCHANGE else ""
         terminal.say(f"The chapters are in `{terminal.short(course.handout(assignment))}`{listed}.")
         return
@@ -83,7 +84,7 @@ def release(course: Course, assignment: str) -> None:
         return
     from refcell.course.release import release
 
-    outcomes.released(course, release(course, assignment).released)
+    outcomes.released(course, release(course, assignment))
 
 
 @main.command()

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from refcell.cli.outgoing import say_outgoing
 from refcell.cli.terminal import MOST_ROWS, cd, say, say_list, short, table
 from refcell.reports.status import STAGES, AssignmentStatus
 from refcell.wording.message import sentences
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from refcell.course.take_on import TakenOn
     from refcell.gradebook.student_grade import StudentGrade
     from refcell.grading.outline import PartOutline
-    from refcell.notebook.released_assignment import Question, ReleasedAssignment
+    from refcell.grading.plan import GradingPlan
+    from refcell.notebook.released_assignment import Question
     from refcell.reports.export import Exported
     from refcell.reports.handback import Returned
     from refcell.reports.term_export import TermExported
@@ -168,6 +170,7 @@ def _handed_out(course: Course, name: str, parts: Mapping[str, Question | PartOu
 
 
 def released_ordinary(course: Course, done: OrdinaryTrial) -> None:
+    say_outgoing(done.outgoing)
     _handed_out(course, done.outline.title, done.outline.parts)
     tried_ordinary(done)
 
@@ -188,7 +191,12 @@ def tried_ordinary(done: OrdinaryTrial) -> None:
         say(*(f"  {part}: {why}" for part, why in done.unsound_tests.items()))
 
 
-def released(course: Course, given: ReleasedAssignment) -> None:
+def released(course: Course, plan: GradingPlan) -> None:
+    from refcell.course.source import handed_out_files
+
+    given = plan.released
+    say_list("Sent with the notebook", handed_out_files(course, given, plan.exercise_set))
+    say("Left out: every other file of the course, and every other entry of the codebook.")
     _handed_out(course, given.name, given.questions)
     if given.open_checks:
         say("Its checks are open, so the students' copy holds its solutions.")

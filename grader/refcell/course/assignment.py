@@ -52,8 +52,8 @@ class CourseAssignment:
     @cached_property
     def plan(self) -> "GradingPlan":
         """That of an assignment that solutions/ declares."""
+        from refcell.authoring.helper_modules import helper_files
         from refcell.course.read_plan import read_plan
-        from refcell.grading.helper_modules import helper_files
 
         sources = saved_outline.sources_digest(self.course, self.name)
         plan = read_plan(self.course, self.name)

@@ -5,18 +5,20 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
-from refcell.authoring.handout import zip_folder
+from refcell.authoring.handout import copy_file, zip_folder
+from refcell.authoring.outgoing import Outgoing
 from refcell.course.confinement import readable_by_students
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import HAS_EXCHANGE, require_usable_path
 from refcell.course.nbgrader_settings import own_config
+from refcell.course.ordinary_files import choose_files
 from refcell.course.ordinary_grader import OrdinaryGrader, require_fitting_settings
 from refcell.course.release import send_to_exchange
 from refcell.course.replacing import replacing
@@ -40,6 +42,7 @@ class OrdinaryTrial:
     why_only_nbgrader: str | None = None  # as in Options
     unsound_tests: dict[str, str] = field(default_factory=dict)
     was_run: bool = False
+    outgoing: Outgoing = field(default_factory=Outgoing)  # empty until it is released
 
 
 def try_ordinary(course: Course, name: str) -> OrdinaryTrial:
@@ -79,13 +82,15 @@ def build_ordinary_release(course: Course, name: str) -> OrdinaryTrial:
     trial = try_ordinary(course, name)
     with course.open_gradebook() as book, _folder_aside(course) as aside:
         NbgraderTables(book, name).take_points_as_scale()
-        _generate(course, name, aside, course.gradebook)
+        outgoing = _generate(course, name, aside, course.gradebook)
         book.set_points(name, trial.outline.points)
         with replacing(course.release(name)) as folder:
-            shutil.copytree(aside / name, folder, dirs_exist_ok=True)
+            for file in outgoing.sent:
+                copy_file(aside / name / file, folder / file)
+                shutil.copymode(aside / name / file, folder / file)
     OrdinaryGrader(course, name)  # which saves the outline, for `status`
     zip_folder(course.release(name), course.handout(name))
-    return trial
+    return replace(trial, outgoing=outgoing)
 
 
 @contextmanager
@@ -94,8 +99,8 @@ def _folder_aside(course: Course) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _generate(course: Course, name: str, parent: Path, gradebook: Path) -> None:
-    """Writes the students' copy to `parent`, which is a folder at the top of the course."""
+def _generate(course: Course, name: str, parent: Path, gradebook: Path) -> Outgoing:
+    """Generates into `parent`, a folder at the top of the course, and lists what may go out."""
     config = own_config(course)
     config.CourseDirectory.update(
         assignment_id=name, release_directory=parent.name, db_url=database_url(gradebook)
@@ -111,6 +116,7 @@ def _generate(course: Course, name: str, parent: Path, gradebook: Path) -> None:
         raise RefcellError(
             f"nbgrader cannot generate {where or course.source(name)}: {cause or error}"
         ) from None
+    return choose_files(course, name, parent / name, config)
 
 
 def _failure_in(records: list[logging.LogRecord]) -> tuple[str, str]:

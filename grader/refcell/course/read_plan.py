@@ -1,10 +1,10 @@
 """Builds a GradingPlan from a course's solutions, release and settings."""
 
+from refcell.authoring.helper_modules import forget_imported, helper_files
 from refcell.course.folder import Course
 from refcell.course.settings import SETTINGS_FILE, AssignmentSettings
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
-from refcell.grading.helper_modules import forget_imported, helper_files
 from refcell.grading.plan import GradingPlan
 from refcell.notebook.released_assignment import ReleasedAssignment
 

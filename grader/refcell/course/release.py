@@ -1,23 +1,21 @@
 """Builds the students' copy of an assignment, and hands it to the exchange."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
-from refcell.authoring.handout import (
-    CHAPTERS,
-    write_chapter_files,
-    write_homework_files,
-    zip_folder,
-)
+from refcell.authoring.chapters_handout import CHAPTERS, write_chapter_files
+from refcell.authoring.handout import write_homework_files, zip_folder
+from refcell.authoring.outgoing import Outgoing
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import HAS_EXCHANGE, exchange_step
 from refcell.course.nbgrader_settings import own_config
 from refcell.course.replacing import replacing
 from refcell.course.settings import SETTINGS_FILE
-from refcell.course.source import next_release, write_source
+from refcell.course.source import handed_out_files, next_release, write_source
 from refcell.course.trying import require_fair
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import parameters
@@ -37,14 +35,15 @@ def release(course: Course, assignment: str, trial_seconds: float | None = None)
     return plan
 
 
-def release_chapters(course: Course) -> None:
+def release_chapters(course: Course, say: Callable[[str], None] = print) -> Outgoing:
     """Writes the chapters' zip and the exchange's copy. release/ is for graded work alone."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name, CHAPTERS)
-        write_chapter_files(course.root, folder)
+        outgoing = write_chapter_files(course.root, folder, course.settings.include, say)
         zip_folder(folder, course.handout(CHAPTERS))
         if HAS_EXCHANGE:
             send_to_exchange(course, folder)
+    return outgoing
 
 
 def build_release(
@@ -72,7 +71,7 @@ def build_release(
         _require_earlier_parts(course, released, exercise_set)
     require_fair(course, released, exercise_set, bool(in_use), trial_seconds)
     with replacing(course.release(assignment)) as folder:
-        write_homework_files(folder, released, exercise_set)
+        write_homework_files(folder, released, handed_out_files(course, released, exercise_set))
         # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
         (folder / f"{assignment}.ipynb").write_text(dumps(homework_notebook(released)))
         write_source(course, released, exercise_set)

@@ -54,6 +54,7 @@ class AssignmentSettings(_Table):
     drop: list[str] = []
     open_checks: bool = False
     show_solutions: bool = False
+    include: list[str] = []  # more files for this hand-out
 
 
 class Settings(_Table):
@@ -64,6 +65,7 @@ class Settings(_Table):
     site: Annotated[str, AfterValidator(_web_address)] = ""
     personal_numbers: bool = True
     unconfined: bool = False
+    include: list[str] = []  # more files for the chapters' zip and the website
     limits: Limits = Limits()
     assignments: dict[str, AssignmentSettings] = {}
 

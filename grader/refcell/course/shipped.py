@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from refcell.authoring.outgoing import CONTENT
 from refcell.errors import RefcellError
 from refcell.files import digest, write_atomically
 
-CONTENT = ("notebooks", "solutions", "datasets")
 SHIPPED_FILE = "shipped.json"
 # Release 0.1 kept no record. This is `fingerprints` of its content, at commit b68ba70.
 _RELEASE_0_1 = Path(__file__).with_name("shipped-0.1.json")

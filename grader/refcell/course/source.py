@@ -4,7 +4,7 @@ import shutil
 from datetime import datetime
 from pathlib import Path
 
-from refcell.authoring.handout import write_homework_files
+from refcell.authoring.handout import homework_files, write_homework_files
 from refcell.course.folder import Course
 from refcell.course.read_plan import checked_settings
 from refcell.course.replacing import replacing
@@ -35,6 +35,15 @@ def next_release(course: Course, exercise_set: ExerciseSet) -> ReleasedAssignmen
     )
 
 
+def handed_out_files(
+    course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet
+) -> list[str]:
+    """Lists the course's files that go out with the assignment, under the course's settings."""
+    open_keys = [name for name, each in course.settings.assignments.items() if each.open_checks]
+    include = course.settings.of(released.name).include
+    return homework_files(released, exercise_set, include, open_keys)
+
+
 def write_source(course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
     """A folder that somebody has edited by hand is first copied to replaced/source/."""
     solved = {}
@@ -52,7 +61,7 @@ def write_source(course: Course, released: ReleasedAssignment, exercise_set: Exe
         )
         shutil.copytree(folder, kept, dirs_exist_ok=True)
     with replacing(folder) as new:
-        write_homework_files(new, released, exercise_set)
+        write_homework_files(new, released, handed_out_files(course, released, exercise_set))
         (new / f"{released.name}.ipynb").write_text(text)
     write_atomically(built, _digest(folder))
 

@@ -14,7 +14,7 @@ from refcell.authoring.handout import write_homework_files
 from refcell.checking.key import Key
 from refcell.course.folder import Course
 from refcell.course.replacing import replacing
-from refcell.course.source import next_release
+from refcell.course.source import handed_out_files, next_release
 from refcell.errors import RefcellError
 from refcell.exercises.content import CODEBOOK
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
@@ -152,10 +152,10 @@ def _write_copies(
             solved[part] = worked_solution(exercise_set, part)
         elif key.attempt(part):
             solved[part] = key.describe(part)
-    notebooks = []
+    notebooks, files = [], handed_out_files(course, released, exercise_set)
     for name, typed in {"blank": {ID_CELL: typed_id}, "solved": solved}.items():
         notebooks.append(course.root / "trials" / released.name / name / f"{released.name}.ipynb")
         with replacing(notebooks[-1].parent) as folder:
-            write_homework_files(folder, released, exercise_set)
+            write_homework_files(folder, released, files)
             (folder / notebooks[-1].name).write_text(dumps(homework_notebook(released, typed)))
     return notebooks

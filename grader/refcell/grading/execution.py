@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from refcell.authoring.outgoing import visible_files
 from refcell.files import MEGABYTE
 from refcell.grading.choose import choose_notebook
 from refcell.grading.plan import GradingPlan
@@ -42,7 +43,12 @@ def _files(plan: GradingPlan, notebook: Path) -> dict[str, Path]:
             ASSIGNMENT_FILE,
         )
         if not ours and size <= room and not looks_like_notebook(path):
-            files[str(name)], room = path, room - size
+            files[name.as_posix()], room = path, room - size
     release = plan.released.root
-    given = [release / ASSIGNMENT_FILE, *(release / "datasets").iterdir()]
-    return files | {str(path.relative_to(release)): path for path in given}
+    for given in visible_files(release, "."):
+        top = given.partition("/")[0]
+        if top in ("datasets", ASSIGNMENT_FILE):
+            files[given] = release / given
+        elif top not in ("solutions", "refcell") and not given.endswith(".ipynb"):
+            files.setdefault(given, release / given)  # an included file, which they may have edited
+    return files

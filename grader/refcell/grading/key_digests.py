@@ -2,10 +2,10 @@
 
 import ast
 
+from refcell.authoring.helper_modules import helper_files, parse_helper
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import definition
 from refcell.files import digest
-from refcell.grading.helper_modules import helper_files, parse_helper
 
 
 def key_digests(exercise_set: ExerciseSet) -> dict[str, str]:

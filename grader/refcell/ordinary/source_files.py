@@ -6,30 +6,49 @@ from functools import cached_property
 from pathlib import Path
 
 from refcell.files import digest
+from refcell.ordinary.private_files import withheld_files
+
+_CLUTTER = {".ipynb_checkpoints", "__pycache__", ".git", ".DS_Store"}
+
+
+def supporting_files(folder: Path) -> dict[str, Path]:
+    """Returns an assignment's files by relative name, apart from the notebooks at its top."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if path.is_file()
+        and not (path.suffix == ".ipynb" and path.parent == folder)
+        and _CLUTTER.isdisjoint(name.parts)
+    }
 
 
 @dataclass(frozen=True)
 class SourceFiles:
-    """All in source/ASSIGNMENT but its notebooks, which hold the solutions."""
+    """All in source/ASSIGNMENT but its notebooks and any copies, which hold the solutions."""
 
     folder: Path
 
     @cached_property
     def paths(self) -> dict[str, Path]:
-        """By relative name."""
-        found = {path.relative_to(self.folder): path for path in sorted(self.folder.rglob("*"))}
+        """The files by relative name. Students' code can read them, and print them as feedback."""
+        files = supporting_files(self.folder)
+        withheld = withheld_files(self.folder, files)
         return {
-            name.as_posix(): path
-            for name, path in found.items()
-            if path.is_file()
-            and path.suffix != ".ipynb"
-            and {".ipynb_checkpoints", "__pycache__", ".git", ".DS_Store"}.isdisjoint(name.parts)
+            name: path
+            for name, path in files.items()
+            if not (name in withheld and withheld[name].is_copy)
         }
 
     @cached_property
     def digest(self) -> str:
+        """Changes when the files do. It is stored with grades, so how it is made must not change.
+
+        That is why it also covers exports and backups, although the grader is not given them.
+        """
         pieces = []
-        for name, path in self.paths.items():
-            with path.open("rb") as file:
-                pieces += [ascii(name).encode(), hashlib.file_digest(file, "sha256").digest()]
+        for name, path in supporting_files(self.folder).items():
+            if path.suffix != ".ipynb" or name in self.paths:
+                with path.open("rb") as file:
+                    pieces += [ascii(name).encode(), hashlib.file_digest(file, "sha256").digest()]
         return digest(pieces)

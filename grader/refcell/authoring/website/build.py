@@ -1,10 +1,9 @@
-"""Builds the website from a copy of the course that has no homework in it."""
+"""Builds the website from the chapters, and the files that they need."""
 
 import io
 import shutil
 import tempfile
-import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import nbformat
@@ -12,68 +11,64 @@ from sphinx.application import Sphinx
 from sphinx.util.console import strip_escape_sequences
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
-from refcell.authoring.chapters import build_chapters, stale_chapters
+from refcell.authoring.chapters import build_chapter, stale_chapters
+from refcell.authoring.chapters_handout import CHAPTERS, write_chapter_files
 from refcell.authoring.expand import chapter_exercises
-from refcell.authoring.handout import CLUTTER, zip_chapters
+from refcell.authoring.handout import copy_file, zip_folder
+from refcell.authoring.outgoing import CONTENT, Outgoing
 from refcell.authoring.website.cover import cover_page
 from refcell.authoring.website.destination import publish, refuse_other_folders
 from refcell.authoring.website.pages import ARCHIVE, chapter_page
 from refcell.errors import RefcellError
 from refcell.notebook.contents import chapter_sources
 
-_CONTENT = ("notebooks", "solutions", "datasets")
 
-
-def build_site(root: Path, folder: Path, say: Callable[[str], None] = print) -> Path:
-    """Writes the site into `folder`, and returns its first page. The course is not changed.
+def build_site(
+    root: Path, folder: Path, include: Sequence[str] = (), say: Callable[[str], None] = print
+) -> Outgoing:
+    """Writes the site into `folder`. The course's notebooks are not changed.
 
     A failure leaves any earlier site as it was.
     """
+    root = root.resolve()
     refuse_other_folders(folder)
-    for name in _CONTENT:
+    for name in CONTENT:
         if folder.resolve().is_relative_to((root / name).resolve()):
-            raise RefcellError(f"{name}/ is handed out to students. Put the site somewhere else.")
+            raise RefcellError(f"{name}/ holds the course's files. Put the site somewhere else.")
+    if not chapter_sources(root):
+        raise RefcellError(f"There are no chapter sources in {root / 'notebooks' / 'sources'}.")
     with tempfile.TemporaryDirectory() as name:
-        copy, site = Path(name).resolve() / "course", Path(name) / "site"
+        aside = Path(name).resolve()
+        handout, copy, site = aside / CHAPTERS, aside / "course", aside / "site"
+        notebooks = {stem: root / "notebooks" / f"{stem}.ipynb" for stem in chapter_sources(root)}
+        for stem in stale_chapters(root):
+            say(f"Running {stem}, since its notebook differs from its source.")
+            notebooks[stem] = aside / f"{stem}.ipynb"
+            build_chapter(root, stem, notebooks[stem])
+        outgoing = write_chapter_files(root, handout, include, say, notebooks)
+        zip_folder(handout, site / ARCHIVE)
+        for stem in notebooks:
+            copy_file(handout / f"{stem}.ipynb", site / f"{stem}.ipynb")
+        for file in outgoing.sent:  # Sphinx can publish only what it is given here
+            if not file.endswith(".ipynb"):
+                copy_file(root / file, copy / file)
         try:
-            _copy_course(root, copy, say)
-            zip_chapters(copy, site / ARCHIVE)
-            _write_pages(copy, site)
+            _write_pages(root, notebooks, copy / "notebooks")
             _run_sphinx(copy / "notebooks", site)
         except RefcellError as error:
             raise RefcellError(str(error).replace(str(copy), str(root))) from None
         publish(site, folder)
-    return folder / "index.html"
+    return outgoing
 
 
-def _copy_course(root: Path, copy: Path, say: Callable[[str], None]) -> None:
-    """Copies all but the homework, and builds the chapters whose notebooks are out of date."""
-    if not chapter_sources(root):
-        raise RefcellError(f"There are no chapter sources in {root / 'notebooks' / 'sources'}.")
-    for name in _CONTENT:
-        shutil.copytree(root / name, copy / name, ignore=CLUTTER, copy_function=shutil.copyfile)
-    if (root / "refcell.toml").is_file():
-        shutil.copyfile(root / "refcell.toml", copy / "refcell.toml")
-    for notebook in (copy / "notebooks").glob("*.ipynb"):
-        if notebook.stem not in chapter_sources(copy):  # somebody's own work
-            notebook.unlink()
-    for stem in stale_chapters(copy):
-        say(f"Running {stem}, since its notebook differs from its source.")
-        build_chapters(copy, [stem])
-    for homework in list(copy.glob("*/homework")):  # the chapters needed only its titles
-        shutil.rmtree(homework)
-
-
-def _write_pages(copy: Path, site: Path) -> None:
-    """Offers each notebook on the site, and puts its page in its place for Sphinx to read."""
-    folder = copy / "notebooks"
-    chapters = {stem: nbformat.read(folder / f"{stem}.ipynb", 4) for stem in chapter_sources(copy)}
+def _write_pages(root: Path, notebooks: Mapping[str, Path], folder: Path) -> None:
+    """Writes the cover and each chapter's page into `folder`, for Sphinx to read."""
+    chapters = {stem: nbformat.read(path, 4) for stem, path in notebooks.items()}
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "index.md").write_text(cover_page(chapters), encoding="utf-8")
     for stem, notebook in chapters.items():
-        path = folder / f"{stem}.ipynb"
-        handed_out = zipfile.Path(site / ARCHIVE) / Path(ARCHIVE).stem / path.name
-        (site / path.name).write_bytes(handed_out.read_bytes())
-        nbformat.write(chapter_page(stem, notebook, chapter_exercises(copy, stem)), path)
+        page = chapter_page(stem, notebook, chapter_exercises(root, stem))
+        nbformat.write(page, folder / f"{stem}.ipynb")
 
 
 def _run_sphinx(pages: Path, site: Path) -> None:

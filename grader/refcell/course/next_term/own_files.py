@@ -11,19 +11,14 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from refcell.course.settings import SETTINGS_FILE
-from refcell.course.shipped import CONTENT, SHIPPED_FILE, files_under
+from refcell.authoring.helper_modules import helpers_of_file, parse_helper
+from refcell.authoring.outgoing import CONTENT, OF_THE_TERM, name_in
+from refcell.course.settings import SETTINGS_FILE, read_settings
+from refcell.course.shipped import SHIPPED_FILE, files_under
 from refcell.exercises.content import assignment_files
-from refcell.exercises.exercise_set import ExerciseSet
-from refcell.grading.helper_modules import helper_files, parse_helper
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE
 
 NBGRADER_CONFIG = "nbgrader_config.py"
-# What refcell and nbgrader themselves keep at the top of a course.
-_OF_THE_TERM = re.compile(
-    r"autograded|exchange|feedback|handouts|records|release|replaced|reports|returned|submitted|trials"
-    r"|marking|source_with_tests|students\.json|refcell\.log|gradebook.*\.db.*|__pycache__|\..*"
-)
 # nbgrader's settings that would tie the new course to the old one's folder, name, people or dates.
 _OLD_TERMS_SETTING = re.compile(
     r"c\.\w+\.(root|course_id|db_url|db_students|db_assignments|student_id\w*)\b"
@@ -49,19 +44,22 @@ def carry_source(old: Path, new: Path) -> list[str]:
 
 
 def carry_needed(old: Path, new: Path) -> list[str]:
-    """Copies the modules that the course imports, and the files that nbgrader's settings name."""
+    """Copies the modules that the course imports, and the files that its settings name."""
     needed = {old / "autotests.yml", *_named_in_config(old)}
+    settings = read_settings(old)
+    for include in [settings.include, *(each.include for each in settings.assignments.values())]:
+        named = filter(None, (name_in(old, Path(entry)) for entry in include))
+        needed.update(file for name in named if name != "." for file in files_under(old / name))
     for file in [*old.glob("solutions/**/[!.]*.py"), old / NBGRADER_CONFIG]:
         if file.is_file():
-            unread = ExerciseSet(file.stem, old, file, "", {}, None)
-            needed.update(helper_files(unread, [parse_helper(file)]))
+            needed.update(helpers_of_file(old, file))
     inside = (file.relative_to(old) for file in needed if file.is_relative_to(old))
     paths = sorted(
         path.as_posix()
         for path in inside
         if os.path.isfile(old / path)  # noqa: PTH113 (Path's own raises on a very long name)
         and path.parts[0] not in (*CONTENT, "source", NBGRADER_CONFIG)
-        and not _OF_THE_TERM.fullmatch(path.parts[0])
+        and not OF_THE_TERM.fullmatch(path.parts[0])
     )
     for path in paths:
         copy_file(old, new, path)
@@ -108,6 +106,6 @@ def left_behind(old: Path, carried: list[str]) -> list[str]:
     return sorted(
         entry.name
         for entry in old.iterdir()
-        if entry.name not in known and not _OF_THE_TERM.fullmatch(entry.name)
+        if entry.name not in known and not OF_THE_TERM.fullmatch(entry.name)
         if not is_carried(entry)
     )

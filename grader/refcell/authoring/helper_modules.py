@@ -20,16 +20,33 @@ def helper_files(exercise_set: ExerciseSet, code: Iterable[ast.AST] | None = Non
     """The helper modules that `code` imports; by default, that the whole file does."""
     solutions = exercise_set.root / "solutions"
     folders = [*map(Path, sys.path), exercise_set.root, *solutions.glob("**/")]
-    folders = [folder for folder in map(Path.resolve, folders) if not _is_library(folder)]
+    folders = [folder for folder in map(Path.resolve, folders) if not is_library(folder)]
     waiting = [(exercise_set.path, each) for each in (code or [exercise_set.tree])]
     found: set[Path] = set()
     for importer, tree in waiting:  # the list grows as it is walked
-        for name, level in _imports(tree):
+        for name, level in imports_in(tree):
             places = importer.parents[level - 1 : level] if level else [*folders, *_home_of(name)]
             for file in {file for place in places for file in _files(name, place)} - found:
                 found.add(file)
                 waiting.append((file, parse_helper(file)))
     return sorted(found)
+
+
+def helpers_of_file(root: Path, file: Path) -> list[Path]:
+    """Returns the helper modules that any Python file of the course imports, without running it."""
+    return helper_files(ExerciseSet(file.stem, root, file, "", {}, None), [parse_helper(file)])
+
+
+def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
+    """Returns its helper modules. Of several with one name, only the one that Python imported."""
+    origins = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
+    files, imported = helper_files(exercise_set), {Path(it).resolve() for it in origins if it}
+
+    def module(file: Path) -> str:
+        return file.parent.name if file.stem == "__init__" else file.stem
+
+    taken = {module(file) for file in files if file in imported}
+    return [file for file in files if file in imported or module(file) not in taken]
 
 
 def parse_helper(file: Path) -> ast.AST:
@@ -52,7 +69,7 @@ def forget_imported(files: list[Path]) -> None:
                 delattr(sys.modules[package], child)
 
 
-def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:
+def imports_in(tree: ast.AST) -> Iterator[tuple[str, int]]:
     """Each dotted name that may be a module, and the number of dots before it."""
     for node in ast.walk(tree):
         match node:
@@ -84,9 +101,9 @@ def _home_of(name: str) -> list[Path]:
     if not spec or not spec.origin or not spec.has_location:
         return []
     home = Path(spec.origin).resolve().parents[bool(spec.submodule_search_locations)]
-    return [] if _is_library(home) else [home]
+    return [] if is_library(home) else [home]
 
 
-def _is_library(folder: Path) -> bool:
+def is_library(folder: Path) -> bool:
     installed = {"site-packages", "dist-packages"}.intersection(folder.parts)
     return bool(installed) or folder.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())

@@ -1,0 +1,22 @@
+"""Tells the instructor which files a release sent, and which it left out."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from refcell.cli.terminal import say, say_list
+
+if TYPE_CHECKING:
+    from refcell.authoring.outgoing import Outgoing
+
+
+def say_outgoing(outgoing: Outgoing) -> None:
+    """Prints one line for each folder that files were sent from, and one for each reason."""
+    files = sorted(map(PurePosixPath, outgoing.sent), key=lambda it: (it.parent, it.name.lower()))
+    say("Sent:")
+    for folder, inside in groupby(files, lambda it: it.parent):
+        say_list(f"  {folder}/" if folder.name else "  At the top", [file.name for file in inside])
+    for reason, names in outgoing.left_out.items():
+        say_list(f"Left out, {reason}", names)
