@@ -69,7 +69,7 @@ def test_the_sandbox_gives_the_same_score(case, course, kernels_when_needed, mon
         assert "review.denied" not in [each.code for each in result.reviews], shown
 
 
-@pytest.mark.skipif("REFCELL_STOCK" not in os.environ, reason="it takes six minutes")
+@pytest.mark.skipif("REFCELL_STOCK" not in os.environ, reason="it takes ten minutes")
 @every_case
 def test_the_recorded_points_are_stock_nbgraders(case, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTEST_CURRENT_TEST")  # with it, ipykernel ignores child processes' output

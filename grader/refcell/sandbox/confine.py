@@ -34,6 +34,8 @@ _SYSTEM_FILES = [
         "/etc/nsswitch.conf",
         "/etc/ssl/openssl.cnf",
         "/etc/locale.alias",
+        "/etc/inputrc",
+        "/etc/terminfo",
     ),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/uptime", "/proc/loadavg"),
     *("/proc/vmstat", "/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"),
