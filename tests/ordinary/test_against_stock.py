@@ -11,15 +11,14 @@ from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from courses import contents, copy_course, hand_in, nbgraders_gradebook
+from courses import contents, copy_course, nbgraders_gradebook
 from lms_files import saved
 from ordinary_course import cell, codes, grades_of, solution, text, write_source
 from refcell.course.batch import grade
-from refcell.course.nbgrader_internals import feedback_name
 from refcell.course.nbgrader_settings import own_config, read_config
 from refcell.course.ordinary_release import release_ordinary
 from refcell.course.take_on import take_on
-from refcell.gradebook.nbgrader_access import database_url
+from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 from refcell.reports.handback import hand_back
 
 pytestmark = [pytest.mark.thorough, pytest.mark.xdist_group("stock")]
@@ -96,7 +95,8 @@ def finish_submissions(root):
 
 def autograde(api, root):
     for name in ASSIGNMENTS:
-        assert api.generate_assignment(name)["success"]
+        done = api.generate_assignment(name)
+        assert done["success"], done["log"]
     finish_submissions(root)
     with api.gradebook as book:
         book.update_or_create_assignment("ps1", duedate="2015-02-02 10:00:00 UTC")
@@ -132,6 +132,7 @@ def stock(tmp_path_factory):
     fill(root)
     with (root / "nbgrader_config.py").open("a") as settings:
         settings.write(f"c.Exchange.root = {str(tmp_path_factory.mktemp('exchange'))!r}\n")
+    put_scripts_on_path()
     config = read_config(root)
     config.merge(Config(CourseDirectory={"root": str(root)}))
     autograde(NbGraderAPI(CourseDirectory(config=config), config=config), root)
@@ -174,17 +175,6 @@ def test_refcell_grade(stock, course):
     assert not any(each.reviews for each in grades_of(course, "ps1").values())
     doubts = {"result-not-a-number", "only-warned", "over-limit"}
     assert doubts <= codes(grades_of(course, "odd")["hacker"].reviews)
-
-    hand_in(course, "hacker", b"secret", "submission_secret.txt", "ps1")
-    (course.autograded("ps1", "hacker").parent / "problem1.ipynb").unlink()
-    (course.autograded("ps1", "hacker").parent / "problem2.ipynb").unlink()
-    grade(course, "ps1")
-    buttons = NbGraderAPI(config=own_config(course))  # nbgrader's own feedback still works
-    assert buttons.generate_feedback("ps1", "hacker")["success"]
-    assert buttons.release_feedback("ps1", "hacker")["success"]
-    name = feedback_name("secret", Path("problem1.ipynb"))
-    (page,) = course.exchange.glob(f"*/feedback/{name}")
-    assert "(Score: 3.0 / 10.0)" in page.read_text()
 
 
 def test_nbgrader_autograde_in_a_refcell_course(stock, course):

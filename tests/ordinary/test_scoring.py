@@ -57,12 +57,12 @@ def test_a_test_that_never_ran_has_not_passed(course):
 @pytest.mark.thorough
 def test_a_cell_that_ignores_the_interrupt_is_left_out(kernels_when_needed):
     deaf = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass"
-    done = execute(kernels_when_needed(), [deaf, "1"], {}, Limits(cell_seconds=0.5), True)
+    done = execute(kernels_when_needed(), [deaf, "1"], {}, Limits(cell_seconds=0.5), [])
     assert (list(done.stopped), done.completed) == ([0], 2)
 
 
 @pytest.mark.thorough
 def test_the_cells_after_the_notebooks_time_are_not_completed(kernels_when_needed):
     cells = ["1", "while True: pass", "2"]
-    done = execute(kernels_when_needed(), cells, {}, Limits(notebook_seconds=1), True)
+    done = execute(kernels_when_needed(), cells, {}, Limits(notebook_seconds=1), [])
     assert (done.finished, done.completed) == (False, 1)

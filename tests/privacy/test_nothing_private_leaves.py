@@ -54,6 +54,7 @@ TERM = [
 ]
 BUTTONS = {
     "Generate": "generate_assignment",
+    "Release": "release_assignment",
     "Grade": "autograde",
     "FeedbackPages": "generate_feedback",
     "Collect": "collect",

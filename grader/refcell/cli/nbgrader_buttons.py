@@ -15,10 +15,15 @@ from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError
-from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.exchange.default import (
+    ExchangeCollect,
+    ExchangeReleaseAssignment,
+    ExchangeReleaseFeedback,
+)
 from nbgrader.plugins import ExportPlugin
 
 from refcell.cli import outcomes, terminal
+from refcell.cli.outgoing import say_outgoing
 from refcell.course.adopting import adopt_grades
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch import grade_cold, refresh_grades
@@ -27,6 +32,7 @@ from refcell.course.collecting.exchange import read_inbound
 from refcell.course.folder import Course
 from refcell.course.log_file import logging_to_file
 from refcell.course.nbgrader_internals import has_folder_exchange, run_hook_after, take_over
+from refcell.course.ordinary_files import refuse_private_release
 from refcell.course.ordinary_grader import OrdinaryGrader
 from refcell.course.ordinary_release import build_ordinary_release
 from refcell.course.release import build_release
@@ -82,16 +88,28 @@ class Generate(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         course = _course(parent.coursedir)
-        if parent.coursedir.release_directory != course.release("").name:
-            return  # this is refcell's own release, which has nbgrader generate a copy aside
         for assignment in take_over(parent):
             with _as_command(course, parent.log, NbGraderException):
                 if course.is_ordinary(assignment):
-                    build_ordinary_release(course, assignment)
+                    built = build_ordinary_release(course, assignment, parent.config)
                     terminal.say(f"Built {assignment} from source/.")
+                    say_outgoing(built.outgoing)
                 else:
                     build_release(course, assignment)
                     terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
+
+
+class Release(ExchangeReleaseAssignment):
+    """Copies release/ to the exchange, unless it was generated with a private file in it."""
+
+    def start(self) -> None:
+        course, assignment = _course(self.coursedir), self.coursedir.assignment_id
+        try:  # it takes no lock, since `refcell release` holds that when it comes here
+            if course.is_ordinary(assignment):
+                refuse_private_release(course, assignment, self.config)
+        except RefcellError as error:
+            self.fail(str(error))
+        super().start()
 
 
 class Grade(NotebookExporter):

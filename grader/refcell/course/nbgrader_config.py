@@ -32,6 +32,7 @@ def _config_without_settings(course: Course) -> Config:
     c.Autograde.exporter_class = f"{_BUTTONS}.Grade"
     c.GenerateAssignment.exporter_class = f"{_BUTTONS}.Generate"
     c.GenerateFeedback.exporter_class = f"{_BUTTONS}.FeedbackPages"
+    c.ExchangeFactory.release_assignment = f"{_BUTTONS}.Release"
     c.ExchangeFactory.collect = f"{_BUTTONS}.Collect"
     c.ExchangeFactory.release_feedback = f"{_BUTTONS}.ReleaseFeedback"
     c.ExportApp.plugin_class = f"{_BUTTONS}.Export"

@@ -49,6 +49,17 @@ def choose_files(course: Course, name: str, generated: Path, config: Config) -> 
     return Outgoing([*notebooks, *files], dict(left_out))
 
 
+def refuse_private_release(course: Course, name: str, config: Config) -> None:
+    """Raises if release/ has a file that must not go out, as nbgrader alone would leave it."""
+    files, included = supporting_files(course.release(name)), _included(course, name)
+    for file, why in withheld_files(course.source(name), files, _delimiters(config)).items():
+        if why.is_certain or ((course.source(name) / file).exists() and file not in included):
+            raise RefcellError(
+                f"Nothing was sent out: release/{name}/{file} may give the solutions away. "
+                "Generate the assignment again, which leaves that file out."
+            )
+
+
 def _delimiters(config: Config) -> Delimiters:
     parent = GenerateAssignment(coursedir=CourseDirectory(config=config), config=config)
     solution, test, scheme = (

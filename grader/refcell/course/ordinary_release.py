@@ -5,12 +5,15 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
+from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
 
 from refcell.authoring.handout import copy_file, zip_folder
 from refcell.authoring.outgoing import Outgoing
@@ -45,7 +48,7 @@ class OrdinaryTrial:
     outgoing: Outgoing = field(default_factory=Outgoing)  # empty until it is released
 
 
-def try_ordinary(course: Course, name: str) -> OrdinaryTrial:
+def try_ordinary(course: Course, name: str, options: Config | None = None) -> OrdinaryTrial:
     """Generates the assignment aside, and runs its solutions against its tests in the grader."""
     require_usable_path(course.root)
     require_fitting_settings(course, name)
@@ -53,16 +56,16 @@ def try_ordinary(course: Course, name: str) -> OrdinaryTrial:
     with _folder_aside(course) as aside:
         with course.open_gradebook() as book:
             book.copy_to(spare := aside / "gradebook.db")
-        _generate(course, name, aside, spare)
+        _generate(course, name, aside, spare, options)
         with GradebookStore.open(spare) as book:
             masters = NbgraderTables(book, name).notebooks()
         source, limits = SourceFiles(course.source(name)), course.settings.limits
         plan = OrdinaryPlan(name, source, aside / name, masters, limits)
-        options = Options(plan, own_config(course))
-        if options.why_only_nbgrader or (why_unavailable() and not course.settings.unconfined):
-            return OrdinaryTrial(plan.outline, options.why_only_nbgrader)
+        grading = Options(plan, own_config(course))
+        if grading.why_only_nbgrader or (why_unavailable() and not course.settings.unconfined):
+            return OrdinaryTrial(plan.outline, grading.why_only_nbgrader)
         with launcher(readable_by_students(course), fork=False) as kernels:
-            return OrdinaryTrial(plan.outline, None, unsound_tests(options, kernels), was_run=True)
+            return OrdinaryTrial(plan.outline, None, unsound_tests(grading, kernels), was_run=True)
 
 
 def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
@@ -73,16 +76,18 @@ def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
     return trial
 
 
-def build_ordinary_release(course: Course, name: str) -> OrdinaryTrial:
+def build_ordinary_release(
+    course: Course, name: str, options: Config | None = None
+) -> OrdinaryTrial:
     """Writes release/ and the zip, which is all of a release but the exchange's copy.
 
     nbgrader saves each notebook's tests as it goes. The trial comes first, so that a fault in a
-    later notebook leaves all as it was.
+    later notebook leaves all as it was. `options` are any that nbgrader's own command was given.
     """
-    trial = try_ordinary(course, name)
+    trial = try_ordinary(course, name, options)
     with course.open_gradebook() as book, _folder_aside(course) as aside:
         NbgraderTables(book, name).take_points_as_scale()
-        outgoing = _generate(course, name, aside, course.gradebook)
+        outgoing = _generate(course, name, aside, course.gradebook, options)
         book.set_points(name, trial.outline.points)
         with replacing(course.release(name)) as folder:
             for file in outgoing.sent:
@@ -99,11 +104,18 @@ def _folder_aside(course: Course) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _generate(course: Course, name: str, parent: Path, gradebook: Path) -> Outgoing:
+def _generate(
+    course: Course, name: str, parent: Path, gradebook: Path, options: Config | None
+) -> Outgoing:
     """Generates into `parent`, a folder at the top of the course, and lists what may go out."""
     config = own_config(course)
+    config.merge(deepcopy(options or Config()))
+    config.GenerateAssignment.exporter_class = NotebookExporter  # in place of refcell's button
     config.CourseDirectory.update(
-        assignment_id=name, release_directory=parent.name, db_url=database_url(gradebook)
+        assignment_id=name,
+        notebook_id="*",
+        release_directory=parent.name,
+        db_url=database_url(gradebook),
     )
     said, heard = logging.Logger("nbgrader", logging.INFO), BufferingHandler(10**6)
     said.addHandler(heard)

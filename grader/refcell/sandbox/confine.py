@@ -18,7 +18,8 @@ from refcell.sandbox.system_calls import PROCESSORS
 _LIBRARIES = ["refcell", "numpy", "pandas", "matplotlib", "statsmodels", "IPython"]
 # These are readable under /, /usr and Python's own prefix. share/ is not readable as a whole,
 # because refcell's solutions and nbgrader's default exchange are installed there.
-_INSTALLED = ["bin", "sbin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"] + [
+_INSTALLED = ["bin", "sbin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl/openssl.cnf"]
+_INSTALLED += [
     f"share/{name}"
     for name in (
         *("zoneinfo", "locale", "i18n", "fonts", "fontconfig", "terminfo", "mime", "dict"),

@@ -67,13 +67,13 @@ class WaitingCall:
             os.close(held)
 
     def socket(self, descriptor: int) -> socket.socket:
-        """Returns a copy of one of the caller's sockets."""
-        get_descriptor = numbers_on(platform.machine(), "conditional")["pidfd_getfd"]
-        process = os.pidfd_open(self.process)
+        """Returns a copy of one of the caller's sockets. Conda's Python has no `os.pidfd_open`."""
+        numbers = numbers_on(platform.machine(), "conditional")
+        process = libc.call("syscall", numbers["pidfd_open"], self.process, 0)
         try:
             # While the call is waiting, its id cannot have passed to another process.
             libc.call("ioctl", self.listener, _IS_WAITING, struct.pack("=Q", self.id))
-            copy = libc.call("syscall", get_descriptor, process, as_int(descriptor), 0)
+            copy = libc.call("syscall", numbers["pidfd_getfd"], process, as_int(descriptor), 0)
         finally:
             os.close(process)
         try:
