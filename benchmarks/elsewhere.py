@@ -21,10 +21,10 @@ from typing import Any
 import click
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.folder import Course
-from refcell.course.init import init_course
-from refcell.course.release import release
+from refcell.course.release.homework import release
+from refcell.course.setup.init import init_course
 from refcell.demo.students import simulate_class
 from refcell.exercises.content import assignment_files
 from refcell.files import write_atomically

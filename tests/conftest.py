@@ -35,7 +35,7 @@ def released_course(tmp_path_factory):
 def marked_course(released_course, tmp_path_factory):
     """Graded, with 1.5 typed for each written answer. It is shared, so copy it to change it."""
     from courses import TINY, copy_course, hand_in, nbgraders_gradebook, right_notebook
-    from refcell.course.batch import grade
+    from refcell.course.batch.grade import grade
 
     course = copy_course(released_course, tmp_path_factory.mktemp("marked") / "course")
     for student in ("right", "other"):
@@ -69,7 +69,7 @@ def course(released_course, tmp_path):
 @pytest.fixture(scope="module")
 def kernels_when_needed(released_course):
     """A function that starts the warm process when it is first called, and gives its launcher."""
-    from refcell.course.confinement import readable_by_students
+    from refcell.course.batch.confinement import readable_by_students
     from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
 
     with ExitStack() as stack:

@@ -11,12 +11,12 @@ from contextlib import closing
 from nbgrader.api import Gradebook
 
 from refcell.checking.checker import Checker
-from refcell.course import trying
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.course.init import init_course
-from refcell.course.release import release
+from refcell.course.release import trying
+from refcell.course.release.homework import release
+from refcell.course.setup.init import init_course
 from refcell.exercises.exercise_set import read_assignment
 from refcell.exercises.solution_code import worked_solution
 from refcell.gradebook.nbgrader_access import database_url

@@ -7,7 +7,7 @@ import json
 import pytest
 
 from courses import TINY, copy_course, edit_solutions, exported, hand_in, right_notebook
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.folder import Course
 from refcell.desk.actions import linked, perform
 from refcell.gradebook.rows import StudentRow

@@ -2,7 +2,8 @@
 
 from contextlib import nullcontext
 
-from refcell.course import batch, pool
+from refcell.course.batch import grade as batch
+from refcell.course.batch import pool
 from refcell.grading import submission
 
 _RUNS = {}  # by what was executed

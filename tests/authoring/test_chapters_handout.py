@@ -104,7 +104,7 @@ def test_students_fetch_them_from_the_exchange(course, tmp_path):
     from nbgrader.exchange.default import ExchangeFetchAssignment
 
     from refcell.course.nbgrader_config import course_config, exchange_step
-    from refcell.course.release import release_chapters
+    from refcell.course.release.homework import release_chapters
 
     shutil.copytree(bundled_content() / "notebooks", course.root / "notebooks")
     (course.root / "notebooks" / "my-progress.jsonl").write_text("the instructor's own")

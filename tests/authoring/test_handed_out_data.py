@@ -14,8 +14,8 @@ import pytest
 from courses import AUTO_MAX, TINY, hand_in, right_notebook
 from data_files import CODEBOOK, SAVED
 from refcell.authoring.chapters_handout import zip_chapters
-from refcell.course.batch import grade
-from refcell.course.release import release
+from refcell.course.batch.grade import grade
+from refcell.course.release.homework import release
 from refcell.errors import RefcellError
 from refcell.exercises.data import dataset_names, load
 from refcell.notebook.released_assignment import ReleasedAssignment

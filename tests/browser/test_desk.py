@@ -7,7 +7,7 @@ import pytest
 from accessibility import serious_problems
 from courses import TINY, command, hand_in, right_notebook
 from desk_class import ANSWERS, PART
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 
 pytestmark = pytest.mark.xdist_group("desk")
 MARK = [sys.executable, "-m", "refcell", "mark", TINY]

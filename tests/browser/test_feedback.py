@@ -1,7 +1,7 @@
 """The pages on a phone."""
 
 from courses import TINY, hand_in, nbgraders_gradebook, right_notebook
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.reports.handback import hand_back
 from refcell.reports.report import write_report
 

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from courses import TINY, position, right_answers
-from refcell.course.batch import grade
-from refcell.course.collecting.collect import collect
+from refcell.course.batch.grade import grade
+from refcell.course.submissions.collect import collect
 from refcell.reports.export import export
 from refcell.reports.handback import hand_back
 

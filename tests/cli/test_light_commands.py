@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from courses import TINY, edit_solutions, with_settings
-from refcell.course.release import release
+from refcell.course.release.homework import release
 
 pytestmark = pytest.mark.xdist_group("marked")
 HEAVY = {"numpy", "pandas", "statsmodels", "matplotlib", "nbgrader", "nbformat", "IPython"}

@@ -17,9 +17,9 @@ from courses import (
     with_settings,
 )
 from lms_files import saved
+from refcell.course.nbgrader.internals import feedback_name
 from refcell.course.nbgrader_config import course_config
-from refcell.course.nbgrader_internals import feedback_name
-from refcell.course.release import release
+from refcell.course.release.homework import release
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import dumps, notebook_json
 

@@ -8,9 +8,9 @@ import pytest
 
 from courses import hand_in, notebook
 from leak_scan import leaks, secrets
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.read_plan import read_plan
-from refcell.course.release import release
+from refcell.course.release.homework import release
 from refcell.demo.course import submit_class
 from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content

@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from courses import TINY, by_id, grades_now, hand_in, right_notebook, sql, with_settings
 from lms_files import SAM, ZOE, gradebook, handed_in, saved
 from refcell.cli import main
-from refcell.course.collecting.receipt import Receipt, read_receipt, write_receipt
+from refcell.course.deciding.late_entries import Entry, read_entries
 from refcell.course.folder import Course
-from refcell.course.late_entries import Entry, read_entries
-from refcell.course.lateness import days_late
+from refcell.course.submissions.lateness import days_late
+from refcell.course.submissions.receipt import Receipt, read_receipt, write_receipt
 from refcell.errors import RefcellError
 from refcell.gradebook.rows import TypedMark
 from refcell.notebook.template import dumps

@@ -4,8 +4,8 @@ import pytest
 
 from courses import TINY, by_id, copy_course, hand_in, new_cell, notebook, position, right_notebook
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade
-from refcell.course.release import release
+from refcell.course.batch.grade import grade
+from refcell.course.release.homework import release
 from refcell.grading.sanitise import markdown_html
 
 PARTS = '''

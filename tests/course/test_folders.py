@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from courses import AUTO_MAX, TINY, by_id, command, grades_now, hand_in, new_course, right_notebook
-from refcell.course.batch import grade
-from refcell.course.collecting.collect import collect
+from refcell.course.batch.grade import grade
 from refcell.course.folder import Course
 from refcell.course.replacing import replacing
+from refcell.course.submissions.collect import collect
 from refcell.demo.course import submit
 from refcell.errors import RefcellError
 from slow_cases import first_unless_thorough

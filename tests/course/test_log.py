@@ -4,9 +4,10 @@ import pytest
 from nbgrader.exchange.default import ExchangeCollect
 
 from courses import AUTO_MAX, TINY, command, edit_solutions, hand_in, right_notebook
-from refcell.course import batch, declared_grader
-from refcell.course.batch import grade
-from refcell.course.collecting.collect import collect
+from refcell.course.batch import declared_grader
+from refcell.course.batch import grade as batch
+from refcell.course.batch.grade import grade
+from refcell.course.submissions.collect import collect
 from refcell.errors import RefcellError
 
 

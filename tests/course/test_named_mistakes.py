@@ -6,8 +6,8 @@ import io
 import pytest
 
 from courses import TINY, copy_course, exported, hand_in, position, right_notebook
-from refcell.course.batch import grade
-from refcell.course.release import release
+from refcell.course.batch.grade import grade
+from refcell.course.release.homework import release
 
 pytestmark = pytest.mark.xdist_group("named")
 WORK = {

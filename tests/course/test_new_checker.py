@@ -15,8 +15,8 @@ from courses import (
 )
 from refcell.answers.verdict import Status, Verdict
 from refcell.cli import main
-from refcell.course.accept import accept
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
 from refcell.course.nbgrader_config import course_config
 
 pytestmark = pytest.mark.xdist_group("marked")

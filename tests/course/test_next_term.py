@@ -11,14 +11,14 @@ from courses import TINY, contents, sql, with_settings
 from lms_files import saved
 from refcell.cli import main
 from refcell.course.folder import Course
-from refcell.course.init import write_fresh_files
-from refcell.course.next_term import own_files
-from refcell.course.next_term.content import SET_ASIDE, ContentChanges, carry_content
-from refcell.course.next_term.course import init_from
-from refcell.course.next_term.settings import carry_settings
-from refcell.course.release import release
-from refcell.course.shipped import notebook_fingerprint, record_shipped
-from refcell.course.source import next_release
+from refcell.course.release.homework import release
+from refcell.course.release.source import next_release
+from refcell.course.setup.init import write_fresh_files
+from refcell.course.setup.next_term import own_files
+from refcell.course.setup.next_term.content import SET_ASIDE, ContentChanges, carry_content
+from refcell.course.setup.next_term.course import init_from
+from refcell.course.setup.next_term.settings import carry_settings
+from refcell.course.setup.shipped import notebook_fingerprint, record_shipped
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.exercises.exercise_set import read_assignment

@@ -14,13 +14,13 @@ from courses import (
     with_settings,
 )
 from lms_files import saved
-from refcell.course.accept import accept
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade
-from refcell.course.collecting.roster import import_roster
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
 from refcell.course.grades import student_grades
 from refcell.course.nbgrader_config import course_config
-from refcell.course.release import release
+from refcell.course.release.homework import release
+from refcell.course.submissions.roster import import_roster
 from refcell.reports.export import export
 from refcell.reports.handback import hand_back
 

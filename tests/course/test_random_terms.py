@@ -13,13 +13,13 @@ import pytest
 
 from courses import TINY, by_id, edit_solutions, exported, grades_now, right_notebook, sql
 from lms_files import SAM, ZOE, handed_in, saved
-from refcell.course.accept import accept
-from refcell.course.attempts import attempts_of, choose
-from refcell.course.batch import grade
-from refcell.course.collecting.collect import collect
-from refcell.course.collecting.roster import import_roster
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
+from refcell.course.deciding.attempts import attempts_of, choose
+from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.folder import Course
-from refcell.course.late_entries import Entry, enter
+from refcell.course.submissions.collect import collect
+from refcell.course.submissions.roster import import_roster
 from refcell.gradebook.rows import TypedMark
 from refcell.notebook.template import dumps
 from refcell.reports.report import write_report

@@ -18,14 +18,14 @@ from courses import (
     with_settings,
 )
 from refcell.answers.verdict import Status
-from refcell.course import feedback_files, worker
-from refcell.course.accept import accept
-from refcell.course.batch import grade
-from refcell.course.collecting.receipt import Receipt, write_receipt
-from refcell.course.collecting.roster import import_roster
-from refcell.course.late_entries import Entry, enter
+from refcell.course.batch import feedback_files, worker
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
+from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.read_plan import read_plan
-from refcell.course.release import release
+from refcell.course.release.homework import release
+from refcell.course.submissions.receipt import Receipt, write_receipt
+from refcell.course.submissions.roster import import_roster
 from refcell.errors import RefcellError
 from refcell.gradebook.register import register
 from refcell.reports.report import write_report

@@ -11,10 +11,10 @@ import pytest
 from courses import AUTO_MAX, TINY, contents, edit_solutions, hand_in, right_notebook, with_settings
 from lms_files import saved
 from refcell.authoring.chapters_handout import zip_chapters
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.folder import Course
-from refcell.course.init import init_course
-from refcell.course.release import release
+from refcell.course.release.homework import release
+from refcell.course.setup.init import init_course
 from refcell.errors import RefcellError
 from refcell.exercises.content import CODEBOOK, bundled_content
 from refcell.notebook.released_assignment import ReleasedAssignment

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from courses import TINY, by_id, exported, grades_now, hand_in, right_notebook, sql
-from refcell.course.accept import accept
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
 from refcell.reports.handback import hand_back
 from refcell.reports.report import write_report
 from refcell.wording import message as wording

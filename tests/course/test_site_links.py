@@ -7,7 +7,7 @@ import pytest
 
 from courses import TINY, hand_in, right_notebook, with_site
 from refcell.authoring.chapters_handout import zip_chapters
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.exercises.data import load

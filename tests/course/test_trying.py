@@ -10,10 +10,10 @@ from clinics import write_assignment
 from courses import TINY, by_id, contents, edit_solutions, hand_in, notebook, right_notebook
 from refcell.authoring.trial import Trial
 from refcell.cli import main
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.nbgrader_config import course_config
-from refcell.course.release import release
-from refcell.course.trying import try_assignment
+from refcell.course.release.homework import release
+from refcell.course.release.trying import try_assignment
 from refcell.errors import RefcellError
 from refcell.notebook.released_assignment import ReleasedAssignment
 

@@ -16,7 +16,7 @@ from courses import (
 )
 from desk_class import ANSWERS, PART, RUBRIC, students_of
 from ordinary_course import WEEK, grades_of, submit, write_source
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.desk.actions import linked
 from refcell.errors import RefcellError
 from refcell.exercises.rubric_lines import declared_items

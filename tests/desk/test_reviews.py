@@ -6,9 +6,9 @@ import pytest
 
 from courses import TINY, hand_in, new_cell, position, right_answers, right_notebook, with_settings
 from desk_class import PART
-from refcell.course.batch import grade
-from refcell.course.collecting.receipt import Receipt, write_receipt
-from refcell.course.collecting.shelf import Shelf
+from refcell.course.batch.grade import grade
+from refcell.course.submissions.receipt import Receipt, write_receipt
+from refcell.course.submissions.shelf import Shelf
 from refcell.errors import RefcellError
 
 pytestmark = [pytest.mark.usefixtures("stored_runs"), pytest.mark.xdist_group("desk")]

@@ -4,7 +4,7 @@ import html
 import re
 
 from courses import TINY, hand_in, nbgraders_gradebook, right_answers, right_notebook
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.reports.handback import hand_back
 
 TYPED = "p<alpha and t>2 & <b>so</b>\n  Bwt*Sex, not Bwt*Sex*Age\n\n$5 and $6, `x` _y_ \\n"

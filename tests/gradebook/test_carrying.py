@@ -16,8 +16,8 @@ from courses import (
     with_settings,
 )
 from refcell.answers.verdict import Status, Verdict
-from refcell.course.accept import accept
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
 from refcell.gradebook.rows import TypedMark
 
 pytestmark = [pytest.mark.xdist_group("marked"), pytest.mark.usefixtures("stored_runs")]

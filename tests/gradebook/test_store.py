@@ -16,9 +16,9 @@ from courses import (
     sql,
     with_settings,
 )
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.nbgrader_config import course_config
-from refcell.course.release import release
+from refcell.course.release.homework import release
 from refcell.errors import RefcellError
 from refcell.gradebook.history import Cause
 from refcell.gradebook.rows import TypedMark

@@ -18,7 +18,7 @@ from courses import (
     with_settings,
 )
 from refcell.answers.capture import capture
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.grading.sanitise import markdown_html, output_html
 from refcell.notebook.record import RECORD_KEY, Record
 from refcell.notebook.released_assignment import ReleasedAssignment

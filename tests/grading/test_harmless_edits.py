@@ -4,7 +4,7 @@ import random
 
 from courses import AUTO_MAX, TINY, hand_in, right_notebook
 from notebook_edits import HARMLESS, edit_at_random
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 
 NOTEBOOKS = 60
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from courses import TINY, by_id, edit_solutions, grades_now
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.read_plan import read_plan
 from refcell.grading.key_digests import _spelled
 

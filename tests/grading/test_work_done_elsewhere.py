@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from courses import AUTO_MAX, TINY, by_id, copy_course, hand_in, new_cell, position, right_notebook
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.notebook.history import library_versions
 from student_kernel import student_kernel
 

@@ -33,7 +33,8 @@ def test_reading_a_gradebook_and_a_timestamp_imports_no_slow_library(tmp_path):
     code = """
 import sys
 from pathlib import Path
-from refcell.course.collecting import receipt, roster
+from refcell.course.submissions import receipt
+from refcell.course.submissions import roster
 from refcell.lms import class_list
 from refcell.lms.filling import find_column
 find_column(class_list.read_class_list(Path("book.csv")), "hw-tiny", None)

@@ -14,7 +14,7 @@ from notebook_edits import HARMFUL, HARMLESS, edit_at_random
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.notebook import last_cell
 from refcell.notebook.history import code_mark
 from refcell.notebook.released_assignment import ReleasedAssignment

@@ -155,7 +155,7 @@ def test_a_reader_with_no_copy_of_the_course_writes_beside_their_own_notebook(
 
 def test_graded_homework_records_nothing(course, file, said, monkeypatch):
     from courses import TINY, with_settings
-    from refcell.course.release import release
+    from refcell.course.release.homework import release
 
     release(with_settings(course, f"[assignments.{TINY}]\nopen_checks = true"), TINY)
     monkeypatch.chdir(course.release(TINY))

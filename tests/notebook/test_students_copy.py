@@ -20,8 +20,8 @@ from courses import (
     with_settings,
     with_site,
 )
-from refcell.course.batch import grade
-from refcell.course.release import release
+from refcell.course.batch.grade import grade
+from refcell.course.release.homework import release
 from refcell.errors import RefcellError
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL

@@ -4,8 +4,8 @@ import pytest
 
 from courses import copy_course
 from ordinary_course import WEEK, write_source
-from refcell.course import ordinary_release
 from refcell.course.folder import Course
+from refcell.course.release import ordinary as ordinary_release
 
 
 @pytest.fixture(scope="session")

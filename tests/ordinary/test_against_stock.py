@@ -14,10 +14,10 @@ from traitlets.config import Config
 from courses import contents, copy_course, nbgraders_gradebook
 from lms_files import saved
 from ordinary_course import cell, codes, grades_of, solution, text, write_source
-from refcell.course.batch import grade
-from refcell.course.nbgrader_settings import own_config, read_config
-from refcell.course.ordinary_release import release_ordinary
-from refcell.course.take_on import take_on
+from refcell.course.batch.grade import grade
+from refcell.course.nbgrader.settings import own_config, read_config
+from refcell.course.release.ordinary import release_ordinary
+from refcell.course.setup.take_on import take_on
 from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 from refcell.reports.handback import hand_back
 

@@ -7,7 +7,7 @@ from courses import command, contents, hand_in, nbgraders_gradebook
 from lms_files import saved
 from ordinary_course import WEEK, answered, grades_of, submit
 from refcell.course.folder import Course
-from refcell.course.nbgrader_settings import own_config
+from refcell.course.nbgrader.settings import own_config
 
 
 def buttons(course):

@@ -34,15 +34,16 @@ from ordinary_course import (
     text,
     write_source,
 )
-from refcell.course import batch, ordinary_release
-from refcell.course.accept import accept
 from refcell.course.assignment import CourseAssignment
-from refcell.course.attempts import attempts_of, choose
-from refcell.course.batch import grade
-from refcell.course.collecting.collect import collect
+from refcell.course.batch import grade as batch
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
+from refcell.course.deciding.attempts import attempts_of, choose
 from refcell.course.folder import Course
-from refcell.course.nbgrader_internals import feedback_name
-from refcell.course.ordinary_release import release_ordinary
+from refcell.course.nbgrader.internals import feedback_name
+from refcell.course.release import ordinary as ordinary_release
+from refcell.course.release.ordinary import release_ordinary
+from refcell.course.submissions.collect import collect
 from refcell.errors import RefcellError
 from refcell.gradebook.rows import TypedMark
 from refcell.grading.same_answers import cells_under

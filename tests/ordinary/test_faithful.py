@@ -7,9 +7,9 @@ import pytest
 from courses import copy_course, hand_in, with_settings
 from lms_files import saved
 from ordinary_course import cell, codes, grades_of, hidden, solution, text, write_source
-from refcell.course import ordinary_release
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.folder import Course
+from refcell.course.release import ordinary as ordinary_release
 from refcell.reports.handback import hand_back
 
 pytestmark = pytest.mark.xdist_group("faithful")

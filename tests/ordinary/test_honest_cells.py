@@ -17,8 +17,8 @@ from traitlets.config import Config
 from courses import copy_course, hand_in, position
 from lms_files import saved
 from ordinary_course import cell, solution
-from refcell.course import ordinary_release
-from refcell.course.ordinary_grader import OrdinaryGrader
+from refcell.course.batch.ordinary_grader import OrdinaryGrader
+from refcell.course.release import ordinary as ordinary_release
 from refcell.notebook.template import dumps, notebook_json
 
 pytestmark = [pytest.mark.thorough, pytest.mark.xdist_group("honest")]

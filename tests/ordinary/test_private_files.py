@@ -18,8 +18,8 @@ from courses import contents, new_cell, with_settings
 from lms_files import saved, zipped
 from ordinary_course import cell, hidden, solution, text, write_source
 from refcell.cli import main
-from refcell.course import ordinary_release
-from refcell.course.ordinary_release import build_ordinary_release
+from refcell.course.release import ordinary as ordinary_release
+from refcell.course.release.ordinary import build_ordinary_release
 from refcell.errors import RefcellError
 from refcell.notebook.template import dumps, notebook_json
 from refcell.ordinary.source_files import SourceFiles

@@ -6,9 +6,9 @@ from courses import contents, hand_in
 from lms_files import SYSTEMS, ZOE, handed_in, saved
 from ordinary_course import SOURCES, WEEK, answered, grades_of, submit, write_source
 from refcell.course.assignment import CourseAssignment
-from refcell.course.collecting.collect import collect
-from refcell.course.ordinary_release import release_ordinary
-from refcell.course.take_on import take_on
+from refcell.course.release.ordinary import release_ordinary
+from refcell.course.setup.take_on import take_on
+from refcell.course.submissions.collect import collect
 from refcell.errors import RefcellError
 from refcell.notebook.template import dumps
 from refcell.ordinary.choose import choose_notebooks

@@ -4,7 +4,7 @@ import pytest
 
 from courses import TINY
 from lms_files import Simulated, gradebook, saved
-from refcell.course.collecting.roster import import_roster
+from refcell.course.submissions.roster import import_roster
 from refcell.errors import RefcellError
 from refcell.reports.export import export
 

@@ -6,8 +6,8 @@ import pytest
 
 from courses import TINY, exported, hand_in, nbgraders_gradebook, right_notebook
 from refcell.answers.verdict import Status, Verdict, as_written
-from refcell.course.accept import accept
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.accept import accept
 from refcell.gradebook.student_grade import Mark, StudentGrade
 from refcell.reports import report_figures as figures
 from refcell.reports.report import report_page, write_report

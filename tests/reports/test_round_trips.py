@@ -28,10 +28,10 @@ from lms_files import (
     zipped,
 )
 from refcell.cli.nbgrader_buttons import ReleaseFeedback
-from refcell.course.batch import grade
-from refcell.course.collecting.collect import collect
-from refcell.course.collecting.roster import import_roster
+from refcell.course.batch.grade import grade
 from refcell.course.nbgrader_config import course_config, exchange_step
+from refcell.course.submissions.collect import collect
+from refcell.course.submissions.roster import import_roster
 from refcell.errors import RefcellError
 from refcell.notebook.template import dumps
 from refcell.reports.export import export

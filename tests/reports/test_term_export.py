@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from courses import TINY, copy_course, hand_in, right_notebook, with_settings
 from lms_files import Simulated, gradebook, saved
 from refcell.cli import main
-from refcell.course.batch import grade
-from refcell.course.release import release
+from refcell.course.batch.grade import grade
+from refcell.course.release.homework import release
 from refcell.errors import RefcellError
 from refcell.reports.export import export
 from refcell.reports.term_export import export_term

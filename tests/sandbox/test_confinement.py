@@ -5,9 +5,9 @@ import pytest
 
 from courses import AUTO_MAX, TINY, command, hand_in, new_cell, right_notebook
 from guards import is_running, try_the_doors
-from refcell.course import batch
-from refcell.course.batch import grade
-from refcell.course.confinement import readable_by_students
+from refcell.course.batch import grade as batch
+from refcell.course.batch.confinement import readable_by_students
+from refcell.course.batch.grade import grade
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.sandbox import confine

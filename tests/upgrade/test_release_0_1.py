@@ -31,13 +31,13 @@ from desk_class import Desk
 from judging import judge_last, key_from
 from refcell.answers.verdict import Status, Verdict
 from refcell.authoring.exercise_checks import complaints
-from refcell.course import format_1
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade
+from refcell.course.batch.grade import grade
 from refcell.course.folder import Course
-from refcell.course.next_term.course import init_from
-from refcell.course.release import release
-from refcell.course.shipped import as_shipped, fingerprints
+from refcell.course.release.homework import release
+from refcell.course.setup.next_term.course import init_from
+from refcell.course.setup.shipped import as_shipped, fingerprints
+from refcell.course.upgrade import format_1
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
 from refcell.gradebook import schema

@@ -32,7 +32,7 @@ def lab(arguments: tuple[str, ...]) -> None:
 def demo(folder: Path | None, students: int, assignment: str, no_grade: bool) -> None:
     """Make a course with a simulated class, and grade it."""
     from refcell.cli import outcomes, terminal
-    from refcell.course.batch import grade
+    from refcell.course.batch.grade import grade
     from refcell.demo.course import demo_course, free_folder, submit_class
     from refcell.reports.report import write_report
     from refcell.sandbox.confine import why_unavailable
@@ -67,11 +67,11 @@ def init(folder: Path, old: Path | None) -> None:
     """Make an instructor's course in a new folder, or take on an nbgrader course."""
     from refcell.cli import outcomes, terminal
     from refcell.cli.carried import say_carried
-    from refcell.course.init import init_course, is_nbgrader_course
-    from refcell.course.next_term.course import init_from
+    from refcell.course.setup.init import init_course, is_nbgrader_course
+    from refcell.course.setup.next_term.course import init_from
 
     if is_nbgrader_course(folder) and not old:
-        from refcell.course.take_on import take_on
+        from refcell.course.setup.take_on import take_on
 
         outcomes.taken_on(take_on(folder))
         return

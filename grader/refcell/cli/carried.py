@@ -1,8 +1,8 @@
 """What `refcell init --from` says about what it has done."""
 
 from refcell.cli.terminal import say, say_list
-from refcell.course.next_term.content import SET_ASIDE
-from refcell.course.next_term.course import Carried
+from refcell.course.setup.next_term.content import SET_ASIDE
+from refcell.course.setup.next_term.course import Carried
 
 _MOST_UPDATES_NAMED = 6
 

@@ -44,10 +44,10 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
 def try_out(course: Course, assignment: str, ids: int, student: str | None) -> None:
     """See whether an assignment can be marked fairly, for every student."""
     from refcell.cli import outcomes, terminal, trial_outcome
-    from refcell.course.trying import try_assignment
+    from refcell.course.release.trying import try_assignment
 
     if course.is_ordinary(assignment):
-        from refcell.course.ordinary_release import try_ordinary
+        from refcell.course.release.ordinary import try_ordinary
 
         outcomes.tried_ordinary(trial := try_ordinary(course, assignment))
         raise SystemExit(bool(trial.unsound_tests))
@@ -71,18 +71,18 @@ def release(course: Course, assignment: str) -> None:
 
     if assignment == "chapters":
         from refcell.course.nbgrader_config import HAS_EXCHANGE
-        from refcell.course.release import release_chapters
+        from refcell.course.release.homework import release_chapters
 
         say_outgoing(release_chapters(course, terminal.say))
         listed = ", and in the students' Assignment List" if HAS_EXCHANGE else ""
         terminal.say(f"The chapters are in `{terminal.short(course.handout(assignment))}`{listed}.")
         return
     if course.is_ordinary(assignment):
-        from refcell.course.ordinary_release import release_ordinary
+        from refcell.course.release.ordinary import release_ordinary
 
         outcomes.released_ordinary(course, release_ordinary(course, assignment))
         return
-    from refcell.course.release import release
+    from refcell.course.release.homework import release
 
     outcomes.released(course, release(course, assignment))
 
@@ -93,7 +93,7 @@ def release(course: Course, assignment: str) -> None:
 def roster(course: Course, file: Path) -> None:
     """Add students from a roster or an LMS gradebook."""
     from refcell.cli import outcomes
-    from refcell.course.collecting.roster import import_roster
+    from refcell.course.submissions.roster import import_roster
 
     outcomes.enrolled(import_roster(course, file))
 
@@ -105,7 +105,7 @@ def roster(course: Course, file: Path) -> None:
 def collect(course: Course, assignment: str, download: Path | None) -> None:
     """Collect from an LMS download, or else from the exchange."""
     from refcell.cli import outcomes
-    from refcell.course.collecting.collect import collect
+    from refcell.course.submissions.collect import collect
 
     outcomes.collected(assignment, collect(course, assignment, download))
 
@@ -119,7 +119,7 @@ def collect(course: Course, assignment: str, download: Path | None) -> None:
 def grade(course: Course, assignment: str, jobs: int | None, force: bool, unconfined: bool) -> None:
     """Grade what is new or changed, and write feedback."""
     from refcell.cli import outcomes, terminal
-    from refcell.course.batch import grade
+    from refcell.course.batch.grade import grade
     from refcell.reports.status import AssignmentStatus
 
     with terminal.progress_bar("Grading") as progress:
@@ -182,7 +182,7 @@ def mark(words: tuple[str, ...], split: int | None, importing: bool, **choices: 
 def accept(course: Course, assignment: str, students: tuple[str, ...]) -> None:
     """Let the marks stand on submissions that you have reviewed."""
     from refcell.cli import outcomes
-    from refcell.course.accept import accept
+    from refcell.course.deciding.accept import accept
 
     outcomes.accepted(assignment, accept(course, assignment, students))
 
@@ -218,7 +218,7 @@ def late(
     refcell late hw-cats --from times.csv
     """
     from refcell.cli import outcomes
-    from refcell.course import late_entries as entries
+    from refcell.course.deciding import late_entries as entries
 
     names, moment = entries.names_and_time(words)
     ways = [moment, days is not None, waive, undo, file]
@@ -246,7 +246,7 @@ def late(
 def attempts(course: Course, assignment: str, student: str | None) -> None:
     """List who has several attempts, or compare one student's."""
     from refcell.cli import outcomes
-    from refcell.course.attempts import attempts_of, resubmitters
+    from refcell.course.deciding.attempts import attempts_of, resubmitters
 
     if student:
         outcomes.attempts(assignment, attempts_of(course, assignment, student))
@@ -262,7 +262,7 @@ def attempts(course: Course, assignment: str, student: str | None) -> None:
 def choose(course: Course, assignment: str, student: str, attempt: int) -> None:
     """Say which of a student's attempts counts. Its marks come back with it."""
     from refcell.cli import outcomes
-    from refcell.course.attempts import choose
+    from refcell.course.deciding.attempts import choose
 
     outcomes.chosen(assignment, attempt, choose(course, assignment, student, attempt))
 

@@ -24,19 +24,19 @@ from nbgrader.plugins import ExportPlugin
 
 from refcell.cli import outcomes, terminal
 from refcell.cli.outgoing import say_outgoing
-from refcell.course.adopting import adopt_grades
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade_cold, refresh_grades
-from refcell.course.collecting.collect import collect_download
-from refcell.course.collecting.exchange import read_inbound
+from refcell.course.batch.grade import grade_cold, refresh_grades
+from refcell.course.batch.ordinary_grader import OrdinaryGrader
 from refcell.course.folder import Course
 from refcell.course.log_file import logging_to_file
-from refcell.course.nbgrader_internals import has_folder_exchange, run_hook_after, take_over
-from refcell.course.ordinary_files import refuse_private_release
-from refcell.course.ordinary_grader import OrdinaryGrader
-from refcell.course.ordinary_release import build_ordinary_release
-from refcell.course.release import build_release
+from refcell.course.nbgrader.adopting import adopt_grades
+from refcell.course.nbgrader.internals import has_folder_exchange, run_hook_after, take_over
+from refcell.course.release.homework import build_release
+from refcell.course.release.ordinary import build_ordinary_release
+from refcell.course.release.ordinary_files import refuse_private_release
 from refcell.course.settings import SETTINGS_FILE
+from refcell.course.submissions.collect import collect_download
+from refcell.course.submissions.exchange import read_inbound
 from refcell.errors import RefcellError
 from refcell.reports.handback import hand_back
 from refcell.reports.nbgrader_export import write_nbgrader_export

@@ -12,13 +12,13 @@ from refcell.reports.status import STAGES, AssignmentStatus
 from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
-    from refcell.course.attempts import Attempts
-    from refcell.course.batch import Graded
-    from refcell.course.collecting.collect import Collected
-    from refcell.course.collecting.roster import Enrolled
+    from refcell.course.batch.grade import Graded
+    from refcell.course.deciding.attempts import Attempts
     from refcell.course.folder import Course
-    from refcell.course.ordinary_release import OrdinaryTrial
-    from refcell.course.take_on import TakenOn
+    from refcell.course.release.ordinary import OrdinaryTrial
+    from refcell.course.setup.take_on import TakenOn
+    from refcell.course.submissions.collect import Collected
+    from refcell.course.submissions.roster import Enrolled
     from refcell.gradebook.student_grade import StudentGrade
     from refcell.grading.outline import PartOutline
     from refcell.grading.plan import GradingPlan
@@ -192,7 +192,7 @@ def tried_ordinary(done: OrdinaryTrial) -> None:
 
 
 def released(course: Course, plan: GradingPlan) -> None:
-    from refcell.course.source import handed_out_files
+    from refcell.course.release.source import handed_out_files
 
     given = plan.released
     say_list("Sent with the notebook", handed_out_files(course, given, plan.exercise_set))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from refcell.cli.terminal import say, short
 
 if TYPE_CHECKING:
-    from refcell.course.trying import Tried
+    from refcell.course.release.trying import Tried
 
 _SORTS = {"factors": "category", "numbers": "number"}
 

@@ -20,7 +20,7 @@ from refcell.grading.run import RUN_FORMAT, Run
 from refcell.grading.submitted_files import files_digest
 
 if TYPE_CHECKING:
-    from refcell.course.grader import Grader
+    from refcell.course.batch.grader import Grader
     from refcell.grading.plan import GradingPlan
 
 
@@ -42,10 +42,10 @@ class CourseAssignment:
     @cached_property
     def grader(self) -> "Grader":
         if self.course.is_ordinary(self.name):
-            from refcell.course.ordinary_grader import OrdinaryGrader
+            from refcell.course.batch.ordinary_grader import OrdinaryGrader
 
             return OrdinaryGrader(self.course, self.name)
-        from refcell.course.declared_grader import DeclaredGrader
+        from refcell.course.batch.declared_grader import DeclaredGrader
 
         return DeclaredGrader(self.course, self.plan)
 
@@ -74,7 +74,7 @@ class CourseAssignment:
             yield book
 
     def _upgrade_result(self, text: str) -> StoredSubmission:
-        from refcell.course.format_1 import upgrade_result
+        from refcell.course.upgrade.format_1 import upgrade_result
 
         return upgrade_result(text, self.plan)
 
@@ -120,7 +120,7 @@ class CourseAssignment:
         try:
             if stored_format(path, RUN_FORMAT) == RUN_FORMAT:
                 return Run.model_validate_json(path.read_bytes())
-            from refcell.course.format_1 import upgrade_run
+            from refcell.course.upgrade.format_1 import upgrade_run
 
             return upgrade_run(path.read_bytes())
         except (FileNotFoundError, ValueError):

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.lateness import Deadlines, Lateness
-from refcell.course.ownership import NotebookIds
+from refcell.course.submissions.lateness import Deadlines, Lateness
+from refcell.course.submissions.ownership import NotebookIds
 from refcell.gradebook.carrying import open_doubts
 from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
 from refcell.gradebook.student_grade import Mark, StudentGrade

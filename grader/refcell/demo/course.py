@@ -8,11 +8,11 @@ from pathlib import Path
 from nbgrader.exchange.default import ExchangeSubmit
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.collecting.collect import collect
 from refcell.course.folder import Course
-from refcell.course.init import init_course
 from refcell.course.nbgrader_config import HAS_EXCHANGE, course_config, exchange_step
-from refcell.course.release import release
+from refcell.course.release.homework import release
+from refcell.course.setup.init import init_course
+from refcell.course.submissions.collect import collect
 from refcell.demo.accidents import add_accident
 from refcell.demo.students import simulate_class
 from refcell.exercises.content import bundled_content

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import to_json
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.feedback_files import update_feedback
+from refcell.course.batch.feedback_files import update_feedback
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
 from refcell.desk import marks, overview, question, student

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import refresh_grades
-from refcell.course.collecting.shelf import Shelf
-from refcell.course.collecting.students import Students
-from refcell.course.paper import enter_on_paper
+from refcell.course.batch.grade import refresh_grades
+from refcell.course.deciding.paper import enter_on_paper
+from refcell.course.submissions.shelf import Shelf
+from refcell.course.submissions.students import Students
 from refcell.desk import marks
 from refcell.desk.mark_files import TypedRow, read_marks_file, read_rows, typed_points
 from refcell.desk.marks import Change, Marking, answer_key

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Iterator
 
-from refcell.course.accept import accept_lateness
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import refresh_grades
+from refcell.course.batch.grade import refresh_grades
+from refcell.course.deciding.accept import accept_lateness
 from refcell.course.grades import student_grades
 from refcell.desk import marks
 from refcell.desk.marks import Change

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from refcell.course import attempts, late_entries
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch import grade_cold
+from refcell.course.batch.grade import grade_cold
+from refcell.course.deciding import attempts, late_entries
+from refcell.course.deciding.paper import enter_on_paper
 from refcell.course.grades import student_grades
-from refcell.course.paper import enter_on_paper
 from refcell.desk.names import full_name
 from refcell.desk.shown import Json, part_shown, submission_of
 from refcell.errors import RefcellError

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.collecting.roster import match_gradebook
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
+from refcell.course.submissions.roster import match_gradebook
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
 from refcell.gradebook.student_grade import StudentGrade

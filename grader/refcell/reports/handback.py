@@ -7,10 +7,10 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.collecting.receipt import Receipt, read_receipt
-from refcell.course.feedback_files import update_feedback
+from refcell.course.batch.feedback_files import update_feedback
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
+from refcell.course.submissions.receipt import Receipt, read_receipt
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
 from refcell.gradebook.student_grade import StudentGrade
@@ -51,7 +51,7 @@ def hand_back(
         else:
             receipts[student] = receipt
     if secrets:
-        from refcell.course.collecting.exchange import (
+        from refcell.course.submissions.exchange import (
             send_feedback,  # nbgrader takes seconds to import
         )
 

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.collecting.roster import match_gradebook
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
+from refcell.course.submissions.roster import match_gradebook
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.class_list import ClassList, read_class_list

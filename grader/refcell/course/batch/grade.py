@@ -1,0 +1,152 @@
+"""Grades an assignment: workers execute and judge, and this process alone writes the gradebook.
+
+Nothing here imports a scientific library at once. The kernels' warm process is started first, so
+that it loads its libraries while this one loads its own.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch.confinement import readable_by_students
+from refcell.course.batch.feedback_files import update_feedback
+from refcell.course.batch.tasks import Task, tasks_for
+from refcell.course.folder import Course
+from refcell.course.grades import student_grades
+from refcell.course.log_file import logging_to_file
+from refcell.gradebook.history import ScoreChange
+from refcell.gradebook.student_grade import StudentGrade
+from refcell.grading.result import Result
+from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
+from refcell.wording.message import Message, message
+
+Progress = Callable[[int, int], None]  # is told how many are done, and of how many
+
+
+@dataclass(frozen=True)
+class Graded:
+    grades: list[StudentGrade]
+    executed: int
+    rescored: int  # judged again from stored evidence
+    changes: list[ScoreChange]  # since the last `grade` that ran to its end
+    kept: dict[str, list[Message]]  # by student: the verdicts that stand against a new checker's
+    has_logged: bool
+    remarks: dict[str, list[Message]]  # by student: changed answers and changed penalties
+
+
+def grade(
+    course: Course,
+    name: str,
+    jobs: int | None = None,
+    force: bool = False,
+    unconfined: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> Graded:
+    """Grades what is new or changed, and brings the gradebook and the feedback up to date."""
+    assignment, log_size = CourseAssignment(course, name), _log_size(course)
+    with logging_to_file(course, name):
+        keep_registered(assignment)
+        with assignment.open_gradebook() as book:
+            penalties = book.late_penalties(name)
+        tasks = tasks_for(assignment, force)
+        results = _do_all(assignment, tasks, jobs, unconfined, progress) if tasks else {}
+        grades = refresh_grades(assignment)
+    with assignment.open_gradebook() as book:
+        changes = book.unreported_changes(name)
+        book.note_reported(name)
+    executed = sum(task.execute for task in tasks)
+    kept = {student: result.kept for student, result in sorted(results.items()) if result.kept}
+    remarks = _remarks(grades, tasks, penalties)
+    has_logged = _log_size(course) > log_size
+    return Graded(grades, executed, len(tasks) - executed, changes, kept, has_logged, remarks)
+
+
+def grade_cold(
+    assignment: CourseAssignment, student: str, force: bool = False, unconfined: bool = False
+) -> list[Message]:
+    """Grades one student without forking, which a server with threads cannot safely do.
+
+    Returns a note on each score that changed, and on each that stood against a new checker's.
+    """
+    from refcell.course.batch.worker import Worker
+
+    name = assignment.name
+    keep_registered(assignment)
+    for task in tasks_for(assignment, force, student):
+        with launcher(readable_by_students(assignment.course, unconfined), fork=False) as kernels:
+            result = Worker(assignment, kernels).do(task)
+        with assignment.open_gradebook() as book:
+            book.save_result(name, student, result, assignment.outline)
+    refresh_grades(assignment, student)
+    with assignment.open_gradebook() as book:
+        changes = [change.message for change in book.unreported_changes(name, student)]
+        stored = book.submissions(name, student)[student].result
+    return changes + (stored.kept if stored else [])
+
+
+def _remarks(
+    grades: list[StudentGrade], tasks: list[Task], penalties: dict[str, float]
+) -> dict[str, list[Message]]:
+    """What resubmissions changed, and the late penalties that are no longer `penalties`."""
+    resubmitted = {task.student.id for task in tasks if task.is_another_attempt}
+    found = {}
+    for each in (each for each in grades if each.is_judged):
+        student, after = each.student_id, each.late_penalty
+        remarks = [each.what_changed] if each.what_changed and student in resubmitted else []
+        if (before := penalties.get(student, after)) != after:
+            remarks.append(message("remark.penalty-changed", before=before, after=after))
+        if remarks:
+            found[student] = remarks
+    return found
+
+
+def keep_registered(assignment: CourseAssignment) -> None:
+    """Brings the gradebook's parts and points into line with the settings, and its rubrics
+    with the solutions."""
+    with assignment.open_gradebook() as book:
+        registered = book.registered_points(assignment.name)
+    if registered != assignment.outline.points:
+        assignment.grader.register()
+    with assignment.open_gradebook() as book:
+        book.follow_declared_rubrics(assignment.name, assignment.outline)
+
+
+def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> list[StudentGrade]:
+    """Applies due dates and the latest marks, to the gradebook and to the feedback."""
+    grades = student_grades(assignment, only)
+    judged = [each for each in grades if each.is_judged]
+    with assignment.open_gradebook() as book:
+        lateness = [(each.student_id, each.submitted_at, each.late_penalty) for each in judged]
+        book.save_lateness(assignment.name, lateness)
+        book.save_flags(assignment.name, {each.student_id: each.is_flagged for each in judged})
+    update_feedback(assignment, judged)
+    return grades
+
+
+def _do_all(
+    assignment: CourseAssignment,
+    tasks: list[Task],
+    jobs: int | None,
+    unconfined: bool,
+    progress: Progress,
+) -> dict[str, Result]:
+    progress(0, len(tasks))
+    readable = readable_by_students(assignment.course, unconfined)
+    results = {}
+    with launcher(readable, fork=FORKING_IS_SAFE and any(t.execute for t in tasks)) as kernels:
+        from refcell.course.batch.pool import in_parallel
+        from refcell.course.batch.worker import Worker
+
+        outline = assignment.grader.outline
+        finished = in_parallel(Worker(assignment, kernels), tasks, jobs, FORKING_IS_SAFE)
+        with closing(finished), assignment.open_gradebook() as book:
+            for student, result in finished:
+                book.save_result(assignment.name, student, result, outline)
+                results[student] = result
+                progress(len(results), len(tasks))
+    return results
+
+
+def _log_size(course: Course) -> int:
+    return course.log.stat().st_size if course.log.exists() else 0

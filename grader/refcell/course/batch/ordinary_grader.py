@@ -1,0 +1,123 @@
+"""The `Grader` of an ordinary nbgrader assignment: a folder of notebooks in source/."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from refcell.course import saved_outline
+from refcell.course.folder import Course
+from refcell.course.nbgrader.settings import own_config
+from refcell.course.read_plan import require_known_assignments
+from refcell.course.settings import SETTINGS_FILE
+from refcell.errors import RefcellError
+from refcell.feedback.marking_notes import MarkingNotes
+from refcell.gradebook.nbgrader_tables import NbgraderTables
+from refcell.gradebook.student_grade import StudentGrade
+from refcell.grading.outline import Outline
+from refcell.grading.result import Inputs, PlugInPenalty, Result
+from refcell.grading.run import Run
+from refcell.grading.submitted_files import NBGRADER_FILES
+from refcell.ordinary import pages, submission
+from refcell.ordinary.edited_files import remember_versions
+from refcell.ordinary.options import Options
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.ordinary.source_files import SourceFiles
+from refcell.sandbox.launcher import Launcher
+from refcell.wording.message import Message
+
+
+class OrdinaryGrader:
+    def __init__(self, course: Course, name: str) -> None:
+        require_fitting_settings(course, name)
+        sources = saved_outline.sources_digest(course, name)
+        with course.open_gradebook() as book:
+            masters = NbgraderTables(book, name).notebooks()
+        source, limits = SourceFiles(course.source(name)), course.settings.limits
+        self.course = course
+        self.plan = OrdinaryPlan(name, source, course.release(name), masters, limits)
+        saved_outline.save_outline(course, name, self.plan.outline, sources, [])
+        record = course.root / "records" / f".given-{name}.json"
+        files = [*source.paths.values(), *SourceFiles(course.release(name)).paths.values()]
+        self._given_versions = remember_versions(files, record)
+        self._unsound: dict[str, str] | None = None
+
+    @property
+    def outline(self) -> Outline:
+        return self.plan.outline
+
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.plan, own_config(self.course), self._given_versions)
+
+    def register(self) -> None:
+        """The outline is read from the gradebook, so the two cannot differ."""
+
+    def grade(
+        self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str
+    ) -> tuple[Run, Result]:
+        inputs = Inputs(files=files, release=self.outline.release)
+        run = submission.run_submission(
+            self.options, folder, inputs, kernels, lambda: self._unsound_tests(kernels)
+        )
+        return run, self.judge(run, earlier)
+
+    def _unsound_tests(self, kernels: Launcher) -> dict[str, str]:
+        if self._unsound is None:
+            self._unsound = submission.unsound_tests(self.options, kernels)
+        return self._unsound
+
+    def failed_run(self, inputs: Inputs, failures: list[Message]) -> Run:
+        return submission.failed_run(self.options, inputs, failures)
+
+    def judge(self, run: Run, earlier: Result | None, same_run: bool = False) -> Result:
+        result = submission.judge_run(self.plan, run)
+        if earlier and same_run:
+            result.plug_in_penalty = earlier.plug_in_penalty
+        return result
+
+    def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
+        """As in nbgrader, it is asked once for each notebook, about that one's automatic score."""
+        if result.plug_in_penalty and result.plug_in_penalty.seconds_late == seconds:
+            return result.plug_in_penalty
+        if not (plug_in := self.options.late_plug_in):
+            return None
+        points, total = self.outline.points, 0.0
+        for notebook in self.plan.notebooks if seconds else ():
+            score = sum(result.parts[part].points(points[part]) or 0 for part in notebook.parts)
+            try:
+                penalty = plug_in.late_submission_penalty(student, score, seconds) or 0
+            except Exception as error:
+                raise RefcellError(f"nbgrader's plug-in for late work failed: {error!r}") from error
+            total += min(max(penalty, 0), score)
+        return PlugInPenalty(seconds_late=seconds, points=round(total, 4))
+
+    def feedback_page(self, grade: StudentGrade, result: Result, run: Run | None) -> str:
+        show_solutions = self.course.settings.of(self.plan.name).show_solutions
+        return pages.feedback_page(self.plan, grade, result, run, show_solutions)
+
+    def formgrader_files(
+        self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
+    ) -> Mapping[str, str | bytes]:
+        """With the files that nbgrader's own feedback needs. What nbgrader wrote is left alone."""
+        name = self.plan.name
+        if run.by_nbgrader and self.course.is_in_formgrader(name, student):
+            return {}
+        notebooks = pages.formgrader_notebooks(self.plan, run)
+        needed = (self.course.submitted(name, student) / file for file in NBGRADER_FILES)
+        return {
+            **{file: json.dumps(notebook) for file, notebook in notebooks.items()},
+            **{it.name: it.read_bytes() for it in needed if it.is_file() and not it.is_symlink()},
+        }
+
+
+def require_fitting_settings(course: Course, name: str) -> None:
+    require_known_assignments(course)
+    settings = course.settings.of(name)
+    for setting in ("points", "drop", "open_checks"):
+        if getattr(settings, setting):
+            raise RefcellError(
+                f"{course.root / SETTINGS_FILE}: {name} is an ordinary nbgrader assignment, so it "
+                f"takes no `{setting}`. Change its cells in source/{name}, and release it again. "
+                "To leave a cell unmarked, give it 0 points."
+            )

@@ -1,0 +1,72 @@
+"""Decides which submissions need grading, and how much of it."""
+
+from dataclasses import dataclass
+
+from refcell.course.assignment import CourseAssignment
+from refcell.course.submissions.lateness import Deadlines, Lateness
+from refcell.formats import stored_format
+from refcell.gradebook.rows import StoredSubmission, StudentRow
+from refcell.grading.code_digest import checker_digest
+from refcell.grading.result import Result
+from refcell.grading.run import RUN_FORMAT
+
+
+@dataclass(frozen=True)
+class Task:
+    """One submission to grade, with all that a worker would otherwise ask the gradebook for."""
+
+    student: StudentRow
+    files: str  # the submission's digest
+    execute: bool  # False when the stored evidence only has to be judged again
+    stored: StoredSubmission
+    late: Lateness
+
+    @property
+    def is_another_attempt(self) -> bool:
+        """Whether these files take the place of others that were graded."""
+        return self.stored.result is not None and self.stored.result.inputs.files != self.files
+
+    @property
+    def earlier(self) -> Result | None:
+        """The last result for these same files, or else for the attempt that they replace."""
+        same = (each for each in self.stored.results if each.inputs.files == self.files)
+        return next(same, self.stored.result)
+
+
+def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None) -> list[Task]:
+    """What is to be done for everyone, or for the student `only`. `force` executes them all."""
+    course, name, tasks = assignment.course, assignment.name, []
+    with assignment.open_gradebook() as book:
+        people, submissions = book.students(), book.submissions(name, only)
+        deadlines = Deadlines(assignment, book.due(name))
+    for student in [only] if only else course.submitters(name):
+        stored, run_file = (
+            submissions.get(student, StoredSubmission()),
+            assignment.run_file(student),
+        )
+        result = stored.result
+        if (
+            force
+            or not result
+            or result.is_graders_failure
+            or not assignment.is_unchanged(student, result.inputs)
+            or not run_file.exists()
+        ):
+            execute = True
+        elif (
+            not assignment.is_current(student, result)
+            or result.checker != checker_digest()
+            or not course.is_in_formgrader(name, student)
+            or (
+                result.plug_in_penalty
+                and result.was_charged_otherwise(deadlines.lateness(student, stored).seconds)
+            )
+        ):
+            execute = False
+        else:
+            continue
+        stored_format(run_file, RUN_FORMAT)  # a newer one is refused before any work begins
+        person = people.get(student, StudentRow(student))
+        late = deadlines.lateness(student, stored, grading=True)
+        tasks.append(Task(person, assignment.files_digest(student), execute, stored, late))
+    return tasks

@@ -1,1 +1,0 @@
-"""Brings submissions and students into a course, from an LMS or the exchange."""

@@ -1,0 +1,1 @@
+"""Records what a person decides about reviews, lateness, attempts and work on paper."""

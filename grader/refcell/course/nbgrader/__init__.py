@@ -1,0 +1,1 @@
+"""Works with nbgrader's own settings, exchange and commands."""

@@ -1,0 +1,52 @@
+"""Takes in the grades that `nbgrader autograde` gave, so that refcell's commands can use them."""
+
+from collections.abc import Iterable
+
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch.ordinary_grader import OrdinaryGrader
+from refcell.course.batch.tasks import Task
+from refcell.course.batch.worker import write_pages
+from refcell.course.submissions.lateness import Deadlines
+from refcell.errors import log
+from refcell.gradebook.nbgrader_tables import NbgraderTables
+from refcell.gradebook.rows import StudentRow
+from refcell.grading.result import PlugInPenalty
+from refcell.notebook.saved.reading import Unreadable
+from refcell.ordinary.autograded import read_autograded
+
+
+def adopt_grades(assignment: CourseAssignment, students: Iterable[str]) -> list[str]:
+    """Runs no code and changes no score. Returns the students whose grades it took in.
+
+    The others, for whom nbgrader has left no graded notebook, are still to be graded.
+    """
+    grader, course, name = assignment.grader, assignment.course, assignment.name
+    assert isinstance(grader, OrdinaryGrader)
+    adopted = []
+    with assignment.open_gradebook() as book:
+        tables, people = NbgraderTables(book, name), book.students()
+        deadlines, penalties = Deadlines(assignment, book.due(name)), book.late_penalties(name)
+        for student in students:
+            stored = book.submissions(name, student).get(student)
+            if not stored or not course.is_in_formgrader(name, student):
+                continue
+            folders = course.autograded(name, student).parent, assignment.submitted(student)
+            files, points = assignment.files_digest(student), tables.automatic_points(student)
+            try:
+                run = read_autograded(grader.options, *folders, files, points)
+            except (Unreadable, ValueError):
+                log.exception("%s cannot be read.", folders[0])
+                continue
+            late = deadlines.lateness(student, stored)
+            person = people.get(student, StudentRow(student))
+            task = Task(person, run.inputs.files, False, stored, late)
+            if task.is_another_attempt:
+                assignment.keep_run(student)
+            assignment.write_run(student, run)
+            result = grader.judge(run, None)
+            if penalty := penalties.get(student):
+                result.plug_in_penalty = PlugInPenalty(seconds_late=late.seconds, points=penalty)
+            result = write_pages(assignment, task, run, result)
+            book.save_result(name, student, result, assignment.outline)
+            adopted.append(student)
+    return adopted

@@ -1,0 +1,139 @@
+"""Every use of nbgrader beyond its documented interface. Check this file when nbgrader changes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import nbgrader
+from nbgrader.exchange import ExchangeError, ExchangeFactory
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.utils import notebook_hash
+from traitlets.config import Config
+
+from refcell.course.folder import Course
+from refcell.course.nbgrader.settings import own_config
+from refcell.course.nbgrader_config import exchange_step, require_usable_path
+from refcell.errors import RefcellError, log
+
+
+@dataclass(frozen=True)
+class InboundFolder:
+    """A submission in the exchange. All of it is the student's to choose, so none is trusted."""
+
+    student: str
+    path: Path
+    time: datetime
+
+
+@contextmanager
+def _relying_on_nbgrader(task: str) -> Iterator[None]:
+    """Turns a failure that means nbgrader has changed into a clear error, and logs it."""
+    try:
+        yield
+    except (ExchangeError, OSError, RefcellError):
+        raise  # these are about the exchange or the course, and the caller words them
+    except Exception as error:
+        log.exception("nbgrader could not %s.", task)
+        raise RefcellError(
+            f"refcell cannot {task} with nbgrader {nbgrader.__version__} ({error!r}). "
+            "Install the version of nbgrader that refcell's constraints.txt names."
+        ) from error
+
+
+class _Listing(ExchangeCollect):
+    """Collecting, without the copying: nbgrader's own would follow links, and delete."""
+
+    untimed: list[str]
+    timed: list[dict[str, Any]]  # its own `src_records` has only each student's latest
+
+    def _path_to_record(self, path: str) -> dict[str, Any]:
+        try:
+            record: dict[str, Any] = super()._path_to_record(path)
+        except (ValueError, OverflowError):
+            self.untimed.append(Path(path).name)
+            return {"username": "", "timestamp": datetime.min}
+        self.timed.append(record)
+        return record
+
+    def copy_files(self) -> None:
+        pass
+
+
+def inbound_folders(course: Course, assignment: str) -> tuple[list[InboundFolder], list[str]]:
+    """The exchange's submissions, by student and time, and the names that have no time in them."""
+    require_usable_path(course.exchange)
+    with _relying_on_nbgrader("list the exchange"):
+        listing = _step(_Listing, course, assignment)
+        listing.untimed, listing.timed = [], []
+        listing.start()
+        if listing.src_records and not listing.timed and not listing.untimed:
+            raise LookupError("its submissions were listed without `_path_to_record`")
+        folders = [
+            InboundFolder(
+                record["username"],
+                Path(listing.inbound_path, record["filename"]),
+                record["timestamp"].replace(tzinfo=UTC),
+            )
+            for record in listing.timed
+            if record["username"]
+        ]
+        return sorted(folders, key=lambda each: (each.student, each.time)), listing.untimed
+
+
+def feedback_folder(course: Course, assignment: str) -> Path:
+    """The exchange's folder for feedback, made with the permissions that nbgrader gives it."""
+    with _relying_on_nbgrader("open the exchange for feedback"):
+        step = _step(ExchangeReleaseFeedback, course, assignment)
+        step.init_dest()
+        return Path(step.dest_path)
+
+
+def feedback_name(secret: str, notebook: Path) -> str:
+    """The name under which a student's nbgrader looks for the feedback on a notebook."""
+    with _relying_on_nbgrader("name a page of feedback"):
+        return f"{notebook_hash(secret=secret, notebook_id=notebook.stem)}.html"
+
+
+def take_over(
+    converter: Any, is_left: Callable[[str], bool] = lambda assignment: False
+) -> dict[str, list[str]]:
+    """Takes a converter's assignments off its list, and returns the students listed for each.
+
+    A converter makes its exporter after listing its folders, and before it deletes what it is to
+    write again. That is the only moment at which to stop it: errors in its hooks are ignored.
+    """
+    taken: dict[str, list[str]] = {}
+    with _relying_on_nbgrader("take the place of one of its commands"):
+        listed, converter.assignments = converter.assignments, {}
+        left = set(filter(is_left, {Path(folder).name for folder in listed}))
+        for folder, notebooks in sorted(listed.items()):
+            if Path(folder).name in left:
+                converter.assignments[folder] = notebooks
+            else:
+                taken.setdefault(Path(folder).name, []).append(Path(folder).parent.name)
+    return taken
+
+
+def run_hook_after(converter: Any, submitted: Path) -> None:
+    """Runs the instructor's `post_convert_hook`, as the converter would for this submission."""
+    with _relying_on_nbgrader("run its post_convert_hook"):
+        converter.notebooks = sorted(map(str, submitted.glob("*.ipynb")))
+        converter.run_post_convert_hook()
+
+
+def has_folder_exchange(config: Config) -> bool:
+    return issubclass(ExchangeFactory(config=config).collect, ExchangeCollect)
+
+
+def _step(action: type, course: Course, assignment: str) -> Any:
+    config = own_config(course)
+    if not has_folder_exchange(config):
+        raise RefcellError(
+            "nbgrader's settings name another sort of exchange than a folder. Use nbgrader's own "
+            "`collect`, `generate_feedback` and `release_feedback` with it."
+        )
+    config.CourseDirectory.assignment_id = assignment
+    return exchange_step(action, config)

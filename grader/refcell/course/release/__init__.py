@@ -1,0 +1,1 @@
+"""Tries an assignment, and builds the copy that students are given."""

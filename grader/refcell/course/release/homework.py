@@ -1,0 +1,103 @@
+"""Builds the students' copy of an assignment, and hands it to the exchange."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from nbgrader.exchange import ExchangeError, ExchangeFactory
+
+from refcell.authoring.chapters_handout import CHAPTERS, write_chapter_files
+from refcell.authoring.handout import write_homework_files, zip_folder
+from refcell.authoring.outgoing import Outgoing
+from refcell.course.assignment import CourseAssignment
+from refcell.course.folder import Course
+from refcell.course.nbgrader.settings import own_config
+from refcell.course.nbgrader_config import HAS_EXCHANGE, exchange_step
+from refcell.course.release.source import handed_out_files, next_release, write_source
+from refcell.course.release.trying import require_fair
+from refcell.course.replacing import replacing
+from refcell.course.settings import SETTINGS_FILE
+from refcell.errors import RefcellError
+from refcell.exercises.declaration import parameters
+from refcell.exercises.exercise_set import ExerciseSet, read_assignment
+from refcell.formats import stored_format
+from refcell.gradebook.register import create_gradebook, register
+from refcell.grading.plan import GradingPlan
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, FORMAT, ReleasedAssignment
+from refcell.notebook.template import dumps, homework_notebook
+
+
+def release(course: Course, assignment: str, trial_seconds: float | None = None) -> GradingPlan:
+    """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading."""
+    plan = build_release(course, assignment, trial_seconds)
+    if HAS_EXCHANGE:
+        send_to_exchange(course, course.release(assignment))
+    return plan
+
+
+def release_chapters(course: Course, say: Callable[[str], None] = print) -> Outgoing:
+    """Writes the chapters' zip and the exchange's copy. release/ is for graded work alone."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name, CHAPTERS)
+        outgoing = write_chapter_files(course.root, folder, course.settings.include, say)
+        zip_folder(folder, course.handout(CHAPTERS))
+        if HAS_EXCHANGE:
+            send_to_exchange(course, folder)
+    return outgoing
+
+
+def build_release(
+    course: Course, assignment: str, trial_seconds: float | None = None
+) -> GradingPlan:
+    """All of a release but the exchange's copy.
+
+    A failure leaves any earlier release as it was.
+    """
+    create_gradebook(course.gradebook, course.settings.course)
+    stored_format(course.release(assignment) / ASSIGNMENT_FILE, FORMAT)
+    exercise_set = read_assignment(course.root, assignment)
+    released = next_release(course, exercise_set)
+    in_use = assignment in course.released() and course.submitters(assignment)
+    if (
+        in_use
+        and ReleasedAssignment.read(course.release(assignment)).draw_digest != released.draw_digest
+    ):
+        raise RefcellError(
+            f"This release would change the students' numbers for {assignment}, and some have "
+            "already submitted. Undo the change to the seed, course name, data, samples or "
+            "quantities, or copy the assignment's file under a new name and release that."
+        )
+    if not in_use:
+        _require_earlier_parts(course, released, exercise_set)
+    require_fair(course, released, exercise_set, bool(in_use), trial_seconds)
+    with replacing(course.release(assignment)) as folder:
+        write_homework_files(folder, released, handed_out_files(course, released, exercise_set))
+        # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
+        (folder / f"{assignment}.ipynb").write_text(dumps(homework_notebook(released)))
+        write_source(course, released, exercise_set)
+        register(course.gradebook, course.settings.course, released)
+    zip_folder(course.release(assignment), course.handout(assignment))
+    return CourseAssignment(course, assignment).plan  # which also saves its outline
+
+
+def _require_earlier_parts(
+    course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet
+) -> None:
+    for part in released.questions:
+        for earlier in parameters(exercise_set.exercises[part].solve):
+            if earlier in exercise_set.exercises and earlier not in released.questions:
+                raise RefcellError(
+                    f"{course.root / SETTINGS_FILE}: {part} builds on {earlier}, which is dropped. "
+                    f"Drop both, or keep {earlier} with 0 points."
+                )
+
+
+def send_to_exchange(course: Course, folder: Path) -> None:
+    config = own_config(course)
+    config.CourseDirectory.assignment_id = folder.name
+    config.CourseDirectory.release_directory = str(folder.parent)
+    config.ExchangeReleaseAssignment.force = True
+    try:
+        exchange_step(ExchangeFactory(config=config).release_assignment, config).start()
+    except (ExchangeError, OSError) as error:
+        raise RefcellError(f"The zip is built, but {course.exchange} refused it: {error}") from None

@@ -1,0 +1,144 @@
+"""Tries and releases an ordinary nbgrader assignment, with nbgrader's own `generate_assignment`."""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from logging.handlers import BufferingHandler
+from pathlib import Path
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from refcell.authoring.handout import copy_file, zip_folder
+from refcell.authoring.outgoing import Outgoing
+from refcell.course.batch.confinement import readable_by_students
+from refcell.course.batch.ordinary_grader import OrdinaryGrader, require_fitting_settings
+from refcell.course.folder import Course
+from refcell.course.nbgrader.settings import own_config
+from refcell.course.nbgrader_config import HAS_EXCHANGE, require_usable_path
+from refcell.course.release.homework import send_to_exchange
+from refcell.course.release.ordinary_files import choose_files
+from refcell.course.replacing import replacing
+from refcell.errors import RefcellError, log
+from refcell.gradebook.nbgrader_access import database_url
+from refcell.gradebook.nbgrader_tables import NbgraderTables
+from refcell.gradebook.register import create_gradebook
+from refcell.gradebook.store import GradebookStore
+from refcell.grading.outline import Outline
+from refcell.ordinary.options import Options
+from refcell.ordinary.plan import OrdinaryPlan
+from refcell.ordinary.source_files import SourceFiles
+from refcell.ordinary.submission import unsound_tests
+from refcell.sandbox.confine import why_unavailable
+from refcell.sandbox.launcher import launcher
+
+
+@dataclass(frozen=True)
+class OrdinaryTrial:
+    outline: Outline
+    why_only_nbgrader: str | None = None  # as in Options
+    unsound_tests: dict[str, str] = field(default_factory=dict)
+    was_run: bool = False
+    outgoing: Outgoing = field(default_factory=Outgoing)  # empty until it is released
+
+
+def try_ordinary(course: Course, name: str, options: Config | None = None) -> OrdinaryTrial:
+    """Generates the assignment aside, and runs its solutions against its tests in the grader."""
+    require_usable_path(course.root)
+    require_fitting_settings(course, name)
+    create_gradebook(course.gradebook, course.settings.course)
+    with _folder_aside(course) as aside:
+        with course.open_gradebook() as book:
+            book.copy_to(spare := aside / "gradebook.db")
+        _generate(course, name, aside, spare, options)
+        with GradebookStore.open(spare) as book:
+            masters = NbgraderTables(book, name).notebooks()
+        source, limits = SourceFiles(course.source(name)), course.settings.limits
+        plan = OrdinaryPlan(name, source, aside / name, masters, limits)
+        grading = Options(plan, own_config(course))
+        if grading.why_only_nbgrader or (why_unavailable() and not course.settings.unconfined):
+            return OrdinaryTrial(plan.outline, grading.why_only_nbgrader)
+        with launcher(readable_by_students(course), fork=False) as kernels:
+            return OrdinaryTrial(plan.outline, None, unsound_tests(grading, kernels), was_run=True)
+
+
+def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
+    """Writes release/, the zip and the exchange's copy."""
+    trial = build_ordinary_release(course, name)
+    if HAS_EXCHANGE:
+        send_to_exchange(course, course.release(name))
+    return trial
+
+
+def build_ordinary_release(
+    course: Course, name: str, options: Config | None = None
+) -> OrdinaryTrial:
+    """Writes release/ and the zip, which is all of a release but the exchange's copy.
+
+    nbgrader saves each notebook's tests as it goes. The trial comes first, so that a fault in a
+    later notebook leaves all as it was. `options` are any that nbgrader's own command was given.
+    """
+    trial = try_ordinary(course, name, options)
+    with course.open_gradebook() as book, _folder_aside(course) as aside:
+        NbgraderTables(book, name).take_points_as_scale()
+        outgoing = _generate(course, name, aside, course.gradebook, options)
+        book.set_points(name, trial.outline.points)
+        with replacing(course.release(name)) as folder:
+            for file in outgoing.sent:
+                copy_file(aside / name / file, folder / file)
+                shutil.copymode(aside / name / file, folder / file)
+    OrdinaryGrader(course, name)  # which saves the outline, for `status`
+    zip_folder(course.release(name), course.handout(name))
+    return replace(trial, outgoing=outgoing)
+
+
+@contextmanager
+def _folder_aside(course: Course) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=".releasing-", dir=course.root) as folder:
+        yield Path(folder)
+
+
+def _generate(
+    course: Course, name: str, parent: Path, gradebook: Path, options: Config | None
+) -> Outgoing:
+    """Generates into `parent`, a folder at the top of the course, and lists what may go out."""
+    config = own_config(course)
+    config.merge(deepcopy(options or Config()))
+    config.GenerateAssignment.exporter_class = NotebookExporter  # in place of refcell's button
+    config.CourseDirectory.update(
+        assignment_id=name,
+        notebook_id="*",
+        release_directory=parent.name,
+        db_url=database_url(gradebook),
+    )
+    said, heard = logging.Logger("nbgrader", logging.INFO), BufferingHandler(10**6)
+    said.addHandler(heard)
+    try:
+        folders = CourseDirectory(config=config)
+        GenerateAssignment(coursedir=folders, config=config, log=said, force=True).start()
+    except Exception as error:
+        log.error("%s", "\n".join(each.getMessage() for each in heard.buffer))
+        where, cause = _failure_in(heard.buffer)
+        raise RefcellError(
+            f"nbgrader cannot generate {where or course.source(name)}: {cause or error}"
+        ) from None
+    return choose_files(course, name, parent / name, config)
+
+
+def _failure_in(records: list[logging.LogRecord]) -> tuple[str, str]:
+    """The notebook and the cause. nbgrader logs these, and raises only "see above"."""
+    where = ""
+    for record in records:
+        text = record.getMessage()
+        if text.startswith("Converting notebook "):
+            where = str(Path(text.removeprefix("Converting notebook ")))
+        elif record.levelno >= logging.ERROR and not text.startswith("There was an error"):
+            last_traceback = text.rpartition("Traceback (most recent call last):\n")[2]
+            return where, next(it for it in last_traceback.splitlines() if it[:1].strip())
+    return where, ""

@@ -1,0 +1,1 @@
+"""Makes a course folder: a new one, next term's, or one from an nbgrader course."""

@@ -1,0 +1,69 @@
+"""Remembers the files that refcell put into a course, so that edits to them can be told later."""
+
+import codecs
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from refcell.authoring.outgoing import CONTENT
+from refcell.errors import RefcellError
+from refcell.files import digest, write_atomically
+
+SHIPPED_FILE = "shipped.json"
+# Release 0.1 kept no record. This is `fingerprints` of its content, at commit b68ba70.
+_RELEASE_0_1 = Path(__file__).parents[1] / "upgrade" / "shipped-0.1.json"
+_CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "Thumbs.db"}
+
+
+def record_shipped(root: Path) -> None:
+    """Call it on a new course, before anything of the instructor's is put there."""
+    write_atomically(root / SHIPPED_FILE, json.dumps(fingerprints(root), indent=1) + "\n")
+
+
+def as_shipped(root: Path) -> dict[str, str]:
+    """The `fingerprints` that the course had when it was made."""
+    record = root / SHIPPED_FILE if (root / SHIPPED_FILE).exists() else _RELEASE_0_1
+    try:
+        return TypeAdapter(dict[str, str]).validate_json(record.read_bytes())
+    except ValidationError:
+        raise RefcellError(
+            f"{record} is damaged. Delete it, and any file that refcell cannot vouch for will be "
+            "kept as yours."
+        ) from None
+
+
+def fingerprints(root: Path) -> dict[str, str]:
+    """A digest of each file of the content, by its path from `root`."""
+    files = (file for name in CONTENT for file in files_under(root / name))
+    return {file.relative_to(root).as_posix(): _fingerprint(file) for file in files}
+
+
+def files_under(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Its files in order, or itself if it is one, without what editors and Python leave behind.
+
+    Links are followed, unless they are broken or lead back to a folder `above`.
+    """
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not any(each.is_relative_to(path.resolve()) for each in above):
+        for entry in sorted(path.iterdir()):
+            if entry.name not in _CLUTTER:
+                yield from files_under(entry, (*above, path.resolve()))
+
+
+def _fingerprint(file: Path) -> str:
+    """Neither a change of line endings nor running a notebook and saving it is an edit."""
+    content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
+    if file.suffix == ".ipynb":
+        with suppress(ValueError, LookupError, TypeError):
+            return notebook_fingerprint(json.loads(content))
+    return digest([content.replace(b"\r\n", b"\n").rstrip(b"\n")])
+
+
+def notebook_fingerprint(notebook: Mapping[str, Any]) -> str:
+    cells = ((cell["cell_type"], "".join(cell["source"]).strip()) for cell in notebook["cells"])
+    return digest(f"{kind}:{text}".encode() for kind, text in cells if text)

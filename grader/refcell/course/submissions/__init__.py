@@ -1,0 +1,1 @@
+"""Collects students' work, and keeps each attempt with its owner and its time."""

@@ -1,0 +1,172 @@
+"""Collects an assignment from the exchange or from an LMS download."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from refcell.course.folder import Course
+from refcell.course.submissions.groups import ids_typed_in, refuse_groups
+from refcell.course.submissions.placing import Outcome, place
+from refcell.course.submissions.receipt import Receipt
+from refcell.course.submissions.students import Students
+from refcell.course.submissions.worksheets import match_download, stamp_times, worksheet_would_tell
+from refcell.errors import RefcellError
+from refcell.lms.archive import Unplaced, open_download
+from refcell.lms.download import read_download
+from refcell.lms.submission import Download, Submission
+from refcell.lms.systems import PLAIN, system_named
+from refcell.lms.unpacking import unpack
+
+_SAMPLED = 25  # submissions read to tell which assignment a download is for
+
+
+@dataclass(frozen=True)
+class Collected:
+    """What collecting did, with the students' ids under each `Outcome`."""
+
+    system: str
+    new: list[str]
+    replaced: list[str]
+    unchanged: list[str]
+    older: list[str]  # than what was there, which still counts
+    unplaced: list[Unplaced]
+    notes: list[str]
+
+
+def collect(course: Course, assignment: str, download: Path | None = None) -> Collected:
+    """Puts the work in a zip, a folder or a notebook, or else the exchange, into submitted/."""
+    course.require_released(assignment)
+    if download is None:
+        # nbgrader takes seconds to import.
+        from refcell.course.submissions.exchange import read_inbound
+
+        return collect_download(course, assignment, read_inbound(course, assignment))
+    download = download.resolve()
+    if course.root.is_relative_to(download) or download.is_relative_to(course.root / "submitted"):
+        raise RefcellError(f"{download} is the course's own folder. Name the zip from the LMS.")
+    if download.suffix.lower() in (".csv", ".xls", ".xlsx"):
+        raise RefcellError(
+            f"{download.name} is a spreadsheet, not students' work. Name the zip of submissions; "
+            "a gradebook goes to `refcell roster` or `refcell export`."
+        )
+    with open_download(download) as listing:
+        if not listing.files and not listing.refused:
+            raise RefcellError(f"There are no files in {download}.")
+        name = download.name if download.is_dir() else download.stem
+        work = read_download(listing, name, assignment, course.released_notebooks(assignment))
+        if (other := _mostly_for(course.released(), work)) not in (None, assignment):
+            raise RefcellError(
+                f"{download.name} holds work on {other}, not {assignment}, so nothing was "
+                f"collected. Name another download, or collect this one as {other}."
+            )
+        return collect_download(course, assignment, work)
+
+
+def _mostly_for(assignments: list[str], download: Download) -> str | None:
+    """The assignment that most of the notebooks are for, if there is one.
+
+    An LMS gives every download the same name, so it is easy to pick the wrong one.
+    """
+    votes: Counter[str] = Counter()
+    sample = download.submissions[:_SAMPLED]
+    for submission in sample:
+        with suppress(RefcellError, OSError):  # collecting reports these
+            files = unpack(submission.files, []).values()
+            votes.update(
+                name
+                for name in assignments
+                if any(f'begin(\\"{name}\\"'.encode() in content for content in files)
+            )
+    named = [name for name, count in votes.items() if count > len(sample) / 2]
+    return named[0] if len(named) == 1 else None
+
+
+def collect_download(course: Course, assignment: str, download: Download) -> Collected:
+    """Places a download that has been read, and learns what it says of the students."""
+    students = Students.read(course)
+    refuse_groups([each.person for each in download.submissions], students, assignment)
+    owned = _identify(students, download)
+    students.save()  # first, so that collecting again after a crash finds the same ids
+    placed: dict[Outcome, list[str]] = {outcome: [] for outcome in Outcome}
+    for student, submission in sorted(owned.items()):
+        outcomes = [
+            outcome
+            for attempt in (*submission.earlier, submission)
+            if (outcome := _place(course, assignment, student, attempt, download))
+        ]
+        if outcomes:
+            placed[min(outcomes, key=list(Outcome).index)].append(student)
+    if students.unused_times:
+        stamp_times(students, assignment, placed[Outcome.NEW])
+        students.save()
+    notes = download.notes + students.notes
+    if placed[Outcome.OLDER]:
+        notes.append(
+            f"`refcell attempts {assignment} STUDENT` lists a student's attempts, and "
+            f"`refcell choose {assignment} STUDENT NUMBER` makes another one count."
+        )
+    return Collected(
+        download.system,
+        new=placed[Outcome.NEW],
+        replaced=placed[Outcome.REPLACED],
+        unchanged=placed[Outcome.UNCHANGED],
+        older=placed[Outcome.OLDER],
+        unplaced=download.unplaced,
+        notes=notes,
+    )
+
+
+def _place(
+    course: Course, assignment: str, student: str, attempt: Submission, download: Download
+) -> Outcome | None:
+    """None if none of its files could be placed. Those join the download's unplaced ones."""
+    receipt = Receipt(
+        system=download.system,
+        marked_late=attempt.late,
+        time=attempt.time,
+        order=attempt.order,
+        feedback_prefix=attempt.feedback_prefix,
+    )
+    try:
+        files = unpack(attempt.files, download.unplaced)
+        return place(course, assignment, student, files, receipt) if files else None
+    except (RefcellError, OSError) as error:
+        download.unplaced += attempt.refused(str(error))
+        return None
+
+
+def _identify(students: Students, download: Download) -> dict[str, Submission]:
+    """The submissions by student id. Strangers join `students`; doubts join the download."""
+    system = system_named(download.system)
+    people = [each.person for each in download.submissions]
+    matches = match_download(people, students, system)
+    strangers = []
+    for submission, each in zip(download.submissions, matches, strict=True):
+        if each.student:
+            continue
+        others = " or ".join(sorted(each.candidates))
+        if submission.doubtful:
+            download.unplaced += submission.refused("it is no notebook, and names no known student")
+        elif download.system == PLAIN.name and len(typed := ids_typed_in(submission)) > 1:
+            download.unplaced += submission.refused(
+                f"{submission.person} is no known student, and has notebooks under the ids "
+                f"{', '.join(typed[:3])}. Give each student a file or folder at the top level"
+            )
+        elif worksheet_would_tell(students, each, system):
+            download.unplaced += submission.refused(
+                f"it may be from {others}. Give this assignment's grading worksheet to "
+                "`refcell roster` and collect again, or collect it from a folder named by the id"
+            )
+        else:
+            strangers.append((submission.person, each))
+    students.add(strangers)
+    students.learn(people, matches)
+    download.notes += [
+        f"{person} is collected as {each.student}: the download does not say whether this is "
+        f"{' or '.join(sorted(each.candidates))}."
+        for person, each in strangers
+        if each.candidates
+    ]
+    pairs = zip(matches, download.submissions, strict=True)
+    return {each.student: submission for each, submission in pairs if each.student}

@@ -1,0 +1,111 @@
+"""Tells whether the id that a notebook drew its numbers for is a classmate's.
+
+Many students type an id that the course has never seen, such as a number where the LMS gives a
+username. That is no reason for review until somebody else has a claim on it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from refcell.course.assignment import CourseAssignment
+from refcell.course.submissions.students import Students
+from refcell.lms.matching import logins_and_email, mailboxes, name_orders
+from refcell.text import caseless, id_key
+from refcell.wording.message import Message, message
+
+_MOST_NAMED = 5
+
+
+class NotebookIds:
+    """The ids typed in an assignment's notebooks, and who has a claim on each."""
+
+    def __init__(self, assignment: CourseAssignment, submitted: set[str]) -> None:
+        self._assignment = assignment
+        self._typed: dict[str, str] = {}  # by student
+        self._former: list[tuple[str, str]] = []  # a student, and an id that they had before
+        if assignment.outline.personal:  # otherwise the id decides nothing
+            with assignment.open_gradebook() as book:
+                typed = book.notebook_ids(assignment.name)
+                self._former = book.former_ids(assignment.name)
+            self._typed = {student: typed[student] for student in submitted & typed.keys()}
+        self._users = _students_by_id(self._typed.items())
+
+    def review(self, student: str) -> Message | None:
+        """The reason for a person to look, unless each id is this student's or nobody's."""
+        return self._present_id_review(student) or self._former_id_review(student)
+
+    def _former_id_review(self, student: str) -> Message | None:
+        for former in (id for whose, id in self._former if whose == student and id):
+            key = _key(former)
+            claims = [*self._claims(key), self._earlier_users[key], self._users[key]]
+            if (owners := next(filter(None, claims), None)) and student not in owners:
+                code = "review.former-id-of-classmate"
+                return message(code, student=former, detail=_some(owners))
+        return None
+
+    def _present_id_review(self, student: str) -> Message | None:
+        typed = self._typed.get(student)
+        if not typed:
+            return None
+        others = self._users[_key(typed)] - {student}
+        if not others and _key(typed) == _key(student):
+            return None
+        claims = self._claims(_key(typed))
+        if not others and any(student in each for each in claims):
+            return None
+        owners = next(filter(None, claims), set()) or self._earlier_users[_key(typed)]
+        if owners and student not in owners:
+            return message("review.id-of-classmate", student=typed, detail=_some(owners))
+        if rivals := others & owners if owners else others:
+            return message("review.id-shared", student=typed, detail=_some(rivals))
+        return None
+
+    def remark(self, student: str) -> Message | None:
+        """What to note about the id when it holds nothing up."""
+        if student not in self._typed:
+            return None
+        if not (typed := self._typed[student]):
+            return message("remark.id-empty")
+        others = _some(self._users[_key(typed)] - {student})
+        return message("remark.id-shared", student=typed, others=others) if others else None
+
+    def _claims(self, key: str) -> list[set[str]]:
+        """The students who have this as an id or an email, and then those whose name it is."""
+        return [known[key] for known in self._known]
+
+    @cached_property
+    def _known(self) -> list[Mapping[str, set[str]]]:
+        people = Students.read(self._assignment.course).people
+        return [
+            _students_by_id((student, id) for student in people for id in clues(people[student]))
+            for clues in (lambda who: logins_and_email(who) | mailboxes(who), name_orders)
+        ]
+
+    @cached_property
+    def _earlier_users(self) -> Mapping[str, set[str]]:
+        """Who typed each id on the first assignment where anybody did.
+
+        Only those graded before this one count, so that later work reopens no grade.
+        """
+        first: dict[str, set[str]] = {}
+        with self._assignment.open_gradebook() as book:
+            for name in book.graded_before(self._assignment.name):
+                first = {**_students_by_id(book.notebook_ids(name).items()), **first}
+        return defaultdict(set, first)
+
+
+def _students_by_id(pairs: Iterable[tuple[str, str]]) -> Mapping[str, set[str]]:
+    """From pairs of a student and an id. An unknown id gives the empty set."""
+    students = defaultdict(set)
+    for student, id in pairs:
+        students[_key(id)].add(student)
+    return students
+
+
+def _key(id: str) -> str:
+    return id_key(caseless(id))
+
+
+def _some(students: set[str]) -> list[str]:
+    return sorted(students)[:_MOST_NAMED]

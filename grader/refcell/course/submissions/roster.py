@@ -1,0 +1,66 @@
+"""Matches the people in a roster or an LMS's gradebook with the course's students."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from refcell.course.folder import Course
+from refcell.course.submissions.students import Students
+from refcell.course.submissions.worksheets import keep_times, refuse_other_worksheet, stamp_times
+from refcell.errors import RefcellError
+from refcell.lms.class_list import ClassList, read_class_list
+from refcell.lms.ids import for_assignment
+from refcell.lms.matching import Match, match_people
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    system: str
+    added: list[str]
+    known: list[str]
+    notes: list[str]
+
+
+def import_roster(course: Course, file: Path) -> Enrolled:
+    """Adds the file's new students, and what it says about the rest.
+
+    Somebody who may be a known student is not added, and gets a note instead.
+    """
+    if file.suffix.lower() == ".zip":
+        raise RefcellError(f"A roster is a CSV file. For work, use `refcell collect` on {file}.")
+    listed, students = read_class_list(file), Students.read(course)
+    people = [each for each in listed.people.values() if not listed.system.is_test_student(each)]
+    matches = match_people(people, students.people)
+    known = [each.student for each in matches if each.student]
+    pairs = list(zip(people, matches, strict=True))
+    added = students.add(
+        [(who, each) for who, each in pairs if not each.student and not each.candidates]
+    )
+    students.learn(people, matches)
+    notes = [
+        f"{person} was not added, and may be {' or '.join(sorted(each.candidates))}. "
+        "To say which, import a roster with that id and their email or username."
+        for person, each in pairs
+        if not each.student
+    ]
+    keep_times(students, listed)
+    for assignment in course.released():
+        stamp_times(students, assignment, course.submitters(assignment))
+    students.save()
+    return Enrolled(listed.system.name, sorted(added), sorted(known), notes + students.notes)
+
+
+def match_gradebook(
+    course: Course, assignment: str | None, book: ClassList
+) -> tuple[dict[str, Match], list[str]]:
+    """The match for each row's key in a gradebook that is to be filled in, and any notes.
+
+    Nobody is added, but what the file says about known students is kept for later assignments.
+    """
+    students, people = Students.read(course), list(book.people.values())
+    if assignment:
+        refuse_other_worksheet(students, assignment, book)
+    placed = [for_assignment(person, book.system, assignment) for person in people]
+    matches = match_people(placed, students.people)
+    students.learn(people, matches)
+    students.save()
+    return dict(zip(book.people, matches, strict=True)), students.notes

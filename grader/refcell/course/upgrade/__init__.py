@@ -1,0 +1,1 @@
+"""Converts what earlier releases stored. No other package knows their formats."""

@@ -1,0 +1,76 @@
+import json
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from courses import TINY
+from lms_files import OTHER_SAM, SAM, handed_in, saved
+from refcell.course.submissions.collect import collect
+from refcell.course.submissions.receipt import read_receipt, read_timestamp
+from refcell.course.submissions.roster import import_roster
+from refcell.course.submissions.students import Students
+
+
+def simulated_sam(student, email, first_id, next_id):
+    ids = {"student": student, "moodle/hw-tiny": first_id, "email": email}
+    ids[f"moodle/#{next_id}"] = next_id
+    return {"first_name": "Sam", "last_name": "Lee", "ids": ids, "has_namesake": True}
+
+
+# Format 1, after one Moodle download and the worksheets for it and for the next assignment.
+STUDENTS = {
+    "students": {
+        "sam-lee": simulated_sam("sam-lee", SAM.email, "1102", "2102"),
+        "sam-lee-2": simulated_sam("sam-lee-2", OTHER_SAM.email, "1103", "2103"),
+    },
+    "moodle_times": {"2103": "2027-02-02T21:05:00"},
+}
+RECEIPT = {
+    "system": "moodle",
+    "marked_late": False,
+    "time": None,
+    "order": 20270102121434,
+    "digests": ["8f9534e0320b33209d9d"],
+    "feedback_prefix": "Sam Lee_1102_assignsubmission_file/",
+}
+
+
+@pytest.fixture
+def stored(course):
+    saved(course.root / "students.json", json.dumps(STUDENTS))
+    saved(course.records(TINY, "sam-lee") / "receipt.json", json.dumps(RECEIPT))
+    for student in STUDENTS["students"]:
+        course.submitted(TINY, student).mkdir(parents=True)
+    return course
+
+
+def test_format_1_is_read_whole_and_written_the_same(stored):
+    Students.read(stored).save()
+    assert json.loads((stored.root / "students.json").read_text()) == STUDENTS
+    assert read_receipt(stored, TINY, "sam-lee").model_dump(exclude_unset=True) == RECEIPT
+
+
+def test_stored_ids_and_times_serve_the_next_download(stored, tmp_path):
+    shutil.copytree(stored.release(TINY), stored.release("hw-next"))
+    download = saved(tmp_path / "download.zip", handed_in("moodle", OTHER_SAM, "work", box=2))
+    assert collect(stored, "hw-next", download).new == ["sam-lee-2"]
+    submitted_at = read_timestamp(stored.submitted("hw-next", "sam-lee-2"))
+    assert submitted_at == datetime(2027, 2, 2, 21, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("typed", "student"),
+    [
+        ("W LI", "wli"),
+        ("wei li", "wli"),
+        ("Wei@example.edu", "wli"),
+        ("42", "wli"),
+        ("Sam Lee", "Sam Lee"),
+        ("nobody", "nobody"),
+    ],
+)
+def test_what_is_typed_becomes_an_id_only_if_it_names_one_student(course, tmp_path, typed, student):
+    roster = "id,name,email,student number\nwli,Wei Li,wei@example.edu,0042\n"
+    import_roster(course, saved(tmp_path / "roster.csv", roster + "s1,Sam Lee,,\ns2,Sam Lee,,"))
+    assert Students.read(course).id_of(typed) == student
