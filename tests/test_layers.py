@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -112,3 +113,14 @@ def test_the_hand_out_imports_nothing_that_it_lacks():
     }
     # Reached only for a CSV file with no tidy copy: see authoring/test_handed_out_data.py.
     assert lacking == {("refcell.exercises.data", "refcell.sheets.data_set")}
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        node.name
+        for file in PACKAGE.rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ClassDef)
+    )
+    known = {"Attempt", "_Part", "_Saved", "Sheet", "Submission", "_Entry"}
+    assert {name for name, count in names.items() if count > 1} <= known

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refcell.desk.figures import DIGITS_AMONG_FEW, Figure, Highlighter, Number, figures_in
+from refcell.desk.figures import DIGITS_AMONG_FEW, Figure, Highlighter, QuotedNumber, figures_in
 from refcell.desk.likeness import are_nearly_identical, arrange, screenfuls
 from refcell.desk.names import class_pattern, hide, own_pattern
 from refcell.gradebook.rows import StudentRow
@@ -46,7 +46,7 @@ def test_a_decimal_that_agrees_with_nothing_is_underlined():
 
 
 def test_a_figure_among_many_takes_three_digits():
-    assert picked_out("7.7, 7.68 and 7.69", Figure(Number(7.6801, 0), "a mean")) == ["7.68"]
+    assert picked_out("7.7, 7.68 and 7.69", Figure(QuotedNumber(7.6801, 0), "a mean")) == ["7.68"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -10,7 +10,7 @@ from refcell.answers.reading import span_text
 from refcell.answers.verdict import UNATTEMPTED, Malformed, Status, Verdict, diagnosis
 from refcell.answers.written import Written
 from refcell.checking.evaluation import Evaluation
-from refcell.checking.follow_through import EarlierWork, Outcome
+from refcell.checking.follow_through import CheckedAnswer, EarlierWork
 from refcell.checking.key import Key
 from refcell.errors import LibraryChanged, RefcellError, log
 from refcell.exercises.declaration import Exercise
@@ -62,7 +62,7 @@ class Checker:
     def __init__(self, key: Key) -> None:
         self.key = key
         # The latest outcome of each exercise, with the evidence that it was reached from.
-        self._latest: dict[str, tuple[dict[str, str | None], Outcome]] = {}
+        self._latest: dict[str, tuple[dict[str, str | None], CheckedAnswer]] = {}
 
     def judge(self, exercise_id: str, evidence_by_id: Mapping[str, Any]) -> Verdict:
         """The verdict on one answer, given the learner's answers so far."""
@@ -74,13 +74,13 @@ class Checker:
 
     def _outcome(
         self, name: str, answers: Mapping[str, Any], texts: dict[str, str | None]
-    ) -> Outcome:
+    ) -> CheckedAnswer:
         def text_of(one: str) -> str | None:
             if one not in texts:
                 texts[one] = _serialised(answers.get(one))
             return texts[one]
 
-        def outcome_of(earlier: str) -> Outcome:
+        def outcome_of(earlier: str) -> CheckedAnswer:
             outcome = self._outcome(earlier, answers, texts)
             used.update(self._latest[earlier][0])
             return outcome
@@ -92,14 +92,14 @@ class Checker:
             given = _read(each.kind, answers.get(name), text_of(name))
             try:
                 if isinstance(given, Verdict):
-                    outcome = Outcome(given, each)
+                    outcome = CheckedAnswer(given, each)
                 elif isinstance(each.kind, Written):
-                    outcome = Outcome(FOR_A_PERSON, each)
+                    outcome = CheckedAnswer(FOR_A_PERSON, each)
                 else:
                     earlier = EarlierWork(self.key, each, outcome_of)
                     outcome = Evaluation(self.key, each, given, earlier).decide()
             except Exception as error:
-                outcome = Outcome(_fault(error), each)
+                outcome = CheckedAnswer(_fault(error), each)
             self._latest[name] = used, outcome
         return outcome
 

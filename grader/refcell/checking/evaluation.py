@@ -14,7 +14,7 @@ from refcell.answers.verdict import (
 )
 from refcell.checking.explained_verdict import explained
 from refcell.checking.explanation import Explainer, Explanation
-from refcell.checking.follow_through import ABOUT_THE_DATA, EarlierWork, Outcome
+from refcell.checking.follow_through import ABOUT_THE_DATA, CheckedAnswer, EarlierWork
 from refcell.checking.key import Key
 from refcell.checking.line_of_work import LineOfWork
 from refcell.checking.procedure_runs import ProcedureRuns, agrees_with_solution
@@ -29,7 +29,7 @@ class Evaluation:
         self.earlier = earlier
         self.complaint: Diagnosis | None = None
 
-    def decide(self) -> Outcome:
+    def decide(self) -> CheckedAnswer:
         exact = self.key.reference(self.each.id)
         if self.kind.matches(self.given, exact.reading):
             return self._right(None, exact)
@@ -62,9 +62,9 @@ class Evaluation:
     def _is_guess(self, reading: Any, right: Any) -> bool:
         return isinstance(self.kind, NumericKind) and self.kind.is_guess(reading, right)
 
-    def _right(self, follows: str | None, reference: Reference[Any]) -> Outcome:
+    def _right(self, follows: str | None, reference: Reference[Any]) -> CheckedAnswer:
         verdict = Verdict(Status.RIGHT, credit=1.0, follows=follows)
-        return Outcome(
+        return CheckedAnswer(
             verdict,
             self.each,
             self.given,
@@ -72,7 +72,7 @@ class Evaluation:
             (reference.reading,),
         )
 
-    def _by_rule(self) -> Outcome | None:
+    def _by_rule(self) -> CheckedAnswer | None:
         if not self.each.rule or self.kind.screen(self.given):
             return None
         choice = self.kind.value(self.given)
@@ -88,7 +88,7 @@ class Evaluation:
             self.complaint = as_written(str(complaint))
         return None
 
-    def _wrong(self) -> Outcome:
+    def _wrong(self) -> CheckedAnswer:
         verdict, reference = self._kindest()
         explainer = Explainer(self.kind, self.given, reference.reading)
         whole = self._search(explainer, verdict)
@@ -112,7 +112,7 @@ class Evaluation:
             exact = [fit.foreseen.result.answer] if fit else []
             return exact + self.kind.rebuild_answer(self.given, reference)
 
-        return Outcome(verdict, self.each, self.given, rebuild, (reference.reading,))
+        return CheckedAnswer(verdict, self.each, self.given, rebuild, (reference.reading,))
 
     def _kindest(self) -> tuple[Verdict, Reference[Any]]:
         """The kind's own verdict, against whichever right answer the learner comes closest to."""

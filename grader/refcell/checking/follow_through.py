@@ -22,7 +22,7 @@ ABOUT_THE_DATA = {"wrong-rows", "altered-data"}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckedAnswer:
     """A verdict, and what later exercises may build on."""
 
     verdict: Verdict
@@ -63,11 +63,13 @@ class KeyVariant:
 class EarlierWork:
     """What a learner answered before one exercise. Nothing is judged until it is asked for."""
 
-    def __init__(self, key: Key, each: Exercise, outcome_of: Callable[[str], Outcome]) -> None:
+    def __init__(
+        self, key: Key, each: Exercise, outcome_of: Callable[[str], CheckedAnswer]
+    ) -> None:
         self.key, self.each, self.outcome_of = key, each, outcome_of
 
     @cached_property
-    def outcomes(self) -> dict[str, Outcome]:
+    def outcomes(self) -> dict[str, CheckedAnswer]:
         """Those of the exercises that this one asks for and, past any gap, of their own."""
         exercises = self.key.exercise_set.exercises
         names = [name for name in self.each.asks_for if name in exercises]
@@ -114,7 +116,7 @@ class EarlierWork:
         return verdict
 
     @cached_property
-    def _slips_in_data(self) -> dict[str, Outcome]:
+    def _slips_in_data(self) -> dict[str, CheckedAnswer]:
         """Earlier models of the wrong rows. The learner's data frame may have stayed that way."""
         used = set(self.key.data_sets(self.each.solve)) & set(self.each.asks_for)
         exercises = self.key.exercise_set.exercises.values()

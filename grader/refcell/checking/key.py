@@ -18,7 +18,7 @@ from refcell.silence import backstage, silenced
 from refcell.wording.message import Message, message
 
 
-class Result(NamedTuple):
+class WorkedAnswer(NamedTuple):
     """An answer that the checker has worked out, right or wrong."""
 
     answer: Any
@@ -90,7 +90,7 @@ class Key:
         except RefcellError:
             return None
 
-    def reference_to(self, each: Exercise, result: Result) -> Reference:
+    def reference_to(self, each: Exercise, result: WorkedAnswer) -> Reference:
         """A result, with the data sets and quantities that the exercise rests on."""
         names = [n for n in self.sources(each.solve) if n not in self.exercise_set.exercises]
         return Reference(*result, {name: self.value(name) for name in names}, self.full_data)
@@ -157,7 +157,7 @@ class Key:
                     reading = each.kind.expect(answer)
                     flaw = each.kind.screen(reading) if compute is each.solve else None
                     if not flaw or flaw.status is not Status.MALFORMED:
-                        return self.reference_to(each, Result(answer, reading))
+                        return self.reference_to(each, WorkedAnswer(answer, reading))
                     problem = _unsuited(each, flaw)
             except Malformed as malformed:
                 problem = _unsuited(each, malformed.verdict)

@@ -13,7 +13,7 @@ import pandas as pd
 from refcell.answers.kind import NumericKind, Reference
 from refcell.answers.model.kind import Model
 from refcell.answers.verdict import Diagnosis, Malformed, as_written, diagnosis
-from refcell.checking.key import Key, Result
+from refcell.checking.key import Key, WorkedAnswer
 from refcell.checking.miswritten import miswritten
 from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.checking.right_answers import right_answers
@@ -33,11 +33,13 @@ class Foreseen:
     """A wrong answer, and what to say to a learner who gives it."""
 
     diagnoses: tuple[Diagnosis, ...]
-    result: Result
+    result: WorkedAnswer
     origin: Origin
     line: "LineOfWork"
     speaks_of: tuple[str, ...] = ()  # the only values that a declared message mentions, if it says
-    without: tuple[Result | None, ...] = ()  # for a pair: the result if each slip were not made
+    without: tuple[
+        WorkedAnswer | None, ...
+    ] = ()  # for a pair: the result if each slip were not made
 
 
 @dataclass(eq=False)
@@ -56,7 +58,7 @@ class LineOfWork:
             if made := self.key.attempt(self.each.id, mistake.compute):
                 said = as_written(mistake.message, mistake.id)
                 said = replace(said, reread=mistake.reread or said.reread)
-                result = Result(made.answer, made.reading)
+                result = WorkedAnswer(made.answer, made.reading)
                 yield Foreseen((said,), result, Origin.DECLARED, self, tuple(mistake.about))
 
     def single_slips(self) -> Iterator[Foreseen]:
@@ -90,7 +92,7 @@ class LineOfWork:
         for said, compute in miswritten(self.key.exercise_set, self.each):
             with suppress(RefcellError, Malformed):
                 answer = self.key.call(compute)
-                result = Result(answer, self.each.kind.expect(answer))
+                result = WorkedAnswer(answer, self.each.kind.expect(answer))
                 yield Foreseen((said,), result, Origin.SLIP, self)
 
     def _slipping(self, ways: list[Any], origin: Origin) -> Iterator[Foreseen]:
@@ -138,7 +140,7 @@ class LineOfWork:
 
     def _solved_with(self, assumed: dict[str, Any], code: str, **values: Any) -> Iterator[Foreseen]:
         if made := self.key.assuming(assumed).attempt(self.each.id):
-            result = Result(made.answer, made.reading)
+            result = WorkedAnswer(made.answer, made.reading)
             yield Foreseen((diagnosis(code, **values),), result, Origin.SLIP, self)
 
 

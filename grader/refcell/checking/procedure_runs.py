@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from refcell.answers.verdict import Malformed
-from refcell.checking.key import Key, Result
+from refcell.checking.key import Key, WorkedAnswer
 from refcell.errors import RefcellError, log
 from refcell.exercises.declaration import Exercise, parameters
-from refcell.procedures.slips import Run, Slip
+from refcell.procedures.slips import ProcedureRun, Slip
 from refcell.wording.message import entry
 
 
@@ -18,43 +18,43 @@ class ProcedureRuns:
         assert each.procedure
         self.key, self.each, self.procedure = key, each, each.procedure
         self._kept: dict[Any, Any] = {}
-        self._made: dict[tuple[Slip, ...], tuple[Result | None, list[Slip]]] = {}
+        self._made: dict[tuple[Slip, ...], tuple[WorkedAnswer | None, list[Slip]]] = {}
 
     @cached_property
     def inputs(self) -> dict[str, Any]:
         return {name: self.key.value(name) for name in parameters(self.procedure)}
 
-    def result(self, *slips: Slip) -> Result | None:
+    def result(self, *slips: Slip) -> WorkedAnswer | None:
         """None if it cannot be worked out with these slips, or on this learner's answers."""
         return self._cached(slips)[0]
 
-    def result_with(self, name: str, value: Any) -> Result | None:
+    def result_with(self, name: str, value: Any) -> WorkedAnswer | None:
         """The plain result, with one input replaced."""
-        return self._run(Run((), self._kept), {name: value})
+        return self._run(ProcedureRun((), self._kept), {name: value})
 
     def slips(self, flag: str = "mistake") -> list[Slip]:
         """The slips on offer whose entry in wording/slip.toml has this flag."""
         return [slip for slip in self._cached(())[1] if entry(f"slip.{slip[0]}").get(flag)]
 
-    def honest(self) -> Iterator[Result]:
+    def honest(self) -> Iterator[WorkedAnswer]:
         """The results of each honest shortcut, and of each two together."""
         shortcuts = self.slips("honest")
         ways = [*zip(shortcuts), *combinations(shortcuts, 2)]
         return filter(None, (self.result(*way) for way in ways))
 
-    def _cached(self, slips: tuple[Slip, ...]) -> tuple[Result | None, list[Slip]]:
+    def _cached(self, slips: tuple[Slip, ...]) -> tuple[WorkedAnswer | None, list[Slip]]:
         if slips not in self._made:
-            run = Run(slips, self._kept)
+            run = ProcedureRun(slips, self._kept)
             result = self._run(run, {})
             # One slip can take the work down a path on which the other has no place.
             made = all(slip in run.offered for slip in slips)
             self._made[slips] = result if made else None, list(run.offered)
         return self._made[slips]
 
-    def _run(self, run: Run, replaced: dict[str, Any]) -> Result | None:
+    def _run(self, run: ProcedureRun, replaced: dict[str, Any]) -> WorkedAnswer | None:
         try:
             answer = run.result(partial(self.procedure, **self.inputs | replaced))
-            return Result(answer, self.each.kind.expect(answer))
+            return WorkedAnswer(answer, self.each.kind.expect(answer))
         except (ArithmeticError, LookupError, ValueError, Malformed, RefcellError):
             log.debug("The procedure of %s has no result", self.each.id, exc_info=True)
             return None

@@ -11,7 +11,7 @@ import pandas as pd
 from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
 from refcell.answers.verdict import Malformed
-from refcell.checking.key import Key, Result
+from refcell.checking.key import Key, WorkedAnswer
 from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise
 from refcell.exercises.solution_code import worked_solution
@@ -30,7 +30,7 @@ def convention_named(code: str) -> str | None:
     return named[1] if _USED.search(code) and (named := _NAMED.search(code)) else None
 
 
-def by_other_conventions(key: Key, each: Exercise) -> list[Result]:
+def by_other_conventions(key: Key, each: Exercise) -> list[WorkedAnswer]:
     """The solution's other answers, if it takes quantiles and names no convention."""
     if not _USED.search(key.exercise_set.source):  # far quicker than parsing it
         return []
@@ -38,7 +38,7 @@ def by_other_conventions(key: Key, each: Exercise) -> list[Result]:
     # This also works out the earlier answers, which must be kept in the key's own convention.
     if not _USED.search(code) or convention_named(code) or not (own := key.attempt(each.id)):
         return []
-    found = [Result(own.answer, own.reading)]
+    found = [WorkedAnswer(own.answer, own.reading)]
     for method in CONVENTIONS:
         try:
             with _quantiles_by(method):
@@ -47,7 +47,7 @@ def by_other_conventions(key: Key, each: Exercise) -> list[Result]:
         except (RefcellError, Malformed):  # as when two of `qcut`'s edges now coincide
             continue
         if not any(each.kind.is_same(reading, one.reading) for one in found):
-            found.append(Result(answer, reading))
+            found.append(WorkedAnswer(answer, reading))
     return found[1:]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from refcell.desk.figures import Figure, Number
+from refcell.desk.figures import Figure, QuotedNumber
 from refcell.notebook.released_assignment import ReleasedAssignment
 
 _SUMMARIES = {
@@ -38,8 +38,8 @@ def _released(release: Path, release_digest: str) -> ReleasedAssignment:
 
 
 def _summaries(rows: pd.DataFrame, where: str) -> Iterator[Figure]:
-    yield Figure(Number(len(rows), 0), f"the number of rows in {where}")
+    yield Figure(QuotedNumber(len(rows), 0), f"the number of rows in {where}")
     numbers = rows.select_dtypes("number")
     for method, word in _SUMMARIES.items():
         for column, value in getattr(numbers, method)().dropna().items():
-            yield Figure(Number(float(value), 0), f"the {word} {column} in {where}")
+            yield Figure(QuotedNumber(float(value), 0), f"the {word} {column} in {where}")

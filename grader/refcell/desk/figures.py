@@ -23,19 +23,19 @@ _NUMBER = re.compile(
 )
 
 
-class Number(NamedTuple):
+class QuotedNumber(NamedTuple):
     value: float
     unit: float  # that of its last digit; 0 if it is exact
 
 
 @dataclass(frozen=True)
 class Figure:
-    number: Number
+    number: QuotedNumber
     source: str  # what it is, as in "the model answer"
     digits: int = DIGITS_AMONG_MANY  # those that have to agree
 
 
-def numbers_in(text: str) -> Iterator[Number]:
+def numbers_in(text: str) -> Iterator[QuotedNumber]:
     return map(_number, _NUMBER.finditer(text))
 
 
@@ -44,15 +44,17 @@ def figures_in(text: str, source: str, digits: int = DIGITS_AMONG_MANY) -> list[
     return [Figure(number, source, digits) for number in numbers_in(words)]
 
 
-def _number(found: re.Match[str]) -> Number:
+def _number(found: re.Match[str]) -> QuotedNumber:
     digits = found["digits"]
     has_thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits)
     digits = digits.replace(",", "" if has_thousands else ".")
     power, sign = int(found["power"] or 0), "-" * bool(found["sign"])
-    return Number(float(f"{sign}{digits}e{power}"), 10.0 ** (power - len(digits.partition(".")[2])))
+    return QuotedNumber(
+        float(f"{sign}{digits}e{power}"), 10.0 ** (power - len(digits.partition(".")[2]))
+    )
 
 
-def agrees(given: Number, figure: Figure) -> bool:
+def agrees(given: QuotedNumber, figure: Figure) -> bool:
     """Whether both round to the same, at the coarser of their precisions.
 
     A number with no sign may stand for a negative one, as in "falls by 1.2".
@@ -78,7 +80,7 @@ class Highlighter:
         self.agreeing: dict[str, Figure] = {}  # by the number, as it was typed
         self.unmatched: list[str] = []  # decimals that agree with nothing
 
-    def figure_for(self, number: Number) -> Figure | None:
+    def figure_for(self, number: QuotedNumber) -> Figure | None:
         """A number that the question gave shows nothing, so it has none."""
         if number in self._given:
             return None

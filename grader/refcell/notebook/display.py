@@ -78,7 +78,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Panel:
+class MarkdownBox:
     """The course's own Markdown, with maths and code. Never for a learner's text."""
 
     label: str
@@ -108,7 +108,7 @@ def verdict_notice(verdict: Verdict) -> Notice:
     return Notice(label, verdict.message, tone)
 
 
-def show(notice: Notice | Panel, metadata: dict[str, Any] | None = None) -> None:
+def show(notice: Notice | MarkdownBox, metadata: dict[str, Any] | None = None) -> None:
     """One display output in a notebook, or printed text anywhere else."""
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():

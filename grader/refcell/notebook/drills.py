@@ -21,7 +21,7 @@ from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_chapter
 from refcell.notebook import contents
-from refcell.notebook.display import Notice, Panel, show
+from refcell.notebook.display import MarkdownBox, Notice, show
 from refcell.notebook.guard import guarded
 from refcell.notebook.history import running_cell
 from refcell.notebook.practice import Practice
@@ -50,13 +50,13 @@ class Drill(Practice):
         self.exercise = exercise_set.exercises[id]
         self.numbers = numbers
 
-    def panel(self, number: int = 1) -> Panel:
+    def panel(self, number: int = 1) -> MarkdownBox:
         wording = questions_of(self.exercise_set)[self.id].wording(self.numbers)
         blank = " ".join(self.exercise.kind.blank().split()).replace("{ ", "{").replace(", }", "}")
         call = f'`check("{DRILL}", {blank})`'
         following = asking(self.exercise_set.path, number + 1)
         how = f"Answer with {call}. For another question, run `{following}`."
-        return Panel(f"Drill {number}: {self.exercise.title}", f"{wording}\n\n{how}")
+        return MarkdownBox(f"Drill {number}: {self.exercise.title}", f"{wording}\n\n{how}")
 
     @cached_property
     def tempts(self) -> set[str]:

@@ -15,7 +15,7 @@ from refcell.exercises.content import nearest_content
 from refcell.exercises.draw import plain_id
 from refcell.exercises.exercise_set import read_assignment
 from refcell.notebook import verbs
-from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.display import MarkdownBox, Notice, show, verdict_notice
 from refcell.notebook.history import cells_run, library_versions, nbgrader_is
 from refcell.notebook.last_cell import ALARMS, id_change, live_summary, standing
 from refcell.notebook.practice import Practice
@@ -126,7 +126,7 @@ def ask(part: str) -> None:
         wording = homework.released.questions[part].wording(
             homework.released.quantities(homework.student)
         )
-        show(Panel("Your question", wording))
+        show(MarkdownBox("Your question", wording))
 
 
 def ready() -> None:

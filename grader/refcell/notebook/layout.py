@@ -7,16 +7,16 @@ from pathlib import Path
 
 
 @dataclass
-class Layout:
+class ChapterLayout:
     title: str = ""
     # By exercise: the heading of the section that it is in, and the id of its first cell.
     headings: dict[str, str] = field(default_factory=dict)
     cell_ids: dict[str, str] = field(default_factory=dict)
 
 
-def layout_of(notebook: Path) -> Layout:
+def layout_of(notebook: Path) -> ChapterLayout:
     """A notebook that is missing or damaged gives what was read before the damage."""
-    layout, heading = Layout(), ""
+    layout, heading = ChapterLayout(), ""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         for cell in json.loads(notebook.read_bytes())["cells"]:
             if exercise := cell["metadata"].get("refcell", {}).get("exercise"):

@@ -11,10 +11,10 @@ from refcell.errors import RefcellError, log
 from refcell.exercises.content import assignment_files
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment, read_chapter
 from refcell.notebook import contents, recurring
-from refcell.notebook.display import Notice, Panel
+from refcell.notebook.display import MarkdownBox, Notice
 from refcell.notebook.drills import asking
 from refcell.notebook.layout import layout_of
-from refcell.notebook.progress import Row, numbers_of, rows_of
+from refcell.notebook.progress import ProgressRow, numbers_of, rows_of
 from refcell.notebook.progress_file import Attempt
 from refcell.notebook.sections import Section, site_address
 from refcell.wording.message import listed
@@ -40,7 +40,7 @@ class Notebook:
     title: str
     chapter: int | None  # None for a homework
     exercise_set: ExerciseSet
-    rows: list[Row]
+    rows: list[ProgressRow]
     sections: dict[str, str]  # the `chapter#Heading` that teaches each exercise
     cell_ids: dict[str, str]
 
@@ -52,7 +52,7 @@ class Notebook:
         number = numbers_of(self.exercise_set)[id]
         return f"{number} of {self.title}" if self.chapter is None else f"Exercise {number}"
 
-    def link(self, words: str, row: Row | None = None) -> str:
+    def link(self, words: str, row: ProgressRow | None = None) -> str:
         """A Markdown link to the notebook, or to one of its exercises."""
         address = quote(Path(os.path.relpath(self.path, contents.STARTED_IN)).as_posix())
         if row and (cell := self.cell_ids.get(row.attempt.exercise)):
@@ -60,7 +60,7 @@ class Notebook:
         return f"[{words}]({address})"
 
 
-def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | Panel]:
+def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | MarkdownBox]:
     notebooks, broken = _read_notebooks(root, attempts)
     course = {each.file: each for each in notebooks if each.chapter != WARM_UP}
     warm_up = {each.file for each in notebooks} - course.keys()
@@ -114,7 +114,7 @@ def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
     return Notebook(path, title, None, exercise_set, rows, sections, layout_of(path).cell_ids)
 
 
-def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> Panel:
+def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> MarkdownBox:
     chapters = [each for each in notebooks if each.chapter is not None]
     homework = [each for each in notebooks if each.chapter is None]
     homework.sort(key=lambda each: max(map(contents.chapter_of, each.sections.values())))
@@ -134,11 +134,11 @@ def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> Panel:
         )
     right = sum(row.attempt.is_right for row in rows)
     label = f"Right so far: {right} of the {len(rows)} checked exercises in the chapters"
-    return Panel(label, "\n\n".join(filter(None, paragraphs)))
+    return MarkdownBox(label, "\n\n".join(filter(None, paragraphs)))
 
 
 def _row(notebook: Notebook) -> str:
-    def links(rows: Iterable[Row]) -> str:
+    def links(rows: Iterable[ProgressRow]) -> str:
         return ", ".join(notebook.link(_unbroken(row.number), row) for row in rows)
 
     right, count = sum(row.attempt.is_right for row in notebook.rows), len(notebook.rows)

@@ -19,7 +19,7 @@ from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.rubric_lines import declared_items
 from refcell.exercises.solution_code import worked_solution
 from refcell.notebook.contents import file_key, stem_of
-from refcell.notebook.display import Notice, Panel, show, verdict_notice
+from refcell.notebook.display import MarkdownBox, Notice, show, verdict_notice
 from refcell.notebook.history import nbgrader_is
 from refcell.notebook.progress import rows_of, summary
 from refcell.notebook.progress_file import Attempt, NamedMistake, ProgressFile
@@ -120,7 +120,7 @@ class Practice:
         given = self.hints_given[id] = min(self.hints_given[id] + 1, len(hints))
         shown = [f"{number}. {hint}" for number, hint in enumerate(hints[:given], start=1)]
         after = "Run this again for the next hint." if given < len(hints) else self._way_on(id)
-        self._show(Panel(f"Hint {given} of {len(hints)}", "\n".join([*shown, "", after])))
+        self._show(MarkdownBox(f"Hint {given} of {len(hints)}", "\n".join([*shown, "", after])))
 
     def solution(self, id: str) -> None:
         exercise = self._exercise(id)
@@ -129,7 +129,7 @@ class Practice:
         else:
             label, body = "Solution", self._working(id)
         paragraphs = filter(None, [body, exercise.why, checklist(exercise)])
-        self._show(Panel(f"{label}: {exercise.title}", "\n\n".join(paragraphs)))
+        self._show(MarkdownBox(f"{label}: {exercise.title}", "\n\n".join(paragraphs)))
 
     def progress(self) -> None:
         rows = rows_of(self.exercise_set, self.results.attempts(), self.draw)
@@ -156,5 +156,5 @@ class Practice:
     def _working(self, id: str) -> str:
         return f"```python\n{worked_solution(self.exercise_set, id)}\n```"
 
-    def _show(self, notice: Notice | Panel, **marks: Any) -> None:
+    def _show(self, notice: Notice | MarkdownBox, **marks: Any) -> None:
         show(notice, {"refcell": marks} if marks else None)

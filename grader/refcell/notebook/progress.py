@@ -12,7 +12,7 @@ from refcell.notebook.progress_file import Attempt
 
 
 @dataclass(frozen=True)
-class Row:
+class ProgressRow:
     """A checked exercise, with the latest attempt at it."""
 
     number: str
@@ -31,17 +31,19 @@ def numbers_of(exercise_set: ExerciseSet) -> dict[str, str]:
     return {id: f"{prefix}{number}" for number, id in enumerate(exercise_set.exercises, start=1)}
 
 
-def rows_of(exercise_set: ExerciseSet, attempts: Iterable[Attempt], draw: str) -> list[Row]:
+def rows_of(exercise_set: ExerciseSet, attempts: Iterable[Attempt], draw: str) -> list[ProgressRow]:
     file, numbers = file_key(exercise_set.root, exercise_set.path), numbers_of(exercise_set)
     latest = {each.exercise: each for each in attempts if (each.file, each.draw) == (file, draw)}
     return [
-        Row(numbers[id], each.title, latest.get(id, Attempt(file, id, draw, Status.UNATTEMPTED)))
+        ProgressRow(
+            numbers[id], each.title, latest.get(id, Attempt(file, id, draw, Status.UNATTEMPTED))
+        )
         for id, each in exercise_set.exercises.items()
         if not isinstance(each.kind, Written)
     ]
 
 
-def summary(exercise_set: ExerciseSet, rows: list[Row]) -> Notice:
+def summary(exercise_set: ExerciseSet, rows: list[ProgressRow]) -> Notice:
     right = sum(row.attempt.is_right for row in rows)
     label = f"{right} of {len(rows)} right"
     if right == len(rows):
@@ -52,7 +54,7 @@ def summary(exercise_set: ExerciseSet, rows: list[Row]) -> Notice:
     return Notice(label, "\n".join(["So far:", *(_line(row, numbers) for row in rows)]))
 
 
-def _line(row: Row, numbers: dict[str, str]) -> str:
+def _line(row: ProgressRow, numbers: dict[str, str]) -> str:
     if slip := row.attempt.rests_on:
         mend = f"Put {numbers.get(slip, slip)} right, then run this one again."
         return f"↳ Rests on a slip: {row.name.rstrip('.')}. {mend}"

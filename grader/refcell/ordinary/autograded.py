@@ -21,7 +21,7 @@ from refcell.notebook.saved.reading import (
 )
 from refcell.ordinary.choose import Chosen, other_files
 from refcell.ordinary.execution import not_executed
-from refcell.ordinary.given import GivenCell, Role
+from refcell.ordinary.given import CellType, GivenCell
 from refcell.ordinary.options import Options
 from refcell.ordinary.plan import OrdinaryPlan
 from refcell.ordinary.record import NO_ANSWER, record_run
@@ -103,4 +103,4 @@ def _scored(cell: GivenCell, seen: Verdict | None, points: float | None) -> Verd
         return None
     if seen and seen.status is not Status.FAULT and isclose(seen.credit * cell.points, points):
         return seen
-    return worth(points, cell.points) if cell.role is Role.TEST or points else NO_ANSWER
+    return worth(points, cell.points) if cell.role is CellType.TEST or points else NO_ANSWER

@@ -21,7 +21,7 @@ _DELIMITER = re.compile(r"(?m)^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?")
 _MADE_UP_ID = re.compile(r"cell-[0-9a-f]{8,}")  # as nbgrader's toolbar gives a new cell
 
 
-class Role(Enum):
+class CellType(Enum):
     """The sorts of cell in nbgrader's toolbar."""
 
     PLAIN = auto()  # nbgrader knows nothing of it
@@ -38,12 +38,18 @@ class GivenCell:
     master: MasterCell | None = None
 
     @cached_property
-    def role(self) -> Role:
+    def role(self) -> CellType:
         if not (master := self.master):
-            return Role.PLAIN
+            return CellType.PLAIN
         if master.points is None:
-            return Role.SOLUTION if master.is_solution else Role.READ_ONLY
-        return Role.TASK if master.is_task else Role.WRITTEN if master.is_solution else Role.TEST
+            return CellType.SOLUTION if master.is_solution else CellType.READ_ONLY
+        return (
+            CellType.TASK
+            if master.is_task
+            else CellType.WRITTEN
+            if master.is_solution
+            else CellType.TEST
+        )
 
     @property
     def name(self) -> str:
@@ -55,11 +61,11 @@ class GivenCell:
 
     @property
     def is_answer(self) -> bool:
-        return self.role in (Role.SOLUTION, Role.WRITTEN)
+        return self.role in (CellType.SOLUTION, CellType.WRITTEN)
 
     @property
     def is_graded(self) -> bool:
-        return self.role in (Role.TEST, Role.WRITTEN, Role.TASK)
+        return self.role in (CellType.TEST, CellType.WRITTEN, CellType.TASK)
 
     @property
     def locked(self) -> SavedCell:
@@ -83,10 +89,10 @@ class GivenCell:
         flags = {
             "schema_version": 3,
             "grade_id": self.master.id,
-            "grade": self.role in (Role.TEST, Role.WRITTEN),
+            "grade": self.role in (CellType.TEST, CellType.WRITTEN),
             "solution": self.is_answer,
             "locked": not self.is_answer,
-            "task": self.role is Role.TASK,
+            "task": self.role is CellType.TASK,
         }
         return {"nbgrader": flags | ({"points": self.points} if self.is_graded else {})}
 
@@ -127,9 +133,9 @@ class GivenNotebook:
             if not cell.is_graded:
                 lead.append(at)
                 continue
-            if cell.role is Role.TEST and not any(self.cells[each].is_answer for each in lead):
+            if cell.role is CellType.TEST and not any(self.cells[each].is_answer for each in lead):
                 lead = before + lead  # it is a further test of the same answer
-            asking = [self.cells[each] for each in lead] + [cell] * (cell.role is Role.TASK)
+            asking = [self.cells[each] for each in lead] + [cell] * (cell.role is CellType.TASK)
             texts = [it.released for it in asking if not it.released.is_code and not it.is_answer]
             question = texts or question
             yield Part(cell, at, lead, question, _title(heading, cell))

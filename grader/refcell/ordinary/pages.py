@@ -19,7 +19,7 @@ from refcell.grading.run import Run, ShownCell
 from refcell.grading.sanitise import code_html, markdown_html
 from refcell.notebook import template
 from refcell.notebook.template import TemplateCell, notebook_json
-from refcell.ordinary.given import Role
+from refcell.ordinary.given import CellType
 from refcell.ordinary.hidden_tests import as_students_see_it
 from refcell.ordinary.plan import OrdinaryPlan
 from refcell.wording.message import message
@@ -60,7 +60,7 @@ def _marked(
             yield MarkedCell(_text(f"<h3>{escape(shown.notebook)}.ipynb</h3>"), None)
         notebook, name, given = shown.notebook, shown.template, plan.cells.get(shown.template)
         for part in [*shown.parts, name] if given and given.is_graded else shown.parts:
-            is_task = plan.cells[part].role is Role.TASK
+            is_task = plan.cells[part].role is CellType.TASK
             if part not in linked and (part == name or not is_task):
                 linked.add(part)
                 yield MarkedCell(_text(""), TemplateCell(template.Role.PROMPT, "", part))
@@ -70,7 +70,7 @@ def _marked(
             shown = shown.model_copy(update={"html": html, "outputs": outputs})
         graded = None
         if given and given.is_graded:
-            is_boxed = given.role is Role.WRITTEN
+            is_boxed = given.role is CellType.WRITTEN
             graded = TemplateCell(
                 template.Role.WRITTEN if is_boxed else template.Role.CHECK, "", name
             )
@@ -90,7 +90,7 @@ def formgrader_notebooks(plan: OrdinaryPlan, run: Run) -> dict[str, dict[str, An
     cells: dict[str, list[dict[str, Any]]] = {each.name: [] for each in plan.notebooks}
     for number, shown in enumerate(cell for cell in run.cells if cell.notebook):
         given = plan.cells.get(shown.template)
-        if given and given.role is Role.TASK:  # with its mark scheme
+        if given and given.role is CellType.TASK:  # with its mark scheme
             shown = shown.model_copy(update={"html": shown.html + markdown_html(given.hidden)})
         cells[shown.notebook].append(
             formgrader_cell(number, shown, given.metadata if given else {})

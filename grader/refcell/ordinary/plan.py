@@ -12,10 +12,10 @@ from refcell.grading.loose_work import OtherFiles
 from refcell.grading.outline import Outline, PartOutline
 from refcell.notebook.saved.reading import SavedCell, Unreadable, read_notebook
 from refcell.ordinary.given import (
+    CellType,
     GivenCell,
     GivenNotebook,
     Part,
-    Role,
     read_given,
     without_delimiters,
 )
@@ -55,7 +55,7 @@ class OrdinaryPlan:
         for notebook in self.notebooks:
             where = f"{notebook.name}, " if len(self.notebooks) > 1 else ""
             for name, part in notebook.parts.items():
-                is_test = part.cell.role is Role.TEST
+                is_test = part.cell.role is CellType.TEST
                 parts[name] = PartOutline(
                     number=len(parts) + 1,
                     title=where + part.title,
@@ -93,7 +93,7 @@ class OrdinaryPlan:
 
     def model_answer(self, notebook: GivenNotebook, part: Part) -> str:
         """As Markdown: the instructor's own answer, or a task's mark scheme."""
-        if part.cell.role is Role.TASK:
+        if part.cell.role is CellType.TASK:
             return part.cell.hidden
         cells = [part.cell] if part.cell.is_answer else [notebook.cells[at] for at in part.lead]
         answers = (self.solutions[cell.name] for cell in cells if cell.name in self.solutions)

@@ -15,10 +15,10 @@ from refcell.notebook.saved.findings import LACKING, denial_in, raised
 from refcell.notebook.saved.reading import SavedCell
 from refcell.ordinary import scoring
 from refcell.ordinary.choose import Chosen
-from refcell.ordinary.given import Part, Role
+from refcell.ordinary.given import CellType, Part
 from refcell.ordinary.hidden_tests import what_to_tell
 from refcell.ordinary.options import Options
-from refcell.ordinary.restore import Placed, Restored, work_in
+from refcell.ordinary.restore import Restored, RestoredCell, work_in
 from refcell.sandbox.execute import Execution
 from refcell.wording.message import Message, message
 
@@ -88,7 +88,7 @@ class _Executed:
     def loose_text(self, below: Part) -> list[LoosePiece]:
         """The student's own text cells, from a part's question on, that no marker is shown."""
         parts = self.notebook.given.parts
-        by_hand = {name for name, part in parts.items() if part.cell.role is not Role.TEST}
+        by_hand = {name for name, part in parts.items() if part.cell.role is not CellType.TEST}
         return [
             LoosePiece(kind="text", html=shown.html)
             for each, shown in zip(self.notebook.cells, self.shown, strict=True)
@@ -99,17 +99,17 @@ class _Executed:
     def answer(self, part: Part, others: OtherFiles) -> Answer:
         cells = [self.notebook.cells[number] for number in self._under[part.cell.name]]
         work = work_in(cells)
-        if part.cell.role is Role.TASK or (part.cell.role is Role.WRITTEN and not work):
+        if part.cell.role is CellType.TASK or (part.cell.role is CellType.WRITTEN and not work):
             files = others.digests()  # the answer may be in any of them
         else:
             files = others.digests(named_in="\n".join(work))
         answer = Answer(work=digest(map(str.encode, work + files)) if work or files else "")
         if not self.notebook.saved:
             answer.verdict = NO_ANSWER
-        elif part.cell.role is Role.TEST:
+        elif part.cell.role is CellType.TEST:
             has_stub = any(each.given and each.given.is_answer for each in cells)
             self._judge(part, answer, is_blank=has_stub and not work)
-        elif part.cell.role is Role.WRITTEN and not work:
+        elif part.cell.role is CellType.WRITTEN and not work:
             answer.verdict, answer.unwritten = NO_ANSWER, True
         return answer
 
@@ -181,25 +181,25 @@ class _Executed:
             for name, bears_on in tests.items()
         }
 
-    def _bearing_on(self, part: Part) -> Callable[[Placed], bool]:
+    def _bearing_on(self, part: Part) -> Callable[[RestoredCell], bool]:
         cells, given = self.notebook.cells, self.notebook.given.cells
 
-        def own_after(*places: int) -> Callable[[Placed], bool]:
+        def own_after(*places: int) -> Callable[[RestoredCell], bool]:
             return lambda each: not each.given and each.is_typed and each.at in places
 
-        if part.cell.role is Role.TEST:
+        if part.cell.role is CellType.TEST:
             return lambda each: (
                 each.given is part.cell
                 or (
                     each.at in part.lead and (each.given.is_answer if each.given else each.is_typed)
                 )
             )
-        if part.cell.role is Role.TASK:  # with nothing under it, it may be about all the work
+        if part.cell.role is CellType.TASK:  # with nothing under it, it may be about all the work
             is_under = own_after(part.at)
             return is_under if any(map(is_under, cells)) else lambda each: each.is_typed
         # Text just above a written answer is meant for it, unless it follows another answer.
         number = self._number_of(part)
         above = cells[number - 1].at if number else -1
-        is_free = above < 0 or not (given[above].is_answer or given[above].role is Role.TASK)
+        is_free = above < 0 or not (given[above].is_answer or given[above].role is CellType.TASK)
         is_beside = own_after(part.at, *[above] * is_free)
         return lambda each: each.given is part.cell or is_beside(each)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from refcell.notebook.saved.reading import SavedCell
-from refcell.ordinary.given import GivenCell, GivenNotebook, Role
+from refcell.ordinary.given import CellType, GivenCell, GivenNotebook
 from refcell.wording.message import Message, message
 
 
 @dataclass(frozen=True)
-class Placed:
+class RestoredCell:
     """One cell of the notebook as it is graded."""
 
     cell: SavedCell
@@ -32,7 +32,7 @@ class Placed:
     @property
     def is_instructors(self) -> bool:
         """True for a test or a read-only cell, which the student cannot change."""
-        return bool(self.given and self.given.role in (Role.TEST, Role.READ_ONLY))
+        return bool(self.given and self.given.role in (CellType.TEST, CellType.READ_ONLY))
 
     @property
     def code(self) -> str:
@@ -45,7 +45,7 @@ class Placed:
 class Restored:
     given: GivenNotebook
     saved: list[SavedCell]
-    cells: list[Placed] = field(default_factory=list)
+    cells: list[RestoredCell] = field(default_factory=list)
     repairs: list[Message] = field(default_factory=list)
 
     @cached_property
@@ -68,7 +68,7 @@ class Restored:
         )
 
 
-def work_in(cells: list[Placed]) -> list[str]:
+def work_in(cells: list[RestoredCell]) -> list[str]:
     return [piece for it in cells if it.is_typed for piece in (it.cell.source, *it.cell.images)]
 
 
@@ -85,12 +85,12 @@ def restore(given: GivenNotebook, saved: list[SavedCell]) -> Restored:
     last = -1
     for saved_at in range(len(saved) + 1):
         for last in missing[saved_at]:
-            restored.cells.append(Placed(given.cells[last].locked, last, given.cells[last]))
+            restored.cells.append(RestoredCell(given.cells[last].locked, last, given.cells[last]))
         if saved_at in is_given:
             last = is_given[saved_at]
             restored.cells.append(_as_given(last, saved_at, restored))
         elif saved_at < len(saved):
-            restored.cells.append(Placed(saved[saved_at], last, None, saved_at))
+            restored.cells.append(RestoredCell(saved[saved_at], last, None, saved_at))
     return restored
 
 
@@ -127,27 +127,29 @@ def _room_for(at: int, given: GivenNotebook, places: dict[int, int], end: int) -
     """Where a missing cell goes: a read-only one above the student's own cells in its gap, and an
     answer or a test below them, since they may hold the answer."""
     above = max((each for each in places if each < at), default=-1)
-    if any(each.is_answer or each.role is Role.TEST for each in given.cells[above + 1 : at + 1]):
+    if any(
+        each.is_answer or each.role is CellType.TEST for each in given.cells[above + 1 : at + 1]
+    ):
         below = min((each for each in places if each > at), default=None)
         return max(end if below is None else places[below], places.get(above, -1) + 1)
     return places.get(above, -1) + 1
 
 
-def _as_given(at: int, saved_at: int, restored: Restored) -> Placed:
+def _as_given(at: int, saved_at: int, restored: Restored) -> RestoredCell:
     given, saved = restored.given.cells[at], restored.saved[saved_at]
     is_edited = saved.source.strip() != given.released.source.strip()
-    if given.role is Role.PLAIN:
-        return Placed(saved, at, None if is_edited else given, saved_at)
+    if given.role is CellType.PLAIN:
+        return RestoredCell(saved, at, None if is_edited else given, saved_at)
     if given.released.is_code and not saved.is_code:
         restored.repairs.append(message("repair.turned-into-text", cell=_named(given)))
     if given.is_answer:
-        return Placed(replace(saved, is_code=given.released.is_code), at, given, saved_at)
+        return RestoredCell(replace(saved, is_code=given.released.is_code), at, given, saved_at)
     if is_edited and given.released.is_code and saved.source != given.locked.source:
         restored.repairs.append(message("repair.overwritten", cell=_named(given)))
     # What the student's copy did says something of this one only if it is the same code.
     same = saved.source == given.locked.source
     cell = replace(given.locked, ran=saved.ran and same, errors=saved.errors)
-    return Placed(cell, at, given, saved_at)
+    return RestoredCell(cell, at, given, saved_at)
 
 
 def _named(cell: GivenCell) -> Message:

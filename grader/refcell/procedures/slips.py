@@ -15,7 +15,7 @@ Slip = tuple[str, tuple[tuple[str, Any], ...]]  # its name, and the values that 
 
 
 @dataclass
-class Run:
+class ProcedureRun:
     made: tuple[Slip, ...] = ()
     kept: dict[Hashable, Any] = field(default_factory=dict)  # shared by runs on the same inputs
     offered: dict[Slip, None] = field(default_factory=dict)  # in order; the earlier wins a tie
@@ -28,7 +28,7 @@ class Run:
             _current.reset(token)
 
 
-_current: ContextVar[Run | None] = ContextVar("run", default=None)
+_current: ContextVar[ProcedureRun | None] = ContextVar("run", default=None)
 
 
 def slipped(name: str, /, **values: Hashable) -> bool:

@@ -13,7 +13,7 @@ _MOST_BINS = 20
 
 
 @dataclass(frozen=True)
-class Finding:
+class CommonMistake:
     """Students who went wrong in the same way on one part."""
 
     number: int
@@ -25,15 +25,15 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Section:
+class SectionFigures:
     reread: str
     students: int
     points_lost: float
-    findings: list[Finding]
+    findings: list[CommonMistake]
 
 
 @dataclass(frozen=True)
-class Part:
+class PartFigures:
     number: int
     mark: Mark
     outcomes: Counter[str]  # full, some, none, blank or unmarked
@@ -52,11 +52,11 @@ def counted(everyone: list[StudentGrade]) -> list[StudentGrade]:
     return [each for each in everyone if each.is_judged and each.status != "failed"]
 
 
-def mistakes(graded: list[StudentGrade]) -> list[Finding]:
+def mistakes(graded: list[StudentGrade]) -> list[CommonMistake]:
     return _findings(graded, lambda verdict: {d.mistake: d for d in verdict.diagnoses[::-1]})
 
 
-def undiagnosed(graded: list[StudentGrade]) -> list[Finding]:
+def undiagnosed(graded: list[StudentGrade]) -> list[CommonMistake]:
     found = _findings(
         graded, lambda verdict: {} if verdict.mistake else {verdict.pattern: as_written("")}
     )
@@ -65,7 +65,7 @@ def undiagnosed(graded: list[StudentGrade]) -> list[Finding]:
 
 def _findings(
     graded: list[StudentGrade], named: Callable[[Verdict], dict[str | None, Diagnosis]]
-) -> list[Finding]:
+) -> list[CommonMistake]:
     groups = defaultdict(list)
     for grade in graded:
         for mark in grade.marks.values():
@@ -77,11 +77,11 @@ def _findings(
     for (number, name), cases in sorted(groups.items()):
         students, marks, wordings = zip(*cases, strict=True)
         message, reread = statistics.mode(wordings)
-        found.append(Finding(number, marks[0], name, message, reread, list(students)))
+        found.append(CommonMistake(number, marks[0], name, message, reread, list(students)))
     return sorted(found, key=lambda each: -len(each.students))
 
 
-def sections(graded: list[StudentGrade], findings: list[Finding]) -> list[Section]:
+def sections(graded: list[StudentGrade], findings: list[CommonMistake]) -> list[SectionFigures]:
     """Chapter sections, by how many students made a named mistake on them."""
     by_id = {each.student_id: {m.number: m for m in each.marks.values()} for each in graded}
     grouped = defaultdict(list)
@@ -92,11 +92,11 @@ def sections(graded: list[StudentGrade], findings: list[Finding]) -> list[Sectio
         cases = {(student, each.number) for each in group for student in each.students}
         marks = [by_id[student][number] for student, number in cases]
         lost = sum(max(0, mark.max_points - (mark.points or 0)) for mark in marks)
-        found.append(Section(reread, len({student for student, _ in cases}), lost, group))
+        found.append(SectionFigures(reread, len({student for student, _ in cases}), lost, group))
     return sorted(found, key=lambda each: (-each.students, -each.points_lost))
 
 
-def parts(graded: list[StudentGrade]) -> list[Part]:
+def parts(graded: list[StudentGrade]) -> list[PartFigures]:
     # Written marks arrive bit by bit, so the rest of the work means its other automatic parts.
     totals = [sum(m.points or 0 for m in each.marks.values() if not m.written) for each in graded]
     found = []
@@ -112,7 +112,7 @@ def parts(graded: list[StudentGrade]) -> list[Part]:
         most = marks[0].max_points
         earned = statistics.fmean(points for points, _ in pairs) / most if pairs and most else None
         outcomes = Counter(map(_outcome, marks))
-        found.append(Part(marks[0].number, marks[0], outcomes, earned, _correlation(pairs)))
+        found.append(PartFigures(marks[0].number, marks[0], outcomes, earned, _correlation(pairs)))
     return found
 
 

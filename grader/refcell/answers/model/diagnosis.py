@@ -8,17 +8,17 @@ from refcell.answers.kind import Reference
 from refcell.answers.model.design import CLASSICAL, OTHER_SCALE, PEARSON_SCALE, Design
 from refcell.answers.model.explanation import ModelExplanation, explain
 from refcell.answers.model.families import FAMILY_NAMES, LINEAR, LOGISTIC
-from refcell.answers.model.rows import Cause
+from refcell.answers.model.rows import RowsCause
 from refcell.answers.model.screen import has_converged, screen_design
 from refcell.answers.model.statsmodels_internals import given_frame
 from refcell.answers.model.terms import Term, Terms, columns_named, in_order
 from refcell.answers.verdict import Verdict, wrong
 
 _ROWS = {
-    Cause.NO_FILTER: "model.no-filter",
-    Cause.FULL_DATA: "model.full-data",
-    Cause.DROPNA: "model.dropna",
-    Cause.BOUNDARY: "model.boundary",
+    RowsCause.NO_FILTER: "model.no-filter",
+    RowsCause.FULL_DATA: "model.full-data",
+    RowsCause.DROPNA: "model.dropna",
+    RowsCause.BOUNDARY: "model.boundary",
 }
 
 
@@ -55,9 +55,9 @@ def _rows(
     cause = explanation.cause if explanation else None
     if cause is None and given.size == right.size:
         return None
-    if explanation and cause is Cause.ALTERED and given.size == right.size:
+    if explanation and cause is RowsCause.ALTERED and given.size == right.size:
         return wrong("model.altered", column=explanation.rows.altered)
-    if cause is Cause.COUNTS_IGNORED:
+    if cause is RowsCause.COUNTS_IGNORED:
         uncounted = _is_tabulated(right, reference)
     else:
         uncounted = not cause and _is_tabulated(right, reference, at_least=given.size)

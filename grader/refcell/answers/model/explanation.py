@@ -11,8 +11,8 @@ import pandas as pd
 from refcell.answers.kind import Reference
 from refcell.answers.model.design import Design
 from refcell.answers.model.rows import (
-    Cause,
     Rows,
+    RowsCause,
     any_rows,
     has_response,
     other_responses,
@@ -32,7 +32,7 @@ class ModelExplanation:
     """Real rows with the learner's response values, and how they differ from the reference's."""
 
     rows: Rows
-    cause: Cause | None = None  # None for the reference's own rows
+    cause: RowsCause | None = None  # None for the reference's own rows
     flipped: bool = False
     response: str | None = None  # the column modelled, unless it is the reference's response
     wanted: Terms = frozenset()  # the reference's terms, on these rows
@@ -47,7 +47,7 @@ def explain(given: Design, reference: Reference) -> ModelExplanation | None:
     try:
         for explanation in _explanations(given, reference):
             rows = with_own_weights(given, explanation.rows)
-            if not likeliest and explanation.cause is not Cause.ALTERED:
+            if not likeliest and explanation.cause is not RowsCause.ALTERED:
                 likeliest = explanation
             variables, wanted = reference_terms(spec, rows.frame)
             terms = find_terms(given, rows.design, rows.frame, variables, wanted)
@@ -77,5 +77,5 @@ def _explanations(given: Design, reference: Reference) -> Iterator[ModelExplanat
     by_rule = other_rows(given, model, right, samples, reference.full_data)
     found = chain(islice(by_rule, MAX_EXPLANATIONS), any_rows(given, model, right, samples))
     for cause, rows in found:
-        if cause is not Cause.OTHER or not rows.frame.index.equals(right.frame.index):
+        if cause is not RowsCause.OTHER or not rows.frame.index.equals(right.frame.index):
             yield ModelExplanation(rows, cause)

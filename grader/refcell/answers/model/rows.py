@@ -16,7 +16,7 @@ from refcell.answers.model.statsmodels_internals import formula_sides, used_fram
 from refcell.answers.model.terms import MAX_LEVELS, columns_named, reference_terms
 
 
-class Cause(Enum):
+class RowsCause(Enum):
     """Why the rows are not the reference's."""
 
     COUNTS_IGNORED = auto()
@@ -100,12 +100,12 @@ def other_rows(
     right: Rows,
     samples: Mapping[str, pd.DataFrame],
     load_full: Callable[[str], pd.DataFrame | None],
-) -> Iterator[tuple[Cause, Rows]]:
+) -> Iterator[tuple[RowsCause, Rows]]:
     """Other choices of rows that have the learner's response values, the likeliest first."""
     if given.size < right.design.size:
         first_copies = ~right.frame.duplicated().to_numpy()
         once = right.having(counts=np.ones(len(right.frame)))
-        yield from _matching(given, once, [(Cause.COUNTS_IGNORED, first_copies)])
+        yield from _matching(given, once, [(RowsCause.COUNTS_IGNORED, first_copies)])
     for name, sample in samples.items():
         if source := _as_source(sample, model, right):
             yield from _matching(given, source, _choices(given, source, right))
@@ -113,14 +113,14 @@ def other_rows(
         if full is None or len(full) == len(sample):
             continue
         if source := _as_source(full, model, right):
-            choices = ((Cause.FULL_DATA, mask) for _, mask in _choices(given, source, right))
+            choices = ((RowsCause.FULL_DATA, mask) for _, mask in _choices(given, source, right))
             yield from _matching(given, source, choices)
     yield from _matching(given, right, _choices(given, right, right))
 
 
 def any_rows(
     given: Design, model: Any, right: Rows, samples: Mapping[str, pd.DataFrame]
-) -> Iterator[tuple[Cause, Rows]]:
+) -> Iterator[tuple[RowsCause, Rows]]:
     """The learner's rows found one by one: among the reference's, and then in the whole data."""
     if right.design.size != len(right.frame) or given.size < FEWEST_ROWS * right.design.size:
         return
@@ -136,10 +136,10 @@ def any_rows(
             rows = Rows(frame, source.design.of_rows(positions[order]), "".join(changed))
             if rows.altered in columns_named(response, frame):
                 rows = rows.having(y=changed[rows.altered])
-            yield Cause.ALTERED if changed else Cause.OTHER, rows
+            yield RowsCause.ALTERED if changed else RowsCause.OTHER, rows
 
 
-def _matching(given: Design, source: Rows, choices: Any) -> Iterator[tuple[Cause, Rows]]:
+def _matching(given: Design, source: Rows, choices: Any) -> Iterator[tuple[RowsCause, Rows]]:
     for cause, mask in choices:
         if source.design.counts[mask].sum() != given.size:
             continue
@@ -150,12 +150,12 @@ def _matching(given: Design, source: Rows, choices: Any) -> Iterator[tuple[Cause
                 yield cause, Rows(source.frame[mask], each)
 
 
-def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[Cause, np.ndarray]]:
+def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[RowsCause, np.ndarray]]:
     frame, size = source.frame, int(given.size)
-    yield Cause.NO_FILTER, np.ones(len(frame), dtype=bool)
+    yield RowsCause.NO_FILTER, np.ones(len(frame), dtype=bool)
     if not 0 < size < source.design.size:
         return
-    yield Cause.DROPNA, frame.notna().all(axis=1).to_numpy()
+    yield RowsCause.DROPNA, frame.notna().all(axis=1).to_numpy()
     if size == len(frame) - 1 and not given.binomial:
         missing = source.design.y.sum() - given.counts @ given.y
         singles = np.flatnonzero(np.abs(source.design.y - missing) < 1e-6 * given.spread)
@@ -169,16 +169,16 @@ def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[Cause, 
                 mask = signed <= np.sort(signed)[size - 1]
                 beside = abs(len(np.unique(values[mask])) - wanted) == 1 < wanted - 1
                 filtered = size != len(frame) - 1 or len(right.frame) < len(frame)
-                yield Cause.BOUNDARY if beside and filtered else Cause.OTHER, mask
+                yield RowsCause.BOUNDARY if beside and filtered else RowsCause.OTHER, mask
         codes, levels = pd.factorize(series)
         if len(levels) <= MAX_LEVELS:
-            yield Cause.OTHER, np.isin(codes, np.flatnonzero(levels.isin(right.frame[column])))
+            yield RowsCause.OTHER, np.isin(codes, np.flatnonzero(levels.isin(right.frame[column])))
             for code in range(len(levels)):
-                yield from [(Cause.OTHER, codes == code), (Cause.OTHER, codes != code)]
+                yield from [(RowsCause.OTHER, codes == code), (RowsCause.OTHER, codes != code)]
     if len(given.labels) == size >= FEWEST_ROWS * right.design.size:
-        yield Cause.OTHER, frame.index.isin(given.labels)
+        yield RowsCause.OTHER, frame.index.isin(given.labels)
     for row in singles:
-        yield Cause.OTHER, np.arange(len(frame)) != row
+        yield RowsCause.OTHER, np.arange(len(frame)) != row
 
 
 def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
