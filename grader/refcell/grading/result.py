@@ -70,6 +70,7 @@ class Result(BaseModel):
     failures: list[Message] = []  # as in Run
     student: str = ""  # as in Run
     former_ids: list[str] = []  # as in Run
+    worked_from: str = ""  # the id of the release that the notebook was worked from, if known
     parts: dict[str, PartResult]
     repairs: list[Message] = []
     reviews: list[Message] = []
