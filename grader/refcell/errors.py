@@ -1,4 +1,4 @@
-"""The errors that refcell raises, and the log of those that it survives."""
+"""Defines the errors that refcell raises, and the log for those that it survives."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -10,15 +10,17 @@ log.addHandler(logging.NullHandler())  # or Python would print tracebacks into a
 
 
 class RefcellError(Exception):
-    """Bad input or set-up. The message names the cause and is shown without a traceback."""
+    """Raised for bad input or set-up. The message names the cause, and is shown without a
+    traceback."""
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows these lines in place of a traceback."""
+        """Returns the lines that IPython shows in place of a traceback."""
         return [str(self)]
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> RefcellError:
-    """The error for a mistyped name, with the nearest name and the full list."""
+    """Builds the error for a mistyped name, which suggests the nearest known name and lists them
+    all."""
     names = list(known)
     nearest = get_close_matches(str(name), names, n=1)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
@@ -26,7 +28,8 @@ def unknown(what: str, name: object, known: Iterable[str]) -> RefcellError:
 
 
 class LibraryChanged(Exception):
-    """An undocumented part of a library is not as refcell expects. It is never a user's fault."""
+    """Raised when an undocumented part of a library is not as refcell expects. It is never a user's
+    fault."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Digests of content, and writing that a crash cannot leave half done."""
+"""Hashes content, and writes files so that a crash cannot leave one half written."""
 
 import hashlib
 import os
@@ -16,7 +16,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def digest(pieces: Iterable[bytes]) -> str:
-    """A short hash of the pieces, in order. Digests are stored, so it must not change."""
+    """Returns a short hash of the pieces, in order. Digests are stored, so this algorithm must
+    never change."""
     whole = hashlib.sha256()
     for piece in pieces:
         whole.update(b"%d:" % len(piece))

@@ -1,4 +1,4 @@
-"""Keeps this release away from what a newer one has stored."""
+"""Refuses to open files that a newer version of refcell has stored."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ from refcell.errors import RefcellError
 
 
 def refuse_newer(found: object, known: int, where: Path) -> None:
-    """Raises unless `found`, the number of a stored format, is `known` or an earlier one."""
+    """Raises unless the stored format number `found` is `known` or an earlier one."""
     if found not in range(1, known + 1):
         raise RefcellError(
             f"{where} is in format {found}, from a newer release of refcell. This one reads "
@@ -16,10 +16,10 @@ def refuse_newer(found: object, known: int, where: Path) -> None:
 
 
 def stored_format(path: Path, known: int) -> int:
-    """The `format` of a JSON file, which is refused if it is newer than `known`.
+    """Returns the `format` number in a JSON file, and raises if it is newer than `known`.
 
-    It is 1 if the file names none. So it is for a missing or damaged file: those are for the
-    file's own reader to deal with.
+    Returns 1 if the file has no number, or is missing or damaged. Reporting damage is left to the
+    file's own reader.
     """
     try:
         found: int = json.loads(path.read_bytes()).get("format", 1)

@@ -1,4 +1,4 @@
-"""The names that notebooks and solutions files import from `refcell`."""
+"""Lists the names that notebooks and solutions files import from `refcell`."""
 
 from refcell.answers.choice import Label, Labels, YesNo
 from refcell.answers.decision import Decision

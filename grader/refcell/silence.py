@@ -18,7 +18,8 @@ def backstage() -> Iterator[None]:
 
 @contextmanager
 def _with_patsy() -> Iterator[None]:
-    """Solutions are written for patsy, whichever formula engine the learner has chosen."""
+    """Temporarily makes statsmodels use patsy, which solutions are written for, whichever formula
+    engine the learner chose."""
     options: Any = getattr(sys.modules.get("statsmodels.formula"), "options", None)
     chosen = options.formula_engine if options else "patsy"
     if chosen != "patsy":
@@ -32,7 +33,7 @@ def _with_patsy() -> Iterator[None]:
 
 @contextmanager
 def silenced() -> Iterator[None]:
-    """No warning and no printing."""
+    """Suppresses warnings and printed output inside the block."""
     # Recorded as well as ignored, because statsmodels turns its warnings on as it is imported.
     with warnings.catch_warnings(record=True), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
@@ -42,7 +43,8 @@ def silenced() -> Iterator[None]:
 
 @contextmanager
 def _figures_closed() -> Iterator[None]:
-    """Figures opened inside are closed unseen, and the learner's own stay as they were."""
+    """Closes any figures opened inside the block without showing them, and leaves the learner's own
+    alone."""
     before = set(plt.get_fignums()) if (plt := sys.modules.get("matplotlib.pyplot")) else set()
     interactive = plt is not None and plt.isinteractive()
     if plt and interactive:

@@ -1,4 +1,5 @@
-"""The ways in which refcell compares and fills in text that people have typed."""
+"""Normalises text that people have typed so that it can be compared, and fills numbers into
+prompts."""
 
 import re
 import unicodedata
@@ -8,17 +9,19 @@ _MATHS = r"[+*<>=~^]|(?<=\d)\.(?=\d)|(?<![^\W_])-(?=\d)"
 
 
 def without_spaces(text: str) -> str:
-    """For code, where letter case matters."""
+    """Removes all white space but keeps letter case, for comparing code."""
     return "".join(text.split())
 
 
 def caseless(text: str) -> str:
-    """For ids: no letter case and no spaces. Draws are seeded with it, so it must not change."""
+    """Lowers the case of an id and removes its spaces. Students' draws are seeded with the result,
+    so this must never change."""
     return without_spaces(unicodedata.normalize("NFKC", text).casefold())
 
 
 def id_key(text: str) -> str:
-    """For matching the ids in two files: no letter case, and no zeros before a number.
+    """Normalises an id for matching between two files: lower case, and no leading zeros on a
+    number.
 
     Spreadsheets drop such zeros. Spaces count, since `Sam Lee` need not be the user `samlee`.
     """
@@ -32,7 +35,7 @@ def without_accents(text: str) -> str:
 
 
 def simplified(text: str, keep_maths: bool = False) -> str:
-    """For names, titles and labels: no letter case, accents, spaces or punctuation.
+    """Normalises a name, title or label by removing letter case, accents, spaces and punctuation.
 
     With `keep_maths`, a formula's operators, a decimal point and a minus sign are kept.
     """
@@ -46,5 +49,6 @@ def simplified(text: str, keep_maths: bool = False) -> str:
 
 
 def with_quantities(prompt: str, quantities: Mapping[str, object]) -> str:
-    """The prompt with a student's numbers. Other braces, as in LaTeX, are left alone."""
+    """Replaces each `{name}` in the prompt with the student's own quantity. Other braces, as in
+    LaTeX, are left alone."""
     return re.sub(r"\{(\w+)\}", lambda found: str(quantities.get(found[1], found[0])), prompt)

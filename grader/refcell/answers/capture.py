@@ -17,7 +17,8 @@ _SAME = {"model": same_model_evidence, "plot": same_plot_evidence}
 
 
 def capture(answer: object) -> Evidence:
-    """The evidence of any object. Never raises or warns."""
+    """Returns the evidence for any object: plain JSON that says what it is. Never raises or
+    warns."""
     with silenced():
         try:
             text = json.dumps(_from_library(answer) or evidence.plain(answer), allow_nan=False)
@@ -33,7 +34,10 @@ def capture(answer: object) -> Evidence:
 
 
 def _from_library(answer: Any) -> Evidence | None:
-    """The evidence of a model or a plot, or None. Their libraries are imported only if need be."""
+    """Returns the evidence for a statsmodels model or a plot, or None for any other object.
+
+    Those libraries are slow to import, so each is imported only if the answer comes from it.
+    """
     libraries = _libraries_of(answer)
     try:
         if "statsmodels" in libraries:
@@ -46,7 +50,7 @@ def _from_library(answer: Any) -> Evidence | None:
             return capture_plot(answer)
     except TooLarge:
         raise
-    except Exception as error:  # it may be a right answer that this release cannot read
+    except Exception as error:  # it may be a right answer that refcell cannot read
         log.exception("Could not capture an answer")
         return {"type": "capture-failed", "cause": f"{type(error).__name__}: {error}"[:200]}
     return None
@@ -62,7 +66,7 @@ def _libraries_of(answer: Any) -> set[str]:
 
 
 def same_answer(a: Any, b: Any) -> bool:
-    """Whether two pieces of evidence agree, but for float noise and the jitter of points."""
+    """True if two pieces of evidence show the same answer, ignoring float noise and plot jitter."""
     try:
         if is_blank(a) or is_blank(b):
             return is_blank(a) and is_blank(b)

@@ -1,4 +1,4 @@
-"""Verdicts and labels: a choice among options that the learner is shown."""
+"""Defines the kinds of answer that are a choice among shown options: YesNo, Label and Labels."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -104,7 +104,7 @@ class Label(Kind[str]):
 
 @dataclass(frozen=True)
 class Labels(Kind[frozenset[str]]):
-    """Several options, in any order."""
+    """Asks for several of the listed options, in any order."""
 
     is_choice: ClassVar[bool] = True
     options: Sequence[str]
@@ -155,14 +155,15 @@ class Labels(Kind[frozenset[str]]):
         return Malformed("choice.wrong-count", count=self.count).verdict
 
     def piece_kinds(self) -> Mapping[str, Kind[bool]]:
-        """Each option is in the list or not, so that a mistake can be about one of them."""
+        """Treats each option as a yes or no, so that a declared mistake can be about just one
+        option."""
         return dict.fromkeys(self.options, YesNo())
 
     def pieces(self, reading: frozenset[str]) -> dict[str, bool]:
         return {option: option in reading for option in self.options}
 
     def _share(self, given: frozenset[str], expected: frozenset[str]) -> float:
-        # Nothing once a wrong label is in, or listing every option would pay.
+        # One wrong label means no credit. Otherwise listing every option would earn points.
         return len(given) / len(expected) if given < expected else 0.0
 
     def diagnose(self, given: frozenset[str], reference: Reference) -> Verdict:

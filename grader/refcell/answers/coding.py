@@ -1,4 +1,4 @@
-"""The usual slips in the coding of a factor, known by the shape of the zeros and ones."""
+"""Diagnoses the usual mistakes in a table of 0/1 indicator columns that codes a factor."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -13,24 +13,25 @@ from refcell.answers.verdict import Diagnosis, diagnosis
 
 
 def _matrix(columns: Sequence[Column]) -> np.ndarray:
-    """Columns of numbers as an array, with NaN for a blank cell."""
+    """Returns the columns as a 2-D array, with NaN for a blank cell."""
     return np.array(columns, dtype=float).T
 
 
 def _indicators(grid: Grid) -> dict[int, Column]:
-    """By position, the columns of numbers that tell some rows from others."""
+    """Returns the numeric columns that are not constant, keyed by their position."""
     columns = enumerate(grid.columns)
     return {at: column for at, column in columns if not is_text(column) and len(set(column)) > 1}
 
 
 def _codes_one_factor(grid: Grid) -> bool:
-    """Whether it is a reference-cell coding: at most one 1 in a row, and none in some."""
+    """True if the table is a reference-cell coding: no row has two 1s, and some row has none."""
     columns = list(_indicators(grid).values())
     return grid.is_indicator and bool(columns) and set(_matrix(columns).sum(axis=1)) == {0, 1}
 
 
 def slips_in_rows(given: Grid, expected: Grid) -> list[Diagnosis]:
-    """What is wrong with a coding that has another number of rows. Empty if that is not known."""
+    """Diagnoses an indicator table that has the wrong number of rows. Returns [] if no known
+    mistake fits."""
     theirs = _indicators(given)
     if not (_codes_one_factor(expected) and given.is_indicator and theirs):
         return []
@@ -56,7 +57,8 @@ def slips_in_rows(given: Grid, expected: Grid) -> list[Diagnosis]:
 
 
 def slips_in_columns(layout: Layout) -> list[Diagnosis]:
-    """The slips that account for every column of a coding. Empty if none do."""
+    """Diagnoses an indicator table that has the wrong columns. Returns [] unless known mistakes
+    explain every column."""
     if not _codes_one_factor(layout.expected):
         return []
     factor = _Factor(layout)
@@ -72,17 +74,18 @@ def slips_in_columns(layout: Layout) -> list[Diagnosis]:
     ]
     if not accounts:
         return _other_coding(ones)
-    # A level's name on the wrong column is the last resort, since it fits so many tables.
+    # "wrong-level" counts double, because it fits so many tables that it should be the last resort.
     return min(accounts, key=lambda said: sum(1 + (d.mistake == "wrong-level") for d in said))
 
 
 class _Factor:
-    """The levels that an expected coding tells apart, and the learner's columns for them."""
+    """Holds the levels of the factor in the expected table, and the learner's columns that code
+    them."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout, given, expected = layout, layout.given, layout.expected
         ours = _indicators(expected)
-        # The reference is level 0, and the others are numbered as their columns come.
+        # The reference is level 0, and the other levels are numbered in the order of their columns.
         self.levels = (_matrix(list(ours.values())) @ np.arange(1, len(ours) + 1)).astype(int)
         self.first_rows = np.unique(self.levels, return_index=True)[1]
         level_of = {i: level for level, i in enumerate(ours, start=1)}
@@ -96,7 +99,7 @@ class _Factor:
         }
 
     def follows_levels(self, column: Column) -> bool:
-        """Whether all the rows of a level have one value."""
+        """True if the column has a single value within each level of the factor."""
         return len(set(zip(self.levels, column, strict=True))) == len(self.first_rows)
 
     def has_labels(self) -> bool:
@@ -104,7 +107,8 @@ class _Factor:
         return any(is_text(column) and self.follows_levels(column) for column in columns)
 
     def choice_of_columns(self, ones: np.ndarray) -> list[Diagnosis] | None:
-        """The faults of a table with a row for each level. None unless it is all indicators."""
+        """Diagnoses which levels were given a column, in a table with one row per level. Returns
+        None unless each column is the indicator of a different level."""
         levels = list(ones.argmax(axis=0))
         if len(set(levels)) < len(levels) or (ones != np.eye(len(ones))[:, levels]).any():
             return None
@@ -126,7 +130,8 @@ class _Factor:
 
 
 def _mendings(ones: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """The table as it is, then with each slip that it may have undone, beside that slip's code."""
+    """Yields the table unchanged, and then each known mistake's code with the table as it would be
+    without that mistake."""
 
     yield "", ones
     yield "coding.inverted", 1 - ones
@@ -138,7 +143,8 @@ def _mendings(ones: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _other_coding(ones: np.ndarray) -> list[Diagnosis]:
-    """The name of a coding that is not made of the levels' indicators, if it has one."""
+    """Recognises codings other than one indicator per level, such as 1, 2, 3 or cumulative
+    columns."""
     levels, columns = ones.shape
     if columns == 1 and len(set(ones[:, 0])) == levels > 2:
         return [diagnosis("table.codes")]

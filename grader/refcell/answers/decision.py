@@ -1,4 +1,4 @@
-"""Whether a null hypothesis is rejected, in the ordinary ways of saying so."""
+"""Reads a learner's decision to reject a null hypothesis or not, in any of its usual wordings."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _SUBJECT = (
 _REJECT = rf"(?:be )?reject(?:s|ed)?{_OF_NULL}"
 _SIGNIFICANT = r"(?:statistically |highly )?significant"
 _EVIDENCE = rf"evidence(?: against {_NULL}| to {_REJECT})?"
-# A whole clause must be one of these, so that no word which changes its sense can be passed over.
+# A whole clause must match one of these, so a word that changes its meaning is never ignored.
 STATEMENTS = {
     True: re.compile(
         rf"(?:yes )?{_SUBJECT}(?:(?:both )?{_REJECT}|{_SIGNIFICANT}|accept {_OTHER}"
@@ -30,7 +30,7 @@ STATEMENTS = {
     ),
 }
 DECIDING_WORD = re.compile(r"reject|retain|accept|significant|^not\b")
-# Reasons that go with keeping the null, and so cast doubt on a yes.
+# These phrases support the null hypothesis, so they make an answer of "reject" doubtful.
 FOR_THE_NULL = re.compile(r"\bholds?\b|\b(?:no|not enough|insufficient) (?:differ|effect|evidence)")
 LEVEL = re.compile(
     r"\bat (?:the |an? )?(?:(?:significance )?level (?:of )?)?(?:(?:alpha|α) ?=? ?)?[\d.]+ ?%?"
@@ -41,7 +41,7 @@ CLAUSE_END = re.compile(r"[,;:!()]|\.(?!\d)| - |\b(?:and|as|because|since|so|hen
 
 @dataclass(frozen=True)
 class Decision(YesNo):
-    """A yes or no in which yes means that the null hypothesis is rejected."""
+    """Asks for a yes or no, where yes means that the null hypothesis is rejected."""
 
     def read_text(self, text: str) -> bool:
         text = re.sub(r"[{}$\\]", "", text.casefold()).replace("_", " ")

@@ -1,4 +1,7 @@
-"""Evidence: small, plain JSON that says what an object is. Models and plots have their own."""
+"""Turns ordinary objects into evidence: small, plain JSON that says what an object is.
+
+Models and plots are captured in their own packages.
+"""
 
 import dataclasses
 import datetime
@@ -38,12 +41,13 @@ class TooLarge(Exception):
 
 
 def plain(answer: object) -> Evidence:
-    """The evidence of a number, text, collection or table. Raises TooLarge."""
+    """Returns the evidence for a number, text, collection or table. Raises TooLarge for a huge
+    one."""
     return _Walk().plain(answer)
 
 
 class _Walk:
-    """One pass over an object, which gives up once it has met too many values."""
+    """Builds the evidence for one object, and raises TooLarge once it has met too many values."""
 
     def __init__(self) -> None:
         self.room = MAX_VALUES
@@ -137,7 +141,7 @@ def _number(answer: Any) -> Evidence:
 def _float(number: Any) -> float:
     if number is pd.NA:
         return math.nan
-    # By way of its text, a float32 0.1 stays 0.1 rather than 0.10000000149.
+    # Converting through text keeps a float32 0.1 as 0.1 rather than 0.10000000149.
     return float(str(number) if isinstance(number, np.float32 | np.float16) else number)
 
 
@@ -156,25 +160,27 @@ def _name(name: Any) -> str:
         return " ".join(_name(part) for part in name[:10])[:200]
     if isinstance(name, datetime.date | np.datetime64):
         return str(pd.Timestamp(name)).removesuffix(" 00:00:00")
-    # Any other object's text might hold an address, which changes run by run.
+    # Any other object's text might hold a memory address, which changes from run to run.
     return str(name)[:200] if name is ... or isinstance(name, _SPELT) else type(name).__name__
 
 
 def is_kept_whole(cell: Any) -> bool:
-    """Whether a table's evidence holds all of this cell or label, and not just its type."""
+    """True if evidence can store this table cell or label in full, rather than only its type's
+    name."""
     if isinstance(cell, tuple):
         return all(map(is_kept_whole, cell))
     return cell is None or cell is pd.NA or isinstance(cell, _SPELT) and len(str(cell)) <= 200
 
 
 def other(answer: object) -> Evidence:
-    """The evidence of an object of which only the type can be told."""
+    """Returns the evidence for an unsupported object, which records only the name of its type."""
     name = type.__dict__["__name__"].__get__(type(answer))  # a metaclass cannot intercept this
     return {"type": "other", "name": name[:60]}
 
 
 def is_blank(evidence: Any) -> bool:
-    """Whether nothing was filled in, as in `...`, `""`, `(..., ...)` or `{"slope": ...}`."""
+    """True if the learner filled nothing in, as in `...`, `""`, `(..., ...)` or `{"slope":
+    ...}`."""
     return _blank(evidence, 0)
 
 
@@ -190,7 +196,8 @@ def _blank(evidence: Any, depth: int) -> bool:
 
 
 def same_json(a: Any, b: Any, floor: float = 0.0) -> bool:
-    """Equal but for float noise. Numbers closer than `floor` count as equal too."""
+    """True if two JSON values are equal apart from float noise. Numbers closer than `floor` count
+    as equal."""
     if isinstance(a, dict) and isinstance(b, dict):
         floor = 1e-12 if a.get("type") == "table" else floor
         return a.keys() == b.keys() and all(same_json(a[key], b[key], floor) for key in a)

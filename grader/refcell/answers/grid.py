@@ -1,4 +1,4 @@
-"""Reads a table from whatever holds it, and lines its rows up with another's."""
+"""Reads a learner's table into a Grid, and puts its rows in the order of the expected table."""
 
 import re
 from collections.abc import Mapping
@@ -23,16 +23,17 @@ class Grid:
     rows: tuple[str, ...]
     names: tuple[str, ...]
     columns: tuple[Column, ...]
-    # In an expected table: for a number in it, what honest work by hand gives in its place.
+    # In an expected table, this maps an exact number to the values that correct work by hand gives.
     by_hand: Mapping[float, tuple[float, ...]] = field(default_factory=dict, compare=False)
 
     def allowing(self, value: float) -> NumericAnswer:
-        """One of its numbers, with the allowance for work by hand."""
+        """Returns a number from this table together with the hand-calculated values also accepted
+        for it."""
         return NumericAnswer(value, by_hand=self.by_hand.get(value, ()))
 
     @cached_property
     def labelled(self) -> bool:
-        """Whether the rows have names of their own, such as the levels of a factor."""
+        """True if the rows have names, such as the levels of a factor, rather than row numbers."""
         return not are_positions(self.rows)
 
     @cached_property
@@ -42,12 +43,13 @@ class Grid:
 
     @property
     def is_long(self) -> bool:
-        """Whether it has too many rows to have been typed, so that its text came from code."""
+        """True if the table has too many rows to have been typed in, so it must have come from
+        code."""
         return len(self.rows) > MOST_TYPED
 
     @cached_property
     def places(self) -> tuple[int, ...]:
-        """For each column, the most decimal places that any of its numbers shows."""
+        """Gives, for each column, the most decimal places that any of its numbers shows."""
         return tuple(
             max([0, *(NumericAnswer(cell).digits[1] for cell in column if isinstance(cell, float))])
             for column in self.columns
@@ -55,22 +57,25 @@ class Grid:
 
     @property
     def has_row_for_each_level(self) -> bool:
-        """Whether, as a coding, it lists the levels by name and not the cases."""
+        """True if this indicator table has one named row per level, rather than one row per
+        observation."""
         return self.labelled and len(set(zip(*self.columns, strict=True))) == len(self.rows)
 
     @property
     def is_ranking(self) -> bool:
-        """Whether it holds only ranks, so that the names of its rows are the answer."""
+        """True if every column holds the ranks 1 to n, so that the real answer is the rows'
+        names."""
         ranks = set(range(1, len(self.rows) + 1))
         return self.labelled and len(ranks) > 1 and all(set(each) == ranks for each in self.columns)
 
     @property
     def is_of_pairs(self) -> bool:
-        """Whether the same items name its rows and its columns."""
+        """True if the rows and columns have the same names, as in a correlation matrix."""
         return self.rows == self.names
 
     def is_structural(self, column: int, row: int) -> bool:
-        """Whether a cell takes no work: an exact zero, or the ones down a diagonal."""
+        """True if the cell needs no calculation: it is exactly 0, or a 1 on the diagonal of a table
+        of pairs."""
         cell = self.columns[column][row]
         return cell == 0 or (cell == 1 and column == row and self.is_of_pairs)
 
@@ -82,7 +87,7 @@ class Grid:
         return Grid(tuple(self.rows[row] for row in order), self.names, columns)
 
     def keyed(self, keep: bool = False) -> "Grid":
-        """With the leading columns of text as the rows' names, where they tell the rows apart.
+        """Returns the table with its leading text columns as row names, if they identify the rows.
 
         With `keep`, they stay as columns too.
         """
@@ -96,7 +101,7 @@ class Grid:
         return self
 
     def keyed_by_number(self) -> "Grid":
-        """With the first column as the rows' names, as before `reset_index`."""
+        """Returns the table with its first column as the row names, which undoes `reset_index`."""
         rows = tuple(_row_name(cell) for cell in self.columns[0])
         return Grid(rows, self.names[1:], self.columns[1:], self.by_hand)
 
@@ -140,7 +145,8 @@ def _numbered(count: int) -> list[str]:
 
 
 def read_grid(evidence: Evidence) -> Grid:
-    """A DataFrame, an array, a Series, a list of rows or a dictionary of columns."""
+    """Reads a Grid from the evidence for a DataFrame, array, Series, list of rows or dict of
+    columns."""
     if evidence["type"] == "table":
         rows, names, cells = table_of(evidence)
     elif (inside := entries(evidence)) and evidence["type"] != "set":
@@ -154,7 +160,8 @@ def read_grid(evidence: Evidence) -> Grid:
 
 
 def grid_of_numbers(answer: object) -> Grid | None:
-    """A trusted frame of plain numbers, read far more quickly than by its evidence, or None."""
+    """Builds a Grid directly from a trusted DataFrame of finite numbers, which is much quicker than
+    capturing it. Returns None for anything else."""
     if not isinstance(answer, pd.DataFrame) or answer.empty:
         return None
     rows, names, cells = answer.index.tolist(), answer.columns.tolist(), answer.to_numpy()
@@ -195,7 +202,8 @@ def _nested(
 
 
 def alignments(given: Grid, expected: Grid) -> list[Grid]:
-    """The fair readings of `given` with its rows in the order of `expected`, likeliest first."""
+    """Returns each reasonable way to put the rows of `given` in the order of `expected`, likeliest
+    first."""
     count = len(expected.rows)
     if len(given.rows) != count:
         return []
@@ -205,8 +213,9 @@ def alignments(given: Grid, expected: Grid) -> list[Grid]:
     found = [given.in_order([pairs[row] for row in range(count)])] if len(pairs) == count else []
     if expected.is_ranking:
         return found
-    # Row numbers change with every sort and reset, so only names can rule out the order as it is.
-    # Numbers that both tables chose, such as 4, 6 and 8 cylinders, are names.
+    # Row numbers change with every sort and reset, so the rows are also tried in their present
+    # order unless their names rule it out. Numbers that both tables chose, such as 4, 6 and 8
+    # cylinders, count as names.
     chosen = found and tuple(_numbered(count)) not in (given.rows, expected.rows)
     named = chosen or (given.labelled and expected.labelled)
     if not named or all(ours == theirs for ours, theirs in pairs.items()):

@@ -1,4 +1,4 @@
-"""Two ends, such as a confidence interval."""
+"""Defines the kind of answer that has a low and a high end, such as a confidence interval."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,7 +52,8 @@ class Interval(Precise[Ends]):
         return all(map(self.end.matches, given, expected))
 
     def expect(self, answer: Any) -> Ends:
-        if isinstance(answer, tuple) and len(answer) == 2:  # far quicker than by its evidence
+        # this is far quicker than capturing evidence
+        if isinstance(answer, tuple) and len(answer) == 2:
             low, high = sorted(map(self.end.expect, answer), key=lambda end: end.value)
             return low, high
         return super().expect(answer)

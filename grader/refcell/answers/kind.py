@@ -1,4 +1,4 @@
-"""What a kind of answer provides. written.py is the smallest example, and choice.py the next.
+"""Defines Kind, the base class of answer kinds. See written.py and choice.py for small examples.
 
 An answer has three forms: the learner's *object*; its *evidence*, plain JSON that is never
 trusted; and a *reading*, which is whatever a kind makes of the evidence in order to compare it.
@@ -21,121 +21,143 @@ Reading = TypeVar("Reading")
 
 @dataclass(frozen=True, eq=False)
 class Reference(Generic[Reading]):
-    """What an answer is judged against. It is cached and shared, so change nothing in it."""
+    """Holds the right answer and the data behind it. It is cached and shared, so never modify
+    it."""
 
     answer: Any  # the object that the reference solution returned
     reading: Reading
-    givens: Mapping[str, Any]  # the data sets and quantities that it rests on, however indirectly
-    full_data: Callable[[str], pd.DataFrame | None] = lambda name: None  # before any sampling
+    givens: Mapping[str, Any]  # the data sets and quantities that the solution depends on
+    # loads a data set whole, before any sampling
+    full_data: Callable[[str], pd.DataFrame | None] = lambda name: None
 
 
 @dataclass(frozen=True)
 class Kind(ABC, Generic[Reading]):
-    """A kind of answer. It must have `read`, `matches` and `describe`; the rest is optional.
+    """A Kind says how one type of answer is read, compared with the right one and diagnosed.
 
-    Its fields go into the students' copy as JSON, so they must give nothing away.
+    A subclass must define `read`, `matches` and `describe`. Its fields go into the students' copy
+    as JSON, so they must give nothing away.
     """
 
     by_name: ClassVar[dict[str, type["Kind[Any]"]]] = {}
-    is_choice: ClassVar[bool] = False  # one of so few answers that a match proves no cause
+    # True if there are so few possible answers that matching a mistake proves nothing
+    is_choice: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        Kind.by_name.setdefault(cls.__name__, cls)  # an author's class cannot displace one of ours
+        Kind.by_name.setdefault(cls.__name__, cls)  # an author's class cannot replace ours
 
     @abstractmethod
     def read(self, evidence: Evidence) -> Reading:
-        """The reading of evidence that is not blank. Raises Malformed to tell the learner why not.
+        """Converts non-blank evidence into the form that this kind compares, called a reading.
 
-        Any other error counts as damaged evidence. An error in a later step is the checker's fault.
+        Raise Malformed to tell the learner why the answer cannot be read. Any other error here
+        counts as damaged evidence, while an error in a later step counts as the checker's fault.
         """
 
     @abstractmethod
     def matches(self, given: Reading, expected: Reading) -> bool:
-        """Whether the learner's reading is the same answer as the expected one."""
+        """True if the learner's answer counts as the same as the expected one."""
 
     @abstractmethod
     def describe(self, expected: Reading) -> str:
-        """The right answer as short text, for a marker."""
+        """Returns the right answer as short text, for a marker to read."""
 
     def instruction(self) -> str:
-        """The sentence added to the prompt, which says what to hand in and how precisely."""
+        """Returns the sentence added to the prompt, which says what to hand in and how
+        precisely."""
         return ""
 
     def blank(self) -> str:
-        """The right-hand side of the empty answer cell."""
+        """Returns the placeholder that follows `=` in the empty answer cell."""
         return "..."
 
     def expect(self, answer: Any) -> Reading:
-        """The reading of a trusted object: a reference solution's or a declared mistake's."""
+        """Converts an object from a reference solution or a declared mistake into the form that
+        this kind compares."""
         return self.read(capture(answer))
 
     def refusal(self, answer: Any) -> Message | None:
-        """Why a solution's object cannot be the key, as when this kind would judge only some of it.
+        """Returns the reason why a solution's result cannot be used as the key, or None if it can.
 
-        It is worded in wording/key.toml, with what the author can do.
+        One reason is that this kind could judge only part of it. The reasons are worded in
+        wording/key.toml.
         """
         return None
 
     def value(self, given: Reading) -> Any:
-        """A reading as the plain object that an exercise's `rule` is given."""
+        """Converts the learner's answer into the plain object that is passed to an exercise's
+        `rule`."""
         return given
 
     def screen(self, given: Reading) -> Verdict | None:
-        """What is wrong with a reading, as far as can be seen without the right answer."""
+        """Returns a verdict on any fault that shows without knowing the right answer, or else
+        None."""
         return None
 
     def diagnose(self, given: Reading, reference: Reference[Reading]) -> Verdict:
-        """The verdict on a reading that is neither right nor a declared mistake."""
+        """Returns the verdict on a wrong answer that matches none of the declared mistakes."""
         return self.screen(given) or wrong("answer.not-right")
 
     def coincidence(self, given: Reading, mistaken: Reading) -> float | None:
-        """None unless a mistake with this reading gives the learner's answer.
+        """Returns the probability that the learner's answer matches a mistake's result by mere
+        chance.
 
-        Otherwise, the chance that an answer from some other cause would fit it as well.
+        Returns None if the two do not match at all.
         """
         return 0.0 if self.matches(given, mistaken) else None
 
     def is_same(self, one: Reading, other: Reading) -> bool:
-        """Whether two readings that the checker worked out are equal, with no tolerance."""
+        """True if two answers that the checker computed are equal, with no allowance for
+        rounding."""
         return self.matches(one, other)
 
     def piece_kinds(self) -> Mapping[str, "Kind[Any]"]:
-        """The values that are judged one by one, by name. Most answers are one, with no name."""
+        """Maps the name of each separately judged value to its kind. A single-valued answer uses
+        the name ""."""
         return {"": self}
 
     def pieces(self, reading: Reading) -> dict[str, Any]:
-        """The reading of each of those values that is present."""
+        """Splits an answer into its separately judged values, by name, leaving out any that are
+        missing."""
         return {"": reading}
 
     def rebuild_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
-        """A wrong answer as objects that later solutions can run on, likeliest first.
+        """Rebuilds a wrong answer as objects that later exercises' solutions can run on, likeliest
+        first.
 
-        It is empty if the answer cannot be followed.
+        Returns [] if the answer cannot be rebuilt, in which case it earns no follow-through credit.
         """
         return [self.value(given)]
 
     def rebuild_right_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
-        """The same for a right answer, which may differ in ways that matter later."""
+        """Rebuilds a right answer as objects that later exercises' solutions can run on.
+
+        A right answer may still differ from the key in ways that matter later.
+        """
         return [reference.answer]
 
 
 @dataclass(frozen=True)
 class NumericKind(Kind[Reading]):
-    """A kind made of numbers, which learners round, and which seldom match by chance."""
+    """This is the base class for numeric answers, which learners round and which seldom match by
+    chance."""
 
     def as_typed(self, given: Reading, answer: Any, accepted: Sequence[Reading]) -> Any:
-        """`answer`, with the learner's own digits wherever they round an accepted reading."""
+        """Returns `answer` with each number replaced by the learner's own, where theirs is a
+        rounding of an accepted value."""
         return answer
 
     def rounded(self, answer: Any) -> Any:
-        """`answer`, rounded to the precision that the prompt asks for."""
+        """Returns `answer` rounded to the precision that the prompt asks for."""
         return answer
 
     def with_rounding_allowance(self, expected: Reading, by_hand: Reading) -> Reading:
-        """The expected reading, which also holds the result of working from rounded figures."""
+        """Returns `expected`, extended to also accept `by_hand`, the result of working from rounded
+        figures."""
         return expected
 
     def is_guess(self, given: Reading, expected: Reading) -> bool:
-        """Whether wrong numbers are so round that they were made up and not worked out."""
+        """True if the wrong numbers are so round that they were probably guessed rather than
+        calculated."""
         return False

@@ -1,4 +1,4 @@
-"""Every kind of answer, and the form in which one is stored in assignment.json."""
+"""Lists every kind of answer, and converts a kind to and from its JSON in assignment.json."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +24,7 @@ __all__ = [
 
 
 def kind_to_json(kind: Kind[Any]) -> dict[str, Any]:
-    if isinstance(kind, Values):  # pairs, so that sorting the keys cannot reorder the parts
+    if isinstance(kind, Values):  # a list keeps its order when JSON keys are sorted
         return {"kind": "Values", "parts": [[n, kind_to_json(k)] for n, k in kind.parts.items()]}
     return {"kind": type(kind).__name__, **vars(kind)}
 

@@ -15,15 +15,16 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 @dataclass(frozen=True)
 class Layout:
-    """The learner's table with its rows, and as many columns as can be, matched to another's."""
+    """A Layout is one way of matching the rows and columns of a learner's table to the expected
+    table's."""
 
     given: Grid
     expected: Grid
-    cell: Number  # how two numbers are compared
-    turned: bool = False  # the learner's rows are the columns of `given`
+    cell: Number  # decides whether two numbers agree
+    turned: bool = False  # True if the learner's table was transposed to make `given`
 
     def differences(self, given: Column, expected: Column) -> Iterator[int]:
-        """The rows in which two columns differ."""
+        """Yields the index of each row in which the two columns differ."""
         whole = is_whole(expected)
         for row, (a, b) in enumerate(zip(given, expected, strict=True)):
             if not (isinstance(a, float) and isinstance(b, float)):
@@ -40,22 +41,25 @@ class Layout:
 
     @cached_property
     def named(self) -> dict[int, int]:
-        """For an expected column's position, that of the given column with the same name."""
+        """Maps the position of each expected column to that of the learner's column with the same
+        name."""
         return pair_names(self.expected.names, self._given_names)
 
     @property
     def _given_names(self) -> tuple[str, ...]:
-        """Columns 0, 1, 2 of an array are not named after any levels 0, 1, 2."""
+        """Returns the learner's column names, or () if they are just 0, 1, 2, which could be
+        mistaken for levels."""
         names = self.given.names
         return () if names == tuple(map(str, range(len(names)))) else names
 
     @cached_property
     def pairs(self) -> dict[int, int]:
-        """The same, with the columns that are known by what they hold or are left over."""
+        """Maps the position of each expected column to the learner's: by name, then by contents,
+        then by elimination."""
         given, expected, pairs = self.given, self.expected, dict(self.named)
         if len(pairs) == len(expected.columns):
             return pairs
-        # A column that is named after another level is not known by what it holds.
+        # A column named after some other level must not be matched by its contents.
         levels = pair_names(expected.rows, self._given_names) if expected.labelled else {}
         free = [j for j in range(len(given.names)) if j not in (*pairs.values(), *levels.values())]
         if not pairs and levels and not pair_names(expected.rows, expected.names):
@@ -72,11 +76,12 @@ class Layout:
         return pairs
 
     def column(self, i: int) -> Column:
-        """The learner's cells for an expected column that has a pair."""
+        """Returns the learner's column that was matched to expected column `i`."""
         return self.given.columns[self.pairs[i]]
 
     def numbers(self) -> Iterator[tuple[Place, float, float]]:
-        """Each place at which both tables have a number, with the given and the expected one."""
+        """Yields (place, learner's number, expected number) for each cell that is numeric in both
+        tables."""
         for i in sorted(self.pairs):
             for row, (a, b) in enumerate(
                 zip(self.column(i), self.expected.columns[i], strict=True)
@@ -85,9 +90,10 @@ class Layout:
                     yield (i, row), a, b
 
     def is_rounding(self, i: int, given: float, expected: float) -> bool:
-        """Whether a number is the expected one, rounded like the rest of the learner's column.
+        """True if `given` is `expected` rounded to as many places as the learner's column `i`
+        shows.
 
-        Taken alone, 2.0 shows too few figures to tell.
+        The whole column is used because a value such as 2.0 does not show how it was rounded.
         """
         return abs(given - expected) <= 0.51 * 10.0 ** -self.given.places[self.pairs[i]]
 
@@ -105,19 +111,21 @@ class Layout:
 
     @cached_property
     def spare(self) -> list[int]:
-        """The given columns that stand for no expected one."""
+        """Lists the positions of the learner's columns that match no expected column."""
         return sorted(set(range(len(self.given.columns))) - set(self.pairs.values()))
 
     @cached_property
     def extra(self) -> list[int]:
-        """The spare columns that are faults. Labels, counts and the like do no harm."""
+        """Lists the learner's unmatched columns that count as errors. Labels, counts and the like
+        are harmless."""
         spare = [j for j in self.spare if not is_text(self.given.columns[j])]
         wanted = len(self.expected.columns)
         if len(self.named) < wanted and len(spare) > wanted:
             return spare  # among so many, the learner has not said which are the answer
         if not self.expected.is_indicator:
             return []
-        # A table of levels may show the intercept or not. A table of cases is the design itself.
+        # A table with one row per level may include an intercept column. One with a row per
+        # observation is the design matrix itself, and may not.
         allowed = [{1}] if self.expected.has_row_for_each_level else []
         columns = self.given.columns
         return [j for j in spare if is_binary(columns[j]) and set(columns[j]) not in allowed]
@@ -130,7 +138,7 @@ class Layout:
         return is_text(self.column(i)) and not is_text(self.expected.columns[i])
 
     def is_misspelt(self, i: int) -> bool:
-        """Whether a column's wrong cells are right but for their case, spaces or punctuation."""
+        """True if column `i` is wrong only in its case, spaces or punctuation."""
         pairs = [
             (self.column(i)[row], self.expected.columns[i][row])
             for at, row in self.faults
@@ -142,12 +150,13 @@ class Layout:
         )
 
     def is_relabelled(self, i: int) -> bool:
-        """Whether a wrong column of text has one label of its own for each of the right ones."""
+        """True if text column `i` groups the rows correctly but uses different labels for the
+        groups."""
         given, expected = self.column(i), self.expected.columns[i]
         if not is_text(given) or not is_text(expected) or set(given) == set(expected):
             return False
         if all(_DATE.match(str(cell)) for cell in (*given, *expected) if cell):
-            return False  # another date is no other name for the right one
+            return False  # a different date is a wrong value, not a new label
         pairs = set(zip(given, expected, strict=True))
         return len(pairs) == len(set(given)) == len(set(expected))
 
@@ -163,18 +172,19 @@ class Layout:
 
 
 def layouts(given: Grid, expected: Grid, cell: Number) -> Iterator[Layout]:
-    """Every fair way to lay the learner's table over the expected one, likeliest first."""
+    """Yields every reasonable way to match the learner's table to the expected one, likeliest
+    first."""
     if len(given.columns) > 2 * max(len(expected.columns), len(expected.rows)) + 50:
         return
     has_one_more = len(given.rows) == len(expected.rows) + 1 and not expected.is_indicator
     if has_one_more and simplified_label(given.keyed().rows[-1]) in ("all", "total"):
         given = given.in_order(list(range(len(expected.rows))))  # a row of totals does no harm
-    # In a long table the names of the rows are data too, and cleaning them may be the task.
+    # In a long table the row names are data too, and cleaning them may be the task.
     keys = expected.names[: len(expected.names) - len(expected.keyed().names)]
     keep = expected.is_long and 0 < len(keys) == len(pair_names(keys, given.names))
     given, expected = given.keyed(keep), expected.keyed(keep)
     views = [(given, expected)]
-    # A key that moved between the index and a column must still be the same key.
+    # Row names that moved between the index and a column must still be the same names.
     if len(given.columns) > len(expected.columns) and given.names[0] not in expected.names:
         keyed = given.keyed_by_number()
         if sorted(keyed.rows) == sorted(expected.rows):
@@ -191,9 +201,10 @@ def layouts(given: Grid, expected: Grid, cell: Number) -> Iterator[Layout]:
 
 
 def _is_plainly_turned(given: Grid, expected: Grid) -> bool:
-    """Whether the names or the shape show that the learner's columns are the expected rows.
+    """True if the names or the shape show that the learner's table is the expected one transposed.
 
-    A coding on its side is also the coding with a column too many and a row too few.
+    An indicator table is not treated so, because its transpose looks like a coding with one column
+    too many and one row too few.
     """
     rows, columns = len(expected.rows), len(expected.columns)
     if len(given.names) != rows or (expected.is_indicator and (len(given.rows), columns) != (1, 1)):
@@ -205,5 +216,6 @@ def _is_plainly_turned(given: Grid, expected: Grid) -> bool:
 
 
 def best_layout(given: Grid, expected: Grid, cell: Number) -> Layout | None:
-    """The closest of them, or None if the rows cannot be matched."""
+    """Returns the matching of the two tables that leaves the fewest faults, or None if their rows
+    cannot be matched."""
     return min(layouts(given, expected, cell), key=Layout.distance, default=None)

@@ -13,7 +13,7 @@ SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
     caseless,
     simplified_label,
 )  # strictest first
-# Words that may stand around an option and leave it the one that is chosen.
+# These words may surround an option without changing which option is meant.
 _HARMLESS = re.compile(
     "the|it|its|is|i|we|choose|prefer|use|answer|option|one|with|for|of"
     "|model|lines?|slopes?|intercepts|term|variable|predictor|factor"
@@ -23,13 +23,15 @@ _REASON = re.compile(r" (?:because|since) .*| \([\w -]*[=<>] ?[-\d.e]+\)\.?$", r
 
 
 def _words(name: str) -> frozenset[str]:
-    """`C(Type)[T.Large]`, `Type[Large]` and `Type_Large` have the same words."""
+    """Splits a name into words, so that `C(Type)[T.Large]`, `Type[Large]` and `Type_Large` come out
+    alike."""
     bare = re.sub(r"\bC\(|\[T\.|, *Treatment\([^)]*\)", " ", name.replace("'", ""))
     return frozenset(re.findall(r"[^\W_]+", bare.casefold()))
 
 
 def recognise(name: str, options: Sequence[str]) -> str | None:
-    """The one option that a name stands for. A coefficient's name stands for its level."""
+    """Returns the one option that `name` means, or None. A coefficient's name, such as
+    `Type[T.Van]`, means its level."""
     levels = re.findall(r"\[(?:T\.)?([^\[\]]+)\]", name)
     for text in [name, *levels] if len(levels) == 1 else [name]:
         for spelling in SPELLINGS:
@@ -41,7 +43,8 @@ def recognise(name: str, options: Sequence[str]) -> str | None:
 
 
 def option_in_phrase(text: str, options: Sequence[str]) -> str | None:
-    """The one option in a phrase such as "the SUV type", if the other words are harmless."""
+    """Returns the one option named in a phrase such as "the SUV type", or None if the other words
+    could change the meaning."""
     phrase = _REASON.sub("", text) if len(text) <= 500 and "?" not in text else ""
     words = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", phrase).split()
     harmless = [_HARMLESS.fullmatch(simplified_label(word)) for word in words]
@@ -56,7 +59,8 @@ def option_in_phrase(text: str, options: Sequence[str]) -> str | None:
 
 
 def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
-    """For each wanted name's position, that of the one given name that means the same."""
+    """Maps the position of each wanted name to that of the given name that means the same, where
+    there is exactly one."""
     pairs: dict[int, int] = {}
     for spelling in (*SPELLINGS, _words):
         ours, theirs = _unpaired(wanted, given, pairs)
@@ -73,7 +77,8 @@ def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
 
 
 def pair_initials(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
-    """The same for `F` and `M` beside `female` and `male`, if that settles every wanted name."""
+    """Maps positions of wanted names to given ones by initial, as `F` to `female`. Returns {}
+    unless every wanted name is matched."""
     ours, theirs = (
         _unique(names, list(range(len(names))), lambda name: name[:1].casefold())
         for names in (wanted, given)
@@ -101,5 +106,6 @@ def _unique(
 
 
 def are_positions(names: Sequence[str]) -> bool:
-    """Whether these are the numbers that pandas gives to rows and columns that have no names."""
+    """True if the names are all numbers, like those that pandas gives to unnamed rows and
+    columns."""
     return all(name.isdecimal() for name in names)

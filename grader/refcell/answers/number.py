@@ -1,4 +1,4 @@
-"""A single number, and a count."""
+"""Defines the kinds of answer that are a single number: Number, Percentage and Count."""
 
 import math
 import re
@@ -16,10 +16,10 @@ from refcell.answers.reading import NUMERAL, checked, entries, finite, not_a, te
 from refcell.answers.verdict import Malformed, Verdict, partly, wrong
 
 IMPRECISE = 0.5  # the credit for right working with too few digits
-# How closely a mistake must give a value, relative to its size: as the computer would, or as work
-# from printed coefficients would.
+# These are the relative tolerances for matching a mistake's result: computed exactly, or worked by
+# hand from printed coefficients.
 EXACTLY, BY_HAND = 1e-6, 2e-4
-MOST_CHANCE = 0.06  # of a coincidence, for the slips that any number may have
+MOST_CHANCE = 0.06  # a generic slip is named only if a chance match is no likelier than this
 
 Slip = tuple[str, float]  # a diagnosis's code, and the answer that the slip gives
 
@@ -28,11 +28,11 @@ Slip = tuple[str, float]  # a diagnosis's code, and the answer that the slip giv
 class NumericAnswer:
     value: float
     written: str = ""  # the digits as typed, where they are known
-    by_hand: tuple[float, ...] = ()  # for an expected value: what honest work by hand gives
+    by_hand: tuple[float, ...] = ()  # other accepted values, from correct work by hand
 
     @cached_property
     def digits(self) -> tuple[int, int]:
-        """The significant figures and the decimal places that it shows."""
+        """Gives the number of significant figures and of decimal places that the answer shows."""
         number = Decimal(self.written) if self.written else Decimal(f"{self.value:.14g}")
         _, digits, exponent = number.as_tuple()
         if not self.written or "." not in self.written:  # 1200 may be rounded to hundreds
@@ -41,7 +41,8 @@ class NumericAnswer:
 
 
 def read_number(evidence: Evidence, percent: float | None = None) -> NumericAnswer:
-    """A number in any form. Text that ends in % is divided by `percent`, or else is refused."""
+    """Reads one number from evidence, or raises Malformed. Text ending in % is divided by
+    `percent`, and refused if that is None."""
     evidence = unwrapped(evidence)
     if evidence["type"] == "number":
         return _as_written(finite(evidence["value"]), checked(evidence.get("written", ""), str))
@@ -71,7 +72,8 @@ def _parse(text: str, percent: float | None) -> NumericAnswer:
 
 
 def ratio_pattern(given: float, expected: float) -> str:
-    """A ratio survives a change of draw better than a difference does."""
+    """Describes a wrong number by its ratio to the right one, which is comparable between students
+    with different data."""
     if not given or not expected:
         return "not zero" if given else "zero"
     return f"about {given / expected:.2g} times the right value"
@@ -86,12 +88,13 @@ class Number(Precise[NumericAnswer]):
         return read_number(evidence)
 
     def expect(self, answer: Any) -> NumericAnswer:
-        if isinstance(answer, float) and math.isfinite(answer):  # far quicker than by its evidence
+        if isinstance(answer, float) and math.isfinite(answer):  # far quicker than capturing it
             return NumericAnswer(float(answer))
         return super().expect(answer)
 
     def matches(self, given: NumericAnswer, expected: NumericAnswer) -> bool:
-        # A figure copied from a table that has too few digits has too few digits.
+        # A value worked from a printed table is accepted only if it has as many digits as were
+        # asked for.
         return self.agrees(given.value, expected.value) or any(
             self.agrees(given.value, value) and not self._is_short(NumericAnswer(value))
             for value in expected.by_hand
@@ -104,19 +107,20 @@ class Number(Precise[NumericAnswer]):
         return given.digits[1] < self.places(given.value)
 
     def too_short(self, given: NumericAnswer, expected: float) -> bool:
-        """Whether it is `expected` rounded to too few digits, though at least two."""
+        """True if `given` is `expected` rounded to fewer digits than were asked for, but to at
+        least two."""
         figures, places = given.digits
         if figures < 2 or places >= self.places(expected):
             return False
-        # 310 is taken for a short 310.2, not for a short 306.3.
+        # 310 counts as a rounding of 310.2, but not of 306.3.
         return abs(given.value - expected) <= (TOLERANCE - 0.09) * 10.0 ** -max(places, 0)
 
     def roughly(self, given: NumericAnswer, expected: NumericAnswer) -> bool:
-        """Right, or right but for being short of digits."""
+        """True if the number is right, or would be right if it had more digits."""
         return self.too_short(given, expected.value) or self.matches(given, expected)
 
     def size(self, value: float) -> float:
-        """What a difference in this value is large or small beside."""
+        """Returns the scale against which an error in this value is measured."""
         return abs(value)
 
     def coincidence(self, given: NumericAnswer, mistaken: NumericAnswer) -> float | None:
@@ -138,7 +142,8 @@ class Number(Precise[NumericAnswer]):
         return is_round and not self.roughly(given, expected)
 
     def slips(self, expected: float) -> Iterator[Slip]:
-        """The slips that any number may have."""
+        """Yields the code and result of each generic slip, such as a wrong sign or a factor of
+        100."""
         yield "number.wrong-sign", -expected
         yield "number.hundred-times", expected * 100
         yield "number.proportion", expected / 100
@@ -150,7 +155,8 @@ class Number(Precise[NumericAnswer]):
         return verdict if verdict.mistake else self.screen(given) or verdict
 
     def compare(self, given: NumericAnswer, expected: NumericAnswer) -> Verdict:
-        """How a number that does not match differs from the expected one."""
+        """Returns the verdict on a number that does not match, saying how it differs from the
+        expected one."""
         gap, size = abs(given.value - expected.value), abs(expected.value)
         if self.too_short(given, expected.value):
             return partly(IMPRECISE, wrong("number.more-digits", **self.asked))
@@ -190,7 +196,7 @@ class Number(Precise[NumericAnswer]):
 
 @dataclass(frozen=True)
 class Percentage(Number):
-    """A number of per cent, which may be typed with its sign."""
+    """Asks for a percentage, which may be typed with or without the % sign."""
 
     def read(self, evidence: Evidence) -> NumericAnswer:
         return read_number(evidence, percent=1)

@@ -1,5 +1,7 @@
-"""Numbers and intervals typed as text. A word that is not known to be harmless is never passed
-over: the text is then unreadable, and goes to a person."""
+"""Parses numbers and intervals that were typed as text.
+
+Any word that is not known to be harmless makes the text unreadable, so that a person looks at it.
+"""
 
 import math
 import re
@@ -7,7 +9,7 @@ from decimal import Decimal
 
 from refcell.answers.reading import NUMERAL
 
-# Words that change the size or the sense of a number near them.
+# These words change the size or the meaning of a number near them.
 _CHANGES_IT = re.compile(
     r"\b(?:(?:ten|dozen|hundred|thousand|[a-z]+illion)(?:th)?s?|per ?cent\w*|pct|k|lakhs|crores"
     r"|halves|thirds|quarters|cents|squares|not|no|or|minus|plus|negative|less|falls|drops"
@@ -40,20 +42,22 @@ _MARGIN = re.compile(r" ?(?:±|\+/?-) ?")
 
 
 def _plain(text: str) -> str:
-    """In lower case with single spaces, or empty if it is too long or has such a word."""
+    """Returns the text in lower case with single spaces, or "" if it is too long or has a word such
+    as "million" or "not"."""
     text = re.sub(r"(?<=\d) ?per ?cent\b", "%", " ".join(text.casefold().split()))
     return "" if len(text) > 150 or _CHANGES_IT.search(text) else text
 
 
 def is_bound(text: str) -> bool:
-    """Whether it is like `p < 0.001`."""
+    """True if the text is an inequality such as `p < 0.001`."""
     return bool(_BOUND.fullmatch(_plain(text)))
 
 
 def number_in(text: str, percent: float | None = None) -> Decimal | float | None:
-    """The one number that the text surely means: a Decimal if it was typed in digits.
+    """Returns the one number that the text clearly means, or None. It is a Decimal unless a
+    division was needed.
 
-    A percentage is divided by `percent`. Without that, its scale is not known.
+    A percentage is divided by `percent`, and gives None if `percent` is not set.
     """
     found = _QUANTITY.fullmatch(_plain(text))
     digits = found and _with_point(found["digits"], bool(found["money"]))
@@ -67,8 +71,9 @@ def number_in(text: str, percent: float | None = None) -> Decimal | float | None
 
 
 def _with_point(digits: str, is_money: bool) -> str | None:
-    """Without the marks between thousands, and with a point for a decimal comma."""
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}\.?", digits):  # 1,629 is either
+    """Removes thousands separators and turns a decimal comma into a point. Returns None if the
+    comma is ambiguous."""
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}\.?", digits):  # 1,629 could be 1629 or 1.629
         return digits.replace(",", "") if is_money else None
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", digits):
         return digits.replace(",", "")
@@ -78,7 +83,8 @@ def _with_point(digits: str, is_money: bool) -> str | None:
 
 
 def ends_in(text: str) -> tuple[Decimal | float, Decimal | float] | None:
-    """The two ends of an interval, if there is just one way to read them."""
+    """Returns the two ends of an interval typed as text, or None unless there is exactly one way to
+    read it."""
     found = _INTERVAL.fullmatch(_END_NAME.sub("", _plain(text)))
     text = (found["inside"] or found["bare"] or "") if found else ""
     # Other labels may name a centre and a standard error, and 1,629.6 is one number.

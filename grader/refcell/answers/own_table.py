@@ -1,4 +1,4 @@
-"""Makes a learner's table into a data frame again, for later solutions to work from."""
+"""Rebuilds a learner's table as a data frame, so that later exercises' solutions can run on it."""
 
 import math
 from contextlib import suppress
@@ -14,7 +14,8 @@ from refcell.answers.names import pair_names
 
 
 def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
-    """A copy of a frame, Series or array with the learner's cells at these places, or else None."""
+    """Returns a copy of `answer` with the learner's cells at `places`, or None unless it is a
+    DataFrame, Series or array."""
     if not isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):
         return None
     frame = pd.DataFrame(answer, copy=True)
@@ -29,10 +30,11 @@ def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
 
 
 def with_rows(answer: Any, given: Grid, expected: Grid, data: Grid) -> pd.DataFrame | None:
-    """The learner's table of cases, which has other rows, in the columns and types of `answer`.
+    """Rebuilds a learner's table that has different rows from `answer`, using the columns and types
+    of `answer`.
 
-    `data` has the columns of the learner's data set by which a case is known. The result is None
-    if the table lacks a column, has too few rows, or has a case that is made up or a classmate's.
+    `data` holds the columns that identify an observation in the learner's data set. Returns None if
+    the table lacks a column, has too few rows, or has a row that is not in that data set.
     """
     pairs = pair_names(expected.names, given.names)
     if not isinstance(answer, pd.DataFrame) or len(pairs) < len(expected.names):
@@ -53,12 +55,13 @@ def with_rows(answer: Any, given: Grid, expected: Grid, data: Grid) -> pd.DataFr
 
 
 def is_flattened(given: Column, expected: Column) -> bool:
-    """Whether a column that should vary has one value throughout."""
+    """True if the learner's column is constant although the expected one varies."""
     return len(set(given)) == 1 < len(set(expected))
 
 
 def _typed_like(like: pd.Series, cells: list[Any]) -> Any:
-    """The cells as dates, categories or booleans, if `like` is and they can be."""
+    """Converts the cells to dates, categories or booleans, if the column `like` has that type and
+    they allow it."""
     column = pd.Series([math.nan if cell is None else cell for cell in cells])
     if isinstance(like.dtype, pd.CategoricalDtype):
         if column.dropna().isin(like.cat.categories).all():

@@ -1,4 +1,4 @@
-"""A stated precision, and the tolerance that follows from it."""
+"""Works out the tolerance for a numeric answer from the precision that the question asks for."""
 
 import math
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ from refcell.answers.kind import NumericKind, Reading
 from refcell.errors import RefcellError
 from refcell.wording.message import message
 
-# In units of the last place asked for: a half for rounding, and a tenth for hand arithmetic.
+# This is in units of the last place asked for: a half for rounding, and a tenth for hand
+# arithmetic.
 TOLERANCE = 0.6
 
 
 @dataclass(frozen=True)
 class Precise(NumericKind[Reading]):
-    """A kind made of numbers, asked for to some `decimals` or significant `digits`."""
+    """This is the base class for numeric answers that are asked for to some `decimals` or
+    significant `digits`."""
 
     decimals: int | None = None
     digits: int | None = None
@@ -28,23 +30,26 @@ class Precise(NumericKind[Reading]):
             raise RefcellError("Give either decimals (0 to 10) or digits (1 to 10).")
 
     def precision(self) -> str:
-        """The end of the sentence "Give it ..."."""
+        """Returns the phrase that states the precision in a prompt, such as "to 3 decimal
+        places"."""
         return str(message(self.asked["precision"], **self.asked))
 
     @property
     def asked(self) -> dict[str, Any]:
-        """The values that word `{precision:says}` in a message."""
+        """Gives the values that a message needs to state the precision, through
+        `{precision:says}`."""
         code = "to-digits" if self.digits else "to-decimals" if self.decimals else "to-whole"
         return {"precision": f"number.{code}", "count": self.digits or self.decimals}
 
     def places(self, value: float) -> int:
-        """The decimal places asked for in a value of this size."""
+        """Returns how many decimal places are asked for in a value of this size."""
         if self.digits is None:
             return self.decimals or 0
         return self.digits - 1 - math.floor(math.log10(abs(value))) if value else 12
 
     def unit(self, value: float) -> float:
-        """One unit in the last place asked for."""
+        """Returns the size of one unit in the last place asked for, such as 0.01 for two
+        decimals."""
         return 10.0 ** -self.places(value)
 
     def agrees(self, given: float, expected: float) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers that lie between 0 and 1."""
+"""Defines the kinds of answer that lie between 0 and 1: Probability and PValue."""
 
 import math
 import sys
@@ -25,7 +25,8 @@ class Probability(Number):
         return read_number(evidence, percent=100)
 
     def size(self, value: float) -> float:
-        """Near 1, all the information is in the distance from 1."""
+        """Returns the distance to the nearer of 0 and 1, which is the scale for measuring an error
+        in a probability."""
         return min(abs(value), abs(1 - value)) if value <= 1 else value
 
     def screen(self, given: NumericAnswer) -> Verdict | None:

@@ -1,4 +1,5 @@
-"""Takes untrusted evidence apart. Whatever is not as `capture` writes it raises an error."""
+"""Provides helpers for reading untrusted evidence. They raise an error on anything that `capture`
+would not write."""
 
 import math
 import re
@@ -18,7 +19,8 @@ Cell = float | bool | str | None
 
 
 def sort_of(evidence: Evidence) -> dict[str, str]:
-    """The values that word `{sort:says}`: what the learner handed in."""
+    """Returns the values that a message needs to say what type of thing the learner handed in,
+    through `{sort:says}`."""
     if evidence["type"] != "other":
         return {"sort": message(f"sort.{evidence['type']}").code}
     if evidence["name"] in UNCALLED:
@@ -27,18 +29,19 @@ def sort_of(evidence: Evidence) -> dict[str, str]:
 
 
 def not_a(wanted: str, evidence: Evidence, **values: Any) -> Malformed:
-    """The error for the wrong sort of answer. `wanted` is a name in wording/sort.toml."""
+    """Builds the error for an answer of the wrong type. `wanted` names the right type in
+    wording/sort.toml."""
     code = "answer.text-instead" if evidence["type"] == "text" else "answer.wrong-sort"
     return Malformed(code, wanted=f"sort.{wanted}", **sort_of(evidence), **values)
 
 
 def short_name(text: str) -> str:
-    """An untrusted name, made safe and short enough to quote in a message."""
+    """Makes an untrusted name safe and short enough to quote in a message."""
     return span_text(text, 60) or "?"
 
 
 def span_text(text: Any, most: int = 200) -> str:
-    """Untrusted text, made safe to go inside a `code` span."""
+    """Makes untrusted text safe to put inside a Markdown `code` span."""
     safe = (c if c.isprintable() and c != "`" else " " for c in checked(text, str)[:most])
     return "".join(safe).strip()
 
@@ -65,7 +68,8 @@ def numbers_of(values: Any, *shape: int) -> np.ndarray:
 
 
 def text_of(evidence: Evidence) -> str:
-    """Text as it was meant, when pasted from a typeset page too."""
+    """Returns a text answer with typeset characters, such as minus signs and superscripts, made
+    plain."""
     # A raised power must not run into the digits before it.
     text = re.sub(r"(?<=\d)(?=[⁺⁻⁰¹²³⁴-⁹])", "^", checked(evidence["value"], str))
     text = unicodedata.normalize("NFKC", text)
@@ -77,7 +81,7 @@ def names_of(names: Any) -> list[str]:
 
 
 def table_of(evidence: Evidence) -> tuple[list[str], list[str], list[list[Cell]]]:
-    """Row names, column names, and the cells column by column."""
+    """Returns a table's row names, its column names, and its cells column by column."""
     rows, columns = names_of(evidence["rows"]), names_of(evidence["columns"])
     cells = [checked(column, list) for column in checked(evidence["cells"], list)]
     if len(cells) != len(columns) or any(len(column) != len(rows) for column in cells):
@@ -92,9 +96,9 @@ def cell_evidence(cell: Cell) -> Evidence:
 
 
 def entries(evidence: Evidence) -> tuple[list[str], list[Evidence]] | None:
-    """The names and items of a collection, or None for anything else. A list has no names.
+    """Returns the names and items of a collection, or None for anything else. A list has no names.
 
-    A table of one row or one column is that row or column; any other is a collection of rows.
+    A table of one row or one column gives its cells, and any other table gives its rows.
     """
     if evidence["type"] == "table":
         rows, columns, cells = table_of(evidence)
@@ -122,7 +126,7 @@ def transposed(evidence: Evidence) -> Evidence:
 
 
 def unwrapped(evidence: Evidence) -> Evidence:
-    """What is inside containers of one item, such as the Series that `predict` returns."""
+    """Strips away containers that hold just one item, such as the Series that `predict` returns."""
     while (inside := entries(evidence)) and len(inside[1]) == 1:
         evidence = inside[1][0]
     return evidence

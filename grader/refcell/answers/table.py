@@ -1,4 +1,5 @@
-"""A table or an indicator matrix, with its columns in any order."""
+"""Defines the kind of answer that is a table or an indicator matrix, with its columns in any
+order."""
 
 import math
 from collections import Counter
@@ -65,7 +66,8 @@ class Table(Precise[Grid]):
         return min((chance for chance in chances if chance is not None), default=None)
 
     def _coincidence(self, layout: Layout) -> float | None:
-        """Every cell must be right, or the mistaken number as a learner might round it."""
+        """Returns the probability that the learner's table matches a mistake's table by chance, or
+        None if some cell does not match."""
         if not layout.has_the_columns:
             return None
         chances: dict[Place, float] = {}
@@ -84,7 +86,7 @@ class Table(Precise[Grid]):
         return math.prod(set(chances.values())) if chances else 0.0
 
     def is_guess(self, given: Grid, expected: Grid) -> bool:
-        """Whether some column is made up, as all zeros, all ones or 1, 2, 3 are."""
+        """True if some column looks made up, such as all zeros, all ones or 1, 2, 3."""
         layout = best_layout(given, expected, self.cell)
         return layout is not None and any(self._is_made_up(layout, i) for i in layout.pairs)
 
@@ -121,7 +123,8 @@ class Table(Precise[Grid]):
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
     def rebuild_answer(self, given: Grid, reference: Reference[Grid]) -> list[Any]:
-        """The learner's own cells, in the reference answer's columns."""
+        """Rebuilds the learner's table with the right answer's columns and types, for later
+        solutions to run on."""
         expected, own = reference.reading, None
         layout = best_layout(given, expected, self.cell)
         if layout is None and (data := _known_by(expected, reference.givens.values())):
@@ -159,13 +162,15 @@ class Table(Precise[Grid]):
 
 
 def _data_by_case(expected: Grid, givens: Iterable[object]) -> pd.DataFrame | None:
-    """The data set, if the table has a row for each case in it, or for a good part of them."""
+    """Returns the data set if the expected table is long and has at least a quarter as many rows,
+    and otherwise None."""
     frames = (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long)
     return next((frame for frame in frames if len(expected.rows) >= len(frame) / 4), None)
 
 
 def _known_by(expected: Grid, givens: Iterable[object]) -> Grid | None:
-    """The data's columns that a table of cases copies, but for those with gaps to fill."""
+    """Returns the complete columns of the data set that a long expected table copies, which
+    identify its rows."""
     columns = list(zip(expected.names, expected.columns, strict=True))
     for data in (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long):
         copied = [name for name, cells in columns if _is_copied(name, cells, data)]
@@ -175,14 +180,15 @@ def _known_by(expected: Grid, givens: Iterable[object]) -> Grid | None:
 
 
 def _is_copied(name: str, cells: Column, data: pd.DataFrame | None) -> bool:
-    """Whether a column holds only what the data's column of that name does."""
+    """True if every one of the cells comes unchanged from the column `name` of `data`."""
     if data is None or name not in data:
         return False
     return Counter(cells) <= Counter(read_grid(plain(data[[name]])).columns[0])
 
 
 def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None) -> Message | None:
-    """Why a person should look: only the prompt says if such a difference matters."""
+    """Returns a reason for a person to look, if the table differs in a way that may not matter,
+    such as labels or row order."""
     expected = layout.expected
     altered = [i for i in layout.pairs if not _is_copied(expected.names[i], layout.column(i), data)]
     if any(map(layout.is_relabelled, altered)):
@@ -195,10 +201,10 @@ def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None)
 
 
 def _share(layout: Layout | None, data: pd.DataFrame | None) -> float:
-    """The share of the cells that are right, of those that take any work.
+    """Returns the share of the table's cells that are right, counting only those that take work.
 
-    A coding is right or wrong as a whole. So is each column of a table with a row for each case
-    of `data`, since most of its cells may be right before any work is done.
+    An indicator table earns no partial credit. A table with a row for each observation in `data` is
+    scored by whole columns, since most of its cells may be right before any work is done.
     """
     if layout is None or layout.expected.is_indicator:
         return 0.0

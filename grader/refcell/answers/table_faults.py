@@ -12,13 +12,14 @@ from refcell.answers.reading import short_name
 from refcell.answers.verdict import Diagnosis, diagnosis
 from refcell.wording.message import Message, message
 
-MOST_NAMES = 3  # of rows or columns in one sentence
+MOST_NAMES = 3  # the most rows or columns to name in one sentence
 
 
 def table_faults(
     given: Grid, expected: Grid, cell: Number, layout: Layout | None
 ) -> list[Diagnosis]:
-    """The diagnoses of a table that is not right. `layout` is the best, if there is any."""
+    """Lists the diagnoses of a wrong table. `layout` is its best match to the expected one, or None
+    if the rows do not match."""
     given, expected = given.keyed(), expected.keyed()
     if layout is None:
         return _about_rows(given, expected, cell)
@@ -37,7 +38,7 @@ def table_faults(
 
 
 def _is_triangle(layout: Layout) -> bool:
-    """Whether a table of pairs is filled in on just one side of its diagonal."""
+    """True if a table of pairs is filled in on only one side of its diagonal."""
     size = len(layout.expected.rows)
     if not layout.expected.is_of_pairs or len(layout.faults) != size * (size - 1) / 2:
         return False
@@ -75,7 +76,7 @@ def _about_intercept(layout: Layout) -> Iterator[Diagnosis]:
 
 
 def _about_columns(layout: Layout) -> Iterator[Diagnosis]:
-    """Columns that are missing, or that should not be there."""
+    """Yields a diagnosis for columns that are missing or should not be there."""
     yield from _about_intercept(layout)
     given, expected = layout.given.columns, layout.expected.columns
     missing = [i for i in layout.missing if set(expected[i]) != {1}]
@@ -92,7 +93,8 @@ def _about_columns(layout: Layout) -> Iterator[Diagnosis]:
 
 
 def _is_added(layout: Layout, i: int, given: Column) -> bool:
-    """Whether a column that should be an indicator times another column is their sum."""
+    """True if the learner added an indicator to another column where they should have multiplied
+    them."""
     columns = layout.expected.columns
     others = [c for at, c in enumerate(columns) if at != i and not is_text(c) and None not in c]
     for one, other in combinations(others[:20], 2):
@@ -107,7 +109,7 @@ def _is_added(layout: Layout, i: int, given: Column) -> bool:
 
 
 def _about_cells(layout: Layout) -> Iterator[Diagnosis]:
-    """Groups the wrong cells by what can be said of them."""
+    """Yields one diagnosis for each group of wrong cells that share a cause."""
     groups: dict[Diagnosis | None, list[Place]] = {}
     for i in sorted(layout.pairs):
         if rows := [row for column, row in layout.faults if column == i]:
@@ -123,7 +125,7 @@ def _about_cells(layout: Layout) -> Iterator[Diagnosis]:
 
 
 def _cause(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:
-    """What is true of all the wrong cells of one column, if anything is."""
+    """Returns the diagnosis that explains all the wrong cells of column `i`, or None."""
     given, expected = layout.column(i), layout.expected.columns[i]
     if all(given[row] is None for row in rows):
         return diagnosis("table.values-missing")
@@ -149,7 +151,7 @@ def _cause(layout: Layout, i: int, rows: list[int]) -> Diagnosis | None:
 
 
 def _is_complement(layout: Layout, i: int) -> bool:
-    """Whether a column of shares, of which at least two differ, has one minus each of them."""
+    """True if the learner's column holds 1 - p for each expected proportion p."""
     shares = [(a, b) for (at, _), a, b in layout.numbers() if at == i]
     flipped = all(0 <= b <= 1 and layout.cell.agrees(a, 1 - b) for a, b in shares)
     return flipped and len({b for _, b in shares}) > 1
@@ -178,7 +180,7 @@ def _sorted(column: Column) -> Column:
 
 
 def _place(layout: Layout, places: list[Place]) -> Message:
-    """The briefest true description of where some cells are."""
+    """Describes where the given cells are as briefly as possible: by cell, by row or by column."""
     columns = sorted({layout.pairs[i] for i, _ in places})
     rows = sorted({row for _, row in places})
     if layout.given.labelled:

@@ -1,4 +1,5 @@
-"""Several values by name, each of its own kind, with a share of the credit for each."""
+"""Defines the kind of answer that has several named values, each with its own kind and share of the
+credit."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -21,7 +22,7 @@ from refcell.answers.verdict import (
 from refcell.errors import RefcellError
 from refcell.wording.message import Message, listed, message
 
-# By name: a part's reading, or a Malformed that says why it has none.
+# Maps each value's name to its reading, or to a Malformed that says why it could not be read.
 Parts = dict[str, Any]
 
 
@@ -30,7 +31,7 @@ def _present(reading: Any) -> bool:
 
 
 def _about(name: str, verdict: Verdict) -> Verdict:
-    """A verdict on one value, as a verdict on the whole answer that says which value it means."""
+    """Returns the verdict with its diagnoses labelled as being about the value called `name`."""
     said = tuple(replace(each, about=(name,)) for each in verdict.diagnoses)
     pattern = verdict.pattern and f"{name}: {verdict.pattern}"
     return replace(verdict, diagnoses=said, pattern=pattern)
@@ -70,7 +71,7 @@ class Values(NumericKind[Parts]):
         found = self._find(evidence)
         readings = {name: self._read(name, found.get(name)) for name in self.parts}
         if not any(map(_present, readings.values())):
-            # One that a person might read comes first, so that a person is asked.
+            # Prefer a problem that a person could resolve, so that the answer goes to review.
             name, problem = min(readings.items(), key=lambda each: not each[1].verdict.doubt)
             problem.verdict = _about(name, problem.verdict)
             raise problem
@@ -87,7 +88,8 @@ class Values(NumericKind[Parts]):
             return problem
 
     def _find(self, evidence: Evidence) -> dict[str, Evidence]:
-        """Each part's evidence: by name where there are names, and otherwise in order."""
+        """Finds the evidence for each named value: by name if the answer has names, and otherwise
+        by position."""
         wanted = list(self.parts)
         inside = entries(evidence)
         if not inside or evidence["type"] == "set":
@@ -130,7 +132,7 @@ class Values(NumericKind[Parts]):
         if not (isinstance(answer, dict) and answer.keys() >= self.parts.keys()):
             return super().expect(answer)
         readings: Parts = {}
-        for name, kind in self.parts.items():  # far quicker than by its evidence
+        for name, kind in self.parts.items():  # this is far quicker than capturing evidence
             try:
                 readings[name] = kind.expect(answer[name])
             except Malformed as problem:
@@ -196,7 +198,8 @@ class Values(NumericKind[Parts]):
         return "; ".join(f"{name} = {k.describe(expected[name])}" for name, k in self.parts.items())
 
     def rebuild_answer(self, given: Parts, reference: Reference[Parts]) -> list[Any]:
-        """Their wrong values, and the reference's for those that are right or blank."""
+        """Rebuilds the answer from the learner's wrong values, using the key's for any that are
+        right or blank."""
         own, faulty = self.value(given), self._faulty(given, reference.reading)
         return [self.value(reference.reading) | {name: own[name] for name in faulty if name in own}]
 

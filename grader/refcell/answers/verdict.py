@@ -1,4 +1,5 @@
-"""What the checker decides about one answer. Nothing here imports a scientific library."""
+"""Defines Verdict, the checker's decision on one answer. Nothing here imports a scientific
+library."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -20,7 +21,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """One thing that the checker found. Its message never gives the answer away."""
+    """A Diagnosis is one thing that the checker found in an answer. Its message never gives the
+    answer away."""
 
     message: Message
     mistake: str | None = None  # the id of the cause, when one is known
@@ -40,13 +42,15 @@ class Diagnosis:
 
 
 def diagnosis(code: str, /, **values: Any) -> Diagnosis:
-    """The diagnosis with this code in wording/, which also gives its mistake and its section."""
+    """Builds the diagnosis with this code, taking its mistake id and section to reread from
+    wording/."""
     wording = entry(code)
     return Diagnosis(Message(code, values), wording.get("mistake"), (), wording.get("reread", ""))
 
 
 def as_written(text: str, mistake: str | None = None) -> Diagnosis:
-    """A diagnosis whose sentence was written elsewhere, as by an exercise's author."""
+    """Builds a diagnosis from a ready-made sentence, such as one written by an exercise's
+    author."""
     return replace(diagnosis("answer.as-written", text=text), mistake=mistake)
 
 
@@ -61,7 +65,7 @@ class Verdict:
 
     @property
     def message(self) -> str:
-        """The diagnoses as plain text with `code` spans."""
+        """Gives all the diagnoses as one piece of plain text with `code` spans."""
         about: dict[Message, tuple[str, ...]] = {}
         for each in self.diagnoses:  # what is said of several values is said once
             about[each.message] = about.get(each.message, ()) + each.about
@@ -74,16 +78,17 @@ class Verdict:
 
     @property
     def mistakes(self) -> list[str]:
-        """The ids of all the named causes."""
+        """Lists the ids of all the mistakes that were identified."""
         return list(dict.fromkeys(each.mistake for each in self.diagnoses if each.mistake))
 
     def sections(self, own: str) -> list[str]:
-        """What to reread, each as `chapter#Heading`. `own` is the exercise's own section."""
+        """Lists the sections to reread, each as `chapter#Heading`. `own` is the exercise's own
+        section."""
         return list(filter(None, dict.fromkeys(each.section(own) for each in self.diagnoses)))
 
     @property
     def mistake(self) -> str | None:
-        """The id of the first named cause."""
+        """Gives the id of the first mistake that was identified, or None."""
         return next(iter(self.mistakes), None)
 
 
@@ -91,22 +96,25 @@ UNATTEMPTED = Verdict(Status.UNATTEMPTED, (diagnosis("answer.unattempted"),))
 
 
 def wrong(code: str, /, pattern: str | None = None, **values: Any) -> Verdict:
-    """The verdict that an answer is wrong. Give a `pattern` if the code names no mistake."""
+    """Builds a wrong verdict with one diagnosis. If the code names no mistake, give a `pattern` to
+    group it by in the class report."""
     return Verdict(Status.WRONG, (diagnosis(code, **values),), pattern=pattern)
 
 
 def partly(credit: float, verdict: Verdict) -> Verdict:
-    """The same diagnoses, with a share of the points."""
+    """Returns the verdict with `credit` as its share of the points, marked partly right unless that
+    is 0."""
     return replace(verdict, status=Status.PARTLY_RIGHT if credit else Status.WRONG, credit=credit)
 
 
 def after(first: Diagnosis, verdict: Verdict) -> Verdict:
-    """The same verdict, with one more diagnosis in front."""
+    """Returns the verdict with the diagnosis `first` put in front of its others."""
     return replace(verdict, diagnoses=(first, *verdict.diagnoses))
 
 
 class Malformed(Exception):
-    """The evidence is the wrong sort of thing to judge. The code says why, for the learner."""
+    """Raised when an answer is in a form that cannot be judged. The code selects the explanation
+    for the learner."""
 
     def __init__(self, code: str, /, **values: Any) -> None:
         doubt = message("answer.unreadable") if entry(code).get("unsure") else None

@@ -1,4 +1,5 @@
-"""The answers that a person marks: an explanation, or code with its figures."""
+"""Defines the kinds of answer that a person marks: a written explanation, or code with its
+figures."""
 
 import inspect
 import re
@@ -37,7 +38,8 @@ class Written(Kind[str]):
 
 @dataclass(frozen=True)
 class Code(Written):
-    """Code with all that it prints and draws, for whatever no other kind can judge."""
+    """Asks for code that a person marks along with all it prints and draws. Use it when no other
+    kind fits."""
 
     def instruction(self) -> str:
         return (

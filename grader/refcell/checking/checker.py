@@ -1,4 +1,5 @@
-"""From evidence to a verdict. Nothing here raises, whatever the evidence holds."""
+"""Judges an answer's evidence and returns a verdict. Nothing here raises, whatever the evidence
+holds."""
 
 import json
 from collections.abc import Mapping
@@ -22,7 +23,8 @@ FOR_A_PERSON = Verdict(Status.FAULT, (diagnosis("answer.for-a-person"),))
 
 
 def screen(kind: Kind, evidence: Any) -> Verdict | None:
-    """What is wrong with an answer, as far as shows without the key."""
+    """Returns a verdict on any fault in an answer that shows without the key, or None if there is
+    none."""
     with silenced():
         given = _read(kind, evidence, _serialised(evidence))
         try:
@@ -39,7 +41,7 @@ def _serialised(evidence: Any) -> str | None:
 
 
 def _read(kind: Kind, evidence: Any, text: str | None) -> Any:
-    """The reading, or the verdict that says why there is none."""
+    """Returns the kind's reading of the evidence, or a Verdict that says why it cannot be read."""
     if text is None:
         return DAMAGED
     if len(text) > MAX_EVIDENCE_BYTES or evidence == {"type": "too-large"}:
@@ -61,11 +63,12 @@ class Checker:
 
     def __init__(self, key: Key) -> None:
         self.key = key
-        # The latest outcome of each exercise, with the evidence that it was reached from.
+        # Caches each exercise's latest result, with the evidence that it depended on.
         self._latest: dict[str, tuple[dict[str, str | None], CheckedAnswer]] = {}
 
     def judge(self, exercise_id: str, evidence_by_id: Mapping[str, Any]) -> Verdict:
-        """The verdict on one answer, given the learner's answers so far."""
+        """Returns the verdict on one exercise, given the evidence for all the learner's answers so
+        far."""
         try:
             with backstage():
                 return self._outcome(exercise_id, evidence_by_id, {}).verdict

@@ -39,13 +39,14 @@ class Evaluation:
                     return self._right(line.follows, reference)
         if outcome := self._by_rule():
             return outcome
-        for one in self.each.also:  # a fault, if a right answer could not be worked out
+        for one in self.each.also:  # this raises if a right answer cannot be computed
             self.key.reference(self.each.id, one.compute)
         return self._wrong()
 
     @cached_property
     def lines(self) -> list[LineOfWork]:
-        """The reference's line of work, then those of the learner's own that can be followed."""
+        """Lists the ways to work this exercise: from the key's earlier answers, and then from the
+        learner's own."""
         runs = ProcedureRuns(self.key, self.each) if self.each.procedure else None
         usable = runs is not None and agrees_with_solution(runs)
         lines = [LineOfWork(self.key, self.each, runs if usable else None)]
@@ -115,7 +116,8 @@ class Evaluation:
         return CheckedAnswer(verdict, self.each, self.given, rebuild, (reference.reading,))
 
     def _kindest(self) -> tuple[Verdict, Reference[Any]]:
-        """The kind's own verdict, against whichever right answer the learner comes closest to."""
+        """Diagnoses the answer against every accepted answer, and returns the most favourable
+        verdict with its reference."""
         verdicts = [
             (replace(self.kind.diagnose(self.given, reference), follows=line.follows), reference)
             for line in self.lines
@@ -124,7 +126,8 @@ class Evaluation:
         return max(verdicts, key=lambda pair: _kindness(pair[0]))
 
     def _search(self, explainer: Explainer, verdict: Verdict) -> Explanation | None:
-        """Tries the cheap and likely mistakes first, and stops once one explains everything."""
+        """Searches for a mistake that explains the whole answer, trying the cheap and likely ones
+        first."""
         rounds = [
             [LineOfWork.declared, LineOfWork.single_slips],
             [LineOfWork.paired_slips, LineOfWork.other_data],
@@ -141,7 +144,11 @@ class Evaluation:
 
 
 def _kindness(verdict: Verdict) -> tuple[float, ...]:
-    """Work on the learner's own earlier rows is told what else is wrong with it."""
+    """Ranks a verdict for choosing among several: more credit first, and then a more specific
+    diagnosis.
+
+    Among vague diagnoses, one based on the learner's own earlier work is preferred.
+    """
     is_vague = any(entry(each.message.code).get("vague") for each in verdict.diagnoses)
     is_new = verdict.mistake not in ABOUT_THE_DATA
     is_own = is_vague and verdict.follows is not None
@@ -149,6 +156,7 @@ def _kindness(verdict: Verdict) -> tuple[float, ...]:
 
 
 def _settled(verdict: Verdict) -> set[str]:
-    """The values of which the kind is sure, as when one is right but for its number of digits."""
+    """Names the values whose diagnosis is already certain, such as one that only has too few
+    digits."""
     sure = (each for each in verdict.diagnoses if entry(each.message.code).get("fact"))
     return {name for each in sure for name in each.about or [""]}

@@ -1,4 +1,4 @@
-"""Puts the mistakes that explain an answer into the verdict that its kind gave."""
+"""Merges the mistakes that explain a wrong answer into the verdict that its kind gave."""
 
 from dataclasses import replace
 
@@ -11,7 +11,8 @@ MOST_IF_WRONG = 0.95
 
 
 def explained(verdict: Verdict, explanations: list[Explanation], explainer: Explainer) -> Verdict:
-    """The kind's verdict, with the explanations in place of what it said of those values."""
+    """Returns the verdict with its general diagnoses replaced by the mistakes that explain those
+    values, and its credit adjusted."""
     if not explanations:
         return verdict
     credit, said = verdict.credit, list(verdict.diagnoses)
@@ -36,7 +37,11 @@ def explained(verdict: Verdict, explanations: list[Explanation], explainer: Expl
 
 
 def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool:
-    """What is said of the whole answer gives way only once every wrong value is `covered`."""
+    """True if `explanation` should replace the diagnosis `said`.
+
+    A diagnosis of the whole answer is replaced only if `covered`, which means that every wrong
+    value is explained.
+    """
     is_repeated = said.mistake in [each.mistake for each in explanation.diagnoses]
     if said.is_praise or entry(said.message.code).get("apart") and not is_repeated:
         return False
@@ -44,7 +49,11 @@ def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool
 
 
 def _halves_gained(replaced: list[Diagnosis], explanation: Explanation) -> int:
-    """Rounding too soon earns half for each value. Any other slip earns nothing, however near."""
+    """Returns the net number of values that gain half credit from this explanation.
+
+    Rounding too early earns half credit for each value. Any other slip earns none, however close
+    the result.
+    """
     had = sum(bool(entry(each.message.code).get("half")) for each in replaced)
     is_rounding = [each.mistake for each in explanation.diagnoses] == ["rounded-early"]
     return len(explanation.names) * is_rounding - had

@@ -15,21 +15,23 @@ from refcell.answers.verdict import Diagnosis, diagnosis
 from refcell.checking.line_of_work import Foreseen, Origin
 from refcell.wording.message import entry, message
 
-# The greatest chance of a coincidence, when a mistake explains the whole answer, and only a part.
+# A mistake is named only if a chance match is no likelier than this. The first limit applies when
+# it explains the whole answer, and the second when it explains only some values.
 MOST_CHANCE = {
     Origin.DECLARED: (0.35, 0.03),
     Origin.SLIP: (0.04, 0.012),
     Origin.PAIR: (0.003, 0.001),
 }
-CLEARLY_BETTER = 3  # times less likely to be a coincidence, as an exact match is than one by hand
+CLEARLY_BETTER = 3  # one fit beats another if a chance match is this many times less likely
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A foreseen mistake that reproduces some of the wrong values."""
+    """A Fit is a foreseen mistake that reproduces some of the learner's wrong values."""
 
     foreseen: Foreseen
-    # For each of those, by name, the chance of a coincidence. An answer in one piece has no name.
+    # Maps the name of each reproduced value to the probability of matching by chance. A
+    # single-valued answer uses the name "".
     chances: dict[str, float]
     whole: bool  # it reproduces every value, right and wrong
 
@@ -42,7 +44,7 @@ class Fit:
         return prod(self.chances.values())
 
     def is_outdone_by(self, other: "Fit") -> bool:
-        """Whether the other reproduces some value far more closely."""
+        """True if `other` reproduces some value far more closely than this fit does."""
         shared = self.chances.keys() & other.chances.keys()
         return any(CLEARLY_BETTER * other.chances[name] < self.chances[name] for name in shared)
 
@@ -52,7 +54,11 @@ class Fit:
 
     @property
     def may_be_quoted(self) -> bool:
-        """An author's message may vouch for other values, unless it says which it speaks of."""
+        """True if the mistake's message can safely be shown.
+
+        An author's message may imply that the other values are right. So it must explain the whole
+        answer, or else say which values it is about.
+        """
         foreseen = self.foreseen
         if self.whole or foreseen.origin is not Origin.DECLARED:
             return True
@@ -67,7 +73,8 @@ class Explanation:
 
 
 class Explainer:
-    """Gathers the mistakes that fit one wrong answer, which differs from the reading `right`."""
+    """Collects the foreseen mistakes that fit one wrong answer, and picks those that best explain
+    it."""
 
     def __init__(self, kind: Kind[Any], given: Any, right: Any) -> None:
         self.kind, self.given, self.right = kind, kind.pieces(given), kind.pieces(right)
@@ -84,7 +91,8 @@ class Explainer:
         return self._best(whole) if whole else None
 
     def of_parts(self, settled: set[str]) -> list[Explanation]:
-        """Explanations of different values, leaving alone those that are `settled`."""
+        """Returns the best explanation for each separate group of wrong values, skipping the values
+        named in `settled`."""
         found: list[Explanation] = []
         while fits := [fit for fit in self.fits if settled.isdisjoint(fit.names)]:
             most = max(fits, key=lambda fit: len(fit.names)).names
@@ -127,7 +135,8 @@ class Explainer:
         )
 
     def _agrees(self, name: str, made: dict[str, Any], unslipped: dict[str, Any]) -> bool:
-        """Whether a value that the mistake does not explain is right, as the mistake has it."""
+        """True if the learner's value called `name` is right, and the mistake would also have left
+        it right."""
         is_right = name not in self.wrong or self._same(name, self.given, unslipped)
         untouched = name in made and self._is_right(name, made, unslipped)
         return is_right and (untouched or self._same(name, self.given, made))
@@ -142,7 +151,8 @@ class Explainer:
         return fit.chance <= MOST_CHANCE[foreseen.origin][not fit.whole]
 
     def _best(self, fits: list[Fit]) -> Explanation:
-        """The fit that is clearly best, or else an explanation that says less."""
+        """Turns the best of the fits into an explanation, which is worded more cautiously if other
+        fits come close."""
         # One mistake is a likelier story than two.
         fits = [fit for fit in fits if fit.foreseen.origin is not Origin.PAIR] or fits
         least = min(fit.chance for fit in fits)
@@ -163,7 +173,8 @@ class Explainer:
         return Explanation(tuple(said), best.names, best)
 
     def _attributed(self, fit: Fit) -> Iterator[Diagnosis]:
-        """Each of the fit's diagnoses, about just the values that its own slip changes."""
+        """Yields each of the fit's diagnoses, labelled with only the values that its slip
+        changes."""
         made = self.kind.pieces(fit.foreseen.result.reading)
         for said, without in zip_longest(fit.foreseen.diagnoses, fit.foreseen.without):
             same = self.kind.pieces(without.reading) if without else {}
@@ -176,12 +187,16 @@ class Explainer:
                 yield self._about(said, names)
 
     def _about(self, said: Diagnosis, names: tuple[str, ...]) -> Diagnosis:
-        # To name the options that are wrong in a list of choices would give the answer away.
+        # Naming the wrong options in a list of choices would give the answer away.
         shown = len(names) < len(self.kinds) and not self.kind.is_choice
         return replace(said, about=names if shown else ())
 
     def _competes(self, fit: Fit, best: Fit) -> bool:
-        """The library says what a value is, so two of its slips with one value are both true."""
+        """True if `fit` is a rival explanation to `best`.
+
+        Two built-in slips that give exactly the same value are not rivals, since both descriptions
+        of it are true.
+        """
         one, other = fit.foreseen, best.foreseen
         if list(map(str, one.diagnoses)) == list(map(str, other.diagnoses)):
             return False
@@ -193,7 +208,11 @@ class Explainer:
 
 
 def _is_other_route(fit: Fit, best: Fit, is_rival: bool) -> bool:
-    """Slips with the very same value are mostly one slip in other words, unless `distinct`."""
+    """True if `fit` is a different single slip that explains the same values as `best`, so that
+    both should be mentioned.
+
+    Slips with exactly the same result count as one, unless the wording flags either as `distinct`.
+    """
     said = fit.foreseen.diagnoses + best.foreseen.diagnoses
     singles = fit.foreseen.origin is best.foreseen.origin is Origin.SLIP
     differ = singles and fit.names == best.names and said[0] != said[1]

@@ -1,4 +1,4 @@
-"""Follow-through: the keys that a learner's own earlier answers lead to."""
+"""Gives follow-through credit, by recomputing the key from a learner's own earlier answers."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -23,29 +23,33 @@ ABOUT_THE_DATA = {"wrong-rows", "altered-data"}
 
 @dataclass(frozen=True)
 class CheckedAnswer:
-    """A verdict, and what later exercises may build on."""
+    """Holds the verdict on one answer, and the means to rebuild that answer for later exercises to
+    use."""
 
     verdict: Verdict
     exercise: Exercise
     given: Any = None  # the learner's reading
-    rebuild: Callable[[], list[Any]] = list  # put off, since it may refit a model
-    accepted: tuple[Any, ...] = ()  # the readings that their numbers may be roundings of
+    rebuild: Callable[[], list[Any]] = list  # called lazily, since it may refit a model
+    accepted: tuple[Any, ...] = ()  # the readings that the learner may have rounded
 
     @cached_property
     def forms(self) -> list[Any]:
-        """Objects that stand for their answer, likeliest first. Empty if it cannot be followed."""
+        """Lists objects that reproduce the learner's answer, likeliest first, or [] if it cannot be
+        rebuilt."""
         return self.rebuild()
 
     @property
     def may_be_invented(self) -> bool:
-        """Whether it is typed numbers that no known mistake gives. A long table is not typed."""
+        """True if the answer is typed numbers that no known mistake explains. A long table does not
+        count as typed."""
         is_data = isinstance(self.given, Grid) and self.given.is_long
         is_typed = isinstance(self.exercise.kind, NumericKind) and not is_data
         return is_typed and bool(self.verdict.pattern)
 
     @cached_property
     def typed(self) -> Any:
-        """The first form, with the learner's own rounding."""
+        """Gives the likeliest rebuilt answer, with its numbers rounded as the learner typed
+        them."""
         if not isinstance(kind := self.exercise.kind, NumericKind):
             return self.forms[0]
         return kind.as_typed(self.given, self.forms[0], self.accepted)
@@ -53,15 +57,17 @@ class CheckedAnswer:
 
 @dataclass(frozen=True)
 class KeyVariant:
-    """A key to judge by, and the earlier exercise on which it departs from the reference."""
+    """Holds a key recomputed from a learner's earlier work, and the exercise at which that work
+    first differs."""
 
     key: Key
     follows: str | None
-    unexplained: bool = False  # it rests on numbers that no known mistake gives
+    unexplained: bool = False  # True if it uses numbers that no known mistake explains
 
 
 class EarlierWork:
-    """What a learner answered before one exercise. Nothing is judged until it is asked for."""
+    """Gives access to a learner's answers to the exercises before this one, judging each only when
+    needed."""
 
     def __init__(
         self, key: Key, each: Exercise, outcome_of: Callable[[str], CheckedAnswer]
@@ -70,7 +76,10 @@ class EarlierWork:
 
     @cached_property
     def outcomes(self) -> dict[str, CheckedAnswer]:
-        """Those of the exercises that this one asks for and, past any gap, of their own."""
+        """Maps each earlier exercise that this one uses to its checked answer.
+
+        If one cannot be rebuilt, the exercises that it uses are included too.
+        """
         exercises = self.key.exercise_set.exercises
         names = [name for name in self.each.asks_for if name in exercises]
         for name in names:  # the list grows as it is walked
@@ -80,7 +89,8 @@ class EarlierWork:
         return {name: self.outcome_of(name) for name in names}
 
     def variants(self) -> Iterator[KeyVariant]:
-        """The learner's lines of work, wherever they differ from the key's."""
+        """Yields a recomputed key for each way in which the learner's earlier answers or data
+        differ from the solution's."""
         key, followed = self.key, {name: one for name, one in self.outcomes.items() if one.forms}
         departures = {n: one for n, one in followed.items() if one.forms[0] is not key.answer(n)}
         follows = next(iter(departures), None)
@@ -97,7 +107,8 @@ class EarlierWork:
             yield KeyVariant(key.assuming(first | data), name, unexplained)
 
     def with_doubts(self, verdict: Verdict, followed: set[str | None]) -> Verdict:
-        """Sends a wrong answer to a person, if it may be right on work that was not followed."""
+        """Flags a wrong verdict for review if the answer might follow correctly from earlier work
+        that could not be rebuilt."""
         for name, outcome in (self.outcomes | self._slips_in_data).items():
             # What a student did in a part that a person marks leaves no evidence.
             is_unseen = isinstance(outcome.exercise.kind, Code)
@@ -117,7 +128,8 @@ class EarlierWork:
 
     @cached_property
     def _slips_in_data(self) -> dict[str, CheckedAnswer]:
-        """Earlier models of the wrong rows. The learner's data frame may have stayed that way."""
+        """Finds earlier models that the learner fitted to the wrong rows, since their data frame
+        may have stayed that way."""
         used = set(self.key.data_sets(self.each.solve)) & set(self.each.asks_for)
         exercises = self.key.exercise_set.exercises.values()
         outcomes = {

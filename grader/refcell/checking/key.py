@@ -1,4 +1,5 @@
-"""The reference answers of one chapter or one draw, computed when first needed."""
+"""Computes the right answers for one chapter or one student's data, each when it is first
+needed."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -19,14 +20,16 @@ from refcell.wording.message import Message, message
 
 
 class WorkedAnswer(NamedTuple):
-    """An answer that the checker has worked out, right or wrong."""
+    """Holds an answer that the checker computed, right or wrong, both as an object and as its kind
+    reads it."""
 
     answer: Any
     reading: Any
 
 
 class KeyFailure(RefcellError):
-    """A solution, or another of an exercise's functions, that gives nothing to judge by."""
+    """Raised when a solution, or another of an exercise's functions, fails or returns an unusable
+    answer."""
 
     def __init__(
         self, exercise_set: ExerciseSet, line: int, problem: Message, exercise_id: str = ""
@@ -37,7 +40,11 @@ class KeyFailure(RefcellError):
 
 
 class Key:
-    """`givens` are the data sets and quantities by name; None means the full data."""
+    """A Key computes and caches the right answers to a set of exercises.
+
+    `givens` holds a student's data sets and quantities by name. If it is None, the full data sets
+    are used.
+    """
 
     def __init__(self, exercise_set: ExerciseSet, givens: Mapping[str, Any] | None = None) -> None:
         self.exercise_set = exercise_set
@@ -53,11 +60,12 @@ class Key:
         return self.exercise_set.exercises[exercise_id]
 
     def answer(self, exercise_id: str) -> Any:
-        """The object that the reference solution returns. It is shared: do not change it."""
+        """Returns the object that the exercise's solution gives. It is shared, so do not change
+        it."""
         return self.reference(exercise_id).answer
 
     def describe(self, exercise_id: str) -> str:
-        """The right answer as short Markdown, for a marker."""
+        """Returns the right answer as short Markdown, for a marker to read."""
         each = self.exercise(exercise_id)
         if isinstance(each.kind, Code):
             code = worked_solution(self.exercise_set, exercise_id)
@@ -66,7 +74,11 @@ class Key:
             return each.kind.describe(self.reference(exercise_id).reading)
 
     def reference(self, exercise_id: str, compute: Callable[..., Any] | None = None) -> Reference:
-        """The result of an exercise's solution, or of one of its mistakes or alternatives."""
+        """Returns the cached result of the exercise's solution, or of `compute`: one of its
+        mistakes or alternatives.
+
+        Raises RefcellError if it cannot be computed.
+        """
         each = self.exercise(exercise_id)
         compute = compute or each.solve
         if self._base and not self._assumed.keys() & self.sources(compute):
@@ -84,25 +96,28 @@ class Key:
     def attempt(
         self, exercise_id: str, compute: Callable[..., Any] | None = None
     ) -> Reference | None:
-        """The same, or None if it cannot be worked out on this draw or these earlier answers."""
+        """Returns the result of the exercise's solution or of `compute`, or None if that fails on
+        this key's data."""
         try:
             return self.reference(exercise_id, compute)
         except RefcellError:
             return None
 
     def reference_to(self, each: Exercise, result: WorkedAnswer) -> Reference:
-        """A result, with the data sets and quantities that the exercise rests on."""
+        """Wraps a computed answer in a Reference, adding the data sets and quantities that the
+        exercise uses."""
         names = [n for n in self.sources(each.solve) if n not in self.exercise_set.exercises]
         return Reference(*result, {name: self.value(name) for name in names}, self.full_data)
 
     def assuming(self, values: Mapping[str, Any]) -> "Key":
-        """The key as it would be with these earlier answers or data sets in place of ours."""
+        """Returns a new key that uses these earlier answers or data sets in place of its own."""
         other = Key(self.exercise_set, {})
         other._base, other._assumed = self, values
         return other
 
     def value(self, name: str) -> Any:
-        """What a parameter of this name stands for."""
+        """Returns the data set, quantity or earlier answer that a solution receives for a parameter
+        of this name."""
         if name in self._assumed:
             return self._assumed[name]
         if name in self.exercise_set.exercises:
@@ -120,12 +135,14 @@ class Key:
         return self._givens[name]
 
     def full_data(self, name: str) -> pd.DataFrame | None:
-        """The whole data set of this name, before any sample was drawn, if there is one."""
+        """Returns the whole data set of this name, before any sampling, or None if there is
+        none."""
         root = self.exercise_set.root
         return load(name, root) if name in dataset_names(root) else None
 
     def sources(self, function: Callable[..., Any]) -> list[str]:
-        """Every name that a function rests on, however indirectly."""
+        """Names every data set, quantity and earlier exercise that a function depends on, directly
+        or not."""
         names = list(parameters(function))
         for name in names:  # the list grows as it is walked
             if name in self.exercise_set.exercises:
@@ -133,12 +150,13 @@ class Key:
         return names
 
     def data_sets(self, function: Callable[..., Any]) -> list[str]:
-        """The data sets among those."""
+        """Names the data sets that a function depends on, directly or not."""
         names = (name for name in self.sources(function) if name not in self.exercise_set.exercises)
         return sorted(name for name in names if isinstance(self.value(name), pd.DataFrame))
 
     def call(self, function: Callable[..., Any], **own: Any) -> Any:
-        """Call a solution, mistake or rule with what it asks for."""
+        """Calls a solution, mistake or rule, passing the values that its parameters name. Any error
+        becomes a KeyFailure."""
         values = [own[name] if name in own else self.value(name) for name in parameters(function)]
         fresh = [v.copy() if isinstance(v, pd.DataFrame | pd.Series | dict) else v for v in values]
         try:

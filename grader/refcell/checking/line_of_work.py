@@ -1,4 +1,5 @@
-"""One exercise on one key: its right answers, and the wrong ones that can be foreseen."""
+"""Computes the right answers to one exercise under one key, and the wrong answers that can be
+foreseen."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,16 +31,15 @@ class Origin(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Foreseen:
-    """A wrong answer, and what to say to a learner who gives it."""
+    """Holds a wrong answer that the checker expects, and what to say to a learner who gives it."""
 
     diagnoses: tuple[Diagnosis, ...]
     result: WorkedAnswer
     origin: Origin
     line: "LineOfWork"
-    speaks_of: tuple[str, ...] = ()  # the only values that a declared message mentions, if it says
-    without: tuple[
-        WorkedAnswer | None, ...
-    ] = ()  # for a pair: the result if each slip were not made
+    # the values that a declared mistake's message is about, if it says
+    speaks_of: tuple[str, ...] = ()
+    without: tuple[WorkedAnswer | None, ...] = ()  # for a pair: the result with each slip left out
 
 
 @dataclass(eq=False)
@@ -47,7 +47,7 @@ class LineOfWork:
     key: Key  # the reference key, or one that assumes the learner's own earlier answers
     each: Exercise
     runs: ProcedureRuns | None
-    follows: str | None = None  # the earlier exercise on which it departs from the reference
+    follows: str | None = None  # the earlier exercise at which the learner's work differs
 
     @cached_property
     def right(self) -> list[Reference[Any]]:
@@ -73,7 +73,8 @@ class LineOfWork:
             yield from self._slipping(ways, Origin.PAIR)
 
     def other_data(self) -> Iterator[Foreseen]:
-        """The solution's own results on the wrong rows or with a wrong call. Each costs a refit."""
+        """Yields the wrong answers that come from running the solution on the wrong rows or with a
+        wrong call. Each may refit a model."""
         if not isinstance(self.each.kind, NumericKind):
             return
         if not self.runs:
@@ -104,7 +105,8 @@ class LineOfWork:
                 yield Foreseen(said, result, origin, self, without=without)
 
     def _other_inputs(self) -> Iterator[Foreseen]:
-        """With another part's model or quantity in place of this one's."""
+        """Yields the wrong answers that come from using another part's model or quantity in place
+        of the right one."""
         for name in parameters(self.runs.procedure if self.runs else self.each.solve):
             for other, code, values in self._stand_ins(name):
                 if not self.runs:
@@ -131,7 +133,8 @@ class LineOfWork:
                     yield other, "slip.other-quantity", values
 
     def _are_alike(self, asked: float | str, other: float | str, related: bool) -> bool:
-        """Whether they are levels of one factor, or numbers of like size or with related names."""
+        """True if a learner could confuse the two quantities: levels of one factor, or numbers with
+        similar sizes or `related` names."""
         if isinstance(asked, str) or isinstance(other, str):
             frames = map(self.key.value, self.key.data_sets(self.each.solve))
             factors = (column for rows in frames for _, column in rows.items())

@@ -1,4 +1,5 @@
-"""Slips that need no declaration: the solution itself, with one library call written otherwise."""
+"""Generates likely mistakes automatically, by rewriting one library call in an exercise's
+solution."""
 
 import ast
 import copy
@@ -14,8 +15,9 @@ from refcell.exercises.solution_code import definition
 _ANY_CALL = re.compile("median|aggfunc|normalize|conf_int|summary_frame")
 _AT_95 = r"\.(conf_int|summary_frame)\((?=\)|obs=\w+\))"
 _SHARES = r"normalize=(True|'all'|'index'|'columns')"
-# A pattern in the solution as `ast.unparse` writes it, its replacement, the slip and its values.
-# A median for a mean is not here: a median is often a round number, which proves nothing.
+# Each entry is a pattern in the solution as `ast.unparse` writes it, its replacement, the slip's
+# name and the values for its message. Using a median for a mean is left out, because a median is
+# often a round number that could match by chance.
 REWRITES: list[tuple[str, str, str, dict[str, Any]]] = [
     (r"\.median\(", ".mean(", "mean-for-median", {}),
     (r"aggfunc='mean'", "aggfunc='sum'", "total-for-mean", {}),
@@ -34,7 +36,8 @@ REWRITES: list[tuple[str, str, str, dict[str, Any]]] = [
 def miswritten(
     exercise_set: ExerciseSet, each: Exercise
 ) -> Iterator[tuple[Diagnosis, Callable[..., Any]]]:
-    """Each slip that the solution has room for, with a function that makes it."""
+    """Yields a diagnosis and a rewritten solution for each entry of REWRITES that applies to the
+    exercise's code."""
     text = exercise_set.source.partition(f"\ndef {each.id}(")[2].partition("\n@exercise")[0]
     if not _ANY_CALL.search(text):  # far quicker than parsing the file
         return

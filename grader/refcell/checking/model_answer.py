@@ -1,4 +1,4 @@
-"""What a marker is shown of a `Code` part: the solution, and what it gives on one draw."""
+"""Builds the model answer that a marker sees for a `Code` part: the solution and its output."""
 
 import base64
 import io
@@ -10,12 +10,12 @@ from typing import Any
 from refcell.silence import backstage
 
 LONGEST_TEXT = 3_000
-ROOM_FOR_FIGURES = 40_000  # characters: a model answer is stored with every student's result
+ROOM_FOR_FIGURES = 40_000  # in characters, since a model answer is stored with every result
 FIGURE_WIDTH = 520  # pixels
 
 
 def model_answer(code: str, solve: Callable[[], Any]) -> str:
-    """Markdown with the code, and then all that `solve` prints, returns and draws."""
+    """Returns Markdown that shows the code, and then all that `solve` prints, returns and draws."""
     printed, open_before = io.StringIO(), _open_figures()
     with backstage(), redirect_stdout(printed):
         answer = solve()
@@ -44,7 +44,8 @@ def _open_figures() -> list[Any]:
 
 
 def _as_text(answer: Any) -> str:
-    """Empty for what has no text worth reading, such as axes or a function."""
+    """Returns a solution's result as text, or "" if it has none worth reading, as with axes or a
+    function."""
     if hasattr(answer, "summary") and hasattr(answer, "params"):
         return str(answer.params)
     text = "" if answer is None else str(answer)

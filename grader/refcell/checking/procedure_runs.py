@@ -1,4 +1,5 @@
-"""Runs an exercise's `procedure` on one key: plainly, worked by hand, and with each slip."""
+"""Runs an exercise's `procedure` on one key: correctly, with by-hand shortcuts, and with each
+slip."""
 
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -25,19 +26,23 @@ class ProcedureRuns:
         return {name: self.key.value(name) for name in parameters(self.procedure)}
 
     def result(self, *slips: Slip) -> WorkedAnswer | None:
-        """None if it cannot be worked out with these slips, or on this learner's answers."""
+        """Returns the procedure's answer with these slips made, or None if it cannot be computed
+        that way."""
         return self._cached(slips)[0]
 
     def result_with(self, name: str, value: Any) -> WorkedAnswer | None:
-        """The plain result, with one input replaced."""
+        """Returns the procedure's answer, with no slips, when the input `name` is replaced by
+        `value`."""
         return self._run(ProcedureRun((), self._kept), {name: value})
 
     def slips(self, flag: str = "mistake") -> list[Slip]:
-        """The slips on offer whose entry in wording/slip.toml has this flag."""
+        """Lists the slips that the procedure can make whose entry in wording/slip.toml has this
+        flag."""
         return [slip for slip in self._cached(())[1] if entry(f"slip.{slip[0]}").get(flag)]
 
     def honest(self) -> Iterator[WorkedAnswer]:
-        """The results of each honest shortcut, and of each two together."""
+        """Yields the procedure's answer with each acceptable shortcut, such as using printed
+        digits, and with each pair of them."""
         shortcuts = self.slips("honest")
         ways = [*zip(shortcuts), *combinations(shortcuts, 2)]
         return filter(None, (self.result(*way) for way in ways))
@@ -61,7 +66,8 @@ class ProcedureRuns:
 
 
 def agrees_with_solution(runs: ProcedureRuns) -> bool:
-    """A procedure that does not, as after a key is corrected, can explain nothing."""
+    """True if the procedure gives the same answer as the solution. Otherwise it logs a warning, and
+    its slips must not be used."""
     plain, each = runs.result(), runs.each
     if plain and each.kind.matches(plain.reading, runs.key.reference(each.id).reading):
         return True

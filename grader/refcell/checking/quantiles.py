@@ -1,4 +1,4 @@
-"""Books and programs define a sample's quantiles in several ways, and each of them is right."""
+"""Accepts quantiles computed by any of the usual conventions, since books and programs differ."""
 
 import re
 import statistics
@@ -16,7 +16,8 @@ from refcell.errors import RefcellError
 from refcell.exercises.declaration import Exercise
 from refcell.exercises.solution_code import worked_solution
 
-# By numpy's names. They agree on the median, and "the median of each half" is always one of them.
+# These are numpy's names. All agree on the median, and "the median of each half" is always one of
+# them.
 CONVENTIONS = ("linear", "weibull", "hazen", "averaged_inverted_cdf", "median_unbiased")
 _USED = re.compile(r"(quantiles?|percentile|describe|iqr|qcut)(\(|[\"'][],)])")
 _NAMED = re.compile(
@@ -26,12 +27,13 @@ _NAMED = re.compile(
 
 
 def convention_named(code: str) -> str | None:
-    """The convention that a solution insists on, if it takes quantiles."""
+    """Returns the quantile method that a solution's code asks for by name, or None."""
     return named[1] if _USED.search(code) and (named := _NAMED.search(code)) else None
 
 
 def by_other_conventions(key: Key, each: Exercise) -> list[WorkedAnswer]:
-    """The solution's other answers, if it takes quantiles and names no convention."""
+    """Returns the different answers that the solution gives under other quantile conventions,
+    unless it names one."""
     if not _USED.search(key.exercise_set.source):  # far quicker than parsing it
         return []
     code = worked_solution(key.exercise_set, each.id)
@@ -53,7 +55,10 @@ def by_other_conventions(key: Key, each: Exercise) -> list[WorkedAnswer]:
 
 @contextmanager
 def _quantiles_by(method: str) -> Iterator[None]:
-    """pandas' `describe` and `qcut` follow, because they call `Series.quantile`."""
+    """Temporarily makes numpy, scipy, pandas and `statistics` all compute quantiles by `method`.
+
+    pandas' `describe` and `qcut` are covered because they call `Series.quantile`.
+    """
     from scipy import stats  # slow to import
 
     quantile, usual = np.quantile, pd.Series.quantile

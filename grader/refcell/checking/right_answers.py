@@ -1,4 +1,5 @@
-"""Every answer that is right on one line of work: the solution's, the alternatives, and by hand."""
+"""Lists every accepted answer to an exercise: the solution's, its alternatives, and work by
+hand."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +17,10 @@ from refcell.exercises.declaration import Exercise, parameters
 
 
 def right_answers(key: Key, each: Exercise, runs: ProcedureRuns | None) -> list[Reference[Any]]:
-    """The first is the solution's, if it runs. Numbers also allow for honest work by hand."""
+    """Lists the accepted answers to an exercise under one key, starting with the solution's.
+
+    A numeric answer also accepts the values that correct work by hand gives.
+    """
     found = [key.attempt(each.id), *(key.attempt(each.id, one.compute) for one in each.also)]
     if runs and (plain := runs.result()):
         found.append(key.reference_to(each, plain))
@@ -31,7 +35,8 @@ def right_answers(key: Key, each: Exercise, runs: ProcedureRuns | None) -> list[
 
 
 def _by_hand(key: Key, each: Exercise, runs: ProcedureRuns | None) -> Iterator[Any]:
-    """The readings that come of printed digits, tables, and earlier answers rounded as asked."""
+    """Yields the answers that correct work gives when it starts from printed digits, tables or
+    rounded earlier answers."""
     earlier = [name for name in parameters(each.solve) if name in key.exercise_set.exercises]
     if earlier and key.attempt(each.id):
         rounded = {name: _rounded(key.exercise(name).kind, key.value(name)) for name in earlier}

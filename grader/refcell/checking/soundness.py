@@ -1,4 +1,5 @@
-"""Whether an exercise has one right answer on a draw, so that any other can be called wrong."""
+"""Checks that an exercise has just one right answer on a student's data, so that any other can be
+called wrong."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -12,12 +13,13 @@ from refcell.exercises.declaration import Exercise
 from refcell.silence import backstage
 from refcell.wording.message import message
 
-# The methods of pandas that settle a tie in favour of whichever row comes first.
+# These pandas methods settle a tie in favour of whichever row comes first.
 TIE_BREAKERS = ("idxmax", "idxmin", "nlargest", "nsmallest", "sort_values", "mode")
 
 
 def why_no_answer(key: Key, each: Exercise) -> KeyFailure | None:
-    """Why the solution, or one of its alternatives, gives nothing to judge by."""
+    """Returns the failure if the solution or one of its alternatives gives no usable answer, and
+    otherwise None."""
     try:
         for compute in (each.solve, *(other.compute for other in each.also)):
             key.reference(each.id, compute)
@@ -27,7 +29,8 @@ def why_no_answer(key: Key, each: Exercise) -> KeyFailure | None:
 
 
 def why_unsound(key: Key, each: Exercise) -> KeyFailure | None:
-    """The same, or why the answer is only one of several. It runs the solution again."""
+    """Returns a failure if the solution gives no usable answer, depends on a tie, or changes when
+    run again. Otherwise returns None."""
     if failure := why_no_answer(key, each):
         return failure
     kind, first = each.kind, key.reference(each.id).reading

@@ -1,1 +1,2 @@
-"""What authors declare: exercises, their data sets, and each student's draw."""
+"""Holds what authors declare: exercises, their data sets, and each student's own sample of the
+data."""

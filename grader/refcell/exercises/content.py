@@ -5,12 +5,13 @@ from pathlib import Path
 from refcell.errors import RefcellError
 
 CODEBOOK = "datasets/codebook.toml"
-PROGRESS_FILE = "my-progress.jsonl"  # a reader's own, beside the notebooks
+PROGRESS_FILE = "my-progress.jsonl"  # a reader's progress, kept beside the notebooks
 ASSIGNMENT_FILE = "assignment.json"  # only a hand-out has one
 
 
 def nearest_content() -> Path:
-    """The course that the working directory is in, or else the one that came with refcell."""
+    """Returns the root of the course around the working directory, or else of the content that came
+    with refcell."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         if (folder / CODEBOOK).is_file():
@@ -19,7 +20,8 @@ def nearest_content() -> Path:
 
 
 def bundled_content() -> Path:
-    """The content beside this package (a hand-out), in its checkout, or installed with it."""
+    """Returns the folder of the content that came with this copy of refcell: in a hand-out, a
+    checkout or an installation."""
     for folder in Path(__file__).resolve().parents[2:4]:
         if (folder / CODEBOOK).is_file():
             return folder
@@ -33,6 +35,6 @@ def bundled_content() -> Path:
 
 
 def assignment_files(root: Path) -> dict[str, Path]:
-    """Assignment names (`hw-cats`) and their files (`hw_cats.py`)."""
+    """Maps each assignment's name (`hw-cats`) to its solutions file (`hw_cats.py`)."""
     files = sorted((root / "solutions" / "homework").glob("[!_.]*.py"))
     return {file.stem.replace("_", "-"): file for file in files}

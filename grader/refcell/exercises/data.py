@@ -17,7 +17,8 @@ from refcell.exercises.content import ASSIGNMENT_FILE, CODEBOOK, nearest_content
 
 
 def dataset_files(root: Path) -> dict[str, Path]:
-    """The CSV files in root/datasets by name, without hidden files or a spreadsheet's locks."""
+    """Maps each data set's name to its CSV file in root/datasets, skipping hidden files and
+    spreadsheets' lock files."""
     return {file.stem: file for file in (root / "datasets").glob("[!.~]*.[cC][sS][vV]")}
 
 
@@ -26,7 +27,7 @@ def dataset_names(root: Path) -> list[str]:
 
 
 def tidy_copy(file: Path) -> Path:
-    """Where a hand-out has the tidy copy of this CSV file."""
+    """Returns the path at which a hand-out keeps the parsed JSON copy of this CSV file."""
     return file.with_suffix(".tidy.json")
 
 

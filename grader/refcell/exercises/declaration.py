@@ -1,4 +1,5 @@
-"""How an exercise is declared: one decorated function whose body is the reference solution."""
+"""Defines how an exercise is declared: as one decorated function whose body is the reference
+solution."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -11,12 +12,14 @@ from refcell.errors import RefcellError
 
 
 def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
-    """What a function asks for by name: data sets, personal quantities, other answers."""
+    """Returns a function's parameter names, which name the data sets, quantities and earlier
+    answers that it needs."""
     return function.__code__.co_varnames[: function.__code__.co_argcount]
 
 
 def _require_plain(function: object, what: str) -> None:
-    """Values are passed by the names of the parameters, so those must be plain to see."""
+    """Raises unless `function` is an ordinary function with named parameters, since values are
+    passed to it by name."""
     if not inspect.isfunction(function):
         sort = "functools.partial" if isinstance(function, partial) else type(function).__name__
         raise RefcellError(
@@ -37,7 +40,8 @@ def _require_list(items: object, sort: type, name: str) -> None:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A wrong answer worth naming. `compute` may also ask for its exercise's right answer.
+    """Declares a wrong answer that the checker should recognise. `compute` may take the right
+    answer too.
 
     The message is shown when the mistake explains the whole answer. If it speaks only of some of
     the answer's values, name them in `about`, and it is shown whatever the others are.
@@ -57,7 +61,7 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Either:
-    """Another right answer, such as a valid method that gives a different number."""
+    """Declares another right answer, such as a valid method that gives a different number."""
 
     compute: Callable[..., Any]
 
@@ -87,19 +91,22 @@ class Exercise:
         return self.solve.__code__.co_firstlineno
 
     def line_of(self, function: Callable[..., Any]) -> int:
-        """Where one of its functions starts, or the exercise does if that is in another file."""
+        """Returns the line on which `function` starts, or the exercise's own line if the function
+        is in another file."""
         is_here = function.__code__.co_filename == self.solve.__code__.co_filename
         return function.__code__.co_firstlineno if is_here else self.line
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
-        """The solution, then every other function that the declaration holds."""
+        """Lists the solution, and then the functions of the exercise's alternatives, mistakes, rule
+        and procedure."""
         others = [one.compute for one in self.also] + [one.compute for one in self.mistakes]
         return [self.solve, *others, *filter(None, [self.rule, self.procedure])]
 
     @property
     def asks_for(self) -> list[str]:
-        """The data sets, quantities and earlier exercises that any of its functions takes."""
+        """Names the data sets, quantities and earlier exercises that any of the exercise's
+        functions takes."""
         names = (name for function in self.functions for name in parameters(function))
         return [name for name in dict.fromkeys(names) if name != self.id]
 

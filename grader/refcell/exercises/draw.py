@@ -1,4 +1,4 @@
-"""Personal numbers: each id's own rows and quantities.
+"""Draws each student's own rows and quantities from their id.
 
 Every choice is read off SHA-256, so no library version or platform can change a draw.
 """
@@ -25,7 +25,7 @@ TAKEN |= {"ask", "begin", "check", "hint", "my", "ready", "solution", "student_i
 
 
 def plain_id(student_id: object) -> str:
-    """An id without its case and spaces. None and `...` are the empty id."""
+    """Returns a student's id in lower case with no spaces. None and `...` give ""."""
     return "" if student_id is None or student_id is ... else caseless(str(student_id))
 
 
@@ -38,13 +38,15 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_list(value: object) -> bool:
-    """A set is not one: its order, and so the draw, would change from run to run."""
+    """True if the value is an ordered collection. A set is not, since its order would change the
+    draw from run to run."""
     return isinstance(value, Iterable) and not isinstance(value, str | set | frozenset | Mapping)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """A share of the rows of every combination of the `by` columns, so that none goes missing."""
+    """Gives each student a `share` of the rows, taken from every combination of the `by` columns so
+    that no group goes missing."""
 
     share: float
     by: Sequence[str] = ()
@@ -60,7 +62,8 @@ class Sample:
         object.__setattr__(self, "by", list(self.by))
 
     def take(self, frame: pd.DataFrame, seed: str | None) -> pd.DataFrame:
-        """The rows for this seed, in their first order. With no seed, all of them."""
+        """Returns the rows sampled for this seed, in their original order, or all the rows if the
+        seed is None."""
         for column in self.by:
             if column not in frame:
                 raise unknown("column to sample by called", column, map(str, frame))
@@ -79,7 +82,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class OneOf:
-    """A quantity drawn from a list of numbers or labels."""
+    """Gives each student one value from a list of numbers or labels."""
 
     values: Sequence[float | str]
 
@@ -94,7 +97,7 @@ class OneOf:
 
 
 def _plain(value: Any) -> float | str:
-    """A value that survives JSON, as numpy's do not."""
+    """Converts a quantity to a plain int, float or str, since JSON cannot store numpy's types."""
     if isinstance(value, str):
         return str(value)
     if not _is_number(value):
@@ -103,7 +106,7 @@ def _plain(value: Any) -> float | str:
 
 
 def Between(low: float, high: float, step: float) -> OneOf:
-    """A quantity from `low` to `high` inclusive, in steps."""
+    """Gives each student a number from `low` to `high` inclusive, in steps of `step`."""
     if not all(map(_is_number, (low, high, step))) or low > high or step <= 0:
         raise RefcellError(
             "Between takes a low number, a high one and a step above 0, in that order, "
@@ -118,7 +121,8 @@ def Between(low: float, high: float, step: float) -> OneOf:
 
 @dataclass(frozen=True)
 class Assignment:
-    """What a homework file declares besides its exercises."""
+    """Declares an assignment's title and introduction, and the samples and quantities that differ
+    between students."""
 
     title: str
     introduction: str
@@ -136,7 +140,8 @@ class Assignment:
         object.__setattr__(self, "introduction", inspect.cleandoc(self.introduction))
 
     def draw(self, data: Mapping[str, pd.DataFrame], seed: str | None) -> dict[str, Any]:
-        """Rows and quantities by name. With no seed: all the rows, and the same quantities."""
+        """Returns one student's data samples and quantities by name. With no seed, every row is
+        kept and the quantities are fixed ones."""
         rows = {
             name: sample.take(data[name], None if seed is None else f"{seed}|{name}")
             for name, sample in self.samples.items()

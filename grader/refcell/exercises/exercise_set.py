@@ -17,7 +17,7 @@ from refcell.exercises.draw import Assignment
 
 @dataclass(frozen=True, eq=False)
 class ExerciseSet:
-    """The exercises of one chapter or assignment, in the order of their file."""
+    """Holds the exercises of one chapter or assignment, in the order of their solutions file."""
 
     name: str
     root: Path
@@ -64,7 +64,8 @@ def _read(root: Path, path: Path, name: str) -> ExerciseSet:
 
 
 def blame(path: Path, error: BaseException) -> tuple[int, str]:
-    """The line of a solutions file from which an error came, and its cause."""
+    """Returns the line of the solutions file `path` at which an error arose, and a description of
+    the error."""
     if isinstance(error, SyntaxError) and error.filename == str(path):
         return error.lineno or 1, error.msg
     frames = traceback.extract_tb(error.__traceback__)
@@ -110,7 +111,8 @@ def _problem(each: Exercise, known: list[str], exercise_set: ExerciseSet) -> str
 
 
 def _count_definitions(exercise_set: ExerciseSet, name: str) -> int:
-    """How many top-level functions have this name. Parsing would slow a reader's first check."""
+    """Counts the top-level functions with this name. It avoids parsing where it can, to keep a
+    reader's first check quick."""
     if exercise_set.source.count(f"\ndef {name}(") == 1:
         return 1
     functions = (node for node in exercise_set.tree.body if isinstance(node, ast.FunctionDef))
@@ -118,7 +120,10 @@ def _count_definitions(exercise_set: ExerciseSet, name: str) -> int:
 
 
 def _kind_problem(kind: Kind, is_homework: bool) -> str | None:
-    """A hand-out has only refcell's own kinds, since the solutions file stays behind."""
+    """Returns the reason why an exercise cannot use this kind, or None.
+
+    Homework cannot use an author's own kind, because students do not get the solutions file.
+    """
     if is_homework and not type(kind).__module__.startswith("refcell."):
         return (
             f"{type(kind).__name__} is a kind of your own, which the students' copy would not "

@@ -9,11 +9,11 @@ _POINTS = re.compile(r"(?is)\s*([-+−]?\d*[.,]?\d+)\s*(?:points?|pts?\.?|marks?
 
 class DeclaredItem(NamedTuple):
     text: str
-    share: float  # of the part's points, so that it follows them when they change
+    share: float  # a share of the part's points, so that it scales when they change
 
 
 def declared_items(lines: Sequence[str], points: float) -> list[DeclaredItem]:
-    """An item for each line such as "1 point: ...", in a part that is declared with `points`.
+    """Parses rubric lines such as "1 point: ..." into items, for a part that is worth `points`.
 
     Lines that state no points have equal shares of what the others leave.
     """

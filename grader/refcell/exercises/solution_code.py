@@ -9,12 +9,13 @@ from refcell.exercises.exercise_set import ExerciseSet
 
 
 def worked_solution(exercise_set: ExerciseSet, exercise_id: str) -> str:
-    """The reference's body, with its closing `return` as an assignment to the exercise's name."""
+    """Returns the solution's code, with its final `return` turned into an assignment to the
+    exercise's name."""
     return _body(exercise_set, definition(exercise_set, exercise_id), exercise_id)
 
 
 def worked_mistake(exercise_set: ExerciseSet, exercise_id: str, mistake: Mistake) -> str:
-    """Code that makes the named mistake."""
+    """Returns the code that a learner would type to make this mistake in the exercise."""
     code = mistake.compute.__code__
     steps = []
     if exercise_id in parameters(mistake.compute):

@@ -1,4 +1,5 @@
-"""The procedures of this subject, each of which knows the slips that learners make in it.
+"""Provides the subject's standard calculations, each of which knows the slips that learners make in
+it.
 
 An exercise's `procedure` restates its solution with these functions. The checker runs it once for
 each slip, and names the slip that reproduces a wrong answer. slips.py says how that works.

@@ -7,13 +7,14 @@ from functools import cache
 
 import numpy as np
 
-Case = Mapping[str, str | float]  # the values of variables. Any other is 0, or at its reference.
+Case = Mapping[str, str | float]  # values by variable; any other is 0 or at its reference level
 _FORMULA_NAMES = {"np": np, "I": lambda value: value}
 
 
 @dataclass(frozen=True)
 class Factor:
-    """One of the things that are multiplied together to make a column."""
+    """A Factor is one of the variables multiplied together in a design column, such as `Bwt` in
+    `Bwt:Sex[T.M]`."""
 
     variable: str
     code: str
@@ -33,7 +34,7 @@ class Factor:
 
 @cache
 def factors_of(name: str) -> tuple[Factor, ...]:
-    """The factors in a coefficient's name. The intercept has none."""
+    """Splits a coefficient's name at its colons into factors. The intercept has none."""
     return () if name == "Intercept" else tuple(map(_factor, re.split(r":(?![^[(]*[])])", name)))
 
 

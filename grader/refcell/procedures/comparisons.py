@@ -1,4 +1,5 @@
-"""Tests that compare a model with a smaller one: the partial F-test and the likelihood ratio."""
+"""Provides the tests that compare a model with a smaller one: the partial F-test and the
+likelihood-ratio test."""
 
 from typing import Any
 
@@ -13,7 +14,8 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 def f_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
-    """The `f`, `df`, `p`, `reject` and `aic_change` for dropping a term, such as "Type".
+    """Runs the F-test for dropping a term such as "Type", and returns its `f`, `df`, `p`, `reject`
+    and `aic_change`.
 
     Its interactions go with it. To drop only an interaction, write "Weight:Type".
     """
@@ -50,7 +52,8 @@ def f_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
 
 
 def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
-    """The `statistic`, `df`, `p` and `reject` of the likelihood-ratio test for dropping a term."""
+    """Runs the likelihood-ratio test for dropping a term, and returns its `statistic`, `df`, `p`
+    and `reject`."""
     full = as_equation(model)
     term = _as_entered(full, term)
     larger, smaller = _models_compared(full, term)
@@ -78,7 +81,8 @@ def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
 
 
 def _as_entered(equation: Equation, term: str) -> str:
-    """The term or, if a learner's model has in its place the codes that it groups, those codes."""
+    """Returns the term as it appears in the model. A learner's model may use a column of codes in
+    its place, and then that is returned."""
     frame, own = equation.frame, frozenset[str]().union(*equation.terms)
     if frame is None or term not in frame:
         return term
@@ -94,7 +98,8 @@ def _as_entered(equation: Equation, term: str) -> str:
 
 
 def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
-    """The larger and the smaller model that the learner compared."""
+    """Returns the larger and smaller models for testing `term`, or the wrong pair if this run makes
+    such a slip."""
     tested = variables_of(term)
     if not any(tested <= each for each in full.terms):
         known = ", ".join(repr(_spelt(full, each)) for each in full.terms)
@@ -113,7 +118,8 @@ def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
 
 
 def _spelt(equation: Equation, term: frozenset[str]) -> str:
-    """A term as the model's formula has it."""
+    """Writes a term's variables in the order that the model's formula has them, as in
+    `Weight:Type`."""
     name = next(name for name in equation.names if variables_of(name) == term)
     return ":".join(factor.variable for factor in factors_of(name))
 
@@ -132,7 +138,8 @@ def _counted(df: float) -> float:
 
 
 def _one_row(equation: Equation, term: str) -> tuple[float, float] | None:
-    """By a slip, the statistic and the p-value in one row of the table of coefficients."""
+    """If this run makes the slip of reading one row of the coefficient table, returns that row's
+    statistic and p-value."""
     for at, name in enumerate(equation.names if len(equation.names) <= 16 else ()):
         slip = "one-row-for-term" if variables_of(term) <= variables_of(name) else "other-row"
         if slipped(slip, name=name):

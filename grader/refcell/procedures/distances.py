@@ -1,4 +1,5 @@
-"""How far apart lines are: the root mean square of the gaps between their heights.
+"""Measures how far apart lines are, as the root mean square (RMS) of the gaps between their
+heights.
 
 A table of lines has a row for each group, and the columns `intercept` and `slope`. The lines are
 compared at the predictor's values `at`, which are indexed by the group that each belongs to.
@@ -13,7 +14,8 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 def rms_gaps(lines: pd.DataFrame, at: pd.Series) -> pd.DataFrame:
-    """The table of the RMS gaps between each two lines."""
+    """Returns the table of RMS gaps between every pair of lines, measured at the predictor values
+    `at`."""
     ways = _ways(lines, lines, at)
     table = choose(ways["right"], _slips_among(ways))
     return pd.DataFrame(table, lines.index, lines.index)
@@ -22,9 +24,10 @@ def rms_gaps(lines: pd.DataFrame, at: pd.Series) -> pd.DataFrame:
 def rms_gaps_to(
     other: Mapping[str, float], lines: pd.DataFrame, at: pd.Series, as_in: pd.DataFrame
 ) -> pd.Series:
-    """The gap from each line to one other line, measured in the same way as the table `as_in`.
+    """Returns the RMS gap from each line to the line `other`.
 
-    That is the learner's own table of `rms_gaps`, so a slip in their measure costs only once.
+    `as_in` is the learner's earlier table of gaps. If they measured those wrongly, the same measure
+    is used here, so that the slip costs only once.
     """
     earlier = as_in.reindex(index=lines.index, columns=lines.index).to_numpy(dtype=float)
     misses = {way: np.abs(table - earlier).max() for way, table in _ways(lines, lines, at).items()}
@@ -40,7 +43,8 @@ def _slips_among(ways: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def _ways(lines: pd.DataFrame, others: pd.DataFrame, at: pd.Series) -> dict[str, np.ndarray]:
-    """The distances, with a row for each line and a column for each other, right and by slip."""
+    """Returns the matrix of distances from `lines` to `others` under each measure: "right", and one
+    for each slip."""
     shift, tilt = (
         np.subtract.outer(lines[part].to_numpy(float), others[part].to_numpy(float))[..., None]
         for part in ("intercept", "slope")

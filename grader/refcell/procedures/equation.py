@@ -1,4 +1,4 @@
-"""A fitted equation in plain arrays, which is quick to work with and to refit."""
+"""Holds a fitted equation in plain arrays, which are quick to work with and to refit."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -44,7 +44,8 @@ class Equation:
 
     @cached_property
     def levels(self) -> dict[str, list[str | float]]:
-        """For each grouping variable, the levels that have a column: 1 for a ready-made one."""
+        """Maps each factor to its levels that have a coefficient. A ready-made 0/1 column has the
+        single level 1."""
         found: dict[str, dict[str | float, None]] = {}
         for at, name in enumerate(self.names):
             for factor in factors_of(name):
@@ -56,29 +57,32 @@ class Equation:
 
     @cached_property
     def roles(self) -> np.ndarray:
-        """What each coefficient is: the intercept, a shift of it, a slope, or a tilt of a slope."""
+        """Labels each coefficient "intercept", "shift" (of a group's intercept), "slope" or "tilt"
+        (of a group's slope)."""
         sorts = [{variable in self.levels for variable in variables_of(n)} for n in self.names]
         role = {(): "intercept", (True,): "shift", (False,): "slope", (False, True): "tilt"}
         return np.array([role[tuple(sorted(sort))] for sort in sorts])
 
     @cached_property
     def terms(self) -> list[frozenset[str]]:
-        """The variables of each term but the intercept."""
+        """Lists the set of variables in each term of the model, apart from the intercept."""
         return [term for term in dict.fromkeys(map(variables_of, self.own_names)) if term]
 
     @cached_property
     def own_names(self) -> list[str]:
-        """Without the terms that a learner's refitted model lacks, which read as 0."""
+        """Lists the names of the non-zero coefficients. Terms that a learner's model left out have
+        been filled in as 0."""
         return [name for name, b in zip(self.names, self.coefficients, strict=True) if b != 0]
 
     def row(self, case: Case) -> np.ndarray:
-        """The case's row of the design matrix. It is shared, so do not change it."""
+        """Returns the design-matrix row for these values of the variables. It is shared, so do not
+        change it."""
         return self.remembered(
             tuple(case.items()), lambda name: prod(each.at(case) for each in factors_of(name))
         )
 
     def remembered(self, key: tuple[Any, ...], weight: Callable[[str], float]) -> np.ndarray:
-        """The weight of each coefficient, by its name, worked out once for each key."""
+        """Returns `weight(name)` for each coefficient as an array, cached under `key`."""
         if key not in self._rows:
             self._rows[key] = np.array([weight(name) for name in self.names], dtype=float)
         return self._rows[key]
@@ -88,7 +92,7 @@ class Equation:
         return {name: self.design.x[:, self.names.index(name)] for name in names}
 
     def refitted(self, columns: Mapping[str, np.ndarray], rows: Any = slice(None)) -> "Equation":
-        """The same sort of model for the same response, on these columns and rows."""
+        """Fits the same type of model to the same response, using these columns and rows."""
         import statsmodels.api as sm  # slow, and stated coefficients do not need it
 
         if len(self.own_names) != round(self.design.size - self.fit.df_resid):

@@ -1,4 +1,4 @@
-"""Sums of coefficients: a fitted value, a group's line, and the gap between two groups."""
+"""Computes sums of coefficients: a fitted value, a group's line, and the gap between two groups."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,13 +14,14 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 class Estimate(float):
-    """A weighted sum of coefficients. It is a number, and remembers how it was made."""
+    """An Estimate is a number that also remembers the weighted sum of coefficients that it came
+    from."""
 
     equation: Equation
     weights: np.ndarray
-    group: np.ndarray | None = None  # the row of its one group, if it is about one group
+    group: np.ndarray | None = None  # its group's design row, if it is about one group
     ends: tuple[float, float] | None = None  # for a gap: the two fitted values
-    end_rows: tuple[np.ndarray, ...] = ()  # and their rows of the design
+    end_rows: tuple[np.ndarray, ...] = ()  # for a gap: the design rows of those two values
     units: float = 1  # for a change: how many units of the predictor
 
     @classmethod
@@ -34,7 +35,8 @@ class Estimate(float):
 
 
 def fitted(model: ModelLike, **case: str | float) -> Estimate:
-    """The fitted value for a case, on the scale of the linear predictor.
+    """Returns the fitted value for these values of the variables, on the scale of the linear
+    predictor.
 
     A variable that is not named is 0 or at its reference level, so a group alone gives its
     intercept.
@@ -46,7 +48,7 @@ def fitted(model: ModelLike, **case: str | float) -> Estimate:
 
 
 def slope(model: ModelLike, of: str, **group: str | float) -> Estimate:
-    """A group's slope on the variable `of`."""
+    """Returns a group's slope on the variable `of`."""
     equation, group = _for_case(model, group)
     row, weights = equation.row(group), _slope_row(equation, of, group)
     if slipped("shift-added-to-slope"):
@@ -56,7 +58,7 @@ def slope(model: ModelLike, of: str, **group: str | float) -> Estimate:
 
 
 def line(model: ModelLike, of: str, **group: str | float) -> dict[str, Estimate]:
-    """A group's `intercept`, and its `slope` on the variable `of`."""
+    """Returns a group's `intercept`, and its `slope` on the variable `of`."""
     both = fitted(model, **group), slope(model, of, **group)
     return dict(
         zip(("intercept", "slope"), choose(both, {"line-swapped": both[::-1]}), strict=True)
@@ -64,13 +66,15 @@ def line(model: ModelLike, of: str, **group: str | float) -> dict[str, Estimate]
 
 
 def lines(model: ModelLike, of: str, factor: str, levels: Sequence[str]) -> pd.DataFrame:
-    """A table of those, with a row for each level of a factor."""
+    """Returns a table of the intercept and the slope on `of`, with a row for each of the factor's
+    levels."""
     rows = [list(line(model, of, **{factor: level}).values()) for level in levels]
     return pd.DataFrame(np.array(rows), levels, ["intercept", "slope"])
 
 
 def change(model: ModelLike, of: str, units: float) -> Estimate:
-    """The change in the linear predictor when a numeric predictor rises by so many units."""
+    """Returns the change in the linear predictor when the numeric predictor `of` rises by
+    `units`."""
     equation = model_used(model)
     units = choose(units, {"one-unit": 1, "reversed": -units})
     weights = units * _slope_row(equation, of, {})
@@ -79,7 +83,8 @@ def change(model: ModelLike, of: str, units: float) -> Estimate:
 
 
 def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | float) -> Estimate:
-    """The fitted value at the level `first` minus that at `second`, with the rest as in `case`."""
+    """Returns the fitted value at the level `first` minus that at `second`, with the other
+    variables as in `case`."""
     equation = _on_rows_used(model_used(model), factor, first, second)
     case = _case_used(equation, case)
     rows = _compared(equation, factor, first, second, lambda at: equation.row({**case, **at}))
@@ -97,7 +102,7 @@ def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | fl
 
 
 def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -> Estimate:
-    """The slope on `of` at the level `first` minus that at `second`."""
+    """Returns the slope on `of` at the level `first` minus the slope at `second`."""
     equation = _on_rows_used(model_used(model), factor, first, second)
     of_intercepts = slipped("intercepts-for-slopes")
 
@@ -109,7 +114,8 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
 
 def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
-    """By a slip, the equation refitted to just the two groups that are compared."""
+    """Returns the equation, refitted to only the two compared groups if this run makes that
+    slip."""
     frame, several = equation.frame, len(equation.levels.get(factor, ())) > 1
     if frame is None or equation.logistic or not several or not slipped("two-groups-alone"):
         return equation
@@ -120,7 +126,7 @@ def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
 
 
 def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
-    """By a slip, the equation with the coefficients of this case's one slope rounded."""
+    """Returns the equation, with the group's slope rounded early if this run makes that slip."""
     plain = equation.roles == "slope"
     if equation.fit is None or plain.sum() != 1 or not weights[plain].any():
         return equation
@@ -134,7 +140,8 @@ def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
 
 
 def _for_case(model: ModelLike, case: Case) -> tuple[Equation, dict[str, str | float]]:
-    """The equation and the case that the learner worked with."""
+    """Returns the equation and the variables' values to calculate with, after any slips that this
+    run makes."""
     equation = model_used(model)
     case = _case_used(equation, case)
     if equation.fit and len(equation.levels) == 1 and slipped("separate-fit"):
@@ -192,7 +199,8 @@ def _slope_row(equation: Equation, of: str, group: Case) -> np.ndarray:
 
 
 def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
-    """The slips of putting a group's shifts together with the reference level's coefficients."""
+    """Returns the coefficients' weights after any slip in combining a group's shifts with the
+    reference level's coefficients."""
     roles = equation.roles
     shifts, tilts = roles == "shift", roles == "tilt"
     one_of_each = shifts.sum() == (roles == "slope").sum() == 1
@@ -224,7 +232,8 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
 
 
 def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.ndarray:
-    """The slips of multiplying the slopes by the case's numbers."""
+    """Returns the coefficients' weights after any slip in multiplying the slopes by the predictors'
+    values."""
     roles = equation.roles
     numeric = (roles == "slope") | (roles == "tilt")
     if not weights[numeric].any():
@@ -244,7 +253,8 @@ def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.nda
 def _compared(
     equation: Equation, factor: str, first: Any, second: Any, row: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of the two levels that the learner compared."""
+    """Returns the design rows of the two levels to compare, or of the wrong levels if this run
+    makes such a slip."""
     if slipped("reversed"):
         first, second = second, first
     if _has_column(equation, factor, second) and slipped("compared-with-reference"):

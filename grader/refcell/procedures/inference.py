@@ -1,4 +1,4 @@
-"""The standard error of an estimate, its t test and its interval."""
+"""Computes the standard error of an estimate, its t test and its interval."""
 
 from typing import Any, Literal
 
@@ -47,12 +47,13 @@ def t_test(
     pairs: int = 1,
     called: str = "estimate",
 ) -> dict[str, Any]:
-    """The `se`, `t`, `p` and `reject` of a t test, or for a logistic model of a z test.
+    """Runs a t test, or a z test for a logistic model, and returns its `se`, `t`, `p` and `reject`.
 
     The estimate itself is there too, under the name `called`. With `pairs`, the p-value has the
     Bonferroni correction for that many comparisons.
     """
-    # Offered first, as the likelier cause of a p-value that a reversed statistic gives too.
+    # Ask about this slip first, so that it wins a tie with a reversed statistic, which gives the
+    # same p-value but is less likely.
     slipped("wrong-tail")
     error = standard_error(estimate)
     t = (estimate - null) / error
@@ -73,14 +74,15 @@ def t_test(
 
 
 def rejects(alpha: float, *p_values: float) -> bool:
-    """Whether any of the tests rejects its null hypothesis."""
+    """True if any of the p-values is below `alpha`. The slip "decision-misread" reverses the
+    result."""
     return bool(min(p_values) < alpha) != slipped("decision-misread")
 
 
 def interval(
     estimate: Estimate, level: float = 95, single: bool = False, power: float = 1
 ) -> tuple[float, float]:
-    """A confidence interval or, with `single`, a prediction interval for one new case.
+    """Returns a confidence interval or, with `single`, a prediction interval for one new case.
 
     If the model is for a power of the response, the ends are brought back to its own scale. The
     power 0 is the logarithm, which also turns a gap in log-odds into an odds ratio.
@@ -113,7 +115,8 @@ def interval(
 
 
 def _degrees_of_freedom(estimate: Estimate) -> float:
-    """Infinite for the normal distribution."""
+    """Returns the degrees of freedom for testing the estimate, or infinity where the normal
+    distribution is used."""
     equation = estimate.equation
     residual, rows = equation.fit.df_resid, equation.design.size
     if equation.logistic:

@@ -1,4 +1,4 @@
-"""Which model a calculation starts from, and the slips of starting from another."""
+"""Chooses the model that a calculation starts from, including the slips of using the wrong one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -11,15 +11,16 @@ from refcell.procedures.columns import factors_of, variables_of
 from refcell.procedures.equation import Equation
 from refcell.procedures.slips import once, slipped
 
-# A statsmodels fit, the result of `fit`, or coefficients by name, as in
-# {"Intercept": -0.7, "plan[T.family]": 0.9, "visits": 0.3}.
+# A model is a statsmodels fit, the result of `fit`, or coefficients by name, as in {"Intercept":
+# -0.7, "plan[T.family]": 0.9, "visits": 0.3}.
 ModelLike = Any
 
 
 def fit(
     formula: str, data: pd.DataFrame, logistic: bool = False, counts: str = "", where: str = ""
 ) -> Equation:
-    """The model with this formula. `counts` names a column of frequencies; `where` is a query."""
+    """Fits the formula to `data`. `counts` names a column of frequencies, and `where` is a query
+    that selects rows."""
     if where and slipped("no-filter"):
         where = ""
     elif "<=" in where and slipped("strict-filter"):
@@ -43,20 +44,21 @@ def fit(
 
 
 def filtered(model: ModelLike, formula: str, data: pd.DataFrame, where: str) -> ModelLike:
-    """A model of the rows that pass a query or, by a slip in the query, a refit to other rows."""
+    """Returns `model`, which was fitted to the rows that pass `where`. If this run slips in the
+    filter, it refits on the wrong rows."""
     if slipped("no-filter") or slipped("strict-filter"):
         return fit(formula, data, where=where)
     return model
 
 
 def alone(model: ModelLike, variable: str) -> Equation:
-    """The same model with this variable as its only predictor."""
+    """Refits the model with `variable` as its only predictor."""
     equation = as_equation(model)
     return equation if slipped("adjusted") else keeping(equation, lambda term: term <= {variable})
 
 
 def replacing(model: ModelLike, old: str, new: str) -> Equation:
-    """The same model with the factor `new` wherever it has the two-level factor `old`."""
+    """Refits the model with the factor `new` in place of the two-level factor `old`."""
     equation = as_equation(model)
 
     def refitted() -> Equation:
@@ -84,7 +86,8 @@ def as_equation(model: ModelLike) -> Equation:
 
 
 def model_used(model: ModelLike) -> Equation:
-    """The model's equation or, by a slip, that of a model with a term more or fewer."""
+    """Returns the model's equation, refitted with terms added or left out if this run makes such a
+    slip."""
     equation = as_equation(model)
     if equation.fit is None:
         return equation
@@ -104,14 +107,16 @@ def model_used(model: ModelLike) -> Equation:
 
 
 def keeping(equation: Equation, kept: Callable[[frozenset[str]], bool]) -> Equation:
-    """The model refitted with its intercept and the terms whose variables pass the test."""
+    """Refits the model with its intercept and only the terms for which `kept(variables)` is
+    true."""
     terms = {name: variables_of(name) for name in equation.own_names}
     names = tuple(name for name, term in terms.items() if not term or kept(term))
     return once((equation, names), lambda: equation.refitted(equation.columns(names)))
 
 
 def for_group_alone(equation: Equation, row: np.ndarray) -> Equation:
-    """The reference level's terms, refitted to the one group that has this row's indicators."""
+    """Fits a separate model, with no group terms, to only the group that the design row `row`
+    belongs to."""
     shifts = equation.roles == "shift"
 
     def refitted() -> Equation:
@@ -123,7 +128,8 @@ def for_group_alone(equation: Equation, row: np.ndarray) -> Equation:
 
 
 def as_read(equation: Equation) -> Equation:
-    """The equation with the digits that the learner took from it."""
+    """Returns the equation, with its coefficients rounded if this run works from printed or rounded
+    digits."""
     for places in (1, 2, 3) if equation.fit else ():
         if slipped("coefficients-rounded", places=places):
             return once((equation, places), lambda p=places: _rounded(equation, p))  # type: ignore[misc]

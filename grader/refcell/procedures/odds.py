@@ -1,4 +1,4 @@
-"""Moving between log-odds, odds, odds ratios and probabilities."""
+"""Converts between log-odds, odds, odds ratios and probabilities."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ from refcell.procedures.slips import choose, slipped
 
 
 def log(value: float) -> float:
-    """The natural logarithm of odds or an odds ratio that a question states."""
+    """Returns the natural logarithm of odds or an odds ratio that a question states."""
     slips = {"log-base-ten": np.log10(value), "log-left-out": value}
     if value < 1 and slipped("odds-as-probability", value=value):
         return special.logit(value)
@@ -19,7 +19,7 @@ def log(value: float) -> float:
 
 
 def log_odds(p: float) -> float:
-    """The log-odds of an event that has this probability."""
+    """Returns the log-odds of an event that has probability `p`."""
     ratio = p / (1 - p)
     slips = {
         "probability-as-odds": p,
@@ -31,7 +31,8 @@ def log_odds(p: float) -> float:
 
 
 def on_log_scale(values: Mapping[str, float]) -> dict[str, float]:
-    """Coefficients of a logistic model, which the question wants left as they are."""
+    """Returns a logistic model's coefficients unchanged, unless this run makes the slip of
+    exponentiating them."""
     raised = slipped("exponentiated")
     return {name: np.exp(value) if raised else value for name, value in values.items()}
 
@@ -69,7 +70,7 @@ def probability(log_odds: float) -> float:
 
 
 def odds_ratio(gap: Estimate) -> float:
-    """The odds ratio for a `gap` or a `change` in the log-odds."""
+    """Returns the odds ratio for a `gap` or a `change` in the log-odds."""
     ratio = np.exp(gap)
     slips = {
         "not-exponentiated": float(gap),

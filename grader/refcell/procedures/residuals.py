@@ -1,4 +1,4 @@
-"""Tests of a linear model's assumptions, and the spread of its residuals."""
+"""Tests a linear model's assumptions, and measures the spread of its residuals."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 def shapiro(model: ModelLike) -> float:
-    """The p-value of the Shapiro-Wilk test of the residuals."""
+    """Returns the p-value of the Shapiro-Wilk test of the model's residuals."""
     from scipy import stats
 
     equation = model_used(model)
@@ -21,7 +21,8 @@ def shapiro(model: ModelLike) -> float:
 
 
 def breusch_pagan(model: ModelLike) -> float:
-    """The p-value of the Breusch-Pagan test, in its LM version, on the model's own predictors."""
+    """Returns the p-value of the Breusch-Pagan test, in its LM version, on the model's own
+    predictors."""
     from statsmodels.stats.diagnostic import het_breuschpagan
 
     equation = model_used(model)
@@ -51,7 +52,8 @@ def breusch_pagan(model: ModelLike) -> float:
 
 
 def reset(model: ModelLike) -> float:
-    """The p-value of the RESET F-test, with the squares and the cubes of the fitted values."""
+    """Returns the p-value of the RESET F-test, with the squares and the cubes of the fitted
+    values."""
     from scipy import special
 
     equation = model_used(model)
@@ -69,7 +71,8 @@ def reset(model: ModelLike) -> float:
 
 
 def residual_sd(model: ModelLike) -> float:
-    """The square root of the residual sum of squares over its degrees of freedom."""
+    """Returns the residual standard deviation: the root of the residual sum of squares over its
+    degrees of freedom."""
     equation = model_used(model)
     fit, rows = equation.fit, equation.design.size
     divisor = choose(fit.df_resid, {"sd-of-residuals": rows - 1, "divided-by-n": rows})
@@ -89,7 +92,7 @@ def residual_sd(model: ModelLike) -> float:
 
 
 def group_sds(model: ModelLike, factor: str) -> pd.Series:
-    """The standard deviation of the residuals within each level of a factor."""
+    """Returns the standard deviation of the residuals within each level of a factor."""
     equation = model_used(model)
     values, ddof = choose("resid", {"sd-of-response": "y"}), choose(1, {"divided-by-n": 0})
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-Slip = tuple[str, tuple[tuple[str, Any], ...]]  # its name, and the values that word it
+Slip = tuple[str, tuple[tuple[str, Any], ...]]  # its name, and the values for its message
 
 
 @dataclass
@@ -32,7 +32,8 @@ _current: ContextVar[ProcedureRun | None] = ContextVar("run", default=None)
 
 
 def slipped(name: str, /, **values: Hashable) -> bool:
-    """Whether this run makes the slip."""
+    """True if the current run of a procedure is to make the slip called `name`. It also notes that
+    the slip is possible."""
     if (run := _current.get()) is None:
         return False
     slip = name, tuple(values.items())
@@ -41,12 +42,14 @@ def slipped(name: str, /, **values: Hashable) -> bool:
 
 
 def choose(right: T, slips: dict[str, T]) -> T:
-    """The value for whichever of these slips this run makes, or else the right one."""
+    """Returns the value in `slips` for whichever slip the current run makes, or `right` if it makes
+    none of them."""
     return next((value for name, value in slips.items() if slipped(name)), right)
 
 
 def once(key: Hashable, compute: Callable[[], T]) -> T:
-    """A costly result that no slip changes, worked out once for all the runs."""
+    """Returns `compute()`, cached under `key` across all runs of a procedure. Use it for costly
+    work that no slip changes."""
     if (run := _current.get()) is None:
         return compute()
     if key not in run.kept:

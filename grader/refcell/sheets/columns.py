@@ -15,7 +15,8 @@ MISSING_NUMBER = MISSING | {"na", "None", "none", "null", ".", "-", "–", "—"
 
 
 def _number(mark: str, thousands: str) -> re.Pattern[str]:
-    """The pattern of a number with this decimal mark and this mark between thousands."""
+    """Returns a regular expression for numbers with this decimal mark and this thousands
+    separator."""
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands} \u202f']\d{{3}})+|\d+"
     return re.compile(rf"[-+−]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
 
@@ -36,22 +37,24 @@ class Column:
 
     @cached_property
     def values(self) -> set[str]:
-        """The different cells, without those that could mean missing."""
+        """Gives the column's distinct cells, leaving out any that could mean a missing value."""
         return set(self.cells) - MISSING_NUMBER
 
     @cached_property
     def numbers(self) -> dict[str, set[str]]:
-        """The values that are numbers, under each decimal mark."""
+        """Maps each decimal mark, point or comma, to the column's values that read as numbers with
+        it."""
         return {mark: set(filter(it.fullmatch, self.values)) for mark, it in _WRITTEN_WITH.items()}
 
     @property
     def marks(self) -> list[str]:
-        """The decimal marks under which every value is a number."""
+        """Lists the decimal marks with which every value in the column reads as a number."""
         return [mark for mark, numbers in self.numbers.items() if numbers == self.values]
 
     @property
     def holds_codes(self) -> bool:
-        """Whether all its values are digits alone, and some start with a zero that matters."""
+        """True if the column holds codes such as postcodes: only digits, and some with a leading
+        zero."""
         return all(map(str.isdigit, self.values)) and any(map(_CODE.fullmatch, self.values))
 
     @staticmethod
@@ -59,12 +62,13 @@ class Column:
         return float(value.translate(_TO_PYTHON[mark]))
 
     def error(self, values: Collection[str], problem: str) -> RefcellError:
-        """An error about the first cell that holds one of these values."""
+        """Builds an error that names the line of the first cell holding one of these values."""
         at = next(at for at, cell in enumerate(self.cells) if cell in values)
         return self.sheet.error(self.sheet.rows[at], f"{self.name} is {self.cells[at]!r}{problem}")
 
     def as_factor(self, levels: list[str]) -> list[str | None]:
-        """Each cell's level, or None if it is missing. A level is never taken for missing."""
+        """Returns each cell's level, or None if it is missing. A declared level such as "NA" is
+        kept, and an unknown one is an error."""
         read = dict.fromkeys(MISSING) | {level: level for level in levels}
         if strays := set(self.cells) - set(read):
             raise self.error(strays, f", not one of the codebook's levels: {', '.join(levels)}.")
@@ -74,7 +78,8 @@ class Column:
         return [None if cell in missing else cell for cell in self.cells]
 
     def as_numbers_or_text(self, file_marks: Collection[str]) -> Sequence[float | str | None]:
-        """The cells as numbers if all are, or else as text. Missing ones are None.
+        """Returns the cells as numbers if they all are, and otherwise as text. Missing cells become
+        None.
 
         `file_marks` are the decimal marks that the file's other columns are known to use.
         """
@@ -113,5 +118,6 @@ class Column:
 
 
 def decimal_marks(columns: list[Column]) -> set[str]:
-    """The decimal marks that some column can only be read with."""
+    """Returns the decimal marks that the file certainly uses, because some column is numeric with
+    only that mark."""
     return {column.marks[0] for column in columns if len(column.marks) == 1}

@@ -12,10 +12,11 @@ from refcell.text import simplified
 
 
 def read_data_set(file: Path, codebook: Path, as_released: bool = False) -> list[dict[str, Any]]:
-    """Each column's `name`, its `values` (None if missing) and, for a factor, its `levels`.
+    """Reads a CSV data set, and returns each column's `name`, `values` (None if missing) and any
+    factor `levels`.
 
-    Whatever could be misread is an error that names its line. A file that went out in format 1,
-    with no tidy copy, is read `as_released`: every row counts, and `007` is a number.
+    Anything that could be misread is an error that names its line. `as_released` is for a CSV file
+    that students were given with no tidy copy: it keeps every row, and reads `007` as a number.
     """
     described = read_codebook(codebook).get(file.stem, {})
     levels, text = _declared(described, f"{codebook}: {file.stem}")
@@ -43,7 +44,8 @@ def read_data_set(file: Path, codebook: Path, as_released: bool = False) -> list
 
 
 def _declared(described: Any, place: str) -> tuple[dict[str, list[str]], list[str]]:
-    """Each factor's levels, and the columns that are text whatever they hold."""
+    """Returns the factors' levels and the names of the text columns, from a data set's entry in the
+    codebook."""
     if not isinstance(described, dict) or not isinstance(described.get("levels", {}), dict):
         raise RefcellError(f"{place} must be a table, with its factors in a table `levels`.")
     levels, text = {}, described.get("text", [])
@@ -57,7 +59,7 @@ def _declared(described: Any, place: str) -> tuple[dict[str, list[str]], list[st
 
 
 def read_codebook(path: Path) -> dict[str, Any]:
-    """The codebook's table for each data set, by name."""
+    """Reads the codebook, and returns its entry for each data set by name."""
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
@@ -65,7 +67,7 @@ def read_codebook(path: Path) -> dict[str, Any]:
 
 
 def _refuse_bad_shape(sheet: Sheet) -> None:
-    """The sheet must have a header, and full rows below it."""
+    """Raises unless the sheet has a header with full rows below it."""
     if not sheet.rows:
         raise sheet.error(sheet.header, "there are no rows below the header.")
     if all(title.replace(".", "").isdigit() for title in sheet.header.cells):
@@ -77,7 +79,8 @@ def _refuse_bad_shape(sheet: Sheet) -> None:
 
 
 def _columns(sheet: Sheet, documented: list[str]) -> dict[str, Column]:
-    """The columns that hold anything, named as the codebook spells them."""
+    """Returns the sheet's columns by name, spelt as in the codebook. An empty column with no title
+    is left out."""
     titles = sheet.header.cells
     spelling = {simplified(title): title for title in documented if title not in titles}
     padded = (row.cells + [""] * (len(titles) - len(row.cells)) for row in sheet.rows)

@@ -26,7 +26,7 @@ class Row(NamedTuple):
     cells: list[str]
 
     def cell(self, at: int) -> str:
-        """The cell in this column, which is empty if the row stops short of it."""
+        """Returns the cell in column `at`, or "" if the row is too short to have one."""
         return self.cells[at] if at < len(self.cells) else ""
 
 
@@ -41,21 +41,24 @@ class Sheet:
 
     @cached_property
     def titles(self) -> list[str]:
-        """The header's cells, simplified for comparing: `First name` is `firstname`."""
+        """Lists the column titles in a form for comparing, so that `First name` becomes
+        `firstname`."""
         return [simplified(title) for title in self.header.cells]
 
     def cell_titled(self, row: Row, title: str) -> str:
-        """The row's cell under this title, which is empty if there is no such column."""
+        """Returns the row's cell in the column with this title, or "" if there is no such
+        column."""
         title = simplified(title)
         return row.cell(self.titles.index(title)) if title in self.titles else ""
 
     def error(self, row: Row, problem: str) -> RefcellError:
-        """An error that names the file and the row's line."""
+        """Builds an error that names the file and the row's line."""
         return RefcellError(f"{self.path}, line {row.line}: {problem}")
 
 
 def read_sheet(path: Path, allow_utf_16: bool = False) -> Sheet:
-    """The header and the rows below it that hold anything, with their cells trimmed."""
+    """Reads a CSV file into its header and its non-empty rows, working out the separator and
+    trimming the cells."""
     text, encoding = _text(path, allow_utf_16)
     tidy = _lines(unicodedata.normalize("NFC", text.removeprefix("\ufeff")).replace("\xa0", " "))
     separator = max(SEPARATORS, key=lambda each: _regularity(tidy, each))
@@ -96,7 +99,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _regularity(lines: list[str], separator: str) -> float:
-    """The share of the first rows that this separator splits into the same number of cells."""
+    """Scores a separator by the share of the first rows that it splits into the same number of
+    cells."""
     try:
         rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
         widths = Counter(map(len, rows))
@@ -106,8 +110,8 @@ def _regularity(lines: list[str], separator: str) -> float:
 
 
 def _rows(path: Path, lines: list[str], separator: str) -> list[Row]:
-    """The rows that hold anything but a remark, with their cells trimmed."""
-    # The extra line is swallowed by a quote that never closes, which gives that away.
+    """Parses the lines into rows with trimmed cells, skipping empty rows and comments."""
+    # An unclosed quote swallows this extra line, which is how it is detected.
     reader = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:

@@ -1,4 +1,4 @@
-"""Finds the rows of a data set that are no observations: units, totals and footnotes."""
+"""Finds the rows of a data set that are not observations: units, totals and footnotes."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,10 @@ _OR_DECLARE = "If it is one, list that column's levels in the codebook, or list 
 def refuse_stray_rows(
     sheet: Sheet, columns: Mapping[str, Column], declared: Mapping[str, Sequence[str]]
 ) -> None:
-    """`declared` has the values that the codebook vouches for, by column."""
+    """Raises if the first row holds units, or one of the last holds a total, a mean or a footnote.
+
+    `declared` lists, by column, the values that the codebook says are real.
+    """
     if len(columns) > 1 and len(sheet.rows) > 1 and _starts_with_units(columns, declared):
         problem = "it has no values, as a row of units has none. Delete it."
         raise sheet.error(sheet.rows[0], problem)
@@ -39,7 +42,8 @@ def refuse_stray_rows(
 def _starts_with_units(
     columns: Mapping[str, Column], declared: Mapping[str, Sequence[str]]
 ) -> bool:
-    """Whether each cell of the first row is empty, a dash, in brackets, or a word above figures."""
+    """True if the first row looks like units: each cell is empty, a dash, in brackets, or a word
+    above numbers."""
 
     def is_no_value(column: Column) -> bool:
         first, rest = column.cells[0], set(column.cells[1:]) - MISSING_NUMBER
@@ -60,7 +64,7 @@ def _has_digit(cell: str) -> bool:
 
 
 def _is_mean(column: Column, at: int) -> bool:
-    """Whether a cell is the mean of those above it, to the digits that it shows."""
+    """True if the cell in row `at` is the mean of those above it, to the digits that it shows."""
     for mark in column.marks:
         above = [column.number(cell, mark) for cell in column.cells[:at] if cell in column.values]
         if len(set(above)) > 1 and (cell := column.cells[at]) in column.values:

@@ -1,1 +1,2 @@
-"""What refcell says about an answer or a submission: the sentences, one TOML file to a topic."""
+"""Holds the sentences that refcell says about answers and submissions, in one TOML file per
+topic."""

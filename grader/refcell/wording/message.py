@@ -18,9 +18,9 @@ COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", 
 
 @dataclass(frozen=True)
 class Message:
-    """A diagnosis, a repair or a reason for review.
+    """A Message is a diagnosis, a repair or a reason for review, stored as a code with values.
 
-    Its values are text, numbers, lists or other messages.
+    The values are text, numbers, lists or other messages.
     """
 
     code: str
@@ -31,8 +31,11 @@ class Message:
             self.values[name] = _with_messages(value)
 
     def __str__(self) -> str:
-        """Plain text with `code` spans. A stored message that its wording no longer fits is
-        shown as its code and values, so that it cannot stop a page or an export."""
+        """Returns the message as plain text with `code` spans.
+
+        If a stored message no longer fits its wording, its code and values are shown instead of
+        raising an error.
+        """
         try:
             return _Template(self.values).fill(self.code)
         except (LookupError, OSError, ValueError, TypeError):
@@ -44,7 +47,7 @@ class Message:
 
 
 def _with_messages(value: Any) -> Any:
-    """A value that was read from JSON, with the messages in it made messages again."""
+    """Turns any messages inside a value that was read from JSON back into Message objects."""
     if isinstance(value, list):
         return list(map(_with_messages, value))
     is_message = isinstance(value, dict) and value.keys() == {"code", "values"}
@@ -58,19 +61,20 @@ def message(code: str, /, **values: Any) -> Message:
 
 
 def entry(code: str) -> dict[str, Any]:
-    """The code's table: `says` is the sentence, and a diagnosis may add `mistake` and `reread`."""
+    """Returns the wording's entry for a code. `says` is the sentence, and a diagnosis may add
+    `mistake` and `reread`."""
     file, _, name = code.partition(".")
     return topic(file)[name]
 
 
 @cache
 def topic(name: str) -> dict[str, dict[str, Any]]:
-    """Every table in one file, by name."""
+    """Reads the wording file `name`.toml, and returns its entries by name."""
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def sentences(messages: Iterable[Message]) -> str:
-    """The messages as one paragraph."""
+    """Joins the messages' sentences into one paragraph."""
     return " ".join(map(str, messages))
 
 
@@ -80,7 +84,8 @@ def listed(words: list[str], last: str = "and") -> str:
 
 
 class _Template(Formatter):
-    """Python's format strings, in which a list reads as "a, b and c", with more specifications.
+    """Fills in a message's format string. A list reads as "a, b and c", and these formats are
+    added.
 
     `{names:code}`      puts a name, or each of a list, in a code span
     `{names:code,}`     the same, with a list as "a, b, c"

@@ -1,1 +1,1 @@
-"""A fitted statsmodels model as an answer."""
+"""Judges answers that are fitted statsmodels models."""

@@ -1,4 +1,4 @@
-"""The evidence of a statsmodels model: its family, and its distinct rows with their counts."""
+"""Captures a statsmodels model as evidence: its family, and its distinct rows with their counts."""
 
 from dataclasses import replace
 from typing import Any
@@ -26,7 +26,7 @@ MAX_CELLS_BEFORE_MERGING = 5_000_000
 
 
 def capture_model(answer: Any) -> Evidence | None:
-    """The evidence of a model, fitted or not. None for statsmodels' other objects."""
+    """Returns the evidence for a model, fitted or not, or None for any other statsmodels object."""
     if isinstance(answer, Model):
         return {"type": "model", "fitted": False}
     if not isinstance(answer, ResultsWrapper | Results):
@@ -62,7 +62,8 @@ def capture_model(answer: Any) -> Evidence | None:
 
 
 def _sort_of_errors(fit: Any, family: str) -> str:
-    """statsmodels' `cov_type`, unless what is unusual is the `scale` of a GLM."""
+    """Names the fit's type of standard errors: its `cov_type`, or for a GLM any unusual choice of
+    `scale`."""
     sort = str(getattr(fit, "cov_type", CLASSICAL))[:40]
     if sort != CLASSICAL or not hasattr(fit, "pearson_chi2"):
         return sort.upper() if sort.startswith("hc") else sort
@@ -80,7 +81,8 @@ def _variances(fit: Any, design: Design) -> list[float] | None:
 
 
 def _labels(model: Any, order: np.ndarray) -> list[int]:
-    """The rows' numbers in the learner's data frame, sorted as the evidence is."""
+    """Returns the index labels of the fitted rows in the evidence's order, or [] unless they are
+    unique integers."""
     labels = row_labels(model)
     if (
         labels is None
@@ -93,7 +95,7 @@ def _labels(model: Any, order: np.ndarray) -> list[int]:
 
 
 def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct rows in sorted order, their counts, and the order that sorts the design."""
+    """Returns the sorted distinct rows, their counts, and the permutation that sorts the design."""
     rows = np.column_stack([design.y, design.weights, design.offsets, design.x])
     order = np.lexsort(rows.T)
     rows = rows[order]

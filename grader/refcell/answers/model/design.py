@@ -1,4 +1,4 @@
-"""A model reduced to what defines it, and the test of whether two are the same.
+"""Reduces a model to a Design, and tests whether two designs are the same model.
 
 Recoding the columns or shuffling the rows changes no row's response, least-squares fitted value
 or leverage. Two designs with the same collection of those triples are the same model, so rows
@@ -17,14 +17,14 @@ from refcell.answers.reading import finite, numbers_of, span_text
 
 MAX_COLUMNS = 200
 MAX_CELLS = 200_000
-# Sorts of standard errors, beside statsmodels' other values of `cov_type`.
+# These name types of standard errors, alongside statsmodels' other values of `cov_type`.
 CLASSICAL, PEARSON_SCALE, OTHER_SCALE = "nonrobust", "Pearson scale", "other scale"
 
-# In standard deviations: above the noise of float32 data, far below the effect of one changed row.
+# This is in standard deviations: above float32 noise, but far below the effect of one changed row.
 TOLERANCE = 3e-6
 OFFSET_TOLERANCE = 1e-4  # a log that was rounded to four decimals still passes
 SCALE_TOLERANCE = 0.05  # a predictor may be standardised with n or with n - 1
-# A column that a formula works out, such as `np.log(x)`. A power changes when x is centred.
+# Matches a computed column such as `np.log(x)`. Powers are left out, since centring x changes them.
 _TRANSFORMED = re.compile(r"(?!Q\(|.*(\*\*|power|square))[\w.]+\([^:]*\)")
 
 
@@ -35,15 +35,15 @@ class Design:
     x: np.ndarray
     counts: np.ndarray  # how many observations each row stands for
     weights: np.ndarray  # the precision weights of weighted least squares
-    offsets: np.ndarray  # with the log of any exposure
+    offsets: np.ndarray  # these include the log of any exposure
     shape: float = 0.0  # the family's own parameter, if it has one
     response: str = ""
     names: tuple[str, ...] = ()
     params: np.ndarray | None = None
-    errors: str = CLASSICAL  # their sort
+    errors: str = CLASSICAL  # the type of standard errors
     variances: np.ndarray | None = None  # see `variances_of`
     use_t: bool | None = None  # None if it is not known, or the model has no such choice
-    labels: tuple[float, ...] = ()  # those of its rows in the data frame: a hint, never trusted
+    labels: tuple[float, ...] = ()  # the rows' index labels, used only as an untrusted hint
 
     @property
     def binomial(self) -> bool:
@@ -55,7 +55,8 @@ class Design:
 
     @cached_property
     def _centred_offsets(self) -> np.ndarray:
-        """An intercept takes up their mean, so exposure may be in any unit."""
+        """Returns the offsets less their mean, if an intercept absorbs it, so that exposure may be
+        in any unit."""
         is_taken_up = self.offsets.any() and self.x.size and self.has_intercept
         return self.offsets - self.shares @ self.offsets if is_taken_up else self.offsets
 
@@ -65,7 +66,8 @@ class Design:
 
     @cached_property
     def as_counts(self) -> Self:
-        """A Poisson model of rates, weighted by exposure, as the same model of counts."""
+        """Rewrites a Poisson model of rates weighted by exposure as the equivalent model of counts.
+        Other models are unchanged."""
         if self.family != POISSON or not self.weighted:
             return self
         offsets, ones = self.offsets + np.log(self.weights), np.ones(len(self.y))
@@ -85,7 +87,7 @@ class Design:
 
     @cached_property
     def basis(self) -> np.ndarray:
-        """Columns with the same span as x, orthonormal over the observations."""
+        """Gives columns that span the same space as x and are orthonormal over the observations."""
         root = np.sqrt(self._mass)[:, None]
         scaled = self.x * root
         lengths = np.linalg.norm(scaled, axis=0)
@@ -108,7 +110,8 @@ class Design:
         return self.basis @ (self.basis.T @ (self._mass * values))
 
     def one_outcome_a_row(self) -> Self:
-        """Each binomial row as its events and its non-events, and no row with a count of 0."""
+        """Splits each binomial row into a row of events and a row of non-events, and drops rows
+        with a count of 0."""
         y, counts, rows = self.y, self.counts, np.arange(len(self.y))
         if self.binomial:
             events = np.nan_to_num(y) * counts
@@ -118,7 +121,7 @@ class Design:
         return replace(self.of_rows(rows[kept]), y=y[kept], counts=counts[kept])
 
     def of_rows(self, rows: np.ndarray) -> Self:
-        """The design of some rows, given as positions or as a mask."""
+        """Returns the design restricted to `rows`, which are given as positions or as a mask."""
         by_row = ("y", "x", "counts", "weights", "offsets")
         return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
 
@@ -128,7 +131,7 @@ class Design:
 
     @cached_property
     def fingerprints(self) -> np.ndarray:
-        """A number for each row that no recoding of the columns changes.
+        """Gives each row a number that stays the same however the model's columns are coded.
 
         It mixes the row's response, weight, fitted value and leverage, with arbitrary multipliers.
         """
@@ -141,7 +144,7 @@ class Design:
         return self.y / self.spread + 0.4302 * self.weights / (self.shares @ self.weights)
 
     def same_response(self, other: "Design") -> bool:
-        """Whether both have the same response values, as often each."""
+        """True if both designs have the same response values with the same frequencies."""
         if self.size != other.size:
             return False
         return distance(self.y, self.shares, other.y, other.shares) < TOLERANCE * self.spread
@@ -159,7 +162,8 @@ class Design:
         )
 
     def same_offsets(self, other: "Design") -> bool:
-        """Whether each response value has the same offset in both, whatever their terms."""
+        """True if both designs pair the same offsets with the same responses, whatever their
+        predictors."""
         mine, theirs = (
             each.y / each.spread + 0.6180 * (each.offsets - each.shares @ each.offsets)
             for each in (self, other)
@@ -180,14 +184,16 @@ class Design:
         return distance(mine, one.shares, theirs, other.shares) < OFFSET_TOLERANCE
 
     def same_errors(self, other: "Design") -> bool:
-        """Whether two fits of one model have the same standard errors, to about three figures."""
+        """True if two fits of the same model have the same standard errors, to about three
+        figures."""
         if self.variances is None or other.variances is None or self.redundant:
             return self.errors == other.errors
         mine, theirs = self.variances[-self.rank :], other.variances[-self.rank :]
         return bool(np.allclose(mine, theirs, rtol=1e-3, atol=1e-6 * theirs.max()))
 
     def same_fit(self, other: "Design") -> bool:
-        """Whether two fits of one model are within a tenth of a standard error of each other."""
+        """True if two fits of the same model are within a tenth of a standard error of each
+        other."""
         if self.params is None or other.params is None or other.variances is None:
             return self.params is not None
         error, one, other = np.sqrt(other.variances.mean()), self.as_counts, other.as_counts
@@ -196,14 +202,16 @@ class Design:
         return bool(gap <= 0.1 * error + OFFSET_TOLERANCE)
 
     def variances_of(self, covariance: np.ndarray) -> np.ndarray:
-        """The variances of the fitted values in each direction, which no recoding changes."""
+        """Returns the eigenvalues of the fitted values' covariance, which do not depend on how the
+        columns are coded."""
         root: Any = np.linalg.qr(self.x * np.sqrt(self.shares)[:, None], mode="r")
         return np.linalg.eigvalsh(root @ covariance @ root.T)
 
     def indicators_lacking(self, other: "Design") -> list[str]:
-        """The indicator columns of `other`, which is the same model, that this one codes otherwise.
+        """Names the indicator columns of `other` that this design lacks because it codes the same
+        model differently.
 
-        A ready-made 0/1 column counts only if there is no factor for the question to be about.
+        A 0/1 column that came ready-made in the data counts only if the model has no factor.
         """
 
         def has(column: np.ndarray) -> bool:
@@ -221,7 +229,8 @@ class Design:
         return [name for name, column in wanted.items() if not has(column)]
 
     def transforms_lacking(self, other: "Design") -> list[str]:
-        """The transformed columns of `other`, the same model, that are on another scale here."""
+        """Names the transformed columns of `other`, such as `np.log(x)`, that this design has on a
+        different scale."""
 
         def has(column: np.ndarray) -> bool:
             gaps = (distance(x, self.shares, column, other.shares) for x in self.x.T)
@@ -233,7 +242,8 @@ class Design:
 
 
 def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.ndarray) -> float:
-    """How far on average the values of one weighted collection must move to give the other."""
+    """Returns the earth mover's distance between two weighted sets of values: how far one must move
+    on average to become the other."""
     values = np.concatenate([a, b])
     order = np.argsort(values)
     surplus = np.cumsum(np.concatenate([a_shares, -b_shares])[order])
@@ -241,7 +251,8 @@ def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.nd
 
 
 def family_of(model: Any) -> str | None:
-    """The family and link of a statsmodels model, or None if it is no GLM by any name."""
+    """Names the family and link of a statsmodels model, or returns None if it is not a generalised
+    linear model."""
     estimator = type(model).__name__
     if estimator == "GLM":
         return name_of(model.family)
@@ -249,7 +260,7 @@ def family_of(model: Any) -> str | None:
 
 
 def design_of(model: Any) -> Design:
-    """The design of a statsmodels model, row for row."""
+    """Builds the Design of a statsmodels model, keeping its rows in order."""
     y = np.asarray(model.endog, dtype=float).reshape(len(model.exog))
     estimator = type(model).__name__
     family = family_of(model) or estimator[:40]
@@ -284,7 +295,7 @@ def design_of(model: Any) -> Design:
 
 
 def read_design(evidence: Any) -> Design:
-    """The design in untrusted evidence. Raises an error if the evidence is damaged."""
+    """Builds a Design from untrusted evidence. Raises an error if the evidence is damaged."""
     rows, width = len(evidence["y"]), len(evidence["names"])
     if not (0 < width <= MAX_COLUMNS and 0 < rows * width <= MAX_CELLS):
         raise ValueError("too few or too many cells")
@@ -305,7 +316,7 @@ def read_design(evidence: Any) -> Design:
         response=span_text(evidence["response"]),
         names=tuple(span_text(name) for name in evidence["names"]),
         params=None if evidence["params"] is None else numbers_of(evidence["params"], width),
-        # Evidence of format 1 has none of these.
+        # Stored evidence may lack the fields below.
         shape=finite(evidence.get("shape", 0)),
         variances=numbers_of(variances, min(rows, width)) if variances else None,
         errors=span_text(evidence.get("errors", CLASSICAL)),
@@ -315,7 +326,7 @@ def read_design(evidence: Any) -> Design:
 
 
 def same_model_evidence(a: Any, b: Any) -> bool:
-    """Whether two runs gave one model, in whatever order its rows and columns came."""
+    """True if two pieces of evidence show the same model, in any order of rows and columns."""
     first, second = read_design(a), read_design(b)
     is_same = sorted(first.names) == sorted(second.names) and first.same_model(second)
     return is_same and first.same_errors(second)

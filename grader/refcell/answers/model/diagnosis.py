@@ -1,4 +1,5 @@
-"""Names the first way in which a model differs from the reference, without giving that away."""
+"""Tells a learner the first way in which their model differs from the right one, without revealing
+it."""
 
 from dataclasses import replace
 
@@ -73,7 +74,8 @@ def _rows(
 
 
 def _is_tabulated(right: Design, reference: Reference, at_least: float = 0) -> bool:
-    """Whether the data are a table of counts, with at least this many rows."""
+    """True if the data set is a table of counts, with fewer rows than observations but at least
+    `at_least`."""
     lengths = [len(data) for data in reference.givens.values() if hasattr(data, "columns")]
     longest = max(lengths, default=len(reference.answer.model.endog))
     return at_least <= longest < right.size
@@ -96,7 +98,8 @@ def _response(
 
 
 def _same_ranks(given: Design, right: Design) -> bool:
-    """Whether the responses have the same run of ties, as a change of scale leaves them."""
+    """True if the two responses have the same pattern of ties, which suggests that one is the other
+    rescaled."""
     mine, theirs = (
         np.bincount(np.unique(design.y, return_inverse=True)[1], design.counts)
         for design in (given, right)
@@ -130,7 +133,8 @@ def _offsets(given: Design, right: Design) -> Verdict | None:
 
 
 def _of_the_right_model(given: Design, reference: Reference, coding: bool) -> Verdict | None:
-    """What can still be wrong when the rows, the response and the terms are right."""
+    """Diagnoses the convergence, coding or standard errors of a model that is otherwise right.
+    Returns None for a different model."""
     right: Design = reference.reading
     if not given.same_model(right):
         return None
@@ -175,7 +179,8 @@ def _terms(given: Design, right: Design, explanation: ModelExplanation | None) -
 
 
 def _recoded(lacking: list[Term], surplus: list[Term]) -> Verdict | None:
-    """The right column, put into the model in the wrong form."""
+    """Diagnoses a right column that entered the model in the wrong form, such as a factor used as a
+    number."""
     wanted = {v.column: v for term in lacking if len(term) == 1 for v in term}
     for used in (v for term in surplus if len(term) == 1 for v in term if v.column in wanted):
         name = used.column
@@ -189,7 +194,7 @@ def _recoded(lacking: list[Term], surplus: list[Term]) -> Verdict | None:
 
 
 def _names(term: Term) -> list[str]:
-    """The term's data columns, quantities before factors."""
+    """Lists the data columns in a term, with numeric columns before factors."""
     ordered = sorted(term, key=lambda v: (v.factor or len(np.unique(v.values)) == 2, v.column))
     return [variable.column for variable in ordered]
 

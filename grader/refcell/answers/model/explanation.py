@@ -1,4 +1,4 @@
-"""Retells a learner's model in terms of the question's own data: which rows, response and terms."""
+"""Works out which rows, response and terms of the question's data a learner's model used."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -29,19 +29,23 @@ MAX_EXPLANATIONS = 6
 
 @dataclass(frozen=True, eq=False)
 class ModelExplanation:
-    """Real rows with the learner's response values, and how they differ from the reference's."""
+    """Records which rows, response and terms a learner's model used, and how they differ from the
+    key's."""
 
     rows: Rows
     cause: RowsCause | None = None  # None for the reference's own rows
     flipped: bool = False
-    response: str | None = None  # the column modelled, unless it is the reference's response
+    response: str | None = None  # the column modelled, if it is not the right response
     wanted: Terms = frozenset()  # the reference's terms, on these rows
     terms: Terms | None = None  # the learner's terms, if they could be worked out
 
 
 @lru_cache(maxsize=8)  # the diagnosis and the follow-through ask about the same pair
 def explain(given: Design, reference: Reference) -> ModelExplanation | None:
-    """The explanation that reproduces the learner's model, else the likeliest, else None."""
+    """Works out which rows, response and terms of the data reproduce the learner's model.
+
+    If none do exactly, returns the likeliest partial explanation, or None.
+    """
     spec = formula_sides(reference.answer.model)[1]
     likeliest = None
     try:

@@ -1,10 +1,10 @@
-"""The families and links that a model can be judged in, between names and statsmodels' objects."""
+"""Converts between the names of GLM families and links and statsmodels' objects for them."""
 
 from typing import Any
 
 LINEAR, LOGISTIC, POISSON = "gaussian identity", "binomial logit", "poisson log"
 FAMILY_NAMES = {LINEAR: "least squares", LOGISTIC: "logistic"}
-# By their class in statsmodels. Each is a GLM under another name.
+# These statsmodels classes are GLMs under other names.
 ESTIMATORS = {
     **dict.fromkeys(("OLS", "WLS"), LINEAR),
     **{"Logit": LOGISTIC, "Probit": "binomial probit", "Poisson": POISSON},
@@ -13,7 +13,7 @@ _POWERS = {1: "identity", -1: "inversepower", 0.5: "sqrt", -2: "inversesquared"}
 
 
 def name_of(family: Any) -> str:
-    """A GLM's family and link, as in `gamma log`."""
+    """Names a GLM's family and link, as in `gamma log`."""
     link = type(family.link).__name__
     if (power := getattr(family.link, "power", None)) is not None:
         link = _POWERS.get(power, f"power({power:g})")
@@ -21,17 +21,20 @@ def name_of(family: Any) -> str:
 
 
 def shape_of(family: Any) -> float:
-    """The negative binomial's `alpha` or Tweedie's `var_power`. Other families have 0."""
+    """Returns the negative binomial's `alpha` or Tweedie's `var_power`, and 0 for other
+    families."""
     return float(getattr(family, "alpha", getattr(family, "var_power", 0)))
 
 
 def has_fixed_scale(name: str) -> bool:
-    """Whether the mean settles the variance, so that no dispersion is estimated by default."""
+    """True if the named family has no dispersion to estimate by default, as with binomial and
+    Poisson."""
     return name.startswith(("binomial", "poisson", "negativebinomial"))
 
 
 def family_named(name: str, shape: float) -> Any:
-    """statsmodels' family with this name and shape, or None. The name is untrusted."""
+    """Returns the statsmodels family with this untrusted name and this shape, or None if there is
+    none."""
     from statsmodels.genmod import families
 
     def find(module: Any, word: str, base: type) -> Any:

@@ -1,4 +1,4 @@
-"""A fitted model, judged by its rows, response, family, weights, offsets and column space."""
+"""Judges a fitted model by its rows, response, family, weights, offsets and column space."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -21,9 +21,10 @@ from refcell.wording.message import Message
 
 @dataclass(frozen=True)
 class Model(Kind[Design]):
-    """With `coding`, the indicators and transformed columns must be the solution's too.
+    """Asks for a fitted statsmodels model.
 
-    The standard errors are judged if the solution chooses a sort, with `cov_type` or `scale`.
+    With `coding`, its indicators and transformed columns must also match the solution's. Its
+    standard errors are judged only if the solution sets `cov_type` or `scale`.
     """
 
     coding: bool = False
@@ -100,5 +101,6 @@ class Model(Kind[Design]):
 
 
 def _in_form_of(right: Design, given: Design) -> Design:
-    """The learner's weighted rates as counts, if those are the counts that the key models."""
+    """Converts the learner's model of weighted rates into a model of counts, if the right model is
+    of those counts."""
     return given.as_counts if given.as_counts.same_response(right) else given

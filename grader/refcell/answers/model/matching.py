@@ -12,21 +12,23 @@ import pandas as pd
 from refcell.answers.model.design import Design
 from refcell.answers.model.terms import Variable, level_columns
 
-FEWEST_ROWS = 0.4  # as a share of the right number: a model of a few rows makes later steps trivial
+FEWEST_ROWS = 0.4  # a share of the right number of rows; fewer would make later steps trivial
 MOST_ROWS = 5_000
-# A changed column is still the data if it stays this near, in standard deviations, or else has
-# this share of its values unchanged. Otherwise it is made up.
+# A changed column still counts as the data if it moved by at most MOST_CHANGE standard deviations,
+# or if the share MOSTLY_UNCHANGED of its values did not move. Otherwise it is taken to be made up.
 MOST_CHANGE, MOSTLY_UNCHANGED = 0.25, 0.6
 
 
 class _Groups:
-    """The learner's rows and the data's, sorted into groups that agree on the columns so far."""
+    """Sorts the learner's rows and the data's rows into groups that agree on every column seen so
+    far."""
 
     def __init__(self, own: int, data: int) -> None:
         self.own, self.labels = own, np.zeros(own + data, dtype=np.int64)
 
     def refine(self, own: np.ndarray, data: np.ndarray) -> bool:
-        """Also tells the rows apart by these columns, if the data then still hold them all."""
+        """Splits the groups by one more column and returns True, unless some learner's row would be
+        left with no matching data row."""
         values = np.r_[own, data]
         codes = pd.factorize((values / (np.ptp(data) or 1)).round(6))[0]
         labels = pd.factorize(self.labels * (codes.max() + 1) + codes)[0]
@@ -36,7 +38,8 @@ class _Groups:
         return found
 
     def paired(self, own: np.ndarray, data: np.ndarray) -> np.ndarray:
-        """For each of the learner's rows, a row of its group whose value is nearest to its own."""
+        """Returns, for each of the learner's rows, the position of the data row in its group with
+        the nearest value."""
         from scipy.optimize import linear_sum_assignment
 
         rows = np.empty(self.own, dtype=int)
@@ -50,9 +53,10 @@ class _Groups:
 def matched_rows(
     given: Design, frame: pd.DataFrame, y: np.ndarray, response: str, variables: list[Variable]
 ) -> tuple[np.ndarray, dict[str, np.ndarray]] | None:
-    """The position in `frame` of each of the learner's rows, and their values in a changed column.
+    """Finds each of the learner's rows in `frame`, or returns None if they are not there.
 
-    `y` is the response on each row of `frame`, and `variables` are the reference's predictors.
+    Returns their positions, and the learner's values for the one column that they may have altered.
+    `y` is the response on each row of `frame`, and `variables` are the right model's predictors.
     """
     if given.size > min(len(frame), MOST_ROWS) or (given.counts % 1).any():
         return None
@@ -70,7 +74,7 @@ def matched_rows(
             elif not variable.factor and variable.code in own.names:
                 changed[variable.code] = own.x[:, own.names.index(variable.code)]
     if len(given.labels) == len(each) and pd.api.types.is_integer_dtype(frame.index):
-        groups.refine(np.array(given.labels), frame.index.to_numpy())  # settles ties, if it fits
+        groups.refine(np.array(given.labels), frame.index.to_numpy())  # breaks ties if it can
     if not changed:
         return groups.paired(np.zeros(len(each)), np.zeros(len(frame))), {}
     (code, values), *others = changed.items()
@@ -85,7 +89,8 @@ def matched_rows(
 
 
 def _columns(variable: Variable) -> Iterator[tuple[str, np.ndarray]]:
-    """The columns that a variable might give, each with a word that its name would hold."""
+    """Yields each design column that the variable could produce, with a word expected in that
+    column's name."""
     if not variable.factor:
         yield variable.column, variable.values[:, 0]
     else:

@@ -1,4 +1,5 @@
-"""Every use of patsy's undocumented state. See statsmodels_internals.py for what a failure does."""
+"""Holds every use of patsy's undocumented attributes. statsmodels_internals.py explains how
+failures are handled."""
 
 from typing import Any
 
@@ -8,11 +9,11 @@ from refcell.errors import relies_on
 
 
 def evaluate(info: Any, frame: pd.DataFrame) -> Any:
-    """The values on these rows of the factor with this FactorInfo.
+    """Evaluates the patsy factor described by `info` on the rows of `frame`.
 
-    Raises ValueError if it has none, as when it names an array that belongs to other rows.
+    Raises ValueError if that fails, as when the factor names an array that belongs to other rows.
     """
-    from patsy import PatsyError  # a model has been fitted, so this costs nothing
+    from patsy import PatsyError  # fitting the model has already imported patsy
 
     with relies_on("patsy"):
         try:
@@ -26,5 +27,6 @@ def evaluate(info: Any, frame: pd.DataFrame) -> Any:
 
 @relies_on("patsy")
 def namespaces(design_info: Any) -> list[Any]:
-    """The variables that a formula could see, which include a solution's local names."""
+    """Returns the namespaces in which a formula was evaluated, which include a solution's local
+    names."""
     return [info.state["eval_env"].namespace for info in design_info.factor_infos.values()]

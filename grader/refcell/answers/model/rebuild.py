@@ -22,15 +22,16 @@ from refcell.answers.model.statsmodels_internals import formula_sides, relabel, 
 from refcell.answers.model.terms import Terms, column_names, in_order, matrix
 
 RESPONSE = "_response"
-# Other sorts of standard errors need more than the design.
+# Only these types of standard errors can be recomputed from the design alone.
 _REPRODUCIBLE = (CLASSICAL, PEARSON_SCALE, "HC0", "HC1", "HC2", "HC3")
 
 
 def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[Any]:
-    """Fits with the learner's fitted values and the coefficient names of `right`, a model.
+    """Refits the learner's wrong model so that it has the coefficient names of the model `right`.
 
-    Terms that the learner lacks read as 0. Tests that count a design's columns need the
-    learner's own narrower design, so in that case a second fit has it.
+    Terms that the learner left out get a coefficient of 0. Some tests count a design's columns, so
+    in that case a second fit with only the learner's columns is returned too. Returns [] if the
+    model cannot be refitted.
     """
     if explanation.terms is None or given.errors not in _REPRODUCIBLE:
         return []
@@ -64,7 +65,8 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
 
 
 def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
-    """If one numeric column took another's place, gives it that column's name for later steps."""
+    """If the learner used the wrong numeric column, renames it to the right one so that later
+    solutions can find it."""
     terms = explanation.terms or frozenset()
     own, wanted = (frozenset().union(*each) for each in (terms, explanation.wanted))
     swapped = [*(own - wanted), *(wanted - own)]
@@ -86,7 +88,8 @@ def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
 
 
 def refitted(given: Design) -> Any:
-    """The learner's model on their own rows and columns, for an exercise's rule to examine."""
+    """Refits the learner's model on their own rows and columns, so that an exercise's `rule` can
+    examine it."""
     y, x = pd.Series(given.y, name=given.response), pd.DataFrame(given.x, columns=given.names)
     family = family_named(given.family, given.shape)
     weights = {"freq_weights": given.counts, "var_weights": given.weights}
@@ -94,7 +97,8 @@ def refitted(given: Design) -> Any:
 
 
 def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, Any]] | None:
-    """The class of model to fit and its options: the reference's class, where that will do."""
+    """Chooses the statsmodels class and options for refitting the learner's model, preferring the
+    class of `right`."""
     design, offsets = rows.design, own_offsets(given, rows)
     if offsets is None or not (family := family_named(given.family, given.shape)):
         return None
@@ -114,7 +118,8 @@ def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, An
 
 
 def with_own_errors(given: Design, right: Any) -> list[Any]:
-    """The fit `right` with the learner's sort of standard errors, if those can be reproduced."""
+    """Refits `right` with the learner's type of standard errors. Returns [] if those cannot be
+    reproduced."""
     needs_glm = given.errors == PEARSON_SCALE and not isinstance(right.model, sm.GLM)
     if needs_glm or given.errors not in _REPRODUCIBLE:
         return []
@@ -129,7 +134,7 @@ def _fit(model: Any, given: Design) -> Any:
 
 
 def _independent(x: pd.DataFrame) -> pd.DataFrame:
-    """The columns that are not combinations of earlier ones."""
+    """Drops each column that is a linear combination of earlier ones."""
     kept: list[int] = []
     for column in range(x.shape[1]):
         if np.linalg.matrix_rank(x.iloc[:, [*kept, column]]) > len(kept):
@@ -138,7 +143,8 @@ def _independent(x: pd.DataFrame) -> pd.DataFrame:
 
 
 def _to_wide(own: np.ndarray, wide: np.ndarray) -> np.ndarray:
-    """The matrix that turns coefficients of the columns `own` into those of the columns `wide`."""
+    """Returns the matrix that converts coefficients for the columns `own` into coefficients for the
+    columns `wide`."""
     lengths = np.linalg.norm(wide, axis=0)[:, None]
     to_wide = np.linalg.lstsq(wide, own, rcond=None)[0]
     to_wide[np.abs(to_wide) * lengths < 1e-9 * np.linalg.norm(own, axis=0)] = 0

@@ -1,4 +1,4 @@
-"""Why a solution's model cannot serve as a key: it is of another sort, or it is a bad fit."""
+"""Refuses a solution's model as a key if its type is unsupported or its fit is bad."""
 
 from typing import Any
 
@@ -8,12 +8,15 @@ from refcell.answers.model.design import family_of
 from refcell.answers.model.families import has_fixed_scale
 from refcell.wording.message import Message, message
 
-# A standard error this large, of a log rate or log odds, comes only of an infinite coefficient.
+# On a log or logit scale, a standard error this large means that a coefficient is infinite.
 SEPARATED = 100
 
 
 def model_refusal(fit: Any) -> Message | None:
-    """None too for what is no fitted model at all, which the kind's `read` explains."""
+    """Returns the reason why this fit cannot be used as a key, or None if it can.
+
+    An object that is not a fitted model also gives None, because `Model.read` reports that.
+    """
     if not (hasattr(fit, "model") and hasattr(fit, "params")):
         return None
     model = fit.model

@@ -1,4 +1,5 @@
-"""The rows and responses that a learner might have used, all taken from the question's data."""
+"""Searches the question's data for the rows and the response that a learner's model might have
+used."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from refcell.answers.model.terms import MAX_LEVELS, columns_named, reference_ter
 
 
 class RowsCause(Enum):
-    """Why the rows are not the reference's."""
+    """Says why a learner's model was fitted to different rows from the right model."""
 
     COUNTS_IGNORED = auto()
     NO_FILTER = auto()
@@ -30,18 +31,18 @@ class RowsCause(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Rows of data, with a design that holds their response, counts and weights."""
+    """Pairs some rows of data with a design that holds their response, counts and weights."""
 
     frame: pd.DataFrame
     design: Design
-    altered: str = ""  # a column that holds the learner's own values
+    altered: str = ""  # the name of a column whose values the learner changed
 
     def having(self, **changes: Any) -> "Rows":
         return replace(self, design=replace(self.design, **changes))
 
 
 def rows_of(model: Any) -> Rows:
-    """The rows that a formula model was fitted to."""
+    """Returns the rows that a formula model was fitted to."""
     design = design_of(model)
     return Rows(used_frame(model), replace(design, x=design.x[:, :0]))
 
@@ -51,7 +52,8 @@ def has_response(given: Design, rows: Design) -> bool:
 
 
 def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarray]]:
-    """Each data column that could be a response, with its name, on the scales that people use."""
+    """Yields (column name, values) for each response that the learner might have modelled,
+    including logs and other usual scales."""
     own = columns_named(right.design.response, right.frame)
     if not given.binomial:
         yield (own or [""])[0], right.design.y * given.spread / right.design.spread
@@ -72,7 +74,8 @@ def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarra
 
 
 def with_own_weights(given: Design, rows: Rows) -> Rows:
-    """The rows with the learner's weights, if those are some power of the reference's."""
+    """Returns `rows` reweighted to match the learner's weights, if those are a power of the right
+    weights."""
     for power in (1, -1, 0.5, -0.5, 2, -2) if given.weighted else (0,):
         weights = rows.design.weights**power
         scale = given.shares @ given.weights / (rows.design.shares @ weights)
@@ -83,7 +86,8 @@ def with_own_weights(given: Design, rows: Rows) -> Rows:
 
 
 def own_offsets(given: Design, rows: Rows) -> np.ndarray | None:
-    """The learner's offset on each row, if it comes of the reference's or of a data column."""
+    """Returns the learner's offset for each row, if it can be derived from the right offset or a
+    data column."""
     right = rows.design.offsets
     columns = rows.frame.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan).T
     plain = [right, 0 * right, np.exp(right), -right, right / np.log(10), *columns]
@@ -101,7 +105,8 @@ def other_rows(
     samples: Mapping[str, pd.DataFrame],
     load_full: Callable[[str], pd.DataFrame | None],
 ) -> Iterator[tuple[RowsCause, Rows]]:
-    """Other choices of rows that have the learner's response values, the likeliest first."""
+    """Yields other selections of rows that have the learner's response values, each with its cause,
+    likeliest first."""
     if given.size < right.design.size:
         first_copies = ~right.frame.duplicated().to_numpy()
         once = right.having(counts=np.ones(len(right.frame)))
@@ -121,7 +126,8 @@ def other_rows(
 def any_rows(
     given: Design, model: Any, right: Rows, samples: Mapping[str, pd.DataFrame]
 ) -> Iterator[tuple[RowsCause, Rows]]:
-    """The learner's rows found one by one: among the reference's, and then in the whole data."""
+    """Looks up the learner's rows one by one, first among the right rows and then in the whole data
+    set."""
     if right.design.size != len(right.frame) or given.size < FEWEST_ROWS * right.design.size:
         return
     whole = (_as_source(sample, model, right) for sample in samples.values())
@@ -182,7 +188,8 @@ def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[RowsCau
 
 
 def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
-    """A data set as the reference solution would have prepared it, but with no row left out."""
+    """Prepares `data` as the reference solution would, but without filtering its rows. Returns None
+    if that cannot be done."""
     left, predictors = (side.factor_infos for side in formula_sides(model))
     responses = list(left.values())
     is_plain = not right.design.weighted and not right.design.offsets.any()
@@ -208,7 +215,8 @@ def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
 
 
 def _derive(made: pd.Series, known: pd.DataFrame, data: pd.DataFrame) -> np.ndarray | None:
-    """Extend to all of `data` a column that the solution made by recoding or centring another."""
+    """Recomputes for all of `data` the column `made`, which the solution derived by recoding or
+    centring one in `known`."""
     numeric = pd.api.types.is_numeric_dtype
     for column, series in known.items():
         if numeric(series) and numeric(made) and not series.hasnans and series.nunique() > 2:

@@ -1,4 +1,5 @@
-"""What is wrong with a model whatever the question was."""
+"""Finds faults in a model that show without the right answer: redundant columns, or no
+convergence."""
 
 import numpy as np
 
@@ -32,7 +33,8 @@ def _redundancy(design: Design) -> Verdict:
 
 
 def _first_dependency(x: np.ndarray) -> np.ndarray:
-    """The first column that is a combination of earlier ones, after those that make it up."""
+    """Returns the positions of the first linearly dependent set of columns, with the redundant
+    column last."""
     x = x / np.abs(x).max(axis=0)
     x = x / np.linalg.norm(x, axis=0)
     new = np.r_[np.abs(np.diag(np.linalg.qr(x, mode="r"))), 0][: x.shape[1]]
@@ -42,9 +44,10 @@ def _first_dependency(x: np.ndarray) -> np.ndarray:
 
 
 def is_best_fit(design: Design) -> bool:
-    """Whether a further Newton step would move the fit by under a tenth of a standard error.
+    """True if the fit has converged: one more Newton step would move it by under a tenth of a
+    standard error.
 
-    In other families this cannot be told without the key, and `Design.same_fit` does the job.
+    Only linear and logistic models are tested. For other families, see `Design.same_fit`.
     """
     if design.params is None:
         return False
@@ -65,7 +68,7 @@ def is_best_fit(design: Design) -> bool:
 
 
 def has_converged(given: Design, right: Design) -> bool:
-    """Whether a fit of the right model has reached the best coefficients, as the key's has."""
+    """True if the learner's fit of the right model has converged as well as the key's has."""
     if right.family in (LINEAR, LOGISTIC):
         return is_best_fit(given) or not is_best_fit(right)
     return given.same_fit(right)

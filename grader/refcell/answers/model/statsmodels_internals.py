@@ -1,7 +1,7 @@
-"""Every use of statsmodels' undocumented attributes.
+"""Holds every use of statsmodels' undocumented attributes.
 
-Where one of them has changed, the error is a LibraryChanged, which is a fault of the checker. It
-never passes for a wrong answer. What is written to a private attribute is read back publicly.
+If one has changed, LibraryChanged is raised. That counts as a fault of the checker, never as a
+wrong answer. Whatever is written to a private attribute is verified through a public one.
 """
 
 import copy
@@ -15,13 +15,13 @@ from refcell.errors import relies_on
 
 @relies_on("statsmodels")
 def given_frame(model: Any) -> pd.DataFrame:
-    """The data frame that a formula model was given, with any incomplete rows still in it."""
+    """Returns the data frame that a formula model was given, including any incomplete rows."""
     return pd.DataFrame(model.data.frame)
 
 
 @relies_on("statsmodels")
 def used_frame(model: Any) -> pd.DataFrame:
-    """The rows of that data frame that the model was fitted to."""
+    """Returns the rows of its data frame that a formula model was actually fitted to."""
     frame = given_frame(model)
     used = np.delete(np.arange(len(frame)), getattr(model.data, "missing_row_idx", []))
     assert len(used) == len(model.endog)
@@ -30,13 +30,14 @@ def used_frame(model: Any) -> pd.DataFrame:
 
 @relies_on("statsmodels")
 def row_labels(model: Any) -> pd.Index | None:
-    """The index of the rows that a model was fitted to. None if it was given bare arrays."""
+    """Returns the index of the rows that a model was fitted to, or None if it was given bare
+    arrays."""
     return model.data.row_labels
 
 
 @relies_on("statsmodels")
 def formula_sides(model: Any) -> tuple[Any, Any]:
-    """patsy's DesignInfo for the response and for the predictors."""
+    """Returns patsy's DesignInfo for the response and for the predictors."""
     return model.data.orig_endog.design_info, model.data.orig_exog.design_info
 
 
@@ -49,7 +50,7 @@ def relabel(model: Any, frame: pd.DataFrame, response: str) -> None:
 
 @relies_on("statsmodels")
 def with_estimates(fit: Any, params: np.ndarray, standard_errors: np.ndarray) -> Any:
-    """A copy of a fit that has these coefficients and standard errors."""
+    """Returns a copy of `fit` with these coefficients and standard errors."""
     results = copy.copy(fit._results)
     results.params, results._cache = params, {"bse": standard_errors}
     changed = type(fit)(results)
@@ -59,9 +60,10 @@ def with_estimates(fit: Any, params: np.ndarray, standard_errors: np.ndarray) ->
 
 @relies_on("statsmodels")
 def restate(fit: Any, wide: Any, to_wide: np.ndarray) -> None:
-    """Rewrites a fit in the columns of the model `wide`, keeping its own degrees of freedom.
+    """Rewrites `fit` in place to use the columns of the larger model `wide`, keeping its own
+    degrees of freedom.
 
-    `to_wide` turns the fit's coefficients into that model's.
+    The matrix `to_wide` converts the fit's coefficients into that model's.
     """
     results = fit._results
     model, covariance = results.model, to_wide @ results.cov_params() @ to_wide.T

@@ -27,7 +27,7 @@ TRANSFORMS = {"np.log({})": np.log, "np.sqrt({})": np.sqrt, "I(1 / {})": np.reci
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    code: str  # as a formula writes it; never text from a learner. Empty if no formula could.
+    code: str  # its text in a formula, or "" if it has none; never taken from a learner
     column: str  # the data column that it is made from
     values: np.ndarray
     factor: bool = False
@@ -39,13 +39,13 @@ Terms = frozenset[Term]
 
 
 def columns_named(code: str, frame: pd.DataFrame) -> list[str]:
-    """The data columns that a piece of a formula uses."""
+    """Lists the columns of `frame` that a piece of a formula mentions."""
     words = re.findall(r"""Q\(\s*['"](.+?)['"]\s*\)|['"].*?['"]|(\w+)\b(?!\s*[(.])""", code)
     return [name for quoted, bare in words if (name := quoted or bare) in frame]
 
 
 def reference_terms(spec: Any, frame: pd.DataFrame) -> tuple[list[Variable], Terms]:
-    """The variables and terms of a formula's right-hand side, on these rows."""
+    """Returns the variables and terms of a formula's right-hand side, evaluated on `frame`."""
     variables = {}
     for factor in dict.fromkeys(factor for term in spec.terms for factor in term.factors):
         info, code = spec.factor_infos[factor], factor.name()
@@ -92,7 +92,8 @@ def matrix(terms: Terms, rows: int) -> np.ndarray:
 
 
 def column_names(terms: Terms) -> list[str]:
-    """For the columns of `matrix`, as a formula with the default coding would name them."""
+    """Names the columns that `matrix` builds from these terms, as a formula with default coding
+    would."""
 
     def names(variable: Variable) -> list[str]:
         if variable.factor:
@@ -106,7 +107,8 @@ def column_names(terms: Terms) -> list[str]:
 def find_terms(
     given: Design, rows: Design, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
 ) -> Terms | None:
-    """The terms that give the learner's design on these rows, nearest to `wanted` first."""
+    """Searches for the terms that reproduce the learner's design on these rows, starting near
+    `wanted`. Returns None if it finds none."""
 
     def gives(terms: Terms) -> bool:
         design = replace(rows, x=matrix(terms, len(frame)))
@@ -129,7 +131,8 @@ def find_terms(
 
 
 def _without_intercept(wanted: Terms) -> Iterator[Terms]:
-    """With no intercept, each choice of the factors' reference levels gives another model."""
+    """Yields the `wanted` terms without an intercept, once for each choice of the factors'
+    reference levels."""
     factors = [v for term in in_order(wanted) if len(term) == 1 for v in term if v.factor]
     choices = product(*([_against(v, at) for at in range(len(v.levels))] for v in factors))
     for choice in islice(choices, MAX_BUILT):
@@ -138,7 +141,7 @@ def _without_intercept(wanted: Terms) -> Iterator[Terms]:
 
 
 def _against(factor: Variable, at: int) -> Variable:
-    """The factor with the level at this position as its reference."""
+    """Returns the factor recoded so that level number `at` is its reference."""
     if not at:
         return factor
     levels = (factor.levels[at], *factor.levels[:at], *factor.levels[at + 1 :])
@@ -157,7 +160,8 @@ def _possible_terms(pool: list[Variable], start: Terms, frame: pd.DataFrame) -> 
 
 
 class _Clues:
-    """Recognises data in the learner's columns by their correlation with the response."""
+    """Identifies which data columns a learner's design uses, by their correlation with the
+    response."""
 
     def __init__(self, given: Design, rows: Design) -> None:
         self.given, self.rows = given, rows
@@ -165,7 +169,8 @@ class _Clues:
         self.unexplained = np.ptp(given.x, axis=0) > 0
 
     def claim(self, variable: Variable) -> bool:
-        """Whether the variable accounts for columns that nothing has accounted for yet."""
+        """True if the variable matches columns of the learner's that are still unexplained. Those
+        are then marked as explained."""
         columns = level_columns(variable) if variable.factor else variable.values
         gaps = np.abs(_correlations(columns, self.rows)[:, None] - self.correlations)
         found = (gaps < 1e-7) & self.unexplained
@@ -175,7 +180,8 @@ class _Clues:
         return True
 
     def numbered(self, factor: Variable) -> Iterator[Variable]:
-        """The factor with a number for each level, as any of the learner's columns might have."""
+        """Yields the factor recoded as one number per level, in each way that a column of the
+        learner's suggests."""
         levels = level_columns(factor)
         for column in self.given.x.T[self.unexplained]:
             numbers = np.unique(column)
@@ -185,14 +191,15 @@ class _Clues:
                 yield _number("", factor.column, values)
 
     def singled_out(self, factor: Variable) -> Iterator[Variable]:
-        """An indicator for each level alone, as when the other levels are left without one."""
+        """Yields a separate 0/1 variable for each level, if the factor has more than two."""
         levels = level_columns(factor)
         for column in levels.T if levels.shape[1] > 2 else ():
             yield _number("", factor.column, column)
 
 
 def _correlations(columns: np.ndarray, design: Design) -> np.ndarray:
-    """In size, and up to a factor that is the same for all columns."""
+    """Returns each column's absolute correlation with the response, up to a factor common to all
+    columns."""
     centred = columns - design.shares @ columns
     with np.errstate(all="ignore"):
         spreads = np.sqrt(design.shares @ centred**2)
@@ -207,7 +214,11 @@ def _group_order(indicators: np.ndarray, design: Design) -> np.ndarray:
 def _starting_point(
     clues: _Clues, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
 ) -> tuple[list[Variable], Terms]:
-    """The reference's terms, with the learner's other variables swapped in or added."""
+    """Returns the variables to search among and a first guess at the learner's terms.
+
+    The guess is the right terms, with other variables that the learner seems to use swapped in or
+    added.
+    """
     unseen = {v.column: v for v in variables if not clues.claim(v)}
     factors = [variable for variable in unseen.values() if variable.factor]
     recoded = (other for v in factors for other in chain(clues.numbered(v), clues.singled_out(v)))
@@ -227,7 +238,8 @@ def _starting_point(
 
 
 def _readings(frame: pd.DataFrame, used: set[str]) -> Iterator[Variable]:
-    """The ways in which each data column might have gone into a model."""
+    """Yields each form in which a data column might have entered a model: number, transformed
+    number or factor."""
     for column in sorted(frame.columns, key=lambda column: column not in used):
         values, code = frame[column], _quoted(column)
         if values.hasnans:

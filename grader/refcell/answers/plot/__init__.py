@@ -1,1 +1,1 @@
-"""A matplotlib plot as an answer."""
+"""Judges answers that are matplotlib plots."""

@@ -1,4 +1,4 @@
-"""The evidence of a plot: its lines, points, legend and labels, read without drawing anything."""
+"""Captures a plot's lines, points, legend and labels as evidence, without drawing anything."""
 
 import sys
 from collections.abc import Iterator
@@ -26,7 +26,8 @@ MAX_COLOURS = 20  # more than this is a colour scale, not a set of groups
 
 
 def capture_plot(answer: Any) -> Evidence | None:
-    """The evidence of the axes that an object is, holds or is drawn on."""
+    """Returns the evidence for a figure, axes or anything drawn on them, or None if the object is
+    not a plot."""
     found = axes_of(answer)
     if found is None:
         return None
@@ -110,7 +111,8 @@ def _lines(ax: Any) -> Iterator[dict[str, Any] | None]:
 
 
 def _line(xy: np.ndarray, look: dict[str, str], guide: bool) -> dict[str, Any] | None:
-    """A line from left to right, by as few vertices as describe it. None if it is upright."""
+    """Describes a line from left to right with as few vertices as it needs. Returns None for a
+    vertical line."""
     xy = xy[np.isfinite(xy).all(axis=1)]
     if len(xy) < 2 or np.ptp(xy[:, 0]) <= 1e-12 * np.abs(xy[:, 0]).max():
         return None
@@ -137,7 +139,8 @@ def _points(ax: Any) -> Iterator[tuple[np.ndarray, str, str]]:
 
 
 def _by_look(xy: np.ndarray, dots: Any) -> Iterator[tuple[np.ndarray, str, str]]:
-    """One `scatter` may give each point a colour of its own, and seaborn gives each a marker."""
+    """Splits the points of one `scatter` into groups, yielding (points, colour, marker) for
+    each."""
     colours, hollow = _dot_colours(dots)
     palette, colour_of = np.unique(colours, axis=0, return_inverse=True)
     shapes, shape_of = np.unique([_shape(path) for path in dots.get_paths()], return_inverse=True)
@@ -152,7 +155,8 @@ def _by_look(xy: np.ndarray, dots: Any) -> Iterator[tuple[np.ndarray, str, str]]
 
 
 def _merged(clouds: Iterator[tuple[np.ndarray, str, str]]) -> list[dict[str, Any]]:
-    """One cloud for each colour and marker, even if the points were drawn one by one."""
+    """Merges all the points that share a colour and a marker, even if they were drawn one by
+    one."""
     by_look: dict[tuple[str, str], list[np.ndarray]] = {}
     for xy, colour, marker in clouds:
         by_look.setdefault((colour, marker), []).append(xy[np.isfinite(xy).all(axis=1)])
@@ -167,7 +171,8 @@ def _merged(clouds: Iterator[tuple[np.ndarray, str, str]]) -> list[dict[str, Any
 
 
 def _look(artist: Any) -> dict[str, str]:
-    """What a reader uses to match a legend entry with what it stands for."""
+    """Returns an artist's colour, dashes and marker, by which a reader matches it to a legend
+    entry."""
     colour = dashes = marker = ""
     if isinstance(artist, Line2D):
         face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
@@ -186,7 +191,7 @@ def _look(artist: Any) -> dict[str, str]:
 
 
 def _dot_colours(dots: Any) -> tuple[np.ndarray, bool]:
-    """The colours that a reader sees, and whether the markers are hollow."""
+    """Returns the visible colours of a scatter's points, and whether its markers are hollow."""
     if dots.get_array() is not None:  # mapped colours are not looked up until the figure is drawn
         return dots.to_rgba(dots.get_array()), False
     if not _is_blank(dots.get_facecolor()):
@@ -195,7 +200,7 @@ def _dot_colours(dots: Any) -> tuple[np.ndarray, bool]:
 
 
 def _is_blank(colours: np.ndarray) -> bool:
-    """Whether all of these colours are white or clear."""
+    """True if all of these colours are white or transparent."""
     return bool(((colours[:, :3] == 1).all(axis=1) | (colours[:, 3] == 0)).all())
 
 
@@ -204,7 +209,7 @@ def _marker(shape: str, hollow: bool, opacity: float) -> str:
 
 
 def _shape(path: Any) -> str:
-    """A name for a marker, from its outline: `scatter` keeps no other record of it."""
+    """Makes a name for a marker from its outline, since `scatter` keeps no other record of it."""
     x, y = path.vertices[0].round(2) + 0.0
     return f"{len(path.vertices)}@{x:g},{y:g}"
 

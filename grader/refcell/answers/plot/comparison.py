@@ -1,4 +1,4 @@
-"""Compares one set of axes with the reference's, part by part."""
+"""Compares a learner's set of axes with the right one: its lines, points, legend and labels."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from refcell.answers.plot.plotted_data import PlottedData, column_of, plotted_da
 from refcell.answers.plot.points import are_told_apart, find_points, same_cloud, same_values
 from refcell.answers.verdict import Diagnosis, diagnosis
 
-LINES, POINTS, DETAIL = 6, 2, 1  # the weights of the parts
+LINES, POINTS, DETAIL = 6, 2, 1  # how much each counts towards the credit
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Comparison:
     given: Panel  # in the reference's units
     reference: Panel
     demands: Demands
-    factors: tuple[float, float] = (1, 1)  # from those units to the learner's, for x and y
+    factors: tuple[float, float] = (1, 1)  # converts x and y back to the learner's units
 
     @cached_property
     def _unjittered(self) -> Panel | None:
@@ -41,20 +41,22 @@ class Comparison:
 
     @cached_property
     def points(self) -> np.ndarray | None:
-        """The learner's copy of the reference's points, if they have one."""
+        """Gives the learner's points that match the right ones, or None if those are not drawn."""
         same = same_but_for_jitter if self.demands.jitter else same_cloud
         return find_points(self.given.clouds, self.right.xy, same) if self.right.clouds else None
 
     @property
     def has_exact_points(self) -> bool:
-        """Whether the points are the reference's, with no more play than the jitter asked for."""
+        """True if the learner's points are exactly the right ones, apart from any jitter that was
+        asked for."""
         drawn, wanted = self.given.xy, self.right.xy
         x, y = map(same_values, drawn.T, wanted.T)
         return y and (x or bool(self.demands.jitter)) and same_cloud(drawn, wanted)
 
     @cached_property
     def credit(self) -> float:
-        """1 for a right plot. Details earn nothing on a plot that shows nothing right."""
+        """Gives the plot's share of the marks, from 0 to 1. Labels and styling earn nothing unless
+        a line or the points are right."""
         if not self.lines.found and self.points is None:
             return 0.0
         parts = [(DETAIL, float(not faults)) for faults in self._word_faults]
@@ -66,7 +68,8 @@ class Comparison:
         return sum(weight * share for weight, share in parts) / sum(weight for weight, _ in parts)
 
     def faults(self, givens: Iterable[object]) -> Iterator[Diagnosis]:
-        """All that cost credit. `givens` may hold the data set, which helps to name the causes."""
+        """Yields a diagnosis for everything that lost credit. `givens` may hold the data set, which
+        helps to name causes."""
         data = plotted_data(self.right, givens)
         if self._is_crowded:
             yield diagnosis("plot.too-many-lines")
@@ -93,7 +96,8 @@ class Comparison:
 
     @cached_property
     def _unasked(self) -> int:
-        """How many straight lines there are beyond those that were to be chosen."""
+        """Counts the surplus straight lines, in a question where choosing which lines to draw is
+        part of the task."""
         if self.demands.other_lines:
             return 0
         others = sum(line.straight for line in self.lines.unpooled)
@@ -127,7 +131,8 @@ class Comparison:
 
     @cached_property
     def _styling_faults(self) -> list[list[Diagnosis]]:
-        """The faults in each thing that is asked of the points, as far as those can be judged."""
+        """Gives one list of faults for each requirement on the points: telling groups apart, and
+        jitter."""
         asked = []
         if self.demands.groups and len(self.right.clouds) > 1 and self.given.all_markers:
             asked.append(self._group_faults)
@@ -151,7 +156,8 @@ class Comparison:
 
     @cached_property
     def _word_faults(self) -> list[list[Diagnosis]]:
-        """The faults in each of the legend, labels, layout and zero line that is asked for."""
+        """Gives one list of faults for each other requirement: legend, axis labels, a single panel
+        and zero line."""
         parts = []
         if self.demands.legend and named_groups(self.right):
             parts.append(list(legend_faults(self.given, self.right, self.lines.copies)))

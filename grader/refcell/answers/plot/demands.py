@@ -1,18 +1,19 @@
-"""What a question can ask of a plot, besides its lines."""
+"""Lists what a question can require of a plot, besides its lines."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Demands:
-    """Each is judged against the reference solution's plot, so the prompt must ask for it."""
+    """Says which features of a plot are judged against the solution's plot. The prompt must ask for
+    each of them."""
 
     points: bool = True
     legend: bool = True
     axis_labels: bool = True
     groups: bool = False  # a colour or a marker for each group of points
     jitter: float = 0.0  # x must be jittered, by no more than this
-    recorded_to: float = 0.0  # the step between values of x, which tells where they were before
+    recorded_to: float = 0.0  # the step between recorded values of x, used to undo the jitter
     other_lines: bool = True  # False when choosing the lines is part of the question
     panels: bool = True  # False when everything must be on one set of axes
     zero_line: bool = False  # a horizontal line at zero, as on a plot of residuals

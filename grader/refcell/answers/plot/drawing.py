@@ -1,4 +1,5 @@
-"""What is drawn on a set of axes, read from untrusted evidence, and when two lines agree."""
+"""Reads the lines, points and legend of a plot from untrusted evidence, and measures gaps between
+lines."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ MAX_LINES = 200
 MAX_VERTICES = 200
 MAX_POINTS = 25_000
 
-# As shares of the height of the plot.
+# These three are shares of the height of the plot.
 UNSEEN = 0.003  # a gap that nobody would see
 MOST_ROUNDING = 0.025  # the most that rounded coefficients can excuse
 MOST_CHORD = 0.03  # how far the straight pieces of a curve may cut its corners
@@ -54,14 +55,15 @@ class Line:
         return np.interp(x, self.x, self.y)
 
     def gap_to(self, drawn: "Line", height: float) -> float:
-        """How far a drawn line strays from this one, as a multiple of what is allowed."""
+        """Returns the largest gap between `drawn` and this line as a multiple of the tolerance, so
+        1 or less is a match."""
 
         def worst(x: np.ndarray, y: np.ndarray, slack: float = 0.0) -> float:
             allowed = allowed_gap(x, height) + slack * height
             return float(np.max(np.abs(y - self.at(x)) / allowed, initial=0))
 
         if self.straight:
-            # Extended to where the data are, so that a short piece cannot hide a wrong slope.
+            # The line is extended over the data, so that a short piece cannot hide a wrong slope.
             trend = drawn.trend
             bend = np.abs(drawn.y - trend.at(drawn.x)).max()
             return max(worst(self.x, trend.at(self.x)), bend / (UNSEEN * height))
@@ -77,23 +79,26 @@ class Line:
 
     @cached_property
     def trend(self) -> "Line":
-        """The straight line that comes closest to this one."""
+        """Gives the straight line that best fits this line or curve."""
         return self if self.straight else least_squares_line(np.c_[self.x, self.y]) or self
 
     @cached_property
     def _corner_cutting(self) -> float:
-        """About how far this curve's own straight pieces lie from the true curve."""
+        """Estimates how far this curve's straight segments lie from the smooth curve that they
+        approximate."""
         halved = np.interp(self.x[1:-1:2], self.x[::2], self.y[::2])
         return float(np.median(np.abs(halved - self.y[1:-1:2]))) if len(self.x) > 8 else 0.0
 
 
 def allowed_gap(x: np.ndarray, height: float) -> np.ndarray:
-    """How far a drawn line may be from the right one at each x, on a plot of this height."""
+    """Returns how far a drawn line may be from the right one at each x, on a plot of this
+    height."""
     return np.minimum(ROUNDING * (1 + np.abs(x)), MOST_ROUNDING * height) + UNSEEN * height
 
 
 def least_squares_line(xy: np.ndarray) -> Line | None:
-    """The fit to some points, over their range. None if they are too few to have one."""
+    """Returns the least-squares line through the points, or None if there are under three or x is
+    constant."""
     x, y = xy.T
     if len(x) < 3 or not np.ptp(x):
         return None
@@ -126,7 +131,7 @@ class Panel:
     lines: tuple[Line, ...]
     clouds: tuple[Cloud, ...]
     legend: tuple[LegendEntry, ...]
-    all_markers: bool  # evidence without it has merged hollow markers with filled ones
+    all_markers: bool  # if False, the evidence does not tell hollow markers from filled ones
     is_overlay: bool = False  # made of several sets of axes
 
     @cached_property
@@ -140,7 +145,8 @@ class Panel:
 
     @cached_property
     def fits(self) -> list[Line]:
-        """The lines that matter: all but level guides that the legend does not name."""
+        """Gives the lines to be judged, leaving out horizontal guide lines that the legend does not
+        name."""
         named = {entry.look for entry in self.legend}
         fits = [line for line in self.lines if not line.guide or line.look in named]
         return fits if fits or self.clouds else list(self.lines)
@@ -162,7 +168,7 @@ class Panel:
 
 
 def overlaid(panels: list[Panel]) -> Panel:
-    """Several panels as one, for a plot with a panel for each group, or with twin axes."""
+    """Merges several panels into one, for a plot with a panel for each group or with twin axes."""
     entries = [entry for panel in panels for entry in panel.legend]
     if not entries and len({panel.title for panel in panels}) > 1:  # the titles name the groups
         entries = [LegendEntry(panel.title, line.look) for panel in panels for line in panel.fits]
@@ -179,7 +185,7 @@ def overlaid(panels: list[Panel]) -> Panel:
 
 
 def read_panels(evidence: Any) -> list[Panel]:
-    """Raises an error if the evidence is damaged."""
+    """Reads each set of axes in a plot's evidence. Raises an error if the evidence is damaged."""
     saved = evidence["panels"]
     for part, most in (("lines", MAX_LINES), ("legend", 4 * MAX_LINES), ("points", 5 * MAX_LINES)):
         if len(saved) > MAX_PANELS or sum(len(panel[part]) for panel in saved) > most:

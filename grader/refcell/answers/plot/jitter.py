@@ -1,4 +1,4 @@
-"""Whether the points are jittered as a question asks: along x alone, and not too far."""
+"""Checks that a plot's points are jittered as the question asks: along x only, and not too far."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from refcell.answers.plot.drawing import Panel
 from refcell.answers.plot.points import same_cloud, same_heights
 from refcell.answers.verdict import Diagnosis, diagnosis
 
-VISIBLE = 0.05  # of the limit
+VISIBLE = 0.05  # the least jitter that counts, as a share of the limit
 MOST_BEYOND = 0.15  # the share of points that may pass the limit, as the tails of normal noise do
 
 
@@ -19,9 +19,10 @@ def _off_grid(x: np.ndarray, step: float) -> np.ndarray:
 
 
 def unjittered(right: Panel, demands: Demands) -> Panel | None:
-    """The reference with its points where they were recorded.
+    """Returns the right plot with the jitter removed from its points.
 
-    None if that cannot be told, as when it follows a model that was fitted to jittered values.
+    Returns None if the original positions cannot be told, as when the model was fitted to jittered
+    values.
     """
     step = demands.recorded_to
     if np.abs(_off_grid(right.xy[:, 0], step)).max(initial=0) > 1.001 * demands.jitter:
@@ -34,12 +35,14 @@ def unjittered(right: Panel, demands: Demands) -> Panel | None:
 
 
 def _paired_x(xy: np.ndarray) -> np.ndarray:
-    """x in order of height, which pairs two sets of points whose heights are the same."""
+    """Returns the x values sorted by y, so that two sets of points with the same y values line
+    up."""
     return xy[np.lexsort(xy.T), 0]
 
 
 def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
-    """Whether these are the wanted points, even if they have been moved far along x."""
+    """True if the drawn points are the wanted ones, even if random noise has moved them far along
+    x."""
     if same_cloud(drawn, wanted):
         return True
     if not same_heights(drawn, wanted):
@@ -53,7 +56,8 @@ def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 def jitter_faults(
     given: Panel, drawn: np.ndarray, recorded: np.ndarray | None, demands: Demands
 ) -> Iterator[Diagnosis]:
-    """`drawn` are the points that count, and `recorded` is where they belong, if that is known."""
+    """Yields what is wrong with the jitter of the points `drawn`. `recorded` holds their unjittered
+    positions, if known."""
     step, least = demands.recorded_to, VISIBLE * demands.jitter
     y_moved = recorded is not None and not same_heights(drawn, recorded)
     if np.abs(_off_grid(drawn[:, 0], step)).max() < least:

@@ -1,4 +1,4 @@
-"""A plot, judged by where its lines and points are and by what its legend and labels say."""
+"""Judges a plot by where its lines and points are, and by what its legend and labels say."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +20,8 @@ from refcell.wording.message import Message
 
 @dataclass(frozen=True)
 class Plot(Demands, Kind[list[Panel]]):
-    """The reference solution's lines always count. `Demands` lists what else can be asked for."""
+    """Asks for a matplotlib plot. The solution's lines are always judged, and `Demands` lists the
+    other options."""
 
     def __post_init__(self) -> None:
         if self.jitter and not 0 < self.jitter <= self.recorded_to / 2:
@@ -52,7 +53,8 @@ class Plot(Demands, Kind[list[Panel]]):
         return panels
 
     def _compare(self, given: list[Panel], expected: list[Panel]) -> list[Comparison]:
-        """Each panel of the reference, against whichever of the learner's does best."""
+        """Compares each expected panel with whichever of the learner's panels scores best against
+        it."""
         options = [*given, overlaid(given)] if len(given) > 1 else given
         return [
             max(
@@ -63,7 +65,8 @@ class Plot(Demands, Kind[list[Panel]]):
         ]
 
     def _in_best_units(self, given: Panel, right: Panel) -> Comparison:
-        """Other units are believed if they put more lines right, or else every point."""
+        """Compares two panels, rescaling the learner's axes if other units make more lines right,
+        or all the points."""
         plain = Comparison(given, right, self)
         options = [
             Comparison(given.divided_by(*factors), right, self, factors)
@@ -80,7 +83,8 @@ class Plot(Demands, Kind[list[Panel]]):
         return all(each.credit == 1 for each in self._compare(given, expected))
 
     def coincidence(self, given: list[Panel], mistaken: list[Panel]) -> float | None:
-        """The mistake is in what is drawn, whatever the labels say."""
+        """Returns 0 if the learner drew the lines or points of the mistaken plot, whatever the
+        labels say, and otherwise None."""
         drawn = all(
             each.lines.found == len(each.right.fits) and not each.lines.strays
             if each.right.fits
@@ -106,7 +110,8 @@ class Plot(Demands, Kind[list[Panel]]):
         return partly(min(round(credit, 2), 0.95), Verdict(Status.WRONG, faults, pattern=pattern))
 
     def rebuild_answer(self, given: list[Panel], reference: Reference[list[Panel]]) -> list[Any]:
-        """A reading cannot be made into axes again, so a wrong plot is never followed."""
+        """Returns [], because axes cannot be rebuilt from evidence. So a wrong plot gives no
+        follow-through credit."""
         return []
 
     def describe(self, expected: list[Panel]) -> str:

@@ -1,4 +1,5 @@
-"""Reads the words on a plot forgivingly: which group an entry names, which variable a label."""
+"""Works out, allowing for loose spelling, which group a legend entry names and which variable an
+axis label names."""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +15,8 @@ def _words(text: str) -> list[str]:
 
 
 def _likeness(word: str, wanted: str, alone: bool) -> float:
-    """1 for the same word, and less for one that is short for the other."""
+    """Scores 1 if the words are the same, about a half if one abbreviates the other, and otherwise
+    0."""
     if wanted in (word, word.removesuffix("s")) or word == wanted.removesuffix("s"):
         return 1
     short, long = sorted((word, wanted), key=len)
@@ -25,7 +27,8 @@ def _likeness(word: str, wanted: str, alone: bool) -> float:
 
 
 def _score(words: list[str], label: list[str]) -> tuple[float, float]:
-    """How much of the label the words cover, and how little of it they leave out."""
+    """Scores how well `words` match `label`, as (words of the label found, minus the number
+    missed)."""
     runs = {"".join(words[i : i + n]) for i in range(len(words)) for n in (1, 2, 3)}
     initials = "".join(word[0] for word in label)
     if "".join(label) in runs or len(label) > 1 and initials in words:
@@ -39,7 +42,8 @@ def _score(words: list[str], label: list[str]) -> tuple[float, float]:
 
 
 def group_named(text: str, labels: Sequence[str]) -> int | None:
-    """Which of the reference's labels a legend entry means, if it means just one."""
+    """Returns the index of the label that a legend entry's text means, or None unless exactly one
+    fits best."""
     words = _words(text)[:20]
     scores = [_score(words, _words(label)) for label in labels]
     best = max(scores)
@@ -52,7 +56,8 @@ def group_named(text: str, labels: Sequence[str]) -> int | None:
 
 
 def groups_named(texts: Sequence[str], labels: Sequence[str]) -> list[int | None]:
-    """The same for a whole legend, in which `male = 0` beside `male = 1` means the other group."""
+    """Returns the index of the label that each legend entry means. Beside `male = 1`, `male = 0`
+    means the other group."""
     wordings = [_words(text) for text in texts]
     groups = [group_named(text, labels) for text in texts]
     for index, (words, group) in enumerate(zip(wordings, groups, strict=True)):
@@ -64,7 +69,8 @@ def groups_named(texts: Sequence[str], labels: Sequence[str]) -> list[int | None
 
 
 def _resemblance(text: str, label: str) -> int:
-    """How many words of one are in the other, or abbreviate it, as Hwt does heart weight."""
+    """Counts the words of each text that appear in the other or abbreviate it, as Hwt does heart
+    weight."""
 
     def abbreviates(word: str, words: list[str]) -> bool:
         pattern = ".*".join(map(re.escape, word[:6]))
@@ -78,7 +84,8 @@ def _resemblance(text: str, label: str) -> int:
 
 
 def are_swapped(labels: tuple[str, str], wanted: tuple[str, str]) -> bool:
-    """Whether each of an x and a y label reads more like the other axis's."""
+    """True if the x label reads more like the wanted y label, and the y label more like the wanted
+    x label."""
     return all(
         _resemblance(labels[axis], wanted[1 - axis]) > _resemblance(labels[axis], wanted[axis])
         for axis in (0, 1)
@@ -86,6 +93,6 @@ def are_swapped(labels: tuple[str, str], wanted: tuple[str, str]) -> bool:
 
 
 def same_units(label: str, wanted: str) -> bool:
-    """Whether two labels give the same units in brackets."""
+    """True if both labels give the same units in brackets."""
     units = [re.findall(r"[(\[](.+?)[)\]]", text) for text in (label, wanted)]
     return all(units) and _words(units[0][-1]) == _words(units[1][-1])

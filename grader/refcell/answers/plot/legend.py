@@ -1,4 +1,4 @@
-"""Whether a legend would lead a reader from each group's name to that group's line or points."""
+"""Checks that a legend leads a reader from each group's name to that group's line or points."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -12,7 +12,8 @@ Drawn = TypeVar("Drawn", Line, Cloud)
 
 
 def _meant(entry: LegendEntry, drawn: Sequence[Drawn]) -> list[Drawn]:
-    """What looks like the entry: by colour, and then by dashes and marker where those help."""
+    """Returns the lines or points that a legend entry refers to: by colour, and then by dashes and
+    marker."""
     found = [each for each in drawn if each.look.colour == entry.look.colour]
     for part in ("dashes", "marker"):
         if mark := getattr(entry.look, part):
@@ -26,7 +27,8 @@ def named_lines(right: Panel) -> dict[str, list[Line]]:
 
 
 def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]:
-    """The reference's lines by name, or its points by name if the legend names no line."""
+    """Maps each name in the right plot's legend to its lines, or to its points if the legend names
+    no line."""
     clouds = {entry.text: _meant(entry, right.clouds) for entry in right.legend}
     return named_lines(right) or {name: found for name, found in clouds.items() if found}
 
@@ -34,9 +36,10 @@ def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]
 def legend_faults(
     given: Panel, right: Panel, copies: Mapping[Line, list[Line]]
 ) -> Iterator[Diagnosis]:
-    """`copies` holds the learner's lines that lie on each of the reference's.
+    """Yields what is wrong with the learner's legend. `copies` maps each right line to the
+    learner's lines on it.
 
-    A line that is wrong or missing has been charged for already, so it needs no entry.
+    A line that is wrong or missing has already lost credit, so it needs no entry.
     """
     if not given.legend:
         yield diagnosis("plot.no-legend")
@@ -78,7 +81,8 @@ def legend_faults(
 def _misnamed_points(
     claims: Mapping[LegendEntry, str], given: Panel, right: Panel
 ) -> Diagnosis | None:
-    """The fault, if an entry would make a reader take one group's points for another's."""
+    """Returns a diagnosis if the legend would make a reader take one group's points for
+    another's."""
     points = {
         name: stacked(cloud for cloud in right.clouds if cloud.look.colour == lines[0].look.colour)
         for name, lines in named_lines(right).items()
@@ -104,7 +108,8 @@ def _misnamed_points(
 def _is_clear(
     name: str, found: set[str], groups: Mapping[str, Sequence], copies: Mapping[Line, list[Line]]
 ) -> bool:
-    """Whether an entry leads to its own group alone, but for lines that coincide with that."""
+    """True if the legend entry for `name` points only to its own group, or to groups whose lines
+    coincide with it."""
 
     def lines(group: str) -> set[Line]:
         return {line for member in groups[group] for line in copies.get(member, [])}

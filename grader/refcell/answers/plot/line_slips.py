@@ -1,4 +1,4 @@
-"""Names what went wrong with lines that are not the reference's, from where they lie."""
+"""Diagnoses a plot's wrong lines from where they lie."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,10 +10,11 @@ from refcell.answers.plot.lines import LineMatch
 from refcell.answers.plot.plotted_data import GroupLine
 from refcell.answers.verdict import Diagnosis, diagnosis
 
-NEARLY = 3  # times the allowed gap
+NEARLY = 3  # a line within this many tolerances is called near
 ONE_FOR_ALL = {"pooled-line", "line-zigzags"}  # mistakes that explain why there is only one line
 
-# From the reference level's intercept and slope, and a group's shifts in them, to the line drawn.
+# A slip takes the reference level's intercept and slope, and a group's shifts in them, and returns
+# the intercept and slope that get drawn.
 Slip = Callable[[float, float, float, float], tuple[float, float]]
 ANY_MODEL: dict[str, Slip] = {
     "intercept-forgotten": lambda a, b, da, db: (0, b + db),
@@ -28,7 +29,7 @@ INTERACTION: dict[str, Slip] = {
     "slope-shift-forgotten": lambda a, b, da, db: (a + da, b),
     "intercept-shift-forgotten": lambda a, b, da, db: (a, b + db),
 }
-# From the heights drawn, back to the probabilities that were asked for.
+# Each function converts heights drawn on the wrong scale back into probabilities.
 OTHER_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "log-odds": lambda y: 0.5 + 0.5 * np.tanh(y / 2),
     "odds": lambda y: y / (1 + np.abs(y)),
@@ -37,9 +38,10 @@ OTHER_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Iterator[Diagnosis]:
-    """Why some of the reference's lines are not drawn. `groups` are other lines in the data."""
+    """Yields the reasons why some right lines are missing. `groups` holds the fitted line of each
+    group in the data."""
     wanted = len(match.right.fits)
-    # Beside enough other lines, the pooled one is there for comparison.
+    # If enough other lines are drawn, the line through all the points is only there for comparison.
     strays = match.unpooled if len(match.unpooled) >= wanted - match.found else match.strays
     if not strays:
         yield diagnosis("plot.some-lines" if match.found else "plot.no-lines", found=match.found)
@@ -57,7 +59,8 @@ def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Ite
 
 
 def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> list[Diagnosis]:
-    """Names the strays that are fits to all the points, or to groups that were not asked for."""
+    """Diagnoses the wrong lines that are fits to all the points, or to groups that were not asked
+    for."""
     named = {line: diagnosis("plot.pooled-line") for line in strays if line not in match.unpooled}
     others, height = [line for line in strays if line not in named], match.right.height
     own_columns = {each.column for each in _siblings(match, groups)}
@@ -77,7 +80,8 @@ def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -
 
 
 def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | None:
-    """Slips that put a bend in a straight line, or that change a curve."""
+    """Returns the code of a slip that bends a straight line or draws a curve on the wrong scale, or
+    None."""
     right = match.right
     for line in strays:
         if line.straight:
@@ -117,13 +121,14 @@ def _zigzags(line: Line, height: float) -> bool:
 
 
 def _is_rough(line: Line) -> bool:
-    """Whether it bends both ways, unlike the edge of a confidence band."""
+    """True if the line bends both ways, unlike the edge of a confidence band."""
     dx, dy = np.diff(line.x), np.diff(line.y)
     return _turns(dx[:-1] * dy[1:] - dy[:-1] * dx[1:], 1e-9 * np.ptp(line.x) * np.ptp(line.y)) > 1
 
 
 def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> str | None:
-    """The slip with coefficients that gives all the wrong lines, from one reference level."""
+    """Returns the code of a misuse of the coefficients that would produce all the wrong lines, or
+    None."""
     fits, straight = match.right.fits, [line for line in strays if line.straight]
     if not straight or not all(fit.straight for fit in fits):
         return None
@@ -155,7 +160,7 @@ def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLi
 
 
 def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[GroupLine]:
-    """The line of every level of the factor, if the reference's lines are some of those."""
+    """Returns the fitted line of every level of the factor whose groups the right plot shows."""
     fit = match.right.fits[0]
     ends = fit.x[[0, -1]]
     columns = {each.column for each in groups if np.allclose(each.line.at(ends), fit.at(ends))}
@@ -163,7 +168,8 @@ def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[GroupLine]:
 
 
 def _by_shape(match: LineMatch, strays: list[Line]) -> Diagnosis:
-    """What can be said of wrong lines that no known slip reproduces."""
+    """Describes wrong lines that no known slip explains: wrongly parallel or not, nearly right, or
+    far away."""
     fits = match.right.fits
     drawn = [lines[0] for lines in match.copies.values() if lines] + strays
     parallel, should_be = match.are_parallel(drawn), match.are_parallel(fits)

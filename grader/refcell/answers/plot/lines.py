@@ -1,4 +1,4 @@
-"""Which of a learner's lines are the reference's, and which are not."""
+"""Matches the lines on a learner's plot with the lines on the right plot."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,14 +15,15 @@ class LineMatch:
 
     @cached_property
     def gaps(self) -> np.ndarray:
-        """A row for each line of the reference, and a column for each of the learner's."""
+        """Gives the matrix of gaps, with a row for each right line and a column for each of the
+        learner's."""
         fits, drawn = self.right.fits, self.given.lines
         gaps = [fit.gap_to(line, self.right.height) for fit in fits for line in drawn]
         return np.reshape(gaps, (len(fits), len(drawn)))
 
     @cached_property
     def copies(self) -> dict[Line, list[Line]]:
-        """The learner's lines that lie on each of the reference's."""
+        """Maps each right line to the learner's lines that lie on it."""
         return {
             fit: [line for line, gap in zip(self.given.lines, row, strict=True) if gap <= 1]
             for fit, row in zip(self.right.fits, self.gaps, strict=True)
@@ -30,7 +31,7 @@ class LineMatch:
 
     @cached_property
     def found(self) -> int:
-        """How many of the reference's lines are drawn. One line cannot stand for two."""
+        """Counts the right lines that the learner drew. One drawn line cannot count for two."""
         distinct = {line for lines in self.copies.values() for line in lines}
         return min(sum(map(bool, self.copies.values())), len(distinct))
 
@@ -40,13 +41,15 @@ class LineMatch:
 
     @cached_property
     def strays(self) -> list[Line]:
-        """The learner's other lines, but for level guides."""
+        """Lists the learner's lines that match no right line, leaving out horizontal guide
+        lines."""
         placed = {line for lines in self.copies.values() for line in lines}
         return [line for line in self.given.lines if line not in placed and not line.guide]
 
     @cached_property
     def unpooled(self) -> list[Line]:
-        """The strays, but for the one least-squares line through all the points."""
+        """Lists the learner's unmatched lines, leaving out the least-squares line through all the
+        points."""
         pooled = least_squares_line(self.right.xy) if self.strays else None
         height = self.right.height
         return [line for line in self.strays if not pooled or pooled.gap_to(line, height) > 1]

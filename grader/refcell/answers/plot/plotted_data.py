@@ -1,4 +1,5 @@
-"""The data set behind the reference's points, which tells what else a learner may have drawn."""
+"""Finds the data set behind the right plot's points, to work out what else a learner may have
+drawn."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ MOST_LEVELS = 12
 
 @dataclass(frozen=True)
 class GroupLine:
-    """The least-squares line of the rows that have one level of a column."""
+    """Holds the least-squares line of the rows that share one level of a column."""
 
     column: str
     level: str
@@ -37,14 +38,15 @@ class PlottedData:
 
 
 def column_of(frame: pd.DataFrame, values: np.ndarray) -> str | None:
-    """The column that holds these values, in any order."""
+    """Returns the name of the column that holds these values in any order, or None."""
     numeric = frame.select_dtypes("number").items()
     same = (name for name, column in numeric if same_values(values, column.to_numpy(float)))
     return next((name for name in same if isinstance(name, str)), None)
 
 
 def plotted_data(right: Panel, givens: Iterable[object]) -> PlottedData | None:
-    """None unless the points are two whole columns of one of the givens."""
+    """Finds the data frame in `givens` whose two columns are the plot's x and y values, or returns
+    None."""
     for frame in givens:
         if isinstance(frame, pd.DataFrame) and len(frame) == len(right.xy):
             x, y = (column_of(frame, values) for values in right.xy.T)

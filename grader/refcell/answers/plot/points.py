@@ -1,4 +1,4 @@
-"""Whether the points of the reference are on a learner's plot, jittered or not."""
+"""Checks that the right points are on a learner's plot, with or without jitter."""
 
 from collections.abc import Callable, Sequence
 from itertools import chain, combinations, islice
@@ -8,17 +8,18 @@ import numpy as np
 
 from refcell.answers.plot.drawing import Cloud, read_panels, stacked
 
-# As shares of an axis.
+# These two are shares of the length of an axis.
 UNMOVED = 0.004
 JITTER = 0.08
 MAX_SELECTIONS = 2_000
-EXACT = 1e-5  # of the largest value: evidence keeps seven digits
+EXACT = 1e-5  # a share of the largest value, since evidence keeps seven digits
 
 Same = Callable[[np.ndarray, np.ndarray], bool]
 
 
 def find_points(clouds: Sequence[Cloud], wanted: np.ndarray, same: Same) -> np.ndarray | None:
-    """The points of those clouds that together are the wanted ones. Others are harmless extras."""
+    """Returns the drawn points that match `wanted`, ignoring any extra groups of points, or None if
+    they are not there."""
     total = sum(len(cloud.xy) for cloud in clouds)
     smallest_first = sorted(clouds, key=lambda cloud: len(cloud.xy))
     extras = chain.from_iterable(combinations(smallest_first, n) for n in range(len(clouds)))
@@ -39,7 +40,7 @@ def find_points(clouds: Sequence[Cloud], wanted: np.ndarray, same: Same) -> np.n
 
 
 def are_told_apart(clouds: Sequence[Cloud], groups: Sequence[Cloud], drawn: np.ndarray) -> bool:
-    """Whether colour, marker or panel picks out each group among the points that are `drawn`.
+    """True if colour, marker or panel distinguishes each of the `groups` among the drawn points.
 
     If all groups but one stand out, so does the last.
     """
@@ -58,7 +59,7 @@ def _merged_by(clouds: Sequence[Cloud], part: str) -> list[Cloud]:
 
 
 def same_values(drawn: np.ndarray, wanted: np.ndarray) -> bool:
-    """Whether two columns hold the same numbers, in any order."""
+    """True if two columns hold the same numbers, in any order."""
     if len(drawn) != len(wanted) or not len(wanted):
         return False
     return bool(np.abs(np.sort(drawn) - np.sort(wanted)).max() <= EXACT * np.abs(wanted).max())
@@ -69,7 +70,7 @@ def same_heights(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 
 
 def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:
-    """Whether each wanted point has a drawn one near it, allowing for jitter.
+    """True if each wanted point has a drawn one near it, allowing for jitter.
 
     Pairing the points would be slow. So both sets are projected on to x, y and the two diagonals,
     and their sorted projections are compared.
@@ -89,7 +90,8 @@ def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 
 
 def _play(values: np.ndarray) -> float:
-    """How far jitter may move a value: further where the values stand in a few separate bands."""
+    """Returns how far jitter may move these values, as a share of the axis. It is more if they lie
+    in a few separate bands."""
     ordered = np.sort(values)
     breaks = np.flatnonzero(np.diff(ordered) > JITTER)
     bands = np.split(ordered, breaks + 1)
@@ -100,7 +102,8 @@ def _play(values: np.ndarray) -> float:
 
 
 def same_plot_evidence(a: Any, b: Any) -> bool:
-    """Whether two runs drew one plot. Jitter moves the points, and with them the view."""
+    """True if two pieces of evidence show the same plot, allowing for random jitter of the
+    points."""
     first, second = read_panels(a), read_panels(b)
     return len(first) == len(second) and all(
         (one.x_label, one.y_label) == (other.x_label, other.y_label)

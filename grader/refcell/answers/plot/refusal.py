@@ -1,4 +1,5 @@
-"""What a solution's plot holds besides points and lines, which are all that can be judged."""
+"""Refuses a solution's plot as a key if it has anything but points and lines, which are all that
+can be judged."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +13,10 @@ from refcell.wording.message import Message, message
 
 
 def plot_refusal(answer: Any) -> Message | None:
-    """None too for what is no plot at all, which the kind's `read` explains."""
+    """Returns the reason why this plot cannot be used as a key, or None if it can.
+
+    An object that is not a plot also gives None, because `Plot.read` reports that.
+    """
     axes = [ax for ax in axes_of(answer) or [] if ax.get_label() != "<colorbar>"]
     if unjudged := list(dict.fromkeys(each for ax in axes for each in _unjudged(ax))):
         return message("key.plot-has", things=[message(f"key.{each}") for each in unjudged])
@@ -22,7 +26,8 @@ def plot_refusal(answer: Any) -> Message | None:
 
 
 def _unjudged(ax: Any) -> Iterator[str]:
-    """Each is worded in wording/key.toml."""
+    """Names the features of these axes that cannot be judged, such as bars. wording/key.toml words
+    each name."""
     lines = [line for line in ax.lines if is_line(line) and len(line.get_xydata()) > 1]
     collections = [each for each in ax.collections if isinstance(each, LineCollection)]
     paths = [line.get_xydata() for line in lines]
@@ -51,7 +56,8 @@ def _shows_a_scale(dots: Any) -> bool:
 
 
 def _is_of_names(axis: Any) -> bool:
-    """Categories and dates have no positions of their own: each way of drawing gives others."""
+    """True if the axis shows categories or dates, whose numeric positions depend on how the plot
+    was drawn."""
     if axis.have_units() or axis.axis_name == "x" and hasattr(axis.axes, "freq"):
         return True
     formatter = axis.get_major_formatter()
@@ -62,7 +68,7 @@ def _is_of_names(axis: Any) -> bool:
 
 
 def _is_of_quantiles(ax: Any) -> bool:
-    """Whether ordered values are set against theoretical ones, as in a Q-Q plot."""
+    """True if the axes show a Q-Q plot, with sorted values against theoretical quantiles."""
     from scipy.special import ndtri
 
     clouds = [line.get_xydata() for line in ax.lines if not is_line(line)]
@@ -78,7 +84,8 @@ def _is_of_quantiles(ax: Any) -> bool:
 
 
 def _has_unnamed_level(ax: Any) -> bool:
-    """An `axhline` counts only if the legend names it. One at zero is a mere guide."""
+    """True if the axes have an `axhline` away from zero that no legend names, and which would
+    therefore not be judged."""
     return any(
         line.get_transform() is ax.get_yaxis_transform()
         and np.any(line.get_ydata())

@@ -8,20 +8,22 @@ SAME_UNITS = 0.05  # in powers of ten: other rows or jitter can change the size 
 
 
 def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
-    """Pairs of factors for x and y that are worth trying. Most plots have none."""
+    """Returns the (x, y) scale factors worth trying, in case the learner plotted in other units.
+    Usually there are none."""
     sizes = np.array([_size(given), _size(right)])
     if not (sizes > 1e-30).all():
         return []
     powers = np.log10(sizes[0] / sizes[1])
     guesses = [10 ** powers.round(), 10 ** (powers.round() * [1, 0])]
-    if right.fits:  # without lines, a multiple may be another quantity, as a standardised residual
+    if right.fits:  # with no lines, a multiple may be another quantity altogether
         x, y = 10 ** np.where(np.abs(powers) < SAME_UNITS, 0, powers)
         guesses += [(_from_slopes(given, right, x, y), y), (x, y)]
     return list(dict.fromkeys((x, y) for x, y in guesses if (x, y) != (1, 1)))
 
 
 def _from_slopes(given: Panel, right: Panel, x: float, y: float) -> float:
-    """The factor for x again, from a line with the right intercept: jitter does not blur that."""
+    """Refines the scale factor `x` using the slope of a line with the right intercept, which jitter
+    does not affect."""
     exact = (
         y * fit.slope / line.slope
         for fit in right.fits
@@ -32,6 +34,6 @@ def _from_slopes(given: Panel, right: Panel, x: float, y: float) -> float:
 
 
 def _size(panel: Panel) -> np.ndarray:
-    """The typical distance from zero along each axis: of the points, or else of the lines."""
+    """Returns the mean distance from zero along each axis, of the points or else of the lines."""
     lines = [np.c_[line.x, line.y] for line in panel.lines]
     return np.abs(panel.xy if panel.clouds else np.vstack([np.zeros((1, 2)), *lines])).mean(axis=0)
