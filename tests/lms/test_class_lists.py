@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import datetime
 
 import pytest
 
@@ -94,6 +95,26 @@ def test_moodles_times_and_locks(tmp_path):
     assert [book.system.submitted_at(book.sheet, e.row) for e in book.students] == [ON_TIME, None]
     closed = [why_closed(book, e.row, column) for e in book.students]
     assert closed == ["Moodle has locked the grade", None]
+
+
+@pytest.mark.parametrize(
+    ("status", "until"),
+    [
+        ("Submitted for grading - 3 days 2 hours late", None),
+        (
+            "Submitted for grading - Extension granted until: Friday, 5 February 2027, 5:00 PM",
+            datetime(2027, 2, 5, 17),
+        ),
+        (
+            "No submission -  - Extension granted until: Friday, February 5, 2027, 12:30\u202fAM",
+            datetime(2027, 2, 5, 0, 30),
+        ),
+    ],
+)
+def test_moodles_extensions(tmp_path, status, until):
+    header = "Identifier,Full name,Status,Grade,Maximum Grade"
+    book = read(tmp_path, f'{header}\nParticipant 41,Sam Lee,"{status}",,20.00\n')
+    assert book.system.extended_until(book.sheet, book.students[0].row) == until
 
 
 def test_a_column_is_never_guessed(tmp_path):

@@ -74,6 +74,10 @@ class Moodle(System):
     def submitted_at(self, sheet: Sheet, row: Row) -> datetime | None:
         return read_time(sheet.cell_titled(row, "Last modified (submission)"))
 
+    def extended_until(self, sheet: Sheet, row: Row) -> datetime | None:
+        # Moodle joins a status's phrases with " - ", and puts the extension last.
+        return read_time(sheet.cell_titled(row, "Status").partition("Extension granted until:")[2])
+
 
 class MoodleGrades(Plain):
     """The export of a whole course's grades. Unlike a worksheet, it has no participant ids."""

@@ -83,3 +83,7 @@ class System(ABC):
     def submitted_at(self, sheet: Sheet, row: Row) -> datetime | None:
         """When the row's work came in, in the course's local time, if the gradebook says."""
         return None
+
+    def extended_until(self, sheet: Sheet, row: Row) -> datetime | None:
+        """Returns the student's extended deadline, in local time, if the gradebook gives one."""
+        return None
