@@ -29,15 +29,16 @@ _CHECKED = re.compile(r"""(?m)^check\(["'](\w+)""")
 
 @dataclass
 class Needs:
-    notebooks: dict[str, Path] = field(default_factory=dict)  # where each is, by its name
-    files: dict[str, str] = field(default_factory=dict)  # the others, with who wants each
+    notebooks: dict[str, Path] = field(default_factory=dict)  # each notebook's path, by its name
+    files: dict[str, str] = field(default_factory=dict)  # other files, with what needs each
     reaching_up: set[str] = field(default_factory=set)  # notebooks that use paths such as ../x
 
 
 def chapter_needs(
     root: Path, chapters: Mapping[str, Path], include: Sequence[str], say: Callable[[str], None]
 ) -> Needs:
-    """Takes each chapter's notebook by its stem. Raises if anything needed is private."""
+    """Lists the notebooks and files needed by `chapters`, which maps each stem to its notebook.
+    Raises if any is private."""
     needs = Needs({f"notebooks/{stem}.ipynb": path for stem, path in chapters.items()})
     waiting = [*(_lesson(root, path) for path in chapters.values()), *drills(root)]
     wanted = dict.fromkeys(included_files(root, include), INCLUDED)
@@ -63,7 +64,8 @@ def chapter_needs(
 
 
 def _lesson(root: Path, notebook: Path) -> Lesson:
-    """Pairs a notebook with its solutions: the file of its name, or else the one that it checks."""
+    """Pairs a notebook with its solutions file: the one named after it, or else the one whose
+    exercises it checks."""
     lesson = Lesson(notebook.stem, solutions_file(root, notebook.stem), notebook)
     if re.match(r"\d\d-", notebook.name) and lesson.solutions.is_file():
         return lesson
@@ -74,7 +76,8 @@ def _lesson(root: Path, notebook: Path) -> Lesson:
 
 
 def _named_by(root: Path, lesson: Lesson, reads: Reads) -> Iterator[tuple[str, bool]]:
-    """Yields each file that the lesson names, and whether code is to open it by a path with ../"""
+    """Yields each course file that the lesson links to or names in code, and whether its code opens
+    it through `../`."""
     modules = (root / name for name in reads.files if name.endswith(".py"))
     code = [file.read_text(encoding="utf-8", errors="replace") for file in modules]
     code += [text for kind, text, _ in lesson.cells if kind == "code"]
@@ -93,6 +96,7 @@ def _named_by(root: Path, lesson: Lesson, reads: Reads) -> Iterator[tuple[str, b
 
 
 def _existing(root: Path, path: str) -> str | None:
-    """Returns the file that a path in a notebook leads to, in the course or in its hand-out."""
+    """Returns the course's name for the file that a path in a notebook points to, or None if there
+    is no such file."""
     name = name_in(root, Path(path) if path.startswith("datasets/") else Path("notebooks", path))
     return name if name and os.path.isfile(root / name) else None  # noqa: PTH113 (it never raises)

@@ -34,7 +34,8 @@ _MOST_SECONDS = 1800
 
 @dataclass(frozen=True)
 class Lesson:
-    """A chapter, or a drill, which has no notebook. The solutions file may not exist."""
+    """A Lesson is a chapter or a drill. A drill has no notebook, and a chapter may have no
+    solutions file."""
 
     name: str
     solutions: Path
@@ -42,7 +43,7 @@ class Lesson:
 
     @cached_property
     def cells(self) -> list[tuple[str, str, dict[str, Any]]]:
-        """The type, text and metadata of each cell."""
+        """Lists the type, text and metadata of each cell in the lesson's notebook."""
         try:
             cells = json.loads(self.notebook.read_bytes())["cells"] if self.notebook else []
             return [(it["cell_type"], "".join(it["source"]), dict(it["metadata"])) for it in cells]
@@ -51,7 +52,8 @@ class Lesson:
 
     @cached_property
     def digest(self) -> str:
-        """Changes when its code does. Editing its prose, or running and saving it, is no change."""
+        """Gives a hash of the lesson's code and solutions. Editing its prose or saving its outputs
+        does not change it."""
         code = [text for kind, text, _ in self.cells if kind == "code" and text.strip()]
         file = self.solutions
         key = [file.name, _file_digest(file)] if file.is_file() else []
@@ -59,9 +61,9 @@ class Lesson:
 
 
 class Reads(BaseModel):
-    """What one run of a lesson opened."""
+    """Records the files that one run of a lesson opened."""
 
-    files: dict[str, str]  # each with a digest of its content, which may decide what else is read
+    files: dict[str, str]  # each with a digest, since its content may decide what else is read
     reaches_up: bool = False  # whether its own code opened a file outside notebooks/
     written: list[str] = []  # the files that it makes itself
     errors: list[str] = []
@@ -96,7 +98,8 @@ def drills(root: Path) -> list[Lesson]:
 
 
 def reads_of(root: Path, lessons: Sequence[Lesson], say: Callable[[str], None]) -> list[Reads]:
-    """Returns what each lesson reads. Only those that are new or have changed are run."""
+    """Returns the files that each lesson reads. Only lessons that are new or have changed are run
+    to find out."""
     known = {it: reads for it, reads in _stored(SHIPPED_READS).items() if reads.still_holds(root)}
     cached = {it: reads for it, reads in _stored(root / _CACHE).items() if reads.still_holds(root)}
     known |= cached
@@ -115,7 +118,8 @@ def reads_of(root: Path, lessons: Sequence[Lesson], say: Callable[[str], None]) 
 
 
 def watch(root: Path, lesson: Lesson) -> Reads:
-    """Runs the lesson in a new Python process, from the folder that `refcell build` runs it in."""
+    """Runs the lesson in a new Python process, from notebooks/, and returns the files that it
+    opened."""
     with tempfile.TemporaryDirectory() as aside:
         report = Path(aside, "report.json")
         paths = filter(None, [root, report, lesson.solutions, lesson.notebook])

@@ -21,7 +21,7 @@ CELL_SECONDS = 300
 
 
 def build_chapters(root: Path, stems: Sequence[str] = (), solved: Path | None = None) -> list[Path]:
-    """Build the named chapters, or all of them, and return the notebooks written.
+    """Builds the named chapters, or all of them, and returns the notebooks written.
 
     With `solved`, copies with the solutions filled in go to that folder instead.
     A chapter that fails leaves its old notebook as it was.
@@ -57,7 +57,8 @@ def build_chapter(root: Path, stem: str, path: Path, solved: bool = False) -> No
 
 
 def stale_chapters(root: Path) -> list[str]:
-    """The chapters whose notebooks are missing, edited, or behind their sources and exercises."""
+    """Names the chapters whose notebooks are missing, edited, or older than their sources and
+    exercises."""
     return [stem for stem in chapter_sources(root) if not _is_as_built(root, stem)]
 
 

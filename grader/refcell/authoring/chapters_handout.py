@@ -22,7 +22,7 @@ from refcell.notebook.template import (
     finding_chapters,
 )
 
-CHAPTERS = "chapters"  # their name as a hand-out, and in the exchange
+CHAPTERS = "chapters"  # the name of their hand-out, also used in the exchange
 CHAPTERS_MARKER = "chapters.json"
 # A chapter that reads ../datasets/x.csv runs in this folder, which stands in for notebooks/.
 _WORK = "work"
@@ -82,7 +82,8 @@ def _built_chapters(root: Path) -> dict[str, Path]:
 
 
 def _left_out(root: Path, sent: list[str]) -> dict[str, list[str]]:
-    """Lists the rest of the content, apart from the chapters' sources and the codebook."""
+    """Lists the course's files that were not sent, grouped by the reason. Chapter sources and the
+    codebook are not mentioned."""
     homework = assignment_files(root)
     expected = {
         *(root / name for name in [*sent, CODEBOOK]),
@@ -97,10 +98,10 @@ def _left_out(root: Path, sent: list[str]) -> dict[str, list[str]]:
 
 
 def handed_out_chapter(path: Path, reaches_up: bool = False) -> str:
-    """Returns a chapter's text for where refcell is not installed, and the homework is not.
+    """Returns a chapter's notebook as JSON text for a hand-out, with its links to homework removed.
 
-    Under its title it gains a folded cell, which finds the files of the chapters' zip.
-    `reaches_up` says that its code opens files by paths such as ../datasets/x.csv.
+    A folded set-up cell is added under the title, to find the files in the chapters' zip.
+    `reaches_up` says that the chapter opens files by paths such as ../datasets/x.csv.
     """
     try:
         notebook = json.loads(path.read_bytes())
@@ -112,7 +113,7 @@ def handed_out_chapter(path: Path, reaches_up: bool = False) -> str:
         for cell in cells:
             text = "".join(cell["source"])
             if cell["cell_type"] == "code" and _PROGRESS.fullmatch(text):
-                cell["metadata"] |= VALIDATED  # as the build marks it, which an earlier one did not
+                cell["metadata"] |= VALIDATED  # a notebook that was built earlier may lack this
             elif cell["cell_type"] == "markdown" and _LINK_UPWARDS.search(text):
                 cell["source"] = _LINK_UPWARDS.sub(r"\1", text)  # the notebook moves up a folder
         at = int(cells[0]["cell_type"] == "markdown") if cells else 0

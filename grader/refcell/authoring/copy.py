@@ -8,7 +8,8 @@ from refcell.exercises.content import bundled_content
 
 
 def copy_content(folder: Path) -> None:
-    """Adds the files that are missing, and never touches one that is there."""
+    """Copies the bundled course's files into `folder`, never overwriting one that is already
+    there."""
     bundled = bundled_content()
     for name in (name for top in CONTENT for name in visible_files(bundled, top)):
         if not (folder / name).exists():

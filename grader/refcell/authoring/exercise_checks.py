@@ -1,4 +1,4 @@
-"""What every exercise should satisfy on one key. Each complaint is worded in wording/trial.toml."""
+"""Checks that an exercise is sound on one key. Each complaint is worded in wording/trial.toml."""
 
 import re
 import warnings
@@ -26,12 +26,13 @@ from refcell.exercises.solution_code import worked_mistake, worked_solution
 from refcell.silence import backstage
 from refcell.wording.message import Message, message
 
-# What a student's set-up cell imports.
+# These are the names that a student's set-up cell imports.
 IMPORTS = {"np": np, "pd": pd, "plt": plt, "sm": sm, "smf": smf, "stats": stats}
 
 
 def complaints(key: Key, name: str) -> list[Message]:
-    """All the checks of one exercise, for a chapter. Raises if its solution fails."""
+    """Runs every check on one of a chapter's exercises, and lists the problems. Raises if its
+    solution fails."""
     each = key.exercise(name)
     key.describe(name)
     with backstage():
@@ -40,7 +41,8 @@ def complaints(key: Key, name: str) -> list[Message]:
 
 
 def quick_checks(key: Key, each: Exercise) -> Iterator[Message]:
-    """Those that cost little more than the key itself, and so are made on every draw."""
+    """Yields the problems found by the cheap checks, which run on every draw: right answers must
+    pass and mistakes must not."""
     if isinstance(each.kind, Written):
         return
     right, kind = key.reference(each.id), each.kind
@@ -59,7 +61,8 @@ def quick_checks(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
-    """The rest, which hardly depend on the draw."""
+    """Yields the problems found by the slower checks, which hardly depend on the draw and so run on
+    only a few."""
     if type(each.kind) is Written:
         return
     code = worked_solution(key.exercise_set, each.id)
@@ -85,7 +88,8 @@ def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
-    """The procedure's common slips that cost points on this draw, and are not named."""
+    """Yields a complaint for each common slip that loses points on this draw but that the checker
+    cannot name."""
     if not each.procedure:
         return
     runs = ProcedureRuns(key, each)
@@ -97,7 +101,8 @@ def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def _is_telling(answer: Any) -> bool:
-    """A slip that gives 0, 1 or NaN, as by dropping the term that is tested, proves nothing."""
+    """False if a slip's result contains 0, 1 or NaN, which could arise in too many ways to identify
+    the slip."""
     values = answer.values() if isinstance(answer, dict) else np.ravel(answer)
     numbers = [value for value in values if isinstance(value, float)]
     return bool(np.isfinite(numbers).all()) and not {0, 1} & set(numbers)
@@ -122,7 +127,8 @@ def _about_rule(key: Key, each: Exercise, rule: Callable[..., str | None]) -> It
 
 
 def _about_raw_data(key: Key, each: Exercise) -> Iterator[Message]:
-    """A table that is made from a data frame must be told from that frame, column by column."""
+    """Yields a complaint if the unchanged input data, or any one unchanged column of it, would pass
+    as the answer table."""
     answer = key.answer(each.id)
     frames = {name: key.value(name) for name in parameters(each.solve)}
     for name, raw in frames.items():
@@ -156,7 +162,11 @@ def _about_mistake(key: Key, each: Exercise, mistake: Mistake) -> Iterator[Messa
 
 
 def mistakes_as_cells(key: Key, each: Exercise) -> Iterator[Message]:
-    """Whether each mistake runs as a student's cell, as the simulated class needs it to."""
+    """Yields a complaint for each declared mistake that fails or goes unrecognised when run as a
+    student's cell.
+
+    The simulated class runs mistakes in that way.
+    """
     for mistake in each.mistakes:
         functions = [mistake.compute] + [each.solve] * (each.id in parameters(mistake.compute))
         code = worked_mistake(key.exercise_set, each.id, mistake)
@@ -188,7 +198,12 @@ def _about_procedure(key: Key, each: Exercise) -> Iterator[Message]:
 def _as_a_cell(
     key: Key, each: Exercise, code: str, functions: list[Callable[..., Any]]
 ) -> Generator[Message, None, Evidence | None]:
-    """Runs code with only a student's imports and the functions' parameters. Gives evidence."""
+    """Runs code as a student's cell would, with only the usual imports and the functions'
+    parameters.
+
+    Yields a complaint for each problem, and returns the answer's evidence, or None if the code
+    failed.
+    """
     asked = {name for function in functions for name in parameters(function)} - {each.id}
     given = {name: key.value(name) for name in asked}
     frames = {name: value for name, value in given.items() if isinstance(value, pd.DataFrame)}
@@ -217,13 +232,14 @@ def _as_a_cell(
 
 
 def spoilt_in_a_notebook(key: Key, parts: list[Exercise], givens: dict[str, Any]) -> str | None:
-    """The first part that goes wrong when the solutions share one notebook's variables."""
+    """Runs all the solutions in one shared namespace, as in a notebook, and returns the id of the
+    first that goes wrong, or None."""
     fresh = {n: v.copy() if isinstance(v, pd.DataFrame) else v for n, v in givens.items()}
     names = IMPORTS | parts[0].solve.__globals__ | fresh
     for each in (each for each in parts if type(each.kind) is not Written):
         try:
             exec(worked_solution(key.exercise_set, each.id), names)
-        except SyntaxError:  # it is no cell at all, which is a complaint of its own
+        except SyntaxError:  # another check reports code that cannot run as a cell
             return None
         except Exception:
             return each.id

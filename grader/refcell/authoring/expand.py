@@ -1,4 +1,5 @@
-"""Turns a chapter's Jupytext source into a notebook, with each marker as its exercise's cells."""
+"""Turns a chapter's Jupytext source into a notebook, replacing each exercise's marker with its
+cells."""
 
 import hashlib
 import itertools
@@ -35,18 +36,20 @@ _DISGUISE = "```listing:"
 _EXERCISE = re.compile(r"exercise\s*:\s*(\S+)")
 _HOMEWORK = re.compile(r"homework\s*:\s*(\S+)")
 _WHOLE_COURSE = re.compile(r"progress\s*:\s*all")
-# The one cell that a returning reader runs. What it shows may send them to a drill.
+# This is the one cell that a returning reader runs. It imports `drill`, which its output may
+# suggest.
 _ON_RETURNING = 'from refcell import check, drill, hint, progress, solution\n\nprogress("all")'
 
 
 def chapter_exercises(root: Path, stem: str) -> ExerciseSet | None:
-    """The chapter's exercises, if it has a solutions file."""
+    """Reads the chapter's exercises, or returns None if it has no solutions file."""
     path = solutions_file(root, stem)
     return read_chapter(root, path) if path.is_file() else None
 
 
 def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
-    """The chapter, not yet executed. `solved` fills in the reference solutions."""
+    """Builds the chapter's notebook from its source, without executing it. `solved` fills in the
+    reference solutions."""
     source = chapter_sources(root)[stem]
     exercise_set = chapter_exercises(root, stem)
     cells: list[NotebookNode] = []
@@ -76,7 +79,8 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
 
 
 def _parts(source: Path) -> Iterator[NotebookNode | str]:
-    """The source's cells in order, with the text of each marker where it stands."""
+    """Yields the source's cells in order, and the text of each `<!-- marker -->` where it
+    occurs."""
     # Jupytext would make a code cell of an R listing too, so it is not told their languages.
     disguised = _LISTING.sub(_DISGUISE, source.read_text(encoding="utf-8-sig"))
     for cell in jupytext.reads(disguised, _FORMAT).cells:
@@ -104,7 +108,8 @@ def _progress_cell(source: str, metadata: dict[str, Any]) -> NotebookNode:
 
 
 def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
-    """A lead to the self-study homework, which says how far into it this chapter takes a reader."""
+    """Builds the cell that links to a self-study homework and says how many of its parts the reader
+    is now ready for."""
     assert homework.assignment
     parts = homework.exercises.values()
     taught = len([*itertools.takewhile(lambda part: part.reread.partition("#")[0] <= stem, parts)])
@@ -120,7 +125,8 @@ def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
 
 
 def _marked_id(marker: str, exercise_set: ExerciseSet) -> str:
-    """The exercise that a marker's text names."""
+    """Returns the exercise id in a marker such as `exercise: slope`. Raises if it is malformed or
+    unknown."""
     found = _EXERCISE.fullmatch(marker)
     if not found:
         raise RefcellError(
@@ -133,7 +139,7 @@ def _marked_id(marker: str, exercise_set: ExerciseSet) -> str:
 
 
 def _check_markers(marked: list[str], exercise_set: ExerciseSet) -> None:
-    """Each exercise must be marked once, in the order of the solutions file."""
+    """Raises unless each exercise has exactly one marker, in the order of the solutions file."""
     for exercise_id in exercise_set.exercises:
         if exercise_id not in marked:
             raise RefcellError(f"add the line <!-- exercise: {exercise_id} --> where it belongs.")
@@ -150,7 +156,7 @@ def _check_markers(marked: list[str], exercise_set: ExerciseSet) -> None:
 def _exercise_cells(
     exercise_set: ExerciseSet, name: str, number: str, solved: bool
 ) -> list[NotebookNode]:
-    """An exercise's prompt, its answer cell and its check."""
+    """Builds an exercise's three cells: its prompt, its answer and its check."""
     exercise = exercise_set.exercises[name]
     written = isinstance(exercise.kind, Written)
     instruction = "" if written else exercise.kind.instruction()

@@ -1,4 +1,5 @@
-"""What students are given besides a notebook: data, and the part of refcell that they run."""
+"""Writes what students are given besides a notebook: data, and the part of refcell that they
+run."""
 
 import json
 import shutil
@@ -25,7 +26,7 @@ from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssign
 from refcell.notebook.sections import SITE_FILE, site_address
 from refcell.sheets.data_set import read_codebook, read_data_set
 
-# The part of the package that students run. It needs only the scientific libraries and IPython.
+# Students run this part of the package. It needs only the scientific libraries and IPython.
 HANDED_OUT = [
     *("__init__.py", "public.py", "errors.py", "files.py", "formats.py", "silence.py", "text.py"),
     *("wording", "answers", "procedures", "exercises", "checking", "notebook"),
@@ -101,7 +102,8 @@ def zip_folder(folder: Path, archive: Path) -> None:
 
 
 def _write_tidy_copy(file: Path, root: Path, folder: Path) -> None:
-    """Reads one of root's CSV files, and saves its columns in the hand-out's folder for `load`."""
+    """Parses one of the course's CSV files, and saves its columns as JSON in the hand-out for
+    `load` to read."""
     columns = json.dumps(read_data_set(file, root / CODEBOOK), separators=(",", ":"))
     tidy_copy(folder / file.relative_to(root)).write_text(columns)
 

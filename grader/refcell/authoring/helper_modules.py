@@ -17,7 +17,8 @@ from refcell.exercises.exercise_set import ExerciseSet
 
 
 def helper_files(exercise_set: ExerciseSet, code: Iterable[ast.AST] | None = None) -> list[Path]:
-    """The helper modules that `code` imports; by default, that the whole file does."""
+    """Lists the author's helper modules that `code` imports, directly or not. By default `code` is
+    the whole solutions file."""
     solutions = exercise_set.root / "solutions"
     folders = [*map(Path, sys.path), exercise_set.root, *solutions.glob("**/")]
     folders = [folder for folder in map(Path.resolve, folders) if not is_library(folder)]
@@ -38,7 +39,8 @@ def helpers_of_file(root: Path, file: Path) -> list[Path]:
 
 
 def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
-    """Returns its helper modules. Of several with one name, only the one that Python imported."""
+    """Lists the helper modules that a solutions file imports. Of several with one name, it keeps
+    the one that Python loaded."""
     origins = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
     files, imported = helper_files(exercise_set), {Path(it).resolve() for it in origins if it}
 
@@ -50,7 +52,8 @@ def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
 
 
 def parse_helper(file: Path) -> ast.AST:
-    """Its syntax tree. One with a syntax error is represented by its bytes."""
+    """Returns a helper module's syntax tree. If it has a syntax error, the tree is one constant
+    holding its bytes."""
     try:
         return ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
@@ -58,7 +61,8 @@ def parse_helper(file: Path) -> ast.AST:
 
 
 def forget_imported(files: list[Path]) -> None:
-    """Makes Python read these files afresh. Formgrader's process outlives edits to them."""
+    """Removes these modules from Python's import cache, so that a long-running Formgrader sees
+    edits to them."""
     names = {file.name for file in files}
     for name, module in list(sys.modules.items()):
         origin = Path(getattr(module, "__dict__", {}).get("__file__") or "")
@@ -70,7 +74,8 @@ def forget_imported(files: list[Path]) -> None:
 
 
 def imports_in(tree: ast.AST) -> Iterator[tuple[str, int]]:
-    """Each dotted name that may be a module, and the number of dots before it."""
+    """Yields each dotted name that the code may import as a module, with its number of leading
+    dots."""
     for node in ast.walk(tree):
         match node:
             case ast.Import(names=names):
@@ -83,7 +88,7 @@ def imports_in(tree: ast.AST) -> Iterator[tuple[str, int]]:
 
 
 def _files(name: str, folder: Path) -> Iterator[Path]:
-    """The files under `folder` that importing a dotted name would run."""
+    """Yields the files under `folder` that importing the dotted name would run."""
     if name.partition(".")[0] == "refcell":
         return  # it is the checker, which has a digest of its own
     for word in name.split("."):
@@ -93,7 +98,11 @@ def _files(name: str, folder: Path) -> Iterator[Path]:
 
 
 def _home_of(name: str) -> list[Path]:
-    """The folder that a module is imported from. An editable install is not on the path."""
+    """Returns the folder that a module is imported from as a one-item list, or [] for an installed
+    library.
+
+    This finds editable installs, which are not on `sys.path`.
+    """
     try:
         spec = find_spec(name.partition(".")[0])
     except (ImportError, ValueError):

@@ -1,4 +1,5 @@
-"""Rules that every hand-out shares: what `include` adds, and what may never go to students.
+"""Holds the rules that every hand-out shares: what `include` adds, and what may never go to
+students.
 
 A file is named by its path from the course's top folder, such as "datasets/cats.csv".
 """
@@ -14,7 +15,7 @@ from refcell.errors import RefcellError
 from refcell.exercises.content import PROGRESS_FILE, assignment_files
 
 CONTENT = ("notebooks", "solutions", "datasets")
-# What refcell and nbgrader themselves keep at the top of a course.
+# Matches the files and folders that refcell and nbgrader themselves keep at the top of a course.
 OF_THE_TERM = re.compile(
     r"autograded|exchange|feedback|handouts|records|release|replaced|reports|returned|submitted|trials"
     r"|marking|source_with_tests|students\.json|refcell\.log|gradebook.*\.db.*|__pycache__|\..*"
@@ -25,20 +26,23 @@ INCLUDED = "`include` in refcell.toml names"
 
 @dataclass(frozen=True)
 class Outgoing:
-    """What a release sent and what it left out, for telling the instructor."""
+    """Lists the files that a release sent and those that it left out, for telling the
+    instructor."""
 
     sent: list[str] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)  # by the reason
 
 
 def name_in(root: Path, path: Path) -> str | None:
-    """Returns the file's name in the course, or None if it is outside. Links are not followed."""
+    """Returns the path relative to the course's `root`, or None if it is outside. Links are not
+    followed."""
     path = Path(os.path.normpath(root / path))
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else None
 
 
 def visible_files(root: Path, name: str) -> Iterator[str]:
-    """Lists the files under a folder, without hidden ones and what Python and readers leave."""
+    """Yields the files under the folder `name`, skipping hidden files, Python's caches and a
+    reader's progress file."""
     for folder, inner, files in os.walk(root / name):
         inner[:] = sorted(each for each in inner if each[0] != "." and each != "__pycache__")
         wanted = (each for each in sorted(files) if each[0] != "." and each != PROGRESS_FILE)

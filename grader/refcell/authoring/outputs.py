@@ -23,13 +23,14 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def cell_error(cell: NotebookNode, problem: str) -> RefcellError:
-    """An error that quotes the cell's first lines, since a source file's cells have no numbers."""
+    """Builds an error that identifies a cell by quoting its first lines, since a source's cells
+    have no numbers."""
     opening = "\n".join(f"    {line}" for line in cell.source.splitlines()[:3])
     return RefcellError(f"the cell that begins\n{opening}\n{problem}")
 
 
 def first_problem(outputs: Iterable[NotebookNode]) -> str | None:
-    """The first error or warning among the outputs, the checker's own included."""
+    """Describes the first error, warning or checker failure among the outputs, or returns None."""
     for output in outputs:
         if output["output_type"] == "error":
             return f"raised {output['ename']}: {_COLOUR_CODE.sub('', output['evalue'])}"
@@ -41,7 +42,8 @@ def first_problem(outputs: Iterable[NotebookNode]) -> str | None:
 
 
 def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
-    """Tidy in place. An output that cannot be committed is an error that quotes its cell."""
+    """Cleans the notebook's outputs in place for committing. Raises if one shows an error or a
+    local path, or is a figure with no caption."""
     for cell, following in zip(notebook.cells, [*notebook.cells[1:], None], strict=True):
         if cell.cell_type != "code":
             continue
@@ -55,11 +57,12 @@ def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
 
 
 def repeatable(output: NotebookNode) -> NotebookNode:
-    """The output without what changes from run to run, or lives only as long as the kernel."""
+    """Strips from an output whatever changes between runs, such as dates, or needs a live kernel,
+    such as widgets."""
     if output.output_type == "stream":
         output.text = _without_dates(output.text)
     elif WIDGET in output.data and "image/png" in output.data:
-        del output.data[WIDGET]  # an explorer, of which the still remains
+        del output.data[WIDGET]  # an explorer keeps only its still picture
     elif WIDGET in output.data or STILL in output.data.get("text/html", ""):
         return new_output("display_data", AT_REST.bundle())
     else:
@@ -104,7 +107,7 @@ def _finish_figure(
 
 
 def _smaller(png: str) -> str:
-    """The image, in base64, with 256 colours. That makes a plot about a third of the size."""
+    """Reduces a base64 PNG to 256 colours, which makes a plot about a third of the size."""
     image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
     packed = io.BytesIO()
     image.quantize(method=Image.Quantize.MAXCOVERAGE).save(packed, "PNG", optimize=True)

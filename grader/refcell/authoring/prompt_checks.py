@@ -1,4 +1,5 @@
-"""What can be seen to be wrong with an assignment's part from its text alone."""
+"""Finds the problems in an assignment's part that show in its prompt and code, without running
+it."""
 
 import re
 from collections.abc import Iterator
@@ -68,7 +69,8 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
 
 
 def _about_comparisons(exercise_set: ExerciseSet, each: Exercise, code: str) -> Iterator[Message]:
-    """In a solution that fits a model of its own."""
+    """Yields a complaint if a solution compares a model that it fits itself with one from an
+    earlier part."""
     lines = " ".join(line[0] for line in _COMPARISON.finditer(code))
     words = set(re.findall(r"(?<![.\w])\w+", lines))
     earlier = words & set(parameters(each.solve)) & exercise_set.exercises.keys()

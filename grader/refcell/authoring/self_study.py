@@ -76,7 +76,7 @@ def _part(
 
 
 def self_study_notebooks(root: Path) -> dict[Path, str]:
-    """Where each assignment's self-study copy belongs, and its text."""
+    """Maps the path of each assignment's self-study notebook to the text that it should have."""
     return {
         self_study_notebook(root, name): dumps(self_study_copy(root, name))
         for name in assignment_files(root)

@@ -22,15 +22,15 @@ from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.silence import backstage
 from refcell.wording.message import Message, entry, message
 
-FEWEST_IDS = 2  # are tried however long they take
-ENOUGH_IDS = 10  # to say that something holds of nearly every draw
-RERUN_IDS = 12  # a random yes or no agrees with itself on all of them once in 4,096 trials
-MOST_COPIED = 0.25  # of the points for numbers
+FEWEST_IDS = 2  # this many ids are tried however long they take
+ENOUGH_IDS = 10  # enough to say that something holds for nearly every draw
+RERUN_IDS = 12  # a random yes or no repeats on all of these once in 4,096 trials
+MOST_COPIED = 0.25  # warn if copying a classmate earns this share of the numeric points
 
 
 @dataclass
 class Finding:
-    """One thing that is wrong with one part, and the ids on whose draws it showed."""
+    """A Finding is one problem with one part, with the student ids on whose data it appeared."""
 
     place: str  # as file:line
     part: str
@@ -56,7 +56,7 @@ class Finding:
 
 
 class Trial:
-    """Call `run`, and then read `findings`."""
+    """Tests an assignment's key on many students' data. Call `run`, and then read `findings`."""
 
     def __init__(self, released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
         self.released, self.exercise_set = released, exercise_set
@@ -75,9 +75,10 @@ class Trial:
         seconds: float = math.inf,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "Trial":
-        """Tries the ids in turn until the time is up, and the first few of them `closely`.
+        """Tests the key on each id in turn until `seconds` have passed. The first `closely` ids
+        also get the slow checks.
 
-        The time is the processor's, so that a busy computer does not try fewer.
+        The time is processor time, so that a busy computer does not try fewer ids.
         """
         ids, deadline = ids if self.released.personal else ids[:1], time.process_time() + seconds
         for each in self.parts:
@@ -93,7 +94,8 @@ class Trial:
 
     @property
     def findings(self) -> list[Finding]:
-        """In the file's order, but with those that stop a release first."""
+        """Lists the problems found: those that stop a release first, and otherwise in the order of
+        the parts."""
         found = [each for each in self._found.values() if self._weigh(each)]
         order = [*(each.id for each in self.parts), ""]
         if self.copied and (share := sum(self.copied) / len(self.copied)) >= MOST_COPIED:
@@ -101,7 +103,8 @@ class Trial:
         return sorted(found, key=lambda each: (not each.blocks, order.index(each.part)))
 
     def _weigh(self, finding: Finding) -> bool:
-        """Settles whether it blocks, and says if it is worth telling. See wording/trial.toml."""
+        """Sets whether the finding blocks a release, and returns True if it is worth reporting. The
+        rules are in wording/trial.toml."""
         rules = entry(finding.problem.code)
         finding.tried = self._rounds[rules["round"]] if "round" in rules else len(self.ids)
         share = len(finding.ids) / finding.tried if finding.ids else 1
@@ -136,7 +139,8 @@ class Trial:
         self._previous = key
 
     def _try_part(self, key: Key, each: Exercise, closely: bool) -> bool:
-        """Whether the part has a sound answer on this draw."""
+        """Checks one part on this draw and notes any problems. Returns True if the part has a sound
+        answer."""
         student, is_code = self.ids[-1], isinstance(each.kind, Code)
         if is_code and not closely:
             return True  # it may be a long simulation, and a person judges it anyway
@@ -186,12 +190,13 @@ class Trial:
 
 
 def _identity(each: Exercise, problem: Message) -> tuple[str, str, Any]:
-    """What makes findings on different draws the same finding."""
+    """Returns the key under which the same problem on different draws is merged into one
+    finding."""
     return each.id, problem.code, problem.values.get("name")
 
 
 def _numbers(key: Key, each: Exercise) -> Iterator[tuple[str, Number, Any]]:
-    """The name, kind and reading of each single number in the part's answer."""
+    """Yields the name, kind and right value of each single number in the part's answer."""
     if not isinstance(each.kind, Written):
         readings = each.kind.pieces(key.reference(each.id).reading)
         for name, kind in each.kind.piece_kinds().items():
@@ -219,7 +224,11 @@ def _same_as_on(other: Key, key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def _copied_share(source: Key, copier: Key, parts: list[Exercise]) -> float | None:
-    """What another id's numbers earn. The copier fits their own models, to help follow-through."""
+    """Returns the share of the numeric points that a student would earn by copying a classmate's
+    numbers.
+
+    The copier is assumed to fit their own models. Returns None if no points are for numbers.
+    """
     answers, points = {}, {}
     for each in (each for each in parts if not isinstance(each.kind, Written)):
         answers[each.id] = capture(copier.answer(each.id))

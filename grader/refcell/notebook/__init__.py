@@ -1,1 +1,1 @@
-"""What a reader or student calls in a notebook, and how it is shown."""
+"""Provides the functions that a learner calls in a notebook, and displays their results."""

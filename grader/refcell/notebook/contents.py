@@ -1,4 +1,4 @@
-"""The course's table of contents: which chapter has which number and which exercises."""
+"""Finds the course's chapters, their numbers and their exercises."""
 
 import contextlib
 import re
@@ -13,19 +13,20 @@ _DECLARED = re.compile(r"^@exercise\b.*?^def (\w+)", re.MULTILINE | re.DOTALL)
 
 
 def course_root() -> Path:
-    """The course that the notebook started in, wherever `os.chdir` has gone since."""
+    """Returns the root of the course that the notebook started in, even after `os.chdir`."""
     with contextlib.chdir(STARTED_IN):
         return nearest_content()
 
 
 def notebooks_folder(root: Path) -> Path:
-    """A hand-out keeps its notebooks at the top."""
+    """Returns the folder that holds the notebooks: notebooks/ in a course, or the top folder in a
+    hand-out."""
     return root / "notebooks" if (root / "notebooks").is_dir() else root
 
 
 def readers_folder(root: Path) -> Path:
-    """Where the reader's notebooks are. Someone with no copy of the course uses the installed one,
-    which is not theirs to write in."""
+    """Returns the folder of the reader's notebooks, or their starting folder if they are using the
+    installed course."""
     has_copy = STARTED_IN.resolve().is_relative_to(root.resolve())
     return notebooks_folder(root) if has_copy else STARTED_IN
 
@@ -35,13 +36,14 @@ def self_study_notebook(root: Path, assignment: str) -> Path:
 
 
 def chapter_sources(root: Path) -> dict[str, Path]:
-    """Stems (`01-two-groups`) and their Jupytext sources, in reading order."""
+    """Maps each chapter's stem (`01-two-groups`) to its Jupytext source, in reading order."""
     files = sorted((root / "notebooks" / "sources").glob("[0-9][0-9]-*.md"))
     return {file.stem: file for file in files}
 
 
 def chapter_stems(root: Path) -> list[str]:
-    """A hand-out has no sources, and keeps its notebooks at the top."""
+    """Lists the chapters' stems in order, from their sources or, in a hand-out, from their
+    notebooks."""
     return list(chapter_sources(root)) or sorted(f.stem for f in root.glob("[0-9][0-9]-*.ipynb"))
 
 
@@ -50,17 +52,18 @@ def chapter_number(stem: str) -> int:
 
 
 def chapter_of(section: str) -> int:
-    """The number of the chapter in `chapter#Heading`, or 0 if it names none."""
+    """Returns the chapter number in a `chapter#Heading` reference, or 0 if it has none."""
     return int(found[0]) if (found := re.match(r"\d\d(?=-)", section)) else 0
 
 
 def file_key(root: Path, solutions: Path) -> str:
-    """Names a solutions file wherever the course is moved to: "two_groups", "drills/odds"."""
+    """Returns a name for a solutions file that survives moving the course, such as "two_groups" or
+    "drills/odds"."""
     return solutions.relative_to(root / "solutions").with_suffix("").as_posix()
 
 
 def solutions_file(root: Path, stem: str) -> Path:
-    """`01-two-groups` has its exercises in solutions/two_groups.py."""
+    """Returns the path of a chapter's solutions: solutions/two_groups.py for `01-two-groups`."""
     return root / "solutions" / f"{stem[3:].replace('-', '_')}.py"
 
 
@@ -69,12 +72,17 @@ def stem_of(root: Path, solutions: Path) -> str | None:
 
 
 def exercise_homes(root: Path) -> dict[str, Path]:
-    """The file of every exercise, apart from any whose name two chapters use."""
+    """Maps each exercise's name to its solutions file, leaving out any name that two chapters
+    use."""
     return {name: files[0] for name, files in _declaring(root).items() if len(files) == 1}
 
 
 def refuse_shared_names(root: Path, only: str | None = None) -> None:
-    """A check knows only the exercise's name, so no two chapters may use the same one."""
+    """Raises if two chapters have an exercise of the same name, since `check` could not tell them
+    apart.
+
+    With `only`, just that name is checked.
+    """
     for name, files in _declaring(root).items():
         if len(files) > 1 and only in (None, name):
             both = " and ".join(f"solutions/{file.name}" for file in files)
@@ -82,7 +90,8 @@ def refuse_shared_names(root: Path, only: str | None = None) -> None:
 
 
 def _declaring(root: Path) -> dict[str, list[Path]]:
-    """The files that declare each name. None is run, so a broken one harms only its own chapter."""
+    """Maps each exercise's name to the files that declare it. No file is run, so a broken one harms
+    only its own chapter."""
     files: dict[str, list[Path]] = {}
     for file in chapter_files(root):
         source = file.read_text(encoding="utf-8", errors="replace")

@@ -1,4 +1,5 @@
-"""How messages look. Every one has a word and a sign, so none depends on its colour."""
+"""Displays messages in a notebook. Each has a word and a sign, so that none depends on colour
+alone."""
 
 import re
 import sys
@@ -12,7 +13,7 @@ from refcell.notebook.sections import Section
 
 Tone = Literal["right", "partly", "wrong", "problem", "neutral", "quiet"]
 
-# A sign, and the red, green and blue of the edge. Text keeps the theme's own colour.
+# Each tone has a sign and an RGB colour for its edge. Text keeps the theme's own colour.
 _LOOKS: dict[Tone, tuple[str, str]] = {
     "right": ("✓", "0, 158, 115"),
     "partly": ("◐", "230, 159, 0"),
@@ -35,7 +36,8 @@ _CODE_STYLE = "background-color: rgba(150, 150, 150, 0.18); padding: 1px 4px"
 
 
 def _box(tone: Tone, tinted: bool) -> str:
-    """Inline styles, and only those that JupyterLab keeps in an untrusted notebook."""
+    """Returns the inline CSS for a message box, using only styles that JupyterLab keeps in an
+    untrusted notebook."""
     colour = _LOOKS[tone][1]
     tint = f"; background-color: rgba({colour}, 0.12)" if tinted else ""
     return f"border-left: 4px solid rgb({colour}); padding: 6px 12px{tint}"
@@ -43,7 +45,8 @@ def _box(tone: Tone, tinted: bool) -> str:
 
 @dataclass(frozen=True)
 class Notice:
-    """A short message. It is plain text with `code` spans, and may quote anything safely."""
+    """A Notice is a short message to a learner. It is plain text with `code` spans, and may safely
+    quote anything."""
 
     label: str
     message: str
@@ -79,7 +82,8 @@ class Notice:
 
 @dataclass(frozen=True)
 class MarkdownBox:
-    """The course's own Markdown, with maths and code. Never for a learner's text."""
+    """Displays the course's own Markdown, with maths and code, in a box. Never use it for a
+    learner's text."""
 
     label: str
     markdown: str
@@ -109,7 +113,7 @@ def verdict_notice(verdict: Verdict) -> Notice:
 
 
 def show(notice: Notice | MarkdownBox, metadata: dict[str, Any] | None = None) -> None:
-    """One display output in a notebook, or printed text anywhere else."""
+    """Displays the message as one output in a notebook, or prints it anywhere else."""
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
         from IPython.display import publish_display_data

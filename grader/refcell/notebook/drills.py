@@ -1,4 +1,4 @@
-"""Drills: short hand calculations, in an endless numbered series for each topic.
+"""Sets drills: short hand calculations, in an endless numbered series for each topic.
 
 A topic is a file in solutions/drills/, declared like a homework: its quantities are the numbers
 that change, and each of its exercises is one way of putting the question. A question's numbers
@@ -32,7 +32,7 @@ from refcell.wording.message import entry
 
 DRILL = "drill"
 MAX_DRAWS = 200
-CANDIDATES = 5  # draws compared, for a question with a procedure
+CANDIDATES = 5  # how many draws are compared, for a question with a procedure
 _WHICH = (
     "More than one drill is set, and it is not clear which this answers. Run the cell that asks "
     "your question, which will not change, and then this one."
@@ -40,7 +40,7 @@ _WHICH = (
 
 
 class Drill(Practice):
-    """One exercise of a drill, on one draw of its numbers."""
+    """A Drill is one practice question: an exercise with one particular draw of its numbers."""
 
     def __init__(
         self, exercise_set: ExerciseSet, id: str, numbers: Mapping[str, Any], draw: str = ""
@@ -60,13 +60,14 @@ class Drill(Practice):
 
     @cached_property
     def tempts(self) -> set[str]:
-        """The ids of the mistakes that this sort of question is made to bring out."""
+        """Gives the ids of the mistakes that this type of question is designed to bring out."""
         slips = self.exercise.procedure and ProcedureRuns(self.key, self.exercise).slips("common")
         named = {entry(f"slip.{slip[0]}")["mistake"] for slip in slips or []}
         return named | {mistake.id for mistake in self.exercise.mistakes}
 
     def is_telling(self) -> bool:
-        """Whether these numbers tell every named mistake from the right answer and each other."""
+        """True if, with these numbers, the checker can tell each declared mistake from the others
+        and from the right answer."""
         known = {**self.numbers, self.id: self.key.answer(self.id)}
         for mistake in self.exercise.mistakes:
             made = mistake.compute(*(known[name] for name in parameters(mistake.compute)))
@@ -75,7 +76,8 @@ class Drill(Practice):
         return True
 
     def slips_named(self) -> int:
-        """How many of the procedure's common slips are named, with the digits that are asked."""
+        """Counts the common slips that the checker would recognise with these numbers, from an
+        answer rounded as asked."""
         kind, runs = self.exercise.kind, ProcedureRuns(self.key, self.exercise)
         named = 0
         with backstage():
@@ -106,17 +108,20 @@ def topic_of(file: Path) -> str:
 
 
 def asking(file: Path, number: int | str) -> str:
-    """The call that asks the question of this number from a topic's file."""
+    """Returns the text of the call, such as `drill("odds", 3)`, that asks this question from a
+    topic's file."""
     return f'drill("{topic_of(file)}", {number})'
 
 
 def exercise_for(topic: ExerciseSet, number: int) -> str:
-    """The id of the exercise that a topic's question of this number asks. They come in turn."""
+    """Returns the id of the exercise used for a topic's question `number`. The exercises take
+    turns."""
     return list(topic.exercises)[(number - 1) % len(topic.exercises)]
 
 
 def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
-    """A draw from this seed on which every mistake can be named, and many slips can too."""
+    """Builds a drill question, choosing numbers with which every declared mistake, and as many
+    slips as possible, can be recognised."""
     if (assignment := exercise_set.assignment) is None:
         raise RefcellError(f"{exercise_set.path}: it needs a line `assignment = Assignment(...)`.")
     draws = (assignment.draw({}, f"{seed}|{attempt}") for attempt in range(MAX_DRAWS))
@@ -129,16 +134,16 @@ def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
 
 
 class Drills:
-    """The questions that this kernel has set, and which of them each cell is about.
+    """Tracks the drill questions asked in this kernel, and which question each cell is answering.
 
-    A kernel cannot see the page. A cell is known to lie under a question if it sets that question
-    itself, or once ran straight after it, or has answered it rightly.
+    A kernel cannot see the page. So a cell is tied to a question if it asked that question itself,
+    once ran straight after it, or answered it rightly.
     """
 
     def __init__(self) -> None:
         self._posed: dict[tuple[str, int], Drill] = {}  # kept for the hints that each has given
-        self._set_by: dict[str, Drill] = {}  # by cell
-        self._under: dict[str, str] = {}  # a cell that answers, and the cell that asks
+        self._set_by: dict[str, Drill] = {}  # the question that each cell asked
+        self._under: dict[str, str] = {}  # maps an answering cell to its asking cell
         self._latest: str | None = None  # the asking cell that was last run or answered
         self._run_at = 0
 

@@ -1,4 +1,4 @@
-"""An explorer: a figure with controls, which leaves a still picture in the saved notebook."""
+"""Shows an explorer: a figure with controls, which leaves a still picture in the saved notebook."""
 
 import base64
 import inspect
@@ -55,7 +55,8 @@ def explorer(**controls: Control) -> Callable[[Drawing], Drawing]:
 
 
 def _picture(draw: Drawing, **settings: Any) -> tuple[dict[str, str], dict[str, Any]]:
-    """The figure at these settings, as an output's data and metadata."""
+    """Draws the figure with these settings, and returns it as a notebook output's data and
+    metadata."""
     import matplotlib.pyplot as plt
 
     try:

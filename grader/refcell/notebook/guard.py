@@ -13,7 +13,8 @@ TROUBLE = {"refcell": {"status": "fault"}}  # lets a chapter's build notice what
 
 
 def guarded(usage: str) -> Callable[[Callable[P, None]], Callable[P, None]]:
-    """Show any error as a message, and `usage` when the arguments do not fit."""
+    """Decorates a learner's function so that any error is shown as a message, and `usage` is shown
+    for wrong arguments."""
 
     def guard(verb: Callable[P, None]) -> Callable[P, None]:
         signature = inspect.signature(verb)

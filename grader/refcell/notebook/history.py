@@ -1,4 +1,5 @@
-"""What a kernel has run, and with which libraries. A saved answer is trusted on these facts."""
+"""Reports which cells a kernel has run and with which libraries, to help decide whether a saved
+answer can be trusted."""
 
 import os
 import sys
@@ -11,14 +12,14 @@ _LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib")
 
 
 def code_mark(source: str) -> str:
-    """A short digest of a cell's code, without its spaces and its lines of comment."""
+    """Returns a short hash of a cell's code, ignoring white space and comment lines."""
     lines = (line for line in source.splitlines() if not line.lstrip().startswith("#"))
     code = without_spaces("".join(lines))
     return code and digest([code.encode(errors="replace")])[:8]
 
 
 def cells_run() -> list[str]:
-    """The `code_mark` of each cell that this kernel has run, with the most recently run last."""
+    """Lists a hash of each cell that this kernel has run, with the most recently run last."""
     shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
     if not shell or not shell.history_manager:
         return []
@@ -27,18 +28,19 @@ def cells_run() -> list[str]:
 
 
 def running_cell() -> tuple[str, int]:
-    """The running cell's id, which is empty if the editor sends none, and its execution count."""
+    """Returns the running cell's id ("" if the editor sends none) and its execution count."""
     shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
     sent = getattr(shell, "parent_header", {}).get("metadata", {})
     return str(sent.get("cellId", "")), shell.execution_count if shell else 0
 
 
 def nbgrader_is(doing: str) -> bool:
-    """Whether this kernel was started to "validate" or to "autograde"."""
+    """True if nbgrader started this kernel for the purpose `doing`, which is "validate" or
+    "autograde"."""
     return os.environ.get("NBGRADER_EXECUTION") == doing
 
 
 def library_versions() -> str:
-    """The feature releases of the libraries that answers are computed with."""
+    """Returns the major and minor versions of the scientific libraries, as one string."""
     versions = (__import__(name).__version__.split(".")[:2] for name in _LIBRARIES)
     return " ".join(map(".".join, versions))

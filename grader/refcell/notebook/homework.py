@@ -1,4 +1,5 @@
-"""A homework notebook's calls: `begin`, `ask` and `ready`, and the session behind its checks."""
+"""Provides a homework notebook's calls, `begin`, `ask` and `ready`, and the session behind its
+checks."""
 
 import sys
 from dataclasses import replace
@@ -36,7 +37,7 @@ class Homework:
         if len(self.student) > LONGEST_ID:
             raise RefcellError(f"A student id has at most {LONGEST_ID} characters.")
         self.answers: dict[str, Any] = {}
-        self.former_ids: list[str] = []  # under which answers were checked before
+        self.former_ids: list[str] = []  # other ids under which answers were checked
         self.practice: Practice | None = None
         if released.open_checks and not nbgrader_is("autograde"):
             exercise_set = read_assignment(released.root, released.name)
@@ -56,7 +57,8 @@ class Homework:
         show(notice, {RECORD_KEY: record.encode()})
 
     def flaw(self, part: str) -> Verdict | None:
-        """What is wrong with an answer, as far as can be told without the solutions."""
+        """Returns a verdict on any fault in the part's answer that shows without the solutions, or
+        None."""
         if nbgrader_is("autograde"):
             return None  # nobody reads it
         return screen(self.released.questions[part].kind, self.answers.get(part, capture(...)))
@@ -145,9 +147,10 @@ def ready() -> None:
 
 
 def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str], list[str]]:
-    """The id that was last used, if any, and all those under which answers were checked.
+    """Returns two lists: the student id last used, if any, and all ids under which answers were
+    checked.
 
-    They are this kernel's, or else those in the saved outputs.
+    They come from this kernel's earlier session, or else from the notebook's saved outputs.
     """
     if nbgrader_is("autograde"):
         return [], []

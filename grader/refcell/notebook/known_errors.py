@@ -1,4 +1,4 @@
-"""Explains the errors that learners often meet in the libraries, as wording/error.toml lists."""
+"""Explains the library errors that learners often meet, which are listed in wording/error.toml."""
 
 import re
 import sys
@@ -12,7 +12,7 @@ _LONGEST = 2_000  # characters searched, since an error may quote anything
 
 
 def cause_of(error: str) -> Diagnosis | None:
-    """The cause of an error that is given as "Name: text", if it is a known one."""
+    """Returns the diagnosis of an error given as "Name: text", or None if it is not a known one."""
     for name, wording in topic("error").items():
         if found := re.match(wording["matches"], _as_underlined(error[:_LONGEST])):
             return diagnosis(f"error.{name}", **found.groupdict())
@@ -20,7 +20,8 @@ def cause_of(error: str) -> Diagnosis | None:
 
 
 def _as_underlined(error: str) -> str:
-    """patsy quotes the whole formula and underlines the fault. This keeps only that piece of it."""
+    """Shortens a patsy error to the piece of the formula that it underlines. Other errors are
+    unchanged."""
     if found := re.fullmatch(r"(.*\n)(.*)\n( *)(\^+)", error):
         start = len(found[3])
         return found[1] + found[2][start : start + len(found[4])]

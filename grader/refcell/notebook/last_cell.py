@@ -1,4 +1,5 @@
-"""What the last cell and Validate say: what the grader will find in the saved notebook, by part."""
+"""Tells a student, in the last cell and in Validate, what the grader will find in their saved
+notebook."""
 
 import subprocess
 import sys
@@ -23,7 +24,10 @@ ALARMS = ("partly", "wrong")  # the tones that make Validate fail
 def standing(
     released: ReleasedAssignment, folder: Path, student: str, live: Mapping[str, Evidence]
 ) -> list[Notice]:
-    """`live` has the answers that this kernel has checked for `student`, by part."""
+    """Reruns the saved notebook, and returns notices that say whether it is ready to hand in.
+
+    `live` holds the answers that this kernel has checked for `student`, by part.
+    """
     notebooks = notebooks_here(released, folder)
     if not notebooks:
         written = [part for part, each in released.questions.items() if each.written]
@@ -57,7 +61,7 @@ def standing(
 def live_summary(
     released: ReleasedAssignment, student: str, live: Mapping[str, Evidence]
 ) -> Notice:
-    """What is left to do, as far as this kernel's own checks show."""
+    """Returns a notice of what is left to do, judging only by the checks run in this kernel."""
     shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
     variables, lines = shell.user_ns if shell else {}, _empty_id(released, student)
     for part in (part for part, each in released.questions.items() if not each.written):
@@ -73,7 +77,8 @@ def live_summary(
 
 
 def id_change(released: ReleasedAssignment, old: list[str], new: str) -> list[Message]:
-    """Says what a change of id has changed. It is empty if the numbers are the same for all."""
+    """Returns the warnings for a student whose id has changed, or [] if it has not or everyone has
+    the same numbers."""
     old = [each for each in old if each != new]
     if not old or not released.personal:
         return []
@@ -123,7 +128,8 @@ def _evidence(record: Record | None) -> Evidence | None:
 def _flaws(
     released: ReleasedAssignment, part: str, checked: Evidence | None, final: Evidence | None
 ) -> Iterator[Message]:
-    """What is wrong with an answer that is there, as far as shows without the solutions."""
+    """Yields a message if an answer was changed after its check, or has a fault that shows without
+    the solutions."""
     if not is_blank(final):
         yield _about(released, part, message("ready.changed-after-check"))
     elif flaw := screen(released.questions[part].kind, checked):
@@ -133,7 +139,8 @@ def _flaws(
 def _unsaved(
     chosen: Candidate, found: Findings, student: str, live: Mapping[str, Evidence]
 ) -> list[str]:
-    """The parts whose latest check is neither in the file's outputs nor what its code gives."""
+    """Names the parts whose latest checked answer is missing from the saved file, both from its
+    outputs and from rerunning it."""
     saved = last_answers(record for cell in chosen.saved for record in cell.records)
 
     def is_in_file(part: str) -> bool:
@@ -146,7 +153,8 @@ def _unsaved(
 
 
 def _notes(released: ReleasedAssignment, found: Findings) -> list[Message]:
-    """What the student should know, though it may cost nothing."""
+    """Lists warnings that may cost no points: a changed id, or a saved answer that differs from the
+    rerun."""
     kept = [part for part, each in found.parts.items() if each.from_saved]
     stale = [
         part

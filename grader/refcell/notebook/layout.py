@@ -1,4 +1,4 @@
-"""Where things are in a reader's notebook, as far as can be read from the saved file."""
+"""Reads where the title and exercises are in a reader's saved notebook."""
 
 import contextlib
 import json
@@ -9,13 +9,14 @@ from pathlib import Path
 @dataclass
 class ChapterLayout:
     title: str = ""
-    # By exercise: the heading of the section that it is in, and the id of its first cell.
+    # These map each exercise to the heading of its section, and to the id of its first cell.
     headings: dict[str, str] = field(default_factory=dict)
     cell_ids: dict[str, str] = field(default_factory=dict)
 
 
 def layout_of(notebook: Path) -> ChapterLayout:
-    """A notebook that is missing or damaged gives what was read before the damage."""
+    """Reads a notebook's title and where its exercises are. If the file is missing or damaged, it
+    returns what it could read."""
     layout, heading = ChapterLayout(), ""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         for cell in json.loads(notebook.read_bytes())["cells"]:

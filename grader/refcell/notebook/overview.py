@@ -1,4 +1,4 @@
-"""The whole course at a glance: how each chapter stands, where to go on, and what to practise."""
+"""Shows a reader's progress through the whole course, where to continue, and what to practise."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -34,7 +34,7 @@ _TABLE_HEAD = [
 
 @dataclass(frozen=True)
 class Notebook:
-    """A chapter or a self-study homework, with the reader's results in it."""
+    """Holds a chapter or a self-study homework, with the reader's results in it."""
 
     path: Path
     title: str
@@ -53,7 +53,7 @@ class Notebook:
         return f"{number} of {self.title}" if self.chapter is None else f"Exercise {number}"
 
     def link(self, words: str, row: ProgressRow | None = None) -> str:
-        """A Markdown link to the notebook, or to one of its exercises."""
+        """Returns a Markdown link to the notebook, or to the exercise in `row`."""
         address = quote(Path(os.path.relpath(self.path, contents.STARTED_IN)).as_posix())
         if row and (cell := self.cell_ids.get(row.attempt.exercise)):
             address += f"#cell-id={quote(cell)}"  # JupyterLab finds a heading only once it is drawn
@@ -75,7 +75,8 @@ def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | MarkdownB
 
 
 def _read_notebooks(root: Path, attempts: list[Attempt]) -> tuple[list[Notebook], list[str]]:
-    """Every notebook with exercises, and what is wrong with any that cannot be read."""
+    """Returns every notebook that has exercises, and an error message for each that could not be
+    read."""
     stems = [s for s in contents.chapter_stems(root) if contents.solutions_file(root, s).is_file()]
     homework = [n for n in assignment_files(root) if contents.self_study_notebook(root, n).exists()]
     notebooks, broken = [], []
@@ -103,7 +104,8 @@ def _chapter(root: Path, stem: str, attempts: list[Attempt]) -> Notebook:
 
 
 def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
-    """It stands as it does in the version that was last worked on."""
+    """Reads a self-study homework, with the reader's results for the version that they last worked
+    on."""
     exercise_set = read_assignment(root, name)
     assert exercise_set.assignment
     file = contents.file_key(root, exercise_set.path)
@@ -158,7 +160,8 @@ def _unbroken(words: str) -> str:
 
 
 def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
-    """The first exercise that is not right: where the reader last worked, or else after that."""
+    """Returns a sentence that links to the next exercise to do, searching onwards from the notebook
+    last worked on."""
     files = [each.file for each in notebooks]
     last = next((files.index(each.file) for each in reversed(attempts) if each.file in files), 0)
     in_turn = notebooks[last:] + notebooks[:last]

@@ -1,4 +1,5 @@
-"""A learner's work on one set of exercises: their answers so far, and the hints they have had."""
+"""Tracks a learner's work on one set of exercises: their answers so far, and the hints they have
+had."""
 
 import dataclasses
 import sys
@@ -33,14 +34,18 @@ NOT_SAVED = Notice(
 
 
 def checklist(exercise: Exercise) -> str:
-    """The rubric, without its points, as Markdown for marking oneself by. It may be empty."""
+    """Returns the exercise's rubric as a Markdown checklist for self-marking, without points, or ""
+    if it has none."""
     items = [it.text for it in declared_items(exercise.rubric, exercise.points) if it.share >= 0]
     listing = "\n".join(f"- {item}" for item in items)
     return f"**Mark yourself.** Check that your answer:\n\n{listing}" if items else ""
 
 
 class Practice:
-    """`results` is where they are kept, under the name of this `draw` of the `givens`."""
+    """Checks a learner's answers to one set of exercises, and gives hints and solutions.
+
+    `givens` holds their data and quantities. Results are saved to `results`, labelled with `draw`.
+    """
 
     def __init__(
         self,
@@ -62,7 +67,7 @@ class Practice:
         self.evidence, self.hints_given = earlier.evidence, earlier.hints_given
 
     def verdict(self, id: str, evidence: Evidence) -> Verdict:
-        """Judge an answer, and remember it for follow-through and progress."""
+        """Judges an answer, and remembers it for follow-through and progress."""
         self.evidence[self._exercise(id).id] = evidence
         verdict = self.checker.judge(id, self.evidence)
         if verdict.status is not Status.FAULT:
@@ -80,7 +85,8 @@ class Practice:
         return Attempt(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
 
     def _slip_behind(self, verdict: Verdict) -> str:
-        """The wrong answer that a right one follows from. A free choice is no slip."""
+        """Returns the id of the earlier wrong answer that this right one was worked from, or "" if
+        there is none."""
         while verdict.status is Status.RIGHT and (earlier := verdict.follows):
             verdict = self.checker.judge(earlier, self.evidence)
             if verdict.status is not Status.RIGHT:
@@ -105,14 +111,16 @@ class Practice:
         self._show(notice, status=verdict.status.value)
 
     def rereading(self, id: str, verdict: Verdict) -> tuple[Section, ...]:
-        """Points to the sections that teach the mistakes, but never to a later chapter."""
+        """Returns the sections that teach the verdict's mistakes, leaving out any in a later
+        chapter."""
         stem = stem_of(self.exercise_set.root, self.exercise_set.path)
         sections = verdict.sections(self._exercise(id).reread)
         read = [each for each in sections if not stem or each.partition("#")[0] <= stem]
         return tuple(Section(each, site_address(self.exercise_set.root)) for each in read)
 
     def hint(self, id: str) -> None:
-        """Show one more hint. The earlier ones stay, since a cell that is run again loses them."""
+        """Shows the next hint along with the earlier ones, since running the cell again erases its
+        output."""
         hints = self._exercise(id).hints
         if not hints:
             self._show(Notice("No hint for this one", self._way_on(id)))

@@ -1,4 +1,4 @@
-"""How one chapter's or one homework's exercises stand."""
+"""Summarises a reader's progress in one chapter or one homework."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from refcell.notebook.progress_file import Attempt
 
 @dataclass(frozen=True)
 class ProgressRow:
-    """A checked exercise, with the latest attempt at it."""
+    """Holds an exercise's number and title, with the reader's latest attempt at it."""
 
     number: str
     title: str
@@ -25,7 +25,7 @@ class ProgressRow:
 
 
 def numbers_of(exercise_set: ExerciseSet) -> dict[str, str]:
-    """Each exercise's number: "3.2" in a chapter, and "Part 2" in a homework."""
+    """Maps each exercise's id to its number: "3.2" in a chapter, and "Part 2" in a homework."""
     stem = stem_of(exercise_set.root, exercise_set.path)
     prefix = f"{chapter_number(stem)}." if stem else "Part "
     return {id: f"{prefix}{number}" for number, id in enumerate(exercise_set.exercises, start=1)}

@@ -1,7 +1,7 @@
-"""The file beside the notebooks in which a reader's results last, with a line for each.
+"""Saves a reader's results in a file beside the notebooks, one line for each.
 
-Lines are only ever added, each in one write, and one that makes no sense is passed over. So two
-kernels can share the file, and damage costs only the lines that it touches.
+Lines are only ever appended, each in one write, and an unreadable line is skipped. So two kernels
+can share the file, and damage costs only the lines that it touches.
 """
 
 import json
@@ -20,7 +20,7 @@ from refcell.notebook.history import nbgrader_is
 from refcell.wording.message import Message
 
 OTHER_FILE = "REFCELL_PROGRESS"  # an environment variable that names a file to use instead
-MOST_BYTES = 2 * MEGABYTE  # some 10,000 results. Any before those are not read
+MOST_BYTES = 2 * MEGABYTE  # about 10,000 results; any before those are not read
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class NamedMistake:
 
 @dataclass(frozen=True)
 class Attempt:
-    """How one check came out. The answer itself is not kept."""
+    """Records the result of one check. The answer itself is not kept."""
 
     file: str  # within solutions/, such as "two_groups" or "drills/odds"
     exercise: str
@@ -72,7 +72,8 @@ def _message(code: object, values: dict[str, object]) -> Message:
 
 
 class ProgressFile:
-    """With no path, or one that cannot be written to, results last as long as the kernel."""
+    """Stores a reader's results. With no path, or one that cannot be written to, they last only
+    until the kernel stops."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
@@ -83,11 +84,12 @@ class ProgressFile:
         return bool(self.path and self._unsaved)
 
     def attempts(self) -> list[Attempt]:
-        """Oldest first."""
+        """Lists the reader's recorded attempts, oldest first."""
         return list(filter(None, map(Attempt.decode, self._lines())))
 
     def add(self, attempt: Attempt) -> None:
-        """Keeps the result if it is news. A blank withdraws a wrong answer, but not a right one."""
+        """Records the attempt unless it repeats the last one. A blank answer replaces a wrong
+        result, but not a right one."""
         line, last = attempt.encode(), next(self._earlier(attempt), None)
         if attempt.status is Status.UNATTEMPTED and (not last or last.is_right):
             return
@@ -103,7 +105,7 @@ class ProgressFile:
                 self._unsaved.clear()
 
     def _earlier(self, attempt: Attempt) -> Iterator[Attempt]:
-        """The attempts at the same question, newest first. Few lines need to be decoded."""
+        """Yields the earlier attempts at the same question, newest first."""
         name = json.dumps(attempt.exercise).encode()
         likely = map(Attempt.decode, (line for line in reversed(self._lines()) if name in line))
         return (each for each in likely if each and each.question == attempt.question)
@@ -129,7 +131,8 @@ class ProgressFile:
 
 @cache
 def progress_file(root: Path) -> ProgressFile:
-    """The reader's file for this course. Validate goes by its own fresh run, and keeps nothing."""
+    """Returns the reader's progress file for this course. Under Validate or the autograder, nothing
+    is read or saved."""
     if nbgrader_is("validate") or nbgrader_is("autograde"):
         return ProgressFile()
     if other := os.environ.get(OTHER_FILE):

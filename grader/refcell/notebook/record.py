@@ -1,4 +1,5 @@
-"""The record that a homework check leaves in its output: which part, whose draw, what evidence."""
+"""Defines the record that a homework check leaves in its output: the part, the student and the
+answer's evidence."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,7 @@ class Record:
     student: str  # the id that the draw was made for
     draw: str  # a digest of the rows and quantities that the notebook was given
     evidence: Any
-    # What it came of, on a student's own computer. Hand-outs of release 0.1 do not say.
+    # These say how the answer was produced on the student's own computer. Either may be empty.
     ran: str = ""  # the `cells_run` so far, with spaces between
     libraries: str = ""  # the `library_versions`
 
@@ -29,7 +30,7 @@ class Record:
 
     @classmethod
     def decode(cls, text: object) -> "Record | None":
-        """None for anything that is not a record. The text is untrusted."""
+        """Parses a record from untrusted text, or returns None if it is not a valid one."""
         if not isinstance(text, str) or len(text) > _LONGEST:
             return None
         try:
@@ -46,7 +47,8 @@ def records_in(outputs: object) -> Iterator[Record]:
 
 
 def former_ids_in(outputs: object) -> Iterator[str]:
-    """The ids under which, as the set-up cell noted, answers were checked before this one."""
+    """Yields the student ids that the set-up cell's outputs list as having been used earlier in
+    this notebook."""
     for ids in _in_metadata(outputs, FORMER_IDS_KEY):
         for each in ids[:MOST_FORMER_IDS] if isinstance(ids, list) else []:
             if isinstance(each, str) and len(each) <= LONGEST_ID and each.isprintable():
@@ -61,10 +63,10 @@ def _in_metadata(outputs: object, key: str) -> Iterator[object]:
 
 
 def other_ids(ids: Iterable[str], present: str) -> list[str]:
-    """The first few that are not the present one, each once."""
+    """Returns the first few distinct ids that differ from `present`."""
     return [each for each in dict.fromkeys(ids) if each != present][:MOST_FORMER_IDS]
 
 
 def last_answers(records: Iterable[Record]) -> dict[str, Record]:
-    """Each part's last record that is not blank."""
+    """Maps each part to its last record that is not blank."""
     return {record.part: record for record in records if not is_blank(record.evidence)}

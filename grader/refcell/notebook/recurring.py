@@ -14,7 +14,7 @@ from refcell.notebook.drills import Drill, asking, drill_files, exercise_for
 from refcell.notebook.progress_file import Attempt, NamedMistake
 from refcell.wording.message import Message, topic
 
-FADES_AFTER = 20  # questions tried since a mistake was last made
+FADES_AFTER = 20  # a habit is forgotten after this many questions without it
 MOST_NAMED = 3
 UNFINISHED = "incomplete"  # checking an answer part by part is no mistake
 
@@ -28,13 +28,15 @@ class Habit:
 
 @cache
 def family_of(mistake: str) -> str:
-    """The code in wording/habit.toml that this mistake is counted under, or else its own id."""
+    """Returns the code of the group in wording/habit.toml that this mistake belongs to, or else its
+    own id."""
     families = (name for name, each in topic("habit").items() if mistake in each["mistakes"])
     return next((f"habit.{name}" for name in families), mistake)
 
 
 def drill_questions(root: Path) -> list[Drill]:
-    """One of each sort of question that the drills ask. A broken topic is left out."""
+    """Returns one sample question for each exercise in the drills, skipping any topic that cannot
+    be read."""
     questions = []
     for file in drill_files(root).values():
         try:
@@ -49,7 +51,7 @@ def drill_questions(root: Path) -> list[Drill]:
 
 
 def habits(attempts: list[Attempt], drills: list[Drill]) -> list[Habit]:
-    """The mistakes made on two or more questions, the most frequent first.
+    """Lists the mistakes made on two or more questions, the most frequent first.
 
     One is forgotten when a drill that fits it is answered rightly at the first try, or when it
     has not been made for a good many questions.
@@ -85,10 +87,11 @@ def _name(family: str) -> str:
 def drill_for(
     mistake: str, section: str, reached: int, drills: list[Drill], attempts: list[Attempt]
 ) -> str:
-    """The call that asks an untried question about the mistake, or "" if there is none.
+    """Returns the `drill(...)` call for an untried question that practises this mistake, or "" if
+    there is none.
 
-    The question tempts that mistake, or else practises its section. It needs no chapter beyond
-    the one `reached`.
+    A question on the mistake's `section` will do if none targets it. No question comes from a
+    chapter later than `reached`.
     """
     taught = [each for each in drills if chapter_of(each.exercise.reread) <= reached]
     fitting = [each for each in taught if _tempts(each, mistake)]

@@ -1,4 +1,5 @@
-"""What a student may know about an assignment: its questions, and how to draw their numbers."""
+"""Holds what a student may know about an assignment: its questions, and how to draw their
+numbers."""
 
 import json
 from collections.abc import Mapping
@@ -18,7 +19,7 @@ from refcell.files import digest
 from refcell.formats import refuse_newer
 from refcell.text import with_quantities
 
-FORMAT = 2  # a Plot in format 1 has only `points`, `legend` and `axis_labels`
+FORMAT = 2  # of assignment.json
 SELF_STUDY = "self-study"
 
 
@@ -32,12 +33,12 @@ class Question:
 
     @property
     def written(self) -> bool:
-        """Whether a person marks it. That holds for a `Code` part too."""
+        """True if a person marks this part, whether it is prose or a `Code` part."""
         return isinstance(self.kind, Written)
 
     @property
     def is_code(self) -> bool:
-        """Whether what the person marks is code, with its output."""
+        """True if this is a `Code` part, in which a person marks code and its output."""
         return isinstance(self.kind, Code)
 
     def wording(self, quantities: Mapping[str, Any]) -> str:
@@ -50,7 +51,7 @@ class ReleasedAssignment:
     root: Path  # the folder that holds its datasets/
     assignment: Assignment
     questions: dict[str, Question]
-    course: str = SELF_STUDY  # its seed, or its name if it has none
+    course: str = SELF_STUDY  # the course's seed, or its name if it has none
     personal: bool = True
     open_checks: bool = True
 
@@ -67,7 +68,8 @@ class ReleasedAssignment:
 
     @classmethod
     def read(cls, root: Path) -> "ReleasedAssignment":
-        """The assignment whose hand-out, or folder in release/, this is."""
+        """Reads the assignment from assignment.json in `root`, which is a hand-out or a folder in
+        release/."""
         path = root / ASSIGNMENT_FILE
         saved = json.loads(path.read_bytes())
         refuse_newer(saved.pop("format"), FORMAT, path)
@@ -109,7 +111,8 @@ class ReleasedAssignment:
 
     @cached_property
     def draw_digest(self) -> str:
-        """Changes when anything that decides a student's numbers does."""
+        """Gives a hash of everything that decides a student's numbers: the seed, the sampling plan
+        and the data."""
         plan = asdict(self.assignment)
         decides = [self.course, self.personal, plan["samples"], plan["quantities"]]
         # Copying between systems can change line endings.

@@ -1,4 +1,4 @@
-"""Where a section of the course is: in its notebook, and on the course's website."""
+"""Says where a section of the course is, in its notebook and on the course's website."""
 
 import re
 import tomllib
@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 from refcell.errors import log
 
-# A hand-out's copy of the `site` setting. In that folder it is never taken for a student's work.
+# This file is a hand-out's copy of the `site` setting. In that folder it is never taken for a
+# student's work.
 SITE_FILE = "refcell/site.toml"
 SITE_ADDRESS = re.compile(r"https?://[^\s/?#\"<>\\]+(/[^\s?#\"<>\\]*)?")
 
@@ -21,7 +22,8 @@ class Section:
 
     @property
     def name(self) -> str:
-        """`03-interactions#Centring` as "Chapter 3, Centring"."""
+        """Gives the section's readable name: "Chapter 3, Centring" for
+        `03-interactions#Centring`."""
         chapter, _, heading = self.reread.partition("#")
         if number := re.match(r"\d+", chapter):
             chapter = f"Chapter {int(number[0])}"
@@ -29,7 +31,8 @@ class Section:
 
     @property
     def place(self) -> str:
-        """The section's web address, or else its notebook. Empty if it is not in a chapter."""
+        """Gives the section's web address, or its notebook's name if there is no site, or "" if it
+        is not in a chapter."""
         chapter, _, heading = self.reread.partition("#")
         if not re.match(r"\d\d-", chapter):
             return ""
@@ -48,12 +51,14 @@ class Section:
 
 
 def anchor(heading: str) -> str:
-    """The id that a heading has on the website. Links already sent out rely on it."""
+    """Returns the HTML id of a heading on the website. Links already sent out rely on this not
+    changing."""
     return "-".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
 def site_address(root: Path) -> str:
-    """The website's address, from a course's settings or a hand-out. Empty if there is none."""
+    """Returns the website's address from a course's settings or a hand-out, or "" if there is
+    none."""
     for file in filter(Path.is_file, [root / "refcell.toml", root / SITE_FILE]):
         try:
             address = str(tomllib.loads(file.read_text(encoding="utf-8-sig")).get("site", ""))

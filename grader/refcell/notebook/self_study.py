@@ -1,4 +1,4 @@
-"""The session behind a homework that a reader does for practice, in their copy of the course."""
+"""Runs a homework that a reader does for practice, in their own copy of the course."""
 
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.notebook.practice import Practice
@@ -8,7 +8,8 @@ from refcell.notebook.released_assignment import ReleasedAssignment
 
 
 class SelfStudy:
-    """`student` picks the rows and numbers, as an id does in graded work."""
+    """Checks answers to a homework done for practice. `student` picks the rows and numbers, as an
+    id does in graded work."""
 
     def __init__(self, exercise_set: ExerciseSet, student: str) -> None:
         self.released, self.student = ReleasedAssignment.of(exercise_set), student

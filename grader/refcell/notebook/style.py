@@ -1,6 +1,6 @@
-"""The look of the course's figures."""
+"""Sets the look of the course's figures."""
 
-# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+# This is Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = {
     "blue": "#0072B2",
     "vermilion": "#D55E00",

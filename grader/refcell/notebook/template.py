@@ -1,4 +1,4 @@
-"""The cells of a homework notebook, built from its declarations."""
+"""Builds the cells of a homework notebook from its declarations."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,11 +16,12 @@ METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-# Cell tags. Authors write the first. The others let a hand-out or a website leave cells out.
+# Authors write the first of these cell tags. The others let a hand-out or a website leave cells
+# out.
 FOLD_TAG, PROGRESS_TAG, HOMEWORK_TAG = "hide-input", "progress", "homework"
 FOLDED = {"jupyter": {"source_hidden": True}}  # a cell's metadata, which hides its code
-# The metadata of a practice notebook's `progress` cell. Validate passes any notebook that has no
-# graded cell, and this one, which is worth 0, lets it say what is not right.
+# This is the metadata of a practice notebook's `progress` cell. Validate passes any notebook with
+# no graded cell, so this cell is graded, for 0 points, to let it report what is not right.
 VALIDATED = {
     "nbgrader": {
         **{"schema_version": 3, "grade_id": "progress", "points": 0},
@@ -36,7 +37,8 @@ def code_stub(part: str) -> str:
 
 
 def seal(source: str) -> str:
-    """Shows that a cell is as it was given, even after the release has been reworded."""
+    """Returns a hash of a cell's original text, by which an untouched cell is recognised even after
+    the release is reworded."""
     return digest([without_spaces(source).encode()])
 
 
@@ -59,7 +61,7 @@ ANSWERS = (Role.ANSWER, Role.WRITTEN, Role.CODE)
 
 @dataclass(frozen=True)
 class TemplateCell:
-    """One cell of the released notebook."""
+    """Describes one cell of the notebook as it was released."""
 
     role: Role
     source: str
@@ -68,7 +70,8 @@ class TemplateCell:
 
     @property
     def name(self) -> str:
-        """nbgrader's id for the cell. No part's name has a hyphen, so these cannot collide."""
+        """Gives nbgrader's id for the cell. No part's name has a hyphen, so these ids cannot
+        collide."""
         if self.role in ANSWERS:
             return self.part
         return f"{self.role}-{self.part or 'cell'}"
@@ -83,7 +86,7 @@ class TemplateCell:
         # points itself earns nothing until refcell or a person marks it.
         answer = self.role in ANSWERS
         editable = answer or self.role is Role.ID
-        graded = answer or self.role is Role.READY  # worth 0: it lets Validate speak
+        graded = answer or self.role is Role.READY  # so that Validate reports it
         nbgrader = {
             "schema_version": 3,
             "grade_id": self.name,
@@ -105,7 +108,7 @@ Run the cells in order. Put each answer in the variable that its cell names, the
 below it. Add as many cells of your own as you like, and keep this notebook in the folder that it \
 came in. In Colab, open the notebook and upload `{name}.zip` in the Files pane."""
 
-# refcell itself is among the files, so this cannot be a function of refcell's.
+# This code finds refcell itself, so it cannot be a function in refcell.
 _FIND_FILES = """
 import os, sys, zipfile
 
@@ -131,7 +134,8 @@ def _find_files(sign=b'"name": "{name}"'):
 _find_files()
 sys.path.append(os.getcwd())
 """
-# What follows the unpacking of a zip. A homework's files come to the student's own folder.
+# One of these runs after a zip is unpacked. A homework's files are copied to the student's own
+# folder.
 _COPY_OUT = """\
                     folder, skip = Path(".{name}", file).parent, shutil.ignore_patterns("*.ipynb")
                     if Path("assignment.json").exists():  # another assignment's
@@ -193,7 +197,8 @@ def _finding_homework(name: str) -> str:
 
 
 def finding_chapters(name: str, marker: str) -> str:
-    """Code that moves the kernel to the folder whose JSON file `marker` has this name."""
+    """Returns set-up code that changes directory to the chapters' folder, which it recognises by
+    `name` in the JSON file `marker`."""
     then = _MOVE_IN.format(name=name)
     finding = _FIND_FILES.format(name=name, what="the course", marker=marker, then=then)
     return f"from pathlib import Path{finding}".rstrip()
@@ -204,8 +209,8 @@ def ask_line(part: str) -> str:
 
 
 def practice_lines(name: str, kind: Kind) -> tuple[bool, str, str]:
-    """For an exercise that is not graded: whether its answer cell is code, that cell's text, and
-    the code that follows it."""
+    """Returns the cells' text for an ungraded exercise, as (answer is code, blank answer, code for
+    the next cell)."""
     if not isinstance(kind, Written):
         return True, f"{name} = {kind.blank()}", f'check("{name}", {name})'
     # One line: IPython forgives the space that is left behind only on a cell's first line.
@@ -260,7 +265,8 @@ def notebook_json(cells: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 def homework_notebook(
     released: ReleasedAssignment, sources: Mapping[str, str] | None = None
 ) -> dict[str, Any]:
-    """The notebook, with `sources` typed into the cells of those names."""
+    """Builds the homework notebook as JSON. `sources` replaces the text of the cells that it
+    names."""
     return notebook_json(
         cell_json(
             cell.name, cell.is_code, (sources or {}).get(cell.name, cell.source), cell.metadata

@@ -1,4 +1,5 @@
-"""The four things that a learner can ask. Each shows a message, and never a traceback."""
+"""Provides `check`, `hint`, `solution` and `progress`. Each shows a message, and never a
+traceback."""
 
 from typing import Protocol
 
@@ -25,7 +26,8 @@ _SOLUTION = 'Give just the exercise\'s name, in quotes: `solution("slope")`.'
 
 
 def use(session: Session) -> None:
-    """Send the verbs to this session, such as a homework's, in place of the chapters."""
+    """Sends later calls of `check`, `hint`, `solution` and `progress` to this session, such as a
+    homework's."""
     global _session
     _session = session
 

@@ -1,4 +1,4 @@
-"""Sphinx's settings for the website."""
+"""Holds Sphinx's settings for the website."""
 
 from pathlib import Path
 

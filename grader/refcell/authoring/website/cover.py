@@ -1,4 +1,4 @@
-"""The website's first page: the title, and each chapter with the paragraph that opens it."""
+"""Writes the website's first page: the title, and each chapter with its opening paragraph."""
 
 import re
 from collections.abc import Mapping
@@ -23,14 +23,14 @@ JupyterLab or VS Code.
 
 
 def cover_page(chapters: Mapping[str, NotebookNode]) -> str:
-    """MyST Markdown, which also gives Sphinx the order of the chapters."""
+    """Returns the first page as MyST Markdown. It also gives Sphinx the order of the chapters."""
     entries = (f"- []({stem}.ipynb)\n\n  {_opening(each)}" for stem, each in chapters.items())
     contents = block("{container} chapters", "\n".join(entries))
     return "\n\n".join([_OPENING, contents, block("{toctree}", "\n".join([":hidden:", *chapters]))])
 
 
 def _opening(notebook: NotebookNode) -> str:
-    """The paragraph under the chapter's title, on one line and without its links."""
+    """Returns the paragraph under the chapter's title, on one line and without its links."""
     texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     found = re.match(r"# .*\n\s*(?s:(.+?))(?:\n\n|\Z)", next(texts, ""))
     return re.sub(r"\[(.+?)\]\(.+?\)", r"\1", " ".join(found[1].split())) if found else ""

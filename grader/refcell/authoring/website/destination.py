@@ -12,7 +12,8 @@ FILE_LIST = ".refcell-site"
 
 
 def refuse_other_folders(folder: Path) -> None:
-    """The folder must be new, an earlier site, or empty but for hidden files such as .git."""
+    """Raises unless the folder is new, holds an earlier site, or has only hidden files such as
+    .git."""
     if not (folder / FILE_LIST).is_file() and any(folder.glob("[!.]*")):
         raise RefcellError(
             f"{folder} already holds something that is not a site built by refcell. "
@@ -21,7 +22,10 @@ def refuse_other_folders(folder: Path) -> None:
 
 
 def publish(site: Path, folder: Path) -> None:
-    """Files that the user added, such as CNAME, stay. If interrupted, it can be run again."""
+    """Copies the built site into `folder` and removes the earlier build's leftovers.
+
+    Files that the user added, such as CNAME, stay. If interrupted, it can be run again.
+    """
     new, old = _files(site), _listed(folder) & _files(folder)
     for name in sorted(new - old):
         if (folder / name).exists() and not filecmp.cmp(site / name, folder / name, shallow=False):

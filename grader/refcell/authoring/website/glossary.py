@@ -25,7 +25,8 @@ class Term:
 
 
 def as_glossary(markdown: str) -> str:
-    """The Markdown, with a glossary's table (term, meaning, chapters) as a `glossary` directive."""
+    """Replaces the table under a Glossary heading (term, meaning, chapters) with Sphinx's
+    `glossary` directive."""
 
     def directive(table: re.Match[str]) -> str:
         entries = []
@@ -40,7 +41,8 @@ def as_glossary(markdown: str) -> str:
 
 
 def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
-    """Links each term that is in bold, and the page's first use of each term of several words.
+    """Links to the glossary each term in bold, and the page's first use of each term of several
+    words.
 
     A single word, such as "level", is too often meant in another sense.
     """
@@ -70,7 +72,8 @@ def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
 
 
 def _terms(app: Sphinx) -> tuple[dict[str, Term], dict[str, Term]]:
-    """The glossary by its headwords, and by the other names that its meanings give in italics."""
+    """Returns two maps to the glossary's terms: from their headwords, and from the other names in
+    italics in their meanings."""
     terms: dict[str, Term] = {}
     other_names: dict[str, Term] = {}
     objects = app.env.get_domain("std").get_objects()

@@ -7,7 +7,7 @@ from latex2mathml.converter import convert
 from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
-# Where latex2mathml's markup would not be set as TeX sets it.
+# These replacements correct latex2mathml's markup where it would not be set as TeX sets it.
 _MENDS = {
     r"<mi>(&#x000B1;|:)</mi>": r"<mo>\1</mo>",  # ± and : are operators
     r"(?<=&#x000(?:28|3C|3D|3E);</mo>)<mo>(?=&#x02212;)": '<mo form="prefix">',  # - after ( < = >
@@ -39,7 +39,8 @@ def mathml(latex: str, display: str = "inline") -> str:
 
 
 def _displayed(latex: str) -> str:
-    """On a narrow screen it breaks at each wide space, and what is still too long scrolls."""
+    """Returns the HTML for a displayed formula. On a narrow screen it wraps at each wide space, and
+    otherwise scrolls."""
     pieces = latex.split(r"\qquad")
     if re.search(r"\\(begin|left)", latex) or any(p.count("{") != p.count("}") for p in pieces):
         pieces = [latex]

@@ -52,12 +52,13 @@ def chapter_page(stem: str, built: NotebookNode, exercises: ExerciseSet | None) 
 
 
 def block(directive: str, body: str) -> str:
-    """A MyST directive, which must not hold another."""
+    """Wraps `body` in a MyST directive. The body must not contain another directive."""
     return f":::{directive}\n{body}\n:::"
 
 
 def _cells(stem: str, cells: list[NotebookNode], key: Key | None) -> Iterator[NotebookNode]:
-    """The cells, with each exercise as one, and without progress and the leads to homework."""
+    """Yields the cells for a chapter's web page, merging each exercise into one and dropping
+    progress and homework cells."""
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
         marks = cell.metadata.get("refcell", {})
         if key and marks.get("role") == "prompt":
@@ -68,7 +69,10 @@ def _cells(stem: str, cells: list[NotebookNode], key: Key | None) -> Iterator[No
 
 
 def _is_left_out(cell: NotebookNode) -> bool:
-    """The cell for the whole course's progress stays, because the prose speaks of it."""
+    """True for the homework links and chapter progress cells, which the website omits.
+
+    The whole course's progress cell stays, because the prose refers to it.
+    """
     tags = cell.metadata.get("tags", [])
     return HOMEWORK_TAG in tags or (PROGRESS_TAG in tags and cell.source.startswith("progress("))
 
@@ -92,7 +96,8 @@ def _set_figure(cell: NotebookNode, following: NotebookNode | None) -> None:
 
 
 def _exercise(stem: str, key: Key, name: str) -> str:
-    """The prompt, with each hint and the solution folded under it."""
+    """Returns the Markdown for an exercise on the website: its prompt, with each hint and the
+    solution folded under it."""
     exercise = key.exercise(name)
     number = f"{chapter_number(stem)}.{list(key.exercise_set.exercises).index(name) + 1}"
     parts = [f":class: exercise\n:name: exercise-{anchor(number)}", exercise.prompt]
@@ -118,7 +123,8 @@ def _folded(label: str, *paragraphs: str) -> str:
 
 
 def _web_link(found: re.Match[str]) -> str:
-    """A link between notebooks, as one between pages. The site has no homework to link to."""
+    """Rewrites a link between notebooks as a link between web pages. A link to homework becomes
+    plain text."""
     if found[1]:
         return found[0]
     file, _, heading = unquote(found[3]).partition("#")
