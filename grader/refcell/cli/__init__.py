@@ -1,4 +1,4 @@
-"""The command line: argument parsing and printing only.
+"""Defines the command line, which only parses arguments and prints.
 
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """

@@ -1,4 +1,4 @@
-"""The commands that need no instructor's course."""
+"""Defines the commands that need no instructor's course."""
 
 from pathlib import Path
 

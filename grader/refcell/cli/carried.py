@@ -1,4 +1,4 @@
-"""What `refcell init --from` says about what it has done."""
+"""Prints what `refcell init --from` carried over from the old course, and what it did not."""
 
 from refcell.cli.terminal import say, say_list
 from refcell.course.setup.next_term.content import SET_ASIDE

@@ -1,4 +1,4 @@
-"""The `refcell` command, which shows an error as one line."""
+"""Defines the top-level `refcell` command, which shows any error as one line."""
 
 import atexit
 import gc

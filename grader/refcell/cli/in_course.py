@@ -1,4 +1,4 @@
-"""The commands that run inside an instructor's course."""
+"""Defines the commands that run inside an instructor's course."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def in_course(command: Callable[..., None]) -> Callable[..., None]:
-    """Passes the course that the working directory is in, with its lock held and its log open."""
+    """Decorates a command so that it receives the course around the working directory, locked and
+    with its log open."""
 
     @wraps(command)
     def run(**options: Any) -> None:

@@ -45,9 +45,11 @@ from refcell.wording.message import sentences
 
 @contextmanager
 def _as_command(course: Course, log: Logger, failure: type[BaseException]) -> Iterator[None]:
-    """Holds the course's lock, and logs what is said, which is how Formgrader comes to show it.
+    """Runs a block like a refcell command: holds the course's lock, and copies its output to `log`
+    for Formgrader to show.
 
-    An error becomes a `failure`, the kind that this step of nbgrader reports as a refusal.
+    A RefcellError is raised again as `failure`, the exception that this step of nbgrader reports as
+    a refusal.
     """
     problem = None
     with terminal.console.capture() as said:
@@ -77,13 +79,15 @@ def _needs_nbgrader(course: Course, assignment: str) -> bool:
 
 
 def _chosen(folders: CourseDirectory, student: str) -> bool:
-    """Whether the options --student and --CourseDirectory.student_id_exclude let them through."""
+    """True unless nbgrader's --student or --CourseDirectory.student_id_exclude option leaves this
+    student out."""
     excluded = folders.student_id_exclude.split(",")
     return folders.student_id in ("", "*", student) and student not in excluded
 
 
 class Generate(NotebookExporter):
-    """`refcell release`, short of the exchange: that is the Release button's part."""
+    """Makes nbgrader's Generate build release/ as `refcell release` does. The Release button then
+    sends it out."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -100,11 +104,12 @@ class Generate(NotebookExporter):
 
 
 class Release(ExchangeReleaseAssignment):
-    """Copies release/ to the exchange, unless it was generated with a private file in it."""
+    """Makes nbgrader's Release refuse to copy release/ to the exchange if it holds a private
+    file."""
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
-        try:  # it takes no lock, since `refcell release` holds that when it comes here
+        try:  # no lock is taken, since `refcell release` already holds it here
             if course.is_ordinary(assignment):
                 refuse_private_release(course, assignment, self.config)
         except RefcellError as error:
@@ -113,12 +118,12 @@ class Release(ExchangeReleaseAssignment):
 
 
 class Grade(NotebookExporter):
-    """`refcell grade`, for the students whom nbgrader has listed."""
+    """Makes nbgrader's Autograde run `refcell grade` for the students that it has listed."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         course = _course(parent.coursedir)
-        force = bool(self.config.BaseConverter.get("force"))  # the button's own is always on
+        force = bool(self.config.BaseConverter.get("force"))  # the button always passes force
         with _as_command(course, parent.log, NbGraderException):
             is_unconfined = course.settings.unconfined
             taken = take_over(parent, lambda name: is_unconfined and _needs_nbgrader(course, name))
@@ -135,7 +140,8 @@ class Grade(NotebookExporter):
 
 
 def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -> None:
-    """Follows nbgrader's grading of an ordinary submission, so that refcell knows of the grade."""
+    """Records in refcell the grade that nbgrader has just given an ordinary submission, then runs
+    the instructor's own hook."""
     folder = Path(notebooks[0]).parent
     try:
         if folder.name in course.released():
@@ -149,7 +155,8 @@ def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -
 
 
 class FeedbackPages(HTMLExporter):
-    """Refreshes the pages. One whose work has yet to be graded is passed over, with the reason."""
+    """Makes nbgrader's Generate Feedback refresh refcell's pages. Ungraded work is skipped, with
+    the reason."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -177,7 +184,7 @@ class FeedbackPages(HTMLExporter):
 
 
 class Collect(ExchangeCollect):
-    """`refcell collect`, which keeps whatever it replaces."""
+    """Makes nbgrader's Collect run `refcell collect`, which keeps any work that it replaces."""
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
@@ -197,7 +204,7 @@ class Collect(ExchangeCollect):
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
-    """`refcell return`. It fails unless some student can now fetch a page."""
+    """Makes nbgrader's Release Feedback run `refcell return`. It fails if no feedback was sent."""
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
@@ -211,7 +218,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 
 
 class Export(ExportPlugin):
-    """nbgrader's own columns, with the scores of `refcell export`."""
+    """Makes `nbgrader export` write its usual columns with the scores of `refcell export`."""
 
     def export(self, gradebook: Any) -> None:
         course, to = _course(self.parent.coursedir), Path(self.to or "grades.csv")

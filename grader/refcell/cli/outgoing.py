@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def say_outgoing(outgoing: Outgoing) -> None:
-    """Prints one line for each folder that files were sent from, and one for each reason."""
+    """Prints the files that were sent, by folder, and those left out, by reason."""
     files = sorted(map(PurePosixPath, outgoing.sent), key=lambda it: (it.parent, it.name.lower()))
     say("Sent:")
     for folder, inside in groupby(files, lambda it: it.parent):

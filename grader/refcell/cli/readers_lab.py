@@ -6,12 +6,13 @@ from pathlib import Path
 from refcell.authoring.copy import copy_content
 from refcell.cli import terminal
 
-# Jupyter's own configuration files. They apply to this server alone, and change none of the user's.
+# These configuration files apply to this Jupyter server alone, and change none of the user's.
 CONFIGURATION = Path(__file__).with_name("readers_jupyter")
 
 
 def prepare_readers_lab(folder: Path) -> list[str]:
-    """Fills the folder, sets this process's environment, and returns JupyterLab's options."""
+    """Copies the course into `folder`, points Jupyter at the reader's configuration, and returns
+    JupyterLab's options."""
     copy_content(folder)
     terminal.say(f"Your copy of the course is in `{terminal.short(folder)}`.")
     paths = [str(CONFIGURATION), os.environ.get("JUPYTER_CONFIG_PATH")]

@@ -1,4 +1,4 @@
-"""Lines, tables and progress bars. Text may come from users, so none is read as markup."""
+"""Prints lines, tables and progress bars. Text may come from users, so none is read as markup."""
 
 import os
 import shlex
@@ -19,7 +19,8 @@ console = Console()
 
 
 def _text(line: str) -> Text:
-    """`Spans` are bold, and control characters cannot reach the terminal."""
+    """Styles a line for the terminal, making `code` spans bold and replacing control characters
+    with spaces."""
     text = Text("".join(letter if letter.isprintable() else " " for letter in line))
     text.highlight_regex("`[^`]+`", "bold")
     return text
@@ -31,19 +32,20 @@ def say(*lines: str) -> None:
 
 
 def plain(printed: str) -> str:
-    """What was printed, without the codes that style it."""
+    """Removes the terminal's colour and style codes from printed text."""
     return Text.from_ansi(printed).plain
 
 
 def say_list(label: str, names: Sequence[str]) -> None:
-    """One line with a count and the first names. Nothing, if there are none."""
+    """Prints the label, the number of names and the first few of them. Prints nothing for an empty
+    list."""
     if names:
         more = f", and {len(names) - MOST_ROWS} more" if len(names) > MOST_ROWS else ""
         say(f"{label} ({len(names)}): {', '.join(names[:MOST_ROWS])}{more}")
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]], numbers: range) -> None:
-    """`numbers` are the columns to align on the right."""
+    """Prints a table, aligning on the right the columns whose positions are in `numbers`."""
     grid = Table(box=box.SIMPLE_HEAD)
     for index, heading in enumerate(headings):
         grid.add_column(
@@ -59,7 +61,7 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]], numbers: range
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with how many are done, and of how many."""
+    """Shows a progress bar, and yields a function `update(done, total)` that moves it."""
     from rich.progress import MofNCompleteColumn, Progress  # slow to import
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -71,7 +73,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def short(path: Path) -> Path:
-    """The path from the working directory, if it is inside it."""
+    """Returns the path relative to the working directory if it is inside that, and otherwise
+    unchanged."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
@@ -80,6 +83,7 @@ def cd(folder: Path) -> str:
 
 
 def command() -> str:
-    """How to run refcell from another folder. After `python run.py`, it is not on the PATH."""
+    """Returns the command that runs refcell: just `refcell` if it is on the user's PATH, and
+    otherwise its full path."""
     script = Path(sys.executable).with_name("refcell")
     return "refcell" if shutil.which("refcell", path=_USERS_PATH) else shlex.quote(str(script))

@@ -1,4 +1,4 @@
-"""What `refcell try` says."""
+"""Prints the report of `refcell try`."""
 
 from __future__ import annotations
 

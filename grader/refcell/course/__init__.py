@@ -1,1 +1,2 @@
-"""An instructor's course folder: settings, release, collecting, lateness and batch grading."""
+"""Manages an instructor's course folder: settings, release, collecting, lateness and batch
+grading."""

@@ -10,7 +10,8 @@ from refcell.errors import log
 
 @contextmanager
 def logging_to_file(course: Course, subject: str) -> Iterator[None]:
-    """Appends each entry to the course's log, headed by `subject`. One inside another takes over.
+    """Sends refcell's log to the course's log file inside the block, labelling each entry with
+    `subject`.
 
     The file is opened only if there is an entry. Each is one write, so workers can share it.
     """

@@ -1,4 +1,5 @@
-"""nbgrader's settings for a course. The course's own nbgrader_config.py is one call to this."""
+"""Builds nbgrader's settings for a course. The course's own nbgrader_config.py just calls
+`configure`."""
 
 import glob
 import sys
@@ -24,7 +25,8 @@ def course_config(course: Course) -> Config:
 
 
 def _config_without_settings(course: Course) -> Config:
-    """The part that holds even if refcell.toml cannot be read. It keeps grading confined."""
+    """Returns the nbgrader settings that do not need refcell.toml, so that grading stays confined
+    even if that is broken."""
     put_scripts_on_path()
     c = Config()
     c.CourseDirectory.root = str(course.root)
@@ -67,7 +69,8 @@ def configure(c: Config, config_file: str) -> None:
 
 
 def _refuse_unsafe_command(course: Course, app: Any) -> None:
-    """Stops the two commands that refcell cannot take the place of, where they would do harm."""
+    """Raises if nbgrader is about to overwrite submissions with `zip_collect --force`, or to
+    validate a student's notebook unconfined."""
     command, students_work = type(app).__name__, ("submitted", "autograded", "replaced")
     if command == "ZipCollectApp" and app.config.ZipCollectApp.get("force"):
         harm = "would overwrite work and keep no copy. Use `refcell collect`"
@@ -84,7 +87,8 @@ def _refuse_unsafe_command(course: Course, app: Any) -> None:
 
 
 def require_usable_path(folder: Path) -> None:
-    """nbgrader finds files with the folder's path as a pattern, which must match it alone."""
+    """Raises if the folder's path has a character such as `[` or `*`, which nbgrader would read as
+    a glob pattern."""
     if folder.exists() and glob.glob(str(folder)) != [str(folder)]:  # noqa: PTH207
         raise RefcellError(
             f"nbgrader cannot use {folder}, since it reads the [, * or ? in that path as a "
@@ -93,7 +97,8 @@ def require_usable_path(folder: Path) -> None:
 
 
 def exchange_step(step: Any, config: Config) -> Any:
-    """One of nbgrader's exchange classes, set up as its own command would."""
+    """Creates an instance of one of nbgrader's exchange classes, set up as its own command
+    would."""
     from nbgrader.auth import Authenticator  # nbgrader takes seconds to import
     from nbgrader.coursedir import CourseDirectory
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
-    """An empty folder that takes the place of `folder` only if filling it succeeds."""
+    """Yields an empty folder to fill, which replaces `folder` only if the block succeeds."""
     new, old = _beside(folder, "new"), _beside(folder, "old")
     _tidy(folder)
     new.mkdir(parents=True)

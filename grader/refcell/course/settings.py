@@ -1,4 +1,4 @@
-"""The course's settings file, refcell.toml."""
+"""Reads and validates the course's settings file, refcell.toml."""
 
 import tomllib
 from datetime import UTC, date, datetime, time
@@ -71,14 +71,15 @@ class Settings(_Table):
 
     @property
     def drawn_from(self) -> str:
-        """What sets this course's personal numbers apart from any other's."""
+        """Gives the text that seeds this course's personal numbers: its `seed`, or else its
+        name."""
         return self.seed or self.course
 
     def of(self, assignment: str) -> AssignmentSettings:
         return self.assignments.get(assignment, AssignmentSettings())
 
     def in_utc(self, moment: datetime) -> datetime:
-        """A time with no zone of its own is in the course's zone."""
+        """Converts a time to UTC, taking it to be in the course's time zone if it has none."""
         return moment.replace(tzinfo=moment.tzinfo or self.timezone).astimezone(UTC)
 
 

@@ -1,1 +1,1 @@
-"""A simulated class, for trying out the grading without real students."""
+"""Simulates a class, for trying out the grading without real students."""

@@ -1,4 +1,5 @@
-"""Accidents for a few simulated students, so that the demo has reviews and a pattern to show."""
+"""Gives a few simulated students an accident, so that the demo has reviews and a pattern to
+show."""
 
 from typing import Any
 
@@ -45,6 +46,6 @@ def add_accident(notebook: dict[str, Any], number: int, exercise_set: ExerciseSe
 
 
 def _solve(cells: dict[str, Any], parts: list[str], exercise_set: ExerciseSet) -> None:
-    """Makes these parts right, so that the accident is the only thing amiss."""
+    """Fills in the right answers to these parts, so that the accident is the only thing wrong."""
     for part in parts:
         cells[part] |= {"source": worked_solution(exercise_set, part), "outputs": []}

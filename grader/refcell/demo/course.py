@@ -1,4 +1,4 @@
-"""A course whose simulated class submits through nbgrader's exchange."""
+"""Makes a demo course, whose simulated class submits through nbgrader's exchange."""
 
 import tempfile
 from collections.abc import Callable, Mapping
@@ -24,7 +24,7 @@ _NAME_ERROR = {"output_type": "error", "ename": "NameError", "evalue": "", "trac
 
 
 def free_folder() -> Path:
-    """An earlier demo is left as it is, since it may have been marked."""
+    """Returns an unused folder name for a demo, so that an earlier demo and its marks are kept."""
     names = (f"refcell-demo-{number}" if number > 1 else "refcell-demo" for number in count(1))
     return next(Path(name) for name in names if not Path(name).exists())
 
@@ -43,7 +43,8 @@ def submit_class(
     progress: Callable[[int, int], None] = lambda done, total: None,
     with_reviews: bool = False,
 ) -> None:
-    """`with_reviews` gives a few students the sort of accident that needs a person."""
+    """Submits and collects the work of `size` simulated students. `with_reviews` gives a few an
+    accident that needs a person."""
     plan = CourseAssignment(course, assignment).plan
     for done, student in enumerate(simulate_class(plan.exercise_set, size, plan.released.draw), 1):
         typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}

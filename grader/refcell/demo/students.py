@@ -1,4 +1,4 @@
-"""A seeded class of simulated students, for any assignment."""
+"""Generates a repeatable class of simulated students for any assignment."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -41,19 +41,21 @@ class SimulatedStudent:
 
 @dataclass(frozen=True)
 class _Part:
-    """An exercise, with what the whole class shares."""
+    """Holds an exercise's difficulty and its right and wrong answers, which the whole simulated
+    class shares."""
 
     each: Exercise
     difficulty: float
     styles: list[str]
-    # Each mistake's id, with its code or its slip in the procedure. The most popular is first.
+    # Each entry is a mistake's id with its code or its slip. The most popular is first.
     mistakes: list[tuple[str, str | Slip]]
 
 
 def simulate_class(
     exercise_set: ExerciseSet, size: int, givens_for: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[SimulatedStudent]:
-    """`perfect`, `blank`, and then students who are the same in a class of any size."""
+    """Yields `size` simulated students, starting with `perfect` and `blank`. Each is the same
+    whatever the size of the class."""
     if not SMALLEST <= size <= LARGEST:
         raise RefcellError(f"A simulated class has {SMALLEST} to {LARGEST:,} students, not {size}.")
     return _students(exercise_set, size, givens_for)
@@ -86,7 +88,8 @@ def _students(
 
 
 class _StudentAtWork:
-    """One student at work. The abler they are, the likelier each answer is to be right."""
+    """Simulates one student answering the parts in turn. The abler they are, the likelier each
+    answer is to be right."""
 
     def __init__(self, key: Key, student_id: str) -> None:
         self.key = key
@@ -108,7 +111,7 @@ class _StudentAtWork:
 
     def _answer(self, part: _Part) -> str | None:
         each = part.each
-        # Luck of its own for each part, so that a change to one part's mistakes leaves the rest.
+        # Each part has its own seed, so that changing one part's mistakes does not affect the rest.
         self.random.seed(f"{self.key.exercise_set.name}|{self.student.id}|{each.id}")
         if isinstance(each.kind, Code):
             return part.styles[0]
@@ -151,7 +154,8 @@ class _StudentAtWork:
         return broken_code(self.key.exercise_set, each)
 
     def _mistake(self, part: _Part) -> tuple[str, str] | None:
-        """One of the part's mistakes, and the code that makes it on this student's draw."""
+        """Picks one of the part's mistakes at random, and returns its id with code that makes it,
+        or None."""
         if not part.mistakes:
             return None
         popularity = [0.6**rank for rank in range(len(part.mistakes))]
@@ -162,7 +166,8 @@ class _StudentAtWork:
         return (mistake, code) if code else None
 
     def _shows(self, each: Exercise, mistake: str, code: str) -> bool:
-        """Whether a mistake is sure to be named: an earlier slip, or the draw, can hide it."""
+        """True if the checker is sure to name this mistake. An earlier slip, or the student's data,
+        can hide it."""
         rests_on = {name for one in each.functions for name in self.key.sources(one)}
         if rests_on & (self.departed | self.unusable):
             return False

@@ -1,4 +1,4 @@
-"""Ways of writing one answer, right or wrong, that suit any exercise."""
+"""Generates different ways of writing an answer, right or wrong, for any exercise."""
 
 import ast
 import re
@@ -28,7 +28,8 @@ def can_be_typed(kind: Kind) -> bool:
 
 
 def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
-    """An answer as plain values at the stated precision. A `scale` spoils its numbers."""
+    """Returns an answer as a student would type it, at the stated precision. Its numbers are
+    multiplied by `scale`."""
     match kind:
         case Values():
             return {name: typed(part, answer[name], scale) for name, part in kind.parts.items()}
@@ -46,7 +47,8 @@ def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
 
 
 def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]) -> Iterator[str]:
-    """The worked solution, and rewrites of it on which later solutions still run."""
+    """Yields the worked solution, and then harmless variations of it on which later solutions still
+    run."""
     code = worked_solution(exercise_set, each.id)
     yield code
     yield f"{code}\n{each.id}"
@@ -70,7 +72,8 @@ def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]
 
 
 def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[str, str]]:
-    """Mistakes by id, with code that makes them: those declared, then those of any model."""
+    """Yields (mistake id, code) for each declared mistake, and for the usual mistakes in fitting a
+    model."""
     for mistake in each.mistakes:
         yield mistake.id, worked_mistake(exercise_set, each.id, mistake)
     code = worked_solution(exercise_set, each.id)
@@ -89,7 +92,8 @@ def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[s
 
 
 def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
-    """What a slip in the procedure gives, as typed values. None if it is not wrong on this draw."""
+    """Returns a line of code that types in the result of this slip, or None if it is not wrong on
+    this student's data."""
     each = runs.each
     with backstage():
         result = runs.result(slip)
@@ -101,7 +105,8 @@ def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
 
 
 def likely_slips(key: Key, each: Exercise, random: Random) -> list[tuple[str, Slip]]:
-    """The procedure's slips, one for each mistake's id: the common ones first, then the rest."""
+    """Lists (mistake id, slip) for the procedure's slips that give a wrong answer, with the common
+    ones first."""
     if not each.procedure or not can_be_typed(each.kind):
         return []
     runs = ProcedureRuns(key, each)
@@ -115,7 +120,7 @@ def likely_slips(key: Key, each: Exercise, random: Random) -> list[tuple[str, Sl
 
 
 def broken_code(exercise_set: ExerciseSet, each: Exercise) -> str:
-    """The worked solution, stopped by a mistyped name."""
+    """Returns the worked solution with a line added that raises a NameError."""
     return f"print({each.id}_draft)\n{worked_solution(exercise_set, each.id)}"
 
 
@@ -133,7 +138,8 @@ def _shuffled(code: str) -> str:
 
 
 def _levels_named_later(exercise_set: ExerciseSet, model: Exercise) -> bool:
-    """Whether later code picks this model's coefficients by name, which `C()` would change."""
+    """True if later code picks this model's coefficients by name, which wrapping a factor in `C()`
+    would break."""
     for each in exercise_set.exercises.values():
         uses = [(each.solve, worked_solution(exercise_set, each.id))]
         uses += [(one.compute, worked_mistake(exercise_set, each.id, one)) for one in each.mistakes]

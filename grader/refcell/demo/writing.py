@@ -1,4 +1,4 @@
-"""Written answers for simulated students, made from the model answer with their own figures."""
+"""Writes simulated students' prose answers, based on the model answer with their own figures."""
 
 import re
 import tomllib
@@ -25,7 +25,8 @@ def perfect_text(model_answer: str) -> str:
 
 
 def simulated_text(part: str, model_answer: str, random: Random, ability: float) -> str:
-    """The abler the student, the more of the model answer's points they make."""
+    """Writes one simulated prose answer. The abler the student, the more of the model answer's
+    points it makes."""
     if random.random() < 0.15:
         return f"{LABEL} {random.choice(_SHORT)}"
     sentences = []
@@ -41,8 +42,11 @@ def simulated_text(part: str, model_answer: str, random: Random, ability: float)
 
 
 def _points(part: str, model_answer: str) -> list[dict[str, list[str]]]:
-    """The ways to make each point, and to miss it. Without any in writing.toml, a point is one of
-    the model answer's sentences."""
+    """Returns, for each point in the model answer, sentences that get it "right" and "wrong".
+
+    They come from writing.toml. If the part is not there, each sentence of the model answer is a
+    point.
+    """
     figures, written = _NUMBER.findall(model_answer), _written().get(part)
     if not written or written["figures"] != len(figures):
         return [{"right": [each], "wrong": []} for each in re.split(r"(?<=\.) +", model_answer)]

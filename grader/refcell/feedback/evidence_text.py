@@ -7,7 +7,8 @@ LONGEST = 600
 
 
 def evidence_text(evidence: str | None) -> str:
-    """Empty for no answer, or for a sort that has no short form, such as a plot."""
+    """Returns an answer's JSON evidence as short readable text, or "" if it is blank or has no
+    short form, as with a plot."""
     try:
         text = _text(json.loads(evidence or "null"))
     except (LookupError, TypeError, ValueError, RecursionError):  # a student's kernel made it

@@ -1,4 +1,4 @@
-"""A student's feedback: one page that needs nothing else, not even a network."""
+"""Builds a student's feedback as one self-contained page that needs no network."""
 
 from functools import cache
 
@@ -18,7 +18,8 @@ from refcell.notebook.sections import site_address
 def feedback_page(
     plan: GradingPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
 ) -> str:
-    """The page's HTML, after the doctype. With no `run`, it leaves out the notebook."""
+    """Returns the HTML of a student's feedback page, without the doctype. With no `run`, it leaves
+    out the notebook."""
     cells = list(marked_cells(plan, run, result, grade.marks)) if run and not run.failures else []
     solutions = _solutions(plan, result) if show_solutions else {}
     site = site_address(plan.exercise_set.root)
@@ -33,7 +34,8 @@ def page_of(
     solutions: dict[str, str],
     site: str = "",
 ) -> str:
-    """`solutions` is HTML, by part."""
+    """Renders the feedback page from its template. `solutions` maps each part to its solution as
+    HTML."""
     return template(__package__, "feedback.html").render(
         title=title,
         grade=grade,

@@ -1,4 +1,5 @@
-"""Jinja templates, and the filters that pages share. HTML templates escape by default."""
+"""Loads Jinja templates, and defines the filters that pages share. HTML templates escape by
+default."""
 
 import html
 import re
@@ -12,7 +13,7 @@ from refcell.notebook.sections import Section
 
 @cache
 def template(package: str, name: str) -> Template:
-    """The template of this name in the package's templates/ folder."""
+    """Loads the template of this name from the package's templates/ folder."""
     environment = Environment(
         loader=PackageLoader(package),
         autoescape=select_autoescape(),
@@ -31,17 +32,19 @@ def template(package: str, name: str) -> Template:
 
 
 def _spans(text: object) -> Markup:
-    """Plain text, or a message, with its `code` spans set as code."""
+    """Escapes text or a message for HTML, and turns its `code` spans into <code> elements."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(str(text)))))
 
 
 def _as_typed(text: str) -> Markup:
-    """A person's words for the body of an element, with nothing in them read as markup."""
+    """Escapes a person's text for the body of an HTML element, so that nothing in it is read as
+    markup."""
     return Markup(html.escape(text.strip("\r\n"), quote=False))
 
 
 def _section(reread: str, site: str) -> Markup:
-    """A section to reread: a link to the website, or with no `site`, its heading and notebook."""
+    """Returns HTML for a section to reread: a link to the website or, with no `site`, its heading
+    and notebook."""
     return Markup(Section(reread, site).html())
 
 

@@ -24,9 +24,10 @@ _NOTHING_TYPED = (b"There is no student submission text data", b"There are no st
 
 
 def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFiles]:
-    """The notebook, repaired, with any doubts about the choice, and what else was handed in.
+    """Returns the submitted notebook with the most work in it, repaired, along with the other files
+    handed in.
 
-    With no notebook, raises Unreadable.
+    Any doubts about the choice are noted on it. Raises Unreadable if there is no usable notebook.
     """
     files = submitted_files(folder)
     names = {
@@ -86,14 +87,16 @@ def _first_names(files: list[Path]) -> list[str]:
 
 def _note_other_work(plan: GradingPlan, best: Candidate, other: Candidate, name: str) -> None:
     if parts := other.work_missing_from(best):
-        # Full marks settle which version of the code counts, but not which text.
+        # Full marks show that the right version of the code was graded, but a person must choose
+        # between versions of text.
         written = any(plan.released.questions[part].written for part in parts)
         different = message("review.other-notebook", file=name, parts=parts)
         (best.reviews if written else best.doubts).append(different)
 
 
 def _other_places(files: list[Path], others: OtherFiles) -> Iterator[Message]:
-    """Where the work on an untouched part might be."""
+    """Yields a reason for review if the answer to an untouched part may be in another of the
+    submitted files."""
     if len(files) >= MOST_FILES:
         yield message("review.files-not-searched", limit=MOST_FILES)
     if others.paths:
@@ -101,7 +104,7 @@ def _other_places(files: list[Path], others: OtherFiles) -> Iterator[Message]:
 
 
 def is_clutter(path: Path) -> bool:
-    """Whether a file was added by an operating system or an LMS."""
+    """True if the file was added by an operating system or an LMS, rather than by the student."""
     if path.name.lower() in _SYSTEM_FILES or path.name.endswith("Zone.Identifier"):
         return True
     if path.name.endswith("-receipt.txt") and path.stat().st_size < MEGABYTE:
@@ -110,7 +113,7 @@ def is_clutter(path: Path) -> bool:
 
 
 def _is_given(plan: GradingPlan, path: Path) -> bool:
-    """Whether a file came with the hand-out."""
+    """True if the file is one that came with the hand-out."""
     if path.suffix == ".zip":
         return path.stat().st_size == plan.handout_size
     # The deepest of the hand-out's files is solutions/homework/NAME.py.

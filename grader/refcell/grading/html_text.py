@@ -28,12 +28,13 @@ class _Pieces(HTMLParser):
 
 
 def rewrite_text(html: str, as_html: Callable[[str], str]) -> str:
-    """`as_html` gets each stretch of text, and has to escape what it gives back."""
+    """Replaces each stretch of text in the HTML with `as_html(text)`, leaving the tags alone.
+    `as_html` must escape its result."""
     return "".join(piece if tag else as_html(piece) for tag, piece in _Pieces(html).pieces)
 
 
 def plain_text(html: str) -> str:
-    """The text, with a line for each paragraph, item or row."""
+    """Returns the text in the HTML, with a line for each paragraph, list item or table row."""
     gaps = dict.fromkeys(_ENDS_A_LINE, "\n") | dict.fromkeys(("td", "th", "mn"), " ")
     text = "".join(gaps.get(tag, "") if tag else piece for tag, piece in _Pieces(html).pieces)
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())

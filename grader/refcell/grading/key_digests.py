@@ -1,4 +1,4 @@
-"""Tells when a part's key has changed. Comments, layout and Python's version are no part of it."""
+"""Detects when a part's key has changed, ignoring comments, layout and Python's version."""
 
 import ast
 
@@ -9,9 +9,9 @@ from refcell.files import digest
 
 
 def key_digests(exercise_set: ExerciseSet) -> dict[str, str]:
-    """For each part, a digest of all that the author wrote and its verdict rests on.
+    """Maps each part to a hash of all the author's code that its verdict depends on.
 
-    That is its declaration, those of the earlier parts that it takes, the rest of the file outside
+    That is its declaration, those of the earlier parts that it uses, the rest of the file outside
     any declaration, and the helper modules that any of those import.
     """
     declared = {part: definition(exercise_set, part) for part in exercise_set.exercises}
@@ -33,7 +33,7 @@ def _with_helpers(exercise_set: ExerciseSet, code: list[ast.AST]) -> str:
 
 
 def _spelled(node: object) -> str:
-    """A syntax tree as text. Unlike `ast.dump`, it is the same in every version of Python.
+    """Writes a syntax tree as text that, unlike `ast.dump`, is the same in every version of Python.
 
     Versions differ in their empty fields, and in the empty strings that they put in an f-string.
     """

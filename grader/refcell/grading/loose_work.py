@@ -19,7 +19,7 @@ from refcell.notebook.saved.reading import SavedCell, encodable
 from refcell.notebook.saved.repair import Placed, Repaired
 from refcell.notebook.template import Role
 
-MOST_SHOWN = 10 * MEGABYTE  # of the pictures and text in one submission's files
+MOST_SHOWN = 10 * MEGABYTE  # the limit on pictures and text shown from one submission's files
 _TYPES = mimetypes.MimeTypes()  # Python's own table, so that it is the same on every system
 _TYPES.add_type("image/webp", ".webp")
 _TYPES.add_type("text/markdown", ".md")
@@ -27,17 +27,17 @@ _LINKED = re.compile(
     r"""!\[[^\[\]]*\]\(<?([^<>\n]{1,300}?)>?(?: "[^"\n]*")?\)(?!\S{,99}\.\w{,9}\))"""
 )
 _TAGGED = re.compile(r"""<img\b[^<>]{,300}?\bsrc=["']([^"'\n]{1,300})["'][^<>]{,300}>""")
-# A comment, a string in triple quotes, or a string that has a space in it.
+# Matches a comment or a string in code.
 _WORDS = re.compile(r"""#.*|(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"[^"\n]*"|'[^'\n]*'""")
 _ID_ALONE = re.compile(r"\s*student_id\s*=[^#\n]*")
 
 
 class OtherFiles:
-    """The files that came with a notebook, apart from the hand-out's own."""
+    """Holds the files that a student handed in with a notebook, apart from the hand-out's own."""
 
     def __init__(self, paths: list[Path]) -> None:
         self.paths = paths
-        self._contents: dict[Path, bytes] = {}  # of those that there is room to show
+        self._contents: dict[Path, bytes] = {}  # only the files that there is room to show
         room = MOST_SHOWN
         for path in paths:
             if _type_of(path).startswith(("image/", "text/")) and path.stat().st_size <= room:
@@ -49,7 +49,8 @@ class OtherFiles:
         return _type_of(path).startswith("image/")
 
     def with_pictures(self, cell: SavedCell) -> SavedCell:
-        """A text cell, with each picture that it links to and that was handed in."""
+        """Returns a text cell with the submitted pictures that it links to embedded in it. A code
+        cell is unchanged."""
         pictures = {path.name.casefold(): path for path in self.paths}
         images = list(cell.images)
 
@@ -74,7 +75,8 @@ class OtherFiles:
             yield LoosePiece(kind="file", name=encodable(path.name), html=html)
 
     def digests(self, named_in: str | None = None) -> list[str]:
-        """A digest of each file, or of each whose name is in some text."""
+        """Returns a hash of each file, or only of those whose names appear in the text
+        `named_in`."""
         paths = (path for path in self.paths if named_in is None or path.name in named_in)
         return [digest([_read(path)]) for path in paths]
 
@@ -95,7 +97,8 @@ def _read(path: Path) -> bytes:
 
 
 def typed_anywhere(repaired: Repaired) -> list[str]:
-    """All that the student typed or pasted, apart from their id."""
+    """Lists the text and pictures of every cell that the student added or changed, apart from their
+    id."""
     cells = [each.cell for each in repaired.cells if not each.untouched and not _is_id_alone(each)]
     return [piece for cell in cells for piece in (cell.source, *cell.images)]
 
@@ -110,9 +113,10 @@ def _is_id_alone(placed: Placed) -> bool:
 def loose_pieces(
     repaired: Repaired, messages: list[KernelMessages], shown: list[str]
 ) -> Iterator[LoosePiece]:
-    """The student's text cells, and the words in their code and what it printed.
+    """Yields the places where a misplaced written answer might be: the student's text cells,
+    comments, strings and printed output.
 
-    `shown` has each cell's own HTML.
+    `shown` holds each cell's HTML.
     """
     for placed, sent, html in zip(repaired.cells, messages, shown, strict=False):
         if placed.untouched or placed.role is Role.WRITTEN or _is_id_alone(placed):

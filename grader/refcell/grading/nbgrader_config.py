@@ -1,6 +1,6 @@
-"""The address at which every course's own nbgrader_config.py finds `configure`.
+"""Re-exports `configure`, which every course's own nbgrader_config.py imports from here.
 
-It is part of the stored format, so it cannot move. Nothing in refcell imports it.
+Those files are the users', so this module cannot move. Nothing in refcell imports it.
 """
 
 from refcell.course.nbgrader_config import configure

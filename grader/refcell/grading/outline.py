@@ -1,4 +1,5 @@
-"""The little of a GradingPlan that is needed to add up grades and to tell if they are current.
+"""Defines Outline, the small part of a GradingPlan that is needed to add up grades and tell if they
+are current.
 
 A plan takes seconds to load, since it runs the solutions. An outline can be stored and read back.
 """
@@ -17,7 +18,7 @@ class PartOutline(BaseModel):
     written: bool
     reread: str
     points: float
-    key: str  # a digest of its reference solution, and of all that the solution rests on
+    key: str  # a digest of its solution and all that the solution depends on
     rubric: list[DeclaredItem] = []
     prompt: str = ""  # with `{name}` for each quantity; empty if only the notebook has it
 
@@ -26,7 +27,7 @@ class Outline(BaseModel):
     title: str
     personal: bool  # each student has their own numbers
     release: str  # a digest of the draws and the parts that the students were given
-    parts: dict[str, PartOutline]  # those that count
+    parts: dict[str, PartOutline]  # without any dropped parts
 
     @cached_property
     def points(self) -> dict[str, float]:
@@ -34,6 +35,6 @@ class Outline(BaseModel):
 
     @cached_property
     def digest(self) -> str:
-        """Changes with any key or points, and not with the checker."""
+        """Gives a hash of every part's key and points. It does not change when the checker does."""
         counted = [(name, part.key, part.points) for name, part in self.parts.items()]
         return digest([repr(counted).encode()])

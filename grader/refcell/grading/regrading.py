@@ -1,4 +1,5 @@
-"""Which verdict stands when a part is judged again. A new checker never lowers one by itself."""
+"""Decides which verdict stands when a part is judged again. A new checker never lowers one by
+itself."""
 
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.result import PartResult, Result
@@ -7,9 +8,9 @@ from refcell.wording.message import Message, message
 
 
 def verdict_that_stands(part: str, new: PartResult, run: Run, earlier: Result | None) -> PartResult:
-    """`new` is today's verdict on `run`, and `earlier` is the student's stored result.
+    """Chooses between the `new` verdict on a part and the one in the student's `earlier` result.
 
-    The new verdict stands as it is, unless another checker gave the old one on the same work:
+    The new verdict stands, unless a different checker gave the old one on the same work:
 
     - If only the checker has changed, the old verdict stands against a lower one, a fault or a
       new reason for review. So an upgrade takes no points away and reopens no grade.
@@ -35,9 +36,9 @@ def verdict_that_stands(part: str, new: PartResult, run: Run, earlier: Result | 
 def doubts_that_stand(
     part: str, new: PartResult, run: Run, earlier: Result | None
 ) -> list[Message]:
-    """The errors that may have cost a part its points, as reasons for review.
+    """Returns, as reasons for review, the errors that may have cost this part its points.
 
-    If the same files earned the same before with no review, they are not reopened.
+    Returns [] if the same files earned the same credit before without a review.
     """
     doubts = run.answers[part].doubts if part in run.answers else []
     if not earlier or earlier.inputs.files != run.inputs.files:
@@ -48,7 +49,8 @@ def doubts_that_stand(
 
 
 def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Message | None:
-    """The remark on keeping the old verdict, or None if a new checker's may replace it."""
+    """Returns a note of why the old verdict is kept, or None if the new checker's verdict may
+    replace it."""
     if doubts := unaccepted(new.reviews, old.reviews):  # a fault is one of these
         return message("remark.kept-from-doubt", part=part, credit=credit, reason=doubts[0])
     if new.verdict is None and credit == 0:
@@ -60,7 +62,8 @@ def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Mes
 
 
 def _with_fall(new: PartResult, fall: Message | None) -> PartResult:
-    """A fall stays a reason for review through later regrades, until the credit is back."""
+    """Attaches `fall`, the review for an earlier drop in credit, to the new result unless the
+    credit has recovered."""
     if fall and (new.credit or 0) < fall.values["credit"]:
         return new.model_copy(update={"fall": fall})
     return new

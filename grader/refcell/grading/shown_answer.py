@@ -1,4 +1,4 @@
-"""What a marker is shown of one part of a notebook."""
+"""Selects what a marker is shown of one part of a notebook."""
 
 from typing import Literal, NamedTuple
 
@@ -30,13 +30,15 @@ def is_unwritten(part: str, run: Run) -> bool:
 
 
 def answer_pieces(part: str, run: Run) -> list[Piece]:
-    """The cells under the question, and their outputs. An untouched stub is left out."""
+    """Lists the cells under a part's question and their outputs, leaving out an untouched
+    placeholder."""
     cells = [] if run.failures else cells_under(part, run)
     return pieces_in([cell for cell in cells if not (cell.template and is_unwritten(part, run))])
 
 
 def loose_for(part: str, run: Run) -> list[LoosePiece]:
-    """The other files, and for a part with nothing written, all the student's loose text."""
+    """Lists the extra material to show with a part: the student's other files and, if it is
+    unanswered, all their stray text."""
     return [piece for piece in run.loose if is_unwritten(part, run) or piece.kind == "file"]
 
 
@@ -46,7 +48,8 @@ def gist_of(part: str, run: Run) -> Gist:
     words = "\n".join(filter(None, map(plain_text, shown)))
     has_more = any(piece.kind == "file" for piece in loose) or any("<img" in it for it in shown)
     has_more |= is_unwritten(part, run) and bool(own or any(it.kind == "text" for it in loose))
-    # A file that cannot be shown, or work on paper, is known to be the same as no other.
+    # An answer with a file that cannot be shown, or on paper, must never count as the same as
+    # another.
     unseen = run.failures or any(not piece.html for piece in loose)
     return Gist(
         digest=digest(map(str.encode, [*shown, run.inputs.files + run.student if unseen else ""])),

@@ -14,13 +14,13 @@ DEEPEST = 8
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 PAPER_FILE = "on-paper.txt"  # by itself, it stands for work that was handed in on paper
 _NOT_WORK = {"__pycache__", "__MACOSX", "site-packages", "node_modules", *NBGRADER_FILES}
-# A folder with one of these is the hand-out's own copy of refcell, of any release,
-# or a Python environment.
+# A folder with one of these is a hand-out's copy of refcell, or a Python environment.
 _LIBRARY_SIGNS = ("notebook/verbs.py", "learner/paper.py", "pyvenv.cfg", "conda-meta")
 
 
 def submitted_files(folder: Path) -> list[Path]:
-    """The student's files, shallowest first. Links are left out, since one could point anywhere."""
+    """Lists the student's files, shallowest first. Links are left out, since one could point
+    anywhere."""
     return [Path(entry) for entry in islice(_walk(folder), MOST_FILES)]
 
 
@@ -29,7 +29,8 @@ def is_on_paper(folder: Path) -> bool:
 
 
 def files_digest(folder: Path, limits: Limits) -> str:
-    """Changes when the student's files do. It is stored with grades, so it must not change."""
+    """Returns a hash of the names and contents of a student's files. It is stored with grades, so
+    the algorithm must not change."""
     most, start = int(limits.notebook_mb * MEGABYTE), len(os.fspath(folder)) + 1
 
     def pieces() -> Iterator[bytes]:

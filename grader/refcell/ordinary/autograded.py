@@ -34,10 +34,11 @@ from refcell.wording.message import message
 def read_autograded(
     options: Options, graded: Path, submitted: Path, files: str, points: Mapping[str, float | None]
 ) -> Run:
-    """`files` is the digest of the `submitted` folder, and `points` are nbgrader's, by part.
+    """Builds a Run from the notebooks that nbgrader left in `graded`, keeping its `points` for each
+    part.
 
-    If the work or the tests have changed since, the run's inputs say so, and it is not current.
-    Raises Unreadable if a notebook in `graded` is damaged.
+    `files` is the digest of the `submitted` folder. If the work or the tests have changed since,
+    the run is marked as out of date. Raises Unreadable if a graded notebook is damaged.
     """
     plan = options.plan
     others = other_files(plan, submitted_files(submitted))
@@ -70,7 +71,7 @@ def _cells(plan: OrdinaryPlan, others: OtherFiles, path: Path) -> list[SavedCell
 def _is_handed_in(
     plan: OrdinaryPlan, others: OtherFiles, graded: Restored, submitted: Path
 ) -> bool:
-    """Whether the work that nbgrader graded is what the student has handed in today."""
+    """True if the notebook that nbgrader graded has the same work as the one now in `submitted`."""
     try:
         cells = _cells(plan, others, submitted / graded.given.file)
     except Unreadable:
@@ -79,7 +80,8 @@ def _is_handed_in(
 
 
 def _has_todays_tests(graded: Restored) -> bool:
-    """nbgrader may have put a comment of its own above a cell that it added back."""
+    """True if the graded notebook's tests match the current ones, allowing for a comment that
+    nbgrader adds to a restored cell."""
     return all(
         graded.saved[each.saved_at].source.endswith(each.cell.source.replace("\r\n", "\n"))
         for each in graded.cells
@@ -98,7 +100,8 @@ def _execution(graded: Restored, path: Path) -> Execution:
 
 
 def _scored(cell: GivenCell, seen: Verdict | None, points: float | None) -> Verdict | None:
-    """The verdict that the outputs show, if it agrees with nbgrader's points, which stand."""
+    """Returns the verdict `seen` in the outputs if it agrees with nbgrader's points, and otherwise
+    one made from those points."""
     if points is None:
         return None
     if seen and seen.status is not Status.FAULT and isclose(seen.credit * cell.points, points):

@@ -1,4 +1,4 @@
-"""Picks, from a submission's files, the copy of each given notebook that has the work in it."""
+"""Picks, for each released notebook, the submitted copy that has the student's work in it."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ _ALIKE = 0.5  # the `likeness` below which a notebook may be for something else
 @dataclass
 class Chosen:
     notebooks: list[Restored]  # one for each that was given; a missing one is blank
-    paths: dict[str, Path] = field(default_factory=dict)  # by name, of those that were handed in
+    paths: dict[str, Path] = field(default_factory=dict)  # each submitted notebook's path, by name
     others: OtherFiles = field(default_factory=lambda: OtherFiles([]))
     repairs: list[Message] = field(default_factory=list)
     reviews: list[Message] = field(default_factory=list)
@@ -32,7 +32,8 @@ class Chosen:
 
 
 def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
-    """Raises Unreadable if there is none at all."""
+    """Matches the notebooks in `folder` to the released ones and repairs them. Raises Unreadable if
+    none matches."""
     files = submitted_files(folder)
     paths = list(filter(looks_like_notebook, files))
     if len(paths) > (most := MOST_NOTEBOOKS + len(plan.notebooks)):
@@ -66,14 +67,16 @@ def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
 
 
 def other_files(plan: OrdinaryPlan, files: list[Path]) -> OtherFiles:
-    """Those that are no notebook, and did not come with the assignment."""
+    """Returns the student's own extra files: those that are not notebooks and did not come with the
+    assignment."""
     given = {path.name for path in plan.files.values()}
     own = (path for path in files if path.name not in given and not is_clutter(path))
     return OtherFiles([path for path in own if not looks_like_notebook(path)])
 
 
 def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored | None:
-    """The file as a copy of the given notebook that it is most like, if it is like any."""
+    """Restores a submitted file as a copy of the released notebook that it most resembles, or
+    returns None if it resembles none."""
     named = [restore(each, saved) for each in plan.notebooks if each.file == path.name]
     if named and named[0].likeness >= _ALIKE and named[0].found:
         return named[0]
@@ -87,7 +90,10 @@ def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored
 
 
 def _take_best(copies: dict[Path, Restored], names: dict[Path, str], chosen: Chosen) -> None:
-    """The one with its given name counts, as in nbgrader, unless it is untouched."""
+    """Adds to `chosen` the best of a student's copies of one notebook, noting any doubts.
+
+    The copy with the released name wins, as in nbgrader, unless it is untouched.
+    """
 
     def promise(path: Path) -> tuple[bool, bool, bool, int]:
         it = copies[path]

@@ -13,7 +13,7 @@ _CODE = (".py", ".sh", ".sql", ".r", ".c", ".cpp", ".h", ".java", ".js", ".pyx")
 
 
 def remember_versions(files: Iterable[Path], record: Path) -> frozenset[str]:
-    """Adds these files' digests to the record, and returns all that it holds.
+    """Adds the hashes of these files to the file `record`, and returns every hash recorded so far.
 
     A student's copy of a file that has since been corrected is not an edit of theirs.
     """
@@ -26,7 +26,8 @@ def remember_versions(files: Iterable[Path], record: Path) -> frozenset[str]:
 def note_edited_files(
     run: Run, own: Mapping[str, Path], used: Mapping[str, Path], given: Container[str]
 ) -> None:
-    """Tells the student of each file of their `own` that was not `used`, and asks for a review.
+    """Adds a note and a review to `run` for each supplied file that the student edited, but that
+    grading replaced.
 
     Edited code may be the answer itself, so a person always looks. A notebook often changes a
     data file just by running, so then a person looks only if points were lost.

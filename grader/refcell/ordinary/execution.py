@@ -66,7 +66,8 @@ def _files_in(folder: Path, most_mb: float) -> Iterator[tuple[str, Path]]:
 
 
 def _overlaid(under: dict[str, Path], over: dict[str, Path]) -> dict[str, Path]:
-    """Both, but for the files of `under` whose names `over` needs, for a file or for a folder."""
+    """Merges two maps of file names to paths. `over` wins any clash, including one between a file
+    and a folder."""
     folders = {parent for name in over for parent in Path(name).parents}
     files = set(map(Path, over))
     return {

@@ -15,7 +15,7 @@ from typing import IO
 
 from refcell.files import MEGABYTE
 
-_MOST_BYTES = 32 * MEGABYTE  # of each file. A larger one is data, and only its start is read.
+_MOST_BYTES = 32 * MEGABYTE  # only this much of each file is read
 _DEEPEST = 4  # archives within archives
 _COMPRESSED = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
@@ -66,7 +66,8 @@ def _plain_text(content: bytes) -> bytes:
 
 
 def _pdf_text(content: bytes) -> bytes:
-    """Reads all the text once with each font's table. Each line is right in one of the readings."""
+    """Extracts a PDF's text roughly, by decoding all of it once with each font's table. Each line
+    is right in one of those readings."""
     streams = []
     for stream in re.findall(rb"stream\r?\n(.*?)endstream", content, re.DOTALL):
         try:

@@ -1,4 +1,5 @@
-"""The notebooks as they were released, with the gradebook's hidden tests, and their parts."""
+"""Reads an ordinary assignment's notebooks as released, adds the gradebook's hidden tests, and
+finds the parts."""
 
 import json
 import re
@@ -22,7 +23,7 @@ _MADE_UP_ID = re.compile(r"cell-[0-9a-f]{8,}")  # as nbgrader's toolbar gives a 
 
 
 class CellType(Enum):
-    """The sorts of cell in nbgrader's toolbar."""
+    """Lists the types of cell in nbgrader's toolbar."""
 
     PLAIN = auto()  # nbgrader knows nothing of it
     READ_ONLY = auto()
@@ -69,21 +70,24 @@ class GivenCell:
 
     @property
     def locked(self) -> SavedCell:
-        """What takes the place of the student's copy, if this is not theirs to edit."""
+        """Gives the instructor's version of the cell, with any hidden tests, which replaces the
+        student's copy in grading."""
         if self.master and self.master.is_code:
             return replace(self.released, source=self.master.source)
         return self.released  # a task's mark scheme stays out
 
     @property
     def hidden(self) -> str:
-        """The lines that the students were not shown, such as a task's mark scheme."""
+        """Gives the lines of the cell that students were not shown, such as hidden tests or a
+        task's mark scheme."""
         shown = set(filter(None, self.released.source.splitlines()))
         lines = self.master.source.splitlines() if self.master else []
         return without_delimiters("\n".join(line for line in lines if line not in shown))
 
     @property
     def metadata(self) -> dict[str, Any]:
-        """What Formgrader needs to put its boxes on the cell."""
+        """Gives the nbgrader metadata that Formgrader needs to show its marking boxes on the
+        cell."""
         if not self.master:
             return {}
         flags = {
@@ -99,7 +103,8 @@ class GivenCell:
 
 @dataclass(frozen=True)
 class Part:
-    """A graded cell."""
+    """A Part is one graded cell of an ordinary assignment, with the cells that pose its
+    question."""
 
     cell: GivenCell
     at: int  # its place among the notebook's given cells
@@ -143,7 +148,11 @@ class GivenNotebook:
 
 
 def read_given(folder: Path, master: MasterNotebook, files: OtherFiles) -> GivenNotebook:
-    """`folder` is the release, and `files` hold the pictures that its text cells may link to."""
+    """Reads a released notebook from `folder`, and pairs its cells with the gradebook's master
+    copies.
+
+    `files` holds the pictures that its text cells may link to.
+    """
     path, unplaced = folder / f"{master.name}.ipynb", {cell.id: cell for cell in master.cells}
     try:
         released = read_notebook(path, str(path))

@@ -36,7 +36,8 @@ def what_to_tell(
 
 
 def as_students_see_it(verdict: Verdict, told: Message | None) -> Verdict:
-    """Replaces the diagnosis of a failed hidden test by what `what_to_tell` allowed."""
+    """Replaces a failed hidden test's diagnosis with `told`, the part that is safe to show, or with
+    a general message."""
     if verdict.credit or not verdict.diagnoses:
         return verdict
     said = diagnosis(told.code, **told.values) if told else diagnosis("test.hidden-failed")

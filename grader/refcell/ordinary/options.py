@@ -1,4 +1,4 @@
-"""What a course's own nbgrader settings say about autograding."""
+"""Reads the autograding options from a course's own nbgrader settings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,19 +32,21 @@ class Options:
 
     @cached_property
     def files(self) -> Mapping[str, Path]:
-        """The assignment's files, apart from those that `CourseDirectory.ignore` names."""
+        """Maps names to paths for the assignment's supporting files, apart from those in
+        `CourseDirectory.ignore`."""
         wanted = set(find_all_files(str(self.plan.source.folder), self._autograde.coursedir.ignore))
         return {name: path for name, path in self.plan.files.items() if str(path) in wanted}
 
     @cached_property
     def students_files(self) -> set[str]:
-        """Those of `files` of which a student's own version counts."""
+        """Names the supporting files for which the student's own version is used in grading."""
         names = self._autograde.exclude_overwriting.get(self.plan.name, [])
         return {Path(name).as_posix() for name in names}
 
     @cached_property
     def limits(self) -> Limits:
-        """The course's, with room for the assignment's files and for a longer `Execute.timeout`."""
+        """Gives the course's limits, raised to fit the assignment's files and any custom
+        `Execute.timeout`."""
         limits, step = self.plan.limits, preprocessors.Execute(parent=self._autograde)
         size = sum(path.stat().st_size for path in self.files.values())
         changes: dict[str, float] = {"file_mb": limits.file_mb + size // MEGABYTE}
@@ -59,17 +61,17 @@ class Options:
 
     @cached_property
     def skip_tag(self) -> str:
-        """The tag of the cells that nbgrader does not run."""
+        """Gives the tag that marks cells for nbgrader to skip."""
         return str(preprocessors.Execute(parent=self._autograde).skip_cells_with_tag)
 
     @cached_property
     def ignore_pattern(self) -> Any:
-        """nbgrader's step that drops the warnings that are not to fail a test."""
+        """Gives nbgrader's preprocessor that removes the warnings which should not fail a test."""
         return preprocessors.IgnorePattern(parent=self._autograde)
 
     @cached_property
     def late_plug_in(self) -> Any:
-        """nbgrader's plug-in for late work. None if it is the one that takes nothing off."""
+        """Gives nbgrader's plug-in for late penalties, or None if it is set to take nothing off."""
         step = preprocessors.AssignLatePenalties(parent=self._autograde)
         step.init_plugin()
         plug_in = step.plugin_inst
@@ -78,7 +80,8 @@ class Options:
 
     @cached_property
     def why_only_nbgrader(self) -> str | None:
-        """Why refcell's kernels would not run the assignment as nbgrader's do."""
+        """Gives the reason why only nbgrader itself can run this assignment faithfully, or None if
+        refcell can."""
         for notebook in self.plan.notebooks:
             if not notebook.language.startswith(("python", "ipython")):
                 return f"{notebook.file} is in {notebook.language.title()}, and not in Python"

@@ -28,7 +28,8 @@ from refcell.wording.message import message
 def feedback_page(
     plan: OrdinaryPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
 ) -> str:
-    """Hidden tests, mark schemes and the instructor's answers appear only with `show_solutions`."""
+    """Returns the HTML of a student's feedback. Hidden tests, mark schemes and model answers appear
+    only with `show_solutions`."""
     if not show_solutions:
         grade = _without_hidden_errors(plan, grade, run)
     cells = list(_marked(plan, grade, run, show_solutions)) if run and not run.failures else []
@@ -86,7 +87,10 @@ def _text(html: str) -> ShownCell:
 
 
 def formgrader_notebooks(plan: OrdinaryPlan, run: Run) -> dict[str, dict[str, Any]]:
-    """By file name. They hold no model answer, since nbgrader makes its own feedback from them."""
+    """Builds the graded notebooks for Formgrader, by file name.
+
+    They hold no model answers, since nbgrader makes its own feedback from them.
+    """
     cells: dict[str, list[dict[str, Any]]] = {each.name: [] for each in plan.notebooks}
     for number, shown in enumerate(cell for cell in run.cells if cell.notebook):
         given = plan.cells.get(shown.template)

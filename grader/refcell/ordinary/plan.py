@@ -1,4 +1,4 @@
-"""All that is needed to grade an ordinary assignment, apart from the submission and nbgrader's
+"""Gathers what is needed to grade an ordinary assignment, apart from the submission and nbgrader's
 settings."""
 
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class OrdinaryPlan:
 
     @cached_property
     def pictures(self) -> OtherFiles:
-        """The assignment's own, for the text cells that link to them."""
+        """Gives the assignment's own picture files, for the text cells that link to them."""
         return OtherFiles([path for path in self.files.values() if OtherFiles.is_picture(path)])
 
     @cached_property
@@ -46,7 +46,7 @@ class OrdinaryPlan:
 
     @cached_property
     def cells(self) -> dict[str, GivenCell]:
-        """Those that nbgrader knows, by name."""
+        """Maps the name of each cell that has nbgrader metadata to that cell."""
         return {cell.name: cell for each in self.notebooks for cell in each.cells if cell.master}
 
     @cached_property
@@ -71,13 +71,13 @@ class OrdinaryPlan:
 
     @cached_property
     def _code(self) -> str:
-        """A digest of all the instructor's code and data that a submission is run with."""
+        """Gives a hash of all the instructor's code and data that a submission is run with."""
         locked = (it for it in self.cells.values() if it.released.is_code and not it.is_answer)
         return digest(map(str.encode, [self.source.digest, *(it.locked.source for it in locked)]))
 
     @cached_property
     def solutions(self) -> dict[str, SavedCell]:
-        """By name, the answer cells as the instructor has them in source/."""
+        """Maps each answer cell's name to the instructor's solved version in source/."""
         found = {}
         for notebook in self.notebooks:
             try:
@@ -92,7 +92,8 @@ class OrdinaryPlan:
         return found
 
     def model_answer(self, notebook: GivenNotebook, part: Part) -> str:
-        """As Markdown: the instructor's own answer, or a task's mark scheme."""
+        """Returns a part's model answer as Markdown: the instructor's own solution, or a task's
+        mark scheme."""
         if part.cell.role is CellType.TASK:
             return part.cell.hidden
         cells = [part.cell] if part.cell.is_answer else [notebook.cells[at] for at in part.lead]

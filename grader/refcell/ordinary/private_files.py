@@ -29,7 +29,8 @@ _UNREADABLE = r"\.(pdf|docx?|odt|epub|7z|rar)|.*(~|#|\.bak|\.orig|\.old|\.save|\
 
 
 class Withheld(Enum):
-    """Why a file does not go to students, in order of seriousness. Each value is as it is said."""
+    """Says why a file is not sent to students, most serious first. Each value is the phrase that
+    the instructor reads."""
 
     SOLVED_COPY = "as copies of a notebook with its solutions"
     MARKED = "for their solution or hidden-test markers"
@@ -38,7 +39,8 @@ class Withheld(Enum):
 
     @property
     def is_copy(self) -> bool:
-        """Whether the file is kept from the grader too. Tests may import any of the others."""
+        """True if the file is a copy of a notebook, which is kept from the grader too. Tests may
+        import other withheld files."""
         return self in (Withheld.SOLVED_COPY, Withheld.LIKELY_COPY)
 
     @property
@@ -48,12 +50,13 @@ class Withheld(Enum):
 
 @dataclass
 class _Source:
-    """One of the assignment's notebooks. Lines are cut down to their letters and digits."""
+    """Holds the shown and hidden lines of one source notebook, each reduced to its letters and
+    digits."""
 
     stem: str
     code: str = ""
     shown: set[bytes] = field(default_factory=set)  # the lines that students are given
-    hidden: set[bytes] = field(default_factory=set)  # those of its solutions and hidden tests
+    hidden: set[bytes] = field(default_factory=set)  # the lines of its solutions and hidden tests
 
 
 def withheld_files(

@@ -15,16 +15,16 @@ from refcell.wording.message import Message, message
 
 @dataclass(frozen=True)
 class RestoredCell:
-    """One cell of the notebook as it is graded."""
+    """Holds one cell of a student's notebook after repair, as it will be graded."""
 
     cell: SavedCell
-    at: int  # the place of the given cell that it is, or else that it follows; -1 above them all
+    at: int  # the position of the released cell that it is or follows; -1 if above them all
     given: GivenCell | None = None  # None for the student's own, or a plain one that they edited
     saved_at: int | None = None  # its place in the student's file; None if it was put back
 
     @property
     def is_typed(self) -> bool:
-        """Whether it holds some of the student's work."""
+        """True if the cell holds some of the student's own work."""
         if self.given:
             return self.given.is_answer and self.cell.source != self.given.released.source
         return bool(self.cell.source.strip() or self.cell.images)
@@ -36,7 +36,8 @@ class RestoredCell:
 
     @property
     def code(self) -> str:
-        """What to run. A stub that was put back would undo an answer that is in another cell."""
+        """Gives the code to run for this cell. A restored blank answer gives "", since it could
+        undo an answer in another cell."""
         is_stub = self.saved_at is None and self.given and self.given.is_answer
         return self.cell.source if self.cell.is_code and not is_stub else ""
 
@@ -50,19 +51,20 @@ class Restored:
 
     @cached_property
     def typed(self) -> list[str]:
-        """All of the student's work."""
+        """Lists the text and pictures of every cell that holds the student's own work."""
         return work_in(self.cells)
 
     @cached_property
     def likeness(self) -> float:
-        """The share of the given cells, answers aside, that the student has word for word."""
+        """Gives the share of the released cells, other than answers, that the student's notebook
+        has word for word."""
         fixed = [cell.released.source.strip() for cell in self.given.cells if not cell.is_answer]
         sources = {cell.source.strip() for cell in self.saved}
         return sum(each in sources for each in fixed) / len(fixed) if fixed else 1
 
     @cached_property
     def found(self) -> int:
-        """How many of nbgrader's cells the student's notebook has."""
+        """Counts the cells with nbgrader metadata that were found in the student's notebook."""
         return sum(
             bool(it.given and it.given.master) and it.saved_at is not None for it in self.cells
         )
@@ -95,7 +97,8 @@ def restore(given: GivenNotebook, saved: list[SavedCell]) -> Restored:
 
 
 def _places(given: GivenNotebook, saved: list[SavedCell], repairs: list[Message]) -> dict[int, int]:
-    """For each given cell that the student has, by its place, the place of their copy."""
+    """Maps the position of each released cell to that of the student's copy, if they have one.
+    Duplicates are noted in `repairs`."""
     by_name, by_text = defaultdict(list), defaultdict(list)
     for saved_at, cell in enumerate(saved):
         by_text[cell.source.strip()].append(saved_at)
@@ -124,8 +127,11 @@ def _places(given: GivenNotebook, saved: list[SavedCell], repairs: list[Message]
 
 
 def _room_for(at: int, given: GivenNotebook, places: dict[int, int], end: int) -> int:
-    """Where a missing cell goes: a read-only one above the student's own cells in its gap, and an
-    answer or a test below them, since they may hold the answer."""
+    """Returns the position in the student's notebook at which to put back the missing cell `at`.
+
+    A read-only cell goes above the student's own cells in that gap. An answer or a test goes below
+    them, since they may hold the answer.
+    """
     above = max((each for each in places if each < at), default=-1)
     if any(
         each.is_answer or each.role is CellType.TEST for each in given.cells[above + 1 : at + 1]
@@ -146,7 +152,7 @@ def _as_given(at: int, saved_at: int, restored: Restored) -> RestoredCell:
         return RestoredCell(replace(saved, is_code=given.released.is_code), at, given, saved_at)
     if is_edited and given.released.is_code and saved.source != given.locked.source:
         restored.repairs.append(message("repair.overwritten", cell=_named(given)))
-    # What the student's copy did says something of this one only if it is the same code.
+    # That the student's copy ran counts only if it had the same code.
     same = saved.source == given.locked.source
     cell = replace(given.locked, ran=saved.ran and same, errors=saved.errors)
     return RestoredCell(cell, at, given, saved_at)

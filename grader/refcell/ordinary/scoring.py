@@ -22,7 +22,8 @@ _NOT_FULL = re.compile(r"(?:np\.)?False_?|np\.\w+\((\d+\.?\d*)\)")
 def verdict_on(
     test: GivenCell, messages: list[KernelMessage], ignore_pattern: Any
 ) -> tuple[Verdict, Message | None]:
-    """With the reason, if there is one, to doubt that the test's author meant that score."""
+    """Returns the verdict on a test cell's output, and a reason for review if the score may not be
+    what its author meant."""
     cell = from_dict(
         {"cell_type": "code", "metadata": test.metadata, "outputs": _outputs(messages)}
     )
@@ -54,7 +55,7 @@ def verdict_on(
 
 
 def worth(points: float, out_of: float) -> Verdict:
-    """The verdict of a test that ran to its end, and gave these points."""
+    """Returns the verdict for a test that ran to its end and gave `points` out of `out_of`."""
     if points >= out_of:
         return PASSED
     said = diagnosis("test.gave", points=points, out_of=out_of)
@@ -62,7 +63,8 @@ def worth(points: float, out_of: float) -> Verdict:
 
 
 def failed(problem: Message, pattern: str) -> Verdict:
-    """`pattern` groups the students who failed alike, in the class report."""
+    """Returns the verdict for a failed test. `pattern` groups the students who failed alike, in the
+    class report."""
     cause = cause_of(problem.values.get("error", ""))
     said = diagnosis("test.failed", problem=problem), *filter(None, [cause])
     return Verdict(Status.WRONG, said, pattern=encodable(pattern[:60]))
@@ -74,7 +76,7 @@ def _decides(output: NotebookNode) -> bool:
 
 
 def _outputs(messages: list[KernelMessage]) -> list[dict[str, Any]]:
-    """Of these untrusted messages, those that can decide a score, as a notebook's outputs."""
+    """Converts the untrusted kernel messages that can affect a score into notebook outputs."""
     outputs: list[dict[str, Any]] = []
     for kind, content in still_shown(messages):
         match kind, content:

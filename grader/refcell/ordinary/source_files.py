@@ -1,4 +1,4 @@
-"""The files that an assignment's notebooks run beside. Nothing here imports a large library."""
+"""Finds the supporting files of an ordinary assignment. Nothing here imports a large library."""
 
 import hashlib
 from dataclasses import dataclass
@@ -25,13 +25,15 @@ def supporting_files(folder: Path) -> dict[str, Path]:
 
 @dataclass(frozen=True)
 class SourceFiles:
-    """All in source/ASSIGNMENT but its notebooks and any copies, which hold the solutions."""
+    """Holds the files in source/ASSIGNMENT, apart from its notebooks and copies of them, which
+    contain the solutions."""
 
     folder: Path
 
     @cached_property
     def paths(self) -> dict[str, Path]:
-        """The files by relative name. Students' code can read them, and print them as feedback."""
+        """Maps each file's relative name to its path. Students' code can read these files, and
+        could print them into its feedback."""
         files = supporting_files(self.folder)
         withheld = withheld_files(self.folder, files)
         return {
@@ -42,7 +44,8 @@ class SourceFiles:
 
     @cached_property
     def digest(self) -> str:
-        """Changes when the files do. It is stored with grades, so how it is made must not change.
+        """Gives a hash of the supporting files. It is stored with grades, so the algorithm must not
+        change.
 
         That is why it also covers exports and backups, although the grader is not given them.
         """

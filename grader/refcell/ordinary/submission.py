@@ -27,7 +27,11 @@ def run_submission(
     kernels: Launcher,
     unsound: Callable[[], Container[str]],
 ) -> Run:
-    """`unsound` gives the `unsound_tests`. It is called only if the student fails a test."""
+    """Repairs and executes a student's notebooks, and returns the run with each test's verdict.
+
+    `unsound` names the tests that even the instructor's solutions fail. It is called only if the
+    student fails a test.
+    """
     plan = options.plan
     try:
         chosen = choose_notebooks(plan, folder)
@@ -53,9 +57,9 @@ def run_submission(
 
 
 def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
-    """The tests that give the instructor's own solutions nothing in these kernels, and why.
+    """Runs the instructor's own solutions, and maps each test that they fail to its error message.
 
-    There are none if source/ no longer has the answer cells of the release.
+    Returns {} if source/ no longer has the answer cells of the release.
     """
     plan, notebooks = options.plan, []
     if any(it.is_answer and name not in plan.solutions for name, it in plan.cells.items()):
@@ -74,7 +78,8 @@ def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
 
 
 def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run:
-    """It holds the blank notebooks, so that a marker has somewhere to enter marks."""
+    """Builds the run for an unreadable submission. It holds blank notebooks, so that a marker has
+    somewhere to enter marks."""
     plan = options.plan
     chosen = Chosen([restore(given, []) for given in plan.notebooks])
     cells = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), options).cells
@@ -83,7 +88,8 @@ def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run
 
 
 def judge_run(plan: OrdinaryPlan, run: Run) -> Result:
-    """The verdicts are in the run already. This adds what a marker needs, and weighs the doubts."""
+    """Builds a Result from the verdicts already in the run, adding model answers and the reasons
+    for review that apply."""
     parts, reviews = {}, list(run.reviews)
     for notebook in plan.notebooks:
         for name, part in notebook.parts.items():

@@ -10,7 +10,11 @@ from refcell.sandbox import confine
 
 
 def readable_by_students(course: Course, unconfined: bool = False) -> list[str] | None:
-    """None means no confinement at all, which only the instructor can choose."""
+    """Lists the folders that students' code may read, or returns None if the instructor has turned
+    confinement off.
+
+    Raises if this computer cannot confine it.
+    """
     if unconfined or course.settings.unconfined:
         return None
     if cause := confine.why_unavailable():

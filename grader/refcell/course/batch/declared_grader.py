@@ -1,4 +1,4 @@
-"""The `Grader` of an assignment that a file in solutions/ declares."""
+"""Grades an assignment that a file in solutions/ declares."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,5 @@
-"""The steps of grading that depend on the sort of assignment. All else works on what they give."""
+"""Defines the steps of grading that differ between assignments in solutions/ and ordinary nbgrader
+ones."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,14 +15,17 @@ from refcell.wording.message import Message
 
 
 class Grader(Protocol):
-    """declared_grader.py is for an assignment in solutions/, and ordinary_grader.py for one that
-    is written as nbgrader's notebooks."""
+    """A Grader grades one assignment.
+
+    DeclaredGrader is for an assignment in solutions/, and OrdinaryGrader for one written as
+    nbgrader's notebooks.
+    """
 
     @property
     def outline(self) -> Outline: ...
 
     def register(self) -> None:
-        """Gives the gradebook the outline's parts and points."""
+        """Records the assignment's parts and points in the gradebook."""
 
     def grade(
         self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str
@@ -29,18 +33,22 @@ class Grader(Protocol):
         """Executes and judges the submission in `folder`, whose digest is `files`."""
 
     def failed_run(self, inputs: Inputs, failures: list[Message]) -> Run:
-        """The run of a submission with no usable notebook."""
+        """Builds the run for a submission with no usable notebook."""
 
     def judge(self, run: Run, earlier: Result | None, same_run: bool = False) -> Result:
-        """Judges a run with no kernel. `same_run` says that `earlier` came of this very run."""
+        """Judges a stored run without executing anything. `same_run` says that the `earlier` result
+        came from this same run."""
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
-        """What nbgrader's plug-in for late work takes off, if that has a say."""
+        """Returns the penalty that nbgrader's late plug-in gives for work this many seconds late,
+        or None if no plug-in applies."""
 
     def feedback_page(self, grade: StudentGrade, result: Result, run: Run | None) -> str:
-        """The page's HTML, after the doctype. With no `run`, it leaves out the notebook."""
+        """Returns the HTML of a student's feedback page, without the doctype. With no `run`, it
+        leaves out the notebook."""
 
     def formgrader_files(
         self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
     ) -> Mapping[str, str | bytes]:
-        """By name, the files to write in the student's folder under autograded/."""
+        """Returns the contents of the files to write in the student's folder under autograded/, by
+        name."""

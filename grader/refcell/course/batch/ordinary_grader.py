@@ -1,4 +1,4 @@
-"""The `Grader` of an ordinary nbgrader assignment: a folder of notebooks in source/."""
+"""Grades an ordinary nbgrader assignment: a folder of notebooks in source/."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -51,7 +51,8 @@ class OrdinaryGrader:
         return Options(self.plan, own_config(self.course), self._given_versions)
 
     def register(self) -> None:
-        """The outline is read from the gradebook, so the two cannot differ."""
+        """Does nothing, because an ordinary assignment's parts and points are already in the
+        gradebook."""
 
     def grade(
         self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str
@@ -77,7 +78,8 @@ class OrdinaryGrader:
         return result
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
-        """As in nbgrader, it is asked once for each notebook, about that one's automatic score."""
+        """Returns the total penalty from nbgrader's late plug-in, asking it about each notebook's
+        automatic score, or None if there is no plug-in."""
         if result.plug_in_penalty and result.plug_in_penalty.seconds_late == seconds:
             return result.plug_in_penalty
         if not (plug_in := self.options.late_plug_in):
@@ -99,7 +101,8 @@ class OrdinaryGrader:
     def formgrader_files(
         self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
     ) -> Mapping[str, str | bytes]:
-        """With the files that nbgrader's own feedback needs. What nbgrader wrote is left alone."""
+        """Returns the notebooks and other files for the student's folder under autograded/, or {}
+        if nbgrader wrote that folder itself."""
         name = self.plan.name
         if run.by_nbgrader and self.course.is_in_formgrader(name, student):
             return {}

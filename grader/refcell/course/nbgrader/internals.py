@@ -1,4 +1,5 @@
-"""Every use of nbgrader beyond its documented interface. Check this file when nbgrader changes."""
+"""Holds every use of nbgrader beyond its documented interface. Check this file when nbgrader
+changes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +22,8 @@ from refcell.errors import RefcellError, log
 
 @dataclass(frozen=True)
 class InboundFolder:
-    """A submission in the exchange. All of it is the student's to choose, so none is trusted."""
+    """Describes one submission in nbgrader's exchange. The student controls every field, so none is
+    trusted."""
 
     student: str
     path: Path
@@ -44,10 +46,11 @@ def _relying_on_nbgrader(task: str) -> Iterator[None]:
 
 
 class _Listing(ExchangeCollect):
-    """Collecting, without the copying: nbgrader's own would follow links, and delete."""
+    """Lists the exchange's submissions without copying them, since nbgrader's copying follows links
+    and deletes files."""
 
     untimed: list[str]
-    timed: list[dict[str, Any]]  # its own `src_records` has only each student's latest
+    timed: list[dict[str, Any]]  # nbgrader's `src_records` has only each student's latest
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
         try:
@@ -63,7 +66,8 @@ class _Listing(ExchangeCollect):
 
 
 def inbound_folders(course: Course, assignment: str) -> tuple[list[InboundFolder], list[str]]:
-    """The exchange's submissions, by student and time, and the names that have no time in them."""
+    """Returns the exchange's submissions, sorted by student and time, and the names of any folders
+    with no valid time."""
     require_usable_path(course.exchange)
     with _relying_on_nbgrader("list the exchange"):
         listing = _step(_Listing, course, assignment)
@@ -84,7 +88,7 @@ def inbound_folders(course: Course, assignment: str) -> tuple[list[InboundFolder
 
 
 def feedback_folder(course: Course, assignment: str) -> Path:
-    """The exchange's folder for feedback, made with the permissions that nbgrader gives it."""
+    """Returns the exchange's folder for feedback, creating it with nbgrader's usual permissions."""
     with _relying_on_nbgrader("open the exchange for feedback"):
         step = _step(ExchangeReleaseFeedback, course, assignment)
         step.init_dest()
@@ -92,7 +96,8 @@ def feedback_folder(course: Course, assignment: str) -> Path:
 
 
 def feedback_name(secret: str, notebook: Path) -> str:
-    """The name under which a student's nbgrader looks for the feedback on a notebook."""
+    """Returns the file name under which a student's nbgrader looks for the feedback on a
+    notebook."""
     with _relying_on_nbgrader("name a page of feedback"):
         return f"{notebook_hash(secret=secret, notebook_id=notebook.stem)}.html"
 
@@ -100,10 +105,12 @@ def feedback_name(secret: str, notebook: Path) -> str:
 def take_over(
     converter: Any, is_left: Callable[[str], bool] = lambda assignment: False
 ) -> dict[str, list[str]]:
-    """Takes a converter's assignments off its list, and returns the students listed for each.
+    """Removes assignments from an nbgrader converter's work list so that refcell can handle them,
+    and returns each one's students.
 
-    A converter makes its exporter after listing its folders, and before it deletes what it is to
-    write again. That is the only moment at which to stop it: errors in its hooks are ignored.
+    Assignments for which `is_left` is true stay with nbgrader. Call this from the converter's
+    exporter, which is made after the folders are listed and before anything is deleted. Its hooks
+    cannot do the job, because errors in them are ignored.
     """
     taken: dict[str, list[str]] = {}
     with _relying_on_nbgrader("take the place of one of its commands"):

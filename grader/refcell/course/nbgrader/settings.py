@@ -21,8 +21,9 @@ _LAYOUT = [
 
 
 def own_config(course: Course) -> Config:
-    """refcell's settings for nbgrader, with the instructor's own on top."""
-    with course.open_gradebook():  # refuses a newer one, which the file itself would only log
+    """Returns nbgrader's configuration for this course: refcell's settings, overridden by the
+    instructor's own."""
+    with course.open_gradebook():  # raises if it is too new, which the config file would only log
         config = course_config(course)
     config.merge(read_config(course.root))
     config.CourseDirectory.root = str(course.root)
@@ -30,7 +31,10 @@ def own_config(course: Course) -> Config:
 
 
 def read_config(root: Path) -> Config:
-    """Raises if the files cannot be run, or if they move what refcell looks for in `root`."""
+    """Loads nbgrader's configuration files for the course in `root`.
+
+    Raises if they cannot be run, or if they move the folders or gradebook that refcell relies on.
+    """
     if str(root) not in sys.path:
         sys.path.append(str(root))  # a plug-in is usually a module beside the file
     reader = NbGrader(raise_config_file_errors=True, log=log)

@@ -28,7 +28,10 @@ configure(c, __file__)  # reads refcell.toml; any nbgrader settings of your own 
 
 
 def init_course(folder: Path, name: str | None = None) -> Course:
-    """The course gets a fresh seed, unless it is given a `name` to draw the same numbers from."""
+    """Creates a course in a new or empty folder.
+
+    It gets a random seed. If a `name` is given, students' numbers are drawn from that instead.
+    """
     require_empty(folder)
     write_fresh_files(folder.resolve(), name)
     course = open_for_work(folder.resolve())
@@ -38,7 +41,7 @@ def init_course(folder: Path, name: str | None = None) -> Course:
 
 
 def is_nbgrader_course(folder: Path) -> bool:
-    """Whether it is one that refcell has yet to take on."""
+    """True if the folder holds an nbgrader course that has no refcell.toml yet."""
     has_work = any(folder.glob("source/*/*.ipynb")) or (folder / "gradebook.db").exists()
     return has_work and not (folder / SETTINGS_FILE).exists()
 
@@ -49,7 +52,8 @@ def require_empty(folder: Path) -> None:
 
 
 def write_fresh_files(root: Path, name: str | None = None) -> None:
-    """The content and the settings, as refcell ships them."""
+    """Writes a new course's content, refcell.toml and nbgrader_config.py into a folder that only
+    its owner can read."""
     root.mkdir(parents=True, exist_ok=True)
     root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
     write_content(root, name or root.name, "exchange", is_seeded=not name)
@@ -57,7 +61,7 @@ def write_fresh_files(root: Path, name: str | None = None) -> None:
 
 
 def write_content(root: Path, name: str, exchange: str, is_seeded: bool = True) -> None:
-    """The chapters, solutions and data, and refcell.toml."""
+    """Copies the bundled chapters, solutions and data into `root`, and writes refcell.toml."""
     copy_content(root)
     record_shipped(root)
     settings = template(__package__, SETTINGS_FILE).render(
@@ -71,7 +75,8 @@ def write_content(root: Path, name: str, exchange: str, is_seeded: bool = True) 
 
 
 def open_for_work(root: Path) -> Course:
-    """Makes the gradebook, and the exchange unless it is a shared one."""
+    """Creates the course's gradebook, and its exchange if that is inside the course, and returns
+    the Course."""
     course = Course(root)
     if course.exchange.is_relative_to(root) and not course.exchange.exists():
         course.exchange.mkdir(parents=True)

@@ -1,4 +1,5 @@
-"""Remembers the files that refcell put into a course, so that edits to them can be told later."""
+"""Remembers the files that refcell put into a course, so that the instructor's edits can be
+detected later."""
 
 import codecs
 import json
@@ -14,18 +15,19 @@ from refcell.errors import RefcellError
 from refcell.files import digest, write_atomically
 
 SHIPPED_FILE = "shipped.json"
-# Release 0.1 kept no record. This is `fingerprints` of its content, at commit b68ba70.
+# A course with no shipped.json is compared with these fingerprints.
 _RELEASE_0_1 = Path(__file__).parents[1] / "upgrade" / "shipped-0.1.json"
 _CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "Thumbs.db"}
 
 
 def record_shipped(root: Path) -> None:
-    """Call it on a new course, before anything of the instructor's is put there."""
+    """Saves a hash of each content file in shipped.json. Call it on a new course, before the
+    instructor changes anything."""
     write_atomically(root / SHIPPED_FILE, json.dumps(fingerprints(root), indent=1) + "\n")
 
 
 def as_shipped(root: Path) -> dict[str, str]:
-    """The `fingerprints` that the course had when it was made."""
+    """Returns the hash that each content file had when the course was made, by its path."""
     record = root / SHIPPED_FILE if (root / SHIPPED_FILE).exists() else _RELEASE_0_1
     try:
         return TypeAdapter(dict[str, str]).validate_json(record.read_bytes())
@@ -37,13 +39,15 @@ def as_shipped(root: Path) -> dict[str, str]:
 
 
 def fingerprints(root: Path) -> dict[str, str]:
-    """A digest of each file of the content, by its path from `root`."""
+    """Maps the path of each file in notebooks/, solutions/ and datasets/ to a hash of its
+    content."""
     files = (file for name in CONTENT for file in files_under(root / name))
     return {file.relative_to(root).as_posix(): _fingerprint(file) for file in files}
 
 
 def files_under(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Its files in order, or itself if it is one, without what editors and Python leave behind.
+    """Yields the files under `path` in order, or `path` itself if it is a file, skipping what
+    editors and Python leave behind.
 
     Links are followed, unless they are broken or lead back to a folder `above`.
     """
@@ -56,7 +60,8 @@ def files_under(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def _fingerprint(file: Path) -> str:
-    """Neither a change of line endings nor running a notebook and saving it is an edit."""
+    """Returns a hash of a file that ignores line endings and, in a notebook, outputs and
+    metadata."""
     content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
     if file.suffix == ".ipynb":
         with suppress(ValueError, LookupError, TypeError):

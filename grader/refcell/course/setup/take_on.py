@@ -25,12 +25,13 @@ from refcell.gradebook.nbgrader_access import database_url, put_scripts_on_path
 class TakenOn:
     course: Course
     students: int
-    graded: dict[str, int]  # by released assignment, the submissions that nbgrader had graded
-    backup: Path | None  # of the gradebook
+    graded: dict[str, int]  # how many submissions nbgrader had graded, by assignment
+    backup: Path | None  # a copy of the gradebook as it was
 
 
 def take_on(folder: Path) -> TakenOn:
-    """Whatever is refused is refused before anything is written."""
+    """Adds refcell to the nbgrader course in `folder`, keeping its grades. Every check is made
+    before anything is written."""
     root = folder.resolve()
     require_usable_path(root)
     _require_no_clash(root)
@@ -50,7 +51,7 @@ def take_on(folder: Path) -> TakenOn:
 
 
 def _require_no_clash(root: Path) -> None:
-    """refcell hands some of these folders to students, and builds the others afresh."""
+    """Raises if the course already has a folder whose name refcell needs, such as solutions/."""
     built = (f"source/{name}" for name in assignment_files(bundled_content()))
     for name in ("notebooks", "solutions", "datasets", *built):
         if (root / name).exists():
@@ -58,7 +59,8 @@ def _require_no_clash(root: Path) -> None:
 
 
 def _back_up(gradebook: Path) -> Path | None:
-    """Raises unless today's nbgrader can read it."""
+    """Copies the gradebook to a backup and returns its path, or None if there is no gradebook.
+    Raises if nbgrader cannot read it."""
     if not gradebook.exists():
         return None
     backup = gradebook.with_name("gradebook-before-refcell.db")
@@ -76,16 +78,18 @@ def _back_up(gradebook: Path) -> Path | None:
             f"nbgrader cannot read {gradebook}: {cause}. If an older nbgrader made it, run "
             "`nbgrader db upgrade` first."
         ) from error
-    return shutil.copyfile(gradebook, backup)  # opening it has added a row
+    return shutil.copyfile(gradebook, backup)  # copy again, since opening it added a row
 
 
 def _exchange(config: Config) -> str:
-    """The folder that nbgrader has been using, or else a new one in the course."""
+    """Returns the exchange folder that nbgrader has been using, or else "exchange", a new one in
+    the course."""
     root = Exchange(config=config).root
     return root if "root" in config.Exchange or Path(root).is_dir() else "exchange"
 
 
 def _hook_into(config_file: Path) -> None:
-    """refcell's lines go first, so that the instructor's own settings keep the last word."""
+    """Adds refcell's lines to the top of nbgrader_config.py, so that the instructor's own settings
+    override them."""
     own = config_file.read_text(encoding="utf-8-sig") if config_file.exists() else ""
     write_atomically(config_file, NBGRADER_CONFIG + (own and f"\n{own}"))

@@ -18,19 +18,21 @@ SET_ASIDE = "replaced/shipped"  # refcell's versions of the files that both side
 
 @dataclass(frozen=True)
 class ContentChanges:
-    """Paths from the course's top folder. Files that neither side changed are in no list."""
+    """Lists what `init --from` did with each changed file, by its path in the course. Unchanged
+    files are in no list."""
 
-    own: list[str] = field(default_factory=list)  # the instructor added them
-    edited: list[str] = field(default_factory=list)  # by the instructor alone
-    both: list[str] = field(default_factory=list)  # the instructor's are kept
-    held: list[str] = field(default_factory=list)  # not edited, but they go with one in `both`
-    deleted: list[str] = field(default_factory=list)  # by the instructor
+    own: list[str] = field(default_factory=list)  # added by the instructor
+    edited: list[str] = field(default_factory=list)  # changed by the instructor alone
+    both: list[str] = field(default_factory=list)  # changed by both; the instructor's is kept
+    held: list[str] = field(default_factory=list)  # unedited, but kept to match one in `both`
+    deleted: list[str] = field(default_factory=list)  # deleted by the instructor
     updated: list[str] = field(default_factory=list)  # changed or added by refcell alone
     withdrawn: list[str] = field(default_factory=list)  # not edited, and no longer shipped
 
 
 def carry_content(old: Path, new: Path) -> ContentChanges:
-    """`new` holds today's content. The instructor's changes in `old` are made there too."""
+    """Applies the instructor's additions, edits and deletions in the `old` course to the freshly
+    made `new` one."""
     before, theirs, today = as_shipped(old), fingerprints(old), fingerprints(new)
     changes, groups = ContentChanges(), defaultdict(list)
     for path in sorted({*before, *theirs, *today}):
@@ -65,9 +67,10 @@ def carry_content(old: Path, new: Path) -> ContentChanges:
 
 
 def _belongs_with(path: str) -> str:
-    """A chapter's or an assignment's files name the same exercises, so they cannot be mixed.
+    """Returns the solutions file that a chapter's or homework's file belongs with, or else `path`
+    itself.
 
-    They all give the path of their solutions. Any other file gives its own.
+    Such files name the same exercises, so old and new versions of them must not be mixed.
     """
     file = PurePosixPath(path)
     if file.match("notebooks/homework/*.ipynb"):
@@ -80,7 +83,8 @@ def _belongs_with(path: str) -> str:
 
 
 def _is_built(old: Path, path: str, theirs: dict[str, str]) -> bool:
-    """Whether a notebook is just what `refcell build` makes of its sources, and so no edit."""
+    """True if a notebook is exactly what `refcell build` makes from its sources, so the instructor
+    has not edited it."""
     if not path.endswith(".ipynb") or _belongs_with(path) == path:
         return False
     stem = PurePosixPath(path).stem

@@ -19,14 +19,16 @@ from refcell.exercises.content import assignment_files
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE
 
 NBGRADER_CONFIG = "nbgrader_config.py"
-# nbgrader's settings that would tie the new course to the old one's folder, name, people or dates.
+# Matches the nbgrader settings that would tie the new course to the old one's folder, name, people
+# or dates.
 _OLD_TERMS_SETTING = re.compile(
     r"c\.\w+\.(root|course_id|db_url|db_students|db_assignments|student_id\w*)\b"
 )
 
 
 def copy_file(old: Path, new: Path, path: str) -> None:
-    """A link is copied as its contents, so that no change to the new course reaches the old."""
+    """Copies the file at `path` from the old course to the new. A link is copied as a real file, so
+    that the two stay separate."""
     (new / path).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(old / path, new / path)
 
@@ -67,7 +69,8 @@ def carry_needed(old: Path, new: Path) -> list[str]:
 
 
 def _named_in_config(old: Path) -> Iterator[Path]:
-    """Each text in it may be a header notebook, or a plug-in such as `late.MyPlugin`."""
+    """Yields the header notebooks and plug-in modules that strings in nbgrader_config.py may refer
+    to."""
     if (old / NBGRADER_CONFIG).is_file():
         for node in ast.walk(parse_helper(old / NBGRADER_CONFIG)):
             if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
@@ -97,7 +100,8 @@ def carry_config(old: Path, new: Path) -> tuple[bool, list[str]]:
 
 
 def left_behind(old: Path, carried: list[str]) -> list[str]:
-    """What else the instructor keeps at the top of the old course."""
+    """Names the instructor's files and folders at the top of the old course that were not carried
+    over."""
     known = {*CONTENT, "source", SETTINGS_FILE, SHIPPED_FILE, NBGRADER_CONFIG, *carried}
 
     def is_carried(entry: Path) -> bool:

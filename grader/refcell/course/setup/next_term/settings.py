@@ -20,7 +20,7 @@ _DATES = ("due", "extensions")
 
 @dataclass(frozen=True)
 class CarriedSettings:
-    kept: list[str]  # those that differ from a new course's, by name
+    kept: list[str]  # the names of settings that differ from the defaults
     undated: list[str]  # the assignments that had a deadline
     taken_name: str  # the folder's name, if the exchange already has a course of that name
 
@@ -61,14 +61,19 @@ def _unused_name(name: str, exchange: Path, old_name: str) -> str:
 
 
 def _with_setting(text: str, key: str, value: Any) -> str:
-    """The setting takes the place of its line in the template, or else goes first."""
+    """Returns the TOML text with `key` set to `value`, replacing its line in the template or else
+    adding it at the top."""
     line = tomlkit.dumps({key: value})
     text, found = re.subn(rf"(?m)^(# )?{key} = .*\n", lambda _: line, text, count=1)
     return text if found else line + text
 
 
 def _without_dates(table: dict[str, Any]) -> dict[str, Any]:
-    """A table within it stays on one line, so that a `due` typed below it is the assignment's."""
+    """Returns an assignment's settings without its due date and extensions.
+
+    Nested tables are written inline, so that a `due` typed below them still belongs to the
+    assignment.
+    """
     kept = {key: value for key, value in table.items() if key not in _DATES}
     for key, value in kept.items():
         if isinstance(value, dict):
