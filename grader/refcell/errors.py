@@ -10,8 +10,7 @@ log.addHandler(logging.NullHandler())  # or Python would print tracebacks into a
 
 
 class RefcellError(Exception):
-    """Raised for bad input or set-up. The message names the cause, and is shown without a
-    traceback."""
+    """Raised for bad input or set-up. Its message is shown without a traceback."""
 
     def _render_traceback_(self) -> list[str]:
         """Returns the lines that IPython shows in place of a traceback."""
@@ -19,8 +18,7 @@ class RefcellError(Exception):
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> RefcellError:
-    """Builds the error for a mistyped name, which suggests the nearest known name and lists them
-    all."""
+    """Builds the error for a mistyped name, suggesting the nearest and listing them all."""
     names = list(known)
     nearest = get_close_matches(str(name), names, n=1)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
@@ -28,8 +26,7 @@ def unknown(what: str, name: object, known: Iterable[str]) -> RefcellError:
 
 
 class LibraryChanged(Exception):
-    """Raised when an undocumented part of a library is not as refcell expects. It is never a user's
-    fault."""
+    """Raised when an undocumented part of a library is not as refcell expects."""
 
 
 @contextmanager

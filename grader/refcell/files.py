@@ -16,8 +16,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def digest(pieces: Iterable[bytes]) -> str:
-    """Returns a short hash of the pieces, in order. Digests are stored, so this algorithm must
-    never change."""
+    """Returns a short hash of the pieces. Hashes are stored, so never change the algorithm."""
     whole = hashlib.sha256()
     for piece in pieces:
         whole.update(b"%d:" % len(piece))

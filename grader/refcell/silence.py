@@ -18,8 +18,7 @@ def backstage() -> Iterator[None]:
 
 @contextmanager
 def _with_patsy() -> Iterator[None]:
-    """Temporarily makes statsmodels use patsy, which solutions are written for, whichever formula
-    engine the learner chose."""
+    """Temporarily makes statsmodels use patsy, which the solutions are written for."""
     options: Any = getattr(sys.modules.get("statsmodels.formula"), "options", None)
     chosen = options.formula_engine if options else "patsy"
     if chosen != "patsy":
@@ -43,8 +42,7 @@ def silenced() -> Iterator[None]:
 
 @contextmanager
 def _figures_closed() -> Iterator[None]:
-    """Closes any figures opened inside the block without showing them, and leaves the learner's own
-    alone."""
+    """Closes, unseen, any figures opened inside the block, and leaves the others alone."""
     before = set(plt.get_fignums()) if (plt := sys.modules.get("matplotlib.pyplot")) else set()
     interactive = plt is not None and plt.isinteractive()
     if plt and interactive:

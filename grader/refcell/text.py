@@ -1,5 +1,4 @@
-"""Normalises text that people have typed so that it can be compared, and fills numbers into
-prompts."""
+"""Normalises typed text so that it can be compared, and fills numbers into prompts."""
 
 import re
 import unicodedata
@@ -14,8 +13,7 @@ def without_spaces(text: str) -> str:
 
 
 def caseless(text: str) -> str:
-    """Lowers the case of an id and removes its spaces. Students' draws are seeded with the result,
-    so this must never change."""
+    """Lowers an id's case and removes its spaces. Draws depend on this, so never change it."""
     return without_spaces(unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -49,6 +47,5 @@ def simplified(text: str, keep_maths: bool = False) -> str:
 
 
 def with_quantities(prompt: str, quantities: Mapping[str, object]) -> str:
-    """Replaces each `{name}` in the prompt with the student's own quantity. Other braces, as in
-    LaTeX, are left alone."""
+    """Replaces each `{name}` in the prompt with that quantity, leaving other braces alone."""
     return re.sub(r"\{(\w+)\}", lambda found: str(quantities.get(found[1], found[0])), prompt)

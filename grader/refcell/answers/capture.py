@@ -17,8 +17,7 @@ _SAME = {"model": same_model_evidence, "plot": same_plot_evidence}
 
 
 def capture(answer: object) -> Evidence:
-    """Returns the evidence for any object: plain JSON that says what it is. Never raises or
-    warns."""
+    """Describes any object as plain JSON, called its evidence. Never raises or warns."""
     with silenced():
         try:
             text = json.dumps(_from_library(answer) or evidence.plain(answer), allow_nan=False)

@@ -155,8 +155,7 @@ class Labels(Kind[frozenset[str]]):
         return Malformed("choice.wrong-count", count=self.count).verdict
 
     def piece_kinds(self) -> Mapping[str, Kind[bool]]:
-        """Treats each option as a yes or no, so that a declared mistake can be about just one
-        option."""
+        """Treats each option as a yes or no, so that a mistake can be about just one."""
         return dict.fromkeys(self.options, YesNo())
 
     def pieces(self, reading: frozenset[str]) -> dict[str, bool]:

@@ -30,8 +30,7 @@ def _codes_one_factor(grid: Grid) -> bool:
 
 
 def slips_in_rows(given: Grid, expected: Grid) -> list[Diagnosis]:
-    """Diagnoses an indicator table that has the wrong number of rows. Returns [] if no known
-    mistake fits."""
+    """Diagnoses an indicator table with the wrong number of rows, if a known mistake fits."""
     theirs = _indicators(given)
     if not (_codes_one_factor(expected) and given.is_indicator and theirs):
         return []
@@ -57,8 +56,7 @@ def slips_in_rows(given: Grid, expected: Grid) -> list[Diagnosis]:
 
 
 def slips_in_columns(layout: Layout) -> list[Diagnosis]:
-    """Diagnoses an indicator table that has the wrong columns. Returns [] unless known mistakes
-    explain every column."""
+    """Diagnoses an indicator table's wrong columns, if known mistakes explain them all."""
     if not _codes_one_factor(layout.expected):
         return []
     factor = _Factor(layout)
@@ -79,8 +77,7 @@ def slips_in_columns(layout: Layout) -> list[Diagnosis]:
 
 
 class _Factor:
-    """Holds the levels of the factor in the expected table, and the learner's columns that code
-    them."""
+    """Holds the expected table's factor levels, and the learner's columns that code them."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout, given, expected = layout, layout.given, layout.expected
@@ -130,8 +127,7 @@ class _Factor:
 
 
 def _mendings(ones: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields the table unchanged, and then each known mistake's code with the table as it would be
-    without that mistake."""
+    """Yields the table as it is, then each mistake's code with that mistake undone."""
 
     yield "", ones
     yield "coding.inverted", 1 - ones
@@ -143,8 +139,7 @@ def _mendings(ones: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _other_coding(ones: np.ndarray) -> list[Diagnosis]:
-    """Recognises codings other than one indicator per level, such as 1, 2, 3 or cumulative
-    columns."""
+    """Recognises other ways to code a factor, such as 1, 2, 3 or cumulative columns."""
     levels, columns = ones.shape
     if columns == 1 and len(set(ones[:, 0])) == levels > 2:
         return [diagnosis("table.codes")]

@@ -1,7 +1,4 @@
-"""Turns ordinary objects into evidence: small, plain JSON that says what an object is.
-
-Models and plots are captured in their own packages.
-"""
+"""Turns ordinary objects into evidence: small, plain JSON that says what an object is."""
 
 import dataclasses
 import datetime
@@ -41,8 +38,7 @@ class TooLarge(Exception):
 
 
 def plain(answer: object) -> Evidence:
-    """Returns the evidence for a number, text, collection or table. Raises TooLarge for a huge
-    one."""
+    """Returns the evidence for a number, text, collection or table, or raises TooLarge."""
     return _Walk().plain(answer)
 
 
@@ -165,8 +161,7 @@ def _name(name: Any) -> str:
 
 
 def is_kept_whole(cell: Any) -> bool:
-    """True if evidence can store this table cell or label in full, rather than only its type's
-    name."""
+    """True if evidence can store this cell or label in full, and not just its type's name."""
     if isinstance(cell, tuple):
         return all(map(is_kept_whole, cell))
     return cell is None or cell is pd.NA or isinstance(cell, _SPELT) and len(str(cell)) <= 200
@@ -179,8 +174,7 @@ def other(answer: object) -> Evidence:
 
 
 def is_blank(evidence: Any) -> bool:
-    """True if the learner filled nothing in, as in `...`, `""`, `(..., ...)` or `{"slope":
-    ...}`."""
+    """True if nothing was filled in, as in `...`, `""`, `(..., ...)` or `{"slope": ...}`."""
     return _blank(evidence, 0)
 
 
@@ -196,8 +190,7 @@ def _blank(evidence: Any, depth: int) -> bool:
 
 
 def same_json(a: Any, b: Any, floor: float = 0.0) -> bool:
-    """True if two JSON values are equal apart from float noise. Numbers closer than `floor` count
-    as equal."""
+    """True if two JSON values are equal, ignoring float noise and gaps below `floor`."""
     if isinstance(a, dict) and isinstance(b, dict):
         floor = 1e-12 if a.get("type") == "table" else floor
         return a.keys() == b.keys() and all(same_json(a[key], b[key], floor) for key in a)

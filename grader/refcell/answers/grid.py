@@ -27,8 +27,7 @@ class Grid:
     by_hand: Mapping[float, tuple[float, ...]] = field(default_factory=dict, compare=False)
 
     def allowing(self, value: float) -> NumericAnswer:
-        """Returns a number from this table together with the hand-calculated values also accepted
-        for it."""
+        """Returns a number from this table with the hand-worked values also accepted for it."""
         return NumericAnswer(value, by_hand=self.by_hand.get(value, ()))
 
     @cached_property
@@ -43,8 +42,7 @@ class Grid:
 
     @property
     def is_long(self) -> bool:
-        """True if the table has too many rows to have been typed in, so it must have come from
-        code."""
+        """True if the table has too many rows to have been typed in by hand."""
         return len(self.rows) > MOST_TYPED
 
     @cached_property
@@ -57,14 +55,12 @@ class Grid:
 
     @property
     def has_row_for_each_level(self) -> bool:
-        """True if this indicator table has one named row per level, rather than one row per
-        observation."""
+        """True if this indicator table has a named row per level, not one per observation."""
         return self.labelled and len(set(zip(*self.columns, strict=True))) == len(self.rows)
 
     @property
     def is_ranking(self) -> bool:
-        """True if every column holds the ranks 1 to n, so that the real answer is the rows'
-        names."""
+        """True if each column holds only ranks, so that the answer is in the rows' names."""
         ranks = set(range(1, len(self.rows) + 1))
         return self.labelled and len(ranks) > 1 and all(set(each) == ranks for each in self.columns)
 
@@ -74,8 +70,7 @@ class Grid:
         return self.rows == self.names
 
     def is_structural(self, column: int, row: int) -> bool:
-        """True if the cell needs no calculation: it is exactly 0, or a 1 on the diagonal of a table
-        of pairs."""
+        """True if the cell takes no work: it is 0, or a 1 on a square table's diagonal."""
         cell = self.columns[column][row]
         return cell == 0 or (cell == 1 and column == row and self.is_of_pairs)
 
@@ -145,8 +140,7 @@ def _numbered(count: int) -> list[str]:
 
 
 def read_grid(evidence: Evidence) -> Grid:
-    """Reads a Grid from the evidence for a DataFrame, array, Series, list of rows or dict of
-    columns."""
+    """Reads a Grid from the evidence for a DataFrame, array, Series, list or dict."""
     if evidence["type"] == "table":
         rows, names, cells = table_of(evidence)
     elif (inside := entries(evidence)) and evidence["type"] != "set":
@@ -160,8 +154,7 @@ def read_grid(evidence: Evidence) -> Grid:
 
 
 def grid_of_numbers(answer: object) -> Grid | None:
-    """Builds a Grid directly from a trusted DataFrame of finite numbers, which is much quicker than
-    capturing it. Returns None for anything else."""
+    """Quickly builds a Grid from a trusted DataFrame of finite numbers, or returns None."""
     if not isinstance(answer, pd.DataFrame) or answer.empty:
         return None
     rows, names, cells = answer.index.tolist(), answer.columns.tolist(), answer.to_numpy()
@@ -202,8 +195,7 @@ def _nested(
 
 
 def alignments(given: Grid, expected: Grid) -> list[Grid]:
-    """Returns each reasonable way to put the rows of `given` in the order of `expected`, likeliest
-    first."""
+    """Lists the reasonable ways to put the rows of `given` in the order of `expected`."""
     count = len(expected.rows)
     if len(given.rows) != count:
         return []

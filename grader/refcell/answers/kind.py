@@ -21,8 +21,7 @@ Reading = TypeVar("Reading")
 
 @dataclass(frozen=True, eq=False)
 class Reference(Generic[Reading]):
-    """Holds the right answer and the data behind it. It is cached and shared, so never modify
-    it."""
+    """Holds the right answer and the data behind it. It is shared, so never modify it."""
 
     answer: Any  # the object that the reference solution returned
     reading: Reading
@@ -64,8 +63,7 @@ class Kind(ABC, Generic[Reading]):
         """Returns the right answer as short text, for a marker to read."""
 
     def instruction(self) -> str:
-        """Returns the sentence added to the prompt, which says what to hand in and how
-        precisely."""
+        """Returns the prompt's last sentence, which says what to hand in and how precisely."""
         return ""
 
     def blank(self) -> str:
@@ -73,8 +71,7 @@ class Kind(ABC, Generic[Reading]):
         return "..."
 
     def expect(self, answer: Any) -> Reading:
-        """Converts an object from a reference solution or a declared mistake into the form that
-        this kind compares."""
+        """Converts a solution's or mistake's result into the form that this kind compares."""
         return self.read(capture(answer))
 
     def refusal(self, answer: Any) -> Message | None:
@@ -86,13 +83,11 @@ class Kind(ABC, Generic[Reading]):
         return None
 
     def value(self, given: Reading) -> Any:
-        """Converts the learner's answer into the plain object that is passed to an exercise's
-        `rule`."""
+        """Converts the learner's answer into a plain object for an exercise's `rule`."""
         return given
 
     def screen(self, given: Reading) -> Verdict | None:
-        """Returns a verdict on any fault that shows without knowing the right answer, or else
-        None."""
+        """Returns a verdict on any fault that shows without knowing the right answer."""
         return None
 
     def diagnose(self, given: Reading, reference: Reference[Reading]) -> Verdict:
@@ -108,18 +103,15 @@ class Kind(ABC, Generic[Reading]):
         return 0.0 if self.matches(given, mistaken) else None
 
     def is_same(self, one: Reading, other: Reading) -> bool:
-        """True if two answers that the checker computed are equal, with no allowance for
-        rounding."""
+        """True if two computed answers are equal, with no allowance for rounding."""
         return self.matches(one, other)
 
     def piece_kinds(self) -> Mapping[str, "Kind[Any]"]:
-        """Maps the name of each separately judged value to its kind. A single-valued answer uses
-        the name ""."""
+        """Maps each separately judged value's name to its kind. A lone value is named ""."""
         return {"": self}
 
     def pieces(self, reading: Reading) -> dict[str, Any]:
-        """Splits an answer into its separately judged values, by name, leaving out any that are
-        missing."""
+        """Splits an answer into its separately judged values, leaving out missing ones."""
         return {"": reading}
 
     def rebuild_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
@@ -140,12 +132,10 @@ class Kind(ABC, Generic[Reading]):
 
 @dataclass(frozen=True)
 class NumericKind(Kind[Reading]):
-    """This is the base class for numeric answers, which learners round and which seldom match by
-    chance."""
+    """Extends Kind for numeric answers, which learners round and seldom match by chance."""
 
     def as_typed(self, given: Reading, answer: Any, accepted: Sequence[Reading]) -> Any:
-        """Returns `answer` with each number replaced by the learner's own, where theirs is a
-        rounding of an accepted value."""
+        """Returns `answer` with the learner's own numbers wherever they are fair roundings."""
         return answer
 
     def rounded(self, answer: Any) -> Any:
@@ -153,11 +143,9 @@ class NumericKind(Kind[Reading]):
         return answer
 
     def with_rounding_allowance(self, expected: Reading, by_hand: Reading) -> Reading:
-        """Returns `expected`, extended to also accept `by_hand`, the result of working from rounded
-        figures."""
+        """Returns `expected`, widened to accept `by_hand`, a result from rounded figures."""
         return expected
 
     def is_guess(self, given: Reading, expected: Reading) -> bool:
-        """True if the wrong numbers are so round that they were probably guessed rather than
-        calculated."""
+        """True if the wrong numbers are so round that they were probably guessed."""
         return False

@@ -15,8 +15,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 @dataclass(frozen=True)
 class Layout:
-    """A Layout is one way of matching the rows and columns of a learner's table to the expected
-    table's."""
+    """Holds one way of matching a learner's rows and columns to the expected table's."""
 
     given: Grid
     expected: Grid
@@ -41,21 +40,18 @@ class Layout:
 
     @cached_property
     def named(self) -> dict[int, int]:
-        """Maps the position of each expected column to that of the learner's column with the same
-        name."""
+        """Maps each expected column's position to the learner's column of the same name."""
         return pair_names(self.expected.names, self._given_names)
 
     @property
     def _given_names(self) -> tuple[str, ...]:
-        """Returns the learner's column names, or () if they are just 0, 1, 2, which could be
-        mistaken for levels."""
+        """Returns the learner's column names, or () if they are just the default 0, 1, 2."""
         names = self.given.names
         return () if names == tuple(map(str, range(len(names)))) else names
 
     @cached_property
     def pairs(self) -> dict[int, int]:
-        """Maps the position of each expected column to the learner's: by name, then by contents,
-        then by elimination."""
+        """Maps expected columns to the learner's, by name, then contents, then elimination."""
         given, expected, pairs = self.given, self.expected, dict(self.named)
         if len(pairs) == len(expected.columns):
             return pairs
@@ -80,8 +76,7 @@ class Layout:
         return self.given.columns[self.pairs[i]]
 
     def numbers(self) -> Iterator[tuple[Place, float, float]]:
-        """Yields (place, learner's number, expected number) for each cell that is numeric in both
-        tables."""
+        """Yields (place, given, expected) for each cell that is a number in both tables."""
         for i in sorted(self.pairs):
             for row, (a, b) in enumerate(
                 zip(self.column(i), self.expected.columns[i], strict=True)
@@ -116,8 +111,7 @@ class Layout:
 
     @cached_property
     def extra(self) -> list[int]:
-        """Lists the learner's unmatched columns that count as errors. Labels, counts and the like
-        are harmless."""
+        """Lists the learner's unmatched columns that are errors, not harmless labels or counts."""
         spare = [j for j in self.spare if not is_text(self.given.columns[j])]
         wanted = len(self.expected.columns)
         if len(self.named) < wanted and len(spare) > wanted:
@@ -150,8 +144,7 @@ class Layout:
         )
 
     def is_relabelled(self, i: int) -> bool:
-        """True if text column `i` groups the rows correctly but uses different labels for the
-        groups."""
+        """True if text column `i` groups the rows correctly but under different labels."""
         given, expected = self.column(i), self.expected.columns[i]
         if not is_text(given) or not is_text(expected) or set(given) == set(expected):
             return False
@@ -172,8 +165,7 @@ class Layout:
 
 
 def layouts(given: Grid, expected: Grid, cell: Number) -> Iterator[Layout]:
-    """Yields every reasonable way to match the learner's table to the expected one, likeliest
-    first."""
+    """Yields each reasonable matching of the learner's table to the expected one."""
     if len(given.columns) > 2 * max(len(expected.columns), len(expected.rows)) + 50:
         return
     has_one_more = len(given.rows) == len(expected.rows) + 1 and not expected.is_indicator
@@ -216,6 +208,5 @@ def _is_plainly_turned(given: Grid, expected: Grid) -> bool:
 
 
 def best_layout(given: Grid, expected: Grid, cell: Number) -> Layout | None:
-    """Returns the matching of the two tables that leaves the fewest faults, or None if their rows
-    cannot be matched."""
+    """Returns the tables' matching with the fewest faults, or None if their rows differ."""
     return min(layouts(given, expected, cell), key=Layout.distance, default=None)

@@ -23,15 +23,13 @@ _REASON = re.compile(r" (?:because|since) .*| \([\w -]*[=<>] ?[-\d.e]+\)\.?$", r
 
 
 def _words(name: str) -> frozenset[str]:
-    """Splits a name into words, so that `C(Type)[T.Large]`, `Type[Large]` and `Type_Large` come out
-    alike."""
+    """Splits a name into words, so that `C(Type)[T.Large]` and `Type_Large` come out alike."""
     bare = re.sub(r"\bC\(|\[T\.|, *Treatment\([^)]*\)", " ", name.replace("'", ""))
     return frozenset(re.findall(r"[^\W_]+", bare.casefold()))
 
 
 def recognise(name: str, options: Sequence[str]) -> str | None:
-    """Returns the one option that `name` means, or None. A coefficient's name, such as
-    `Type[T.Van]`, means its level."""
+    """Returns the one option that `name` means, as `Type[T.Van]` means "Van", or None."""
     levels = re.findall(r"\[(?:T\.)?([^\[\]]+)\]", name)
     for text in [name, *levels] if len(levels) == 1 else [name]:
         for spelling in SPELLINGS:
@@ -43,8 +41,7 @@ def recognise(name: str, options: Sequence[str]) -> str | None:
 
 
 def option_in_phrase(text: str, options: Sequence[str]) -> str | None:
-    """Returns the one option named in a phrase such as "the SUV type", or None if the other words
-    could change the meaning."""
+    """Returns the one option clearly named in a phrase such as "the SUV type", or None."""
     phrase = _REASON.sub("", text) if len(text) <= 500 and "?" not in text else ""
     words = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", phrase).split()
     harmless = [_HARMLESS.fullmatch(simplified_label(word)) for word in words]
@@ -59,8 +56,7 @@ def option_in_phrase(text: str, options: Sequence[str]) -> str | None:
 
 
 def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
-    """Maps the position of each wanted name to that of the given name that means the same, where
-    there is exactly one."""
+    """Maps each wanted name's position to that of the one given name that means the same."""
     pairs: dict[int, int] = {}
     for spelling in (*SPELLINGS, _words):
         ours, theirs = _unpaired(wanted, given, pairs)
@@ -77,8 +73,7 @@ def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
 
 
 def pair_initials(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
-    """Maps positions of wanted names to given ones by initial, as `F` to `female`. Returns {}
-    unless every wanted name is matched."""
+    """Pairs the names' positions by initial, as `F` with `female`, if that matches them all."""
     ours, theirs = (
         _unique(names, list(range(len(names))), lambda name: name[:1].casefold())
         for names in (wanted, given)
@@ -106,6 +101,5 @@ def _unique(
 
 
 def are_positions(names: Sequence[str]) -> bool:
-    """True if the names are all numbers, like those that pandas gives to unnamed rows and
-    columns."""
+    """True if the names are all numbers, like those that pandas gives to unnamed rows."""
     return all(name.isdecimal() for name in names)

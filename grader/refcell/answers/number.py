@@ -72,8 +72,7 @@ def _parse(text: str, percent: float | None) -> NumericAnswer:
 
 
 def ratio_pattern(given: float, expected: float) -> str:
-    """Describes a wrong number by its ratio to the right one, which is comparable between students
-    with different data."""
+    """Describes a wrong number by its ratio to the right one, for grouping like errors."""
     if not given or not expected:
         return "not zero" if given else "zero"
     return f"about {given / expected:.2g} times the right value"
@@ -107,8 +106,7 @@ class Number(Precise[NumericAnswer]):
         return given.digits[1] < self.places(given.value)
 
     def too_short(self, given: NumericAnswer, expected: float) -> bool:
-        """True if `given` is `expected` rounded to fewer digits than were asked for, but to at
-        least two."""
+        """True if `given` is `expected` rounded to too few digits, though at least two."""
         figures, places = given.digits
         if figures < 2 or places >= self.places(expected):
             return False
@@ -142,8 +140,7 @@ class Number(Precise[NumericAnswer]):
         return is_round and not self.roughly(given, expected)
 
     def slips(self, expected: float) -> Iterator[Slip]:
-        """Yields the code and result of each generic slip, such as a wrong sign or a factor of
-        100."""
+        """Yields the code and result of each generic slip, such as a wrong sign."""
         yield "number.wrong-sign", -expected
         yield "number.hundred-times", expected * 100
         yield "number.proportion", expected / 100
@@ -155,8 +152,7 @@ class Number(Precise[NumericAnswer]):
         return verdict if verdict.mistake else self.screen(given) or verdict
 
     def compare(self, given: NumericAnswer, expected: NumericAnswer) -> Verdict:
-        """Returns the verdict on a number that does not match, saying how it differs from the
-        expected one."""
+        """Returns the verdict on a wrong number, saying how it differs from the expected one."""
         gap, size = abs(given.value - expected.value), abs(expected.value)
         if self.too_short(given, expected.value):
             return partly(IMPRECISE, wrong("number.more-digits", **self.asked))

@@ -42,8 +42,7 @@ _MARGIN = re.compile(r" ?(?:±|\+/?-) ?")
 
 
 def _plain(text: str) -> str:
-    """Returns the text in lower case with single spaces, or "" if it is too long or has a word such
-    as "million" or "not"."""
+    """Normalises case and spaces. Returns "" for long text or a word such as "million"."""
     text = re.sub(r"(?<=\d) ?per ?cent\b", "%", " ".join(text.casefold().split()))
     return "" if len(text) > 150 or _CHANGES_IT.search(text) else text
 
@@ -71,8 +70,7 @@ def number_in(text: str, percent: float | None = None) -> Decimal | float | None
 
 
 def _with_point(digits: str, is_money: bool) -> str | None:
-    """Removes thousands separators and turns a decimal comma into a point. Returns None if the
-    comma is ambiguous."""
+    """Rewrites digits with a decimal point and no separators. Returns None if ambiguous."""
     if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}\.?", digits):  # 1,629 could be 1629 or 1.629
         return digits.replace(",", "") if is_money else None
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", digits):
@@ -83,8 +81,7 @@ def _with_point(digits: str, is_money: bool) -> str | None:
 
 
 def ends_in(text: str) -> tuple[Decimal | float, Decimal | float] | None:
-    """Returns the two ends of an interval typed as text, or None unless there is exactly one way to
-    read it."""
+    """Returns the two ends of an interval typed as text, or None if they are not clear."""
     found = _INTERVAL.fullmatch(_END_NAME.sub("", _plain(text)))
     text = (found["inside"] or found["bare"] or "") if found else ""
     # Other labels may name a centre and a standard error, and 1,629.6 is one number.

@@ -14,8 +14,7 @@ from refcell.answers.names import pair_names
 
 
 def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
-    """Returns a copy of `answer` with the learner's cells at `places`, or None unless it is a
-    DataFrame, Series or array."""
+    """Copies a DataFrame, Series or array, putting in the learner's cells at `places`."""
     if not isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):
         return None
     frame = pd.DataFrame(answer, copy=True)
@@ -60,8 +59,7 @@ def is_flattened(given: Column, expected: Column) -> bool:
 
 
 def _typed_like(like: pd.Series, cells: list[Any]) -> Any:
-    """Converts the cells to dates, categories or booleans, if the column `like` has that type and
-    they allow it."""
+    """Converts the cells to dates, categories or booleans, to match the column `like`."""
     column = pd.Series([math.nan if cell is None else cell for cell in cells])
     if isinstance(like.dtype, pd.CategoricalDtype):
         if column.dropna().isin(like.cat.categories).all():

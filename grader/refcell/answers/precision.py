@@ -15,8 +15,7 @@ TOLERANCE = 0.6
 
 @dataclass(frozen=True)
 class Precise(NumericKind[Reading]):
-    """This is the base class for numeric answers that are asked for to some `decimals` or
-    significant `digits`."""
+    """Extends NumericKind with a required number of `decimals` or significant `digits`."""
 
     decimals: int | None = None
     digits: int | None = None
@@ -30,14 +29,12 @@ class Precise(NumericKind[Reading]):
             raise RefcellError("Give either decimals (0 to 10) or digits (1 to 10).")
 
     def precision(self) -> str:
-        """Returns the phrase that states the precision in a prompt, such as "to 3 decimal
-        places"."""
+        """Returns the phrase that states the precision, such as "to 3 decimal places"."""
         return str(message(self.asked["precision"], **self.asked))
 
     @property
     def asked(self) -> dict[str, Any]:
-        """Gives the values that a message needs to state the precision, through
-        `{precision:says}`."""
+        """Gives the values that a message needs in order to state the precision asked for."""
         code = "to-digits" if self.digits else "to-decimals" if self.decimals else "to-whole"
         return {"precision": f"number.{code}", "count": self.digits or self.decimals}
 
@@ -48,8 +45,7 @@ class Precise(NumericKind[Reading]):
         return self.digits - 1 - math.floor(math.log10(abs(value))) if value else 12
 
     def unit(self, value: float) -> float:
-        """Returns the size of one unit in the last place asked for, such as 0.01 for two
-        decimals."""
+        """Returns one unit in the last place asked for, such as 0.01 for two decimals."""
         return 10.0 ** -self.places(value)
 
     def agrees(self, given: float, expected: float) -> bool:

@@ -1,5 +1,4 @@
-"""Provides helpers for reading untrusted evidence. They raise an error on anything that `capture`
-would not write."""
+"""Reads untrusted evidence, raising an error on anything that `capture` would not write."""
 
 import math
 import re
@@ -19,8 +18,7 @@ Cell = float | bool | str | None
 
 
 def sort_of(evidence: Evidence) -> dict[str, str]:
-    """Returns the values that a message needs to say what type of thing the learner handed in,
-    through `{sort:says}`."""
+    """Returns the values that a message needs to name the type of thing handed in."""
     if evidence["type"] != "other":
         return {"sort": message(f"sort.{evidence['type']}").code}
     if evidence["name"] in UNCALLED:
@@ -29,8 +27,7 @@ def sort_of(evidence: Evidence) -> dict[str, str]:
 
 
 def not_a(wanted: str, evidence: Evidence, **values: Any) -> Malformed:
-    """Builds the error for an answer of the wrong type. `wanted` names the right type in
-    wording/sort.toml."""
+    """Builds the error for an answer of the wrong type. `wanted` is a key of wording/sort.toml."""
     code = "answer.text-instead" if evidence["type"] == "text" else "answer.wrong-sort"
     return Malformed(code, wanted=f"sort.{wanted}", **sort_of(evidence), **values)
 
@@ -68,8 +65,7 @@ def numbers_of(values: Any, *shape: int) -> np.ndarray:
 
 
 def text_of(evidence: Evidence) -> str:
-    """Returns a text answer with typeset characters, such as minus signs and superscripts, made
-    plain."""
+    """Returns a text answer with typeset minus signs, superscripts and the like made plain."""
     # A raised power must not run into the digits before it.
     text = re.sub(r"(?<=\d)(?=[⁺⁻⁰¹²³⁴-⁹])", "^", checked(evidence["value"], str))
     text = unicodedata.normalize("NFKC", text)

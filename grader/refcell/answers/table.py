@@ -1,5 +1,4 @@
-"""Defines the kind of answer that is a table or an indicator matrix, with its columns in any
-order."""
+"""Defines the kind of answer that is a table, with its columns in any order."""
 
 import math
 from collections import Counter
@@ -66,8 +65,7 @@ class Table(Precise[Grid]):
         return min((chance for chance in chances if chance is not None), default=None)
 
     def _coincidence(self, layout: Layout) -> float | None:
-        """Returns the probability that the learner's table matches a mistake's table by chance, or
-        None if some cell does not match."""
+        """Returns the probability of matching a mistake's table by chance, or None if no match."""
         if not layout.has_the_columns:
             return None
         chances: dict[Place, float] = {}
@@ -123,8 +121,7 @@ class Table(Precise[Grid]):
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
     def rebuild_answer(self, given: Grid, reference: Reference[Grid]) -> list[Any]:
-        """Rebuilds the learner's table with the right answer's columns and types, for later
-        solutions to run on."""
+        """Rebuilds the learner's table in the right answer's shape, for later solutions."""
         expected, own = reference.reading, None
         layout = best_layout(given, expected, self.cell)
         if layout is None and (data := _known_by(expected, reference.givens.values())):
@@ -162,15 +159,13 @@ class Table(Precise[Grid]):
 
 
 def _data_by_case(expected: Grid, givens: Iterable[object]) -> pd.DataFrame | None:
-    """Returns the data set if the expected table is long and has at least a quarter as many rows,
-    and otherwise None."""
+    """Returns the data set if the table has a row for a good share of its observations."""
     frames = (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long)
     return next((frame for frame in frames if len(expected.rows) >= len(frame) / 4), None)
 
 
 def _known_by(expected: Grid, givens: Iterable[object]) -> Grid | None:
-    """Returns the complete columns of the data set that a long expected table copies, which
-    identify its rows."""
+    """Returns the data's columns that a long table copies, which identify its rows."""
     columns = list(zip(expected.names, expected.columns, strict=True))
     for data in (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long):
         copied = [name for name, cells in columns if _is_copied(name, cells, data)]
@@ -187,8 +182,7 @@ def _is_copied(name: str, cells: Column, data: pd.DataFrame | None) -> bool:
 
 
 def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None) -> Message | None:
-    """Returns a reason for a person to look, if the table differs in a way that may not matter,
-    such as labels or row order."""
+    """Returns a reason for review if the table's fault may not matter, such as row order."""
     expected = layout.expected
     altered = [i for i in layout.pairs if not _is_copied(expected.names[i], layout.column(i), data)]
     if any(map(layout.is_relabelled, altered)):

@@ -18,8 +18,7 @@ MOST_NAMES = 3  # the most rows or columns to name in one sentence
 def table_faults(
     given: Grid, expected: Grid, cell: Number, layout: Layout | None
 ) -> list[Diagnosis]:
-    """Lists the diagnoses of a wrong table. `layout` is its best match to the expected one, or None
-    if the rows do not match."""
+    """Lists the diagnoses of a wrong table. `layout` is its best match to the right one."""
     given, expected = given.keyed(), expected.keyed()
     if layout is None:
         return _about_rows(given, expected, cell)
@@ -93,8 +92,7 @@ def _about_columns(layout: Layout) -> Iterator[Diagnosis]:
 
 
 def _is_added(layout: Layout, i: int, given: Column) -> bool:
-    """True if the learner added an indicator to another column where they should have multiplied
-    them."""
+    """True if the learner added an indicator to a column instead of multiplying them."""
     columns = layout.expected.columns
     others = [c for at, c in enumerate(columns) if at != i and not is_text(c) and None not in c]
     for one, other in combinations(others[:20], 2):

@@ -1,5 +1,4 @@
-"""Defines the kind of answer that has several named values, each with its own kind and share of the
-credit."""
+"""Defines the kind of answer that has several named values, each judged separately."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -88,8 +87,7 @@ class Values(NumericKind[Parts]):
             return problem
 
     def _find(self, evidence: Evidence) -> dict[str, Evidence]:
-        """Finds the evidence for each named value: by name if the answer has names, and otherwise
-        by position."""
+        """Finds each value's evidence: by name if the answer has names, or else by position."""
         wanted = list(self.parts)
         inside = entries(evidence)
         if not inside or evidence["type"] == "set":
@@ -198,8 +196,7 @@ class Values(NumericKind[Parts]):
         return "; ".join(f"{name} = {k.describe(expected[name])}" for name, k in self.parts.items())
 
     def rebuild_answer(self, given: Parts, reference: Reference[Parts]) -> list[Any]:
-        """Rebuilds the answer from the learner's wrong values, using the key's for any that are
-        right or blank."""
+        """Rebuilds the answer from the learner's wrong values and the key's other values."""
         own, faulty = self.value(given), self._faulty(given, reference.reading)
         return [self.value(reference.reading) | {name: own[name] for name in faulty if name in own}]
 

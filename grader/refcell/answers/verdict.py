@@ -1,5 +1,4 @@
-"""Defines Verdict, the checker's decision on one answer. Nothing here imports a scientific
-library."""
+"""Defines the checker's verdict on one answer. Nothing here imports a scientific library."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -21,8 +20,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """A Diagnosis is one thing that the checker found in an answer. Its message never gives the
-    answer away."""
+    """Holds one thing that the checker found. Its message never gives the answer away."""
 
     message: Message
     mistake: str | None = None  # the id of the cause, when one is known
@@ -42,15 +40,13 @@ class Diagnosis:
 
 
 def diagnosis(code: str, /, **values: Any) -> Diagnosis:
-    """Builds the diagnosis with this code, taking its mistake id and section to reread from
-    wording/."""
+    """Builds the diagnosis with this code, looking up its mistake and section in wording/."""
     wording = entry(code)
     return Diagnosis(Message(code, values), wording.get("mistake"), (), wording.get("reread", ""))
 
 
 def as_written(text: str, mistake: str | None = None) -> Diagnosis:
-    """Builds a diagnosis from a ready-made sentence, such as one written by an exercise's
-    author."""
+    """Builds a diagnosis from a ready-made sentence, such as an exercise author's."""
     return replace(diagnosis("answer.as-written", text=text), mistake=mistake)
 
 
@@ -82,8 +78,7 @@ class Verdict:
         return list(dict.fromkeys(each.mistake for each in self.diagnoses if each.mistake))
 
     def sections(self, own: str) -> list[str]:
-        """Lists the sections to reread, each as `chapter#Heading`. `own` is the exercise's own
-        section."""
+        """Lists the sections to reread, as `chapter#Heading`. `own` is the exercise's own."""
         return list(filter(None, dict.fromkeys(each.section(own) for each in self.diagnoses)))
 
     @property
@@ -96,14 +91,12 @@ UNATTEMPTED = Verdict(Status.UNATTEMPTED, (diagnosis("answer.unattempted"),))
 
 
 def wrong(code: str, /, pattern: str | None = None, **values: Any) -> Verdict:
-    """Builds a wrong verdict with one diagnosis. If the code names no mistake, give a `pattern` to
-    group it by in the class report."""
+    """Builds a wrong verdict. `pattern` groups it in the class report if no mistake is named."""
     return Verdict(Status.WRONG, (diagnosis(code, **values),), pattern=pattern)
 
 
 def partly(credit: float, verdict: Verdict) -> Verdict:
-    """Returns the verdict with `credit` as its share of the points, marked partly right unless that
-    is 0."""
+    """Returns the verdict with `credit` as its share of the points, and a status to match."""
     return replace(verdict, status=Status.PARTLY_RIGHT if credit else Status.WRONG, credit=credit)
 
 
@@ -113,8 +106,7 @@ def after(first: Diagnosis, verdict: Verdict) -> Verdict:
 
 
 class Malformed(Exception):
-    """Raised when an answer is in a form that cannot be judged. The code selects the explanation
-    for the learner."""
+    """Raised when an answer is in a form that cannot be judged. The code says why."""
 
     def __init__(self, code: str, /, **values: Any) -> None:
         doubt = message("answer.unreadable") if entry(code).get("unsure") else None

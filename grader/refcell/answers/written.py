@@ -1,5 +1,4 @@
-"""Defines the kinds of answer that a person marks: a written explanation, or code with its
-figures."""
+"""Defines the kinds of answer that a person marks: prose, or code with its figures."""
 
 import inspect
 import re
@@ -38,8 +37,7 @@ class Written(Kind[str]):
 
 @dataclass(frozen=True)
 class Code(Written):
-    """Asks for code that a person marks along with all it prints and draws. Use it when no other
-    kind fits."""
+    """Asks for code that a person marks, along with all that it prints and draws."""
 
     def instruction(self) -> str:
         return (

@@ -37,8 +37,7 @@ class Needs:
 def chapter_needs(
     root: Path, chapters: Mapping[str, Path], include: Sequence[str], say: Callable[[str], None]
 ) -> Needs:
-    """Lists the notebooks and files needed by `chapters`, which maps each stem to its notebook.
-    Raises if any is private."""
+    """Lists the notebooks and files that the chapters need. Raises if any is private."""
     needs = Needs({f"notebooks/{stem}.ipynb": path for stem, path in chapters.items()})
     waiting = [*(_lesson(root, path) for path in chapters.values()), *drills(root)]
     wanted = dict.fromkeys(included_files(root, include), INCLUDED)
@@ -64,8 +63,7 @@ def chapter_needs(
 
 
 def _lesson(root: Path, notebook: Path) -> Lesson:
-    """Pairs a notebook with its solutions file: the one named after it, or else the one whose
-    exercises it checks."""
+    """Pairs a notebook with its solutions file, by name or else by the exercises it checks."""
     lesson = Lesson(notebook.stem, solutions_file(root, notebook.stem), notebook)
     if re.match(r"\d\d-", notebook.name) and lesson.solutions.is_file():
         return lesson
@@ -76,8 +74,7 @@ def _lesson(root: Path, notebook: Path) -> Lesson:
 
 
 def _named_by(root: Path, lesson: Lesson, reads: Reads) -> Iterator[tuple[str, bool]]:
-    """Yields each course file that the lesson links to or names in code, and whether its code opens
-    it through `../`."""
+    """Yields each course file that the lesson names, and whether its path starts with `../`."""
     modules = (root / name for name in reads.files if name.endswith(".py"))
     code = [file.read_text(encoding="utf-8", errors="replace") for file in modules]
     code += [text for kind, text, _ in lesson.cells if kind == "code"]
@@ -96,7 +93,6 @@ def _named_by(root: Path, lesson: Lesson, reads: Reads) -> Iterator[tuple[str, b
 
 
 def _existing(root: Path, path: str) -> str | None:
-    """Returns the course's name for the file that a path in a notebook points to, or None if there
-    is no such file."""
+    """Returns the course file that a path in a notebook points to, or None if there is none."""
     name = name_in(root, Path(path) if path.startswith("datasets/") else Path("notebooks", path))
     return name if name and os.path.isfile(root / name) else None  # noqa: PTH113 (it never raises)

@@ -34,8 +34,7 @@ _MOST_SECONDS = 1800
 
 @dataclass(frozen=True)
 class Lesson:
-    """A Lesson is a chapter or a drill. A drill has no notebook, and a chapter may have no
-    solutions file."""
+    """Describes a chapter or a drill. Its notebook or its solutions file may be absent."""
 
     name: str
     solutions: Path
@@ -52,8 +51,7 @@ class Lesson:
 
     @cached_property
     def digest(self) -> str:
-        """Gives a hash of the lesson's code and solutions. Editing its prose or saving its outputs
-        does not change it."""
+        """Gives a hash of the lesson's code and solutions, ignoring its prose and outputs."""
         code = [text for kind, text, _ in self.cells if kind == "code" and text.strip()]
         file = self.solutions
         key = [file.name, _file_digest(file)] if file.is_file() else []
@@ -98,8 +96,7 @@ def drills(root: Path) -> list[Lesson]:
 
 
 def reads_of(root: Path, lessons: Sequence[Lesson], say: Callable[[str], None]) -> list[Reads]:
-    """Returns the files that each lesson reads. Only lessons that are new or have changed are run
-    to find out."""
+    """Returns the files that each lesson reads, running only lessons that have changed."""
     known = {it: reads for it, reads in _stored(SHIPPED_READS).items() if reads.still_holds(root)}
     cached = {it: reads for it, reads in _stored(root / _CACHE).items() if reads.still_holds(root)}
     known |= cached
@@ -118,8 +115,7 @@ def reads_of(root: Path, lessons: Sequence[Lesson], say: Callable[[str], None]) 
 
 
 def watch(root: Path, lesson: Lesson) -> Reads:
-    """Runs the lesson in a new Python process, from notebooks/, and returns the files that it
-    opened."""
+    """Runs the lesson in a new Python process, and returns the files that it opened."""
     with tempfile.TemporaryDirectory() as aside:
         report = Path(aside, "report.json")
         paths = filter(None, [root, report, lesson.solutions, lesson.notebook])

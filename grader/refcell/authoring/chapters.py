@@ -57,8 +57,7 @@ def build_chapter(root: Path, stem: str, path: Path, solved: bool = False) -> No
 
 
 def stale_chapters(root: Path) -> list[str]:
-    """Names the chapters whose notebooks are missing, edited, or older than their sources and
-    exercises."""
+    """Names the chapters whose notebooks are missing, edited or out of date."""
     return [stem for stem in chapter_sources(root) if not _is_as_built(root, stem)]
 
 

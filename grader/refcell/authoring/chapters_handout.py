@@ -82,8 +82,7 @@ def _built_chapters(root: Path) -> dict[str, Path]:
 
 
 def _left_out(root: Path, sent: list[str]) -> dict[str, list[str]]:
-    """Lists the course's files that were not sent, grouped by the reason. Chapter sources and the
-    codebook are not mentioned."""
+    """Lists the course's files that were not sent to students, grouped by the reason."""
     homework = assignment_files(root)
     expected = {
         *(root / name for name in [*sent, CODEBOOK]),

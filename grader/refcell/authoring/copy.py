@@ -8,8 +8,7 @@ from refcell.exercises.content import bundled_content
 
 
 def copy_content(folder: Path) -> None:
-    """Copies the bundled course's files into `folder`, never overwriting one that is already
-    there."""
+    """Copies the bundled course's files into `folder`, never overwriting one."""
     bundled = bundled_content()
     for name in (name for top in CONTENT for name in visible_files(bundled, top)):
         if not (folder / name).exists():

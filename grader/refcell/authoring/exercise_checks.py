@@ -41,8 +41,7 @@ def complaints(key: Key, name: str) -> list[Message]:
 
 
 def quick_checks(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields the problems found by the cheap checks, which run on every draw: right answers must
-    pass and mistakes must not."""
+    """Yields the problems found by the cheap checks, which run on every student's data."""
     if isinstance(each.kind, Written):
         return
     right, kind = key.reference(each.id), each.kind
@@ -61,8 +60,7 @@ def quick_checks(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields the problems found by the slower checks, which hardly depend on the draw and so run on
-    only a few."""
+    """Yields the problems found by the slow checks, which run on only a few students' data."""
     if type(each.kind) is Written:
         return
     code = worked_solution(key.exercise_set, each.id)
@@ -88,8 +86,7 @@ def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields a complaint for each common slip that loses points on this draw but that the checker
-    cannot name."""
+    """Yields a complaint for each common slip that loses points but is not recognised."""
     if not each.procedure:
         return
     runs = ProcedureRuns(key, each)
@@ -101,8 +98,7 @@ def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def _is_telling(answer: Any) -> bool:
-    """False if a slip's result contains 0, 1 or NaN, which could arise in too many ways to identify
-    the slip."""
+    """False if a slip's result has a 0, 1 or NaN, which is too common to identify the slip."""
     values = answer.values() if isinstance(answer, dict) else np.ravel(answer)
     numbers = [value for value in values if isinstance(value, float)]
     return bool(np.isfinite(numbers).all()) and not {0, 1} & set(numbers)
@@ -127,8 +123,7 @@ def _about_rule(key: Key, each: Exercise, rule: Callable[..., str | None]) -> It
 
 
 def _about_raw_data(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields a complaint if the unchanged input data, or any one unchanged column of it, would pass
-    as the answer table."""
+    """Yields a complaint if the input data, or a column of it, would pass unchanged."""
     answer = key.answer(each.id)
     frames = {name: key.value(name) for name in parameters(each.solve)}
     for name, raw in frames.items():
@@ -232,8 +227,7 @@ def _as_a_cell(
 
 
 def spoilt_in_a_notebook(key: Key, parts: list[Exercise], givens: dict[str, Any]) -> str | None:
-    """Runs all the solutions in one shared namespace, as in a notebook, and returns the id of the
-    first that goes wrong, or None."""
+    """Runs all the solutions in one namespace, and names the first that goes wrong, if any."""
     fresh = {n: v.copy() if isinstance(v, pd.DataFrame) else v for n, v in givens.items()}
     names = IMPORTS | parts[0].solve.__globals__ | fresh
     for each in (each for each in parts if type(each.kind) is not Written):

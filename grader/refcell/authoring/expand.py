@@ -1,5 +1,4 @@
-"""Turns a chapter's Jupytext source into a notebook, replacing each exercise's marker with its
-cells."""
+"""Turns a chapter's Jupytext source into a notebook, with cells in place of each marker."""
 
 import hashlib
 import itertools
@@ -48,8 +47,7 @@ def chapter_exercises(root: Path, stem: str) -> ExerciseSet | None:
 
 
 def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
-    """Builds the chapter's notebook from its source, without executing it. `solved` fills in the
-    reference solutions."""
+    """Builds the chapter's notebook without running it. `solved` fills in the solutions."""
     source = chapter_sources(root)[stem]
     exercise_set = chapter_exercises(root, stem)
     cells: list[NotebookNode] = []
@@ -79,8 +77,7 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
 
 
 def _parts(source: Path) -> Iterator[NotebookNode | str]:
-    """Yields the source's cells in order, and the text of each `<!-- marker -->` where it
-    occurs."""
+    """Yields the source's cells in order, with the text of each marker where it occurs."""
     # Jupytext would make a code cell of an R listing too, so it is not told their languages.
     disguised = _LISTING.sub(_DISGUISE, source.read_text(encoding="utf-8-sig"))
     for cell in jupytext.reads(disguised, _FORMAT).cells:
@@ -108,8 +105,7 @@ def _progress_cell(source: str, metadata: dict[str, Any]) -> NotebookNode:
 
 
 def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
-    """Builds the cell that links to a self-study homework and says how many of its parts the reader
-    is now ready for."""
+    """Builds the cell that links to a homework and says how much of it the reader can do."""
     assert homework.assignment
     parts = homework.exercises.values()
     taught = len([*itertools.takewhile(lambda part: part.reread.partition("#")[0] <= stem, parts)])
@@ -125,8 +121,7 @@ def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
 
 
 def _marked_id(marker: str, exercise_set: ExerciseSet) -> str:
-    """Returns the exercise id in a marker such as `exercise: slope`. Raises if it is malformed or
-    unknown."""
+    """Returns the exercise id in a marker such as `exercise: slope`, or raises if it is bad."""
     found = _EXERCISE.fullmatch(marker)
     if not found:
         raise RefcellError(

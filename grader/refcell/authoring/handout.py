@@ -1,5 +1,4 @@
-"""Writes what students are given besides a notebook: data, and the part of refcell that they
-run."""
+"""Writes what students get besides a notebook: data, and the part of refcell that they run."""
 
 import json
 import shutil
@@ -102,8 +101,7 @@ def zip_folder(folder: Path, archive: Path) -> None:
 
 
 def _write_tidy_copy(file: Path, root: Path, folder: Path) -> None:
-    """Parses one of the course's CSV files, and saves its columns as JSON in the hand-out for
-    `load` to read."""
+    """Parses a CSV file, and saves its columns as JSON in the hand-out for `load` to read."""
     columns = json.dumps(read_data_set(file, root / CODEBOOK), separators=(",", ":"))
     tidy_copy(folder / file.relative_to(root)).write_text(columns)
 

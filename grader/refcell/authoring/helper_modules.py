@@ -17,8 +17,7 @@ from refcell.exercises.exercise_set import ExerciseSet
 
 
 def helper_files(exercise_set: ExerciseSet, code: Iterable[ast.AST] | None = None) -> list[Path]:
-    """Lists the author's helper modules that `code` imports, directly or not. By default `code` is
-    the whole solutions file."""
+    """Lists the author's modules that `code` imports, by default the whole solutions file."""
     solutions = exercise_set.root / "solutions"
     folders = [*map(Path, sys.path), exercise_set.root, *solutions.glob("**/")]
     folders = [folder for folder in map(Path.resolve, folders) if not is_library(folder)]
@@ -39,8 +38,7 @@ def helpers_of_file(root: Path, file: Path) -> list[Path]:
 
 
 def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
-    """Lists the helper modules that a solutions file imports. Of several with one name, it keeps
-    the one that Python loaded."""
+    """Lists a solutions file's helper modules. Of namesakes, it keeps the one Python loaded."""
     origins = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
     files, imported = helper_files(exercise_set), {Path(it).resolve() for it in origins if it}
 
@@ -52,8 +50,7 @@ def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
 
 
 def parse_helper(file: Path) -> ast.AST:
-    """Returns a helper module's syntax tree. If it has a syntax error, the tree is one constant
-    holding its bytes."""
+    """Returns a helper module's syntax tree, or its bytes as a constant if it cannot parse."""
     try:
         return ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
@@ -61,8 +58,7 @@ def parse_helper(file: Path) -> ast.AST:
 
 
 def forget_imported(files: list[Path]) -> None:
-    """Removes these modules from Python's import cache, so that a long-running Formgrader sees
-    edits to them."""
+    """Drops these modules from Python's import cache, so that edits to them take effect."""
     names = {file.name for file in files}
     for name, module in list(sys.modules.items()):
         origin = Path(getattr(module, "__dict__", {}).get("__file__") or "")
@@ -74,8 +70,7 @@ def forget_imported(files: list[Path]) -> None:
 
 
 def imports_in(tree: ast.AST) -> Iterator[tuple[str, int]]:
-    """Yields each dotted name that the code may import as a module, with its number of leading
-    dots."""
+    """Yields each dotted name that the code may import, with its number of leading dots."""
     for node in ast.walk(tree):
         match node:
             case ast.Import(names=names):

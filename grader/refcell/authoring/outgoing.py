@@ -26,23 +26,20 @@ INCLUDED = "`include` in refcell.toml names"
 
 @dataclass(frozen=True)
 class Outgoing:
-    """Lists the files that a release sent and those that it left out, for telling the
-    instructor."""
+    """Lists the files that a release sent and those that it left out."""
 
     sent: list[str] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)  # by the reason
 
 
 def name_in(root: Path, path: Path) -> str | None:
-    """Returns the path relative to the course's `root`, or None if it is outside. Links are not
-    followed."""
+    """Returns the path relative to `root` without following links, or None if it is outside."""
     path = Path(os.path.normpath(root / path))
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else None
 
 
 def visible_files(root: Path, name: str) -> Iterator[str]:
-    """Yields the files under the folder `name`, skipping hidden files, Python's caches and a
-    reader's progress file."""
+    """Yields the files under the folder `name`, except hidden, cache and progress files."""
     for folder, inner, files in os.walk(root / name):
         inner[:] = sorted(each for each in inner if each[0] != "." and each != "__pycache__")
         wanted = (each for each in sorted(files) if each[0] != "." and each != PROGRESS_FILE)

@@ -23,8 +23,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def cell_error(cell: NotebookNode, problem: str) -> RefcellError:
-    """Builds an error that identifies a cell by quoting its first lines, since a source's cells
-    have no numbers."""
+    """Builds an error that identifies a cell by quoting its first lines."""
     opening = "\n".join(f"    {line}" for line in cell.source.splitlines()[:3])
     return RefcellError(f"the cell that begins\n{opening}\n{problem}")
 
@@ -42,8 +41,7 @@ def first_problem(outputs: Iterable[NotebookNode]) -> str | None:
 
 
 def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
-    """Cleans the notebook's outputs in place for committing. Raises if one shows an error or a
-    local path, or is a figure with no caption."""
+    """Cleans the outputs in place for committing, and raises if one is unfit to commit."""
     for cell, following in zip(notebook.cells, [*notebook.cells[1:], None], strict=True):
         if cell.cell_type != "code":
             continue
@@ -57,8 +55,7 @@ def tidy_outputs(notebook: NotebookNode, root: Path) -> None:
 
 
 def repeatable(output: NotebookNode) -> NotebookNode:
-    """Strips from an output whatever changes between runs, such as dates, or needs a live kernel,
-    such as widgets."""
+    """Strips from an output whatever changes between runs or needs a live kernel."""
     if output.output_type == "stream":
         output.text = _without_dates(output.text)
     elif WIDGET in output.data and "image/png" in output.data:

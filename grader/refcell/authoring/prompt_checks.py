@@ -1,5 +1,4 @@
-"""Finds the problems in an assignment's part that show in its prompt and code, without running
-it."""
+"""Finds the problems that show in a part's prompt and code, without running it."""
 
 import re
 from collections.abc import Iterator
@@ -69,8 +68,7 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
 
 
 def _about_comparisons(exercise_set: ExerciseSet, each: Exercise, code: str) -> Iterator[Message]:
-    """Yields a complaint if a solution compares a model that it fits itself with one from an
-    earlier part."""
+    """Yields a complaint if a solution compares its own fit with an earlier part's model."""
     lines = " ".join(line[0] for line in _COMPARISON.finditer(code))
     words = set(re.findall(r"(?<![.\w])\w+", lines))
     earlier = words & set(parameters(each.solve)) & exercise_set.exercises.keys()

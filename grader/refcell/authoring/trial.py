@@ -94,8 +94,7 @@ class Trial:
 
     @property
     def findings(self) -> list[Finding]:
-        """Lists the problems found: those that stop a release first, and otherwise in the order of
-        the parts."""
+        """Lists the problems found, starting with those that stop a release."""
         found = [each for each in self._found.values() if self._weigh(each)]
         order = [*(each.id for each in self.parts), ""]
         if self.copied and (share := sum(self.copied) / len(self.copied)) >= MOST_COPIED:
@@ -103,8 +102,7 @@ class Trial:
         return sorted(found, key=lambda each: (not each.blocks, order.index(each.part)))
 
     def _weigh(self, finding: Finding) -> bool:
-        """Sets whether the finding blocks a release, and returns True if it is worth reporting. The
-        rules are in wording/trial.toml."""
+        """Sets whether the finding blocks a release, and returns True if it is worth reporting."""
         rules = entry(finding.problem.code)
         finding.tried = self._rounds[rules["round"]] if "round" in rules else len(self.ids)
         share = len(finding.ids) / finding.tried if finding.ids else 1
@@ -139,8 +137,7 @@ class Trial:
         self._previous = key
 
     def _try_part(self, key: Key, each: Exercise, closely: bool) -> bool:
-        """Checks one part on this draw and notes any problems. Returns True if the part has a sound
-        answer."""
+        """Checks one part on this draw, notes any problems, and returns True if it is sound."""
         student, is_code = self.ids[-1], isinstance(each.kind, Code)
         if is_code and not closely:
             return True  # it may be a long simulation, and a person judges it anyway
@@ -190,8 +187,7 @@ class Trial:
 
 
 def _identity(each: Exercise, problem: Message) -> tuple[str, str, Any]:
-    """Returns the key under which the same problem on different draws is merged into one
-    finding."""
+    """Returns the key by which the same problem on different draws is merged."""
     return each.id, problem.code, problem.values.get("name")
 
 

@@ -75,8 +75,7 @@ class Watcher:
 
 
 def _refcell_is_reading() -> bool:
-    """True if refcell itself is opening the file, as `load` does, rather than the chapter's own
-    code."""
+    """True if refcell is opening the file, as `load` does, and not the chapter's own code."""
     for frame, _ in traceback.walk_stack(None):
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if frame.f_globals is not globals() and package not in sys.stdlib_module_names:
@@ -85,8 +84,7 @@ def _refcell_is_reading() -> bool:
 
 
 class _Silent:
-    """Replaces checks, hints, drills and progress with calls that do nothing, since they would read
-    every solutions file."""
+    """Replaces checks and hints with empty calls, since they read every solutions file."""
 
     def __getattr__(self, verb: str) -> Any:
         return lambda *_: None
@@ -142,8 +140,7 @@ def _run_exercises(exercises: ExerciseSet) -> Iterator[str]:
 
 
 def _draws(drill: Assignment) -> Iterator[dict[str, Any]]:
-    """Yields one draw of a drill's numbers, and then one for each possible label, since a label may
-    name a file."""
+    """Yields a draw of a drill's numbers, then one for each label, which may name a file."""
     yield (first := drill.draw({}, "1"))
     for name, quantity in drill.quantities.items():
         yield from (first | {name: label} for label in quantity.values if isinstance(label, str))

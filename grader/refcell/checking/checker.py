@@ -1,5 +1,4 @@
-"""Judges an answer's evidence and returns a verdict. Nothing here raises, whatever the evidence
-holds."""
+"""Judges an answer's evidence. Nothing here raises, whatever the evidence holds."""
 
 import json
 from collections.abc import Mapping
@@ -23,8 +22,7 @@ FOR_A_PERSON = Verdict(Status.FAULT, (diagnosis("answer.for-a-person"),))
 
 
 def screen(kind: Kind, evidence: Any) -> Verdict | None:
-    """Returns a verdict on any fault in an answer that shows without the key, or None if there is
-    none."""
+    """Returns a verdict on any fault in an answer that shows without the key, or else None."""
     with silenced():
         given = _read(kind, evidence, _serialised(evidence))
         try:
@@ -67,8 +65,7 @@ class Checker:
         self._latest: dict[str, tuple[dict[str, str | None], CheckedAnswer]] = {}
 
     def judge(self, exercise_id: str, evidence_by_id: Mapping[str, Any]) -> Verdict:
-        """Returns the verdict on one exercise, given the evidence for all the learner's answers so
-        far."""
+        """Returns the verdict on one exercise, given all the learner's answers so far."""
         try:
             with backstage():
                 return self._outcome(exercise_id, evidence_by_id, {}).verdict

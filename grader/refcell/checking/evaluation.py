@@ -45,8 +45,7 @@ class Evaluation:
 
     @cached_property
     def lines(self) -> list[LineOfWork]:
-        """Lists the ways to work this exercise: from the key's earlier answers, and then from the
-        learner's own."""
+        """Lists the ways to work this exercise: from the key's answers, then the learner's."""
         runs = ProcedureRuns(self.key, self.each) if self.each.procedure else None
         usable = runs is not None and agrees_with_solution(runs)
         lines = [LineOfWork(self.key, self.each, runs if usable else None)]
@@ -116,8 +115,7 @@ class Evaluation:
         return CheckedAnswer(verdict, self.each, self.given, rebuild, (reference.reading,))
 
     def _kindest(self) -> tuple[Verdict, Reference[Any]]:
-        """Diagnoses the answer against every accepted answer, and returns the most favourable
-        verdict with its reference."""
+        """Diagnoses the answer against each accepted one, and returns the most lenient result."""
         verdicts = [
             (replace(self.kind.diagnose(self.given, reference), follows=line.follows), reference)
             for line in self.lines
@@ -126,8 +124,7 @@ class Evaluation:
         return max(verdicts, key=lambda pair: _kindness(pair[0]))
 
     def _search(self, explainer: Explainer, verdict: Verdict) -> Explanation | None:
-        """Searches for a mistake that explains the whole answer, trying the cheap and likely ones
-        first."""
+        """Searches for a mistake that explains the whole answer, trying likely ones first."""
         rounds = [
             [LineOfWork.declared, LineOfWork.single_slips],
             [LineOfWork.paired_slips, LineOfWork.other_data],
@@ -156,7 +153,6 @@ def _kindness(verdict: Verdict) -> tuple[float, ...]:
 
 
 def _settled(verdict: Verdict) -> set[str]:
-    """Names the values whose diagnosis is already certain, such as one that only has too few
-    digits."""
+    """Names the values whose diagnosis is already certain, such as too few digits."""
     sure = (each for each in verdict.diagnoses if entry(each.message.code).get("fact"))
     return {name for each in sure for name in each.about or [""]}

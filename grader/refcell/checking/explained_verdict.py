@@ -11,8 +11,7 @@ MOST_IF_WRONG = 0.95
 
 
 def explained(verdict: Verdict, explanations: list[Explanation], explainer: Explainer) -> Verdict:
-    """Returns the verdict with its general diagnoses replaced by the mistakes that explain those
-    values, and its credit adjusted."""
+    """Returns the verdict with the explanations in place of its more general diagnoses."""
     if not explanations:
         return verdict
     credit, said = verdict.credit, list(verdict.diagnoses)

@@ -73,8 +73,7 @@ class Explanation:
 
 
 class Explainer:
-    """Collects the foreseen mistakes that fit one wrong answer, and picks those that best explain
-    it."""
+    """Collects the known mistakes that fit a wrong answer, and picks the best explanation."""
 
     def __init__(self, kind: Kind[Any], given: Any, right: Any) -> None:
         self.kind, self.given, self.right = kind, kind.pieces(given), kind.pieces(right)
@@ -91,8 +90,7 @@ class Explainer:
         return self._best(whole) if whole else None
 
     def of_parts(self, settled: set[str]) -> list[Explanation]:
-        """Returns the best explanation for each separate group of wrong values, skipping the values
-        named in `settled`."""
+        """Returns the best explanation for each group of wrong values that is not `settled`."""
         found: list[Explanation] = []
         while fits := [fit for fit in self.fits if settled.isdisjoint(fit.names)]:
             most = max(fits, key=lambda fit: len(fit.names)).names
@@ -135,8 +133,7 @@ class Explainer:
         )
 
     def _agrees(self, name: str, made: dict[str, Any], unslipped: dict[str, Any]) -> bool:
-        """True if the learner's value called `name` is right, and the mistake would also have left
-        it right."""
+        """True if the value called `name` is right, and the mistake would leave it right."""
         is_right = name not in self.wrong or self._same(name, self.given, unslipped)
         untouched = name in made and self._is_right(name, made, unslipped)
         return is_right and (untouched or self._same(name, self.given, made))
@@ -151,8 +148,7 @@ class Explainer:
         return fit.chance <= MOST_CHANCE[foreseen.origin][not fit.whole]
 
     def _best(self, fits: list[Fit]) -> Explanation:
-        """Turns the best of the fits into an explanation, which is worded more cautiously if other
-        fits come close."""
+        """Turns the best fit into an explanation, worded cautiously if others come close."""
         # One mistake is a likelier story than two.
         fits = [fit for fit in fits if fit.foreseen.origin is not Origin.PAIR] or fits
         least = min(fit.chance for fit in fits)
@@ -173,8 +169,7 @@ class Explainer:
         return Explanation(tuple(said), best.names, best)
 
     def _attributed(self, fit: Fit) -> Iterator[Diagnosis]:
-        """Yields each of the fit's diagnoses, labelled with only the values that its slip
-        changes."""
+        """Yields each of the fit's diagnoses, labelled with the values that its slip changes."""
         made = self.kind.pieces(fit.foreseen.result.reading)
         for said, without in zip_longest(fit.foreseen.diagnoses, fit.foreseen.without):
             same = self.kind.pieces(without.reading) if without else {}

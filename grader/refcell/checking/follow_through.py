@@ -23,8 +23,7 @@ ABOUT_THE_DATA = {"wrong-rows", "altered-data"}
 
 @dataclass(frozen=True)
 class CheckedAnswer:
-    """Holds the verdict on one answer, and the means to rebuild that answer for later exercises to
-    use."""
+    """Holds the verdict on one answer, and a way to rebuild it for later exercises."""
 
     verdict: Verdict
     exercise: Exercise
@@ -34,22 +33,19 @@ class CheckedAnswer:
 
     @cached_property
     def forms(self) -> list[Any]:
-        """Lists objects that reproduce the learner's answer, likeliest first, or [] if it cannot be
-        rebuilt."""
+        """Lists objects that reproduce the learner's answer, or [] if it cannot be rebuilt."""
         return self.rebuild()
 
     @property
     def may_be_invented(self) -> bool:
-        """True if the answer is typed numbers that no known mistake explains. A long table does not
-        count as typed."""
+        """True if the answer is numbers typed by hand that no known mistake explains."""
         is_data = isinstance(self.given, Grid) and self.given.is_long
         is_typed = isinstance(self.exercise.kind, NumericKind) and not is_data
         return is_typed and bool(self.verdict.pattern)
 
     @cached_property
     def typed(self) -> Any:
-        """Gives the likeliest rebuilt answer, with its numbers rounded as the learner typed
-        them."""
+        """Gives the rebuilt answer, with its numbers rounded as the learner typed them."""
         if not isinstance(kind := self.exercise.kind, NumericKind):
             return self.forms[0]
         return kind.as_typed(self.given, self.forms[0], self.accepted)
@@ -57,8 +53,7 @@ class CheckedAnswer:
 
 @dataclass(frozen=True)
 class KeyVariant:
-    """Holds a key recomputed from a learner's earlier work, and the exercise at which that work
-    first differs."""
+    """Holds a key recomputed from a learner's earlier work, and where that work differs."""
 
     key: Key
     follows: str | None
@@ -66,8 +61,7 @@ class KeyVariant:
 
 
 class EarlierWork:
-    """Gives access to a learner's answers to the exercises before this one, judging each only when
-    needed."""
+    """Gives access to a learner's answers to earlier exercises, judging each on demand."""
 
     def __init__(
         self, key: Key, each: Exercise, outcome_of: Callable[[str], CheckedAnswer]
@@ -89,8 +83,7 @@ class EarlierWork:
         return {name: self.outcome_of(name) for name in names}
 
     def variants(self) -> Iterator[KeyVariant]:
-        """Yields a recomputed key for each way in which the learner's earlier answers or data
-        differ from the solution's."""
+        """Yields a key recomputed for each way in which the learner's earlier work differs."""
         key, followed = self.key, {name: one for name, one in self.outcomes.items() if one.forms}
         departures = {n: one for n, one in followed.items() if one.forms[0] is not key.answer(n)}
         follows = next(iter(departures), None)
@@ -128,8 +121,7 @@ class EarlierWork:
 
     @cached_property
     def _slips_in_data(self) -> dict[str, CheckedAnswer]:
-        """Finds earlier models that the learner fitted to the wrong rows, since their data frame
-        may have stayed that way."""
+        """Finds earlier models fitted to the wrong rows, which the learner may still be using."""
         used = set(self.key.data_sets(self.each.solve)) & set(self.each.asks_for)
         exercises = self.key.exercise_set.exercises.values()
         outcomes = {

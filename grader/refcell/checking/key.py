@@ -1,5 +1,4 @@
-"""Computes the right answers for one chapter or one student's data, each when it is first
-needed."""
+"""Computes the right answers for one chapter or one student's data, on demand."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -20,16 +19,14 @@ from refcell.wording.message import Message, message
 
 
 class WorkedAnswer(NamedTuple):
-    """Holds an answer that the checker computed, right or wrong, both as an object and as its kind
-    reads it."""
+    """Holds an answer that the checker computed, as an object and as its kind reads it."""
 
     answer: Any
     reading: Any
 
 
 class KeyFailure(RefcellError):
-    """Raised when a solution, or another of an exercise's functions, fails or returns an unusable
-    answer."""
+    """Raised when a solution or mistake function fails, or returns an unusable answer."""
 
     def __init__(
         self, exercise_set: ExerciseSet, line: int, problem: Message, exercise_id: str = ""
@@ -60,8 +57,7 @@ class Key:
         return self.exercise_set.exercises[exercise_id]
 
     def answer(self, exercise_id: str) -> Any:
-        """Returns the object that the exercise's solution gives. It is shared, so do not change
-        it."""
+        """Returns the result of the exercise's solution. It is shared, so do not change it."""
         return self.reference(exercise_id).answer
 
     def describe(self, exercise_id: str) -> str:
@@ -96,16 +92,14 @@ class Key:
     def attempt(
         self, exercise_id: str, compute: Callable[..., Any] | None = None
     ) -> Reference | None:
-        """Returns the result of the exercise's solution or of `compute`, or None if that fails on
-        this key's data."""
+        """Returns the result of the exercise's solution or of `compute`, or None if it fails."""
         try:
             return self.reference(exercise_id, compute)
         except RefcellError:
             return None
 
     def reference_to(self, each: Exercise, result: WorkedAnswer) -> Reference:
-        """Wraps a computed answer in a Reference, adding the data sets and quantities that the
-        exercise uses."""
+        """Wraps a computed answer in a Reference, with the data that the exercise uses."""
         names = [n for n in self.sources(each.solve) if n not in self.exercise_set.exercises]
         return Reference(*result, {name: self.value(name) for name in names}, self.full_data)
 
@@ -116,8 +110,7 @@ class Key:
         return other
 
     def value(self, name: str) -> Any:
-        """Returns the data set, quantity or earlier answer that a solution receives for a parameter
-        of this name."""
+        """Returns the data set, quantity or earlier answer that has this name."""
         if name in self._assumed:
             return self._assumed[name]
         if name in self.exercise_set.exercises:
@@ -135,14 +128,12 @@ class Key:
         return self._givens[name]
 
     def full_data(self, name: str) -> pd.DataFrame | None:
-        """Returns the whole data set of this name, before any sampling, or None if there is
-        none."""
+        """Returns the named data set whole, before any sampling, or None if there is none."""
         root = self.exercise_set.root
         return load(name, root) if name in dataset_names(root) else None
 
     def sources(self, function: Callable[..., Any]) -> list[str]:
-        """Names every data set, quantity and earlier exercise that a function depends on, directly
-        or not."""
+        """Names every data set, quantity and earlier exercise that a function depends on."""
         names = list(parameters(function))
         for name in names:  # the list grows as it is walked
             if name in self.exercise_set.exercises:
@@ -155,8 +146,7 @@ class Key:
         return sorted(name for name in names if isinstance(self.value(name), pd.DataFrame))
 
     def call(self, function: Callable[..., Any], **own: Any) -> Any:
-        """Calls a solution, mistake or rule, passing the values that its parameters name. Any error
-        becomes a KeyFailure."""
+        """Calls a solution, mistake or rule with the values that its parameters name."""
         values = [own[name] if name in own else self.value(name) for name in parameters(function)]
         fresh = [v.copy() if isinstance(v, pd.DataFrame | pd.Series | dict) else v for v in values]
         try:

@@ -1,5 +1,4 @@
-"""Computes the right answers to one exercise under one key, and the wrong answers that can be
-foreseen."""
+"""Computes one exercise's right answers under one key, and its foreseeable wrong ones."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -73,8 +72,7 @@ class LineOfWork:
             yield from self._slipping(ways, Origin.PAIR)
 
     def other_data(self) -> Iterator[Foreseen]:
-        """Yields the wrong answers that come from running the solution on the wrong rows or with a
-        wrong call. Each may refit a model."""
+        """Yields the wrong answers that come from using the wrong rows or a wrong call."""
         if not isinstance(self.each.kind, NumericKind):
             return
         if not self.runs:
@@ -105,8 +103,7 @@ class LineOfWork:
                 yield Foreseen(said, result, origin, self, without=without)
 
     def _other_inputs(self) -> Iterator[Foreseen]:
-        """Yields the wrong answers that come from using another part's model or quantity in place
-        of the right one."""
+        """Yields the wrong answers that come from using another part's model or quantity."""
         for name in parameters(self.runs.procedure if self.runs else self.each.solve):
             for other, code, values in self._stand_ins(name):
                 if not self.runs:
@@ -133,8 +130,7 @@ class LineOfWork:
                     yield other, "slip.other-quantity", values
 
     def _are_alike(self, asked: float | str, other: float | str, related: bool) -> bool:
-        """True if a learner could confuse the two quantities: levels of one factor, or numbers with
-        similar sizes or `related` names."""
+        """True if a learner could confuse two quantities, such as levels of one factor."""
         if isinstance(asked, str) or isinstance(other, str):
             frames = map(self.key.value, self.key.data_sets(self.each.solve))
             factors = (column for rows in frames for _, column in rows.items())

@@ -1,5 +1,4 @@
-"""Generates likely mistakes automatically, by rewriting one library call in an exercise's
-solution."""
+"""Generates likely mistakes by rewriting one library call in an exercise's solution."""
 
 import ast
 import copy
@@ -36,8 +35,7 @@ REWRITES: list[tuple[str, str, str, dict[str, Any]]] = [
 def miswritten(
     exercise_set: ExerciseSet, each: Exercise
 ) -> Iterator[tuple[Diagnosis, Callable[..., Any]]]:
-    """Yields a diagnosis and a rewritten solution for each entry of REWRITES that applies to the
-    exercise's code."""
+    """Yields a diagnosis and a rewritten solution for each of the REWRITES that applies."""
     text = exercise_set.source.partition(f"\ndef {each.id}(")[2].partition("\n@exercise")[0]
     if not _ANY_CALL.search(text):  # far quicker than parsing the file
         return

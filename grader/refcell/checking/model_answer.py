@@ -44,8 +44,7 @@ def _open_figures() -> list[Any]:
 
 
 def _as_text(answer: Any) -> str:
-    """Returns a solution's result as text, or "" if it has none worth reading, as with axes or a
-    function."""
+    """Returns a solution's result as text, or "" if that is not worth reading, as with axes."""
     if hasattr(answer, "summary") and hasattr(answer, "params"):
         return str(answer.params)
     text = "" if answer is None else str(answer)

@@ -1,5 +1,4 @@
-"""Runs an exercise's `procedure` on one key: correctly, with by-hand shortcuts, and with each
-slip."""
+"""Runs an exercise's `procedure`: correctly, with by-hand shortcuts, and with each slip."""
 
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -26,23 +25,19 @@ class ProcedureRuns:
         return {name: self.key.value(name) for name in parameters(self.procedure)}
 
     def result(self, *slips: Slip) -> WorkedAnswer | None:
-        """Returns the procedure's answer with these slips made, or None if it cannot be computed
-        that way."""
+        """Returns the procedure's answer with these slips made, or None if that fails."""
         return self._cached(slips)[0]
 
     def result_with(self, name: str, value: Any) -> WorkedAnswer | None:
-        """Returns the procedure's answer, with no slips, when the input `name` is replaced by
-        `value`."""
+        """Returns the procedure's answer when its input `name` is replaced by `value`."""
         return self._run(ProcedureRun((), self._kept), {name: value})
 
     def slips(self, flag: str = "mistake") -> list[Slip]:
-        """Lists the slips that the procedure can make whose entry in wording/slip.toml has this
-        flag."""
+        """Lists the procedure's possible slips that have this flag in wording/slip.toml."""
         return [slip for slip in self._cached(())[1] if entry(f"slip.{slip[0]}").get(flag)]
 
     def honest(self) -> Iterator[WorkedAnswer]:
-        """Yields the procedure's answer with each acceptable shortcut, such as using printed
-        digits, and with each pair of them."""
+        """Yields the answers from acceptable shortcuts, such as using printed digits."""
         shortcuts = self.slips("honest")
         ways = [*zip(shortcuts), *combinations(shortcuts, 2)]
         return filter(None, (self.result(*way) for way in ways))
@@ -66,8 +61,7 @@ class ProcedureRuns:
 
 
 def agrees_with_solution(runs: ProcedureRuns) -> bool:
-    """True if the procedure gives the same answer as the solution. Otherwise it logs a warning, and
-    its slips must not be used."""
+    """True if the procedure gives the solution's answer. If not, it logs a warning."""
     plain, each = runs.result(), runs.each
     if plain and each.kind.matches(plain.reading, runs.key.reference(each.id).reading):
         return True

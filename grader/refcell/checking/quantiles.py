@@ -32,8 +32,7 @@ def convention_named(code: str) -> str | None:
 
 
 def by_other_conventions(key: Key, each: Exercise) -> list[WorkedAnswer]:
-    """Returns the different answers that the solution gives under other quantile conventions,
-    unless it names one."""
+    """Lists the solution's answers under other quantile conventions, unless it names one."""
     if not _USED.search(key.exercise_set.source):  # far quicker than parsing it
         return []
     code = worked_solution(key.exercise_set, each.id)

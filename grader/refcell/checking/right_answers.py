@@ -1,5 +1,4 @@
-"""Lists every accepted answer to an exercise: the solution's, its alternatives, and work by
-hand."""
+"""Lists an exercise's accepted answers: the solution's, its alternatives, and work by hand."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -35,8 +34,7 @@ def right_answers(key: Key, each: Exercise, runs: ProcedureRuns | None) -> list[
 
 
 def _by_hand(key: Key, each: Exercise, runs: ProcedureRuns | None) -> Iterator[Any]:
-    """Yields the answers that correct work gives when it starts from printed digits, tables or
-    rounded earlier answers."""
+    """Yields the answers that correct work gives from printed digits or rounded answers."""
     earlier = [name for name in parameters(each.solve) if name in key.exercise_set.exercises]
     if earlier and key.attempt(each.id):
         rounded = {name: _rounded(key.exercise(name).kind, key.value(name)) for name in earlier}

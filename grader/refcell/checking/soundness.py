@@ -1,5 +1,4 @@
-"""Checks that an exercise has just one right answer on a student's data, so that any other can be
-called wrong."""
+"""Checks that an exercise has just one right answer on a student's data."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -18,8 +17,7 @@ TIE_BREAKERS = ("idxmax", "idxmin", "nlargest", "nsmallest", "sort_values", "mod
 
 
 def why_no_answer(key: Key, each: Exercise) -> KeyFailure | None:
-    """Returns the failure if the solution or one of its alternatives gives no usable answer, and
-    otherwise None."""
+    """Returns the failure if the solution or an alternative gives no usable answer."""
     try:
         for compute in (each.solve, *(other.compute for other in each.also)):
             key.reference(each.id, compute)
@@ -29,8 +27,7 @@ def why_no_answer(key: Key, each: Exercise) -> KeyFailure | None:
 
 
 def why_unsound(key: Key, each: Exercise) -> KeyFailure | None:
-    """Returns a failure if the solution gives no usable answer, depends on a tie, or changes when
-    run again. Otherwise returns None."""
+    """Returns a failure if the solution fails, depends on a tie, or changes when rerun."""
     if failure := why_no_answer(key, each):
         return failure
     kind, first = each.kind, key.reference(each.id).reading

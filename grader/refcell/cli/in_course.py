@@ -20,8 +20,7 @@ OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def in_course(command: Callable[..., None]) -> Callable[..., None]:
-    """Decorates a command so that it receives the course around the working directory, locked and
-    with its log open."""
+    """Decorates a command to receive the current course, locked and with its log open."""
 
     @wraps(command)
     def run(**options: Any) -> None:

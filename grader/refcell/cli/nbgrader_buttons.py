@@ -79,15 +79,13 @@ def _needs_nbgrader(course: Course, assignment: str) -> bool:
 
 
 def _chosen(folders: CourseDirectory, student: str) -> bool:
-    """True unless nbgrader's --student or --CourseDirectory.student_id_exclude option leaves this
-    student out."""
+    """True unless nbgrader's options for choosing students leave this student out."""
     excluded = folders.student_id_exclude.split(",")
     return folders.student_id in ("", "*", student) and student not in excluded
 
 
 class Generate(NotebookExporter):
-    """Makes nbgrader's Generate build release/ as `refcell release` does. The Release button then
-    sends it out."""
+    """Makes nbgrader's Generate build release/ as `refcell release` does, without sending it."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -104,8 +102,7 @@ class Generate(NotebookExporter):
 
 
 class Release(ExchangeReleaseAssignment):
-    """Makes nbgrader's Release refuse to copy release/ to the exchange if it holds a private
-    file."""
+    """Makes nbgrader's Release refuse to send out a release that holds a private file."""
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
@@ -140,8 +137,7 @@ class Grade(NotebookExporter):
 
 
 def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -> None:
-    """Records in refcell the grade that nbgrader has just given an ordinary submission, then runs
-    the instructor's own hook."""
+    """Records the grade that nbgrader has just given, then runs the instructor's own hook."""
     folder = Path(notebooks[0]).parent
     try:
         if folder.name in course.released():
@@ -155,8 +151,7 @@ def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -
 
 
 class FeedbackPages(HTMLExporter):
-    """Makes nbgrader's Generate Feedback refresh refcell's pages. Ungraded work is skipped, with
-    the reason."""
+    """Makes nbgrader's Generate Feedback refresh refcell's pages, skipping ungraded work."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)

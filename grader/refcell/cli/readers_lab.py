@@ -11,8 +11,7 @@ CONFIGURATION = Path(__file__).with_name("readers_jupyter")
 
 
 def prepare_readers_lab(folder: Path) -> list[str]:
-    """Copies the course into `folder`, points Jupyter at the reader's configuration, and returns
-    JupyterLab's options."""
+    """Copies the course into `folder`, configures Jupyter, and returns JupyterLab's options."""
     copy_content(folder)
     terminal.say(f"Your copy of the course is in `{terminal.short(folder)}`.")
     paths = [str(CONFIGURATION), os.environ.get("JUPYTER_CONFIG_PATH")]

@@ -19,8 +19,7 @@ console = Console()
 
 
 def _text(line: str) -> Text:
-    """Styles a line for the terminal, making `code` spans bold and replacing control characters
-    with spaces."""
+    """Makes a line's `code` spans bold, and replaces its control characters with spaces."""
     text = Text("".join(letter if letter.isprintable() else " " for letter in line))
     text.highlight_regex("`[^`]+`", "bold")
     return text
@@ -37,8 +36,7 @@ def plain(printed: str) -> str:
 
 
 def say_list(label: str, names: Sequence[str]) -> None:
-    """Prints the label, the number of names and the first few of them. Prints nothing for an empty
-    list."""
+    """Prints the label, the number of names and the first few of them, if there are any."""
     if names:
         more = f", and {len(names) - MOST_ROWS} more" if len(names) > MOST_ROWS else ""
         say(f"{label} ({len(names)}): {', '.join(names[:MOST_ROWS])}{more}")
@@ -73,8 +71,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def short(path: Path) -> Path:
-    """Returns the path relative to the working directory if it is inside that, and otherwise
-    unchanged."""
+    """Returns the path relative to the working directory, if it is inside that."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
@@ -83,7 +80,6 @@ def cd(folder: Path) -> str:
 
 
 def command() -> str:
-    """Returns the command that runs refcell: just `refcell` if it is on the user's PATH, and
-    otherwise its full path."""
+    """Returns `refcell` if that command is on the user's PATH, and otherwise its full path."""
     script = Path(sys.executable).with_name("refcell")
     return "refcell" if shutil.which("refcell", path=_USERS_PATH) else shlex.quote(str(script))

@@ -1,2 +1,1 @@
-"""Manages an instructor's course folder: settings, release, collecting, lateness and batch
-grading."""
+"""Manages an instructor's course: settings, release, collecting, lateness and grading."""

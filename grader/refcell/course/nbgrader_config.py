@@ -1,5 +1,4 @@
-"""Builds nbgrader's settings for a course. The course's own nbgrader_config.py just calls
-`configure`."""
+"""Builds nbgrader's settings for a course, whose nbgrader_config.py calls `configure`."""
 
 import glob
 import sys
@@ -25,8 +24,7 @@ def course_config(course: Course) -> Config:
 
 
 def _config_without_settings(course: Course) -> Config:
-    """Returns the nbgrader settings that do not need refcell.toml, so that grading stays confined
-    even if that is broken."""
+    """Returns the nbgrader settings that keep grading confined even if refcell.toml is broken."""
     put_scripts_on_path()
     c = Config()
     c.CourseDirectory.root = str(course.root)
@@ -69,8 +67,7 @@ def configure(c: Config, config_file: str) -> None:
 
 
 def _refuse_unsafe_command(course: Course, app: Any) -> None:
-    """Raises if nbgrader is about to overwrite submissions with `zip_collect --force`, or to
-    validate a student's notebook unconfined."""
+    """Raises if an nbgrader command would overwrite work or run a student's code unconfined."""
     command, students_work = type(app).__name__, ("submitted", "autograded", "replaced")
     if command == "ZipCollectApp" and app.config.ZipCollectApp.get("force"):
         harm = "would overwrite work and keep no copy. Use `refcell collect`"
@@ -87,8 +84,7 @@ def _refuse_unsafe_command(course: Course, app: Any) -> None:
 
 
 def require_usable_path(folder: Path) -> None:
-    """Raises if the folder's path has a character such as `[` or `*`, which nbgrader would read as
-    a glob pattern."""
+    """Raises if the path has a character such as `[`, which nbgrader reads as a glob pattern."""
     if folder.exists() and glob.glob(str(folder)) != [str(folder)]:  # noqa: PTH207
         raise RefcellError(
             f"nbgrader cannot use {folder}, since it reads the [, * or ? in that path as a "
@@ -97,8 +93,7 @@ def require_usable_path(folder: Path) -> None:
 
 
 def exchange_step(step: Any, config: Config) -> Any:
-    """Creates an instance of one of nbgrader's exchange classes, set up as its own command
-    would."""
+    """Creates one of nbgrader's exchange steps, set up as its own command would."""
     from nbgrader.auth import Authenticator  # nbgrader takes seconds to import
     from nbgrader.coursedir import CourseDirectory
 

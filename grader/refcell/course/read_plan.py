@@ -40,8 +40,7 @@ def require_known_assignments(course: Course) -> None:
 
 
 def checked_settings(course: Course, exercise_set: ExerciseSet) -> AssignmentSettings:
-    """Returns the assignment's settings. Raises if refcell.toml names an unknown assignment or
-    part."""
+    """Returns the assignment's settings, and raises if they name an unknown assignment or part."""
     require_known_assignments(course)
     settings = course.settings.of(exercise_set.name)
     file, parts = course.root / SETTINGS_FILE, exercise_set.exercises

@@ -24,8 +24,7 @@ class _Saved(BaseModel):
 
 
 def read_outline(course: Course, assignment: str) -> Outline | None:
-    """Returns the assignment's cached outline, or None if there is none or it may be out of
-    date."""
+    """Returns the assignment's cached outline, or None if it is missing or out of date."""
     with suppress(OSError, ValueError):
         saved = _Saved.model_validate_json(_path(course, assignment).read_bytes())
         if saved.sources == _with_helpers(
@@ -38,8 +37,7 @@ def read_outline(course: Course, assignment: str) -> Outline | None:
 def save_outline(
     course: Course, assignment: str, outline: Outline, sources: str, helpers: list[Path]
 ) -> None:
-    """Caches the outline on disk. `sources` must be the `sources_digest` taken before the solutions
-    were read."""
+    """Caches the outline. `sources` is the `sources_digest` from before it was computed."""
     root = course.root.resolve()
     helpers = [file.relative_to(root) if file.is_relative_to(root) else file for file in helpers]
     saved = _Saved(
@@ -50,8 +48,7 @@ def save_outline(
 
 
 def sources_digest(course: Course, assignment: str) -> str:
-    """Returns a hash of all the files, settings and code that an outline is made from, except
-    helper modules."""
+    """Returns a hash of everything that an outline is made from, except helper modules."""
     settings = course.settings.of(assignment)
     unknown_tables = sorted(course.settings.assignments.keys() - course.assignments())
     code = code_digest(*CHECKER, "notebook", "grading", "ordinary")

@@ -71,8 +71,7 @@ class Settings(_Table):
 
     @property
     def drawn_from(self) -> str:
-        """Gives the text that seeds this course's personal numbers: its `seed`, or else its
-        name."""
+        """Gives the seed for the course's personal numbers: its `seed`, or else its name."""
         return self.seed or self.course
 
     def of(self, assignment: str) -> AssignmentSettings:

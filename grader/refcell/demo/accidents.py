@@ -1,5 +1,4 @@
-"""Gives a few simulated students an accident, so that the demo has reviews and a pattern to
-show."""
+"""Gives a few simulated students an accident, so that the demo has reviews to show."""
 
 from typing import Any
 

@@ -41,8 +41,7 @@ class SimulatedStudent:
 
 @dataclass(frozen=True)
 class _Part:
-    """Holds an exercise's difficulty and its right and wrong answers, which the whole simulated
-    class shares."""
+    """Holds an exercise's difficulty, and the right and wrong answers that the class uses."""
 
     each: Exercise
     difficulty: float
@@ -54,8 +53,7 @@ class _Part:
 def simulate_class(
     exercise_set: ExerciseSet, size: int, givens_for: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[SimulatedStudent]:
-    """Yields `size` simulated students, starting with `perfect` and `blank`. Each is the same
-    whatever the size of the class."""
+    """Yields `size` repeatable simulated students, starting with `perfect` and `blank`."""
     if not SMALLEST <= size <= LARGEST:
         raise RefcellError(f"A simulated class has {SMALLEST} to {LARGEST:,} students, not {size}.")
     return _students(exercise_set, size, givens_for)
@@ -88,8 +86,7 @@ def _students(
 
 
 class _StudentAtWork:
-    """Simulates one student answering the parts in turn. The abler they are, the likelier each
-    answer is to be right."""
+    """Simulates one student answering the parts in turn, according to their ability."""
 
     def __init__(self, key: Key, student_id: str) -> None:
         self.key = key
@@ -154,8 +151,7 @@ class _StudentAtWork:
         return broken_code(self.key.exercise_set, each)
 
     def _mistake(self, part: _Part) -> tuple[str, str] | None:
-        """Picks one of the part's mistakes at random, and returns its id with code that makes it,
-        or None."""
+        """Picks one of the part's mistakes at random, and returns its id and its code."""
         if not part.mistakes:
             return None
         popularity = [0.6**rank for rank in range(len(part.mistakes))]
@@ -166,8 +162,7 @@ class _StudentAtWork:
         return (mistake, code) if code else None
 
     def _shows(self, each: Exercise, mistake: str, code: str) -> bool:
-        """True if the checker is sure to name this mistake. An earlier slip, or the student's data,
-        can hide it."""
+        """True if the checker is sure to recognise this mistake in this student's work."""
         rests_on = {name for one in each.functions for name in self.key.sources(one)}
         if rests_on & (self.departed | self.unusable):
             return False

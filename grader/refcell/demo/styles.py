@@ -28,8 +28,7 @@ def can_be_typed(kind: Kind) -> bool:
 
 
 def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
-    """Returns an answer as a student would type it, at the stated precision. Its numbers are
-    multiplied by `scale`."""
+    """Returns an answer as a student would type it, with its numbers multiplied by `scale`."""
     match kind:
         case Values():
             return {name: typed(part, answer[name], scale) for name, part in kind.parts.items()}
@@ -47,8 +46,7 @@ def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
 
 
 def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]) -> Iterator[str]:
-    """Yields the worked solution, and then harmless variations of it on which later solutions still
-    run."""
+    """Yields the worked solution, and then harmless variations of it."""
     code = worked_solution(exercise_set, each.id)
     yield code
     yield f"{code}\n{each.id}"
@@ -72,8 +70,7 @@ def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]
 
 
 def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[str, str]]:
-    """Yields (mistake id, code) for each declared mistake, and for the usual mistakes in fitting a
-    model."""
+    """Yields (mistake id, code) for each declared mistake and each usual error in a model."""
     for mistake in each.mistakes:
         yield mistake.id, worked_mistake(exercise_set, each.id, mistake)
     code = worked_solution(exercise_set, each.id)
@@ -92,8 +89,7 @@ def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[s
 
 
 def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
-    """Returns a line of code that types in the result of this slip, or None if it is not wrong on
-    this student's data."""
+    """Returns code that types in this slip's result, or None if that is not a wrong answer."""
     each = runs.each
     with backstage():
         result = runs.result(slip)
@@ -105,8 +101,7 @@ def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
 
 
 def likely_slips(key: Key, each: Exercise, random: Random) -> list[tuple[str, Slip]]:
-    """Lists (mistake id, slip) for the procedure's slips that give a wrong answer, with the common
-    ones first."""
+    """Lists (mistake id, slip) for the procedure's harmful slips, the common ones first."""
     if not each.procedure or not can_be_typed(each.kind):
         return []
     runs = ProcedureRuns(key, each)
@@ -138,8 +133,7 @@ def _shuffled(code: str) -> str:
 
 
 def _levels_named_later(exercise_set: ExerciseSet, model: Exercise) -> bool:
-    """True if later code picks this model's coefficients by name, which wrapping a factor in `C()`
-    would break."""
+    """True if later code picks this model's coefficients by name, which `C()` would break."""
     for each in exercise_set.exercises.values():
         uses = [(each.solve, worked_solution(exercise_set, each.id))]
         uses += [(one.compute, worked_mistake(exercise_set, each.id, one)) for one in each.mistakes]

@@ -25,8 +25,7 @@ def perfect_text(model_answer: str) -> str:
 
 
 def simulated_text(part: str, model_answer: str, random: Random, ability: float) -> str:
-    """Writes one simulated prose answer. The abler the student, the more of the model answer's
-    points it makes."""
+    """Writes a simulated prose answer, which has more right points for an abler student."""
     if random.random() < 0.15:
         return f"{LABEL} {random.choice(_SHORT)}"
     sentences = []

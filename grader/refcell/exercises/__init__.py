@@ -1,2 +1,1 @@
-"""Holds what authors declare: exercises, their data sets, and each student's own sample of the
-data."""
+"""Holds what authors declare: exercises, data sets, and each student's own sample."""

@@ -10,8 +10,7 @@ ASSIGNMENT_FILE = "assignment.json"  # only a hand-out has one
 
 
 def nearest_content() -> Path:
-    """Returns the root of the course around the working directory, or else of the content that came
-    with refcell."""
+    """Returns the course around the working directory, or else the one bundled with refcell."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         if (folder / CODEBOOK).is_file():
@@ -20,8 +19,7 @@ def nearest_content() -> Path:
 
 
 def bundled_content() -> Path:
-    """Returns the folder of the content that came with this copy of refcell: in a hand-out, a
-    checkout or an installation."""
+    """Returns the folder of the course content that came with this copy of refcell."""
     for folder in Path(__file__).resolve().parents[2:4]:
         if (folder / CODEBOOK).is_file():
             return folder

@@ -17,8 +17,7 @@ from refcell.exercises.content import ASSIGNMENT_FILE, CODEBOOK, nearest_content
 
 
 def dataset_files(root: Path) -> dict[str, Path]:
-    """Maps each data set's name to its CSV file in root/datasets, skipping hidden files and
-    spreadsheets' lock files."""
+    """Maps each data set's name to its CSV file, skipping hidden files and lock files."""
     return {file.stem: file for file in (root / "datasets").glob("[!.~]*.[cC][sS][vV]")}
 
 

@@ -1,5 +1,4 @@
-"""Defines how an exercise is declared: as one decorated function whose body is the reference
-solution."""
+"""Defines how an exercise is declared: as a decorated function that is its solution."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -12,14 +11,12 @@ from refcell.errors import RefcellError
 
 
 def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
-    """Returns a function's parameter names, which name the data sets, quantities and earlier
-    answers that it needs."""
+    """Returns a function's parameter names, which say what data and answers it needs."""
     return function.__code__.co_varnames[: function.__code__.co_argcount]
 
 
 def _require_plain(function: object, what: str) -> None:
-    """Raises unless `function` is an ordinary function with named parameters, since values are
-    passed to it by name."""
+    """Raises unless `function` is an ordinary function whose parameters all have names."""
     if not inspect.isfunction(function):
         sort = "functools.partial" if isinstance(function, partial) else type(function).__name__
         raise RefcellError(
@@ -91,22 +88,19 @@ class Exercise:
         return self.solve.__code__.co_firstlineno
 
     def line_of(self, function: Callable[..., Any]) -> int:
-        """Returns the line on which `function` starts, or the exercise's own line if the function
-        is in another file."""
+        """Returns the line where `function` starts, or the exercise's if it is in another file."""
         is_here = function.__code__.co_filename == self.solve.__code__.co_filename
         return function.__code__.co_firstlineno if is_here else self.line
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
-        """Lists the solution, and then the functions of the exercise's alternatives, mistakes, rule
-        and procedure."""
+        """Lists the exercise's solution, alternatives, mistakes, rule and procedure."""
         others = [one.compute for one in self.also] + [one.compute for one in self.mistakes]
         return [self.solve, *others, *filter(None, [self.rule, self.procedure])]
 
     @property
     def asks_for(self) -> list[str]:
-        """Names the data sets, quantities and earlier exercises that any of the exercise's
-        functions takes."""
+        """Names the data sets, quantities and earlier exercises that its functions take."""
         names = (name for function in self.functions for name in parameters(function))
         return [name for name in dict.fromkeys(names) if name != self.id]
 

@@ -38,15 +38,13 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_list(value: object) -> bool:
-    """True if the value is an ordered collection. A set is not, since its order would change the
-    draw from run to run."""
+    """True if the value is an ordered collection. A set's order would change the draw."""
     return isinstance(value, Iterable) and not isinstance(value, str | set | frozenset | Mapping)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Gives each student a `share` of the rows, taken from every combination of the `by` columns so
-    that no group goes missing."""
+    """Gives each student a `share` of the rows of every combination of the `by` columns."""
 
     share: float
     by: Sequence[str] = ()
@@ -62,8 +60,7 @@ class Sample:
         object.__setattr__(self, "by", list(self.by))
 
     def take(self, frame: pd.DataFrame, seed: str | None) -> pd.DataFrame:
-        """Returns the rows sampled for this seed, in their original order, or all the rows if the
-        seed is None."""
+        """Returns the rows sampled for this seed in their original order, or all with no seed."""
         for column in self.by:
             if column not in frame:
                 raise unknown("column to sample by called", column, map(str, frame))
@@ -121,8 +118,7 @@ def Between(low: float, high: float, step: float) -> OneOf:
 
 @dataclass(frozen=True)
 class Assignment:
-    """Declares an assignment's title and introduction, and the samples and quantities that differ
-    between students."""
+    """Declares an assignment's title, introduction, and each student's samples and numbers."""
 
     title: str
     introduction: str

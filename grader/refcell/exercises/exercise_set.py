@@ -64,8 +64,7 @@ def _read(root: Path, path: Path, name: str) -> ExerciseSet:
 
 
 def blame(path: Path, error: BaseException) -> tuple[int, str]:
-    """Returns the line of the solutions file `path` at which an error arose, and a description of
-    the error."""
+    """Returns the line of the file `path` at which an error arose, and the error's text."""
     if isinstance(error, SyntaxError) and error.filename == str(path):
         return error.lineno or 1, error.msg
     frames = traceback.extract_tb(error.__traceback__)
@@ -111,8 +110,7 @@ def _problem(each: Exercise, known: list[str], exercise_set: ExerciseSet) -> str
 
 
 def _count_definitions(exercise_set: ExerciseSet, name: str) -> int:
-    """Counts the top-level functions with this name. It avoids parsing where it can, to keep a
-    reader's first check quick."""
+    """Counts the top-level functions with this name, avoiding a slow parse where it can."""
     if exercise_set.source.count(f"\ndef {name}(") == 1:
         return 1
     functions = (node for node in exercise_set.tree.body if isinstance(node, ast.FunctionDef))

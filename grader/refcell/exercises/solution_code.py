@@ -9,8 +9,7 @@ from refcell.exercises.exercise_set import ExerciseSet
 
 
 def worked_solution(exercise_set: ExerciseSet, exercise_id: str) -> str:
-    """Returns the solution's code, with its final `return` turned into an assignment to the
-    exercise's name."""
+    """Returns the solution's code, with its final `return` turned into an assignment."""
     return _body(exercise_set, definition(exercise_set, exercise_id), exercise_id)
 
 

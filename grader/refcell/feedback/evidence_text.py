@@ -7,8 +7,7 @@ LONGEST = 600
 
 
 def evidence_text(evidence: str | None) -> str:
-    """Returns an answer's JSON evidence as short readable text, or "" if it is blank or has no
-    short form, as with a plot."""
+    """Returns an answer's evidence as short text, or "" if it has none, as with a plot."""
     try:
         text = _text(json.loads(evidence or "null"))
     except (LookupError, TypeError, ValueError, RecursionError):  # a student's kernel made it

@@ -18,8 +18,7 @@ from refcell.notebook.sections import site_address
 def feedback_page(
     plan: GradingPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
 ) -> str:
-    """Returns the HTML of a student's feedback page, without the doctype. With no `run`, it leaves
-    out the notebook."""
+    """Returns a student's feedback as HTML. With no `run`, it leaves out the notebook."""
     cells = list(marked_cells(plan, run, result, grade.marks)) if run and not run.failures else []
     solutions = _solutions(plan, result) if show_solutions else {}
     site = site_address(plan.exercise_set.root)
@@ -34,8 +33,7 @@ def page_of(
     solutions: dict[str, str],
     site: str = "",
 ) -> str:
-    """Renders the feedback page from its template. `solutions` maps each part to its solution as
-    HTML."""
+    """Renders the feedback page. `solutions` maps each part to its solution as HTML."""
     return template(__package__, "feedback.html").render(
         title=title,
         grade=grade,

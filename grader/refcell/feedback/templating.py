@@ -1,5 +1,4 @@
-"""Loads Jinja templates, and defines the filters that pages share. HTML templates escape by
-default."""
+"""Loads Jinja templates with the filters that pages share. HTML is escaped by default."""
 
 import html
 import re
@@ -37,14 +36,12 @@ def _spans(text: object) -> Markup:
 
 
 def _as_typed(text: str) -> Markup:
-    """Escapes a person's text for the body of an HTML element, so that nothing in it is read as
-    markup."""
+    """Escapes a person's text for the body of an HTML element."""
     return Markup(html.escape(text.strip("\r\n"), quote=False))
 
 
 def _section(reread: str, site: str) -> Markup:
-    """Returns HTML for a section to reread: a link to the website or, with no `site`, its heading
-    and notebook."""
+    """Returns HTML that names a section to reread, as a link if there is a `site`."""
     return Markup(Section(reread, site).html())
 
 

@@ -95,8 +95,7 @@ def _note_other_work(plan: GradingPlan, best: Candidate, other: Candidate, name:
 
 
 def _other_places(files: list[Path], others: OtherFiles) -> Iterator[Message]:
-    """Yields a reason for review if the answer to an untouched part may be in another of the
-    submitted files."""
+    """Yields a reason for review if a missing answer may be in another submitted file."""
     if len(files) >= MOST_FILES:
         yield message("review.files-not-searched", limit=MOST_FILES)
     if others.paths:

@@ -49,8 +49,7 @@ class OtherFiles:
         return _type_of(path).startswith("image/")
 
     def with_pictures(self, cell: SavedCell) -> SavedCell:
-        """Returns a text cell with the submitted pictures that it links to embedded in it. A code
-        cell is unchanged."""
+        """Returns a text cell with the submitted pictures that it links to embedded in it."""
         pictures = {path.name.casefold(): path for path in self.paths}
         images = list(cell.images)
 
@@ -75,8 +74,7 @@ class OtherFiles:
             yield LoosePiece(kind="file", name=encodable(path.name), html=html)
 
     def digests(self, named_in: str | None = None) -> list[str]:
-        """Returns a hash of each file, or only of those whose names appear in the text
-        `named_in`."""
+        """Returns a hash of each file, or only of those named in the text `named_in`."""
         paths = (path for path in self.paths if named_in is None or path.name in named_in)
         return [digest([_read(path)]) for path in paths]
 
@@ -97,8 +95,7 @@ def _read(path: Path) -> bytes:
 
 
 def typed_anywhere(repaired: Repaired) -> list[str]:
-    """Lists the text and pictures of every cell that the student added or changed, apart from their
-    id."""
+    """Lists the text and pictures of the cells that the student changed, except their id."""
     cells = [each.cell for each in repaired.cells if not each.untouched and not _is_id_alone(each)]
     return [piece for cell in cells for piece in (cell.source, *cell.images)]
 

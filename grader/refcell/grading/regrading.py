@@ -1,5 +1,4 @@
-"""Decides which verdict stands when a part is judged again. A new checker never lowers one by
-itself."""
+"""Decides which verdict stands after a regrade. A new checker alone never lowers one."""
 
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.result import PartResult, Result
@@ -49,8 +48,7 @@ def doubts_that_stand(
 
 
 def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Message | None:
-    """Returns a note of why the old verdict is kept, or None if the new checker's verdict may
-    replace it."""
+    """Returns the reason to keep the old verdict, or None if the new one may replace it."""
     if doubts := unaccepted(new.reviews, old.reviews):  # a fault is one of these
         return message("remark.kept-from-doubt", part=part, credit=credit, reason=doubts[0])
     if new.verdict is None and credit == 0:
@@ -62,8 +60,7 @@ def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Mes
 
 
 def _with_fall(new: PartResult, fall: Message | None) -> PartResult:
-    """Attaches `fall`, the review for an earlier drop in credit, to the new result unless the
-    credit has recovered."""
+    """Keeps `fall`, the review for a drop in credit, on the result until the credit is back."""
     if fall and (new.credit or 0) < fall.values["credit"]:
         return new.model_copy(update={"fall": fall})
     return new

@@ -30,15 +30,13 @@ def is_unwritten(part: str, run: Run) -> bool:
 
 
 def answer_pieces(part: str, run: Run) -> list[Piece]:
-    """Lists the cells under a part's question and their outputs, leaving out an untouched
-    placeholder."""
+    """Lists the cells under a part's question and their outputs, except an untouched stub."""
     cells = [] if run.failures else cells_under(part, run)
     return pieces_in([cell for cell in cells if not (cell.template and is_unwritten(part, run))])
 
 
 def loose_for(part: str, run: Run) -> list[LoosePiece]:
-    """Lists the extra material to show with a part: the student's other files and, if it is
-    unanswered, all their stray text."""
+    """Lists the student's other files and, if the part is unanswered, their stray text."""
     return [piece for piece in run.loose if is_unwritten(part, run) or piece.kind == "file"]
 
 

@@ -19,8 +19,7 @@ _LIBRARY_SIGNS = ("notebook/verbs.py", "learner/paper.py", "pyvenv.cfg", "conda-
 
 
 def submitted_files(folder: Path) -> list[Path]:
-    """Lists the student's files, shallowest first. Links are left out, since one could point
-    anywhere."""
+    """Lists the student's files, shallowest first, without links, which could point anywhere."""
     return [Path(entry) for entry in islice(_walk(folder), MOST_FILES)]
 
 
@@ -29,8 +28,7 @@ def is_on_paper(folder: Path) -> bool:
 
 
 def files_digest(folder: Path, limits: Limits) -> str:
-    """Returns a hash of the names and contents of a student's files. It is stored with grades, so
-    the algorithm must not change."""
+    """Returns a hash of a student's files. It is stored, so never change the algorithm."""
     most, start = int(limits.notebook_mb * MEGABYTE), len(os.fspath(folder)) + 1
 
     def pieces() -> Iterator[bytes]:

@@ -19,14 +19,12 @@ def course_root() -> Path:
 
 
 def notebooks_folder(root: Path) -> Path:
-    """Returns the folder that holds the notebooks: notebooks/ in a course, or the top folder in a
-    hand-out."""
+    """Returns the notebooks' folder: notebooks/ in a course, or the top one in a hand-out."""
     return root / "notebooks" if (root / "notebooks").is_dir() else root
 
 
 def readers_folder(root: Path) -> Path:
-    """Returns the folder of the reader's notebooks, or their starting folder if they are using the
-    installed course."""
+    """Returns the reader's notebooks folder, or their starting folder if they have no copy."""
     has_copy = STARTED_IN.resolve().is_relative_to(root.resolve())
     return notebooks_folder(root) if has_copy else STARTED_IN
 
@@ -42,8 +40,7 @@ def chapter_sources(root: Path) -> dict[str, Path]:
 
 
 def chapter_stems(root: Path) -> list[str]:
-    """Lists the chapters' stems in order, from their sources or, in a hand-out, from their
-    notebooks."""
+    """Lists the chapters' stems in order, from their sources or else from their notebooks."""
     return list(chapter_sources(root)) or sorted(f.stem for f in root.glob("[0-9][0-9]-*.ipynb"))
 
 
@@ -57,8 +54,7 @@ def chapter_of(section: str) -> int:
 
 
 def file_key(root: Path, solutions: Path) -> str:
-    """Returns a name for a solutions file that survives moving the course, such as "two_groups" or
-    "drills/odds"."""
+    """Returns a solutions file's portable name, such as "two_groups" or "drills/odds"."""
     return solutions.relative_to(root / "solutions").with_suffix("").as_posix()
 
 
@@ -72,17 +68,12 @@ def stem_of(root: Path, solutions: Path) -> str | None:
 
 
 def exercise_homes(root: Path) -> dict[str, Path]:
-    """Maps each exercise's name to its solutions file, leaving out any name that two chapters
-    use."""
+    """Maps each exercise's name to its solutions file, unless two chapters use that name."""
     return {name: files[0] for name, files in _declaring(root).items() if len(files) == 1}
 
 
 def refuse_shared_names(root: Path, only: str | None = None) -> None:
-    """Raises if two chapters have an exercise of the same name, since `check` could not tell them
-    apart.
-
-    With `only`, just that name is checked.
-    """
+    """Raises if two chapters have an exercise of the same name, or of the name `only`."""
     for name, files in _declaring(root).items():
         if len(files) > 1 and only in (None, name):
             both = " and ".join(f"solutions/{file.name}" for file in files)
@@ -90,8 +81,7 @@ def refuse_shared_names(root: Path, only: str | None = None) -> None:
 
 
 def _declaring(root: Path) -> dict[str, list[Path]]:
-    """Maps each exercise's name to the files that declare it. No file is run, so a broken one harms
-    only its own chapter."""
+    """Maps each exercise's name to the files that declare it, without running any of them."""
     files: dict[str, list[Path]] = {}
     for file in chapter_files(root):
         source = file.read_text(encoding="utf-8", errors="replace")

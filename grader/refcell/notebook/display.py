@@ -1,5 +1,4 @@
-"""Displays messages in a notebook. Each has a word and a sign, so that none depends on colour
-alone."""
+"""Displays messages in a notebook, each with a word and a sign as well as a colour."""
 
 import re
 import sys
@@ -36,8 +35,7 @@ _CODE_STYLE = "background-color: rgba(150, 150, 150, 0.18); padding: 1px 4px"
 
 
 def _box(tone: Tone, tinted: bool) -> str:
-    """Returns the inline CSS for a message box, using only styles that JupyterLab keeps in an
-    untrusted notebook."""
+    """Returns a message box's inline CSS, in styles that an untrusted notebook may use."""
     colour = _LOOKS[tone][1]
     tint = f"; background-color: rgba({colour}, 0.12)" if tinted else ""
     return f"border-left: 4px solid rgb({colour}); padding: 6px 12px{tint}"
@@ -45,8 +43,7 @@ def _box(tone: Tone, tinted: bool) -> str:
 
 @dataclass(frozen=True)
 class Notice:
-    """A Notice is a short message to a learner. It is plain text with `code` spans, and may safely
-    quote anything."""
+    """Holds a short message to a learner, as plain text with `code` spans. It is escaped."""
 
     label: str
     message: str
@@ -82,8 +79,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class MarkdownBox:
-    """Displays the course's own Markdown, with maths and code, in a box. Never use it for a
-    learner's text."""
+    """Displays the course's own Markdown in a box. Never use it for a learner's text."""
 
     label: str
     markdown: str

@@ -66,8 +66,7 @@ class Drill(Practice):
         return named | {mistake.id for mistake in self.exercise.mistakes}
 
     def is_telling(self) -> bool:
-        """True if, with these numbers, the checker can tell each declared mistake from the others
-        and from the right answer."""
+        """True if the checker can recognise every declared mistake with these numbers."""
         known = {**self.numbers, self.id: self.key.answer(self.id)}
         for mistake in self.exercise.mistakes:
             made = mistake.compute(*(known[name] for name in parameters(mistake.compute)))
@@ -76,8 +75,7 @@ class Drill(Practice):
         return True
 
     def slips_named(self) -> int:
-        """Counts the common slips that the checker would recognise with these numbers, from an
-        answer rounded as asked."""
+        """Counts the common slips that the checker can recognise with these numbers."""
         kind, runs = self.exercise.kind, ProcedureRuns(self.key, self.exercise)
         named = 0
         with backstage():
@@ -108,20 +106,17 @@ def topic_of(file: Path) -> str:
 
 
 def asking(file: Path, number: int | str) -> str:
-    """Returns the text of the call, such as `drill("odds", 3)`, that asks this question from a
-    topic's file."""
+    """Returns the text of the call that asks this question, such as `drill("odds", 3)`."""
     return f'drill("{topic_of(file)}", {number})'
 
 
 def exercise_for(topic: ExerciseSet, number: int) -> str:
-    """Returns the id of the exercise used for a topic's question `number`. The exercises take
-    turns."""
+    """Returns the id of the exercise for a topic's question `number`. They take turns."""
     return list(topic.exercises)[(number - 1) % len(topic.exercises)]
 
 
 def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
-    """Builds a drill question, choosing numbers with which every declared mistake, and as many
-    slips as possible, can be recognised."""
+    """Builds a drill question, with numbers chosen so that mistakes can be recognised."""
     if (assignment := exercise_set.assignment) is None:
         raise RefcellError(f"{exercise_set.path}: it needs a line `assignment = Assignment(...)`.")
     draws = (assignment.draw({}, f"{seed}|{attempt}") for attempt in range(MAX_DRAWS))

@@ -55,8 +55,7 @@ def explorer(**controls: Control) -> Callable[[Drawing], Drawing]:
 
 
 def _picture(draw: Drawing, **settings: Any) -> tuple[dict[str, str], dict[str, Any]]:
-    """Draws the figure with these settings, and returns it as a notebook output's data and
-    metadata."""
+    """Draws the figure with these settings, and returns an output's data and metadata."""
     import matplotlib.pyplot as plt
 
     try:

@@ -13,8 +13,7 @@ TROUBLE = {"refcell": {"status": "fault"}}  # lets a chapter's build notice what
 
 
 def guarded(usage: str) -> Callable[[Callable[P, None]], Callable[P, None]]:
-    """Decorates a learner's function so that any error is shown as a message, and `usage` is shown
-    for wrong arguments."""
+    """Decorates a function to show errors as messages, and `usage` for wrong arguments."""
 
     def guard(verb: Callable[P, None]) -> Callable[P, None]:
         signature = inspect.signature(verb)

@@ -1,5 +1,4 @@
-"""Reports which cells a kernel has run and with which libraries, to help decide whether a saved
-answer can be trusted."""
+"""Reports which cells a kernel has run, and with which versions of the libraries."""
 
 import os
 import sys
@@ -35,8 +34,7 @@ def running_cell() -> tuple[str, int]:
 
 
 def nbgrader_is(doing: str) -> bool:
-    """True if nbgrader started this kernel for the purpose `doing`, which is "validate" or
-    "autograde"."""
+    """True if nbgrader started this kernel for `doing`, which is "validate" or "autograde"."""
     return os.environ.get("NBGRADER_EXECUTION") == doing
 
 

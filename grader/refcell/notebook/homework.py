@@ -1,5 +1,4 @@
-"""Provides a homework notebook's calls, `begin`, `ask` and `ready`, and the session behind its
-checks."""
+"""Provides a homework notebook's `begin`, `ask` and `ready`, and runs its checks."""
 
 import sys
 from dataclasses import replace
@@ -57,8 +56,7 @@ class Homework:
         show(notice, {RECORD_KEY: record.encode()})
 
     def flaw(self, part: str) -> Verdict | None:
-        """Returns a verdict on any fault in the part's answer that shows without the solutions, or
-        None."""
+        """Returns a verdict on any fault in the answer that shows without the solutions."""
         if nbgrader_is("autograde"):
             return None  # nobody reads it
         return screen(self.released.questions[part].kind, self.answers.get(part, capture(...)))

@@ -20,8 +20,7 @@ def cause_of(error: str) -> Diagnosis | None:
 
 
 def _as_underlined(error: str) -> str:
-    """Shortens a patsy error to the piece of the formula that it underlines. Other errors are
-    unchanged."""
+    """Shortens a patsy error to the piece of the formula that it underlines."""
     if found := re.fullmatch(r"(.*\n)(.*)\n( *)(\^+)", error):
         start = len(found[3])
         return found[1] + found[2][start : start + len(found[4])]

@@ -1,5 +1,4 @@
-"""Tells a student, in the last cell and in Validate, what the grader will find in their saved
-notebook."""
+"""Tells a student what the grader will find in their saved notebook."""
 
 import subprocess
 import sys
@@ -77,8 +76,7 @@ def live_summary(
 
 
 def id_change(released: ReleasedAssignment, old: list[str], new: str) -> list[Message]:
-    """Returns the warnings for a student whose id has changed, or [] if it has not or everyone has
-    the same numbers."""
+    """Returns the warnings for a student whose numbers have changed along with their id."""
     old = [each for each in old if each != new]
     if not old or not released.personal:
         return []
@@ -128,8 +126,7 @@ def _evidence(record: Record | None) -> Evidence | None:
 def _flaws(
     released: ReleasedAssignment, part: str, checked: Evidence | None, final: Evidence | None
 ) -> Iterator[Message]:
-    """Yields a message if an answer was changed after its check, or has a fault that shows without
-    the solutions."""
+    """Yields a message if an answer changed after its check, or has an obvious fault."""
     if not is_blank(final):
         yield _about(released, part, message("ready.changed-after-check"))
     elif flaw := screen(released.questions[part].kind, checked):
@@ -139,8 +136,7 @@ def _flaws(
 def _unsaved(
     chosen: Candidate, found: Findings, student: str, live: Mapping[str, Evidence]
 ) -> list[str]:
-    """Names the parts whose latest checked answer is missing from the saved file, both from its
-    outputs and from rerunning it."""
+    """Names the parts whose latest checked answer is not in the saved file."""
     saved = last_answers(record for cell in chosen.saved for record in cell.records)
 
     def is_in_file(part: str) -> bool:
@@ -153,8 +149,7 @@ def _unsaved(
 
 
 def _notes(released: ReleasedAssignment, found: Findings) -> list[Message]:
-    """Lists warnings that may cost no points: a changed id, or a saved answer that differs from the
-    rerun."""
+    """Lists warnings about a changed id, or saved answers that differ from the rerun."""
     kept = [part for part, each in found.parts.items() if each.from_saved]
     stale = [
         part

@@ -15,8 +15,7 @@ class ChapterLayout:
 
 
 def layout_of(notebook: Path) -> ChapterLayout:
-    """Reads a notebook's title and where its exercises are. If the file is missing or damaged, it
-    returns what it could read."""
+    """Reads a notebook's title and where its exercises are, as far as any damage allows."""
     layout, heading = ChapterLayout(), ""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         for cell in json.loads(notebook.read_bytes())["cells"]:

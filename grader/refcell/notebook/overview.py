@@ -75,8 +75,7 @@ def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | MarkdownB
 
 
 def _read_notebooks(root: Path, attempts: list[Attempt]) -> tuple[list[Notebook], list[str]]:
-    """Returns every notebook that has exercises, and an error message for each that could not be
-    read."""
+    """Returns every notebook with exercises, and an error for each that cannot be read."""
     stems = [s for s in contents.chapter_stems(root) if contents.solutions_file(root, s).is_file()]
     homework = [n for n in assignment_files(root) if contents.self_study_notebook(root, n).exists()]
     notebooks, broken = [], []
@@ -104,8 +103,7 @@ def _chapter(root: Path, stem: str, attempts: list[Attempt]) -> Notebook:
 
 
 def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
-    """Reads a self-study homework, with the reader's results for the version that they last worked
-    on."""
+    """Reads a self-study homework, with the results for the version last worked on."""
     exercise_set = read_assignment(root, name)
     assert exercise_set.assignment
     file = contents.file_key(root, exercise_set.path)
@@ -160,8 +158,7 @@ def _unbroken(words: str) -> str:
 
 
 def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
-    """Returns a sentence that links to the next exercise to do, searching onwards from the notebook
-    last worked on."""
+    """Returns a sentence that links to the reader's next unfinished exercise."""
     files = [each.file for each in notebooks]
     last = next((files.index(each.file) for each in reversed(attempts) if each.file in files), 0)
     in_turn = notebooks[last:] + notebooks[:last]

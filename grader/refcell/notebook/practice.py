@@ -1,5 +1,4 @@
-"""Tracks a learner's work on one set of exercises: their answers so far, and the hints they have
-had."""
+"""Tracks a learner's answers and hints on one set of exercises."""
 
 import dataclasses
 import sys
@@ -34,8 +33,7 @@ NOT_SAVED = Notice(
 
 
 def checklist(exercise: Exercise) -> str:
-    """Returns the exercise's rubric as a Markdown checklist for self-marking, without points, or ""
-    if it has none."""
+    """Returns the rubric as a Markdown checklist for self-marking, or "" if there is none."""
     items = [it.text for it in declared_items(exercise.rubric, exercise.points) if it.share >= 0]
     listing = "\n".join(f"- {item}" for item in items)
     return f"**Mark yourself.** Check that your answer:\n\n{listing}" if items else ""
@@ -85,8 +83,7 @@ class Practice:
         return Attempt(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
 
     def _slip_behind(self, verdict: Verdict) -> str:
-        """Returns the id of the earlier wrong answer that this right one was worked from, or "" if
-        there is none."""
+        """Names the earlier wrong answer that this right one was worked from, or returns ""."""
         while verdict.status is Status.RIGHT and (earlier := verdict.follows):
             verdict = self.checker.judge(earlier, self.evidence)
             if verdict.status is not Status.RIGHT:
@@ -111,16 +108,14 @@ class Practice:
         self._show(notice, status=verdict.status.value)
 
     def rereading(self, id: str, verdict: Verdict) -> tuple[Section, ...]:
-        """Returns the sections that teach the verdict's mistakes, leaving out any in a later
-        chapter."""
+        """Returns the sections that teach the verdict's mistakes, except in later chapters."""
         stem = stem_of(self.exercise_set.root, self.exercise_set.path)
         sections = verdict.sections(self._exercise(id).reread)
         read = [each for each in sections if not stem or each.partition("#")[0] <= stem]
         return tuple(Section(each, site_address(self.exercise_set.root)) for each in read)
 
     def hint(self, id: str) -> None:
-        """Shows the next hint along with the earlier ones, since running the cell again erases its
-        output."""
+        """Shows the next hint, with the earlier ones, which rerunning the cell has erased."""
         hints = self._exercise(id).hints
         if not hints:
             self._show(Notice("No hint for this one", self._way_on(id)))

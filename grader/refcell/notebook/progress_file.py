@@ -72,8 +72,7 @@ def _message(code: object, values: dict[str, object]) -> Message:
 
 
 class ProgressFile:
-    """Stores a reader's results. With no path, or one that cannot be written to, they last only
-    until the kernel stops."""
+    """Stores a reader's results in a file, or in memory if `path` is None or unwritable."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
@@ -88,8 +87,7 @@ class ProgressFile:
         return list(filter(None, map(Attempt.decode, self._lines())))
 
     def add(self, attempt: Attempt) -> None:
-        """Records the attempt unless it repeats the last one. A blank answer replaces a wrong
-        result, but not a right one."""
+        """Records the attempt, unless it repeats the last one or blanks out a right answer."""
         line, last = attempt.encode(), next(self._earlier(attempt), None)
         if attempt.status is Status.UNATTEMPTED and (not last or last.is_right):
             return
@@ -131,8 +129,7 @@ class ProgressFile:
 
 @cache
 def progress_file(root: Path) -> ProgressFile:
-    """Returns the reader's progress file for this course. Under Validate or the autograder, nothing
-    is read or saved."""
+    """Returns the reader's progress file, or an unsaved one under Validate or Autograde."""
     if nbgrader_is("validate") or nbgrader_is("autograde"):
         return ProgressFile()
     if other := os.environ.get(OTHER_FILE):

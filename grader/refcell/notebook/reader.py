@@ -1,5 +1,4 @@
-"""Sends a reader's checks and hints to the right chapter's session, opening each when it is first
-needed."""
+"""Sends a reader's checks and hints to the session of the right chapter."""
 
 from difflib import get_close_matches
 from pathlib import Path
@@ -51,8 +50,7 @@ class Reader:
         raise RefcellError(f'There is no exercise called `"{id[:100]}"`. {advice}')
 
     def _practice(self, path: Path) -> Practice:
-        """Returns the session for a chapter's solutions file. If the file was edited, it is read
-        again and the work so far is kept."""
+        """Returns the session for a solutions file, reloading the file if it was edited."""
         old = self._practices.get(path)
         if old is None or old.exercise_set.source != path.read_text(encoding="utf-8-sig"):
             root = contents.course_root()
@@ -76,8 +74,7 @@ def _show_whole_course() -> None:
 
 
 def _chapter_file(chapter: object) -> Path | None:
-    """Returns the solutions file of a chapter given as 1, "01" or "two-groups", or None for
-    "all"."""
+    """Returns the solutions file for a chapter such as 1 or "two-groups", or None for "all"."""
     root = contents.course_root()
     stems = contents.chapter_stems(root)
     asked = str(chapter).strip().lower().removesuffix(".ipynb").replace("_", "-").replace(" ", "-")

@@ -1,5 +1,4 @@
-"""Defines the record that a homework check leaves in its output: the part, the student and the
-answer's evidence."""
+"""Defines the record that a homework check leaves in its output, for the grader to read."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -47,8 +46,7 @@ def records_in(outputs: object) -> Iterator[Record]:
 
 
 def former_ids_in(outputs: object) -> Iterator[str]:
-    """Yields the student ids that the set-up cell's outputs list as having been used earlier in
-    this notebook."""
+    """Yields the student's earlier ids, as the set-up cell noted them in its outputs."""
     for ids in _in_metadata(outputs, FORMER_IDS_KEY):
         for each in ids[:MOST_FORMER_IDS] if isinstance(ids, list) else []:
             if isinstance(each, str) and len(each) <= LONGEST_ID and each.isprintable():

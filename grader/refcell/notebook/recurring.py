@@ -28,15 +28,13 @@ class Habit:
 
 @cache
 def family_of(mistake: str) -> str:
-    """Returns the code of the group in wording/habit.toml that this mistake belongs to, or else its
-    own id."""
+    """Returns the code of this mistake's group in wording/habit.toml, or else its own id."""
     families = (name for name, each in topic("habit").items() if mistake in each["mistakes"])
     return next((f"habit.{name}" for name in families), mistake)
 
 
 def drill_questions(root: Path) -> list[Drill]:
-    """Returns one sample question for each exercise in the drills, skipping any topic that cannot
-    be read."""
+    """Returns a sample question for each drill exercise, skipping any broken topic."""
     questions = []
     for file in drill_files(root).values():
         try:

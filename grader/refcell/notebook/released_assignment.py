@@ -1,5 +1,4 @@
-"""Holds what a student may know about an assignment: its questions, and how to draw their
-numbers."""
+"""Holds what a student may know of an assignment: its questions and how numbers are drawn."""
 
 import json
 from collections.abc import Mapping
@@ -68,8 +67,7 @@ class ReleasedAssignment:
 
     @classmethod
     def read(cls, root: Path) -> "ReleasedAssignment":
-        """Reads the assignment from assignment.json in `root`, which is a hand-out or a folder in
-        release/."""
+        """Reads assignment.json from `root`, which is a hand-out or a folder in release/."""
         path = root / ASSIGNMENT_FILE
         saved = json.loads(path.read_bytes())
         refuse_newer(saved.pop("format"), FORMAT, path)
@@ -111,8 +109,7 @@ class ReleasedAssignment:
 
     @cached_property
     def draw_digest(self) -> str:
-        """Gives a hash of everything that decides a student's numbers: the seed, the sampling plan
-        and the data."""
+        """Gives a hash of the seed, sampling plan and data that decide a student's numbers."""
         plan = asdict(self.assignment)
         decides = [self.course, self.personal, plan["samples"], plan["quantities"]]
         # Copying between systems can change line endings.

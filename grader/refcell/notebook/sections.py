@@ -22,8 +22,7 @@ class Section:
 
     @property
     def name(self) -> str:
-        """Gives the section's readable name: "Chapter 3, Centring" for
-        `03-interactions#Centring`."""
+        """Gives a readable name, such as "Chapter 3, Centring" for `03-interactions#Centring`."""
         chapter, _, heading = self.reread.partition("#")
         if number := re.match(r"\d+", chapter):
             chapter = f"Chapter {int(number[0])}"
@@ -31,8 +30,7 @@ class Section:
 
     @property
     def place(self) -> str:
-        """Gives the section's web address, or its notebook's name if there is no site, or "" if it
-        is not in a chapter."""
+        """Gives the section's web address or notebook name, or "" if it is not in a chapter."""
         chapter, _, heading = self.reread.partition("#")
         if not re.match(r"\d\d-", chapter):
             return ""
@@ -51,14 +49,12 @@ class Section:
 
 
 def anchor(heading: str) -> str:
-    """Returns the HTML id of a heading on the website. Links already sent out rely on this not
-    changing."""
+    """Returns a heading's HTML id on the website. Links already sent out depend on it."""
     return "-".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
 def site_address(root: Path) -> str:
-    """Returns the website's address from a course's settings or a hand-out, or "" if there is
-    none."""
+    """Returns the website's address from a course's settings or a hand-out, or else ""."""
     for file in filter(Path.is_file, [root / "refcell.toml", root / SITE_FILE]):
         try:
             address = str(tomllib.loads(file.read_text(encoding="utf-8-sig")).get("site", ""))

@@ -8,8 +8,7 @@ from refcell.notebook.released_assignment import ReleasedAssignment
 
 
 class SelfStudy:
-    """Checks answers to a homework done for practice. `student` picks the rows and numbers, as an
-    id does in graded work."""
+    """Checks a homework done for practice. `student` picks the rows and numbers."""
 
     def __init__(self, exercise_set: ExerciseSet, student: str) -> None:
         self.released, self.student = ReleasedAssignment.of(exercise_set), student

@@ -37,8 +37,7 @@ def code_stub(part: str) -> str:
 
 
 def seal(source: str) -> str:
-    """Returns a hash of a cell's original text, by which an untouched cell is recognised even after
-    the release is reworded."""
+    """Returns a hash of a cell's released text, by which to tell later that it is untouched."""
     return digest([without_spaces(source).encode()])
 
 
@@ -70,8 +69,7 @@ class TemplateCell:
 
     @property
     def name(self) -> str:
-        """Gives nbgrader's id for the cell. No part's name has a hyphen, so these ids cannot
-        collide."""
+        """Gives nbgrader's id for the cell. It is unique, since no part's name has a hyphen."""
         if self.role in ANSWERS:
             return self.part
         return f"{self.role}-{self.part or 'cell'}"
@@ -197,8 +195,7 @@ def _finding_homework(name: str) -> str:
 
 
 def finding_chapters(name: str, marker: str) -> str:
-    """Returns set-up code that changes directory to the chapters' folder, which it recognises by
-    `name` in the JSON file `marker`."""
+    """Returns set-up code that moves to the folder whose JSON file `marker` holds `name`."""
     then = _MOVE_IN.format(name=name)
     finding = _FIND_FILES.format(name=name, what="the course", marker=marker, then=then)
     return f"from pathlib import Path{finding}".rstrip()
@@ -209,8 +206,7 @@ def ask_line(part: str) -> str:
 
 
 def practice_lines(name: str, kind: Kind) -> tuple[bool, str, str]:
-    """Returns the cells' text for an ungraded exercise, as (answer is code, blank answer, code for
-    the next cell)."""
+    """Returns (answer is code, blank answer, next cell's code) for an ungraded exercise."""
     if not isinstance(kind, Written):
         return True, f"{name} = {kind.blank()}", f'check("{name}", {name})'
     # One line: IPython forgives the space that is left behind only on a cell's first line.
@@ -265,8 +261,7 @@ def notebook_json(cells: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 def homework_notebook(
     released: ReleasedAssignment, sources: Mapping[str, str] | None = None
 ) -> dict[str, Any]:
-    """Builds the homework notebook as JSON. `sources` replaces the text of the cells that it
-    names."""
+    """Builds the homework notebook. `sources` replaces the text of the cells that it names."""
     return notebook_json(
         cell_json(
             cell.name, cell.is_code, (sources or {}).get(cell.name, cell.source), cell.metadata

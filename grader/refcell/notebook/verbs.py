@@ -1,5 +1,4 @@
-"""Provides `check`, `hint`, `solution` and `progress`. Each shows a message, and never a
-traceback."""
+"""Provides `check`, `hint`, `solution` and `progress`, which never show a traceback."""
 
 from typing import Protocol
 
@@ -26,8 +25,7 @@ _SOLUTION = 'Give just the exercise\'s name, in quotes: `solution("slope")`.'
 
 
 def use(session: Session) -> None:
-    """Sends later calls of `check`, `hint`, `solution` and `progress` to this session, such as a
-    homework's."""
+    """Sends later calls of `check`, `hint`, `solution` and `progress` to this session."""
     global _session
     _session = session
 

@@ -80,8 +80,7 @@ def _is_handed_in(
 
 
 def _has_todays_tests(graded: Restored) -> bool:
-    """True if the graded notebook's tests match the current ones, allowing for a comment that
-    nbgrader adds to a restored cell."""
+    """True if the graded notebook has the current tests, ignoring text added above them."""
     return all(
         graded.saved[each.saved_at].source.endswith(each.cell.source.replace("\r\n", "\n"))
         for each in graded.cells
@@ -100,8 +99,7 @@ def _execution(graded: Restored, path: Path) -> Execution:
 
 
 def _scored(cell: GivenCell, seen: Verdict | None, points: float | None) -> Verdict | None:
-    """Returns the verdict `seen` in the outputs if it agrees with nbgrader's points, and otherwise
-    one made from those points."""
+    """Returns the verdict `seen` if it agrees with nbgrader's points, or else one that does."""
     if points is None:
         return None
     if seen and seen.status is not Status.FAULT and isclose(seen.credit * cell.points, points):

@@ -32,8 +32,7 @@ class Chosen:
 
 
 def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
-    """Matches the notebooks in `folder` to the released ones and repairs them. Raises Unreadable if
-    none matches."""
+    """Matches and repairs the notebooks in `folder`. Raises Unreadable if none is usable."""
     files = submitted_files(folder)
     paths = list(filter(looks_like_notebook, files))
     if len(paths) > (most := MOST_NOTEBOOKS + len(plan.notebooks)):
@@ -67,16 +66,14 @@ def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
 
 
 def other_files(plan: OrdinaryPlan, files: list[Path]) -> OtherFiles:
-    """Returns the student's own extra files: those that are not notebooks and did not come with the
-    assignment."""
+    """Returns the student's files that are not notebooks and were not given to them."""
     given = {path.name for path in plan.files.values()}
     own = (path for path in files if path.name not in given and not is_clutter(path))
     return OtherFiles([path for path in own if not looks_like_notebook(path)])
 
 
 def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored | None:
-    """Restores a submitted file as a copy of the released notebook that it most resembles, or
-    returns None if it resembles none."""
+    """Repairs a file as a copy of the released notebook that it most resembles, if any."""
     named = [restore(each, saved) for each in plan.notebooks if each.file == path.name]
     if named and named[0].likeness >= _ALIKE and named[0].found:
         return named[0]

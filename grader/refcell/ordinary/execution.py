@@ -66,8 +66,7 @@ def _files_in(folder: Path, most_mb: float) -> Iterator[tuple[str, Path]]:
 
 
 def _overlaid(under: dict[str, Path], over: dict[str, Path]) -> dict[str, Path]:
-    """Merges two maps of file names to paths. `over` wins any clash, including one between a file
-    and a folder."""
+    """Merges two maps of file names. `over` wins any clash, even of a file with a folder."""
     folders = {parent for name in over for parent in Path(name).parents}
     files = set(map(Path, over))
     return {

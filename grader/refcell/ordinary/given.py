@@ -1,5 +1,4 @@
-"""Reads an ordinary assignment's notebooks as released, adds the gradebook's hidden tests, and
-finds the parts."""
+"""Reads an ordinary assignment's released notebooks, with their hidden tests and parts."""
 
 import json
 import re
@@ -70,24 +69,21 @@ class GivenCell:
 
     @property
     def locked(self) -> SavedCell:
-        """Gives the instructor's version of the cell, with any hidden tests, which replaces the
-        student's copy in grading."""
+        """Gives the instructor's version of the cell, with hidden tests, for use in grading."""
         if self.master and self.master.is_code:
             return replace(self.released, source=self.master.source)
         return self.released  # a task's mark scheme stays out
 
     @property
     def hidden(self) -> str:
-        """Gives the lines of the cell that students were not shown, such as hidden tests or a
-        task's mark scheme."""
+        """Gives the cell's lines that students were not shown, such as hidden tests."""
         shown = set(filter(None, self.released.source.splitlines()))
         lines = self.master.source.splitlines() if self.master else []
         return without_delimiters("\n".join(line for line in lines if line not in shown))
 
     @property
     def metadata(self) -> dict[str, Any]:
-        """Gives the nbgrader metadata that Formgrader needs to show its marking boxes on the
-        cell."""
+        """Gives the metadata that Formgrader needs to show its marking boxes on the cell."""
         if not self.master:
             return {}
         flags = {
@@ -103,8 +99,7 @@ class GivenCell:
 
 @dataclass(frozen=True)
 class Part:
-    """A Part is one graded cell of an ordinary assignment, with the cells that pose its
-    question."""
+    """Holds one graded cell of an ordinary assignment, with the cells that pose its question."""
 
     cell: GivenCell
     at: int  # its place among the notebook's given cells

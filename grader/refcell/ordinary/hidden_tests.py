@@ -36,8 +36,7 @@ def what_to_tell(
 
 
 def as_students_see_it(verdict: Verdict, told: Message | None) -> Verdict:
-    """Replaces a failed hidden test's diagnosis with `told`, the part that is safe to show, or with
-    a general message."""
+    """Replaces a failed hidden test's diagnosis with `told`, which is safe for students."""
     if verdict.credit or not verdict.diagnoses:
         return verdict
     said = diagnosis(told.code, **told.values) if told else diagnosis("test.hidden-failed")

@@ -32,8 +32,7 @@ class Options:
 
     @cached_property
     def files(self) -> Mapping[str, Path]:
-        """Maps names to paths for the assignment's supporting files, apart from those in
-        `CourseDirectory.ignore`."""
+        """Maps names to paths for the supporting files that nbgrader does not ignore."""
         wanted = set(find_all_files(str(self.plan.source.folder), self._autograde.coursedir.ignore))
         return {name: path for name, path in self.plan.files.items() if str(path) in wanted}
 
@@ -45,8 +44,7 @@ class Options:
 
     @cached_property
     def limits(self) -> Limits:
-        """Gives the course's limits, raised to fit the assignment's files and any custom
-        `Execute.timeout`."""
+        """Gives the course's limits, raised to fit the files and any `Execute.timeout`."""
         limits, step = self.plan.limits, preprocessors.Execute(parent=self._autograde)
         size = sum(path.stat().st_size for path in self.files.values())
         changes: dict[str, float] = {"file_mb": limits.file_mb + size // MEGABYTE}
@@ -80,8 +78,7 @@ class Options:
 
     @cached_property
     def why_only_nbgrader(self) -> str | None:
-        """Gives the reason why only nbgrader itself can run this assignment faithfully, or None if
-        refcell can."""
+        """Gives the reason why only nbgrader can run this assignment, or None if refcell can."""
         for notebook in self.plan.notebooks:
             if not notebook.language.startswith(("python", "ipython")):
                 return f"{notebook.file} is in {notebook.language.title()}, and not in Python"

@@ -28,8 +28,7 @@ from refcell.wording.message import message
 def feedback_page(
     plan: OrdinaryPlan, grade: StudentGrade, result: Result, run: Run | None, show_solutions: bool
 ) -> str:
-    """Returns the HTML of a student's feedback. Hidden tests, mark schemes and model answers appear
-    only with `show_solutions`."""
+    """Returns a student's feedback as HTML. Hidden tests appear only with `show_solutions`."""
     if not show_solutions:
         grade = _without_hidden_errors(plan, grade, run)
     cells = list(_marked(plan, grade, run, show_solutions)) if run and not run.failures else []

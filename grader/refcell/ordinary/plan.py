@@ -1,5 +1,4 @@
-"""Gathers what is needed to grade an ordinary assignment, apart from the submission and nbgrader's
-settings."""
+"""Gathers an ordinary assignment's notebooks, tests and files, ready for grading."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,8 +91,7 @@ class OrdinaryPlan:
         return found
 
     def model_answer(self, notebook: GivenNotebook, part: Part) -> str:
-        """Returns a part's model answer as Markdown: the instructor's own solution, or a task's
-        mark scheme."""
+        """Returns the instructor's solution to a part, or a task's mark scheme, as Markdown."""
         if part.cell.role is CellType.TASK:
             return part.cell.hidden
         cells = [part.cell] if part.cell.is_answer else [notebook.cells[at] for at in part.lead]

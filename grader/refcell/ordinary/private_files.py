@@ -29,8 +29,7 @@ _UNREADABLE = r"\.(pdf|docx?|odt|epub|7z|rar)|.*(~|#|\.bak|\.orig|\.old|\.save|\
 
 
 class Withheld(Enum):
-    """Says why a file is not sent to students, most serious first. Each value is the phrase that
-    the instructor reads."""
+    """Says why a file is not sent to students, in the instructor's words, most serious first."""
 
     SOLVED_COPY = "as copies of a notebook with its solutions"
     MARKED = "for their solution or hidden-test markers"
@@ -39,8 +38,7 @@ class Withheld(Enum):
 
     @property
     def is_copy(self) -> bool:
-        """True if the file is a copy of a notebook, which is kept from the grader too. Tests may
-        import other withheld files."""
+        """True if the file is a copy of a notebook, and so is kept from the grader too."""
         return self in (Withheld.SOLVED_COPY, Withheld.LIKELY_COPY)
 
     @property
@@ -50,8 +48,7 @@ class Withheld(Enum):
 
 @dataclass
 class _Source:
-    """Holds the shown and hidden lines of one source notebook, each reduced to its letters and
-    digits."""
+    """Holds a source notebook's shown and hidden lines, reduced to letters and digits."""
 
     stem: str
     code: str = ""

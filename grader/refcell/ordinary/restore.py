@@ -56,8 +56,7 @@ class Restored:
 
     @cached_property
     def likeness(self) -> float:
-        """Gives the share of the released cells, other than answers, that the student's notebook
-        has word for word."""
+        """Gives the share of the released non-answer cells that the student has unchanged."""
         fixed = [cell.released.source.strip() for cell in self.given.cells if not cell.is_answer]
         sources = {cell.source.strip() for cell in self.saved}
         return sum(each in sources for each in fixed) / len(fixed) if fixed else 1
@@ -97,8 +96,7 @@ def restore(given: GivenNotebook, saved: list[SavedCell]) -> Restored:
 
 
 def _places(given: GivenNotebook, saved: list[SavedCell], repairs: list[Message]) -> dict[int, int]:
-    """Maps the position of each released cell to that of the student's copy, if they have one.
-    Duplicates are noted in `repairs`."""
+    """Maps each released cell's position to that of the student's copy, if they have one."""
     by_name, by_text = defaultdict(list), defaultdict(list)
     for saved_at, cell in enumerate(saved):
         by_text[cell.source.strip()].append(saved_at)

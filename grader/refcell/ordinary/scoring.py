@@ -22,8 +22,7 @@ _NOT_FULL = re.compile(r"(?:np\.)?False_?|np\.\w+\((\d+\.?\d*)\)")
 def verdict_on(
     test: GivenCell, messages: list[KernelMessage], ignore_pattern: Any
 ) -> tuple[Verdict, Message | None]:
-    """Returns the verdict on a test cell's output, and a reason for review if the score may not be
-    what its author meant."""
+    """Returns a test cell's verdict, and a reason for review if its score looks unintended."""
     cell = from_dict(
         {"cell_type": "code", "metadata": test.metadata, "outputs": _outputs(messages)}
     )
@@ -63,8 +62,7 @@ def worth(points: float, out_of: float) -> Verdict:
 
 
 def failed(problem: Message, pattern: str) -> Verdict:
-    """Returns the verdict for a failed test. `pattern` groups the students who failed alike, in the
-    class report."""
+    """Returns the verdict for a failed test. `pattern` groups it in the class report."""
     cause = cause_of(problem.values.get("error", ""))
     said = diagnosis("test.failed", problem=problem), *filter(None, [cause])
     return Verdict(Status.WRONG, said, pattern=encodable(pattern[:60]))

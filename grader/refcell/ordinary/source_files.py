@@ -25,15 +25,13 @@ def supporting_files(folder: Path) -> dict[str, Path]:
 
 @dataclass(frozen=True)
 class SourceFiles:
-    """Holds the files in source/ASSIGNMENT, apart from its notebooks and copies of them, which
-    contain the solutions."""
+    """Holds the files in source/ASSIGNMENT, apart from its notebooks and copies of them."""
 
     folder: Path
 
     @cached_property
     def paths(self) -> dict[str, Path]:
-        """Maps each file's relative name to its path. Students' code can read these files, and
-        could print them into its feedback."""
+        """Maps each file's relative name to its path. Students' code can read all of them."""
         files = supporting_files(self.folder)
         withheld = withheld_files(self.folder, files)
         return {

@@ -78,8 +78,7 @@ def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
 
 
 def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run:
-    """Builds the run for an unreadable submission. It holds blank notebooks, so that a marker has
-    somewhere to enter marks."""
+    """Builds the run for an unreadable submission, with blank notebooks to enter marks on."""
     plan = options.plan
     chosen = Chosen([restore(given, []) for given in plan.notebooks])
     cells = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), options).cells
@@ -88,8 +87,7 @@ def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run
 
 
 def judge_run(plan: OrdinaryPlan, run: Run) -> Result:
-    """Builds a Result from the verdicts already in the run, adding model answers and the reasons
-    for review that apply."""
+    """Builds a Result from the run's verdicts, adding model answers and reasons for review."""
     parts, reviews = {}, list(run.reviews)
     for notebook in plan.notebooks:
         for name, part in notebook.parts.items():

@@ -13,8 +13,7 @@ _FORMULA_NAMES = {"np": np, "I": lambda value: value}
 
 @dataclass(frozen=True)
 class Factor:
-    """A Factor is one of the variables multiplied together in a design column, such as `Bwt` in
-    `Bwt:Sex[T.M]`."""
+    """Describes one variable in a coefficient's name, such as `Bwt` in `Bwt:Sex[T.M]`."""
 
     variable: str
     code: str

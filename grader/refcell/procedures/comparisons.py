@@ -1,5 +1,4 @@
-"""Provides the tests that compare a model with a smaller one: the partial F-test and the
-likelihood-ratio test."""
+"""Compares a model with a smaller one, by the partial F-test or the likelihood ratio."""
 
 from typing import Any
 
@@ -98,8 +97,7 @@ def _as_entered(equation: Equation, term: str) -> str:
 
 
 def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
-    """Returns the larger and smaller models for testing `term`, or the wrong pair if this run makes
-    such a slip."""
+    """Returns the larger and smaller models for testing `term`, after any slip in this run."""
     tested = variables_of(term)
     if not any(tested <= each for each in full.terms):
         known = ", ".join(repr(_spelt(full, each)) for each in full.terms)
@@ -118,8 +116,7 @@ def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
 
 
 def _spelt(equation: Equation, term: frozenset[str]) -> str:
-    """Writes a term's variables in the order that the model's formula has them, as in
-    `Weight:Type`."""
+    """Writes a term's variables in the formula's own order, as in `Weight:Type`."""
     name = next(name for name in equation.names if variables_of(name) == term)
     return ":".join(factor.variable for factor in factors_of(name))
 
@@ -138,8 +135,7 @@ def _counted(df: float) -> float:
 
 
 def _one_row(equation: Equation, term: str) -> tuple[float, float] | None:
-    """If this run makes the slip of reading one row of the coefficient table, returns that row's
-    statistic and p-value."""
+    """Returns one coefficient's statistic and p-value, if this run slips by using those."""
     for at, name in enumerate(equation.names if len(equation.names) <= 16 else ()):
         slip = "one-row-for-term" if variables_of(term) <= variables_of(name) else "other-row"
         if slipped(slip, name=name):

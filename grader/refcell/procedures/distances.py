@@ -14,8 +14,7 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 def rms_gaps(lines: pd.DataFrame, at: pd.Series) -> pd.DataFrame:
-    """Returns the table of RMS gaps between every pair of lines, measured at the predictor values
-    `at`."""
+    """Returns the table of RMS gaps between all pairs of lines, at the predictor values `at`."""
     ways = _ways(lines, lines, at)
     table = choose(ways["right"], _slips_among(ways))
     return pd.DataFrame(table, lines.index, lines.index)
@@ -43,8 +42,7 @@ def _slips_among(ways: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def _ways(lines: pd.DataFrame, others: pd.DataFrame, at: pd.Series) -> dict[str, np.ndarray]:
-    """Returns the matrix of distances from `lines` to `others` under each measure: "right", and one
-    for each slip."""
+    """Returns the distances from `lines` to `others`, measured rightly and with each slip."""
     shift, tilt = (
         np.subtract.outer(lines[part].to_numpy(float), others[part].to_numpy(float))[..., None]
         for part in ("intercept", "slope")

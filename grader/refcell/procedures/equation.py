@@ -44,8 +44,7 @@ class Equation:
 
     @cached_property
     def levels(self) -> dict[str, list[str | float]]:
-        """Maps each factor to its levels that have a coefficient. A ready-made 0/1 column has the
-        single level 1."""
+        """Maps each factor to its levels that have a coefficient. A 0/1 column has the level 1."""
         found: dict[str, dict[str | float, None]] = {}
         for at, name in enumerate(self.names):
             for factor in factors_of(name):
@@ -70,13 +69,11 @@ class Equation:
 
     @cached_property
     def own_names(self) -> list[str]:
-        """Lists the names of the non-zero coefficients. Terms that a learner's model left out have
-        been filled in as 0."""
+        """Names the coefficients that are not 0, which are the ones a learner's model has."""
         return [name for name, b in zip(self.names, self.coefficients, strict=True) if b != 0]
 
     def row(self, case: Case) -> np.ndarray:
-        """Returns the design-matrix row for these values of the variables. It is shared, so do not
-        change it."""
+        """Returns the design row for these variables' values. It is shared: do not change it."""
         return self.remembered(
             tuple(case.items()), lambda name: prod(each.at(case) for each in factors_of(name))
         )

@@ -14,8 +14,7 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 class Estimate(float):
-    """An Estimate is a number that also remembers the weighted sum of coefficients that it came
-    from."""
+    """Holds a number, along with the weighted sum of coefficients that it came from."""
 
     equation: Equation
     weights: np.ndarray
@@ -66,15 +65,13 @@ def line(model: ModelLike, of: str, **group: str | float) -> dict[str, Estimate]
 
 
 def lines(model: ModelLike, of: str, factor: str, levels: Sequence[str]) -> pd.DataFrame:
-    """Returns a table of the intercept and the slope on `of`, with a row for each of the factor's
-    levels."""
+    """Returns a table of the intercept and the slope on `of`, with a row for each level."""
     rows = [list(line(model, of, **{factor: level}).values()) for level in levels]
     return pd.DataFrame(np.array(rows), levels, ["intercept", "slope"])
 
 
 def change(model: ModelLike, of: str, units: float) -> Estimate:
-    """Returns the change in the linear predictor when the numeric predictor `of` rises by
-    `units`."""
+    """Returns the change in the linear predictor when the variable `of` rises by `units`."""
     equation = model_used(model)
     units = choose(units, {"one-unit": 1, "reversed": -units})
     weights = units * _slope_row(equation, of, {})
@@ -83,8 +80,7 @@ def change(model: ModelLike, of: str, units: float) -> Estimate:
 
 
 def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | float) -> Estimate:
-    """Returns the fitted value at the level `first` minus that at `second`, with the other
-    variables as in `case`."""
+    """Returns the fitted value at level `first` minus that at `second`, given `case`."""
     equation = _on_rows_used(model_used(model), factor, first, second)
     case = _case_used(equation, case)
     rows = _compared(equation, factor, first, second, lambda at: equation.row({**case, **at}))
@@ -114,8 +110,7 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
 
 def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
-    """Returns the equation, refitted to only the two compared groups if this run makes that
-    slip."""
+    """Refits the equation to only the two compared groups, if this run makes that slip."""
     frame, several = equation.frame, len(equation.levels.get(factor, ())) > 1
     if frame is None or equation.logistic or not several or not slipped("two-groups-alone"):
         return equation
@@ -140,8 +135,7 @@ def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
 
 
 def _for_case(model: ModelLike, case: Case) -> tuple[Equation, dict[str, str | float]]:
-    """Returns the equation and the variables' values to calculate with, after any slips that this
-    run makes."""
+    """Returns the equation and variables' values to use, after any slips in this run."""
     equation = model_used(model)
     case = _case_used(equation, case)
     if equation.fit and len(equation.levels) == 1 and slipped("separate-fit"):
@@ -199,8 +193,7 @@ def _slope_row(equation: Equation, of: str, group: Case) -> np.ndarray:
 
 
 def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
-    """Returns the coefficients' weights after any slip in combining a group's shifts with the
-    reference level's coefficients."""
+    """Returns the weights after any slip in adding a group's shifts to the reference line."""
     roles = equation.roles
     shifts, tilts = roles == "shift", roles == "tilt"
     one_of_each = shifts.sum() == (roles == "slope").sum() == 1
@@ -232,8 +225,7 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
 
 
 def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.ndarray:
-    """Returns the coefficients' weights after any slip in multiplying the slopes by the predictors'
-    values."""
+    """Returns the weights after any slip in multiplying slopes by the predictors' values."""
     roles = equation.roles
     numeric = (roles == "slope") | (roles == "tilt")
     if not weights[numeric].any():
@@ -253,8 +245,7 @@ def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.nda
 def _compared(
     equation: Equation, factor: str, first: Any, second: Any, row: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the design rows of the two levels to compare, or of the wrong levels if this run
-    makes such a slip."""
+    """Returns the design rows of the two levels to compare, after any slip in this run."""
     if slipped("reversed"):
         first, second = second, first
     if _has_column(equation, factor, second) and slipped("compared-with-reference"):

@@ -74,8 +74,7 @@ def t_test(
 
 
 def rejects(alpha: float, *p_values: float) -> bool:
-    """True if any of the p-values is below `alpha`. The slip "decision-misread" reverses the
-    result."""
+    """True if any p-value is below `alpha`, unless this run slips by misreading that."""
     return bool(min(p_values) < alpha) != slipped("decision-misread")
 
 
@@ -115,8 +114,7 @@ def interval(
 
 
 def _degrees_of_freedom(estimate: Estimate) -> float:
-    """Returns the degrees of freedom for testing the estimate, or infinity where the normal
-    distribution is used."""
+    """Returns the degrees of freedom for testing the estimate, or infinity for a z test."""
     equation = estimate.equation
     residual, rows = equation.fit.df_resid, equation.design.size
     if equation.logistic:

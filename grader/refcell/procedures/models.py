@@ -19,8 +19,7 @@ ModelLike = Any
 def fit(
     formula: str, data: pd.DataFrame, logistic: bool = False, counts: str = "", where: str = ""
 ) -> Equation:
-    """Fits the formula to `data`. `counts` names a column of frequencies, and `where` is a query
-    that selects rows."""
+    """Fits the formula. `counts` names a column of frequencies, and `where` selects rows."""
     if where and slipped("no-filter"):
         where = ""
     elif "<=" in where and slipped("strict-filter"):
@@ -44,8 +43,7 @@ def fit(
 
 
 def filtered(model: ModelLike, formula: str, data: pd.DataFrame, where: str) -> ModelLike:
-    """Returns `model`, which was fitted to the rows that pass `where`. If this run slips in the
-    filter, it refits on the wrong rows."""
+    """Returns `model`, or a refit to the wrong rows if this run slips in the filter `where`."""
     if slipped("no-filter") or slipped("strict-filter"):
         return fit(formula, data, where=where)
     return model
@@ -86,8 +84,7 @@ def as_equation(model: ModelLike) -> Equation:
 
 
 def model_used(model: ModelLike) -> Equation:
-    """Returns the model's equation, refitted with terms added or left out if this run makes such a
-    slip."""
+    """Returns the model's equation, with terms added or dropped if this run slips that way."""
     equation = as_equation(model)
     if equation.fit is None:
         return equation
@@ -107,16 +104,14 @@ def model_used(model: ModelLike) -> Equation:
 
 
 def keeping(equation: Equation, kept: Callable[[frozenset[str]], bool]) -> Equation:
-    """Refits the model with its intercept and only the terms for which `kept(variables)` is
-    true."""
+    """Refits the model with its intercept and the terms for which `kept(variables)` is true."""
     terms = {name: variables_of(name) for name in equation.own_names}
     names = tuple(name for name, term in terms.items() if not term or kept(term))
     return once((equation, names), lambda: equation.refitted(equation.columns(names)))
 
 
 def for_group_alone(equation: Equation, row: np.ndarray) -> Equation:
-    """Fits a separate model, with no group terms, to only the group that the design row `row`
-    belongs to."""
+    """Fits a separate model to only the group that the design row `row` belongs to."""
     shifts = equation.roles == "shift"
 
     def refitted() -> Equation:
@@ -128,8 +123,7 @@ def for_group_alone(equation: Equation, row: np.ndarray) -> Equation:
 
 
 def as_read(equation: Equation) -> Equation:
-    """Returns the equation, with its coefficients rounded if this run works from printed or rounded
-    digits."""
+    """Returns the equation, with its coefficients rounded if this run uses rounded digits."""
     for places in (1, 2, 3) if equation.fit else ():
         if slipped("coefficients-rounded", places=places):
             return once((equation, places), lambda p=places: _rounded(equation, p))  # type: ignore[misc]

@@ -31,8 +31,7 @@ def log_odds(p: float) -> float:
 
 
 def on_log_scale(values: Mapping[str, float]) -> dict[str, float]:
-    """Returns a logistic model's coefficients unchanged, unless this run makes the slip of
-    exponentiating them."""
+    """Returns the coefficients unchanged, unless this run slips by exponentiating them."""
     raised = slipped("exponentiated")
     return {name: np.exp(value) if raised else value for name, value in values.items()}
 

@@ -21,8 +21,7 @@ def shapiro(model: ModelLike) -> float:
 
 
 def breusch_pagan(model: ModelLike) -> float:
-    """Returns the p-value of the Breusch-Pagan test, in its LM version, on the model's own
-    predictors."""
+    """Returns the p-value of the Breusch-Pagan LM test, on the model's own predictors."""
     from statsmodels.stats.diagnostic import het_breuschpagan
 
     equation = model_used(model)
@@ -52,8 +51,7 @@ def breusch_pagan(model: ModelLike) -> float:
 
 
 def reset(model: ModelLike) -> float:
-    """Returns the p-value of the RESET F-test, with the squares and the cubes of the fitted
-    values."""
+    """Returns the p-value of the RESET F-test, with squared and cubed fitted values."""
     from scipy import special
 
     equation = model_used(model)
@@ -71,8 +69,7 @@ def reset(model: ModelLike) -> float:
 
 
 def residual_sd(model: ModelLike) -> float:
-    """Returns the residual standard deviation: the root of the residual sum of squares over its
-    degrees of freedom."""
+    """Returns the residual standard deviation, using the residual degrees of freedom."""
     equation = model_used(model)
     fit, rows = equation.fit, equation.design.size
     divisor = choose(fit.df_resid, {"sd-of-residuals": rows - 1, "divided-by-n": rows})

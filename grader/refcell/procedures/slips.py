@@ -42,14 +42,12 @@ def slipped(name: str, /, **values: Hashable) -> bool:
 
 
 def choose(right: T, slips: dict[str, T]) -> T:
-    """Returns the value in `slips` for whichever slip the current run makes, or `right` if it makes
-    none of them."""
+    """Returns the value in `slips` for the slip that this run makes, or else `right`."""
     return next((value for name, value in slips.items() if slipped(name)), right)
 
 
 def once(key: Hashable, compute: Callable[[], T]) -> T:
-    """Returns `compute()`, cached under `key` across all runs of a procedure. Use it for costly
-    work that no slip changes."""
+    """Returns `compute()`, cached under `key` across runs. No slip may affect the result."""
     if (run := _current.get()) is None:
         return compute()
     if key not in run.kept:

@@ -15,8 +15,7 @@ MISSING_NUMBER = MISSING | {"na", "None", "none", "null", ".", "-", "–", "—"
 
 
 def _number(mark: str, thousands: str) -> re.Pattern[str]:
-    """Returns a regular expression for numbers with this decimal mark and this thousands
-    separator."""
+    """Returns a pattern for numbers with this decimal mark and this thousands separator."""
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands} \u202f']\d{{3}})+|\d+"
     return re.compile(rf"[-+−]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?")
 
@@ -42,8 +41,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> dict[str, set[str]]:
-        """Maps each decimal mark, point or comma, to the column's values that read as numbers with
-        it."""
+        """Maps each decimal mark to the column's values that read as numbers with it."""
         return {mark: set(filter(it.fullmatch, self.values)) for mark, it in _WRITTEN_WITH.items()}
 
     @property
@@ -53,8 +51,7 @@ class Column:
 
     @property
     def holds_codes(self) -> bool:
-        """True if the column holds codes such as postcodes: only digits, and some with a leading
-        zero."""
+        """True if the column holds codes: only digits, and some with a leading zero."""
         return all(map(str.isdigit, self.values)) and any(map(_CODE.fullmatch, self.values))
 
     @staticmethod
@@ -67,8 +64,7 @@ class Column:
         return self.sheet.error(self.sheet.rows[at], f"{self.name} is {self.cells[at]!r}{problem}")
 
     def as_factor(self, levels: list[str]) -> list[str | None]:
-        """Returns each cell's level, or None if it is missing. A declared level such as "NA" is
-        kept, and an unknown one is an error."""
+        """Returns each cell's level, or None if it is missing. Raises at an unknown level."""
         read = dict.fromkeys(MISSING) | {level: level for level in levels}
         if strays := set(self.cells) - set(read):
             raise self.error(strays, f", not one of the codebook's levels: {', '.join(levels)}.")
@@ -118,6 +114,5 @@ class Column:
 
 
 def decimal_marks(columns: list[Column]) -> set[str]:
-    """Returns the decimal marks that the file certainly uses, because some column is numeric with
-    only that mark."""
+    """Returns each decimal mark that some column needs in order to be read as numbers."""
     return {column.marks[0] for column in columns if len(column.marks) == 1}

@@ -44,8 +44,7 @@ def read_data_set(file: Path, codebook: Path, as_released: bool = False) -> list
 
 
 def _declared(described: Any, place: str) -> tuple[dict[str, list[str]], list[str]]:
-    """Returns the factors' levels and the names of the text columns, from a data set's entry in the
-    codebook."""
+    """Returns the factors' levels and the text columns' names, from a codebook entry."""
     if not isinstance(described, dict) or not isinstance(described.get("levels", {}), dict):
         raise RefcellError(f"{place} must be a table, with its factors in a table `levels`.")
     levels, text = {}, described.get("text", [])
@@ -79,8 +78,7 @@ def _refuse_bad_shape(sheet: Sheet) -> None:
 
 
 def _columns(sheet: Sheet, documented: list[str]) -> dict[str, Column]:
-    """Returns the sheet's columns by name, spelt as in the codebook. An empty column with no title
-    is left out."""
+    """Returns the sheet's columns by name, spelt as in the codebook, without blank ones."""
     titles = sheet.header.cells
     spelling = {simplified(title): title for title in documented if title not in titles}
     padded = (row.cells + [""] * (len(titles) - len(row.cells)) for row in sheet.rows)

@@ -41,13 +41,11 @@ class Sheet:
 
     @cached_property
     def titles(self) -> list[str]:
-        """Lists the column titles in a form for comparing, so that `First name` becomes
-        `firstname`."""
+        """Lists the column titles simplified for comparing: `First name` is `firstname`."""
         return [simplified(title) for title in self.header.cells]
 
     def cell_titled(self, row: Row, title: str) -> str:
-        """Returns the row's cell in the column with this title, or "" if there is no such
-        column."""
+        """Returns the row's cell under this title, or "" if there is no such column."""
         title = simplified(title)
         return row.cell(self.titles.index(title)) if title in self.titles else ""
 
@@ -57,8 +55,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, allow_utf_16: bool = False) -> Sheet:
-    """Reads a CSV file into its header and its non-empty rows, working out the separator and
-    trimming the cells."""
+    """Reads a CSV file with any separator into its header and its non-empty, trimmed rows."""
     text, encoding = _text(path, allow_utf_16)
     tidy = _lines(unicodedata.normalize("NFC", text.removeprefix("\ufeff")).replace("\xa0", " "))
     separator = max(SEPARATORS, key=lambda each: _regularity(tidy, each))
@@ -99,8 +96,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _regularity(lines: list[str], separator: str) -> float:
-    """Scores a separator by the share of the first rows that it splits into the same number of
-    cells."""
+    """Scores a separator by the share of the first rows that it splits into equal widths."""
     try:
         rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
         widths = Counter(map(len, rows))

@@ -42,8 +42,7 @@ def refuse_stray_rows(
 def _starts_with_units(
     columns: Mapping[str, Column], declared: Mapping[str, Sequence[str]]
 ) -> bool:
-    """True if the first row looks like units: each cell is empty, a dash, in brackets, or a word
-    above numbers."""
+    """True if the first row looks like units, with only blanks, dashes, brackets or words."""
 
     def is_no_value(column: Column) -> bool:
         first, rest = column.cells[0], set(column.cells[1:]) - MISSING_NUMBER

@@ -1,2 +1,1 @@
-"""Holds the sentences that refcell says about answers and submissions, in one TOML file per
-topic."""
+"""Holds what refcell says about answers and submissions, in one TOML file per topic."""

@@ -18,10 +18,7 @@ COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", 
 
 @dataclass(frozen=True)
 class Message:
-    """A Message is a diagnosis, a repair or a reason for review, stored as a code with values.
-
-    The values are text, numbers, lists or other messages.
-    """
+    """Holds a diagnosis, repair or reason for review, as a code and the values to word it."""
 
     code: str
     values: dict[str, Any] = field(default_factory=dict)
@@ -61,8 +58,7 @@ def message(code: str, /, **values: Any) -> Message:
 
 
 def entry(code: str) -> dict[str, Any]:
-    """Returns the wording's entry for a code. `says` is the sentence, and a diagnosis may add
-    `mistake` and `reread`."""
+    """Returns the entry in wording/ for a code. Its `says` field is the sentence."""
     file, _, name = code.partition(".")
     return topic(file)[name]
 

@@ -62,8 +62,7 @@ def capture_model(answer: Any) -> Evidence | None:
 
 
 def _sort_of_errors(fit: Any, family: str) -> str:
-    """Names the fit's type of standard errors: its `cov_type`, or for a GLM any unusual choice of
-    `scale`."""
+    """Names the fit's type of standard errors: its `cov_type`, or a GLM's unusual `scale`."""
     sort = str(getattr(fit, "cov_type", CLASSICAL))[:40]
     if sort != CLASSICAL or not hasattr(fit, "pearson_chi2"):
         return sort.upper() if sort.startswith("hc") else sort
@@ -81,8 +80,7 @@ def _variances(fit: Any, design: Design) -> list[float] | None:
 
 
 def _labels(model: Any, order: np.ndarray) -> list[int]:
-    """Returns the index labels of the fitted rows in the evidence's order, or [] unless they are
-    unique integers."""
+    """Returns the fitted rows' index labels in `order`, or [] unless they are unique integers."""
     labels = row_labels(model)
     if (
         labels is None

@@ -55,8 +55,7 @@ class Design:
 
     @cached_property
     def _centred_offsets(self) -> np.ndarray:
-        """Returns the offsets less their mean, if an intercept absorbs it, so that exposure may be
-        in any unit."""
+        """Gives the offsets less their mean, if the model has an intercept to absorb it."""
         is_taken_up = self.offsets.any() and self.x.size and self.has_intercept
         return self.offsets - self.shares @ self.offsets if is_taken_up else self.offsets
 
@@ -66,8 +65,7 @@ class Design:
 
     @cached_property
     def as_counts(self) -> Self:
-        """Rewrites a Poisson model of rates weighted by exposure as the equivalent model of counts.
-        Other models are unchanged."""
+        """Converts a Poisson model of weighted rates into the equivalent model of counts."""
         if self.family != POISSON or not self.weighted:
             return self
         offsets, ones = self.offsets + np.log(self.weights), np.ones(len(self.y))
@@ -110,8 +108,7 @@ class Design:
         return self.basis @ (self.basis.T @ (self._mass * values))
 
     def one_outcome_a_row(self) -> Self:
-        """Splits each binomial row into a row of events and a row of non-events, and drops rows
-        with a count of 0."""
+        """Splits each binomial row into its events and non-events, and drops empty rows."""
         y, counts, rows = self.y, self.counts, np.arange(len(self.y))
         if self.binomial:
             events = np.nan_to_num(y) * counts
@@ -162,8 +159,7 @@ class Design:
         )
 
     def same_offsets(self, other: "Design") -> bool:
-        """True if both designs pair the same offsets with the same responses, whatever their
-        predictors."""
+        """True if both designs pair the same offsets with the same response values."""
         mine, theirs = (
             each.y / each.spread + 0.6180 * (each.offsets - each.shares @ each.offsets)
             for each in (self, other)
@@ -184,16 +180,14 @@ class Design:
         return distance(mine, one.shares, theirs, other.shares) < OFFSET_TOLERANCE
 
     def same_errors(self, other: "Design") -> bool:
-        """True if two fits of the same model have the same standard errors, to about three
-        figures."""
+        """True if two fits of one model have the same standard errors, to about 3 figures."""
         if self.variances is None or other.variances is None or self.redundant:
             return self.errors == other.errors
         mine, theirs = self.variances[-self.rank :], other.variances[-self.rank :]
         return bool(np.allclose(mine, theirs, rtol=1e-3, atol=1e-6 * theirs.max()))
 
     def same_fit(self, other: "Design") -> bool:
-        """True if two fits of the same model are within a tenth of a standard error of each
-        other."""
+        """True if two fits of one model are within a tenth of a standard error."""
         if self.params is None or other.params is None or other.variances is None:
             return self.params is not None
         error, one, other = np.sqrt(other.variances.mean()), self.as_counts, other.as_counts
@@ -202,8 +196,7 @@ class Design:
         return bool(gap <= 0.1 * error + OFFSET_TOLERANCE)
 
     def variances_of(self, covariance: np.ndarray) -> np.ndarray:
-        """Returns the eigenvalues of the fitted values' covariance, which do not depend on how the
-        columns are coded."""
+        """Returns the eigenvalues of the fitted values' covariance, which ignore the coding."""
         root: Any = np.linalg.qr(self.x * np.sqrt(self.shares)[:, None], mode="r")
         return np.linalg.eigvalsh(root @ covariance @ root.T)
 
@@ -229,8 +222,7 @@ class Design:
         return [name for name, column in wanted.items() if not has(column)]
 
     def transforms_lacking(self, other: "Design") -> list[str]:
-        """Names the transformed columns of `other`, such as `np.log(x)`, that this design has on a
-        different scale."""
+        """Names the columns of `other`, such as `np.log(x)`, that are on another scale here."""
 
         def has(column: np.ndarray) -> bool:
             gaps = (distance(x, self.shares, column, other.shares) for x in self.x.T)
@@ -242,8 +234,7 @@ class Design:
 
 
 def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.ndarray) -> float:
-    """Returns the earth mover's distance between two weighted sets of values: how far one must move
-    on average to become the other."""
+    """Returns the earth mover's distance between two weighted sets of values."""
     values = np.concatenate([a, b])
     order = np.argsort(values)
     surplus = np.cumsum(np.concatenate([a_shares, -b_shares])[order])
@@ -251,8 +242,7 @@ def distance(a: np.ndarray, a_shares: np.ndarray, b: np.ndarray, b_shares: np.nd
 
 
 def family_of(model: Any) -> str | None:
-    """Names the family and link of a statsmodels model, or returns None if it is not a generalised
-    linear model."""
+    """Names a statsmodels model's family and link, or returns None if it is not a GLM."""
     estimator = type(model).__name__
     if estimator == "GLM":
         return name_of(model.family)

@@ -1,5 +1,4 @@
-"""Tells a learner the first way in which their model differs from the right one, without revealing
-it."""
+"""Says how a learner's model first differs from the right one, without revealing that one."""
 
 from dataclasses import replace
 
@@ -74,8 +73,7 @@ def _rows(
 
 
 def _is_tabulated(right: Design, reference: Reference, at_least: float = 0) -> bool:
-    """True if the data set is a table of counts, with fewer rows than observations but at least
-    `at_least`."""
+    """True if the data set has fewer rows than observations, but `at_least` this many."""
     lengths = [len(data) for data in reference.givens.values() if hasattr(data, "columns")]
     longest = max(lengths, default=len(reference.answer.model.endog))
     return at_least <= longest < right.size
@@ -98,8 +96,7 @@ def _response(
 
 
 def _same_ranks(given: Design, right: Design) -> bool:
-    """True if the two responses have the same pattern of ties, which suggests that one is the other
-    rescaled."""
+    """True if both responses have the same pattern of ties, as when one is rescaled."""
     mine, theirs = (
         np.bincount(np.unique(design.y, return_inverse=True)[1], design.counts)
         for design in (given, right)
@@ -133,8 +130,7 @@ def _offsets(given: Design, right: Design) -> Verdict | None:
 
 
 def _of_the_right_model(given: Design, reference: Reference, coding: bool) -> Verdict | None:
-    """Diagnoses the convergence, coding or standard errors of a model that is otherwise right.
-    Returns None for a different model."""
+    """Diagnoses the convergence, coding or standard errors, if the model is otherwise right."""
     right: Design = reference.reading
     if not given.same_model(right):
         return None
@@ -179,8 +175,7 @@ def _terms(given: Design, right: Design, explanation: ModelExplanation | None) -
 
 
 def _recoded(lacking: list[Term], surplus: list[Term]) -> Verdict | None:
-    """Diagnoses a right column that entered the model in the wrong form, such as a factor used as a
-    number."""
+    """Diagnoses a right column used in the wrong form, such as a factor used as a number."""
     wanted = {v.column: v for term in lacking if len(term) == 1 for v in term}
     for used in (v for term in surplus if len(term) == 1 for v in term if v.column in wanted):
         name = used.column

@@ -29,8 +29,7 @@ MAX_EXPLANATIONS = 6
 
 @dataclass(frozen=True, eq=False)
 class ModelExplanation:
-    """Records which rows, response and terms a learner's model used, and how they differ from the
-    key's."""
+    """Records which rows, response and terms of the data a learner's model used."""
 
     rows: Rows
     cause: RowsCause | None = None  # None for the reference's own rows

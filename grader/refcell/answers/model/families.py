@@ -21,20 +21,17 @@ def name_of(family: Any) -> str:
 
 
 def shape_of(family: Any) -> float:
-    """Returns the negative binomial's `alpha` or Tweedie's `var_power`, and 0 for other
-    families."""
+    """Returns the negative binomial's `alpha`, Tweedie's `var_power`, or otherwise 0."""
     return float(getattr(family, "alpha", getattr(family, "var_power", 0)))
 
 
 def has_fixed_scale(name: str) -> bool:
-    """True if the named family has no dispersion to estimate by default, as with binomial and
-    Poisson."""
+    """True if the named family estimates no dispersion, as with binomial and Poisson."""
     return name.startswith(("binomial", "poisson", "negativebinomial"))
 
 
 def family_named(name: str, shape: float) -> Any:
-    """Returns the statsmodels family with this untrusted name and this shape, or None if there is
-    none."""
+    """Returns the statsmodels family with this untrusted name and shape, or None."""
     from statsmodels.genmod import families
 
     def find(module: Any, word: str, base: type) -> Any:

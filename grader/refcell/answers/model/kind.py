@@ -101,6 +101,5 @@ class Model(Kind[Design]):
 
 
 def _in_form_of(right: Design, given: Design) -> Design:
-    """Converts the learner's model of weighted rates into a model of counts, if the right model is
-    of those counts."""
+    """Converts the learner's model of rates to counts, if the right model is of counts."""
     return given.as_counts if given.as_counts.same_response(right) else given

@@ -20,8 +20,7 @@ MOST_CHANGE, MOSTLY_UNCHANGED = 0.25, 0.6
 
 
 class _Groups:
-    """Sorts the learner's rows and the data's rows into groups that agree on every column seen so
-    far."""
+    """Groups the learner's rows with the data's rows that agree on all columns so far."""
 
     def __init__(self, own: int, data: int) -> None:
         self.own, self.labels = own, np.zeros(own + data, dtype=np.int64)
@@ -38,8 +37,7 @@ class _Groups:
         return found
 
     def paired(self, own: np.ndarray, data: np.ndarray) -> np.ndarray:
-        """Returns, for each of the learner's rows, the position of the data row in its group with
-        the nearest value."""
+        """Returns, for each of the learner's rows, the nearest data row in its group."""
         from scipy.optimize import linear_sum_assignment
 
         rows = np.empty(self.own, dtype=int)
@@ -89,8 +87,7 @@ def matched_rows(
 
 
 def _columns(variable: Variable) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields each design column that the variable could produce, with a word expected in that
-    column's name."""
+    """Yields each design column that the variable could give, with a word from its name."""
     if not variable.factor:
         yield variable.column, variable.values[:, 0]
     else:

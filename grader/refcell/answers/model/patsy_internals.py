@@ -1,5 +1,4 @@
-"""Holds every use of patsy's undocumented attributes. statsmodels_internals.py explains how
-failures are handled."""
+"""Holds every use of patsy's undocumented attributes. See also statsmodels_internals.py."""
 
 from typing import Any
 
@@ -27,6 +26,5 @@ def evaluate(info: Any, frame: pd.DataFrame) -> Any:
 
 @relies_on("patsy")
 def namespaces(design_info: Any) -> list[Any]:
-    """Returns the namespaces in which a formula was evaluated, which include a solution's local
-    names."""
+    """Returns the namespaces in which a formula was evaluated, with their local names."""
     return [info.state["eval_env"].namespace for info in design_info.factor_infos.values()]

@@ -65,8 +65,7 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
 
 
 def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
-    """If the learner used the wrong numeric column, renames it to the right one so that later
-    solutions can find it."""
+    """Renames a wrongly chosen numeric column to the right one, for later solutions to use."""
     terms = explanation.terms or frozenset()
     own, wanted = (frozenset().union(*each) for each in (terms, explanation.wanted))
     swapped = [*(own - wanted), *(wanted - own)]
@@ -88,8 +87,7 @@ def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
 
 
 def refitted(given: Design) -> Any:
-    """Refits the learner's model on their own rows and columns, so that an exercise's `rule` can
-    examine it."""
+    """Refits the learner's model on their own data, for an exercise's `rule` to examine."""
     y, x = pd.Series(given.y, name=given.response), pd.DataFrame(given.x, columns=given.names)
     family = family_named(given.family, given.shape)
     weights = {"freq_weights": given.counts, "var_weights": given.weights}
@@ -97,8 +95,7 @@ def refitted(given: Design) -> Any:
 
 
 def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, Any]] | None:
-    """Chooses the statsmodels class and options for refitting the learner's model, preferring the
-    class of `right`."""
+    """Chooses the statsmodels class and options with which to refit the learner's model."""
     design, offsets = rows.design, own_offsets(given, rows)
     if offsets is None or not (family := family_named(given.family, given.shape)):
         return None
@@ -118,8 +115,7 @@ def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, An
 
 
 def with_own_errors(given: Design, right: Any) -> list[Any]:
-    """Refits `right` with the learner's type of standard errors. Returns [] if those cannot be
-    reproduced."""
+    """Refits `right` with the learner's type of standard errors, or returns [] if it cannot."""
     needs_glm = given.errors == PEARSON_SCALE and not isinstance(right.model, sm.GLM)
     if needs_glm or given.errors not in _REPRODUCIBLE:
         return []
@@ -143,8 +139,7 @@ def _independent(x: pd.DataFrame) -> pd.DataFrame:
 
 
 def _to_wide(own: np.ndarray, wide: np.ndarray) -> np.ndarray:
-    """Returns the matrix that converts coefficients for the columns `own` into coefficients for the
-    columns `wide`."""
+    """Returns the matrix that converts coefficients of `own` into coefficients of `wide`."""
     lengths = np.linalg.norm(wide, axis=0)[:, None]
     to_wide = np.linalg.lstsq(wide, own, rcond=None)[0]
     to_wide[np.abs(to_wide) * lengths < 1e-9 * np.linalg.norm(own, axis=0)] = 0

@@ -1,5 +1,4 @@
-"""Searches the question's data for the rows and the response that a learner's model might have
-used."""
+"""Searches the question's data for the rows and response that a learner's model used."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -52,8 +51,7 @@ def has_response(given: Design, rows: Design) -> bool:
 
 
 def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields (column name, values) for each response that the learner might have modelled,
-    including logs and other usual scales."""
+    """Yields (column, values) for each possible response, on each usual scale such as logs."""
     own = columns_named(right.design.response, right.frame)
     if not given.binomial:
         yield (own or [""])[0], right.design.y * given.spread / right.design.spread
@@ -74,8 +72,7 @@ def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarra
 
 
 def with_own_weights(given: Design, rows: Rows) -> Rows:
-    """Returns `rows` reweighted to match the learner's weights, if those are a power of the right
-    weights."""
+    """Gives `rows` the learner's weights, if those are a power of the right weights."""
     for power in (1, -1, 0.5, -0.5, 2, -2) if given.weighted else (0,):
         weights = rows.design.weights**power
         scale = given.shares @ given.weights / (rows.design.shares @ weights)
@@ -86,8 +83,7 @@ def with_own_weights(given: Design, rows: Rows) -> Rows:
 
 
 def own_offsets(given: Design, rows: Rows) -> np.ndarray | None:
-    """Returns the learner's offset for each row, if it can be derived from the right offset or a
-    data column."""
+    """Returns the learner's offset for each row, if the right offset or a column gives it."""
     right = rows.design.offsets
     columns = rows.frame.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan).T
     plain = [right, 0 * right, np.exp(right), -right, right / np.log(10), *columns]
@@ -105,8 +101,7 @@ def other_rows(
     samples: Mapping[str, pd.DataFrame],
     load_full: Callable[[str], pd.DataFrame | None],
 ) -> Iterator[tuple[RowsCause, Rows]]:
-    """Yields other selections of rows that have the learner's response values, each with its cause,
-    likeliest first."""
+    """Yields other selections of rows that have the learner's responses, with their causes."""
     if given.size < right.design.size:
         first_copies = ~right.frame.duplicated().to_numpy()
         once = right.having(counts=np.ones(len(right.frame)))
@@ -126,8 +121,7 @@ def other_rows(
 def any_rows(
     given: Design, model: Any, right: Rows, samples: Mapping[str, pd.DataFrame]
 ) -> Iterator[tuple[RowsCause, Rows]]:
-    """Looks up the learner's rows one by one, first among the right rows and then in the whole data
-    set."""
+    """Looks up the learner's rows one by one, in the right rows and then in all the data."""
     if right.design.size != len(right.frame) or given.size < FEWEST_ROWS * right.design.size:
         return
     whole = (_as_source(sample, model, right) for sample in samples.values())
@@ -188,8 +182,7 @@ def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[RowsCau
 
 
 def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
-    """Prepares `data` as the reference solution would, but without filtering its rows. Returns None
-    if that cannot be done."""
+    """Prepares `data` as the solution would but keeps every row, or returns None."""
     left, predictors = (side.factor_infos for side in formula_sides(model))
     responses = list(left.values())
     is_plain = not right.design.weighted and not right.design.offsets.any()
@@ -215,8 +208,7 @@ def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
 
 
 def _derive(made: pd.Series, known: pd.DataFrame, data: pd.DataFrame) -> np.ndarray | None:
-    """Recomputes for all of `data` the column `made`, which the solution derived by recoding or
-    centring one in `known`."""
+    """Extends to all of `data` the column `made`, a recoding or centring of a `known` one."""
     numeric = pd.api.types.is_numeric_dtype
     for column, series in known.items():
         if numeric(series) and numeric(made) and not series.hasnans and series.nunique() > 2:

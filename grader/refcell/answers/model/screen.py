@@ -1,5 +1,4 @@
-"""Finds faults in a model that show without the right answer: redundant columns, or no
-convergence."""
+"""Finds the faults in a model that show without the key: redundancy, or no convergence."""
 
 import numpy as np
 
@@ -33,8 +32,7 @@ def _redundancy(design: Design) -> Verdict:
 
 
 def _first_dependency(x: np.ndarray) -> np.ndarray:
-    """Returns the positions of the first linearly dependent set of columns, with the redundant
-    column last."""
+    """Returns the positions of the first linearly dependent set of columns."""
     x = x / np.abs(x).max(axis=0)
     x = x / np.linalg.norm(x, axis=0)
     new = np.r_[np.abs(np.diag(np.linalg.qr(x, mode="r"))), 0][: x.shape[1]]

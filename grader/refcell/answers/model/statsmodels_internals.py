@@ -30,8 +30,7 @@ def used_frame(model: Any) -> pd.DataFrame:
 
 @relies_on("statsmodels")
 def row_labels(model: Any) -> pd.Index | None:
-    """Returns the index of the rows that a model was fitted to, or None if it was given bare
-    arrays."""
+    """Returns the index of a model's fitted rows, or None if it was given bare arrays."""
     return model.data.row_labels
 
 

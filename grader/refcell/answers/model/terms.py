@@ -92,8 +92,7 @@ def matrix(terms: Terms, rows: int) -> np.ndarray:
 
 
 def column_names(terms: Terms) -> list[str]:
-    """Names the columns that `matrix` builds from these terms, as a formula with default coding
-    would."""
+    """Names the columns that `matrix` builds from these terms, as a formula would."""
 
     def names(variable: Variable) -> list[str]:
         if variable.factor:
@@ -107,8 +106,7 @@ def column_names(terms: Terms) -> list[str]:
 def find_terms(
     given: Design, rows: Design, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
 ) -> Terms | None:
-    """Searches for the terms that reproduce the learner's design on these rows, starting near
-    `wanted`. Returns None if it finds none."""
+    """Searches near `wanted` for terms that reproduce the learner's design, or returns None."""
 
     def gives(terms: Terms) -> bool:
         design = replace(rows, x=matrix(terms, len(frame)))
@@ -131,8 +129,7 @@ def find_terms(
 
 
 def _without_intercept(wanted: Terms) -> Iterator[Terms]:
-    """Yields the `wanted` terms without an intercept, once for each choice of the factors'
-    reference levels."""
+    """Yields the terms with no intercept, for each choice of the factors' reference levels."""
     factors = [v for term in in_order(wanted) if len(term) == 1 for v in term if v.factor]
     choices = product(*([_against(v, at) for at in range(len(v.levels))] for v in factors))
     for choice in islice(choices, MAX_BUILT):
@@ -160,8 +157,7 @@ def _possible_terms(pool: list[Variable], start: Terms, frame: pd.DataFrame) -> 
 
 
 class _Clues:
-    """Identifies which data columns a learner's design uses, by their correlation with the
-    response."""
+    """Identifies the data in a learner's columns by their correlation with the response."""
 
     def __init__(self, given: Design, rows: Design) -> None:
         self.given, self.rows = given, rows
@@ -169,8 +165,7 @@ class _Clues:
         self.unexplained = np.ptp(given.x, axis=0) > 0
 
     def claim(self, variable: Variable) -> bool:
-        """True if the variable matches columns of the learner's that are still unexplained. Those
-        are then marked as explained."""
+        """Marks as explained the learner's columns that match the variable. False if none do."""
         columns = level_columns(variable) if variable.factor else variable.values
         gaps = np.abs(_correlations(columns, self.rows)[:, None] - self.correlations)
         found = (gaps < 1e-7) & self.unexplained
@@ -180,8 +175,7 @@ class _Clues:
         return True
 
     def numbered(self, factor: Variable) -> Iterator[Variable]:
-        """Yields the factor recoded as one number per level, in each way that a column of the
-        learner's suggests."""
+        """Yields each coding of the factor as numbers that a learner's column suggests."""
         levels = level_columns(factor)
         for column in self.given.x.T[self.unexplained]:
             numbers = np.unique(column)
@@ -198,8 +192,7 @@ class _Clues:
 
 
 def _correlations(columns: np.ndarray, design: Design) -> np.ndarray:
-    """Returns each column's absolute correlation with the response, up to a factor common to all
-    columns."""
+    """Returns each column's absolute correlation with the response, up to a common factor."""
     centred = columns - design.shares @ columns
     with np.errstate(all="ignore"):
         spreads = np.sqrt(design.shares @ centred**2)
@@ -238,8 +231,7 @@ def _starting_point(
 
 
 def _readings(frame: pd.DataFrame, used: set[str]) -> Iterator[Variable]:
-    """Yields each form in which a data column might have entered a model: number, transformed
-    number or factor."""
+    """Yields each way a column might enter a model: as a number, transformed, or a factor."""
     for column in sorted(frame.columns, key=lambda column: column not in used):
         values, code = frame[column], _quoted(column)
         if values.hasnans:

@@ -26,8 +26,7 @@ MAX_COLOURS = 20  # more than this is a colour scale, not a set of groups
 
 
 def capture_plot(answer: Any) -> Evidence | None:
-    """Returns the evidence for a figure, axes or anything drawn on them, or None if the object is
-    not a plot."""
+    """Returns the evidence for a figure, axes or artist, or None if it is not a plot."""
     found = axes_of(answer)
     if found is None:
         return None
@@ -111,8 +110,7 @@ def _lines(ax: Any) -> Iterator[dict[str, Any] | None]:
 
 
 def _line(xy: np.ndarray, look: dict[str, str], guide: bool) -> dict[str, Any] | None:
-    """Describes a line from left to right with as few vertices as it needs. Returns None for a
-    vertical line."""
+    """Describes a line with as few vertices as it needs, or returns None if it is vertical."""
     xy = xy[np.isfinite(xy).all(axis=1)]
     if len(xy) < 2 or np.ptp(xy[:, 0]) <= 1e-12 * np.abs(xy[:, 0]).max():
         return None
@@ -139,8 +137,7 @@ def _points(ax: Any) -> Iterator[tuple[np.ndarray, str, str]]:
 
 
 def _by_look(xy: np.ndarray, dots: Any) -> Iterator[tuple[np.ndarray, str, str]]:
-    """Splits the points of one `scatter` into groups, yielding (points, colour, marker) for
-    each."""
+    """Splits the points of one `scatter`, yielding (points, colour, marker) for each group."""
     colours, hollow = _dot_colours(dots)
     palette, colour_of = np.unique(colours, axis=0, return_inverse=True)
     shapes, shape_of = np.unique([_shape(path) for path in dots.get_paths()], return_inverse=True)
@@ -155,8 +152,7 @@ def _by_look(xy: np.ndarray, dots: Any) -> Iterator[tuple[np.ndarray, str, str]]
 
 
 def _merged(clouds: Iterator[tuple[np.ndarray, str, str]]) -> list[dict[str, Any]]:
-    """Merges all the points that share a colour and a marker, even if they were drawn one by
-    one."""
+    """Merges all the points that share a colour and a marker into one group."""
     by_look: dict[tuple[str, str], list[np.ndarray]] = {}
     for xy, colour, marker in clouds:
         by_look.setdefault((colour, marker), []).append(xy[np.isfinite(xy).all(axis=1)])
@@ -171,8 +167,7 @@ def _merged(clouds: Iterator[tuple[np.ndarray, str, str]]) -> list[dict[str, Any
 
 
 def _look(artist: Any) -> dict[str, str]:
-    """Returns an artist's colour, dashes and marker, by which a reader matches it to a legend
-    entry."""
+    """Returns an artist's colour, dashes and marker, which match it to a legend entry."""
     colour = dashes = marker = ""
     if isinstance(artist, Line2D):
         face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()

@@ -47,8 +47,7 @@ class Comparison:
 
     @property
     def has_exact_points(self) -> bool:
-        """True if the learner's points are exactly the right ones, apart from any jitter that was
-        asked for."""
+        """True if the points are exactly the right ones, apart from any required jitter."""
         drawn, wanted = self.given.xy, self.right.xy
         x, y = map(same_values, drawn.T, wanted.T)
         return y and (x or bool(self.demands.jitter)) and same_cloud(drawn, wanted)
@@ -68,8 +67,7 @@ class Comparison:
         return sum(weight * share for weight, share in parts) / sum(weight for weight, _ in parts)
 
     def faults(self, givens: Iterable[object]) -> Iterator[Diagnosis]:
-        """Yields a diagnosis for everything that lost credit. `givens` may hold the data set, which
-        helps to name causes."""
+        """Yields a diagnosis for each fault that lost credit. `givens` may hold the data set."""
         data = plotted_data(self.right, givens)
         if self._is_crowded:
             yield diagnosis("plot.too-many-lines")
@@ -96,8 +94,7 @@ class Comparison:
 
     @cached_property
     def _unasked(self) -> int:
-        """Counts the surplus straight lines, in a question where choosing which lines to draw is
-        part of the task."""
+        """Counts the surplus straight lines, if choosing the lines is part of the question."""
         if self.demands.other_lines:
             return 0
         others = sum(line.straight for line in self.lines.unpooled)
@@ -131,8 +128,7 @@ class Comparison:
 
     @cached_property
     def _styling_faults(self) -> list[list[Diagnosis]]:
-        """Gives one list of faults for each requirement on the points: telling groups apart, and
-        jitter."""
+        """Gives a list of faults for each of grouping and jitter, where those are required."""
         asked = []
         if self.demands.groups and len(self.right.clouds) > 1 and self.given.all_markers:
             asked.append(self._group_faults)
@@ -156,8 +152,7 @@ class Comparison:
 
     @cached_property
     def _word_faults(self) -> list[list[Diagnosis]]:
-        """Gives one list of faults for each other requirement: legend, axis labels, a single panel
-        and zero line."""
+        """Gives a list of faults for each of the legend, labels, panels and zero line."""
         parts = []
         if self.demands.legend and named_groups(self.right):
             parts.append(list(legend_faults(self.given, self.right, self.lines.copies)))

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Demands:
-    """Says which features of a plot are judged against the solution's plot. The prompt must ask for
-    each of them."""
+    """Says which features of a plot are judged. The prompt must ask for each of them."""
 
     points: bool = True
     legend: bool = True

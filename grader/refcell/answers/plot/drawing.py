@@ -1,5 +1,4 @@
-"""Reads the lines, points and legend of a plot from untrusted evidence, and measures gaps between
-lines."""
+"""Reads a plot's lines, points and legend from evidence, and measures gaps between lines."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -55,8 +54,7 @@ class Line:
         return np.interp(x, self.x, self.y)
 
     def gap_to(self, drawn: "Line", height: float) -> float:
-        """Returns the largest gap between `drawn` and this line as a multiple of the tolerance, so
-        1 or less is a match."""
+        """Returns the largest gap from this line to `drawn`, scaled so that 1 is the tolerance."""
 
         def worst(x: np.ndarray, y: np.ndarray, slack: float = 0.0) -> float:
             allowed = allowed_gap(x, height) + slack * height
@@ -84,21 +82,18 @@ class Line:
 
     @cached_property
     def _corner_cutting(self) -> float:
-        """Estimates how far this curve's straight segments lie from the smooth curve that they
-        approximate."""
+        """Estimates how far this curve's straight segments lie from the smooth curve."""
         halved = np.interp(self.x[1:-1:2], self.x[::2], self.y[::2])
         return float(np.median(np.abs(halved - self.y[1:-1:2]))) if len(self.x) > 8 else 0.0
 
 
 def allowed_gap(x: np.ndarray, height: float) -> np.ndarray:
-    """Returns how far a drawn line may be from the right one at each x, on a plot of this
-    height."""
+    """Returns how far a line may be from the right one at each x, on a plot of this height."""
     return np.minimum(ROUNDING * (1 + np.abs(x)), MOST_ROUNDING * height) + UNSEEN * height
 
 
 def least_squares_line(xy: np.ndarray) -> Line | None:
-    """Returns the least-squares line through the points, or None if there are under three or x is
-    constant."""
+    """Returns the least-squares line through the points, or None if they do not define one."""
     x, y = xy.T
     if len(x) < 3 or not np.ptp(x):
         return None
@@ -145,8 +140,7 @@ class Panel:
 
     @cached_property
     def fits(self) -> list[Line]:
-        """Gives the lines to be judged, leaving out horizontal guide lines that the legend does not
-        name."""
+        """Gives the lines to be judged: all but horizontal guides that have no legend entry."""
         named = {entry.look for entry in self.legend}
         fits = [line for line in self.lines if not line.guide or line.look in named]
         return fits if fits or self.clouds else list(self.lines)

@@ -35,14 +35,12 @@ def unjittered(right: Panel, demands: Demands) -> Panel | None:
 
 
 def _paired_x(xy: np.ndarray) -> np.ndarray:
-    """Returns the x values sorted by y, so that two sets of points with the same y values line
-    up."""
+    """Returns the x values sorted by y, to pair up two sets of points with the same y."""
     return xy[np.lexsort(xy.T), 0]
 
 
 def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
-    """True if the drawn points are the wanted ones, even if random noise has moved them far along
-    x."""
+    """True if the drawn points are the wanted ones, even with heavy random noise along x."""
     if same_cloud(drawn, wanted):
         return True
     if not same_heights(drawn, wanted):
@@ -56,8 +54,7 @@ def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 def jitter_faults(
     given: Panel, drawn: np.ndarray, recorded: np.ndarray | None, demands: Demands
 ) -> Iterator[Diagnosis]:
-    """Yields what is wrong with the jitter of the points `drawn`. `recorded` holds their unjittered
-    positions, if known."""
+    """Yields the faults in the jitter of `drawn`. `recorded` has the unjittered points."""
     step, least = demands.recorded_to, VISIBLE * demands.jitter
     y_moved = recorded is not None and not same_heights(drawn, recorded)
     if np.abs(_off_grid(drawn[:, 0], step)).max() < least:

@@ -20,8 +20,7 @@ from refcell.wording.message import Message
 
 @dataclass(frozen=True)
 class Plot(Demands, Kind[list[Panel]]):
-    """Asks for a matplotlib plot. The solution's lines are always judged, and `Demands` lists the
-    other options."""
+    """Asks for a matplotlib plot. Its lines are always judged; `Demands` lists the rest."""
 
     def __post_init__(self) -> None:
         if self.jitter and not 0 < self.jitter <= self.recorded_to / 2:
@@ -53,8 +52,7 @@ class Plot(Demands, Kind[list[Panel]]):
         return panels
 
     def _compare(self, given: list[Panel], expected: list[Panel]) -> list[Comparison]:
-        """Compares each expected panel with whichever of the learner's panels scores best against
-        it."""
+        """Compares each expected panel with the learner's panel that best matches it."""
         options = [*given, overlaid(given)] if len(given) > 1 else given
         return [
             max(
@@ -65,8 +63,7 @@ class Plot(Demands, Kind[list[Panel]]):
         ]
 
     def _in_best_units(self, given: Panel, right: Panel) -> Comparison:
-        """Compares two panels, rescaling the learner's axes if other units make more lines right,
-        or all the points."""
+        """Compares two panels, rescaling the learner's axes if other units fit better."""
         plain = Comparison(given, right, self)
         options = [
             Comparison(given.divided_by(*factors), right, self, factors)
@@ -83,8 +80,7 @@ class Plot(Demands, Kind[list[Panel]]):
         return all(each.credit == 1 for each in self._compare(given, expected))
 
     def coincidence(self, given: list[Panel], mistaken: list[Panel]) -> float | None:
-        """Returns 0 if the learner drew the lines or points of the mistaken plot, whatever the
-        labels say, and otherwise None."""
+        """Returns 0 if the learner drew the mistaken plot's lines or points, or else None."""
         drawn = all(
             each.lines.found == len(each.right.fits) and not each.lines.strays
             if each.right.fits
@@ -110,8 +106,7 @@ class Plot(Demands, Kind[list[Panel]]):
         return partly(min(round(credit, 2), 0.95), Verdict(Status.WRONG, faults, pattern=pattern))
 
     def rebuild_answer(self, given: list[Panel], reference: Reference[list[Panel]]) -> list[Any]:
-        """Returns [], because axes cannot be rebuilt from evidence. So a wrong plot gives no
-        follow-through credit."""
+        """Returns [], since axes cannot be rebuilt. A wrong plot gives no follow-through."""
         return []
 
     def describe(self, expected: list[Panel]) -> str:

@@ -1,5 +1,4 @@
-"""Works out, allowing for loose spelling, which group a legend entry names and which variable an
-axis label names."""
+"""Works out which group a legend entry names, and which variable an axis label names."""
 
 import re
 from collections.abc import Sequence
@@ -15,8 +14,7 @@ def _words(text: str) -> list[str]:
 
 
 def _likeness(word: str, wanted: str, alone: bool) -> float:
-    """Scores 1 if the words are the same, about a half if one abbreviates the other, and otherwise
-    0."""
+    """Scores 1 for the same word, about a half for an abbreviation, and otherwise 0."""
     if wanted in (word, word.removesuffix("s")) or word == wanted.removesuffix("s"):
         return 1
     short, long = sorted((word, wanted), key=len)
@@ -27,8 +25,7 @@ def _likeness(word: str, wanted: str, alone: bool) -> float:
 
 
 def _score(words: list[str], label: list[str]) -> tuple[float, float]:
-    """Scores how well `words` match `label`, as (words of the label found, minus the number
-    missed)."""
+    """Scores how well `words` match `label`, as (words found, minus the number missed)."""
     runs = {"".join(words[i : i + n]) for i in range(len(words)) for n in (1, 2, 3)}
     initials = "".join(word[0] for word in label)
     if "".join(label) in runs or len(label) > 1 and initials in words:
@@ -42,8 +39,7 @@ def _score(words: list[str], label: list[str]) -> tuple[float, float]:
 
 
 def group_named(text: str, labels: Sequence[str]) -> int | None:
-    """Returns the index of the label that a legend entry's text means, or None unless exactly one
-    fits best."""
+    """Returns the index of the one label that a legend entry's text means, or None."""
     words = _words(text)[:20]
     scores = [_score(words, _words(label)) for label in labels]
     best = max(scores)
@@ -56,8 +52,7 @@ def group_named(text: str, labels: Sequence[str]) -> int | None:
 
 
 def groups_named(texts: Sequence[str], labels: Sequence[str]) -> list[int | None]:
-    """Returns the index of the label that each legend entry means. Beside `male = 1`, `male = 0`
-    means the other group."""
+    """Returns the index of the label that each of a legend's entries means, or None for it."""
     wordings = [_words(text) for text in texts]
     groups = [group_named(text, labels) for text in texts]
     for index, (words, group) in enumerate(zip(wordings, groups, strict=True)):
@@ -69,8 +64,7 @@ def groups_named(texts: Sequence[str], labels: Sequence[str]) -> list[int | None
 
 
 def _resemblance(text: str, label: str) -> int:
-    """Counts the words of each text that appear in the other or abbreviate it, as Hwt does heart
-    weight."""
+    """Counts the words that two texts share, allowing abbreviations such as Hwt."""
 
     def abbreviates(word: str, words: list[str]) -> bool:
         pattern = ".*".join(map(re.escape, word[:6]))
@@ -84,8 +78,7 @@ def _resemblance(text: str, label: str) -> int:
 
 
 def are_swapped(labels: tuple[str, str], wanted: tuple[str, str]) -> bool:
-    """True if the x label reads more like the wanted y label, and the y label more like the wanted
-    x label."""
+    """True if each axis label reads more like the label wanted for the other axis."""
     return all(
         _resemblance(labels[axis], wanted[1 - axis]) > _resemblance(labels[axis], wanted[axis])
         for axis in (0, 1)

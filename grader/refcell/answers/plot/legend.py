@@ -12,8 +12,7 @@ Drawn = TypeVar("Drawn", Line, Cloud)
 
 
 def _meant(entry: LegendEntry, drawn: Sequence[Drawn]) -> list[Drawn]:
-    """Returns the lines or points that a legend entry refers to: by colour, and then by dashes and
-    marker."""
+    """Returns the lines or points that have a legend entry's colour, dashes and marker."""
     found = [each for each in drawn if each.look.colour == entry.look.colour]
     for part in ("dashes", "marker"):
         if mark := getattr(entry.look, part):
@@ -27,8 +26,7 @@ def named_lines(right: Panel) -> dict[str, list[Line]]:
 
 
 def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]:
-    """Maps each name in the right plot's legend to its lines, or to its points if the legend names
-    no line."""
+    """Maps each name in the right plot's legend to its lines, or failing that its points."""
     clouds = {entry.text: _meant(entry, right.clouds) for entry in right.legend}
     return named_lines(right) or {name: found for name, found in clouds.items() if found}
 
@@ -81,8 +79,7 @@ def legend_faults(
 def _misnamed_points(
     claims: Mapping[LegendEntry, str], given: Panel, right: Panel
 ) -> Diagnosis | None:
-    """Returns a diagnosis if the legend would make a reader take one group's points for
-    another's."""
+    """Returns a diagnosis if the legend gives one group's points another group's name."""
     points = {
         name: stacked(cloud for cloud in right.clouds if cloud.look.colour == lines[0].look.colour)
         for name, lines in named_lines(right).items()
@@ -108,8 +105,7 @@ def _misnamed_points(
 def _is_clear(
     name: str, found: set[str], groups: Mapping[str, Sequence], copies: Mapping[Line, list[Line]]
 ) -> bool:
-    """True if the legend entry for `name` points only to its own group, or to groups whose lines
-    coincide with it."""
+    """True if the entry for `name` points only to its own group, or to coinciding lines."""
 
     def lines(group: str) -> set[Line]:
         return {line for member in groups[group] for line in copies.get(member, [])}

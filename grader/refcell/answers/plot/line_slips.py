@@ -38,8 +38,7 @@ OTHER_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Iterator[Diagnosis]:
-    """Yields the reasons why some right lines are missing. `groups` holds the fitted line of each
-    group in the data."""
+    """Yields the reasons why right lines are missing. `groups` has each group's own fit."""
     wanted = len(match.right.fits)
     # If enough other lines are drawn, the line through all the points is only there for comparison.
     strays = match.unpooled if len(match.unpooled) >= wanted - match.found else match.strays
@@ -59,8 +58,7 @@ def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Ite
 
 
 def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> list[Diagnosis]:
-    """Diagnoses the wrong lines that are fits to all the points, or to groups that were not asked
-    for."""
+    """Diagnoses the wrong lines that are fits to all the points, or to the wrong groups."""
     named = {line: diagnosis("plot.pooled-line") for line in strays if line not in match.unpooled}
     others, height = [line for line in strays if line not in named], match.right.height
     own_columns = {each.column for each in _siblings(match, groups)}
@@ -80,8 +78,7 @@ def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -
 
 
 def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | None:
-    """Returns the code of a slip that bends a straight line or draws a curve on the wrong scale, or
-    None."""
+    """Returns the code of a slip that bends a line or puts a curve on the wrong scale."""
     right = match.right
     for line in strays:
         if line.straight:
@@ -127,8 +124,7 @@ def _is_rough(line: Line) -> bool:
 
 
 def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> str | None:
-    """Returns the code of a misuse of the coefficients that would produce all the wrong lines, or
-    None."""
+    """Returns the code of a misuse of the coefficients that gives all the wrong lines."""
     fits, straight = match.right.fits, [line for line in strays if line.straight]
     if not straight or not all(fit.straight for fit in fits):
         return None
@@ -168,8 +164,7 @@ def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[GroupLine]:
 
 
 def _by_shape(match: LineMatch, strays: list[Line]) -> Diagnosis:
-    """Describes wrong lines that no known slip explains: wrongly parallel or not, nearly right, or
-    far away."""
+    """Describes wrong lines that no known slip explains, by their slopes and distance."""
     fits = match.right.fits
     drawn = [lines[0] for lines in match.copies.values() if lines] + strays
     parallel, should_be = match.are_parallel(drawn), match.are_parallel(fits)

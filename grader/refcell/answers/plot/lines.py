@@ -15,8 +15,7 @@ class LineMatch:
 
     @cached_property
     def gaps(self) -> np.ndarray:
-        """Gives the matrix of gaps, with a row for each right line and a column for each of the
-        learner's."""
+        """Gives the gap between each right line (rows) and each of the learner's (columns)."""
         fits, drawn = self.right.fits, self.given.lines
         gaps = [fit.gap_to(line, self.right.height) for fit in fits for line in drawn]
         return np.reshape(gaps, (len(fits), len(drawn)))
@@ -41,15 +40,13 @@ class LineMatch:
 
     @cached_property
     def strays(self) -> list[Line]:
-        """Lists the learner's lines that match no right line, leaving out horizontal guide
-        lines."""
+        """Lists the learner's lines that match no right line, apart from horizontal guides."""
         placed = {line for lines in self.copies.values() for line in lines}
         return [line for line in self.given.lines if line not in placed and not line.guide]
 
     @cached_property
     def unpooled(self) -> list[Line]:
-        """Lists the learner's unmatched lines, leaving out the least-squares line through all the
-        points."""
+        """Lists the learner's unmatched lines, apart from the fit through all the points."""
         pooled = least_squares_line(self.right.xy) if self.strays else None
         height = self.right.height
         return [line for line in self.strays if not pooled or pooled.gap_to(line, height) > 1]

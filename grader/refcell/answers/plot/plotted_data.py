@@ -1,5 +1,4 @@
-"""Finds the data set behind the right plot's points, to work out what else a learner may have
-drawn."""
+"""Finds the data behind the right plot, to work out what else a learner may have drawn."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -45,8 +44,7 @@ def column_of(frame: pd.DataFrame, values: np.ndarray) -> str | None:
 
 
 def plotted_data(right: Panel, givens: Iterable[object]) -> PlottedData | None:
-    """Finds the data frame in `givens` whose two columns are the plot's x and y values, or returns
-    None."""
+    """Finds the data frame in `givens` that holds the plot's x and y values, if any."""
     for frame in givens:
         if isinstance(frame, pd.DataFrame) and len(frame) == len(right.xy):
             x, y = (column_of(frame, values) for values in right.xy.T)

@@ -18,8 +18,7 @@ Same = Callable[[np.ndarray, np.ndarray], bool]
 
 
 def find_points(clouds: Sequence[Cloud], wanted: np.ndarray, same: Same) -> np.ndarray | None:
-    """Returns the drawn points that match `wanted`, ignoring any extra groups of points, or None if
-    they are not there."""
+    """Returns the drawn points that match `wanted`, ignoring extra groups, or else None."""
     total = sum(len(cloud.xy) for cloud in clouds)
     smallest_first = sorted(clouds, key=lambda cloud: len(cloud.xy))
     extras = chain.from_iterable(combinations(smallest_first, n) for n in range(len(clouds)))
@@ -40,10 +39,7 @@ def find_points(clouds: Sequence[Cloud], wanted: np.ndarray, same: Same) -> np.n
 
 
 def are_told_apart(clouds: Sequence[Cloud], groups: Sequence[Cloud], drawn: np.ndarray) -> bool:
-    """True if colour, marker or panel distinguishes each of the `groups` among the drawn points.
-
-    If all groups but one stand out, so does the last.
-    """
+    """True if colour, marker or panel tells the `groups` apart among the drawn points."""
     same = same_heights if same_heights(drawn, stacked(groups)) else same_cloud
     return any(
         sum(find_points(split, group.xy, same) is None for group in groups) <= 1
@@ -90,8 +86,7 @@ def same_cloud(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 
 
 def _play(values: np.ndarray) -> float:
-    """Returns how far jitter may move these values, as a share of the axis. It is more if they lie
-    in a few separate bands."""
+    """Returns how far jitter may move these values, as a share of the axis."""
     ordered = np.sort(values)
     breaks = np.flatnonzero(np.diff(ordered) > JITTER)
     bands = np.split(ordered, breaks + 1)
@@ -102,8 +97,7 @@ def _play(values: np.ndarray) -> float:
 
 
 def same_plot_evidence(a: Any, b: Any) -> bool:
-    """True if two pieces of evidence show the same plot, allowing for random jitter of the
-    points."""
+    """True if two pieces of evidence show the same plot, allowing for random jitter."""
     first, second = read_panels(a), read_panels(b)
     return len(first) == len(second) and all(
         (one.x_label, one.y_label) == (other.x_label, other.y_label)

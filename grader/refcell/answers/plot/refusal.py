@@ -1,5 +1,4 @@
-"""Refuses a solution's plot as a key if it has anything but points and lines, which are all that
-can be judged."""
+"""Refuses a solution's plot as a key if it has anything but points and lines."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,8 +25,7 @@ def plot_refusal(answer: Any) -> Message | None:
 
 
 def _unjudged(ax: Any) -> Iterator[str]:
-    """Names the features of these axes that cannot be judged, such as bars. wording/key.toml words
-    each name."""
+    """Names the features of these axes that cannot be judged, such as bars."""
     lines = [line for line in ax.lines if is_line(line) and len(line.get_xydata()) > 1]
     collections = [each for each in ax.collections if isinstance(each, LineCollection)]
     paths = [line.get_xydata() for line in lines]
@@ -56,8 +54,7 @@ def _shows_a_scale(dots: Any) -> bool:
 
 
 def _is_of_names(axis: Any) -> bool:
-    """True if the axis shows categories or dates, whose numeric positions depend on how the plot
-    was drawn."""
+    """True if the axis shows categories or dates, which have no fixed numeric positions."""
     if axis.have_units() or axis.axis_name == "x" and hasattr(axis.axes, "freq"):
         return True
     formatter = axis.get_major_formatter()
@@ -84,8 +81,7 @@ def _is_of_quantiles(ax: Any) -> bool:
 
 
 def _has_unnamed_level(ax: Any) -> bool:
-    """True if the axes have an `axhline` away from zero that no legend names, and which would
-    therefore not be judged."""
+    """True if the axes have an `axhline` away from zero that no legend names."""
     return any(
         line.get_transform() is ax.get_yaxis_transform()
         and np.any(line.get_ydata())

@@ -8,8 +8,7 @@ SAME_UNITS = 0.05  # in powers of ten: other rows or jitter can change the size 
 
 
 def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
-    """Returns the (x, y) scale factors worth trying, in case the learner plotted in other units.
-    Usually there are none."""
+    """Lists the (x, y) scale factors to try, in case the learner plotted in other units."""
     sizes = np.array([_size(given), _size(right)])
     if not (sizes > 1e-30).all():
         return []
@@ -22,8 +21,7 @@ def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
 
 
 def _from_slopes(given: Panel, right: Panel, x: float, y: float) -> float:
-    """Refines the scale factor `x` using the slope of a line with the right intercept, which jitter
-    does not affect."""
+    """Refines the scale factor `x` from the slope of a line that has the right intercept."""
     exact = (
         y * fit.slope / line.slope
         for fit in right.fits

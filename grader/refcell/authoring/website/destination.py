@@ -12,8 +12,7 @@ FILE_LIST = ".refcell-site"
 
 
 def refuse_other_folders(folder: Path) -> None:
-    """Raises unless the folder is new, holds an earlier site, or has only hidden files such as
-    .git."""
+    """Raises unless the folder is new, holds an earlier site, or has only hidden files."""
     if not (folder / FILE_LIST).is_file() and any(folder.glob("[!.]*")):
         raise RefcellError(
             f"{folder} already holds something that is not a site built by refcell. "

@@ -25,8 +25,7 @@ class Term:
 
 
 def as_glossary(markdown: str) -> str:
-    """Replaces the table under a Glossary heading (term, meaning, chapters) with Sphinx's
-    `glossary` directive."""
+    """Replaces the table under a Glossary heading with Sphinx's `glossary` directive."""
 
     def directive(table: re.Match[str]) -> str:
         entries = []
@@ -72,8 +71,7 @@ def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
 
 
 def _terms(app: Sphinx) -> tuple[dict[str, Term], dict[str, Term]]:
-    """Returns two maps to the glossary's terms: from their headwords, and from the other names in
-    italics in their meanings."""
+    """Returns the glossary's terms by headword, and by the synonyms that it gives in italics."""
     terms: dict[str, Term] = {}
     other_names: dict[str, Term] = {}
     objects = app.env.get_domain("std").get_objects()

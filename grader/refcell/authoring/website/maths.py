@@ -39,8 +39,7 @@ def mathml(latex: str, display: str = "inline") -> str:
 
 
 def _displayed(latex: str) -> str:
-    """Returns the HTML for a displayed formula. On a narrow screen it wraps at each wide space, and
-    otherwise scrolls."""
+    """Returns the HTML for a displayed formula, which wraps or scrolls on a narrow screen."""
     pieces = latex.split(r"\qquad")
     if re.search(r"\\(begin|left)", latex) or any(p.count("{") != p.count("}") for p in pieces):
         pieces = [latex]

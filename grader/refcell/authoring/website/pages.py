@@ -57,8 +57,7 @@ def block(directive: str, body: str) -> str:
 
 
 def _cells(stem: str, cells: list[NotebookNode], key: Key | None) -> Iterator[NotebookNode]:
-    """Yields the cells for a chapter's web page, merging each exercise into one and dropping
-    progress and homework cells."""
+    """Yields the cells for a chapter's web page, with each exercise merged into one cell."""
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
         marks = cell.metadata.get("refcell", {})
         if key and marks.get("role") == "prompt":
@@ -96,8 +95,7 @@ def _set_figure(cell: NotebookNode, following: NotebookNode | None) -> None:
 
 
 def _exercise(stem: str, key: Key, name: str) -> str:
-    """Returns the Markdown for an exercise on the website: its prompt, with each hint and the
-    solution folded under it."""
+    """Returns an exercise's Markdown for the website, with its hints and solution folded."""
     exercise = key.exercise(name)
     number = f"{chapter_number(stem)}.{list(key.exercise_set.exercises).index(name) + 1}"
     parts = [f":class: exercise\n:name: exercise-{anchor(number)}", exercise.prompt]
@@ -123,8 +121,7 @@ def _folded(label: str, *paragraphs: str) -> str:
 
 
 def _web_link(found: re.Match[str]) -> str:
-    """Rewrites a link between notebooks as a link between web pages. A link to homework becomes
-    plain text."""
+    """Rewrites a link between notebooks for the website. A link to homework becomes text."""
     if found[1]:
         return found[0]
     file, _, heading = unquote(found[3]).partition("#")

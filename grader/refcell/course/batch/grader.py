@@ -1,5 +1,4 @@
-"""Defines the steps of grading that differ between assignments in solutions/ and ordinary nbgrader
-ones."""
+"""Defines the steps of grading that differ between refcell's and nbgrader's assignments."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,11 +14,7 @@ from refcell.wording.message import Message
 
 
 class Grader(Protocol):
-    """A Grader grades one assignment.
-
-    DeclaredGrader is for an assignment in solutions/, and OrdinaryGrader for one written as
-    nbgrader's notebooks.
-    """
+    """Grades one assignment. DeclaredGrader and OrdinaryGrader implement this protocol."""
 
     @property
     def outline(self) -> Outline: ...
@@ -40,15 +35,12 @@ class Grader(Protocol):
         came from this same run."""
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
-        """Returns the penalty that nbgrader's late plug-in gives for work this many seconds late,
-        or None if no plug-in applies."""
+        """Returns the penalty from nbgrader's late plug-in, or None if no plug-in applies."""
 
     def feedback_page(self, grade: StudentGrade, result: Result, run: Run | None) -> str:
-        """Returns the HTML of a student's feedback page, without the doctype. With no `run`, it
-        leaves out the notebook."""
+        """Returns a student's feedback as HTML. With no `run`, it leaves out the notebook."""
 
     def formgrader_files(
         self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
     ) -> Mapping[str, str | bytes]:
-        """Returns the contents of the files to write in the student's folder under autograded/, by
-        name."""
+        """Returns the files to write in the student's folder under autograded/, by name."""

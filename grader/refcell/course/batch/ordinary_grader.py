@@ -51,8 +51,7 @@ class OrdinaryGrader:
         return Options(self.plan, own_config(self.course), self._given_versions)
 
     def register(self) -> None:
-        """Does nothing, because an ordinary assignment's parts and points are already in the
-        gradebook."""
+        """Does nothing, since the parts and points are already in the gradebook."""
 
     def grade(
         self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str
@@ -78,8 +77,7 @@ class OrdinaryGrader:
         return result
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
-        """Returns the total penalty from nbgrader's late plug-in, asking it about each notebook's
-        automatic score, or None if there is no plug-in."""
+        """Adds up the late plug-in's penalty on each notebook, or returns None if there is none."""
         if result.plug_in_penalty and result.plug_in_penalty.seconds_late == seconds:
             return result.plug_in_penalty
         if not (plug_in := self.options.late_plug_in):
@@ -101,8 +99,7 @@ class OrdinaryGrader:
     def formgrader_files(
         self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
     ) -> Mapping[str, str | bytes]:
-        """Returns the notebooks and other files for the student's folder under autograded/, or {}
-        if nbgrader wrote that folder itself."""
+        """Returns the student's files for autograded/, or {} if nbgrader wrote them itself."""
         name = self.plan.name
         if run.by_nbgrader and self.course.is_in_formgrader(name, student):
             return {}

@@ -1,5 +1,4 @@
-"""Holds every use of nbgrader beyond its documented interface. Check this file when nbgrader
-changes."""
+"""Holds every use of nbgrader beyond its documented interface. Check it on an upgrade."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,8 +21,7 @@ from refcell.errors import RefcellError, log
 
 @dataclass(frozen=True)
 class InboundFolder:
-    """Describes one submission in nbgrader's exchange. The student controls every field, so none is
-    trusted."""
+    """Describes one submission in the exchange. The student controls it, so it is untrusted."""
 
     student: str
     path: Path
@@ -46,8 +44,7 @@ def _relying_on_nbgrader(task: str) -> Iterator[None]:
 
 
 class _Listing(ExchangeCollect):
-    """Lists the exchange's submissions without copying them, since nbgrader's copying follows links
-    and deletes files."""
+    """Lists the exchange's submissions without nbgrader's copying, which follows links."""
 
     untimed: list[str]
     timed: list[dict[str, Any]]  # nbgrader's `src_records` has only each student's latest
@@ -66,8 +63,7 @@ class _Listing(ExchangeCollect):
 
 
 def inbound_folders(course: Course, assignment: str) -> tuple[list[InboundFolder], list[str]]:
-    """Returns the exchange's submissions, sorted by student and time, and the names of any folders
-    with no valid time."""
+    """Returns the exchange's submissions, and the names of any folders with no valid time."""
     require_usable_path(course.exchange)
     with _relying_on_nbgrader("list the exchange"):
         listing = _step(_Listing, course, assignment)
@@ -96,8 +92,7 @@ def feedback_folder(course: Course, assignment: str) -> Path:
 
 
 def feedback_name(secret: str, notebook: Path) -> str:
-    """Returns the file name under which a student's nbgrader looks for the feedback on a
-    notebook."""
+    """Returns the file name under which a student's nbgrader looks for a notebook's feedback."""
     with _relying_on_nbgrader("name a page of feedback"):
         return f"{notebook_hash(secret=secret, notebook_id=notebook.stem)}.html"
 

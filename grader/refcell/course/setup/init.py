@@ -28,10 +28,7 @@ configure(c, __file__)  # reads refcell.toml; any nbgrader settings of your own 
 
 
 def init_course(folder: Path, name: str | None = None) -> Course:
-    """Creates a course in a new or empty folder.
-
-    It gets a random seed. If a `name` is given, students' numbers are drawn from that instead.
-    """
+    """Creates a course in an empty folder, with a random seed unless a `name` is given."""
     require_empty(folder)
     write_fresh_files(folder.resolve(), name)
     course = open_for_work(folder.resolve())
@@ -52,8 +49,7 @@ def require_empty(folder: Path) -> None:
 
 
 def write_fresh_files(root: Path, name: str | None = None) -> None:
-    """Writes a new course's content, refcell.toml and nbgrader_config.py into a folder that only
-    its owner can read."""
+    """Writes a new course's content and settings into a folder that only its owner can read."""
     root.mkdir(parents=True, exist_ok=True)
     root.chmod(0o700)  # on a shared machine, students could otherwise read the solutions
     write_content(root, name or root.name, "exchange", is_seeded=not name)
@@ -75,8 +71,7 @@ def write_content(root: Path, name: str, exchange: str, is_seeded: bool = True) 
 
 
 def open_for_work(root: Path) -> Course:
-    """Creates the course's gradebook, and its exchange if that is inside the course, and returns
-    the Course."""
+    """Creates the gradebook, and the exchange unless it is shared, and returns the Course."""
     course = Course(root)
     if course.exchange.is_relative_to(root) and not course.exchange.exists():
         course.exchange.mkdir(parents=True)

@@ -1,5 +1,4 @@
-"""Remembers the files that refcell put into a course, so that the instructor's edits can be
-detected later."""
+"""Remembers the files that refcell put into a course, to detect the instructor's edits."""
 
 import codecs
 import json
@@ -21,8 +20,7 @@ _CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "Thumbs.db
 
 
 def record_shipped(root: Path) -> None:
-    """Saves a hash of each content file in shipped.json. Call it on a new course, before the
-    instructor changes anything."""
+    """Saves a hash of each file of a new, unedited course in shipped.json."""
     write_atomically(root / SHIPPED_FILE, json.dumps(fingerprints(root), indent=1) + "\n")
 
 
@@ -39,8 +37,7 @@ def as_shipped(root: Path) -> dict[str, str]:
 
 
 def fingerprints(root: Path) -> dict[str, str]:
-    """Maps the path of each file in notebooks/, solutions/ and datasets/ to a hash of its
-    content."""
+    """Maps the path of each file in notebooks/, solutions/ and datasets/ to its hash."""
     files = (file for name in CONTENT for file in files_under(root / name))
     return {file.relative_to(root).as_posix(): _fingerprint(file) for file in files}
 
@@ -60,8 +57,7 @@ def files_under(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def _fingerprint(file: Path) -> str:
-    """Returns a hash of a file that ignores line endings and, in a notebook, outputs and
-    metadata."""
+    """Returns a hash of a file, ignoring line endings and a notebook's outputs."""
     content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
     if file.suffix == ".ipynb":
         with suppress(ValueError, LookupError, TypeError):

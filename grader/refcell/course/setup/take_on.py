@@ -30,8 +30,7 @@ class TakenOn:
 
 
 def take_on(folder: Path) -> TakenOn:
-    """Adds refcell to the nbgrader course in `folder`, keeping its grades. Every check is made
-    before anything is written."""
+    """Adds refcell to the nbgrader course in `folder`. It writes nothing if it has to refuse."""
     root = folder.resolve()
     require_usable_path(root)
     _require_no_clash(root)
@@ -59,8 +58,7 @@ def _require_no_clash(root: Path) -> None:
 
 
 def _back_up(gradebook: Path) -> Path | None:
-    """Copies the gradebook to a backup and returns its path, or None if there is no gradebook.
-    Raises if nbgrader cannot read it."""
+    """Backs up any gradebook and returns the copy's path. Raises if nbgrader cannot read it."""
     if not gradebook.exists():
         return None
     backup = gradebook.with_name("gradebook-before-refcell.db")
@@ -82,14 +80,12 @@ def _back_up(gradebook: Path) -> Path | None:
 
 
 def _exchange(config: Config) -> str:
-    """Returns the exchange folder that nbgrader has been using, or else "exchange", a new one in
-    the course."""
+    """Returns the exchange folder that nbgrader has been using, or else a new one's name."""
     root = Exchange(config=config).root
     return root if "root" in config.Exchange or Path(root).is_dir() else "exchange"
 
 
 def _hook_into(config_file: Path) -> None:
-    """Adds refcell's lines to the top of nbgrader_config.py, so that the instructor's own settings
-    override them."""
+    """Adds refcell's lines to the top of nbgrader_config.py, above the instructor's own."""
     own = config_file.read_text(encoding="utf-8-sig") if config_file.exists() else ""
     write_atomically(config_file, NBGRADER_CONFIG + (own and f"\n{own}"))

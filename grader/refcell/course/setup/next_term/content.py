@@ -18,8 +18,7 @@ SET_ASIDE = "replaced/shipped"  # refcell's versions of the files that both side
 
 @dataclass(frozen=True)
 class ContentChanges:
-    """Lists what `init --from` did with each changed file, by its path in the course. Unchanged
-    files are in no list."""
+    """Lists the paths of the changed files, by what `init --from` did with each."""
 
     own: list[str] = field(default_factory=list)  # added by the instructor
     edited: list[str] = field(default_factory=list)  # changed by the instructor alone
@@ -31,8 +30,7 @@ class ContentChanges:
 
 
 def carry_content(old: Path, new: Path) -> ContentChanges:
-    """Applies the instructor's additions, edits and deletions in the `old` course to the freshly
-    made `new` one."""
+    """Applies the instructor's additions, edits and deletions in `old` to the `new` course."""
     before, theirs, today = as_shipped(old), fingerprints(old), fingerprints(new)
     changes, groups = ContentChanges(), defaultdict(list)
     for path in sorted({*before, *theirs, *today}):
@@ -83,8 +81,7 @@ def _belongs_with(path: str) -> str:
 
 
 def _is_built(old: Path, path: str, theirs: dict[str, str]) -> bool:
-    """True if a notebook is exactly what `refcell build` makes from its sources, so the instructor
-    has not edited it."""
+    """True if a notebook is exactly what `refcell build` makes from its sources."""
     if not path.endswith(".ipynb") or _belongs_with(path) == path:
         return False
     stem = PurePosixPath(path).stem

@@ -34,8 +34,7 @@ class Carried:
 
 
 def init_from(folder: Path, old_folder: Path) -> Carried:
-    """Creates next term's course in `folder` from the one in `old_folder`. If it fails, `folder` is
-    left as it was."""
+    """Creates next term's course from the old one. A failure leaves `folder` as it was."""
     old, new = Course(old_folder.resolve()), folder.resolve()
     if not (old.root / SETTINGS_FILE).is_file():
         advice = f" To take on that nbgrader course, first run `refcell init {old_folder}`."

@@ -27,8 +27,7 @@ _OLD_TERMS_SETTING = re.compile(
 
 
 def copy_file(old: Path, new: Path, path: str) -> None:
-    """Copies the file at `path` from the old course to the new. A link is copied as a real file, so
-    that the two stay separate."""
+    """Copies the file at `path` from the old course to the new. A link becomes a real file."""
     (new / path).parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(old / path, new / path)
 
@@ -69,8 +68,7 @@ def carry_needed(old: Path, new: Path) -> list[str]:
 
 
 def _named_in_config(old: Path) -> Iterator[Path]:
-    """Yields the header notebooks and plug-in modules that strings in nbgrader_config.py may refer
-    to."""
+    """Yields the header notebooks and plug-in modules that nbgrader_config.py may name."""
     if (old / NBGRADER_CONFIG).is_file():
         for node in ast.walk(parse_helper(old / NBGRADER_CONFIG)):
             if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
@@ -100,8 +98,7 @@ def carry_config(old: Path, new: Path) -> tuple[bool, list[str]]:
 
 
 def left_behind(old: Path, carried: list[str]) -> list[str]:
-    """Names the instructor's files and folders at the top of the old course that were not carried
-    over."""
+    """Names the files and folders at the top of the old course that were not carried over."""
     known = {*CONTENT, "source", SETTINGS_FILE, SHIPPED_FILE, NBGRADER_CONFIG, *carried}
 
     def is_carried(entry: Path) -> bool:

@@ -61,8 +61,7 @@ def _unused_name(name: str, exchange: Path, old_name: str) -> str:
 
 
 def _with_setting(text: str, key: str, value: Any) -> str:
-    """Returns the TOML text with `key` set to `value`, replacing its line in the template or else
-    adding it at the top."""
+    """Sets `key` in the TOML text, replacing its line or else adding one at the top."""
     line = tomlkit.dumps({key: value})
     text, found = re.subn(rf"(?m)^(# )?{key} = .*\n", lambda _: line, text, count=1)
     return text if found else line + text
