@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from refcell.authoring.exercise_checks import complaints, mistakes_as_cells
+from exercise_complaints import complaints, mistakes_as_cells
 from refcell.checking.key import Key
 from refcell.errors import RefcellError
 from refcell.exercises.data import load

@@ -5,8 +5,8 @@ import re
 import pytest
 import statsmodels.formula.api as smf
 
+from exercise_complaints import complaints
 from judging import ROOT, judge_last, key_from
-from refcell.authoring.exercise_checks import complaints
 from refcell.errors import RefcellError
 from refcell.wording.message import sentences
 

@@ -28,9 +28,9 @@ from courses import (
     sql,
 )
 from desk_class import Desk
+from exercise_complaints import complaints
 from judging import judge_last, key_from
 from refcell.answers.verdict import Status, Verdict
-from refcell.authoring.exercise_checks import complaints
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade
 from refcell.course.folder import Course

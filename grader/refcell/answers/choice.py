@@ -161,14 +161,11 @@ class Labels(Kind[frozenset[str]]):
     def pieces(self, reading: frozenset[str]) -> dict[str, bool]:
         return {option: option in reading for option in self.options}
 
-    def _share(self, given: frozenset[str], expected: frozenset[str]) -> float:
-        # One wrong label means no credit. Otherwise listing every option would earn points.
-        return len(given) / len(expected) if given < expected else 0.0
-
     def diagnose(self, given: frozenset[str], reference: Reference) -> Verdict:
         if flaw := self.screen(given):
             return flaw
-        credit = self._share(given, reference.reading)
+        # One wrong label means no credit. Otherwise listing every option would earn points.
+        credit = len(given) / len(reference.reading) if given < reference.reading else 0.0
         code = "choice.some-missing" if credit else "choice.set-not-right"
         return partly(credit, wrong(code, pattern=self.describe(given)))
 

@@ -73,7 +73,7 @@ def slips_in_columns(layout: Layout) -> list[Diagnosis]:
     if not accounts:
         return _other_coding(ones)
     # "wrong-level" counts double, because it fits so many tables that it should be the last resort.
-    return min(accounts, key=lambda said: sum(1 + (d.mistake == "wrong-level") for d in said))
+    return min(accounts, key=lambda said: sum(2 if d.mistake == "wrong-level" else 1 for d in said))
 
 
 class _Factor:

@@ -173,19 +173,15 @@ def other(answer: object) -> Evidence:
     return {"type": "other", "name": name[:60]}
 
 
-def is_blank(evidence: Any) -> bool:
+def is_blank(evidence: Any, depth: int = 0) -> bool:
     """True if nothing was filled in, as in `...`, `""`, `(..., ...)` or `{"slope": ...}`."""
-    return _blank(evidence, 0)
-
-
-def _blank(evidence: Any, depth: int) -> bool:
     match evidence:
         case None | {"type": "blank"}:
             return True
         case {"type": "text", "value": str(text)}:
             return text[:MAX_TEXT].strip() in ("", "...", "…")
         case {"type": "list" | "set" | "named", "items": [_, *_] as items} if depth < MAX_DEPTH:
-            return all(_blank(item, depth + 1) for item in items)
+            return all(is_blank(item, depth + 1) for item in items)
     return False
 
 

@@ -179,19 +179,12 @@ def _nested(
     cells = []
     for names, line in lines:
         by_name = dict(zip(names, line, strict=False))
-        cells.append(
-            [
-                _scalar(item)
-                for item in (line if names == inner else map(by_name.__getitem__, inner))
-            ]
-        )
+        in_order = line if names == inner else [by_name[name] for name in inner]
+        cells.append(list(map(_scalar, in_order)))
     if keys:
         return inner or _numbered(length), keys, cells
-    return (
-        _numbered(len(cells)),
-        inner or _numbered(length),
-        list(map(list, zip(*cells, strict=True))),
-    )
+    columns = list(map(list, zip(*cells, strict=True)))
+    return _numbered(len(cells)), inner or _numbered(length), columns
 
 
 def alignments(given: Grid, expected: Grid) -> list[Grid]:

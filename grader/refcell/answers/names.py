@@ -8,11 +8,8 @@ from itertools import combinations
 from refcell.text import caseless, simplified
 
 simplified_label = partial(simplified, keep_maths=True)
-SPELLINGS: tuple[Callable[[str], Hashable], ...] = (
-    str,
-    caseless,
-    simplified_label,
-)  # strictest first
+# The strictest comes first.
+SPELLINGS: tuple[Callable[[str], Hashable], ...] = (str, caseless, simplified_label)
 # These words may surround an option without changing which option is meant.
 _HARMLESS = re.compile(
     "the|it|its|is|i|we|choose|prefer|use|answer|option|one|with|for|of"

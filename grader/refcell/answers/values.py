@@ -54,7 +54,7 @@ class Values(NumericKind[Parts]):
         for name, kind in self.parts.items():
             groups.setdefault(kind.instruction(), []).append(f"`{name}`")
         each = [
-            f"For {'each of ' * (len(names) > 1)}{listed(names)}, {text[:1].lower()}{text[1:]}"
+            f"For {'each of ' if names[1:] else ''}{listed(names)}, {text[:1].lower()}{text[1:]}"
             for text, names in groups.items()
         ]
         return " ".join(["Fill in the dictionary.", *each])

@@ -115,7 +115,7 @@ def handed_out_chapter(path: Path, reaches_up: bool = False) -> str:
                 cell["metadata"] |= VALIDATED  # a notebook that was built earlier may lack this
             elif cell["cell_type"] == "markdown" and _LINK_UPWARDS.search(text):
                 cell["source"] = _LINK_UPWARDS.sub(r"\1", text)  # the notebook moves up a folder
-        at = int(cells[0]["cell_type"] == "markdown") if cells else 0
+        at = 1 if cells and cells[0]["cell_type"] == "markdown" else 0
     except (ValueError, LookupError, TypeError):
         raise RefcellError(f"{path} is not a sound notebook. Mend it or delete it.") from None
     finding = f"# Set-up, which you need not read\n{finding_chapters(CHAPTERS, CHAPTERS_MARKER)}"

@@ -22,22 +22,11 @@ from refcell.checking.key import Key, KeyFailure
 from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.exercises.declaration import Exercise, Mistake, parameters
 from refcell.exercises.exercise_set import blame
-from refcell.exercises.solution_code import worked_mistake, worked_solution
-from refcell.silence import backstage
+from refcell.exercises.solution_code import worked_solution
 from refcell.wording.message import Message, message
 
 # These are the names that a student's set-up cell imports.
 IMPORTS = {"np": np, "pd": pd, "plt": plt, "sm": sm, "smf": smf, "stats": stats}
-
-
-def complaints(key: Key, name: str) -> list[Message]:
-    """Runs every check on one of a chapter's exercises, and lists the problems. Raises if its
-    solution fails."""
-    each = key.exercise(name)
-    key.describe(name)
-    with backstage():
-        found = [] if each.hints or isinstance(each.kind, Written) else [message("trial.no-hint")]
-        return [*found, *quick_checks(key, each), *close_checks(key, each)]
 
 
 def quick_checks(key: Key, each: Exercise) -> Iterator[Message]:
@@ -64,7 +53,7 @@ def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
     if type(each.kind) is Written:
         return
     code = worked_solution(key.exercise_set, each.id)
-    evidence = yield from _as_a_cell(key, each, code, [each.solve])
+    evidence = yield from as_a_cell(key, each, code, [each.solve])
     if isinstance(each.kind, Written):
         return
     if evidence and judge(key, each, capture(key.answer(each.id))).credit == 1:
@@ -156,20 +145,6 @@ def _about_mistake(key: Key, each: Exercise, mistake: Mistake) -> Iterator[Messa
             yield message("trial.mistake-gives-away", name=mistake.id, figure=figure)
 
 
-def mistakes_as_cells(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields a complaint for each declared mistake that fails or goes unrecognised when run as a
-    student's cell.
-
-    The simulated class runs mistakes in that way.
-    """
-    for mistake in each.mistakes:
-        functions = [mistake.compute] + [each.solve] * (each.id in parameters(mistake.compute))
-        code = worked_mistake(key.exercise_set, each.id, mistake)
-        evidence = yield from _as_a_cell(key, each, code, functions)
-        if evidence and mistake.id not in (verdict := judge(key, each, evidence)).mistakes:
-            yield message("trial.mistake-not-named", name=mistake.id, said=verdict.message)
-
-
 def _about_procedure(key: Key, each: Exercise) -> Iterator[Message]:
     runs = ProcedureRuns(key, each)
     if plain := runs.result():
@@ -190,7 +165,7 @@ def _about_procedure(key: Key, each: Exercise) -> Iterator[Message]:
         yield message("trial.procedure-differs", gives=str(answer), right=key.describe(each.id))
 
 
-def _as_a_cell(
+def as_a_cell(
     key: Key, each: Exercise, code: str, functions: list[Callable[..., Any]]
 ) -> Generator[Message, None, Evidence | None]:
     """Runs code as a student's cell would, with only the usual imports and the functions'

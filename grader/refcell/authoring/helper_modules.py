@@ -104,7 +104,7 @@ def _home_of(name: str) -> list[Path]:
         return []
     if not spec or not spec.origin or not spec.has_location:
         return []
-    home = Path(spec.origin).resolve().parents[bool(spec.submodule_search_locations)]
+    home = Path(spec.origin).resolve().parents[1 if spec.submodule_search_locations else 0]
     return [] if is_library(home) else [home]
 
 

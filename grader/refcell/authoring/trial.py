@@ -133,7 +133,7 @@ class Trial:
                 self._note(key.exercise(spoilt), [message("trial.spoilt")], student)
             if self._previous and (share := _copied_share(self._previous, key, sound)) is not None:
                 self.copied.append(share)
-        self._rounds["close"] += closely
+        self._rounds["close"] += 1 if closely else 0
         self._previous = key
 
     def _try_part(self, key: Key, each: Exercise, closely: bool) -> bool:

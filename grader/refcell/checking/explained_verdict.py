@@ -55,4 +55,4 @@ def _halves_gained(replaced: list[Diagnosis], explanation: Explanation) -> int:
     """
     had = sum(bool(entry(each.message.code).get("half")) for each in replaced)
     is_rounding = [each.mistake for each in explanation.diagnoses] == ["rounded-early"]
-    return len(explanation.names) * is_rounding - had
+    return (len(explanation.names) if is_rounding else 0) - had

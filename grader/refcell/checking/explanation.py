@@ -145,7 +145,8 @@ class Explainer:
             is_fact = all(entry(each.message.code).get("fact") for each in foreseen.diagnoses)
             is_declared = foreseen.origin is Origin.DECLARED
             return fit.may_be_quoted if is_declared else fit.whole and is_fact
-        return fit.chance <= MOST_CHANCE[foreseen.origin][not fit.whole]
+        for_whole, for_part = MOST_CHANCE[foreseen.origin]
+        return fit.chance <= (for_whole if fit.whole else for_part)
 
     def _best(self, fits: list[Fit]) -> Explanation:
         """Turns the best fit into an explanation, worded cautiously if others come close."""

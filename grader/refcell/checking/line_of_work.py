@@ -38,7 +38,7 @@ class Foreseen:
     line: "LineOfWork"
     # the values that a declared mistake's message is about, if it says
     speaks_of: tuple[str, ...] = ()
-    without: tuple[WorkedAnswer | None, ...] = ()  # for a pair: the result with each slip left out
+    without: tuple[WorkedAnswer | None, ...] = ()  # for a pair: the result without each slip
 
 
 @dataclass(eq=False)

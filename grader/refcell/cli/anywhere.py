@@ -21,7 +21,7 @@ def lab(arguments: tuple[str, ...]) -> None:
     from refcell.cli.lab import open_lab
 
     named = bool(arguments) and not arguments[0].startswith("-")
-    open_lab(Path(arguments[0]) if named else None, list(arguments[named:]))
+    open_lab(Path(arguments[0]) if named else None, list(arguments[1:] if named else arguments))
 
 
 @main.command()

@@ -163,7 +163,7 @@ def mark(words: tuple[str, ...], split: int | None, importing: bool, **choices: 
     from refcell.cli import marking
 
     named = bool(words) and not words[0].startswith("-")
-    assignment, rest = words[0] if named else "", list(words[named:])
+    assignment, rest = words[0] if named else "", list(words[1:] if named else words)
     if any(choices.values()) and not importing:
         raise RefcellError("--overwrite, --skip and --paper go with --import.")
     if not split and not importing:

@@ -33,7 +33,7 @@ def simulated_text(part: str, model_answer: str, random: Random, ability: float)
         is_made = random.gauss(ability, 1.5) > -0.7
         if ways := point["right" if is_made else "wrong"]:
             sentences.append(random.choice(ways))
-    sentences += random.sample(_ASIDES, random.choice([0, 0, 1]) + (not sentences))
+    sentences += random.sample(_ASIDES, random.choice([0, 0, 1] if sentences else [1, 1, 2]))
     text = " ".join(filter(None, sentences))
     if random.random() < 0.15:  # a figure from the wrong rows
         text = re.sub(r"\d+\.\d+", lambda it: f"{float(it[0]) + 0.3:.1f}", text, count=1)

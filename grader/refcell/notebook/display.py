@@ -1,13 +1,13 @@
 """Displays messages in a notebook, each with a word and a sign as well as a colour."""
 
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
 from refcell.answers.verdict import UNATTEMPTED, Status, Verdict
+from refcell.notebook.history import running_shell
 from refcell.notebook.sections import Section
 
 Tone = Literal["right", "partly", "wrong", "problem", "neutral", "quiet"]
@@ -110,8 +110,7 @@ def verdict_notice(verdict: Verdict) -> Notice:
 
 def show(notice: Notice | MarkdownBox, metadata: dict[str, Any] | None = None) -> None:
     """Displays the message as one output in a notebook, or prints it anywhere else."""
-    ipython = sys.modules.get("IPython")
-    if ipython and ipython.get_ipython():
+    if running_shell():
         from IPython.display import publish_display_data
 
         publish_display_data(notice.bundle(), metadata=metadata or {})

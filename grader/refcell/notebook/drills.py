@@ -15,7 +15,7 @@ from typing import Any
 
 from refcell.answers.capture import capture
 from refcell.answers.kind import NumericKind
-from refcell.answers.verdict import Status
+from refcell.answers.verdict import Status, Verdict
 from refcell.checking.procedure_runs import ProcedureRuns
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.declaration import parameters
@@ -65,12 +65,15 @@ class Drill(Practice):
         named = {entry(f"slip.{slip[0]}")["mistake"] for slip in slips or []}
         return named | {mistake.id for mistake in self.exercise.mistakes}
 
+    def judge(self, answer: object) -> Verdict:
+        return self.checker.judge(self.id, {self.id: capture(answer)})
+
     def is_telling(self) -> bool:
         """True if the checker can recognise every declared mistake with these numbers."""
         known = {**self.numbers, self.id: self.key.answer(self.id)}
         for mistake in self.exercise.mistakes:
             made = mistake.compute(*(known[name] for name in parameters(mistake.compute)))
-            if self.checker.judge(self.id, {self.id: capture(made)}).mistake != mistake.id:
+            if self.judge(made).mistake != mistake.id:
                 return False
         return True
 
@@ -81,10 +84,8 @@ class Drill(Practice):
         with backstage():
             for slip in runs.slips("common"):
                 if (made := runs.result(slip)) and isinstance(kind, NumericKind):
-                    verdict = self.checker.judge(
-                        self.id, {self.id: capture(kind.rounded(made.answer))}
-                    )
-                    named += verdict.mistake == entry(f"slip.{slip[0]}")["mistake"]
+                    found = self.judge(kind.rounded(made.answer)).mistake
+                    named += 1 if found == entry(f"slip.{slip[0]}")["mistake"] else 0
         return named
 
     def _call(self, verb: str, id: str) -> str:
@@ -155,10 +156,9 @@ class Drills:
         above = self._asking_cell()
         question = self._set_by[above]
         if cell not in self._set_by and cell not in self._under:
-            if len(self._set_by) > 1 and count != self._run_at + 1:
-                verdict = question.checker.judge(question.id, {question.id: capture(answer)})
-                if verdict.status is not Status.RIGHT:
-                    raise RefcellError(_WHICH)
+            is_unclear = len(self._set_by) > 1 and count != self._run_at + 1
+            if is_unclear and question.judge(answer).status is not Status.RIGHT:
+                raise RefcellError(_WHICH)
             self._under[cell] = above
         self._latest = above
         question.check(question.id, answer)

@@ -2,12 +2,18 @@
 
 import os
 import sys
+from typing import Any
 
 from refcell.files import digest
 from refcell.text import without_spaces
 
 MOST_CELLS = 500
 _LIBRARIES = ("numpy", "pandas", "scipy", "statsmodels", "matplotlib")
+
+
+def running_shell() -> Any:
+    """Returns IPython's shell, or None outside a notebook. It never imports IPython."""
+    return (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
 
 
 def code_mark(source: str) -> str:
@@ -19,7 +25,7 @@ def code_mark(source: str) -> str:
 
 def cells_run() -> list[str]:
     """Lists a hash of each cell that this kernel has run, with the most recently run last."""
-    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    shell = running_shell()
     if not shell or not shell.history_manager:
         return []
     latest_first = dict.fromkeys(map(code_mark, reversed(shell.history_manager.input_hist_raw)))
@@ -28,7 +34,7 @@ def cells_run() -> list[str]:
 
 def running_cell() -> tuple[str, int]:
     """Returns the running cell's id ("" if the editor sends none) and its execution count."""
-    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    shell = running_shell()
     sent = getattr(shell, "parent_header", {}).get("metadata", {})
     return str(sent.get("cellId", "")), shell.execution_count if shell else 0
 

@@ -155,7 +155,7 @@ def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str]
     if before:
         answered = not all(map(is_blank, before.answers.values()))
         last = [before.student] if before.student or before.answers else []
-        return last, before.former_ids + [before.student] * answered
+        return last, [*before.former_ids, before.student] if answered else before.former_ids
     notebooks = notebooks_here(homework.released, homework.folder)
     cells = notebooks[0].saved if notebooks else []
     last = [record.student for cell in cells for record in cell.records][-1:]

@@ -1,11 +1,11 @@
 """Explains the library errors that learners often meet, which are listed in wording/error.toml."""
 
 import re
-import sys
 from typing import Any
 
 from refcell.answers.verdict import Diagnosis, diagnosis
 from refcell.notebook.display import Notice, show
+from refcell.notebook.history import running_shell
 from refcell.wording.message import topic
 
 _LONGEST = 2_000  # characters searched, since an error may quote anything
@@ -29,7 +29,7 @@ def _as_underlined(error: str) -> str:
 
 def explain_errors_from_now_on() -> None:
     """In a notebook, puts the cause under the traceback of each known error."""
-    if shell := (ipython := sys.modules.get("IPython")) and ipython.get_ipython():
+    if shell := running_shell():
         shell.events.register("post_run_cell", _explain)
 
 

@@ -1,7 +1,6 @@
 """Tells a student what the grader will find in their saved notebook."""
 
 import subprocess
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from refcell.answers.capture import capture, same_answer
 from refcell.answers.evidence import Evidence, is_blank
 from refcell.checking.checker import screen
 from refcell.notebook.display import Notice, Tone
+from refcell.notebook.history import running_shell
 from refcell.notebook.record import Record, last_answers
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.saved.candidate import Candidate, code_to_run
@@ -61,7 +61,7 @@ def live_summary(
     released: ReleasedAssignment, student: str, live: Mapping[str, Evidence]
 ) -> Notice:
     """Returns a notice of what is left to do, judging only by the checks run in this kernel."""
-    shell = (ipython := sys.modules.get("IPython")) and ipython.get_ipython()
+    shell = running_shell()
     variables, lines = shell.user_ns if shell else {}, _empty_id(released, student)
     for part in (part for part, each in released.questions.items() if not each.written):
         now, checked = capture(variables.get(part, ...)), live.get(part)

@@ -43,13 +43,9 @@ class GivenCell:
             return CellType.PLAIN
         if master.points is None:
             return CellType.SOLUTION if master.is_solution else CellType.READ_ONLY
-        return (
-            CellType.TASK
-            if master.is_task
-            else CellType.WRITTEN
-            if master.is_solution
-            else CellType.TEST
-        )
+        if master.is_task:
+            return CellType.TASK
+        return CellType.WRITTEN if master.is_solution else CellType.TEST
 
     @property
     def name(self) -> str:
@@ -135,11 +131,12 @@ class GivenNotebook:
                 continue
             if cell.role is CellType.TEST and not any(self.cells[each].is_answer for each in lead):
                 lead = before + lead  # it is a further test of the same answer
-            asking = [self.cells[each] for each in lead] + [cell] * (cell.role is CellType.TASK)
+            asking = [self.cells[each] for each in lead]
+            asking += [cell] if cell.role is CellType.TASK else []
             texts = [it.released for it in asking if not it.released.is_code and not it.is_answer]
             question = texts or question
             yield Part(cell, at, lead, question, _title(heading, cell))
-            before, lead = lead + [at] * cell.is_answer, []
+            before, lead = [*lead, at] if cell.is_answer else lead, []
 
 
 def read_given(folder: Path, master: MasterNotebook, files: OtherFiles) -> GivenNotebook:

@@ -99,7 +99,8 @@ class _Template(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if "|" in format_spec:
             count = len(value) if isinstance(value, list) else value
-            return format_spec.split("|")[count != 1]
+            singular, plural = format_spec.split("|")
+            return singular if count == 1 else plural
         if isinstance(value, list):
             items = [self.format_field(item, format_spec.removesuffix(",")) for item in value]
             return ", ".join(items) if format_spec.endswith(",") else listed(items)

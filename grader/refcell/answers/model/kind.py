@@ -68,8 +68,9 @@ class Model(Kind[Design]):
         sort = FAMILY_NAMES.get(expected.family, expected.family)
         params = np.empty(0) if expected.params is None else expected.params
         terms = ", ".join(f"{n} {b:.5g}" for n, b in zip(expected.names, params, strict=False))
-        sort += ", weighted" * expected.weighted + ", with an offset" * expected.has_offset
-        sort += f", {expected.errors} errors" * (expected.errors != CLASSICAL)
+        sort += ", weighted" if expected.weighted else ""
+        sort += ", with an offset" if expected.has_offset else ""
+        sort += f", {expected.errors} errors" if expected.errors != CLASSICAL else ""
         return f"{expected.response}, {sort}, n = {expected.size:,.0f}: {terms}"
 
     def value(self, given: Design) -> Any:

@@ -99,13 +99,9 @@ def _lines(ax: Any) -> Iterator[dict[str, Any] | None]:
         yield _line(xy, _look(line), guide=transform is ax.get_yaxis_transform())
     for lines in _shown(ax.collections):
         if isinstance(lines, LineCollection):
-            colours = lines.get_edgecolor()
+            colours: Any = lines.get_edgecolor()
             for index, segment in enumerate(lines.get_segments()[:MAX_POINTS]):
-                look = {
-                    "colour": _colour(colours[index % len(colours)]),
-                    "dashes": "",
-                    "marker": "",
-                }
+                look = {"colour": to_hex(colours[index % len(colours)]), "dashes": "", "marker": ""}
                 yield _line(_in_data_units(segment, lines.get_transform(), ax), look, guide=False)
 
 
@@ -148,7 +144,7 @@ def _by_look(xy: np.ndarray, dots: Any) -> Iterator[tuple[np.ndarray, str, str]]
             continue
         for index, colour in enumerate(palette):
             chosen = (shape_of == number) & (colour_of == index)
-            yield xy[chosen], _colour(colour), _marker(shape, hollow, colour[3])
+            yield xy[chosen], to_hex(colour), _marker(shape, hollow, colour[3])
 
 
 def _merged(clouds: Iterator[tuple[np.ndarray, str, str]]) -> list[dict[str, Any]]:
@@ -172,16 +168,16 @@ def _look(artist: Any) -> dict[str, str]:
     if isinstance(artist, Line2D):
         face, edge = artist.get_markerfacecolor(), artist.get_markeredgecolor()
         hollow = _is_blank(to_rgba_array(face))
-        colour = _colour(artist.get_color() if is_line(artist) else edge if hollow else face)
+        colour = to_hex(artist.get_color() if is_line(artist) else edge if hollow else face)
         dashes = str(artist.get_linestyle()) if is_line(artist) else ""
         if np.size((style := MarkerStyle(artist.get_marker())).get_path().vertices):
             shape = _shape(style.get_path().transformed(style.get_transform()))
             marker = _marker(shape, hollow, artist.get_alpha() or 1)
     elif isinstance(artist, PathCollection):
         (first, *_), hollow = _dot_colours(artist)
-        colour, marker = _colour(first), _marker(_shape(artist.get_paths()[0]), hollow, first[3])
+        colour, marker = to_hex(first), _marker(_shape(artist.get_paths()[0]), hollow, first[3])
     elif isinstance(artist, Patch):
-        colour = _colour(artist.get_facecolor())
+        colour = to_hex(artist.get_facecolor())
     return {"colour": colour, "dashes": dashes, "marker": marker}
 
 
@@ -207,10 +203,6 @@ def _shape(path: Any) -> str:
     """Makes a name for a marker from its outline, since `scatter` keeps no other record of it."""
     x, y = path.vertices[0].round(2) + 0.0
     return f"{len(path.vertices)}@{x:g},{y:g}"
-
-
-def _colour(colour: Any) -> str:
-    return to_hex(colour, keep_alpha=False)
 
 
 def _short(values: np.ndarray, digits: int) -> list[float]:

@@ -159,7 +159,7 @@ class Comparison:
         if self.demands.axis_labels:
             parts.append(list(self._label_faults()))
         if not self.demands.panels:
-            parts.append([diagnosis("plot.several-panels")] * self.given.is_overlay)
+            parts.append([diagnosis("plot.several-panels")] if self.given.is_overlay else [])
         if self.demands.zero_line:
             unseen = UNSEEN * self.right.height
             is_drawn = any(np.abs(line.y).max() <= unseen for line in self.given.lines)

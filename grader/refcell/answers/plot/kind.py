@@ -30,8 +30,9 @@ class Plot(Demands, Kind[list[Panel]]):
             )
 
     def instruction(self) -> str:
-        asked = "Show the line at zero. " * self.zero_line + "Label both axes. " * self.axis_labels
-        return f"{asked}Hand in the axes, `ax`."
+        zero = "Show the line at zero. " if self.zero_line else ""
+        labels = "Label both axes. " if self.axis_labels else ""
+        return f"{zero}{labels}Hand in the axes, `ax`."
 
     def read(self, evidence: Evidence) -> list[Panel]:
         if evidence["type"] != "plot":

@@ -74,7 +74,8 @@ def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -
         if column in own_columns or len(set(found.values())) == len(others) > 1:
             named = found | named
     unexplained = 0 < len(named) < min(len(strays), len(match.missing))
-    return [*dict.fromkeys(named.values()), *[diagnosis("plot.another-line-away")] * unexplained]
+    causes = list(dict.fromkeys(named.values()))
+    return [*causes, diagnosis("plot.another-line-away")] if unexplained else causes
 
 
 def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | None:

@@ -1,10 +1,10 @@
 """Puts a built site in the user's folder, and replaces only what an earlier build put there."""
 
 import filecmp
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from refcell.authoring.handout import copy_file
 from refcell.errors import RefcellError
 from refcell.files import write_atomically
 
@@ -31,8 +31,7 @@ def publish(site: Path, folder: Path) -> None:
             raise RefcellError(f"The site would replace {folder / name}. Move that file away.")
     _write_list(folder, new | old)
     for name in new:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(site / name, folder / name)
+        copy_file(site / name, folder / name)
     for name in old - new:
         (folder / name).unlink()
     _write_list(folder, new)

@@ -10,12 +10,11 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from refcell.authoring.outgoing import CONTENT
+from refcell.course.upgrade.shipped_0_1 import DEFAULT_RECORD
 from refcell.errors import RefcellError
 from refcell.files import digest, write_atomically
 
 SHIPPED_FILE = "shipped.json"
-# A course with no shipped.json is compared with these fingerprints.
-_RELEASE_0_1 = Path(__file__).parents[1] / "upgrade" / "shipped-0.1.json"
 _CLUTTER = {"__pycache__", ".ipynb_checkpoints", ".git", ".DS_Store", "Thumbs.db"}
 
 
@@ -26,7 +25,7 @@ def record_shipped(root: Path) -> None:
 
 def as_shipped(root: Path) -> dict[str, str]:
     """Returns the hash that each content file had when the course was made, by its path."""
-    record = root / SHIPPED_FILE if (root / SHIPPED_FILE).exists() else _RELEASE_0_1
+    record = root / SHIPPED_FILE if (root / SHIPPED_FILE).exists() else DEFAULT_RECORD
     try:
         return TypeAdapter(dict[str, str]).validate_json(record.read_bytes())
     except ValidationError:

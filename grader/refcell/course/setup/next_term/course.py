@@ -40,7 +40,7 @@ def init_from(folder: Path, old_folder: Path) -> Carried:
         advice = f" To take on that nbgrader course, first run `refcell init {old_folder}`."
         raise RefcellError(
             f"{old_folder} is not a course folder: it has no {SETTINGS_FILE}."
-            + advice * is_nbgrader_course(old.root)
+            + (advice if is_nbgrader_course(old.root) else "")
         )
     if new.is_relative_to(old.root):
         raise RefcellError(f"{folder} is in the old course. Name a folder outside it.")
@@ -51,7 +51,7 @@ def init_from(folder: Path, old_folder: Path) -> Carried:
         content, settings = carry_content(old.root, new), carry_settings(old, new)
         others = own_files.carry_source(old.root, new) + own_files.carry_needed(old.root, new)
         has_config, dropped = own_files.carry_config(old.root, new)
-        others += [own_files.NBGRADER_CONFIG] * has_config
+        others += [own_files.NBGRADER_CONFIG] if has_config else []
         course, problems = open_for_work(new), {}
         for assignment in assignment_files(new):
             try:

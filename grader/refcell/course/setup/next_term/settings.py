@@ -47,7 +47,7 @@ def carry_settings(old: Course, new: Path) -> CarriedSettings:
     for title, table in {"limits": limits, "assignments": tables}.items():
         text += f"\n{tomlkit.dumps({title: table})}" if table else ""
     (new / SETTINGS_FILE).write_text(text, encoding="utf-8")
-    kept = [key for key in changed if key != "course"] + ["[limits]"] * bool(limits)
+    kept = [key for key in changed if key != "course"] + (["[limits]"] if limits else [])
     return CarriedSettings(
         kept + [f"[assignments.{name}]" for name in tables],
         [name for name, table in assignments.items() if table.keys() & _DATES],
