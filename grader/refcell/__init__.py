@@ -1,4 +1,4 @@
-"""A course on indicator variables in regression, with a checker that names the mistake."""
+"""Provides a course on indicator variables in regression, with a checker that names mistakes."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

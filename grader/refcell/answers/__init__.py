@@ -1,1 +1,1 @@
-"""The kinds of answer: how each is captured as evidence, read, compared and diagnosed."""
+"""Defines the kinds of answer, and how each is captured, compared and diagnosed."""

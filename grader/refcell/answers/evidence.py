@@ -34,7 +34,7 @@ _SPELT = (str, numbers.Real, Decimal, np.bool_, pd.Interval, datetime.time, *DAT
 
 
 class TooLarge(Exception):
-    """The object is far bigger than any answer."""
+    """Raised when an object is far bigger than any real answer."""
 
 
 def plain(answer: object) -> Evidence:

@@ -35,7 +35,7 @@ _PACKAGE = Path(refcell.__file__).parent
 
 
 class Watcher:
-    """An audit hook that collects the course's files that this process reads."""
+    """Collects, as an audit hook, the course's files that this process reads."""
 
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -31,7 +31,7 @@ def tidy_copy(file: Path) -> Path:
 
 
 def load(name: str, root: Path | None = None) -> pd.DataFrame:
-    """A fresh copy of the named data set. Factors are categorical, reference level first."""
+    """Returns a fresh copy of the named data set. Each factor's reference level comes first."""
     root = root or nearest_content()
     files = dataset_files(root)
     file = {known.lower(): files[known] for known in sorted(files)}.get(str(name).lower())
