@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 import refcell
 from refcell.authoring.handout import HANDED_OUT
-from refcell.grading.code_digest import CHECKER
+from refcell.grading.code_digest import CHECKER, LIBRARIES
 
 PACKAGE = Path(refcell.__file__).parent
 
@@ -86,9 +87,18 @@ def test_who_may_import_nbgrader_and_ipython():
     assert layers_importing("IPython", "ipykernel") <= {"notebook", "authoring", "sandbox"}
 
 
-def test_the_checkers_digest_covers_the_code_that_decides_verdicts():
-    deciding = LAYERS[LAYERS.index("answers") : LAYERS.index("notebook")]
-    assert set(deciding) <= set(CHECKER) and "wording" not in CHECKER
+def test_the_checkers_digest_covers_all_that_the_checker_imports():
+    deciding, waiting = set(), {name for name in IMPORTS if layer_of(name) == "checking"}
+    while waiting:
+        deciding |= waiting
+        waiting = {
+            name for module in waiting for name in IMPORTS[module] & IMPORTS.keys()
+        } - deciding
+    covered = tuple(f"refcell.{each.removesuffix('.py').replace('/', '.')}" for each in CHECKER)
+    assert {module for module in deciding if not module.startswith(covered)} == set()
+    libraries = {name.partition(".")[0] for module in deciding for name in IMPORTS[module]}
+    libraries -= {"refcell", *sys.stdlib_module_names}
+    assert {name.replace("PIL", "pillow") for name in libraries} == set(LIBRARIES)
 
 
 def test_no_module_is_part_of_a_cycle():

@@ -72,6 +72,7 @@ WRITES_NOTHING_NEW = {
     ),  # refcell's content
     # These change what is stored, or a column, and write the same files as without them.
     *("grade --jobs", "grade --force", "grade --unconfined", "export --column", "export --out-of"),
+    *("export --overwrite", "export --overwrite-for"),
     *("mark --overwrite", "mark --skip", "mark --paper"),
     *("late --waive", "late --undo", "late --waiting", "late --from", "late --force"),
 }

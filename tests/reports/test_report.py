@@ -58,6 +58,25 @@ def test_sections_count_each_student_once_and_the_commonest_leads():
     assert page.index("Chapter 9, Odds") < page.index("Chapter 3, Slopes") < page.index(">Scores<")
 
 
+def test_a_mistake_is_counted_only_while_the_export_lists_it():
+    kept, forgiven = student("kept", [SHIFT, TWICE]), student("forgiven", [SHIFT, TWICE])
+    forgiven.marks.update({part: it._replace(points=2) for part, it in forgiven.marks.items()})
+    assert (kept.mistakes, forgiven.mistakes) == ([("part0", "shift-as-slope")], [])
+    assert [each.students for each in figures.mistakes([kept, forgiven])] == [["kept"]]
+    assert figures.undiagnosed([kept, forgiven]) == []
+
+
+def test_each_student_is_listed_under_the_sentence_that_they_got():
+    counts = {"a": "few", "b": "few", "c": "many"} | {f"s{n}": f"odd {n}" for n in range(4)}
+    graded = [
+        student(name, [Verdict(Status.WRONG, (as_written(f"Too {word}.", "wrong-rows"),))])
+        for name, word in counts.items()
+    ]
+    page = report_page("hw", "Title", graded)
+    assert "Too few. (2)</summary>a, b<" in page and "Too many. (1)</summary>c<" in page
+    assert "In other words</summary>s2, s3<" in page
+
+
 def test_difficulty_and_discrimination_agree_with_numpy():
     graded = simulated_class(40)
     points = np.array([[each.marks[f"part{at}"].points for at in range(3)] for each in graded])

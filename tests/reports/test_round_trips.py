@@ -80,12 +80,12 @@ def test_the_gradebook_comes_back_with_the_right_grade_in_each_row(term, tmp_pat
     before = {JO: "EX", WEI: "3.00", ZOE: "12"}
     book, to = saved(tmp_path / "lms.csv", gradebook(system, grades=before)), tmp_path / "up.csv"
     if system == "brightspace":  # its two files share no id, so only the instructor can tell
-        result = export(course, TINY, to, book)
+        result = export(course, TINY, to, book, overwrite=True)
         assert to.read_bytes().decode() == gradebook(system, grades=before | {ZOE: "20"})
         assert result.not_in_gradebook == ["sam-lee-102", "sam-lee-103"]
         links = "id,username\nsam-lee-102,slee1\nsam-lee-103,slee2"
         import_roster(course, saved(tmp_path / "links.csv", links))
-    result = export(course, TINY, to, book)
+    result = export(course, TINY, to, book, overwrite=True)
     after = before | {ZOE: "20", SAM: "10", OTHER_SAM: "17.5"}
     assert to.read_bytes().decode() == gradebook(system, grades=after)
     assert (len(result.filled), len(result.unfinished), result.not_in_gradebook) == (3, 2, [])

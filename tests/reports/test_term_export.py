@@ -73,9 +73,9 @@ def test_it_gives_the_file_that_exporting_one_at_a_time_does(term, tmp_path):
     rows += "E F,3,other,A,EX,,\r\nG H,4,x,A,,,\r\n"
     text = CANVAS.format("HW tiny (1),Homework 2: tiny (2),Quiz (3)", '"15,00",12,5') + rows
     book, at_once = saved(tmp_path / "lms.csv", text), tmp_path / "up.csv"
-    done = export_term(term, at_once, book)
+    done = export_term(term, at_once, book, overwrite=True)
     for name in (TINY, SECOND):
-        export(term, name, book, book)
+        export(term, name, book, book, overwrite=True)
     assert at_once.read_bytes() == book.read_bytes()
     assert (
         'right,A,"14,06","12",\nC D,2,median,A,"12,19","2,50",4\nE F,3,other,A,EX,,'
@@ -84,6 +84,17 @@ def test_it_gives_the_file_that_exporting_one_at_a_time_does(term, tmp_path):
     assert "right's grade changes from 3 to 12." in done.assignments[SECOND].notes
     assert done.file.not_in_gradebook == ["=newcomer", "broken"]
     assert len(done.file.not_in_course) == 1
+
+
+def test_each_assignment_remembers_its_own_column(term, tmp_path):
+    titles, to = "HW tiny (1),HW tiny 2 (2),Quiz (3)", tmp_path / "up.csv"
+    export(term, TINY, to, canvas(tmp_path, titles))
+    export_term(term, to, canvas(tmp_path, titles, "15.00,,"))
+    assert last_cells(to) == "15,12,"
+    done = export_term(term, to, canvas(tmp_path, titles, "15.00,9.00,"))
+    assert last_cells(to) == "15,9.00,"
+    assert [list(done.assignments[name].left_alone) for name in (TINY, SECOND)] == [[], ["right"]]
+    assert "but refcell exported 12" in done.assignments[SECOND].left_alone["right"]
 
 
 @pytest.mark.parametrize(

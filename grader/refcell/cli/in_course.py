@@ -34,6 +34,14 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def _require_known_extensions(course: Course, assignments: list[str]) -> None:
+    """Fails a command for an extension that fits no student. Call it last, to hold nobody up."""
+    from refcell.course.submissions.extensions import extension_problems
+
+    if problems := [each for name in assignments for each in extension_problems(course, name)]:
+        raise RefcellError("\n".join(problems))
+
+
 @main.command("try")
 @click.argument("assignment")
 @click.option(
@@ -125,7 +133,8 @@ def grade(course: Course, assignment: str, jobs: int | None, force: bool, unconf
     with terminal.progress_bar("Grading") as progress:
         graded = grade(course, assignment, jobs, force, unconfined, progress)
     outcomes.graded(course, assignment, graded)
-    terminal.say(f"Next: {AssignmentStatus(assignment, graded.grades).next_step}")
+    terminal.say(f"Next: {AssignmentStatus.of(course, assignment, graded.grades).next_step}")
+    _require_known_extensions(course, [assignment])
 
 
 @main.command()
@@ -137,9 +146,10 @@ def status() -> None:
 
     course = Course.around(Path.cwd())
     statuses, problems = course_status(course)
-    outcomes.status(statuses, [name for name in course.assignments() if name not in problems])
+    released = course.released()
+    outcomes.status(statuses, [name for name in course.assignments() if name not in released])
     if problems:
-        raise RefcellError("\n".join(f"{name}: {problem}" for name, problem in problems.items()))
+        raise RefcellError("\n".join(problems))
 
 
 @main.command(context_settings={"ignore_unknown_options": True})
@@ -294,6 +304,8 @@ def report(course: Course, assignment: str) -> None:
     metavar="[A=]POINTS",
     help="That column's maximum, if the gradebook states none.",
 )
+@click.option("--overwrite", is_flag=True, help="Replace grades that were changed in the LMS.")
+@click.option("--overwrite-for", multiple=True, metavar="STUDENT", help="Replace only theirs.")
 @in_course
 def export(
     course: Course,
@@ -302,6 +314,8 @@ def export(
     gradebook: Path | None,
     column: tuple[str, ...],
     out_of: tuple[str, ...],
+    overwrite: bool,
+    overwrite_for: tuple[str, ...],
 ) -> None:
     """Write the grades, as a plain CSV or into an LMS gradebook.
 
@@ -316,17 +330,21 @@ def export(
     from refcell.reports.export import export
     from refcell.reports.term_export import export_term
 
+    if overwrite and overwrite_for:
+        raise RefcellError("Give --overwrite for everyone, or --overwrite-for, but not both.")
+    whose = overwrite_for or overwrite
     if assignment:
         title = column[-1].removeprefix(f"{assignment}=") if column else None
         most = click.FLOAT(out_of[-1].removeprefix(f"{assignment}=")) if out_of else None
-        outcomes.exported(export(course, assignment, to, gradebook, title, most))
-        return
+        outcomes.exported(export(course, assignment, to, gradebook, title, most, whose))
+        return _require_known_extensions(course, [assignment])
     if bare := [each for each in column if "=" not in each.lstrip("=")]:
         raise RefcellError(f'Say whose column it is, as in --column "hw-cats={bare[0]}".')
     titles = {name.strip(): title for name, _, title in (each.partition("=") for each in column)}
     given = (each.rpartition("=") for each in out_of)
     maxima = {name.strip(): click.FLOAT(points) for name, _, points in given}
-    outcomes.term_exported(export_term(course, to, gradebook, titles, maxima))
+    outcomes.term_exported(export_term(course, to, gradebook, titles, maxima, whose))
+    _require_known_extensions(course, course.released())
 
 
 @main.command("return")
@@ -339,3 +357,4 @@ def return_feedback(course: Course, assignment: str, to: Path | None) -> None:
     from refcell.reports.handback import hand_back
 
     outcomes.returned(hand_back(course, assignment, to))
+    _require_known_extensions(course, [assignment])

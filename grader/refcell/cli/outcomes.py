@@ -1,14 +1,16 @@
-"""What each command says about what it has done."""
+"""Prints what each command has done."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING
 
 from refcell.cli.outgoing import say_outgoing
 from refcell.cli.terminal import MOST_ROWS, cd, say, say_list, short, table
-from refcell.reports.status import STAGES, AssignmentStatus
+from refcell.reports.status import STAGES, AssignmentStatus, stage
 from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from refcell.grading.outline import PartOutline
     from refcell.grading.plan import GradingPlan
     from refcell.notebook.released_assignment import Question
-    from refcell.reports.export import Exported
+    from refcell.reports.exported import Exported
     from refcell.reports.handback import Returned
     from refcell.reports.term_export import TermExported
 
@@ -34,8 +36,7 @@ def grade_table(grades: Sequence[StudentGrade]) -> None:
 
     rows = []
     for each in grades[:MOST_ROWS]:
-        verdicts = [mark.verdict for mark in each.marks.values() if mark.verdict]
-        mistakes = dict.fromkeys(verdict.mistake for verdict in verdicts if verdict.mistake)
+        mistakes = dict.fromkeys(mistake for _, mistake in each.mistakes)
         total = "to mark" if each.unmarked else out_of(each.score, each.max_score)
         auto = out_of(each.auto_score, each.auto_max)
         named = ", ".join(mistakes).replace("-", " ")
@@ -125,11 +126,26 @@ def _needing_a_person(grades: Sequence[StudentGrade]) -> None:
         say(f"  ... and {len(waiting) - MOST_ROWS} more, which the class report lists.")
 
 
+def _class_summary(grades: Sequence[StudentGrade]) -> None:
+    """Prints how a class did, in place of a table that would be too long to read."""
+    counts = Counter(map(stage, grades))
+    stages = ", ".join(f"{counts[name]} {name}" for name in STAGES if counts[name])
+    say(f"{len(grades)} students: {stages}.")
+    if scores := [each.auto_score for each in grades if each.auto_score is not None]:
+        low, middle, high = (f"{round(pick(scores), 2):g}" for pick in (min, median, max))
+        most = grades[0].auto_max
+        say(f"Automatic points out of {most:g}: lowest {low}, median {middle}, highest {high}.")
+    if mistakes := Counter(mistake for each in grades for mistake in each.mistakes):
+        rows = [[str(n), part, id.replace("-", " ")] for (part, id), n in mistakes.most_common(5)]
+        table(["Students", "Part", "Commonest mistakes"], rows, range(1))
+    say("`refcell export` lists every student, and `refcell report` every mistake.")
+
+
 def graded(course: Course, assignment: str, done: Graded) -> None:
     if not course.submitters(assignment):
         say(f"There are no submissions of {assignment} yet.")
         return
-    grade_table(done.grades)
+    (grade_table if len(done.grades) <= MOST_ROWS else _class_summary)(done.grades)
     say(f"Notebooks executed: {done.executed}. Judged again from stored evidence: {done.rescored}.")
     if done.changes:
         say("These scores changed:", *(f"  {c.student}: {c.message}" for c in done.changes))
@@ -147,7 +163,7 @@ def graded(course: Course, assignment: str, done: Graded) -> None:
     say(f"Feedback: `{short(course.feedback(assignment, 'STUDENT'))}`")
 
 
-def status(released: Sequence[AssignmentStatus], declared: Sequence[str]) -> None:
+def status(released: Sequence[AssignmentStatus], waiting: Sequence[str]) -> None:
     if released:
         rows = [
             [each.assignment, *(str(each.counts[name]) for name in STAGES)] for each in released
@@ -156,7 +172,10 @@ def status(released: Sequence[AssignmentStatus], declared: Sequence[str]) -> Non
     for each in released:
         say(f"{each.assignment}. Next: {each.next_step}")
         _needing_a_person(each.grades)
-    if waiting := [name for name in declared if name not in {each.assignment for each in released}]:
+        say_list("  Changed since the last export", each.sent.changed_since_export(each.grades))
+        say_list("  Yet to get their latest feedback", each.sent.changed_since_return(each.grades))
+        say_list("  Left with another grade in the LMS", list(each.sent.left_alone))
+    if waiting:
         say(f"Not released: {', '.join(waiting)}. To set one: `refcell release NAME`")
 
 
@@ -241,6 +260,7 @@ def exported(done: Exported) -> None:
     say_list(f"Unfinished, so {left}", done.unfinished)
     say_list(f"No submission, so {left}", done.missing)
     _strangers_and_notes(done)
+    _left_alone({"": done})
 
 
 def term_exported(done: TermExported) -> None:
@@ -266,6 +286,18 @@ def term_exported(done: TermExported) -> None:
         say(*(f"{name}: {note}" for note in each.notes))
     say(*(f"{name} is left out: {why}" for name, why in done.left_out.items()))
     _strangers_and_notes(file)
+    _left_alone({f"{name}: ": each for name, each in done.assignments.items()})
+
+
+def _left_alone(by_prefix: Mapping[str, Exported]) -> None:
+    lines = [
+        f"  {prefix}{student}: {how}."
+        for prefix, each in by_prefix.items()
+        for student, how in each.left_alone.items()
+    ]
+    if lines:
+        say(f"Changed in the LMS, so left as they are ({len(lines)}):", *lines)
+        say("To enter refcell's grades instead, add `--overwrite`, or `--overwrite-for STUDENT`.")
 
 
 def _strangers_and_notes(done: Exported) -> None:

@@ -20,7 +20,8 @@ def term(course: Course) -> Json:
 
 def progress(assignment: CourseAssignment) -> Json:
     grades = student_grades(assignment)
-    status, counted = AssignmentStatus(assignment.name, grades), report_figures.counted(grades)
+    status = AssignmentStatus.of(assignment.course, assignment.name, grades)
+    counted = report_figures.counted(grades)
     questions = []
     for part, outline in assignment.outline.parts.items():
         left = sum(each.marks[part].points is None for each in counted)

@@ -1,26 +1,47 @@
-"""Digests of refcell's own files, which tell when an upgrade has changed what they do."""
+"""Hashes refcell's own files, to tell when an upgrade has changed what they do."""
 
+import sys
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import refcell
 from refcell.files import digest
+from refcell.wording import message
 
-# The code that decides verdicts. Wording is left out, since it changes no score.
+# The code that decides verdicts.
 CHECKER = (
-    *("answers", "procedures", "exercises", "checking"),
-    *("text.py", "silence.py", "grading/judging.py"),
+    *("sheets", "answers", "procedures", "exercises", "checking"),
+    *("errors.py", "files.py", "text.py", "silence.py", "wording/message.py", "grading/judging.py"),
 )
+# The libraries that work out the key and read the answers.
+LIBRARIES = ("matplotlib", "numpy", "pandas", "patsy", "pillow", "scipy", "statsmodels")
 
 
 def checker_digest() -> str:
-    """Tells one checker from another. Every verdict is stored with it."""
-    return code_digest(*CHECKER)
+    """Returns a hash of all that decides a verdict. Every verdict is stored with it."""
+    return digest([code_digest(*CHECKER).encode(), _flags_and_versions()])
+
+
+@cache
+def _flags_and_versions() -> bytes:
+    """Describes the versions in use, and everything in wording/ except the sentences.
+
+    Flags such as `half` and `unsure` decide credit and reviews. Rewording a sentence does not.
+    """
+    flags = [
+        (file.stem, name, key, value)
+        for file in sorted(Path(message.__file__).parent.glob("*.toml"))
+        for name, entry in sorted(message.topic(file.stem).items())
+        for key, value in sorted(entry.items())
+        if key != "says"
+    ]
+    return ascii([flags, sys.version_info[:2], list(map(version, LIBRARIES))]).encode()
 
 
 @cache
 def code_digest(*names: str) -> str:
-    """A digest of these packages and files, whatever their line endings."""
+    """Returns a hash of these packages and files, whatever their line endings."""
     files = []
     for path in map(Path(refcell.__file__).parent.joinpath, names):
         inside = (file for file in path.rglob("*.*") if file.suffix in (".py", ".toml", ".html"))

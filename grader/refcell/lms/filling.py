@@ -7,7 +7,7 @@ from math import inf
 
 from refcell.errors import RefcellError
 from refcell.lms.class_list import ClassList
-from refcell.lms.grade_column import NUMBER, GradeColumn, read_number
+from refcell.lms.grade_column import NUMBER, GradeColumn, as_cell, read_number
 from refcell.sheets.sheet import Row, Sheet
 from refcell.text import simplified
 
@@ -109,7 +109,7 @@ def with_grades(sheet: Sheet, grades: Mapping[GradeColumn, Mapping[int, float]])
         span = slice(row.line - 1, row.last_line)
         record = "".join(lines[span])
         for column in (each for each in grades if row.line in grades[each]):
-            grade = f"{grades[column][row.line]:.2f}".rstrip("0").rstrip(".").replace(".", mark)
+            grade = as_cell(grades[column][row.line]).replace(".", mark)
             record = _with_cell(record, sheet.separator, column.at, grade)
         lines[span] = [record]
     return "".join(lines)

@@ -42,11 +42,18 @@ def for_assignment(person: Person, system: System, assignment: str | None) -> Pe
 
 
 def add_ids(known: Person, ids: dict[str, str]) -> None:
-    """Gives a known student more ids. One that belongs to an assignment replaces the last."""
+    """Gives a known student the ids that a file has for them.
+
+    A new username replaces the old one, which moves to `other_ids`. A second email or number goes
+    there itself. An id that belongs to an assignment replaces the last one for that assignment.
+    """
     for kind, value in ids.items():
         system = system_named(system_of(kind))
         if not system.per_assignment:
-            known.ids.setdefault(kind, value)
+            first = known.ids.setdefault(kind, value)
+            if kind in ("id", "login", "number", "email") and id_key(first) != id_key(value):
+                known.ids[kind], other = (value, first) if kind == "login" else (first, value)
+                known.other_ids = sorted({*known.other_ids, other} - {known.ids[kind]})
         elif kind != system.name:
             known.ids[kind] = value
         elif not own_ids(Person(ids={kind: value})) <= own_ids(known):

@@ -38,13 +38,13 @@ def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[
     for each in [
         _Round(own_ids, names_overlap),
         _Round(own_ids, lambda a, b: ids_are_peoples),
-        _Round(_lms_user_ids, _lms_ids_agree),
+        _Round(lms_user_ids, _lms_ids_agree),
         _Round(lambda p: _ids(p, "id"), _lms_ids_agree, lambda p: _ids(p, "student")),
         _Round(_label, _lms_ids_agree),
         _Round(_logins, _lms_ids_agree),
         _Round(logins_and_email, _ids_or_names_agree),
         _Round(mailboxes, _ids_and_names_agree),
-        _Round(_lms_user_ids, _ids_and_names_agree, _logins),
+        _Round(lms_user_ids, _ids_and_names_agree, _logins),
         _Round(_name, ids_agree, by_name=True),
         _Round(name_orders, _could_be_reordered, by_name=True),
     ]:
@@ -107,7 +107,11 @@ def namesakes(people: Sequence[Person]) -> list[bool]:
 
 
 def logins_and_email(person: Person) -> set[str]:
-    """Every id that is not an LMS's own, as `id_key` gives it."""
+    """Returns every id that the person has had, apart from an LMS's own."""
+    return present_ids(person) | set(map(id_key, person.other_ids))
+
+
+def present_ids(person: Person) -> set[str]:
     return _logins(person) | _ids(person, "email")
 
 
@@ -115,7 +119,7 @@ def _ids(person: Person, *kinds: str) -> set[str]:
     return {id_key(person.ids[kind]) for kind in kinds if kind in person.ids}
 
 
-def _lms_user_ids(person: Person) -> set[str]:
+def lms_user_ids(person: Person) -> set[str]:
     """Of whatever system, since a roster's `lms` does not say which it is from."""
     return _ids(person, *USER_ID_KINDS, "lms")
 

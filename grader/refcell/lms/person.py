@@ -23,6 +23,7 @@ class Person:
     ids: dict[str, str] = field(default_factory=dict)  # by kind
     alias: str = ""  # a name that is good for matching but not for showing, such as `lovelaceada`
     has_namesake: bool = False  # so the name alone never identifies them
+    other_ids: list[str] = field(default_factory=list)  # such as a former username or second email
 
     @classmethod
     def named(cls, full_name: str, ids: dict[str, str]) -> "Person":

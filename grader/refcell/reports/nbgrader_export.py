@@ -1,4 +1,4 @@
-"""Writes the file of `nbgrader export`, in which no unfinished work passes for a zero."""
+"""Writes the file for `nbgrader export`. Unfinished work is blank, where nbgrader's would be 0."""
 
 import csv
 import io
@@ -10,9 +10,11 @@ from typing import Any
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.reports.export import for_spreadsheet, write_export
+from refcell.gradebook.student_grade import StudentGrade
+from refcell.reports.exported import for_spreadsheet, write_export
+from refcell.reports.sent import remember_table
 
-# nbgrader's, in its order, and then `status`.
+# These are nbgrader's columns in nbgrader's order, followed by `status`.
 _COLUMNS = [
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
     *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
@@ -23,24 +25,32 @@ _Row = dict[str, str | float | None]
 def write_nbgrader_export(
     course: Course, gradebook: Any, to: Path, assignments: Sequence[str], students: Sequence[str]
 ) -> None:
-    """`gradebook` is nbgrader's. With no `assignments` or `students`, it writes them all."""
-    text = io.StringIO()
+    """Writes the given assignments and students from nbgrader's `gradebook`, or else all."""
+    text, ours = io.StringIO(), {}
     writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
     writer.writeheader()
     for entry in gradebook.assignments:
         if assignments and entry.name not in assignments:
             continue
-        is_ours = entry.name in course.released()
-        for row in _our_rows(course, entry) if is_ours else _nbgraders_rows(gradebook, entry):
+        rows = _nbgraders_rows(gradebook, entry)
+        if entry.name in course.released():
+            assignment = CourseAssignment(course, entry.name)
+            grades = student_grades(assignment)
+            ours[entry.name] = [it for it in grades if not students or it.student_id in students]
+            rows = _our_rows(assignment, grades, entry)
+        for row in rows:
             if not students or row["student_id"] in students:
                 writer.writerow({title: for_spreadsheet(value) for title, value in row.items()})
     write_export(to, text.getvalue())
+    for name, grades in ours.items():
+        remember_table(course, name, grades)
 
 
-def _our_rows(course: Course, entry: Any) -> Iterator[_Row]:
-    assignment = CourseAssignment(course, entry.name)
-    due = assignment.settings.due
-    for grade in student_grades(assignment):
+def _our_rows(
+    assignment: CourseAssignment, grades: list[StudentGrade], entry: Any
+) -> Iterator[_Row]:
+    course, due = assignment.course, assignment.settings.due
+    for grade in grades:
         earned = sum(mark.points or 0 for mark in grade.marks.values())
         yield _person(entry.name, grade.student_id, grade) | {
             "duedate": _time(course.settings.in_utc(due) if due else entry.duedate),
@@ -54,7 +64,7 @@ def _our_rows(course: Course, entry: Any) -> Iterator[_Row]:
 
 
 def _nbgraders_rows(gradebook: Any, entry: Any) -> Iterator[_Row]:
-    """For an ordinary nbgrader assignment in the same course."""
+    """Yields the rows of an assignment that is in nbgrader's gradebook, but is not released."""
     submissions = {each.student_id: each for each in entry.submissions}
     for student in gradebook.students:
         row = _person(entry.name, student.id, student)
@@ -74,7 +84,7 @@ def _person(assignment: str, student: str, named: Any) -> _Row:
 
 
 def _time(moment: datetime | None) -> str:
-    """In UTC with no zone, as nbgrader keeps and writes its own."""
+    """Writes a time as nbgrader does: in UTC, with no zone."""
     if moment and moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
     return str(moment or "")

@@ -1,7 +1,7 @@
 """Writes the class report: one offline page that leads with what to reteach."""
 
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
@@ -11,7 +11,7 @@ from refcell.feedback.templating import template
 from refcell.files import write_atomically
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.reports import report_figures as figures
-from refcell.reports.status import AssignmentStatus
+from refcell.reports.status import stage
 
 
 def write_report(course: Course, name: str) -> Path:
@@ -30,7 +30,7 @@ def report_page(
     site: str = "",
     names_mistakes: bool = True,
 ) -> str:
-    graded, counts = figures.counted(everyone), AssignmentStatus(assignment, everyone).counts
+    graded, counts = figures.counted(everyone), Counter(map(stage, everyone))
     # Until all the marking is done, only the automatic parts compare like with like.
     final = bool(counts["finished"]) and not counts["to mark"]
     column = (each.score if final else each.auto_score for each in everyone)  # of the export

@@ -1,4 +1,4 @@
-"""What the class report says: counts and item statistics from the grades."""
+"""Works out the counts and item statistics in the class report."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -19,8 +19,8 @@ class CommonMistake:
     number: int
     mark: Mark
     name: str  # the mistake's id, or the pattern
-    message: str
     reread: str
+    told: dict[str, list[str]]  # the students who got each sentence, the commonest first
     students: list[str]
 
 
@@ -48,7 +48,7 @@ class Bin:
 
 
 def counted(everyone: list[StudentGrade]) -> list[StudentGrade]:
-    """Those with marks. A failed or ungraded submission would pass for a zero."""
+    """Returns the submissions that have marks. A failed or ungraded one would look like a 0."""
     return [each for each in everyone if each.is_judged and each.status != "failed"]
 
 
@@ -66,23 +66,29 @@ def undiagnosed(graded: list[StudentGrade]) -> list[CommonMistake]:
 def _findings(
     graded: list[StudentGrade], named: Callable[[Verdict], dict[str | None, Diagnosis]]
 ) -> list[CommonMistake]:
+    """Groups the verdicts under the names that `named` gives them.
+
+    As in the export's `mistakes`, a verdict counts only while its part has lost points.
+    """
     groups = defaultdict(list)
     for grade in graded:
         for mark in grade.marks.values():
             for name, said in named(mark.verdict).items() if mark.verdict else ():
-                if name:
-                    words = str(said.message), said.section(mark.reread)
-                    groups[mark.number, name].append((grade.student_id, mark, words))
+                if name and mark.lost_points:
+                    case = grade.student_id, mark, str(said.message)
+                    groups[mark.number, name, said.section(mark.reread)].append(case)
     found = []
-    for (number, name), cases in sorted(groups.items()):
-        students, marks, wordings = zip(*cases, strict=True)
-        message, reread = statistics.mode(wordings)
-        found.append(CommonMistake(number, marks[0], name, message, reread, list(students)))
+    for (number, name, reread), cases in sorted(groups.items()):
+        students, marks, sentences = zip(*cases, strict=True)
+        told: dict[str, list[str]] = {each: [] for each, _ in Counter(sentences).most_common()}
+        for student, _, sentence in cases:
+            told[sentence].append(student)
+        found.append(CommonMistake(number, marks[0], name, reread, told, list(students)))
     return sorted(found, key=lambda each: -len(each.students))
 
 
 def sections(graded: list[StudentGrade], findings: list[CommonMistake]) -> list[SectionFigures]:
-    """Chapter sections, by how many students made a named mistake on them."""
+    """Groups the findings by chapter section. The section with the most students comes first."""
     by_id = {each.student_id: {m.number: m for m in each.marks.values()} for each in graded}
     grouped = defaultdict(list)
     for finding in findings:
@@ -132,7 +138,7 @@ def _correlation(pairs: list[tuple[float, float]]) -> float | None:
 
 
 def histogram(scores: list[float], most: float) -> list[Bin]:
-    """Each bin runs from its label up to the next, so full marks stand apart when they can."""
+    """Counts the scores in bins, each of which runs from its label up to the next label."""
     top = max(most, *scores)
     width = next(w for w in (1, 2, 5, 10, 20, 50, 100, top / 10) if top / w <= _MOST_BINS)
     counts = Counter(int(score // width) for score in scores)

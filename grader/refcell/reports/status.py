@@ -1,4 +1,4 @@
-"""What is left to do on each assignment, and the command that does it."""
+"""Works out what is left to do on each assignment, and the command that does it."""
 
 import shlex
 from collections import Counter
@@ -8,14 +8,22 @@ from functools import cached_property
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
+from refcell.course.release.settings_check import settings_problems
+from refcell.course.submissions.extensions import extension_problems
 from refcell.errors import RefcellError
 from refcell.gradebook.student_grade import StudentGrade
+from refcell.reports.sent import Sent, read_sent
 
 
 @dataclass(frozen=True)
 class AssignmentStatus:
     assignment: str
     grades: list[StudentGrade]
+    sent: Sent
+
+    @classmethod
+    def of(cls, course: Course, assignment: str, grades: list[StudentGrade]) -> "AssignmentStatus":
+        return cls(assignment, grades, read_sent(course, assignment))
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -34,14 +42,20 @@ class AssignmentStatus:
             return f"Settle those that need a person: `refcell mark {name}`"
         if counts["to mark"]:
             return f"Mark the written answers: `refcell mark {name}`"
-        return f"`refcell export {name} --to grades.csv` and `refcell return {name}`"
+        steps = []
+        if not self.sent.exported or self.sent.changed_since_export(self.grades):
+            gradebook = " --gradebook FILE" if self.sent.columns else ""
+            steps.append(f"`refcell export {name}{gradebook} --to grades.csv`")
+        if not self.sent.returned or self.sent.changed_since_return(self.grades):
+            steps.append(f"`refcell return {name}`")
+        return " and ".join(steps) or "Nothing. The grades are exported and the feedback returned."
 
 
 STAGES = ("finished", "to mark", "to review", "to grade", "failed", "missing")
 
 
 def stage(grade: StudentGrade) -> str:
-    """The one of STAGES that a student is at."""
+    """Returns which of STAGES the student is at."""
     if grade.pending:
         return "to grade"
     if grade.status == "graded":
@@ -49,12 +63,17 @@ def stage(grade: StudentGrade) -> str:
     return "to review" if grade.status == "needs-review" else grade.status
 
 
-def course_status(course: Course) -> tuple[list[AssignmentStatus], dict[str, str]]:
-    """The released assignments, and by name, why any of them could not be read."""
-    statuses, problems = [], {}
+def course_status(course: Course) -> tuple[list[AssignmentStatus], list[str]]:
+    """Returns the status of each released assignment that can be read, and any errors."""
+    statuses, problems = [], []
     for name in course.released():
         try:
-            statuses.append(AssignmentStatus(name, student_grades(CourseAssignment(course, name))))
+            grades = student_grades(CourseAssignment(course, name))
+            statuses.append(AssignmentStatus.of(course, name, grades))
+            problems += extension_problems(course, name)
         except RefcellError as error:
-            problems[name] = str(error)
+            problems.append(f"{name}: {error}")
+    for refusal in settings_problems(course):
+        if not any(each.partition(": ")[2] in refusal for each in problems):
+            problems.append(refusal)
     return statuses, problems

@@ -9,21 +9,20 @@ from pathlib import Path
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.course.submissions.roster import match_gradebook
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.class_list import ClassList, read_class_list
-from refcell.lms.filling import columns_for, graded_columns, with_grades, with_maximum
+from refcell.lms.filling import columns_for, graded_columns, with_maximum
 from refcell.lms.grade_column import GradeColumn
-from refcell.reports.export import (
+from refcell.reports.exported import (
     PERSON_COLUMNS,
     Exported,
     as_csv,
     check_destination,
-    note_strangers,
-    scores_for_column,
     write_export,
 )
+from refcell.reports.filled_gradebook import FilledGradebook
+from refcell.reports.sent import remember_table
 from refcell.text import simplified
 
 _SUM_COLUMNS = ["total", "max_total", "unfinished", "missing"]
@@ -43,10 +42,15 @@ def export_term(
     gradebook: Path | None = None,
     columns: Mapping[str, str] | None = None,
     maxima: Mapping[str, float] | None = None,
+    overwrite: bool | Sequence[str] = False,
 ) -> TermExported:
-    """`columns` and `maxima` are by assignment. The maximum under "" is for any that has none."""
+    """Writes every collected assignment's grades to `to`. `overwrite` is as in FilledGradebook.
+
+    `columns` and `maxima` are by assignment. The maximum under "" is for any that has none.
+    """
     columns, maxima = columns or {}, maxima or {}
-    check_destination(to, gradebook, bool(columns), bool(maxima))
+    options = {"--column": columns, "--out-of": maxima, "--overwrite": overwrite}
+    check_destination(to, gradebook, options)
     released = _in_order_of_deadline(course)
     for name in {*columns, *maxima} - {"", *released}:
         raise unknown("released assignment", name, released)
@@ -60,15 +64,21 @@ def export_term(
     )
     if book:
         found = _find_columns(book, released, columns, maxima, done.left_out)
-        write_export(to, _filled_in(course, book, found, done).encode(book.sheet.encoding))
+        filled = FilledGradebook(course, book, to, overwrite)
+        for name, column in found.items():
+            everyone = student_grades(CourseAssignment(course, name))
+            done.assignments[name] = filled.fill(name, everyone, column)
+        filled.write(done.file)
     else:
         grades = {name: student_grades(CourseAssignment(course, name)) for name in collected}
         write_export(to, _table(grades, done))
+        for name, everyone in grades.items():
+            remember_table(course, name, everyone)
     return done
 
 
 def _in_order_of_deadline(course: Course) -> list[str]:
-    """The released assignments. Those with no deadline come last, by name."""
+    """Lists the released assignments. Those with no deadline come last, by name."""
 
     def deadline(name: str) -> datetime:
         due = course.settings.of(name).due
@@ -78,7 +88,7 @@ def _in_order_of_deadline(course: Course) -> list[str]:
 
 
 def _table(grades: _Grades, done: TermExported) -> str:
-    """A row for each student. Missing work adds 0 to a total, and unfinished work blanks it."""
+    """Gives each student a row. Missing work adds 0 to a total, and unfinished work blanks it."""
     students: dict[str, dict[str, StudentGrade]] = defaultdict(dict)
     for name, everyone in grades.items():
         done.assignments[name] = Exported(done.file.path)
@@ -110,7 +120,7 @@ def _find_columns(
     maxima: Mapping[str, float],
     left_out: dict[str, str],
 ) -> dict[str, GradeColumn]:
-    """Each assignment's column. Those that have none for sure are added to `left_out`."""
+    """Returns each assignment's column. If that is in doubt, the assignment joins `left_out`."""
     if book.system.per_assignment:
         raise RefcellError(
             f"{book.sheet.path} is {book.system.title}'s worksheet for one assignment. Name that "
@@ -142,9 +152,10 @@ def _find_columns(
 def _candidates(
     book: ClassList, released: list[str], named: Mapping[str, str]
 ) -> dict[str, list[GradeColumn]]:
-    """The columns that may be each assignment's.
+    """Returns the columns that may belong to each assignment.
 
-    A column that the instructor gives to one is no other's. Nor is one with its very name.
+    A column is reserved for one assignment if the instructor names it for that assignment, or if
+    its title is exactly that assignment's name.
     """
     found: dict[str, list[GradeColumn]] = {}
     for name, title in named.items():
@@ -166,20 +177,3 @@ def _candidates(
 def _titles(book: ClassList) -> str:
     headers = book.sheet.header.cells
     return "Its columns are:" + "".join(f"\n  {headers[each.at]}" for each in graded_columns(book))
-
-
-def _filled_in(
-    course: Course, book: ClassList, columns: dict[str, GradeColumn], done: TermExported
-) -> str:
-    grades = {name: student_grades(CourseAssignment(course, name)) for name in columns}
-    matches, notes = match_gradebook(course, None, book)
-    done.file.notes.extend(notes)
-    scores = {}
-    for name, column in columns.items():
-        result = Exported(done.file.path, book.system.name, book.sheet.header.cells[column.at])
-        scores[column] = scores_for_column(grades[name], book, matches, column, result)
-        done.assignments[name] = result
-    note_strangers(
-        [each for listed in grades.values() for each in listed], book, matches, done.file
-    )
-    return with_grades(book.sheet, scores)

@@ -1,11 +1,12 @@
 import json
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from courses import TINY
-from lms_files import OTHER_SAM, SAM, handed_in, saved
+from lms_files import OTHER_SAM, SAM, gradebook, handed_in, saved
 from refcell.course.submissions.collect import collect
 from refcell.course.submissions.receipt import read_receipt, read_timestamp
 from refcell.course.submissions.roster import import_roster
@@ -74,3 +75,22 @@ def test_what_is_typed_becomes_an_id_only_if_it_names_one_student(course, tmp_pa
     roster = "id,name,email,student number\nwli,Wei Li,wei@example.edu,0042\n"
     import_roster(course, saved(tmp_path / "roster.csv", roster + "s1,Sam Lee,,\ns2,Sam Lee,,"))
     assert Students.read(course).id_of(typed) == student
+
+
+def test_a_changed_login_is_learned_and_the_old_one_still_names_the_student(course, tmp_path):
+    for who in (SAM, replace(SAM, login="samlee9")):
+        import_roster(course, saved(tmp_path / "lms.csv", gradebook("canvas", [who])))
+    students = Students.read(course)
+    assert list(students.people) == [SAM.login]
+    assert students.people[SAM.login].ids["login"] == "samlee9"
+    assert {students.id_of(it) for it in ("samlee9", "102", "Lee, Sam")} == {SAM.login}
+    import_roster(
+        course, saved(tmp_path / "lms.csv", gradebook("canvas", [replace(SAM, login="s3")]))
+    )
+    assert Students.read(course).id_of("samlee9") == SAM.login
+
+
+def test_a_login_that_was_given_to_somebody_else_names_its_new_owner(course, tmp_path):
+    for rows in ("a,first\nb,second", "a,third\nb,first"):
+        import_roster(course, saved(tmp_path / "roster.csv", f"id,username\n{rows}"))
+    assert [Students.read(course).id_of(it) for it in ("first", "second", "third")] == list("bba")

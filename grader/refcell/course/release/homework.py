@@ -56,20 +56,8 @@ def build_release(
     create_gradebook(course.gradebook, course.settings.course)
     stored_format(course.release(assignment) / ASSIGNMENT_FILE, FORMAT)
     exercise_set = read_assignment(course.root, assignment)
-    released = next_release(course, exercise_set)
-    in_use = assignment in course.released() and course.submitters(assignment)
-    if (
-        in_use
-        and ReleasedAssignment.read(course.release(assignment)).draw_digest != released.draw_digest
-    ):
-        raise RefcellError(
-            f"This release would change the students' numbers for {assignment}, and some have "
-            "already submitted. Undo the change to the seed, course name, data, samples or "
-            "quantities, or copy the assignment's file under a new name and release that."
-        )
-    if not in_use:
-        _require_earlier_parts(course, released, exercise_set)
-    require_fair(course, released, exercise_set, bool(in_use), trial_seconds)
+    released = checked_release(course, exercise_set)
+    require_fair(course, released, exercise_set, _is_in_use(course, assignment), trial_seconds)
     with replacing(course.release(assignment)) as folder:
         write_homework_files(folder, released, handed_out_files(course, released, exercise_set))
         # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
@@ -90,6 +78,28 @@ def _require_earlier_parts(
                     f"{course.root / SETTINGS_FILE}: {part} builds on {earlier}, which is dropped. "
                     f"Drop both, or keep {earlier} with 0 points."
                 )
+
+
+def checked_release(course: Course, exercise_set: ExerciseSet) -> ReleasedAssignment:
+    """Returns what students would be given today, and raises if the settings do not allow it."""
+    released = next_release(course, exercise_set)
+    in_use = _is_in_use(course, assignment := released.name)
+    if (
+        in_use
+        and ReleasedAssignment.read(course.release(assignment)).draw_digest != released.draw_digest
+    ):
+        raise RefcellError(
+            f"This release would change the students' numbers for {assignment}, and some have "
+            "already submitted. Undo the change to the seed, course name, data, samples or "
+            "quantities, or copy the assignment's file under a new name and release that."
+        )
+    if not in_use:
+        _require_earlier_parts(course, released, exercise_set)
+    return released
+
+
+def _is_in_use(course: Course, assignment: str) -> bool:
+    return assignment in course.released() and bool(course.submitters(assignment))
 
 
 def send_to_exchange(course: Course, folder: Path) -> None:

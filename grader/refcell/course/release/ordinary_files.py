@@ -26,7 +26,7 @@ def choose_files(course: Course, name: str, generated: Path, config: Config) -> 
     It first adds the notebooks from the source's subfolders, which nbgrader passes over.
     """
     source, delimiters = course.source(name), _delimiters(config)
-    originals, included = supporting_files(source), _included(course, name)
+    originals, included = supporting_files(source), included_in_source(course, name)
     wanted = set(find_all_files(str(source), CourseDirectory(config=config).ignore))
     for file, path in originals.items():
         if path.suffix == ".ipynb" and str(path) in wanted:
@@ -51,7 +51,7 @@ def choose_files(course: Course, name: str, generated: Path, config: Config) -> 
 
 def refuse_private_release(course: Course, name: str, config: Config) -> None:
     """Raises if release/ has a file that must not go out, as nbgrader alone would leave it."""
-    files, included = supporting_files(course.release(name)), _included(course, name)
+    files, included = supporting_files(course.release(name)), included_in_source(course, name)
     for file, why in withheld_files(course.source(name), files, _delimiters(config)).items():
         if why.is_certain or ((course.source(name) / file).exists() and file not in included):
             raise RefcellError(
@@ -72,7 +72,7 @@ def _delimiters(config: Config) -> Delimiters:
     ]
 
 
-def _included(course: Course, name: str) -> set[str]:
+def included_in_source(course: Course, name: str) -> set[str]:
     """Returns the files that the assignment's `include` names, as paths from its source folder."""
     files, folder = included_files(course.root, course.settings.of(name).include), f"source/{name}/"
     for file in files:

@@ -20,7 +20,7 @@ from refcell.exercises.content import CODEBOOK
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
 from refcell.exercises.solution_code import worked_solution
 from refcell.files import digest, write_atomically
-from refcell.grading.code_digest import CHECKER, code_digest
+from refcell.grading.code_digest import checker_digest, code_digest
 from refcell.grading.key_digests import key_digests
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
@@ -136,7 +136,7 @@ def _remember(course: Course, trial: Trial, is_enough: bool) -> None:
 
 def _digest(released: ReleasedAssignment, exercise_set: ExerciseSet) -> str:
     """Changes with anything that a trial's findings rest on."""
-    code = code_digest(*CHECKER, "authoring", "sheets", "wording/trial.toml")
+    code = checker_digest(), code_digest("authoring")
     rests_on = [code, released.draw_digest, list(released.questions), key_digests(exercise_set)]
     return digest([repr(rests_on).encode(), (released.root / CODEBOOK).read_bytes()])
 

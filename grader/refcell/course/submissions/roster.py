@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refcell.course.folder import Course
+from refcell.course.submissions.namesakes import separate_namesakes
 from refcell.course.submissions.students import Students
 from refcell.course.submissions.worksheets import keep_times, refuse_other_worksheet, stamp_times
 from refcell.errors import RefcellError
@@ -28,6 +29,7 @@ def import_roster(course: Course, file: Path) -> Enrolled:
     if file.suffix.lower() == ".zip":
         raise RefcellError(f"A roster is a CSV file. For work, use `refcell collect` on {file}.")
     listed, students = read_class_list(file), Students.read(course)
+    separate_namesakes(students, listed)
     people = [each for each in listed.people.values() if not listed.system.is_test_student(each)]
     matches = match_people(people, students.people)
     known = [each.student for each in matches if each.student]
@@ -52,13 +54,14 @@ def import_roster(course: Course, file: Path) -> Enrolled:
 def match_gradebook(
     course: Course, assignment: str | None, book: ClassList
 ) -> tuple[dict[str, Match], list[str]]:
-    """The match for each row's key in a gradebook that is to be filled in, and any notes.
+    """Matches the people in a gradebook. Returns the matches by the rows' keys, and any notes.
 
     Nobody is added, but what the file says about known students is kept for later assignments.
     """
     students, people = Students.read(course), list(book.people.values())
     if assignment:
         refuse_other_worksheet(students, assignment, book)
+    separate_namesakes(students, book)
     placed = [for_assignment(person, book.system, assignment) for person in people]
     matches = match_people(placed, students.people)
     students.learn(people, matches)

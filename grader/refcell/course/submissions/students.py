@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from difflib import get_close_matches
 from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
@@ -18,7 +19,15 @@ from refcell.files import write_atomically
 from refcell.formats import stored_format
 from refcell.gradebook.rows import StudentRow
 from refcell.lms.ids import add_ids, lms_user_id, new_student_id, own_ids
-from refcell.lms.matching import Match, ids_agree, logins_and_email, names_overlap, namesakes
+from refcell.lms.matching import (
+    Match,
+    ids_agree,
+    lms_user_ids,
+    logins_and_email,
+    names_overlap,
+    namesakes,
+    present_ids,
+)
 from refcell.lms.person import Person
 from refcell.text import caseless, id_key
 
@@ -65,17 +74,33 @@ class Students:
             person.ids |= {"student": student} | ({"email": email} if email else {})
         return cls(course, students, saved.unused_times)
 
-    def id_of(self, typed: str) -> str:
-        """The id of the student whom `typed` names, by id, username, email or full name.
+    def named(self, typed: str) -> list[str]:
+        """Lists the students whom `typed` may name.
 
-        If it names nobody, or more than one student, `typed` itself is returned.
+        A course id comes first, then a username, email or full name, and last an LMS's number or
+        an id that the student used to have.
         """
-        found = [student for student in self.people if caseless(student) == caseless(typed)] or [
-            student
-            for student, person in self.people.items()
-            if id_key(typed) in {*logins_and_email(person), id_key(person.name)}
-        ]
-        return found[0] if len(found) == 1 else typed
+        people, key = self.people.items(), id_key(typed.strip())
+        name = id_key(Person.named(typed, {}).name)
+        return (
+            [student for student, _ in people if student == typed]
+            or [student for student, _ in people if caseless(student) == caseless(typed)]
+            or [s for s, who in people if key in present_ids(who) or name == id_key(who.name) != ""]
+            or [s for s, who in people if key in logins_and_email(who) | lms_user_ids(who)]
+        )
+
+    def id_of(self, typed: str) -> str:
+        """Returns the id of the one student whom `typed` names, or else `typed` itself."""
+        return found[0] if len(found := self.named(typed)) == 1 else typed
+
+    def require(self, typed: str) -> str:
+        """Returns the id of the one student whom `typed` names, and raises if there is not one."""
+        if len(found := self.named(typed)) == 1:
+            return found[0]
+        if found:
+            raise RefcellError(f"{typed!r} could be {' or '.join(found)}. Give one of those ids.")
+        guess = "".join(f" Did you mean {it!r}?" for it in get_close_matches(typed, self.people, 1))
+        raise RefcellError(f"The course knows no student {typed!r}.{guess}")
 
     def learn(self, people: Sequence[Person], matches: Sequence[Match]) -> None:
         """Keeps what a file says about the students whom it matched, and who has a namesake."""

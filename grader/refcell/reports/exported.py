@@ -1,0 +1,77 @@
+"""Defines the outcome of an export, and the rules for writing any export's file."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refcell.errors import RefcellError
+from refcell.files import write_atomically
+from refcell.gradebook.student_grade import StudentGrade
+
+PERSON_COLUMNS = ["student_id", "first_name", "last_name", "email", "lms_user_id"]
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    system: str = ""  # the LMS whose gradebook was filled in
+    column: str = ""
+    filled: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    left_alone: dict[str, str] = field(default_factory=dict)  # by student: how the LMS differs
+    not_in_gradebook: list[str] = field(default_factory=list)  # students who submitted
+    not_in_course: list[str] = field(default_factory=list)  # rows of the gradebook
+    notes: list[str] = field(default_factory=list)
+
+    def count(self, grade: StudentGrade) -> None:
+        """Lists the student as filled in, unfinished or missing."""
+        unscored = self.missing if grade.status == "missing" else self.unfinished
+        (unscored if grade.score is None else self.filled).append(grade.student_id)
+
+
+def check_destination(to: Path, gradebook: Path | None, options: Mapping[str, object]) -> None:
+    """Raises if writing to `to` would lose a file, or if `options` lack the gradebook they need."""
+    # Blackboard gives its tab-separated text the ending .xls, and expects that back.
+    if to.suffix.lower() not in (".csv", ".tsv", ".txt", gradebook and gradebook.suffix.lower()):
+        raise RefcellError(f"Grades are written as CSV: give a name ending in .csv, not {to}.")
+    if gradebook:
+        return
+    for option in filter(options.get, options):
+        raise RefcellError(f"{option} is for an LMS's file: give that with --gradebook.")
+    if to.is_file() and not _is_plain_export(to):
+        raise RefcellError(
+            f"{to} holds something other than an earlier export. To fill it in, give it as "
+            "--gradebook too; otherwise choose another name."
+        )
+
+
+def _is_plain_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.readline(100_000)
+    return not header or b"auto_score" in header or b"max_total" in header
+
+
+def write_export(to: Path, content: str | bytes) -> None:
+    try:
+        write_atomically(to, content)
+    except OSError as error:
+        raise RefcellError(f"Cannot write {to}: {error.strerror}.") from None
+
+
+def as_csv(rows: Iterable[Iterable[str | float | None]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(for_spreadsheet, row) for row in rows)
+    # Excel needs the byte-order mark to read anything but ASCII.
+    return ("" if text.getvalue().isascii() else "\ufeff") + text.getvalue()
+
+
+def for_spreadsheet(value: str | float | None) -> str:
+    """Returns a cell's text. Text that a spreadsheet would run as a formula gains a leading '."""
+    if not isinstance(value, str):
+        return "" if value is None else f"{round(value, 4):.10g}"
+    # In some countries Excel also starts a new cell at a semicolon.
+    return re.sub(r'(^|[;\t\r\n])(?=[\s"]*[=+\-@])', r"\1'", value)

@@ -1,0 +1,134 @@
+"""Remembers which grades were exported and which feedback was returned, in records/.sent/."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from refcell.course.folder import Course
+from refcell.errors import RefcellError
+from refcell.files import digest, write_atomically
+from refcell.formats import stored_format
+from refcell.gradebook.student_grade import StudentGrade
+
+_FORMAT = 1
+_MOST_COLUMNS = 20  # a file that is older than all of these has its differing grades left alone
+
+
+class SentColumn(BaseModel):
+    """The grades that refcell had put in an LMS's column, after one export."""
+
+    time: datetime
+    cells: dict[str, str]  # by student id, on the LMS's scale
+
+
+class Sent(BaseModel):
+    """What has gone out for one assignment. Every dictionary but `columns` is by student id."""
+
+    format: int = _FORMAT
+    exported: dict[str, str] = {}  # the score at the last export
+    left_alone: dict[str, str] = {}  # how the LMS's grade differed from refcell's at that export
+    columns: dict[str, list[SentColumn]] = {}  # by the LMS's name, oldest first
+    returned: dict[str, str] = {}  # a digest of what the feedback said
+
+    def last_upload(self, system: str, cells: Mapping[str, str]) -> SentColumn | None:
+        """Returns the export that a gradebook's `cells` descend from, or None if there is none.
+
+        refcell cannot see whether an export was uploaded, or when a file was downloaded. So it
+        takes the export that agrees with the most cells, and the later one in a tie.
+        """
+
+        def agreement(column: SentColumn | None) -> int:
+            written = column.cells if column else {}
+            return sum(cell == written.get(student, "") for student, cell in cells.items())
+
+        return max([*reversed(self.columns.get(system, [])), None], key=agreement)
+
+    def add_column(self, system: str, cells: Mapping[str, str]) -> None:
+        """Remembers an export's cells. Students who were not in its file keep their last ones."""
+        earlier = self.columns.get(system, [])
+        cells = {**(earlier[-1].cells if earlier else {}), **cells}
+        new = SentColumn(time=datetime.now(UTC), cells={k: v for k, v in cells.items() if v})
+        different = [each for each in earlier if each.cells != new.cells]
+        self.columns[system] = [*different, new][-_MOST_COLUMNS:]
+
+    def note_exported(self, grades: Iterable[StudentGrade]) -> None:
+        self.exported |= {each.student_id: _score(each) for each in grades}
+
+    def note_returned(self, grades: Iterable[StudentGrade]) -> None:
+        self.returned |= {each.student_id: _feedback_digest(each) for each in grades}
+
+    def changed_since_export(self, grades: Iterable[StudentGrade]) -> list[str]:
+        """Describes each score that is not the one exported. Before any export there are none."""
+        return [
+            f"{each.student_id} (was {was or 'not exported'}, now {_score(each) or 'unfinished'})"
+            for each in grades
+            if self.exported and (was := self.exported.get(each.student_id, "")) != _score(each)
+        ]
+
+    def changed_since_return(self, grades: Iterable[StudentGrade]) -> list[str]:
+        """Lists the students who lack their latest feedback. Before any return there are none."""
+        return [
+            each.student_id
+            for each in grades
+            if self.returned
+            and is_returnable(each)
+            and self.returned.get(each.student_id) != _feedback_digest(each)
+        ]
+
+
+def is_returnable(grade: StudentGrade) -> bool:
+    return grade.score is not None or grade.status == "failed"
+
+
+def read_sent(course: Course, assignment: str) -> Sent:
+    path = _path(course, assignment)
+    stored_format(path, _FORMAT)
+    try:
+        return Sent.model_validate_json(path.read_bytes()) if path.exists() else Sent()
+    except ValidationError:
+        raise RefcellError(
+            f"{path} is damaged. Restore it, or delete it: refcell then forgets what it has sent, "
+            "and leaves alone every grade in the LMS that differs from its own."
+        ) from None
+
+
+def save_sent(course: Course, assignment: str, sent: Sent) -> None:
+    """Saves the record, without any student who has been removed from the course."""
+    with course.open_gradebook() as book:
+        students = {*book.students(), *course.submitters(assignment)}
+    cells = (column.cells for columns in sent.columns.values() for column in columns)
+    for by_student in (sent.exported, sent.left_alone, sent.returned, *cells):
+        for student in by_student.keys() - students:
+            del by_student[student]
+    write_atomically(_path(course, assignment), sent.model_dump_json())
+
+
+def remember_table(course: Course, assignment: str, grades: list[StudentGrade]) -> None:
+    """Counts a table of grades as the last export, unless these grades go to a gradebook.
+
+    In that case the table is only a copy, and the gradebook still lacks any change.
+    """
+    sent = read_sent(course, assignment)
+    if not sent.columns:
+        sent.note_exported(grades)
+        save_sent(course, assignment, sent)
+
+
+def _path(course: Course, assignment: str) -> Path:
+    return course.root / "records" / ".sent" / f"{assignment}.json"
+
+
+def _score(grade: StudentGrade) -> str:
+    return "" if grade.score is None else f"{round(grade.score, 2):g} / {grade.max_score:g}"
+
+
+def _feedback_digest(grade: StudentGrade) -> str:
+    """Hashes what a page says about the work, but not its wording, which an upgrade may change."""
+    marks = [
+        (mark.points, mark.max_points, mark.comment, [(it.text, it.ticked) for it in mark.items])
+        for mark in grade.marks.values()
+    ]
+    said = grade.status, grade.score, grade.comment, grade.mistakes, marks
+    return digest([ascii(said).encode()])
