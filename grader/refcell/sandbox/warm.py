@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 from types import ModuleType
 
 from refcell.sandbox import kernel
@@ -78,9 +79,16 @@ def _become_kernel(shell: PipedZMQShell, folder: JobFolder, channel: int, contro
     kernel.run(shell, folder, os.fdopen(channel, "wb"), supervisor)
 
 
+def _reap_kernels(*_: object) -> None:
+    """Waits for the kernels that have ended, so that their CPU time counts as the grader's."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
 def _serve(from_supervisor: int) -> None:
     shell = rehearsed_shell()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that a fork that ends leaves no zombie
+    signal.signal(signal.SIGCHLD, _reap_kernels)
     for folder, channel, control in (jobs := requests(from_supervisor)):
         if os.fork() == 0:
             try:
