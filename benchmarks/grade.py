@@ -1,10 +1,12 @@
 """Times refcell against stock nbgrader on the same simulated class. Run it on an idle machine.
 
 python benchmarks/grade.py                              200 of hw-cats, every way
+python benchmarks/grade.py --only floor                 its CPU against that of the cells alone
 python benchmarks/grade.py --students 2000 --only ours  refcell alone
 """
 
 import compileall
+import operator
 import os
 import shutil
 import sqlite3
@@ -14,7 +16,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import click
@@ -35,36 +37,40 @@ REFCELL, NBGRADER = [sys.executable, "-m", "refcell"], [sys.executable, "-m", "n
 @dataclass(frozen=True)
 class Cost:
     wall: float
-    cpu: float  # of the whole machine, since kernels are not all children that can be waited for
+    cpu: float  # of the command and of every process that descends from it
+    machine: float  # the whole machine's CPU. If that is idle, it shows that `cpu` misses nothing
     megabytes: list[float]  # resident in all the command's processes but its kernels, by the second
 
     def __add__(self, other: "Cost") -> "Cost":
-        return Cost(self.wall + other.wall, self.cpu + other.cpu, self.megabytes + other.megabytes)
+        return Cost(*map(operator.add, astuple(self), astuple(other)))
 
 
-def busy_seconds() -> float:
-    times = psutil.cpu_times()
-    return times.user + times.nice + times.system
+def clocks() -> tuple[float, float, float]:
+    """Reads the clocks behind a Cost's three times."""
+    own, machine = os.times(), psutil.cpu_times()
+    children = own.children_user + own.children_system
+    return time.monotonic(), children, machine.user + machine.nice + machine.system
 
 
 def timed(folder: Path, *commands: Sequence[str]) -> Cost:
     """Runs the commands side by side."""
     with tempfile.TemporaryFile() as log:
-        began, busy, megabytes = time.monotonic(), busy_seconds(), []
+        began, megabytes = clocks(), []
         running = [subprocess.Popen(each, cwd=folder, stdout=log, stderr=log) for each in commands]
         for process in running:
             while process.poll() is None:
                 with suppress(psutil.Error):
                     top = psutil.Process(process.pid)
-                    resident = sum(each.memory_info().rss for each in [top, *top.children()])
-                    megabytes.append(resident / 2**20)
+                    family = [top, *top.children()]  # with the workers and the supervisor
+                    family += [warm for child in family[1:] for warm in child.children()]
+                    megabytes.append(sum(each.memory_info().rss for each in family) / 2**20)
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(1)
-        cost = Cost(time.monotonic() - began, busy_seconds() - busy, megabytes)
+        wall, cpu, machine = map(operator.sub, clocks(), began)
         if any(process.returncode for process in running):
             log.seek(0)
             sys.exit(log.read().decode()[-3000:])
-    return cost
+    return Cost(wall, cpu, machine, megabytes)
 
 
 def show(label: str, cost: Cost, students: int) -> None:
@@ -75,6 +81,25 @@ def show(label: str, cost: Cost, students: int) -> None:
 def compare(ours: Cost, stock: Cost, is_same: bool) -> None:
     ratios = f"{stock.wall / ours.wall:.1f} times as fast ({stock.cpu / ours.cpu:.1f} in CPU)"
     print(f"  refcell is {ratios}; scores {'identical' if is_same else 'DIFFERENT'}")
+
+
+def compare_with_floor(course: Course, assignment: str, cost: Cost) -> None:
+    """Shows the CPU that each submission adds to grading, as a multiple of that of its cells.
+
+    `course` is not yet graded, and `cost` is that of grading a copy of it.
+    """
+    students, pair = course.submitters(assignment), copy(course, "pair")
+    for student in set(students) - {"perfect", "blank"}:
+        shutil.rmtree(pair / "submitted" / student)
+    start_up = timed(pair, [*REFCELL, "grade", assignment])
+    show("A class of two (start-up)", start_up, 1)
+    each = (cost.cpu - start_up.cpu) / (len(students) - 2)
+    print(f"Each further submission: {each:.3f} s CPU, in all of refcell's processes")
+    print(f"  they used {cost.cpu / cost.machine:.0%} of the CPU time that the machine spent")
+    for shell in ("plain", "rehearsed"):
+        command = [sys.executable, str(HERE / "floor.py"), assignment, shell]
+        floor = float(subprocess.check_output(command, cwd=course.root))
+        print(f"  {each / floor:.2f} times its cells alone in a {shell} shell ({floor:.3f} s)")
 
 
 def prepare() -> None:
@@ -106,21 +131,12 @@ def copy(course: Course, name: str) -> Path:
     return shutil.copytree(course.root, course.root.with_name(name), ignore=unused)
 
 
-def time_ours(course: Course, assignment: str, students: int) -> tuple[Path, Cost, float]:
-    """Returns the graded course, the cost, and the CPU for each submission, start-up aside."""
-    grade = [*REFCELL, "grade", assignment]
-    tiny = copy(course, "tiny")
-    for student in set(course.submitters(assignment)) - {"perfect", "blank"}:
-        shutil.rmtree(tiny / "submitted" / student)
-    start_up = timed(tiny, grade)
-    root = copy(course, "ours")
-    cost = timed(root, grade)
-    show("refcell grade", cost, students)
+def time_other_commands(root: Path, assignment: str, cost: Cost) -> None:
+    """`root` is a graded course, and `cost` is that of grading it."""
     half = len(cost.megabytes) // 2
     peaks = max(cost.megabytes[: half + 1]), max(cost.megabytes[half:])
     print(f"  peak memory, first and second half: {peaks[0]:.0f} MB, {peaks[1]:.0f} MB")
-    show("  a class of two (start-up)", start_up, 1)
-    show("  again, with nothing new", timed(root, grade), 1)
+    show("  again, with nothing new", timed(root, [*REFCELL, "grade", assignment]), 1)
     for command in (
         ["status"],
         ["export", assignment, "--to", "grades.csv"],
@@ -128,7 +144,6 @@ def time_ours(course: Course, assignment: str, students: int) -> tuple[Path, Cos
     ):
         show(f"  refcell {command[0]}", timed(root, [*REFCELL, *command]), 1)
     show("  refcell --help", timed(root, [*REFCELL, "--help"]), 1)
-    return root, cost, (cost.cpu - start_up.cpu) / (students - 2)
 
 
 def time_rescoring(root: Path, assignment: str, students: int, grading: Cost) -> None:
@@ -174,14 +189,15 @@ def main(assignment: str, students: int, only: tuple[str, ...]) -> None:
         course = demo_course(Path(folder, "course"), assignment)
         submit_class(course, assignment, students)
         print(f"{students} submissions of {assignment}, on {os.cpu_count()} cores")
-        graded, ours, marginal = time_ours(course, assignment, students)
+        graded = copy(course, "ours")
+        ours = timed(graded, [*REFCELL, "grade", assignment])
+        show("refcell grade", ours, students)
         our_scores = checked_scores(graded, assignment)
-        time_rescoring(graded, assignment, students, ours)
+        if "ours" in only:
+            time_other_commands(graded, assignment, ours)
+            time_rescoring(graded, assignment, students, ours)
         if "floor" in only:
-            command = [sys.executable, str(HERE / "floor.py"), assignment]
-            floor = float(subprocess.check_output(command, cwd=course.root))
-            print(f"The cells alone: {floor:.3f} s CPU each")
-            print(f"  refcell, start-up aside: {marginal:.3f} s, or {marginal - floor:.3f} s more")
+            compare_with_floor(course, assignment, ours)
         for way, processes in (("stock", 1), ("two", 2)):
             if way in only:
                 root, cost = time_stock(course, assignment, processes)

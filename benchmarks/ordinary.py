@@ -4,7 +4,7 @@ The assignment imports pandas and statsmodels, reads a data file and has hidden 
 simulated: each notebook differs, and about half have a wrong or missing answer.
 
 python benchmarks/ordinary.py                 200 students, both ways
-python benchmarks/ordinary.py --only ours     refcell alone
+python benchmarks/ordinary.py --only ours     refcell, and the cells alone
 """
 
 import os
@@ -16,8 +16,9 @@ from typing import Any
 
 import click
 import nbformat
-from grade import NBGRADER, REFCELL, compare, prepare, scores, show, timed
+from grade import NBGRADER, REFCELL, compare, compare_with_floor, copy, prepare, scores, show, timed
 
+from refcell.course.folder import Course
 from refcell.exercises.content import bundled_content
 
 NAME = "regression"
@@ -92,12 +93,14 @@ def write_assignment(folder: Path) -> None:
 
 
 def submit_class(root: Path, students: int) -> None:
-    for number in range(students):
-        student, chance = f"simulated-{number:04}", random.Random(number)
+    names = ["perfect", "blank", *(f"simulated-{number:04}" for number in range(2, students))]
+    for number, student in enumerate(names):
+        chance = random.Random(number)
+        weights = {"perfect": [1, 0, 0], "blank": [0, 0, 1]}.get(student, [85, 10, 5])
         folder = shutil.copytree(root / "release" / NAME, root / "submitted" / student / NAME)
         answers = {"explain": f"A simulated answer, number {number}."}
         for id, _, right, wrong, _, _ in QUESTIONS:
-            if typed := chance.choices([right, wrong, ""], [85, 10, 5])[0]:
+            if typed := chance.choices([right, wrong, ""], weights)[0]:
                 answers[id] = f"# {student}\n{typed}"
         notebook = nbformat.read(folder / f"{NAME}.ipynb", 4)
         for each in notebook.cells:
@@ -108,21 +111,24 @@ def submit_class(root: Path, students: int) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--students", type=click.IntRange(1), default=200)
+@click.option("--students", type=click.IntRange(3), default=200)
 @click.option("--only", type=click.Choice(["ours"]))
 def main(students: int, only: str | None) -> None:
     prepare()
     with tempfile.TemporaryDirectory() as folder:
-        stock, ours = Path(folder, "stock"), Path(folder, "ours")
+        stock, ungraded = Path(folder, "stock"), Path(folder, "ungraded")
         write_assignment(stock / "source" / NAME)
         timed(stock, [*NBGRADER, "generate_assignment", NAME])
         submit_class(stock, students)
-        timed(shutil.copytree(stock, ours), [*REFCELL, "init", "."])
+        timed(shutil.copytree(stock, ungraded), [*REFCELL, "init", "."])
+        course = Course.around(ungraded)
+        ours = copy(course, "ours")
         print(f"{students} submissions of an ordinary assignment, on {os.cpu_count()} cores")
         our_cost = timed(ours, [*REFCELL, "grade", NAME])
         show("refcell grade", our_cost, students)
         show("  again, with nothing new", timed(ours, [*REFCELL, "grade", NAME]), 1)
         show("  refcell status", timed(ours, [*REFCELL, "status"]), 1)
+        compare_with_floor(course, NAME, our_cost)
         if not only:
             cost = timed(stock, [*NBGRADER, "autograde", NAME])
             cost += timed(stock, [*NBGRADER, "generate_feedback", NAME])

@@ -38,10 +38,14 @@ def name_in(root: Path, path: Path) -> str | None:
     return path.relative_to(root).as_posix() if path.is_relative_to(root) else None
 
 
-def visible_files(root: Path, name: str) -> Iterator[str]:
-    """Yields the files under the folder `name`, except hidden, cache and progress files."""
+def visible_files(root: Path, name: str, apart_from: Collection[str] = ()) -> Iterator[str]:
+    """Yields the files under the folder `name`, except hidden, cache and progress files.
+
+    `apart_from` names folders, directly inside it, to skip as well.
+    """
     for folder, inner, files in os.walk(root / name):
-        inner[:] = sorted(each for each in inner if each[0] != "." and each != "__pycache__")
+        skipped = {"__pycache__", *(apart_from if Path(folder) == root / name else ())}
+        inner[:] = sorted(each for each in inner if each[0] != "." and each not in skipped)
         wanted = (each for each in sorted(files) if each[0] != "." and each != PROGRESS_FILE)
         yield from (Path(folder, each).relative_to(root).as_posix() for each in wanted)
 

@@ -67,9 +67,9 @@ class Sample:
         if seed is None:
             return frame.copy()
         strata: dict[tuple[str, ...], list[int]] = {}
-        columns = [frame[column].tolist() for column in self.by]
-        for row in range(len(frame)):
-            strata.setdefault(tuple(str(column[row]) for column in columns), []).append(row)
+        columns = [map(str, frame[column].tolist()) for column in self.by]
+        for row, *levels in zip(range(len(frame)), *columns, strict=True):
+            strata.setdefault(tuple(levels), []).append(row)
         kept = []
         for rows in strata.values():
             size = max(self.at_least, math.ceil(Decimal(str(self.share)) * len(rows)))

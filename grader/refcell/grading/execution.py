@@ -45,10 +45,9 @@ def _files(plan: GradingPlan, notebook: Path) -> dict[str, Path]:
         if not ours and size <= room and not looks_like_notebook(path):
             files[name.as_posix()], room = path, room - size
     release = plan.released.root
-    for given in visible_files(release, "."):
-        top = given.partition("/")[0]
-        if top in ("datasets", ASSIGNMENT_FILE):
+    for given in visible_files(release, ".", apart_from=("solutions", "refcell")):
+        if given.partition("/")[0] in ("datasets", ASSIGNMENT_FILE):
             files[given] = release / given
-        elif top not in ("solutions", "refcell") and not given.endswith(".ipynb"):
+        elif not given.endswith(".ipynb"):
             files.setdefault(given, release / given)  # an included file, which they may have edited
     return files

@@ -90,18 +90,22 @@ class Equation:
 
     def refitted(self, columns: Mapping[str, np.ndarray], rows: Any = slice(None)) -> "Equation":
         """Fits the same type of model to the same response, using these columns and rows."""
-        import statsmodels.api as sm  # slow, and stated coefficients do not need it
+        # These imports are slow, and stated coefficients do not need them.
+        from statsmodels.discrete.discrete_model import Logit
+        from statsmodels.genmod.families import Binomial
+        from statsmodels.genmod.generalized_linear_model import GLM
+        from statsmodels.regression.linear_model import WLS
 
         if len(self.own_names) != round(self.design.size - self.fit.df_resid):
             raise ValueError("the coefficients are tied together, so they are not its columns")
         design, x = self.design, np.column_stack(list(columns.values()))[rows]
         y, counts = design.y[rows], design.counts[rows]
         if not design.binomial:
-            fit = sm.WLS(y, x, weights=design.weights[rows]).fit()
+            fit = WLS(y, x, weights=design.weights[rows]).fit()
         elif (counts == 1).all():
-            fit = sm.Logit(y, x, check_rank=False).fit(disp=False)
+            fit = Logit(y, x, check_rank=False).fit(disp=False)
         else:
-            fit = sm.GLM(y, x, sm.families.Binomial(), freq_weights=counts).fit()
+            fit = GLM(y, x, Binomial(), freq_weights=counts).fit()
         frame = None if self.frame is None else self.frame.iloc[rows]
         return Equation(tuple(columns), fit.params, fit, frame)
 

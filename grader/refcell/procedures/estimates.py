@@ -203,16 +203,7 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
         return weights[order]
     if not weights[shifts | tilts].any():
         return weights
-    tilted = weights[tilts].any()
-    plain_kept = np.where(tilted or not weights[roles == "slope"].any(), 0, roles == "slope")
-    slips = {
-        "reference-forgotten": np.where(shifts | tilts, 1, plain_kept),
-        "shift-as-slope": (roles != "slope") | (not tilted),
-        "intercept-forgotten": roles != "intercept",
-        "slope-shift-forgotten": ~tilts,
-        "intercept-shift-forgotten": ~shifts,
-        "shifts-subtracted": np.where(shifts | tilts, -1, 1),
-    }
+    slips = once((equation, "shifts", weights.tobytes()), lambda: _shift_slips(roles, weights))
     for sort in (shifts, tilts) if len(equation.levels) == 1 else ():
         if sort.sum() > 1 and weights[sort].any():
             last = np.flatnonzero(weights * sort)[-1]
@@ -222,6 +213,21 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
             }
             weights = np.where(choose(np.zeros_like(sort), every), weights[last], weights)
     return weights * choose(np.ones(len(roles)), slips)
+
+
+def _shift_slips(roles: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
+    """Returns what each slip with the shifts multiplies the weights by."""
+    shifts, tilts = roles == "shift", roles == "tilt"
+    tilted = weights[tilts].any()
+    plain_kept = np.where(tilted or not weights[roles == "slope"].any(), 0, roles == "slope")
+    return {
+        "reference-forgotten": np.where(shifts | tilts, 1, plain_kept),
+        "shift-as-slope": (roles != "slope") | (not tilted),
+        "intercept-forgotten": roles != "intercept",
+        "slope-shift-forgotten": ~tilts,
+        "intercept-shift-forgotten": ~shifts,
+        "shifts-subtracted": np.where(shifts | tilts, -1, 1),
+    }
 
 
 def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.ndarray:

@@ -28,15 +28,15 @@ def fit(
         counts = ""
 
     def fitted() -> Equation:
-        import statsmodels.api as sm
         import statsmodels.formula.api as smf
+        from statsmodels.genmod.families import Binomial
 
         rows = data.query(where) if where else data
         if not logistic:
             return Equation.of(smf.ols(formula, rows).fit())
         if not counts:
             return Equation.of(smf.logit(formula, rows).fit(disp=False))
-        family = sm.families.Binomial()
+        family = Binomial()
         return Equation.of(smf.glm(formula, rows, family=family, freq_weights=rows[counts]).fit())
 
     return once((formula, data.shape, counts, where), fitted)

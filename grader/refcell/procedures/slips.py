@@ -43,7 +43,12 @@ def slipped(name: str, /, **values: Hashable) -> bool:
 
 def choose(right: T, slips: dict[str, T]) -> T:
     """Returns the value in `slips` for the slip that this run makes, or else `right`."""
-    return next((value for name, value in slips.items() if slipped(name)), right)
+    if run := _current.get():
+        for name, value in slips.items():
+            run.offered[name, ()] = None
+            if (name, ()) in run.made:
+                return value
+    return right
 
 
 def once(key: Hashable, compute: Callable[[], T]) -> T:

@@ -55,6 +55,8 @@ class PipedZMQShell(ZMQInteractiveShell):
         With `every_error`, one is sent even if the student's code has turned tracebacks off.
         """
         self.outbox.begin_cell(number)
+        if not source:  # it stands for a text cell, or for one that was left out
+            return self.outbox.flush()
         self._is_in_test, shown = is_test, self.ast_node_interactivity
         if is_test:  # a test's first result is its score, so a student must not add results
             self.ast_node_interactivity = "last_expr"

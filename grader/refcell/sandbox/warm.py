@@ -19,7 +19,7 @@ from refcell.sandbox.shell import PipedZMQShell
 # Libraries import much of themselves, and fill their caches, on first use. The rehearsal does on
 # made-up data what a submission will do, so that no kernel has to pay for that again.
 REHEARSAL = """
-import io, encodings.utf_8_sig
+import io, encodings.utf_8_sig, pygments.formatters.terminal256
 import matplotlib.pyplot as plt, numpy as np, pandas as pd
 import statsmodels.api as sm, statsmodels.formula.api as smf
 import statsmodels.stats.api

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import patsy
-import statsmodels.api as sm
+from statsmodels.discrete.discrete_model import Logit, Poisson, Probit
+from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.regression.linear_model import OLS, WLS
 
 from refcell.answers.model.design import CLASSICAL, PEARSON_SCALE, Design
 from refcell.answers.model.explanation import ModelExplanation
@@ -91,7 +93,7 @@ def refitted(given: Design) -> Any:
     y, x = pd.Series(given.y, name=given.response), pd.DataFrame(given.x, columns=given.names)
     family = family_named(given.family, given.shape)
     weights = {"freq_weights": given.counts, "var_weights": given.weights}
-    return sm.GLM(y, x, family, given.offsets, **weights).fit()
+    return GLM(y, x, family, given.offsets, **weights).fit()
 
 
 def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, Any]] | None:
@@ -100,23 +102,23 @@ def _estimator(given: Design, rows: Rows, right: Any) -> tuple[Any, dict[str, An
     if offsets is None or not (family := family_named(given.family, given.shape)):
         return None
     options = {"offset": offsets} if given.offsets.any() else {}
-    is_glm, counted = isinstance(right, sm.GLM), bool((design.counts != 1).any())
+    is_glm, counted = isinstance(right, GLM), bool((design.counts != 1).any())
     if given.family == LINEAR and not (counted or options):
-        return (sm.WLS, {"weights": design.weights}) if design.weighted else (sm.OLS, {})
+        return (WLS, {"weights": design.weights}) if design.weighted else (OLS, {})
     needs_glm = is_glm or counted or design.weighted or given.errors == PEARSON_SCALE
-    for name in ("Logit", "Probit", "Poisson"):
-        if ESTIMATORS[name] == given.family and not needs_glm:
-            return getattr(sm, name), options
+    for estimator in (Logit, Probit, Poisson):
+        if ESTIMATORS[estimator.__name__] == given.family and not needs_glm:
+            return estimator, options
     if given.binomial and not (is_glm and np.any(right.freq_weights != 1)):
         weights = {"var_weights": design.counts}
     else:
         weights = {"freq_weights": design.counts, "var_weights": design.weights}
-    return sm.GLM, options | weights | {"family": family}
+    return GLM, options | weights | {"family": family}
 
 
 def with_own_errors(given: Design, right: Any) -> list[Any]:
     """Refits `right` with the learner's type of standard errors, or returns [] if it cannot."""
-    needs_glm = given.errors == PEARSON_SCALE and not isinstance(right.model, sm.GLM)
+    needs_glm = given.errors == PEARSON_SCALE and not isinstance(right.model, GLM)
     if needs_glm or given.errors not in _REPRODUCIBLE:
         return []
     return [_fit(copy.copy(right.model), given)]  # a GLM keeps the options of its latest fit
@@ -125,7 +127,7 @@ def with_own_errors(given: Design, right: Any) -> list[Any]:
 def _fit(model: Any, given: Design) -> Any:
     if given.errors == PEARSON_SCALE:
         return model.fit(scale="X2", use_t=given.use_t)
-    quietly = {"disp": False} if isinstance(model, sm.Logit | sm.Probit | sm.Poisson) else {}
+    quietly = {"disp": False} if isinstance(model, Logit | Probit | Poisson) else {}
     return model.fit(cov_type=given.errors, use_t=given.use_t, **quietly)
 
 
