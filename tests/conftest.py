@@ -1,5 +1,8 @@
+import gc
 import os
-from contextlib import ExitStack
+import sys
+from contextlib import ExitStack, nullcontext
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -9,6 +12,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 os.environ["REFCELL_PROGRESS"] = os.devnull  # no test is to leave results in the checkout
 
+# Without stored bytecode, each process that a test starts would compile the engine again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(50_000)  # the default spends much of the run on walking the libraries' objects
+
 pytest_plugins = ["desk_class", "readers_course"]
 
 
@@ -16,11 +24,38 @@ def pytest_addoption(parser):
     parser.addoption("--thorough", action="store_true", help="run the slow tests too")
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(config, items):
+    """Keeps a file's tests in one process, so that its fixtures are made once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
     if not config.getoption("--thorough"):
         slow = [item for item in items if item.get_closest_marker("thorough")]
         items[:] = [item for item in items if not item.get_closest_marker("thorough")]
         config.hook.pytest_deselected(items=slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_warm_process():
+    """Makes every `grade` in this process fork its kernels from the same warm process.
+
+    Starting one takes longer than most tests do. Commands that run in a process of their own, and
+    the tests in sandbox/, still start theirs.
+    """
+    from refcell.course.batch import grade
+    from refcell.sandbox.launcher import launcher
+
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        shared = cache(lambda: stack.enter_context(launcher(None)))
+
+        def reusing(readable, fork):
+            if not fork:
+                return launcher(readable, fork)
+            return nullcontext(replace(shared(), readable=readable))
+
+        patch.setattr(grade, "launcher", reusing)
+        yield reusing
 
 
 @pytest.fixture(scope="session")
@@ -66,15 +101,15 @@ def course(released_course, tmp_path):
     return copy_course(released_course, tmp_path / "course")
 
 
-@pytest.fixture(scope="module")
-def kernels_when_needed(released_course):
+@pytest.fixture(scope="session")
+def kernels_when_needed(released_course, one_warm_process):
     """A function that starts the warm process when it is first called, and gives its launcher."""
     from refcell.course.batch.confinement import readable_by_students
-    from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
+    from refcell.sandbox.launcher import FORKING_IS_SAFE
 
     with ExitStack() as stack:
         readable = readable_by_students(released_course)
-        yield cache(lambda: stack.enter_context(launcher(readable, fork=FORKING_IS_SAFE)))
+        yield cache(lambda: stack.enter_context(one_warm_process(readable, FORKING_IS_SAFE)))
 
 
 @pytest.fixture

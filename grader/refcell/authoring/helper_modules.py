@@ -15,6 +15,8 @@ from pathlib import Path
 
 from refcell.exercises.exercise_set import ExerciseSet
 
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
+
 
 def helper_files(exercise_set: ExerciseSet, code: Iterable[ast.AST] | None = None) -> list[Path]:
     """Lists the author's modules that `code` imports, by default the whole solutions file."""
@@ -110,4 +112,4 @@ def _home_of(name: str) -> list[Path]:
 
 def is_library(folder: Path) -> bool:
     installed = {"site-packages", "dist-packages"}.intersection(folder.parts)
-    return bool(installed) or folder.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
+    return bool(installed) or folder.is_relative_to(_STANDARD_LIBRARY)
