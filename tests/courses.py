@@ -117,6 +117,20 @@ def edit_solutions(course, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+def change_question(course, released=True):
+    """Asks for the median heart weight in place of the mean, or the other way round.
+
+    The key changes with the prompt. An old copy's right answer then loses the point for
+    `mean_heart`, with the reason for review `review.question-changed`.
+    """
+    text = (course.root / "solutions/homework/hw_tiny.py").read_text()
+    old, new = ("mean", "median") if "the mean heart weight?" in text else ("median", "mean")
+    edit_solutions(course, f"the {old} heart weight?", f"the {new} heart weight?")
+    edit_solutions(course, f'cats["Hwt"].{old}()', f'cats["Hwt"].{new}()')
+    if released:
+        release(course, TINY)
+
+
 def nbgraders_gradebook(course):
     """The gradebook as Formgrader opens it."""
     return Gradebook(database_url(course.gradebook), course.settings.course)

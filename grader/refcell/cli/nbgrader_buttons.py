@@ -23,7 +23,7 @@ from nbgrader.exchange.default import (
 from nbgrader.plugins import ExportPlugin
 
 from refcell.cli import outcomes, terminal
-from refcell.cli.outgoing import say_outgoing
+from refcell.cli.outgoing import say_changes_to_copies, say_outgoing
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade_cold, refresh_grades
 from refcell.course.batch.ordinary_grader import OrdinaryGrader
@@ -99,6 +99,7 @@ class Generate(NotebookExporter):
                 else:
                     build_release(course, assignment)
                     terminal.say(f"Built {assignment} from solutions/ and the course's settings.")
+                say_changes_to_copies(course, assignment)
 
 
 class Release(ExchangeReleaseAssignment):

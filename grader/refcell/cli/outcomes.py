@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
 
-from refcell.cli.outgoing import say_outgoing
+from refcell.cli.outgoing import say_changes_to_copies, say_outgoing
 from refcell.cli.terminal import MOST_ROWS, cd, say, say_list, short, table
 from refcell.reports.status import STAGES, AssignmentStatus, stage
 from refcell.wording.message import sentences
@@ -186,6 +186,7 @@ def _handed_out(course: Course, name: str, parts: Mapping[str, Question | PartOu
     ]
     table(["Part", "Name", "Points", "Title"], rows, range(0, 3, 2))
     say(f"Post `{short(course.handout(name))}` on your LMS. {name} is also in nbgrader's exchange.")
+    say_changes_to_copies(course, name)
 
 
 def released_ordinary(course: Course, done: OrdinaryTrial) -> None:

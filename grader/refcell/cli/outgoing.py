@@ -1,4 +1,4 @@
-"""Tells the instructor which files a release sent, and which it left out."""
+"""Tells the instructor which files a release sent, and which it left out, and what it changed."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from refcell.cli.terminal import say, say_list
 
 if TYPE_CHECKING:
     from refcell.authoring.outgoing import Outgoing
+    from refcell.course.folder import Course
 
 
 def say_outgoing(outgoing: Outgoing) -> None:
@@ -20,3 +21,10 @@ def say_outgoing(outgoing: Outgoing) -> None:
         say_list(f"  {folder}/" if folder.name else "  At the top", [file.name for file in inside])
     for reason, names in outgoing.left_out.items():
         say_list(f"Left out, {reason}", names)
+
+
+def say_changes_to_copies(course: Course, assignment: str) -> None:
+    """Prints what the latest release means for students who hold an earlier one."""
+    from refcell.course.kept_releases import changes_to_copies
+
+    say(*map(str, changes_to_copies(course, assignment)))

@@ -2,9 +2,11 @@
 
 from refcell.authoring.helper_modules import forget_imported, helper_files
 from refcell.course.folder import Course
+from refcell.course.kept_releases import keep_release
 from refcell.course.settings import SETTINGS_FILE, AssignmentSettings
 from refcell.errors import RefcellError, unknown
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
+from refcell.grading.asked import describe_release
 from refcell.grading.plan import GradingPlan
 from refcell.notebook.released_assignment import ReleasedAssignment
 
@@ -30,6 +32,7 @@ def read_plan(course: Course, assignment: str) -> GradingPlan:
         settings.drop,
         course.settings.limits,
         handout.stat().st_size if handout.is_file() else None,
+        keep_release(course, assignment, describe_release(released)),
     )
 
 

@@ -115,8 +115,9 @@ def _context(submission: Submission, part: str, gist: Gist) -> object:
     expected = submission.result.parts[part].expected
     numbers = Highlighter("", figures_in(expected, "", DIGITS_AMONG_FEW))
     agreeing = tuple(bool(numbers.figure_for(each)) for each in numbers_in(gist.words))
+    asked = repr(submission.result.changed_questions.get(part))
     resubmitter = submission.person.id if submission.stored.others else ""
-    return re.sub(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", "", expected), agreeing, resubmitter
+    return re.sub(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", "", expected), agreeing, resubmitter, asked
 
 
 def sheet_shown(members: Sequence[Submission], nearest: Submission | None, part: str) -> Json:

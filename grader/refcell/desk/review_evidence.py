@@ -16,7 +16,6 @@ from refcell.grading.sanitise import code_html, markdown_html
 from refcell.grading.shown_answer import Piece, answer_pieces, pieces_in
 from refcell.notebook.saved.candidate import candidate
 from refcell.notebook.saved.reading import Unreadable, read_notebook
-from refcell.notebook.saved.recognise import Recogniser
 from refcell.notebook.template import ID_CELL
 from refcell.wording.message import Message, message
 
@@ -102,7 +101,7 @@ def _in_both_notebooks(submission: Submission, reason: Message) -> Iterator[Json
         saved = read_notebook(path, name, plan.limits.notebook_mb, plan.limits.notebook_cells)
     except Unreadable:
         return
-    other = candidate(Recogniser(plan.released, plan.released_cells), path, saved)
+    other = candidate(plan.recogniser, path, saved)
     for part in reason.values["parts"] if other else ():
         if other and (outline := assignment.outline.parts.get(part)):
             work = other.work.get(part, "")

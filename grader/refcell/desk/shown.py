@@ -151,6 +151,8 @@ class Submission:
         }
 
     def _question(self, part: str) -> str:
+        if changed := self.result.changed_questions.get(part):
+            return markdown_html(changed.markdown)
         if prompt := self.assignment.outline.parts[part].prompt:
             return markdown_html(with_quantities(prompt, self.run.quantities))
         return "".join(cell.html for cell in self.run.cells if cell.template == f"prompt-{part}")

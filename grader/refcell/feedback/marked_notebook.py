@@ -9,6 +9,7 @@ from refcell.answers.verdict import Status, Verdict
 from refcell.feedback.marking_notes import MarkingNotes
 from refcell.feedback.templating import template
 from refcell.gradebook.student_grade import Mark
+from refcell.grading.changed_question import INTRODUCTION
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Result
 from refcell.grading.run import Run, ShownCell
@@ -55,7 +56,7 @@ def marked_cells(
 ) -> Iterator[MarkedCell]:
     """What both the marker and the student see. With `marks`, typed ones head their parts."""
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
-    released = {cell.name: cell for cell in plan.released_cells}
+    released = {cell.name: cell for cell in plan.recogniser.templates}
     figures, place = count(1), "before the first part"
     last = {shown.template: shown for shown in run.cells}
     for shown in run.cells:
@@ -67,8 +68,13 @@ def marked_cells(
         if given and given.role is Role.PROMPT:
             question = (plan.graded if graded else plan.released).questions[given.part]
             wording = question.wording(run.quantities) if graded else "*This part was not marked.*"
+            if graded and given.part in result.changed_questions:
+                wording = result.changed_questions[given.part].markdown
             place = f"in part {numbers[given.part]}, {question.title}"
             text = f"{heading(numbers[given.part], question)}\n\n{wording}"
+            shown = shown.model_copy(update={"html": markdown_html(text)})
+        elif given and given.role is Role.TITLE and INTRODUCTION in result.changed_questions:
+            text = f"# {plan.outline.title}\n\n{result.changed_questions[INTRODUCTION].markdown}"
             shown = shown.model_copy(update={"html": markdown_html(text)})
         elif (
             graded and graded.role is Role.CHECK and (verdict := result.parts[graded.part].verdict)

@@ -14,7 +14,6 @@ from refcell.notebook.saved.reading import (
     looks_like_notebook,
     read_notebook,
 )
-from refcell.notebook.saved.recognise import Recogniser
 from refcell.wording.message import Message, message
 
 MOST_NOTEBOOKS = 20
@@ -39,7 +38,7 @@ def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFi
     others = OtherFiles(
         [path for path in files if not (path in names or is_clutter(path) or _is_given(plan, path))]
     )
-    recogniser, limits = Recogniser(plan.released, plan.released_cells), plan.limits
+    recogniser, limits = plan.recogniser, plan.limits
     candidates, broken, foreign, unread = [], [], [], []
     for path, name in names.items():
         try:

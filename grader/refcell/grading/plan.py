@@ -7,9 +7,12 @@ from functools import cached_property
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.rubric_lines import declared_items
 from refcell.files import digest
+from refcell.grading.changed_question import INTRODUCTION
 from refcell.grading.key_digests import key_digests
 from refcell.grading.outline import Outline, PartOutline
+from refcell.grading.releases import Releases
 from refcell.notebook.released_assignment import Question, ReleasedAssignment, questions_of
+from refcell.notebook.saved.recognise import Recogniser
 from refcell.notebook.template import TemplateCell, template_cells
 from refcell.sandbox.limits import Limits
 
@@ -33,6 +36,7 @@ class GradingPlan:
     drop: Collection[str] = ()
     limits: Limits = Limits()
     handout_size: int | None = None  # in bytes: the hand-out's zip, sent back, holds no answers
+    releases: Releases = field(default_factory=Releases)  # all that went out
 
     @property
     def name(self) -> str:
@@ -46,8 +50,18 @@ class GradingPlan:
         return replace(self.released, questions=given)
 
     @cached_property
-    def released_cells(self) -> list[TemplateCell]:
-        return template_cells(self.released)
+    def recogniser(self) -> Recogniser:
+        releases = self.releases.by_id.values()
+        wordings = [question.wording for it in releases for question in it.questions.values()]
+        return Recogniser(self.released, wordings)
+
+    @cached_property
+    def wordings(self) -> dict[str, str]:
+        """The introduction and each released part's question, as solutions/ has them today."""
+        assert self.exercise_set.assignment
+        today = questions_of(self.exercise_set)
+        wordings = {part: today[part].wording({}) for part in self.released.questions}
+        return wordings | {INTRODUCTION: self.exercise_set.assignment.introduction}
 
     @cached_property
     def graded_cells(self) -> dict[str, TemplateCell]:

@@ -4,6 +4,7 @@ import json
 
 from refcell.files import digest
 from refcell.grading import sanitise
+from refcell.grading.asked import note_questions
 from refcell.grading.loose_work import OtherFiles, loose_pieces, typed_anywhere
 from refcell.grading.plan import GradingPlan
 from refcell.grading.result import Inputs
@@ -11,7 +12,6 @@ from refcell.grading.run import Answer, Run, ShownCell
 from refcell.notebook.saved.candidate import Candidate
 from refcell.notebook.saved.findings import Findings
 from refcell.notebook.saved.reading import SavedCell, encodable
-from refcell.notebook.saved.recognise import Recogniser
 from refcell.notebook.saved.repair import Placed, repair
 from refcell.notebook.template import Role
 from refcell.sandbox.execute import Execution, KernelMessage, still_shown
@@ -26,9 +26,10 @@ def failed_run(plan: GradingPlan, inputs: Inputs, failures: list[Message]) -> Ru
 
     It holds the blank notebook, so that a marker has somewhere to enter marks.
     """
-    blank = repair([], Recogniser(plan.released, plan.released_cells))
+    blank = repair([], plan.recogniser)
     cells = [_shown(placed, [], styled=True) for placed in blank.cells]
-    return Run(inputs=_with_limits(inputs, plan), failures=failures, cells=cells)
+    asked = plan.releases.questions_in([])
+    return Run(inputs=_with_limits(inputs, plan), failures=failures, cells=cells, asked=asked)
 
 
 def _with_limits(inputs: Inputs, plan: GradingPlan) -> Inputs:
@@ -56,6 +57,7 @@ def record_run(
         reviews=chosen.reviews,
         doubts=chosen.doubts,
     )
+    note_questions(run, plan, chosen)
     _note_troubles(run, found, execution)
     if execution.stopped or not execution.finished:
         run.inputs = _with_limits(inputs, plan)

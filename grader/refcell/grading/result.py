@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from refcell.answers.verdict import Status, Verdict
+from refcell.grading.changed_question import ChangedQuestion
 from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message
 
@@ -71,6 +72,7 @@ class Result(BaseModel):
     student: str = ""  # as in Run
     former_ids: list[str] = []  # as in Run
     worked_from: str = ""  # the id of the release that the notebook was worked from, if known
+    changed_questions: dict[str, ChangedQuestion] = {}  # by part, since the student saw them
     parts: dict[str, PartResult]
     repairs: list[Message] = []
     reviews: list[Message] = []

@@ -58,6 +58,9 @@ class Run(BaseModel):
     student: str = ""  # the id that the notebook drew its numbers for
     former_ids: list[str] = []  # the others under which its outputs show answers were checked
     quantities: dict[str, int | float | str] = {}
+    worked_from: str = ""  # the id of the release that the notebook came from, if known
+    # By part, the question that the student saw, or each version that they may have seen.
+    asked: dict[str, list[str]] = {}
     cells: list[ShownCell] = []
     answers: dict[str, Answer] = {}
     loose: list[LoosePiece] = []  # other files, and with a part unwritten, the notebook's text

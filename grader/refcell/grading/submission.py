@@ -1,16 +1,20 @@
 """Grades one submission. Start reading this package here."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from refcell.exercises.declaration import parameters
+from refcell.grading.changed_question import INTRODUCTION, ChangedQuestion, changed_questions
 from refcell.grading.code_digest import checker_digest
 from refcell.grading.execution import run_submission
 from refcell.grading.judging import Judge
 from refcell.grading.plan import GradingPlan
 from refcell.grading.regrading import doubts_that_stand, verdict_that_stands
-from refcell.grading.result import Inputs, Result
+from refcell.grading.result import Inputs, PartResult, Result
 from refcell.grading.run import Run
 from refcell.grading.submitted_files import files_digest
 from refcell.sandbox.launcher import Launcher
+from refcell.wording.message import Message, message
 
 
 def grade_submission(
@@ -41,12 +45,18 @@ def judge_run(
     unchanged are then not judged again.
     """
     judge, checker, parts = Judge(plan, run), checker_digest(), {}
-    known = earlier.parts if earlier and same_run and earlier.checker == checker else {}
+    asked = run.asked or plan.releases.first_questions
+    changed = changed_questions(asked, plan.wordings, run.quantities)
+    is_reusable = same_run and not changed  # a changed question's review also depends on the points
+    known = earlier.parts if earlier and is_reusable and earlier.checker == checker else {}
     for part, outline in plan.outline.parts.items():
         if part in known and known[part].key == outline.key:
             parts[part] = known[part]
         else:
-            parts[part] = verdict_that_stands(part, judge.part(part), run, earlier)
+            parts[part] = judged = judge.part(part)
+            if outline.points and judged.credit is not None and judged.credit < 1:
+                judged.reviews += _question_reviews(plan, part, parts, changed)
+            parts[part] = verdict_that_stands(part, judged, run, earlier)
     reviews = list(run.reviews)
     for each in parts.values():
         reviews += filter(None, [*each.reviews, each.fall])
@@ -64,7 +74,33 @@ def judge_run(
         failures=run.failures,
         student=run.student,
         former_ids=ids_from.former_ids,
+        worked_from=run.worked_from,
+        changed_questions=changed,
         parts=parts,
         repairs=run.repairs,
         reviews=list(dict.fromkeys(reviews)),
     )
+
+
+def _question_reviews(
+    plan: GradingPlan,
+    part: str,
+    parts: Mapping[str, PartResult],
+    changed: Mapping[str, ChangedQuestion],
+) -> Iterator[Message]:
+    """Yields a reason for review for each changed question that may have cost a part its points.
+
+    That is its own question, or else that of an earlier part that it builds on and that is not
+    right by today's key. A change to the introduction may bear on any part.
+    """
+    if part in changed:
+        yield changed[part].review(part)
+    elif changed and parts[part].work:
+        exercises, taken = plan.exercise_set.exercises, {part}
+        for name in (each for each in reversed(exercises) if each in taken):
+            taken.update(parameters(exercises[name].solve))
+            if name in changed and (name not in parts or parts[name].credit != 1):
+                about = {"part": part, "earlier": name, "versions": changed[name].versions}
+                yield message("review.built-on-changed-question", **about)
+    if INTRODUCTION in changed and parts[part].work:
+        yield message("review.introduction-changed", versions=changed[INTRODUCTION].versions)

@@ -23,6 +23,7 @@ from refcell.notebook.record import FORMER_IDS_KEY, LONGEST_ID, RECORD_KEY, Reco
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
 from refcell.notebook.saved.open_notebook import is_surely_open, notebooks_here
 from refcell.notebook.self_study import SelfStudy
+from refcell.notebook.template import ASKED
 from refcell.wording.message import sentences
 
 _RECORDED = Notice("Recorded", "It is the right kind of answer. It is marked after you submit.")
@@ -126,7 +127,7 @@ def ask(part: str) -> None:
         wording = homework.released.questions[part].wording(
             homework.released.quantities(homework.student)
         )
-        show(MarkdownBox("Your question", wording))
+        show(MarkdownBox(ASKED, wording))
 
 
 def ready() -> None:

@@ -29,6 +29,8 @@ VALIDATED = {
     }
 }
 SEAL = "refcell_seal"
+QUESTION_SEAL = "refcell_question"  # in an `ask` cell's metadata, since its output may be cleared
+ASKED = "Your question"  # the heading of what `ask` shows
 WRITTEN_STUB = "*Write your answer here.*"
 
 
@@ -66,6 +68,7 @@ class TemplateCell:
     source: str
     part: str = ""
     points: float = 0
+    question: str = ""  # the wording that an `ask` cell shows
 
     @property
     def name(self) -> str:
@@ -96,7 +99,8 @@ class TemplateCell:
         if graded:
             nbgrader["points"] = self.points
         locks = {"deletable": False, "editable": editable}
-        return {"nbgrader": nbgrader, **locks, SEAL: seal(self.source)}
+        asks = {QUESTION_SEAL: seal(self.question)} if self.question else {}
+        return {"nbgrader": nbgrader, **locks, SEAL: seal(self.source), **asks}
 
 
 ID_CELL = TemplateCell(Role.ID, "").name
@@ -225,7 +229,7 @@ def _part(released: ReleasedAssignment, number: int, question: Question) -> Iter
     part = question.id
     if released.is_personal(question):
         yield TemplateCell(Role.PROMPT, heading(number, question), part)
-        yield TemplateCell(Role.ASK, ask_line(part), part)
+        yield TemplateCell(Role.ASK, ask_line(part), part, question=question.wording({}))
     else:
         yield TemplateCell(
             Role.PROMPT, f"{heading(number, question)}\n\n{question.wording({})}", part

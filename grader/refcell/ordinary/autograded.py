@@ -1,6 +1,7 @@
 """Reads a submission that `nbgrader autograde` has graded, and keeps the scores that it gave."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from math import isclose
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from refcell.ordinary.execution import not_executed
 from refcell.ordinary.given import CellType, GivenCell
 from refcell.ordinary.options import Options
 from refcell.ordinary.plan import OrdinaryPlan
-from refcell.ordinary.record import NO_ANSWER, record_run
+from refcell.ordinary.record import NO_ANSWER, note_questions, record_run
 from refcell.ordinary.restore import Restored, restore
 from refcell.ordinary.scoring import worth
 from refcell.sandbox.execute import Execution
@@ -52,6 +53,9 @@ def read_autograded(
     executions = [_execution(each, graded / each.given.file) for each in chosen.notebooks]
     run = record_run(inputs, chosen, executions, options)
     run.by_nbgrader, run.repairs = True, []
+    with suppress(Unreadable):  # nbgrader has put today's text into its copy's read-only cells
+        copies = [_cells(plan, others, submitted / each.file) for each in plan.notebooks]
+        note_questions(run, plan, [cell for copy in copies for cell in copy])
     for part, answer in run.answers.items():
         answer.verdict = _scored(plan.cells[part], answer.verdict, points.get(part))
         answer.doubts, answer.reviews = [], []

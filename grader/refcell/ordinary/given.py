@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -18,6 +18,7 @@ _FENCED = re.compile(r"(?ms)^```.*?^```")
 _HEADING = re.compile(r"(?m)^#{1,6}[ \t]+(.+)$")
 _POINTS_IN_HEADING = re.compile(r"(?i)[(\[][\d. ]+(points?|pts?|marks?)\.?[)\]]")
 _DELIMITER = re.compile(r"(?m)^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?")
+_BARE_STUB = re.compile(r"[#\s]*YOUR (CODE|ANSWER) HERE\s*(raise NotImplementedError\(\)\s*)?")
 _MADE_UP_ID = re.compile(r"cell-[0-9a-f]{8,}")  # as nbgrader's toolbar gives a new cell
 
 
@@ -102,6 +103,14 @@ class Part:
     lead: list[int]  # the places of the cells that lead up to it: its question, and what it tests
     question: list[SavedCell]
     title: str
+    stubs: list[SavedCell]  # its answer cells as released, which may say what to do
+
+    @property
+    def wording(self) -> str:
+        """All that the part asks, as Markdown. Its points are left out: they ask nothing."""
+        texts = [_POINTS_IN_HEADING.sub("", cell.source) for cell in self.question]
+        stubs = [as_markdown(cell) for cell in self.stubs if not _BARE_STUB.fullmatch(cell.source)]
+        return "\n\n".join(text.strip() for text in [*texts, *stubs])
 
 
 @dataclass(frozen=True)
@@ -109,6 +118,7 @@ class GivenNotebook:
     name: str
     language: str
     cells: list[GivenCell]
+    withdrawn: Container[str] = ()  # the seals of the cells that only earlier releases had
 
     @property
     def file(self) -> str:
@@ -135,7 +145,8 @@ class GivenNotebook:
             asking += [cell] if cell.role is CellType.TASK else []
             texts = [it.released for it in asking if not it.released.is_code and not it.is_answer]
             question = texts or question
-            yield Part(cell, at, lead, question, _title(heading, cell))
+            stubs = [it.released for it in [*asking, cell] if it.is_answer]
+            yield Part(cell, at, lead, question, _title(heading, cell), stubs)
             before, lead = [*lead, at] if cell.is_answer else lead, []
 
 
@@ -159,6 +170,11 @@ def read_given(folder: Path, master: MasterNotebook, files: OtherFiles) -> Given
         GivenCell(SavedCell(each.is_code, "", (each.id,)), each) for each in unplaced.values()
     ]
     return GivenNotebook(master.name, master.language, cells)
+
+
+def as_markdown(cell: SavedCell) -> str:
+    text = without_delimiters(cell.source)
+    return f"````python\n{text}\n````" if cell.is_code else text
 
 
 def without_delimiters(text: str) -> str:

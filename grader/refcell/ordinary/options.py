@@ -24,7 +24,6 @@ from refcell.sandbox.supervisor import MOST_FILES
 class Options:
     plan: OrdinaryPlan
     config: Config
-    given_versions: frozenset[str] = frozenset()  # as `remember_versions` returns them
 
     @cached_property
     def _autograde(self) -> Any:

@@ -18,6 +18,7 @@ from refcell.grading.result import Result
 from refcell.grading.run import Run, ShownCell
 from refcell.grading.sanitise import code_html, markdown_html
 from refcell.notebook import template
+from refcell.notebook.display import Notice
 from refcell.notebook.template import TemplateCell, notebook_json
 from refcell.ordinary.given import CellType
 from refcell.ordinary.hidden_tests import as_students_see_it
@@ -31,7 +32,9 @@ def feedback_page(
     """Returns a student's feedback as HTML. Hidden tests appear only with `show_solutions`."""
     if not show_solutions:
         grade = _without_hidden_errors(plan, grade, run)
-    cells = list(_marked(plan, grade, run, show_solutions)) if run and not run.failures else []
+    cells = []
+    if run and not run.failures:
+        cells = list(_marked(plan, grade, result, run, show_solutions))
     if cells:  # they show the comments that were typed beside them
         grade = replace(grade, cell_comments={})
     solutions = {
@@ -52,7 +55,7 @@ def _without_hidden_errors(
 
 
 def _marked(
-    plan: OrdinaryPlan, grade: StudentGrade, run: Run, show_solutions: bool
+    plan: OrdinaryPlan, grade: StudentGrade, result: Result, run: Run, show_solutions: bool
 ) -> Iterator[MarkedCell]:
     figures, notebook, linked = count(1), "", set()
     for shown in (cell for cell in run.cells if cell.notebook):
@@ -63,7 +66,8 @@ def _marked(
             is_task = plan.cells[part].role is CellType.TASK
             if part not in linked and (part == name or not is_task):
                 linked.add(part)
-                yield MarkedCell(_text(""), TemplateCell(template.Role.PROMPT, "", part))
+                prompt = TemplateCell(template.Role.PROMPT, "", part)
+                yield MarkedCell(_text(_both_versions(result, part)), prompt)
         if given and given.released.is_code and not given.is_answer and not show_solutions:
             more = f"\n# {message('test.hidden')}" if given.hidden else ""
             html, outputs = code_html(given.released.source + more), [] if more else shown.outputs
@@ -85,7 +89,13 @@ def _text(html: str) -> ShownCell:
     return ShownCell(is_code=False, source="", html=html)
 
 
-def formgrader_notebooks(plan: OrdinaryPlan, run: Run) -> dict[str, dict[str, Any]]:
+def _both_versions(result: Result, part: str) -> str:
+    """Returns a note with both versions of a question that has changed, or else nothing."""
+    changed = result.changed_questions.get(part)
+    return Notice("This question has changed", str(changed.versions)).html() if changed else ""
+
+
+def formgrader_notebooks(plan: OrdinaryPlan, run: Run, result: Result) -> dict[str, dict[str, Any]]:
     """Builds the graded notebooks for Formgrader, by file name.
 
     They hold no model answers, since nbgrader makes its own feedback from them.
@@ -95,6 +105,8 @@ def formgrader_notebooks(plan: OrdinaryPlan, run: Run) -> dict[str, dict[str, An
         given = plan.cells.get(shown.template)
         if given and given.role is CellType.TASK:  # with its mark scheme
             shown = shown.model_copy(update={"html": shown.html + markdown_html(given.hidden)})
+        if note := _both_versions(result, shown.template):
+            cells[shown.notebook].append(formgrader_cell(len(run.cells) + number, _text(note), {}))
         cells[shown.notebook].append(
             formgrader_cell(number, shown, given.metadata if given else {})
         )

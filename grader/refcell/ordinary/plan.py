@@ -1,6 +1,6 @@
 """Gathers an ordinary assignment's notebooks, tests and files, ready for grading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -9,16 +9,24 @@ from refcell.files import digest
 from refcell.gradebook.nbgrader_tables import MasterNotebook
 from refcell.grading.loose_work import OtherFiles
 from refcell.grading.outline import Outline, PartOutline
+from refcell.grading.releases import (
+    ReleasedQuestion,
+    ReleaseRecord,
+    Releases,
+    file_version,
+    signs_of,
+)
 from refcell.notebook.saved.reading import SavedCell, Unreadable, read_notebook
+from refcell.notebook.template import seal
 from refcell.ordinary.given import (
     CellType,
     GivenCell,
     GivenNotebook,
     Part,
+    as_markdown,
     read_given,
-    without_delimiters,
 )
-from refcell.ordinary.source_files import SourceFiles
+from refcell.ordinary.source_files import SourceFiles, supporting_files
 from refcell.sandbox.limits import Limits
 
 
@@ -29,6 +37,7 @@ class OrdinaryPlan:
     release: Path
     masters: list[MasterNotebook]
     limits: Limits
+    releases: Releases = field(default_factory=Releases)  # all that went out
 
     @property
     def files(self) -> dict[str, Path]:
@@ -41,7 +50,24 @@ class OrdinaryPlan:
 
     @cached_property
     def notebooks(self) -> list[GivenNotebook]:
-        return [read_given(self.release, master, self.pictures) for master in self.masters]
+        given = [read_given(self.release, master, self.pictures) for master in self.masters]
+        signs = signs_of(cell.released for each in given for cell in each.cells)
+        return [replace(each, withdrawn=self.releases.signs.difference(signs)) for each in given]
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        return {name: part for each in self.notebooks for name, part in each.parts.items()}
+
+    def describe_release(self) -> ReleaseRecord:
+        """Returns the record of what is in the folder `release`."""
+        return ReleaseRecord(
+            questions={
+                name: ReleasedQuestion(wording=part.wording, signs=signs_of(part.question))
+                for name, part in self.parts.items()
+            },
+            signs=signs_of(cell.released for each in self.notebooks for cell in each.cells),
+            files={name: file_version(it) for name, it in supporting_files(self.release).items()},
+        )
 
     @cached_property
     def cells(self) -> dict[str, GivenCell]:
@@ -61,12 +87,17 @@ class OrdinaryPlan:
                     written=not is_test,
                     reread="",
                     points=part.cell.points,
-                    key=self._code if is_test else "",
+                    key=(self._code if is_test else "") + self._rewording(name),
                 )
         # A test gives its partial credit in points, so other points mean running it again.
         tests = [(name, part.points) for name, part in parts.items() if not part.written]
         release = digest(map(str.encode, [self._code, repr([tests, sorted(self.cells)])]))
         return Outline(title=self.name, personal=False, release=release, parts=parts)
+
+    def _rewording(self, part: str) -> str:
+        """Returns a digest of a question that has changed, so that its part is judged again."""
+        wording = self.parts[part].wording
+        return "" if self.releases.wordings(part)[:1] in ([], [wording]) else seal(wording)
 
     @cached_property
     def _code(self) -> str:
@@ -96,9 +127,4 @@ class OrdinaryPlan:
             return part.cell.hidden
         cells = [part.cell] if part.cell.is_answer else [notebook.cells[at] for at in part.lead]
         answers = (self.solutions[cell.name] for cell in cells if cell.name in self.solutions)
-        return "\n\n".join(map(_as_markdown, answers))
-
-
-def _as_markdown(cell: SavedCell) -> str:
-    text = without_delimiters(cell.source)
-    return f"````python\n{text}\n````" if cell.is_code else text
+        return "\n\n".join(map(as_markdown, answers))

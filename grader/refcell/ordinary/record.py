@@ -18,6 +18,7 @@ from refcell.ordinary.choose import Chosen
 from refcell.ordinary.given import CellType, Part
 from refcell.ordinary.hidden_tests import what_to_tell
 from refcell.ordinary.options import Options
+from refcell.ordinary.plan import OrdinaryPlan
 from refcell.ordinary.restore import Restored, RestoredCell, work_in
 from refcell.sandbox.execute import Execution
 from refcell.wording.message import Message, message
@@ -29,13 +30,14 @@ def record_run(
     inputs: Inputs, chosen: Chosen, executions: list[Execution], options: Options
 ) -> Run:
     run = Run(inputs=inputs, repairs=chosen.repairs, reviews=chosen.reviews, doubts=chosen.doubts)
+    note_questions(run, options.plan, [cell for each in chosen.notebooks for cell in each.saved])
     questions = []
     for notebook, execution in zip(chosen.notebooks, executions, strict=True):
         ran = _Executed(notebook, execution, options)
         run.cells += ran.shown
         run.repairs += [*notebook.repairs, *ran.left_out(), *allowances(execution.messages)]
         for name, part in notebook.given.parts.items():
-            questions.append(_question(name, part))
+            questions.append(_question(name, part, run.asked.get(name, [])))
             run.answers[name] = answer = ran.answer(part, chosen.others)
             if answer.unwritten and notebook.saved:
                 loose = ran.loose_text(part)
@@ -50,9 +52,17 @@ def record_run(
     return run
 
 
-def _question(name: str, part: Part) -> ShownCell:
-    """It is in no notebook, since the cells that it is made of may serve several parts."""
+def note_questions(run: Run, plan: OrdinaryPlan, saved: list[SavedCell]) -> None:
+    """Records in the run which release the submitted cells came from, and what it asked."""
+    run.asked, run.worked_from = plan.releases.questions_in(saved), plan.releases.worked_from(saved)
+
+
+def _question(name: str, part: Part, asked: list[str]) -> ShownCell:
+    """Returns one cell with a part's whole question. It belongs to no notebook, because the cells
+    that it is made of may serve several parts."""
     text = "\n\n".join(cell.source for cell in part.question)
+    if asked and part.wording not in asked:
+        text = asked[0]
     images = tuple(image for cell in part.question for image in cell.images)
     return shown_cell(SavedCell(False, text, images=images), f"prompt-{name}", [], styled=True)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from refcell.notebook.saved.reading import SavedCell
+from refcell.notebook.template import seal
 from refcell.ordinary.given import CellType, GivenCell, GivenNotebook
 from refcell.wording.message import Message, message
 
@@ -27,7 +28,8 @@ class RestoredCell:
         """True if the cell holds some of the student's own work."""
         if self.given:
             return self.given.is_answer and self.cell.source != self.given.released.source
-        return bool(self.cell.source.strip() or self.cell.images)
+        # A sealed cell is as an earlier release gave it.
+        return bool(self.cell.source.strip() or self.cell.images) and not self.cell.sealed
 
     @property
     def is_instructors(self) -> bool:
@@ -59,7 +61,8 @@ class Restored:
         """Gives the share of the released non-answer cells that the student has unchanged."""
         fixed = [cell.released.source.strip() for cell in self.given.cells if not cell.is_answer]
         sources = {cell.source.strip() for cell in self.saved}
-        return sum(each in sources for each in fixed) / len(fixed) if fixed else 1
+        withdrawn = sum(cell.sealed for cell in self.saved)
+        return min(1, (sum(it in sources for it in fixed) + withdrawn) / len(fixed)) if fixed else 1
 
     @cached_property
     def found(self) -> int:
@@ -74,6 +77,7 @@ def work_in(cells: list[RestoredCell]) -> list[str]:
 
 
 def restore(given: GivenNotebook, saved: list[SavedCell]) -> Restored:
+    saved = [replace(cell, sealed=seal(cell.source) in given.withdrawn) for cell in saved]
     restored = Restored(given, saved)
     places = _places(given, saved, restored.repairs)
     is_given = {saved_at: at for at, saved_at in places.items()}
@@ -148,6 +152,8 @@ def _as_given(at: int, saved_at: int, restored: Restored) -> RestoredCell:
         restored.repairs.append(message("repair.turned-into-text", cell=_named(given)))
     if given.is_answer:
         return RestoredCell(replace(saved, is_code=given.released.is_code), at, given, saved_at)
+    if saved.sealed and not given.released.is_code:  # the student is shown the text that they had
+        return RestoredCell(saved, at, given, saved_at)
     if is_edited and given.released.is_code and saved.source != given.locked.source:
         restored.repairs.append(message("repair.overwritten", cell=_named(given)))
     # That the student's copy ran counts only if it had the same code.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from refcell.answers.verdict import Status
 from refcell.errors import RefcellError
+from refcell.grading.changed_question import changed_questions
 from refcell.grading.code_digest import checker_digest
 from refcell.grading.result import Inputs, PartResult, Result
 from refcell.grading.run import Answer, Run
@@ -49,7 +50,7 @@ def run_submission(
         inputs = inputs.model_copy(update={"limits": plan.limits.model_dump()})
     run = record_run(inputs, chosen, executions, options)
     own = {name: path for name, path in own_files(chosen, options).items() if name in options.files}
-    note_edited_files(run, own, starting_files(chosen, options), options.given_versions)
+    note_edited_files(run, own, starting_files(chosen, options), plan.releases.file_versions)
     for part, answer in run.answers.items():
         if answer.verdict and answer.verdict.status is Status.WRONG and part in unsound():
             answer.reviews.append(message("review.solution-fails", part=part))
@@ -81,14 +82,16 @@ def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run
     """Builds the run for an unreadable submission, with blank notebooks to enter marks on."""
     plan = options.plan
     chosen = Chosen([restore(given, []) for given in plan.notebooks])
-    cells = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), options).cells
+    blank = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), options)
     inputs = inputs.model_copy(update={"limits": plan.limits.model_dump()})
-    return Run(inputs=inputs, failures=failures, cells=cells)
+    return Run(inputs=inputs, failures=failures, cells=blank.cells, asked=blank.asked)
 
 
 def judge_run(plan: OrdinaryPlan, run: Run) -> Result:
     """Builds a Result from the run's verdicts, adding model answers and reasons for review."""
     parts, reviews = {}, list(run.reviews)
+    today = {name: part.wording for name, part in plan.parts.items()}
+    changed = changed_questions(run.asked or plan.releases.first_questions, today, {})
     for notebook in plan.notebooks:
         for name, part in notebook.parts.items():
             answer = run.answers.get(name) or Answer()
@@ -103,11 +106,15 @@ def judge_run(plan: OrdinaryPlan, run: Run) -> Result:
             reviews += answer.reviews
             if answer.verdict and answer.verdict.credit < 1 and part.cell.points:
                 reviews += [*answer.doubts, *run.doubts]
+                if name in changed:
+                    reviews.append(changed[name].review(name))
     return Result(
         inputs=run.inputs,
         outline=plan.outline.digest,
         checker=checker_digest(),
         failures=run.failures,
+        worked_from=run.worked_from,
+        changed_questions=changed,
         parts=parts,
         repairs=run.repairs,
         reviews=list(dict.fromkeys(reviews)),

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from refcell.course import saved_outline
 from refcell.course.folder import Course
+from refcell.course.kept_releases import keep_release
 from refcell.course.nbgrader.settings import own_config
 from refcell.course.read_plan import require_known_assignments
 from refcell.course.settings import SETTINGS_FILE
@@ -19,7 +21,6 @@ from refcell.grading.result import Inputs, PlugInPenalty, Result
 from refcell.grading.run import Run
 from refcell.grading.submitted_files import NBGRADER_FILES
 from refcell.ordinary import pages, submission
-from refcell.ordinary.edited_files import remember_versions
 from refcell.ordinary.options import Options
 from refcell.ordinary.plan import OrdinaryPlan
 from refcell.ordinary.source_files import SourceFiles
@@ -35,11 +36,9 @@ class OrdinaryGrader:
             masters = NbgraderTables(book, name).notebooks()
         source, limits = SourceFiles(course.source(name)), course.settings.limits
         self.course = course
-        self.plan = OrdinaryPlan(name, source, course.release(name), masters, limits)
+        plan = OrdinaryPlan(name, source, course.release(name), masters, limits)
+        self.plan = replace(plan, releases=keep_release(course, name, plan.describe_release()))
         saved_outline.save_outline(course, name, self.plan.outline, sources, [])
-        record = course.root / "records" / f".given-{name}.json"
-        files = [*source.paths.values(), *SourceFiles(course.release(name)).paths.values()]
-        self._given_versions = remember_versions(files, record)
         self._unsound: dict[str, str] | None = None
 
     @property
@@ -48,7 +47,7 @@ class OrdinaryGrader:
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.plan, own_config(self.course), self._given_versions)
+        return Options(self.plan, own_config(self.course))
 
     def register(self) -> None:
         """Does nothing, since the parts and points are already in the gradebook."""
@@ -103,7 +102,7 @@ class OrdinaryGrader:
         name = self.plan.name
         if run.by_nbgrader and self.course.is_in_formgrader(name, student):
             return {}
-        notebooks = pages.formgrader_notebooks(self.plan, run)
+        notebooks = pages.formgrader_notebooks(self.plan, run, result)
         needed = (self.course.submitted(name, student) / file for file in NBGRADER_FILES)
         return {
             **{file: json.dumps(notebook) for file, notebook in notebooks.items()},

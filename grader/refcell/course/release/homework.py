@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory
@@ -11,6 +12,7 @@ from refcell.authoring.handout import write_homework_files, zip_folder
 from refcell.authoring.outgoing import Outgoing
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
+from refcell.course.kept_releases import keep_release, read_releases
 from refcell.course.nbgrader.settings import own_config
 from refcell.course.nbgrader_config import HAS_EXCHANGE, exchange_step
 from refcell.course.release.source import handed_out_files, next_release, write_source
@@ -22,6 +24,7 @@ from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet, read_assignment
 from refcell.formats import stored_format
 from refcell.gradebook.register import create_gradebook, register
+from refcell.grading.asked import describe_release
 from refcell.grading.plan import GradingPlan
 from refcell.notebook.released_assignment import ASSIGNMENT_FILE, FORMAT, ReleasedAssignment
 from refcell.notebook.template import dumps, homework_notebook
@@ -58,6 +61,7 @@ def build_release(
     exercise_set = read_assignment(course.root, assignment)
     released = checked_release(course, exercise_set)
     require_fair(course, released, exercise_set, _is_in_use(course, assignment), trial_seconds)
+    _keep_outgoing_release(course, assignment)
     with replacing(course.release(assignment)) as folder:
         write_homework_files(folder, released, handed_out_files(course, released, exercise_set))
         # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
@@ -65,7 +69,15 @@ def build_release(
         write_source(course, released, exercise_set)
         register(course.gradebook, course.settings.course, released)
     zip_folder(course.release(assignment), course.handout(assignment))
-    return CourseAssignment(course, assignment).plan  # which also saves its outline
+    return CourseAssignment(course, assignment).plan  # which also records the release
+
+
+def _keep_outgoing_release(course: Course, assignment: str) -> None:
+    """Records the release that is about to be replaced, in case nothing has recorded it yet."""
+    read_releases(course, assignment)  # a damaged record stops the release before it changes much
+    with suppress(RefcellError, OSError, ValueError, LookupError):  # releasing mends a broken one
+        outgoing = describe_release(ReleasedAssignment.read(course.release(assignment)))
+        keep_release(course, assignment, outgoing)
 
 
 def _require_earlier_parts(

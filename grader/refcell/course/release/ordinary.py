@@ -4,7 +4,7 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
@@ -20,6 +20,7 @@ from refcell.authoring.outgoing import Outgoing
 from refcell.course.batch.confinement import readable_by_students
 from refcell.course.batch.ordinary_grader import OrdinaryGrader, require_fitting_settings
 from refcell.course.folder import Course
+from refcell.course.kept_releases import read_releases
 from refcell.course.nbgrader.settings import own_config
 from refcell.course.nbgrader_config import HAS_EXCHANGE, require_usable_path
 from refcell.course.release.homework import send_to_exchange
@@ -85,6 +86,10 @@ def build_ordinary_release(
     later notebook leaves all as it was. `options` are any that nbgrader's own command was given.
     """
     trial = try_ordinary(course, name, options)
+    read_releases(course, name)  # a damaged record stops the release before it changes anything
+    if name in course.released():
+        with suppress(RefcellError, OSError):  # releasing mends a broken one
+            OrdinaryGrader(course, name)  # which records the release that is about to be replaced
     with course.open_gradebook() as book, _folder_aside(course) as aside:
         NbgraderTables(book, name).take_points_as_scale()
         outgoing = _generate(course, name, aside, course.gradebook, options)
@@ -93,7 +98,7 @@ def build_ordinary_release(
             for file in outgoing.sent:
                 copy_file(aside / name / file, folder / file)
                 shutil.copymode(aside / name / file, folder / file)
-    OrdinaryGrader(course, name)  # which saves the outline, for `status`
+    OrdinaryGrader(course, name)  # which records the new release, and its outline for `status`
     zip_folder(course.release(name), course.handout(name))
     return replace(trial, outgoing=outgoing)
 

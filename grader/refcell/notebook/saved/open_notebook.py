@@ -10,7 +10,6 @@ from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.saved.candidate import Candidate, candidate
 from refcell.notebook.saved.reading import Unreadable, read_notebook
 from refcell.notebook.saved.recognise import Recogniser
-from refcell.notebook.template import template_cells
 
 
 def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate]:
@@ -23,7 +22,7 @@ def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate
         return []  # Colab keeps the notebook elsewhere; the one on its disk is the blank
     vs_code, jupyter = _editors_names()
     named = [path for path in (vs_code, jupyter) if path.is_absolute() and path.is_file()]
-    recogniser, found = Recogniser(released, template_cells(released)), []
+    recogniser, found = Recogniser(released), []
     for path in sorted({path.resolve() for path in [*folder.glob("*.ipynb"), *named]}):
         with suppress(Unreadable, OSError):
             found.append(candidate(recogniser, path, read_notebook(path, path.name)))

@@ -12,7 +12,7 @@ from refcell.errors import log
 from refcell.files import MEGABYTE
 from refcell.notebook.history import code_mark
 from refcell.notebook.record import Record, former_ids_in, records_in
-from refcell.notebook.template import SEAL, seal
+from refcell.notebook.template import QUESTION_SEAL, SEAL, seal
 from refcell.wording.message import Message, message
 
 # Jupyter attaches a pasted picture to its cell; Colab writes it into the text.
@@ -38,6 +38,7 @@ class SavedCell:
     records: tuple[Record, ...] = ()
     images: tuple[str, ...] = ()  # pasted into a text cell, as data: addresses
     former_ids: tuple[str, ...] = ()  # as the set-up cell's output notes them
+    given_as: str = field(default="", compare=False)  # the seals in its metadata
     tags: tuple[str, ...] = field(default=(), compare=False)
     outputs: tuple[Any, ...] = field(default=(), compare=False)  # just as they were saved
 
@@ -89,7 +90,11 @@ def read_notebook(
         raise Unreadable(message("failure.not-format-4", file=name))
     if len(cells) > most_cells:
         raise Unreadable(message("failure.too-many-cells", file=name, limit=most_cells))
-    read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    return cells_in(notebook)
+
+
+def cells_in(notebook: dict[str, Any]) -> list[SavedCell]:
+    read = [_cell(cell) for cell in notebook["cells"] if isinstance(cell, dict)]
     # A cell can lose its execution count, but the records still say that it was run.
     ran = {mark for cell in read for record in cell.records for mark in record.ran.split()}
     return [
@@ -141,6 +146,7 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
         for bundle in attachments
         for mime, data in bundle.items()
     ]
+    seals = _text(metadata.get(SEAL)) + _text(metadata.get(QUESTION_SEAL))
     is_code = cell.get("cell_type") == "code"
     if not is_code:
         images += filter(None, _PICTURE.findall(source))
@@ -149,6 +155,7 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
         is_code=is_code,
         source=source,
         sealed=metadata.get(SEAL) == seal(source),
+        given_as=seals and f"sealed:{seals}",
         names=tuple(name for name in names if isinstance(name, str)),
         ran=bool(cell.get("execution_count") or outputs),
         errors=tuple(errors),

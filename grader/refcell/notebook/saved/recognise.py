@@ -1,12 +1,13 @@
 """Tells which cell of the release a submitted cell is, by its content or what metadata is left."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from refcell.files import digest
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.saved.reading import SavedCell
-from refcell.notebook.template import Role, TemplateCell
+from refcell.notebook.template import Role, TemplateCell, template_cells
 from refcell.text import without_spaces
 
 _TARGETS = re.compile(r"^[ \t]*+\(?([\w ,]{1,200})\)?(?::[\w\[\], .|]{1,80})? ?=(?!=)", re.M)
@@ -41,12 +42,16 @@ def assignments_named(cells: list[SavedCell]) -> set[str]:
 
 
 class Recogniser:
-    """Matches submitted cells to the template cells of one release."""
+    """Matches submitted cells to the template cells of one release.
 
-    def __init__(self, released: ReleasedAssignment, templates: list[TemplateCell]) -> None:
+    `earlier` are the questions of other releases, whose words are not the student's own either.
+    """
+
+    def __init__(self, released: ReleasedAssignment, earlier: Iterable[str] = ()) -> None:
         self.released = released
-        self.templates = templates
-        self.by_role = {(template.role, template.part): template for template in templates}
+        self.templates = template_cells(released)
+        self.by_role = {(template.role, template.part): template for template in self.templates}
+        self.earlier_lines = {line for wording in earlier for line in wording.splitlines()}
 
     @cached_property
     def _by_name(self) -> dict[str, TemplateCell]:

@@ -166,13 +166,10 @@ class _Repair:
             return [_as_given(template)]
         self._note(template, "repair.edited")
         if not template.is_code and not cell.is_code:
-            lines = set(map(without_spaces, template.source.splitlines()))
-            own = [
-                line
-                for line in cell.source.splitlines()
-                if without_spaces(line) not in lines - {""}
-            ]
-            own = [_HEADING.sub("", line) for line in own]
+            given_lines = [*template.source.splitlines(), *self.recogniser.earlier_lines]
+            known = set(map(without_spaces, given_lines)) - {""}
+            lines = cell.source.splitlines()
+            own = [_HEADING.sub("", line) for line in lines if without_spaces(line) not in known]
             cell = replace(cell, source="\n".join(own).strip())
         theirs = [Placed(cell, section=template.part)] if cell.source else []
         given = _as_given(template)

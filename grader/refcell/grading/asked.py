@@ -1,0 +1,117 @@
+"""Reads which questions a student was asked, in an assignment that solutions/ declares."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from refcell.grading.changed_question import INTRODUCTION
+from refcell.grading.plan import GradingPlan
+from refcell.grading.releases import ReleasedQuestion, ReleaseRecord, file_version, signs_of
+from refcell.grading.run import Run
+from refcell.notebook.released_assignment import ASSIGNMENT_FILE, ReleasedAssignment
+from refcell.notebook.saved.candidate import Candidate
+from refcell.notebook.saved.reading import SavedCell, Unreadable, cells_in, read_notebook
+from refcell.notebook.saved.recognise import Recogniser
+from refcell.notebook.template import ASKED, Role, homework_notebook, seal
+from refcell.text import with_quantities, without_spaces
+
+_LONGEST = 20_000  # the most characters to keep of a question that only the notebook has
+
+
+def describe_release(released: ReleasedAssignment) -> ReleaseRecord:
+    """Returns the record of the release that is in the folder `released.root`."""
+    path = released.root / f"{released.name}.ipynb"
+    try:
+        cells = read_notebook(path, path.name)
+    except (Unreadable, OSError):  # grading needs only assignment.json, which gives the same cells
+        cells = cells_in(homework_notebook(released))
+    asking = list(_asking_cells(Recogniser(released), cells))
+    wordings = {part: each.wording({}) for part, each in released.questions.items()}
+    wordings[INTRODUCTION] = released.assignment.introduction
+    files = [released.root / ASSIGNMENT_FILE, *released.data_files]
+    return ReleaseRecord(
+        questions={
+            part: ReleasedQuestion(
+                wording=wording, signs=signs_of(cell for of, _, cell in asking if of == part)
+            )
+            for part, wording in wordings.items()
+        },
+        signs=signs_of(cells),
+        files={file.relative_to(released.root).as_posix(): file_version(file) for file in files},
+        draw=released.draw_digest,
+    )
+
+
+def note_questions(run: Run, plan: GradingPlan, chosen: Candidate) -> None:
+    """Records in the run which release the notebook came from, and what it asked."""
+    releases, beside = plan.releases, chosen.path.with_name(ASSIGNMENT_FILE)
+    version = file_version(beside) if beside.is_file() and not beside.is_symlink() else ""
+    run.asked = releases.questions_in(chosen.saved)
+    run.worked_from = releases.worked_from(chosen.saved, [version])
+    # `ask` reads the folder's questions, which need not be of the same release as the notebook.
+    folders = [each for each in releases.by_id.values() if version in each.files.values()]
+    shown = {}
+    for part, role, cell in _asking_cells(plan.recogniser, chosen.saved):
+        if role is not Role.ASK:
+            if text := _sealed_question(plan, role, cell):
+                shown[part] = text
+        elif text := _question_in_output(cell):
+            shown[part] = text
+        elif folders and part in folders[0].questions:
+            shown.setdefault(part, folders[0].questions[part].wording)
+    for part, text in shown.items():
+        wording = _released_wording(plan, part, text, run.quantities)
+        came_with = run.asked.get(part, [])
+        # An old notebook that was run again in a new folder may have been answered before that.
+        is_current = wording and wording == releases.by_id[releases.current].wording(part)
+        others = came_with if is_current and wording not in came_with else []
+        run.asked[part] = [wording or text[:_LONGEST], *others]
+        if not wording:
+            run.worked_from = ""
+
+
+def _asking_cells(
+    recogniser: Recogniser, cells: list[SavedCell]
+) -> Iterator[tuple[str, Role, SavedCell]]:
+    """Yields each cell that holds the introduction or a question, after its part and role."""
+    for cell in cells:
+        template = recogniser.template_of(cell)
+        if template and template.role in (Role.TITLE, Role.PROMPT, Role.ASK):
+            yield template.part or INTRODUCTION, template.role, cell
+
+
+def _sealed_question(plan: GradingPlan, role: Role, cell: SavedCell) -> str:
+    """Returns the question in an unedited cell from a release of which there is no record."""
+    if not cell.sealed or seal(cell.source) in plan.releases.signs:
+        return ""
+    under_heading = cell.source.partition("\n\n")[2]
+    return under_heading.rpartition("\n\n")[0] if role is Role.TITLE else under_heading
+
+
+def _question_in_output(cell: SavedCell) -> str:
+    """Returns the question that `ask` showed, unless the cell's output was cleared."""
+    texts = (content["data"].get("text/plain", "") for _, content in cell.saved_messages())
+    questions = [text.removeprefix(ASKED).strip() for text in texts if text.startswith(ASKED)]
+    return questions[0] if questions else ""
+
+
+def _released_wording(
+    plan: GradingPlan, part: str, text: str, quantities: Mapping[str, object]
+) -> str | None:
+    """Returns the released wording that `text` is a copy of, with any student's numbers in it.
+
+    The numbers are another id's if the student ran `ask` before they typed or corrected their own.
+    """
+    text, wordings = without_spaces(text), plan.releases.wordings(part)
+    for wording in wordings:
+        if text in map(without_spaces, (wording, with_quantities(wording, quantities))):
+            return wording
+    return next((each for each in wordings if re.fullmatch(_any_numbers(plan, each), text)), None)
+
+
+def _any_numbers(plan: GradingPlan, wording: str) -> str:
+    """Returns a pattern for the wording, without spaces, with any value of each quantity."""
+    pattern = re.escape(without_spaces(wording))
+    for name, quantity in plan.released.assignment.quantities.items():
+        values = "|".join(re.escape(without_spaces(str(value))) for value in quantity.values)
+        pattern = pattern.replace(re.escape(f"{{{name}}}"), f"(?:{values})")
+    return pattern

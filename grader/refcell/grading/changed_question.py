@@ -1,0 +1,56 @@
+"""Compares the questions that a student was asked with those that the key now answers."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel
+
+from refcell.text import with_quantities, without_spaces
+from refcell.wording.message import Message, message
+
+INTRODUCTION = "the-introduction"  # kept among the questions, since no part's name has a hyphen
+
+
+class ChangedQuestion(BaseModel):
+    """Both versions of a question, as Markdown with the student's own numbers."""
+
+    seen: str
+    now: str
+    is_sure: bool  # False if the notebook may also have come with another version
+
+    @property
+    def markdown(self) -> str:
+        """The question that the student saw, followed by today's. It suits students and markers."""
+        note = message("question.now" if self.is_sure else "question.now-unsure")
+        return f"{self.seen}\n\n**{note}**\n\n{self.now}"
+
+    @property
+    def versions(self) -> Message:
+        """Both versions for a line of text, without the paragraphs that they start or end with."""
+        seen, now = (text.split("\n\n") for text in (self.seen, self.now))
+        for end in (-1, 0):
+            while min(len(seen), len(now)) > 1 and seen[end] == now[end]:
+                del seen[end], now[end]
+        old, new = (" ".join(" ".join(paragraphs).split()) for paragraphs in (seen, now))
+        code = "question.versions" if self.is_sure else "question.versions-unsure"
+        return message(code, seen=old, now=new)
+
+    def review(self, part: str) -> Message:
+        """Returns the reason for review, for when the part has lost points."""
+        return message("review.question-changed", part=part, versions=self.versions)
+
+
+def changed_questions(
+    asked: Mapping[str, Sequence[str]], today: Mapping[str, str], quantities: Mapping[str, object]
+) -> dict[str, ChangedQuestion]:
+    """Returns, by part, the questions that differ from `today` in more than their spacing.
+
+    `asked` has each version that the student may have seen, as in `Run`.
+    """
+    changed = {}
+    for part, wording in today.items():
+        now = with_quantities(wording, quantities)
+        versions = [with_quantities(each, quantities) for each in asked.get(part, ())]
+        if others := [each for each in versions if without_spaces(each) != without_spaces(now)]:
+            seen = f"\n\n{message('question.or')}\n\n".join(others)
+            changed[part] = ChangedQuestion(seen=seen, now=now, is_sure=len(versions) == 1)
+    return changed

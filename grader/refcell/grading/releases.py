@@ -1,0 +1,130 @@
+"""Describes each release of an assignment, and tells which one a submitted notebook came from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from refcell.files import digest
+from refcell.notebook.saved.reading import SavedCell
+from refcell.notebook.template import seal
+
+RELEASES_FORMAT = 1
+Fit = tuple[int, ...]  # counts of what a notebook shares with a release, the weightiest first
+
+
+class ReleasedQuestion(BaseModel):
+    wording: str  # Markdown, with `{name}` for each of the student's own numbers
+    signs: list[str]  # the `signs_of` the cells that ask it
+
+
+class ReleaseRecord(BaseModel):
+    """What went out to the students on one occasion."""
+
+    questions: dict[str, ReleasedQuestion]  # by part
+    signs: list[str]  # the `signs_of` all its cells
+    files: dict[str, str]  # the `file_version` of each file beside the notebooks, by name
+    draw: str = ""  # its `draw_digest`, if solutions/ declares it
+
+    def wording(self, part: str) -> str | None:
+        return self.questions[part].wording if part in self.questions else None
+
+    @property
+    def phrases(self) -> set[tuple[str, ...]]:
+        return _phrases(question.wording for question in self.questions.values())
+
+    @property
+    def id(self) -> str:
+        """A short name for the release. Ids are stored, so how it is made must not change."""
+        return digest(map(str.encode, [*self.signs, *sorted(self.files.values())]))[:8]
+
+
+class Releases(BaseModel):
+    """Every release of one assignment that the course has a record of."""
+
+    format: int = RELEASES_FORMAT
+    by_id: dict[str, ReleaseRecord] = {}  # oldest first
+    current: str = ""  # the id of the one that is in release/ now
+
+    def wordings(self, part: str) -> list[str]:
+        """Returns every version of a part's question that went out, oldest first."""
+        return [it.questions[part].wording for it in self.by_id.values() if part in it.questions]
+
+    @cached_property
+    def first_questions(self) -> dict[str, list[str]]:
+        """The oldest version of each question. It stands in where a run does not record them."""
+        parts = (part for each in self.by_id.values() for part in each.questions)
+        return {part: self.wordings(part)[:1] for part in parts}
+
+    @cached_property
+    def signs(self) -> frozenset[str]:
+        return frozenset(sign for each in self.by_id.values() for sign in each.signs)
+
+    @cached_property
+    def file_versions(self) -> frozenset[str]:
+        return frozenset(it for each in self.by_id.values() for it in each.files.values())
+
+    def worked_from(self, cells: Sequence[SavedCell], files: Iterable[str] = ()) -> str:
+        """Returns the id of the release that these cells and file versions fit best.
+
+        It is empty if they fit none, or several equally well.
+        """
+        fits = self._fits({*signs_of(cells), *files}, cells)
+        best = _best({name: fit for name, fit in fits.items() if any(fit)})
+        return best[0] if len(best) == 1 else ""
+
+    def questions_in(self, cells: Sequence[SavedCell]) -> dict[str, list[str]]:
+        """Returns, by part, the released question that the notebook came with.
+
+        The part's own cells decide first, and then the rest of the notebook. If that leaves
+        several versions, all are listed, with the newest first. Only released text is returned,
+        so a student's edit to a question never becomes the question.
+        """
+        signs = set(signs_of(cells))
+        by_part: dict[str, dict[str, Fit]] = defaultdict(dict)
+        for name, elsewhere in reversed(self._fits(signs, cells).items()):
+            for part, question in self.by_id[name].questions.items():
+                fit, versions = (len(signs.intersection(question.signs)), *elsewhere), by_part[part]
+                versions[question.wording] = max(fit, versions.get(question.wording, fit))
+        return {part: _best(versions) for part, versions in by_part.items()}
+
+    def _fits(self, signs: set[str], cells: Sequence[SavedCell]) -> dict[str, Fit]:
+        """Returns, by id, how many of each release's signs and phrases a notebook has.
+
+        The phrases tell releases apart where the cell that differs has been edited.
+        """
+        phrases = _phrases(cell.source for cell in cells) if len(self.by_id) > 1 else set()
+        return {
+            name: (
+                len(signs.intersection([*release.signs, *release.files.values()])),
+                len(phrases & release.phrases) if phrases else 0,
+            )
+            for name, release in self.by_id.items()
+        }
+
+
+def signs_of(cells: Iterable[SavedCell]) -> list[str]:
+    """Returns digests by which these cells can be recognised in a student's copy.
+
+    A cell's text gives one, which survives the loss of its metadata. Its metadata gives another,
+    which survives an edit.
+    """
+    signs = (sign for cell in cells for sign in (seal(cell.source), cell.given_as))
+    return sorted(set(filter(None, signs)))
+
+
+def file_version(path: Path) -> str:
+    """Returns a digest of a file that ignores line endings, which copying can change."""
+    return digest([path.read_bytes().replace(b"\r\n", b"\n").rstrip()])
+
+
+def _best(fits: Mapping[str, Fit]) -> list[str]:
+    return [name for name, fit in fits.items() if fit == max(fits.values())]
+
+
+def _phrases(texts: Iterable[str]) -> set[tuple[str, ...]]:
+    """Returns every run of three words. The start and end of a line count as words."""
+    lines = (["", *line.split(), ""] for text in texts for line in text.splitlines())
+    return {tuple(words[at : at + 3]) for words in lines for at in range(len(words) - 2)}
