@@ -17,9 +17,12 @@ from refcell.course.grades import student_grades
 from refcell.course.release import trying
 from refcell.course.release.homework import release
 from refcell.course.setup.init import init_course
+from refcell.course.submissions.attempts import StudentAttempts, TimeClaim
 from refcell.exercises.exercise_set import read_assignment
 from refcell.exercises.solution_code import worked_solution
+from refcell.gradebook.decisions import Author
 from refcell.gradebook.nbgrader_access import database_url
+from refcell.gradebook.rows import TypedMark
 from refcell.grading import code_digest
 from refcell.notebook.released_assignment import ReleasedAssignment
 from refcell.notebook.template import ID_CELL, dumps, homework_notebook
@@ -222,3 +225,35 @@ def command(module, *arguments, cwd, env=None, check=True):
     )
     assert not check or done.returncode == 0, done.stdout + done.stderr
     return done
+
+
+MARKER = "a simulated marker"
+
+
+def type_mark(course, student, part, *typed, assignment=TINY, person=MARKER):
+    """Saves points, extra credit and a comment. Returns the step, by which it can be taken back."""
+    with course.open_gradebook() as book:
+        book.save_mark(assignment, student, part, TypedMark(*typed), author := Author(person))
+    return author.step
+
+
+def run_of(course, student, assignment=TINY):
+    with course.open_gradebook() as book:
+        result = book.submission(assignment, student).result
+    return CourseAssignment(course, assignment).run_of(student, result)
+
+
+def attempt_of(course, student, assignment=TINY):
+    return StudentAttempts.read(course, assignment, student).in_submitted
+
+
+def as_if_from(course, student, system, **claim):
+    """Says that the work in submitted/ came from this system, with this claim about its time."""
+    attempts = StudentAttempts.read(course, TINY, student)
+    attempt = attempts.in_submitted
+    attempt.system, attempt.claims = system, [TimeClaim(source=system, **claim)]
+    attempts.save()
+
+
+def review_codes(grade):
+    return [each.message.code for each in grade.reviews]

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from courses import TINY, hand_in, new_cell, right_notebook
-from refcell.course.assignment import CourseAssignment
+from courses import TINY, hand_in, new_cell, right_notebook, run_of
 
 SECRET = "a-secret-of-the-instructors"
 _TRY = """
@@ -81,7 +80,7 @@ def try_the_doors(course, content, run_grader):
         hand_in(course, "prying", prying).with_name("planted.txt").symlink_to(home / "private.txt")
         run_grader(os.environ | {"INSTRUCTORS_TOKEN": SECRET})
 
-        run = CourseAssignment(course, TINY).read_run("prying")
+        run = run_of(course, "prying", TINY)
         printed = "".join(output for cell in run.cells for output in cell.outputs)
         ends = {name: f"{name} ALLOWED" in printed for name in doors}
         assert all(f"{name} refused" in printed or ends[name] for name in doors), printed

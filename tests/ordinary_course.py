@@ -106,4 +106,4 @@ def points_of(grade, parts=TESTS):
 
 
 def codes(messages):
-    return {each.code.partition(".")[2] for each in messages}
+    return {getattr(each, "message", each).code.partition(".")[2] for each in messages}

@@ -7,14 +7,25 @@ from zoneinfo import ZoneInfo
 import pytest
 from click.testing import CliRunner
 
-from courses import TINY, by_id, grades_now, hand_in, right_notebook, sql, with_settings
+from courses import (
+    TINY,
+    attempt_of,
+    by_id,
+    grades_now,
+    hand_in,
+    review_codes,
+    right_notebook,
+    sql,
+    with_settings,
+)
 from lms_files import SAM, ZOE, gradebook, handed_in, saved
 from refcell.cli import main
 from refcell.course.deciding.late_entries import Entry, read_entries
 from refcell.course.folder import Course
+from refcell.course.submissions.attempts import StudentAttempts
 from refcell.course.submissions.lateness import days_late
-from refcell.course.submissions.receipt import Receipt, read_receipt, write_receipt
 from refcell.errors import RefcellError
+from refcell.gradebook.decisions import Author
 from refcell.gradebook.rows import TypedMark
 from refcell.notebook.template import dumps
 
@@ -52,7 +63,9 @@ class Instructor:
 
     def mark(self, points, student=SAM.login):
         with self.course.open_gradebook() as book:
-            book.save_mark(TINY, student, "explanation", TypedMark(points), "a simulated marker")
+            book.save_mark(
+                TINY, student, "explanation", TypedMark(points), Author("a simulated marker")
+            )
 
     def grade(self, student=SAM.login):
         return by_id(grades_now(self.course))[student]
@@ -109,7 +122,7 @@ def test_a_late_resubmission_waits_for_a_choice_and_each_attempt_keeps_its_marks
     late = handed_in("blackboard", SAM, me.work(explanation="Better."), time=FOUR_DAYS_LATE)
     assert "Changed since the attempt before: `explanation`." in me.take(late)
     me.mark(2)
-    assert (me.grade().score, me.grade().reviews[0].code) == (None, "late.displaced")
+    assert (me.grade().score, me.grade().reviews[0].message.code) == (None, "late.displaced")
     assert "slee1 2 2" in me.run("attempts")
     shown = me.run("attempts", "Sam Lee")
     assert "explanation (typed) 1.5 (changed, typed) 2 Late penalty 0 3.2 Total 7.5 4.8" in shown
@@ -164,7 +177,7 @@ def test_an_emailed_correction_keeps_the_late_mark_and_the_waiver(canvas):
 def test_accepting_another_reason_leaves_lateness_open(canvas):
     canvas.take({"slee1.ipynb": canvas.work(prediction="guess = 9")})
     assert "still open" in canvas.run("accept", SAM.login)
-    assert [each.code for each in canvas.grade().reviews] == ["late.time-needed"]
+    assert review_codes(canvas.grade()) == ["late.time-needed"]
 
 
 def test_work_with_no_time_is_on_time_only_if_something_shows_it(me):
@@ -177,10 +190,50 @@ def test_work_with_no_time_is_on_time_only_if_something_shows_it(me):
     assert (me.grade().reviews, me.grade().remarks) == ([], []), "it was collected in time"
 
 
-def test_work_that_was_put_there_by_hand_is_remarked_on(me):
+def test_work_that_was_copied_in_with_no_time_is_asked_about(me):
     hand_in(me.course, SAM.login, me.work().encode())
     me.run("grade")
-    assert me.grade().status == "graded" and "slee1: Nothing says when" in me.run("late")
+    assert me.grade().status == "needs-review" and "slee1: Nothing says when" in me.run("late")
+    me.set("due", "2999-01-01")
+    assert me.grade().status == "graded", "it was here before that deadline"
+
+
+def test_an_extension_is_a_new_deadline_and_no_more(canvas):
+    canvas.run("late", ZOE.login, "--days", 3)
+    with_settings(canvas.course, "extensions = { slee1 = 2020-11-01 00:15:00 }")
+    assert review_codes(canvas.grade()) == ["late.time-needed"]
+    canvas.run("late", SAM.login, "2020-11-01 00:30")
+    assert canvas.grade().late_penalty == 0.8
+    canvas.set("extensions", f"{{ slee1 = 2020-11-02, {ZOE.login} = 2020-11-02 }}")
+    assert (canvas.grade().reviews, canvas.grade().late_penalty) == ([], 0)
+    assert "counted from another deadline" in canvas.grade(ZOE.login).notes[0]
+    canvas.run("late", ZOE.login, "--days", 1)
+    assert canvas.grade(ZOE.login).late_penalty == 0.8
+    canvas.set("extensions", f"{{ {ZOE.login} = 2999-01-01 }}")
+    assert (canvas.grade(ZOE.login).reviews, canvas.grade(ZOE.login).late_penalty) == ([], 0)
+
+
+def test_moodles_worksheet_gives_the_time_and_the_extension(me):
+    me.take(handed_in("moodle", SAM, me.work()))
+    status = "Submitted for grading - Extension granted until: Tuesday, 3 November 2020, 11:59 PM"
+    worksheet = saved(
+        me.root.parent / "worksheet.csv",
+        "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)\n"
+        f"Participant {attempt_of(me.course, SAM.login).feedback_prefix.split('_')[1]},Sam Lee,"
+        f'{SAM.email},"{status}",,8,"Wednesday, 4 November 2020, 9:00 AM"',
+    )
+    CliRunner().invoke(main, ["roster", str(worksheet)], catch_exceptions=False)
+    assert me.grade().late_penalty == 0.8
+    me.run("late", SAM.login, "--days", 3)
+    me.run("late", SAM.login, "--undo")
+    assert (me.grade().reviews, me.grade().late_penalty) == ([], 0.8)
+
+
+def test_a_change_of_limits_is_no_resubmission(me):
+    me.take(handed_in("blackboard", SAM, me.work(), time=ON_TIME))
+    me.mark(1.5)
+    with_settings(me.course, "[limits]\nnotebook_mb = 0.001")
+    assert "Notebooks executed: 0" in me.run("grade") and me.grade().score == 7.5
 
 
 def test_a_corrected_zone_is_applied_to_what_the_lms_said(me):
@@ -192,11 +245,12 @@ def test_a_corrected_zone_is_applied_to_what_the_lms_said(me):
     assert "1 unchanged" in me.take(download)
 
 
-def test_collecting_again_mends_a_time_that_release_0_1_converted(me):
+def test_collecting_again_mends_a_time_that_was_converted_by_a_wrong_zone(me):
     download = handed_in("blackboard", SAM, me.work(), time=ON_TIME)
     me.take(download)
-    old = read_receipt(me.course, TINY, SAM.login).model_dump(include={"system", "digests"})
-    write_receipt(me.course, TINY, SAM.login, Receipt(**old, time="2020-11-01T05:00:00Z"))
+    attempts = StudentAttempts.read(me.course, TINY, SAM.login)
+    attempts.all[0].claims[0].time = attempts.all[0].stamp = datetime(2020, 11, 1, 5, tzinfo=UTC)
+    attempts.save()
     hand_in(me.course, SAM.login, b"2020-11-01 05:00:00.000000 UTC", "timestamp.txt")
     me.run("grade")
     assert me.grade().late_penalty == 0.8

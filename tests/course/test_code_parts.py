@@ -2,7 +2,17 @@
 
 import pytest
 
-from courses import TINY, by_id, copy_course, hand_in, new_cell, notebook, position, right_notebook
+from courses import (
+    TINY,
+    by_id,
+    copy_course,
+    hand_in,
+    new_cell,
+    notebook,
+    position,
+    right_notebook,
+    run_of,
+)
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade
 from refcell.course.release.homework import release
@@ -58,7 +68,11 @@ def graded(released_course, tmp_path_factory):
 
 
 def cells_of(assignment, student):
-    return [cell for cell in assignment.read_run(student).cells if cell.template == "boxes"]
+    return [
+        cell
+        for cell in run_of(assignment.course, student, assignment.name).cells
+        if cell.template == "boxes"
+    ]
 
 
 def test_it_waits_for_a_person_unless_the_notebook_is_untouched(graded):

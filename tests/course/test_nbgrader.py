@@ -22,10 +22,10 @@ from courses import (
     notebook,
     position,
     right_answers,
+    run_of,
     with_settings,
 )
 from courses import right_notebook as right
-from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.course.nbgrader_config import configure, course_config, exchange_step
 from refcell.exercises.exercise_set import read_assignment
@@ -105,7 +105,7 @@ def test_autograde_finds_a_renamed_notebook_and_serves_no_other_file(course):
     assert scores(course, TINY)["renamer"]["prediction"] == 3
     graded = course.autograded(TINY, "renamer")
     assert list(graded.parent.iterdir()) == [graded]
-    assert CourseAssignment(course, TINY).read_run("renamer").student == "renamer"
+    assert run_of(course, "renamer", TINY).student == "renamer"
 
 
 def test_autograde_waits_its_turn_and_deletes_nothing(marked, monkeypatch):

@@ -11,6 +11,7 @@ from courses import (
     exported,
     hand_in,
     new_checker,
+    review_codes,
     right_notebook,
 )
 from refcell.answers.verdict import Status, Verdict
@@ -97,14 +98,14 @@ def test_a_broken_key_does_not_hide_a_fall(marked, monkeypatch):
     grade(marked, TINY)
     new_checker(monkeypatch, "stricter", model=HALF)
     edit_solutions(marked, *reversed(SAME_KEY_REWRITTEN))
-    assert [review.code for review in right_after(marked).reviews] == ["review.fell-with-key"]
+    assert review_codes(right_after(marked)) == ["review.fell-with-key"]
 
 
 def test_a_fall_in_a_part_that_was_resubmitted_unchanged_waits(marked, monkeypatch):
     new_checker(monkeypatch, "stricter", model=HALF)
     hand_in(marked, "right", right_notebook(marked, "right", mean_heart="mean_heart = 1"))
     (review,) = right_after(marked).reviews
-    assert (review.code, review.values["part"]) == ("review.fell-with-resubmission", "model")
+    assert (review.message.code, review.part) == ("review.fell-with-resubmission", "model")
 
 
 def test_a_key_alone_may_lower_a_score_once_the_new_checker_agrees(marked, monkeypatch):

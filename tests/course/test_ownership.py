@@ -10,6 +10,7 @@ from courses import (
     grades_now,
     hand_in,
     nbgraders_gradebook,
+    review_codes,
     right_notebook,
     with_settings,
 )
@@ -45,7 +46,7 @@ CASES = {  # the id that each student typed, and the reason for review
 
 
 def reasons(grade):
-    return [review.code for review in grade.reviews]
+    return review_codes(grade)
 
 
 def flagged(course):

@@ -15,11 +15,12 @@ from courses import TINY, by_id, edit_solutions, exported, grades_now, right_not
 from lms_files import SAM, ZOE, handed_in, saved
 from refcell.course.batch.grade import grade
 from refcell.course.deciding.accept import accept
-from refcell.course.deciding.attempts import attempts_of, choose
+from refcell.course.deciding.choice import attempts_of, choose
 from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.folder import Course
 from refcell.course.submissions.collect import collect
 from refcell.course.submissions.roster import import_roster
+from refcell.gradebook.decisions import Author
 from refcell.gradebook.rows import TypedMark
 from refcell.notebook.template import dumps
 from refcell.reports.report import write_report
@@ -114,7 +115,9 @@ class Term:
         self.next_mark += 1  # no two are alike, so none can pass for another
         student.mark(part, self.next_mark / 100)
         with self.course.open_gradebook() as book:
-            book.save_mark(TINY, who.login, part, TypedMark(self.next_mark / 100), "simulated")
+            book.save_mark(
+                TINY, who.login, part, TypedMark(self.next_mark / 100), Author("simulated")
+            )
 
     def accept(self, who, student):
         if student.is_pending(self.key) or not student.has_doubts(self.key, self.due):
@@ -189,7 +192,7 @@ class Term:
         if student.score(self.key, self.due) is None:
             student.mark("explanation", 2)
             with self.course.open_gradebook() as book:
-                book.save_mark(TINY, who.login, "explanation", TypedMark(2), "simulated")
+                book.save_mark(TINY, who.login, "explanation", TypedMark(2), Author("simulated"))
 
 
 ACTIONS = {

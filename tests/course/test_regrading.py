@@ -8,6 +8,7 @@ import pytest
 from courses import (
     AUTO_MAX,
     TINY,
+    as_if_from,
     by_id,
     edit_solutions,
     grades_now,
@@ -24,7 +25,6 @@ from refcell.course.deciding.accept import accept
 from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.read_plan import read_plan
 from refcell.course.release.homework import release
-from refcell.course.submissions.receipt import Receipt, write_receipt
 from refcell.course.submissions.roster import import_roster
 from refcell.errors import RefcellError
 from refcell.gradebook.register import register
@@ -119,11 +119,12 @@ def test_a_typed_mark_keeps_its_share_when_the_points_change(course):
         (course.root / "refcell.toml").write_text(settings)
         table = f"[assignments.{TINY}]\npoints = {{ explanation = {points} }}"
         plan = read_plan(with_settings(course, table), TINY)
-        register(course.gradebook, course.settings.course, plan.graded)
+        with course.open_gradebook() as book:
+            register(book, course.settings.course, plan.graded)
         with nbgraders_gradebook(course) as book:
             return book.find_grade("explanation", TINY, TINY, "right").manual_score
 
-    assert [mark_out_of(points) for points in (1, 1, 0, 2)] == [0.75, 0.75, 0, None]
+    assert [mark_out_of(points) for points in (1, 1, 0, 2)] == [0.75, 0.75, 0, 1.5]
 
 
 def test_a_part_added_after_grading_keeps_the_grades(course):
@@ -181,7 +182,7 @@ def test_an_extension_for_nobody_holds_up_the_penalty(course):
 
 def test_late_with_no_time_is_not_guessed(course):
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
-    write_receipt(course, TINY, "right", Receipt(system="Canvas", marked_late=True))
+    as_if_from(course, "right", "canvas", is_late=True)
     assert by_id(grades_now(course))["right"].status == "needs-review"
     (accepted,) = accept(course, TINY, ["right"])
     assert (accepted.score, accepted.notes) == (7.5, ["Accepted with no late penalty."])
@@ -196,7 +197,7 @@ def test_a_time_given_by_hand_is_in_the_courses_zone(course):
     assert late.score is None and "no `due` date" in str(late.reviews[0])
     course = with_settings(course, "due = 2027-02-01")
     assert enter(course, TINY, [Entry("right", datetime(2027, 2, 2, 1))])[0].score == 6.7
-    write_receipt(course, TINY, "other", Receipt(time=datetime(2027, 2, 2, 12, tzinfo=UTC)))
+    as_if_from(course, "other", "gradescope", time=datetime(2027, 2, 2, 12, tzinfo=UTC))
     with pytest.raises(RefcellError, match="came with its time, 2027-02-02 07:00"):
         enter(course, TINY, [Entry("other", datetime(2027, 2, 1))])
 
@@ -227,7 +228,7 @@ def test_a_student_may_be_named_by_username_or_full_name(course):
 
 
 def test_a_penalty_waits_for_moodles_times(course):
-    write_receipt(course, TINY, "right", Receipt(system="moodle"))
+    as_if_from(course, "right", "moodle")
     assert by_id(grades_now(course))["right"].score == 7.5
     course = with_settings(course, f"[assignments.{TINY}]\nlate_percent_per_day = 10")
     waiting = by_id(grades_now(course))["right"]

@@ -33,7 +33,8 @@ def test_an_acceptance_covers_no_other_part(marked):
     hand_in(marked, "right", right_notebook(marked, "right", mean_heart=UNSTEADY))
     grade(marked, TINY)
     accept(marked, TINY, ["right"])
-    sql(marked, "UPDATE refcell_result SET accepted = replace(accepted, 'mean_heart', 'model')")
+    moved = """replace(result, '"part":"mean_heart"', '"part":"model"')"""
+    sql(marked, f"UPDATE refcell_result SET result = {moved}")
     assert by_id(grades_now(marked))["right"].status == "needs-review"
 
 

@@ -67,7 +67,7 @@ def test_a_split_file_has_nothing_of_a_student_whose_answer_it_lacks(desk, mark)
     mark("--split", "1")
     (path,) = desk.root.glob("marking/*.html")
     assert sum(bool(sheet["twin"]) for sheet in question_in(path)["sheets"]) == 2
-    desk("take_back")
+    desk("recall_files")
     desk.mark("twin1", 1, comment="I have your medical note.")
     desk.resubmit("other", explanation="Ada Example showed me.")
     mark("--split", "1")
@@ -79,7 +79,7 @@ def test_a_split_file_has_nothing_of_a_student_whose_answer_it_lacks(desk, mark)
 def test_a_stale_or_clashing_mark_stops_the_whole_import(desk, mark):
     mark("--split", "1")
     marks = full_marks(next(desk.root.glob("marking/*.html")))
-    desk("take_back")
+    desk("recall_files")
     assert len(desk.sheets()) == 6
     desk.resubmit("ada", explanation="A new answer.")
     desk.mark("other", 1)

@@ -131,13 +131,13 @@ def test_an_item_added_later_is_not_said_to_be_missed(desk):
 
 def test_marks_follow_the_solutions_lines_and_the_parts_points(desk):
     desk.mark("ada", 1, 3)
-    lines = ["0.25 points: has a plot.", "0.5 points: has units.", "0.75 points: names each slope."]
+    lines = ["0.25 points: has a plot.", "0.5 points: has units.", "0.75 points: Names the slope"]
     edit_solutions(desk.course, repr(RUBRIC), repr([*lines, RUBRIC[1]]))
     (change,) = grade(desk.course, TINY).changes
     assert str(change.message).endswith("1.5 to 1.25, because its rubric changed in solutions/.")
     grade(with_settings(desk.course, f"[assignments.{TINY}]\npoints = {{ {PART} = 4 }}"), TINY)
     assert desk.scores() == {"ada": 2.5}
-    assert "✓ Earned (1.5): names each slope." in desk.feedback("ada")
+    assert "✓ Earned (1.5): Names the slope" in desk.feedback("ada")
 
 
 def test_a_mark_on_an_earlier_attempt_follows_too(desk):
@@ -177,7 +177,7 @@ def test_nobody_overwrites_a_mark_unawares(desk):
     assert desk("save", person="Sam", changes=[theirs]) == desk("save", changes=[theirs]) == {}
     type_in_formgrader(desk, "other", 0.25)
     clash, other = desk("save", changes=[mine, in_formgrader]).values()
-    assert "by Sam, to mark 0.5" in clash["why"] and "in Formgrader" in other["why"]
+    assert "by Sam, to mark 0.5" in clash["why"] and "by Formgrader" in other["why"]
     assert desk.scores() == {"ada": 0.5, "other": 0.25}
     assert desk("save", changes=[mine | {"was": clash["now"]}]) == {}
     assert desk.scores()["ada"] == 1

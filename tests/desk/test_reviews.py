@@ -4,12 +4,23 @@ from datetime import UTC, datetime
 
 import pytest
 
-from courses import TINY, hand_in, new_cell, position, right_answers, right_notebook, with_settings
-from desk_class import PART
+from courses import (
+    TINY,
+    as_if_from,
+    hand_in,
+    new_cell,
+    position,
+    right_answers,
+    right_notebook,
+    sql,
+    with_settings,
+)
+from desk_class import ANSWERS, PART
 from refcell.course.batch.grade import grade
-from refcell.course.submissions.receipt import Receipt, write_receipt
-from refcell.course.submissions.shelf import Shelf
+from refcell.course.submissions.attempts import Attempt, StudentAttempts, TimeClaim
+from refcell.course.submissions.placing import place
 from refcell.errors import RefcellError
+from refcell.notebook.template import dumps
 
 pytestmark = [pytest.mark.usefixtures("stored_runs"), pytest.mark.xdist_group("desk")]
 LATE_POLICY = f"[assignments.{TINY}]\ndue = 2020-01-01\nlate_percent_per_day = 25"
@@ -25,9 +36,7 @@ def review_of(desk, student, notebook=None):
 
 
 def about(review):
-    return {name: review[name] for name in ("student", "files")} | {
-        "reason": review["reason"]["record"]
-    }
+    return {"student": review["student"], "review": review["reason"]["key"]}
 
 
 def test_a_better_answer_is_shown_with_its_points_and_the_decision_can_be_undone(desk):
@@ -47,11 +56,12 @@ def test_a_better_answer_is_shown_with_its_points_and_the_decision_can_be_undone
     desk.mark("new", 1)
     change = desk.change("new", part="mean_heart", points=1)
     assert desk.scores() == {}
-    desk("settle", **about(review), changes=[change])
+    for _ in range(2):  # as a page does when it is not sure that the first one arrived
+        desk("settle", **about(review), changes=[change], step="settled")
     assert desk.scores() == {"new": 1} and desk("open_reviews") == []
     with pytest.raises(RefcellError, match="settled meanwhile"):
         desk("settle", **about(review), changes=[])
-    desk("reopen", **about(review), changes=[change | {"was": change["mark"], "mark": {}}])
+    assert len(desk("take_back", taken="settled")) == 2
     assert desk("open_reviews") == ["new"] and desk.part("new", "mean_heart")["points"] == 0
 
 
@@ -81,9 +91,9 @@ def test_an_override_keeps_its_reason_and_a_changed_answer_brings_it_up(desk):
     change = desk.change("ada", part="prediction", points=2) | {"reason": "An appeal"}
     desk("save", person="Sam", changes=[change])
     (line,) = desk("open_student", student="ada")["history"]
-    assert [line[name] for name in ("part", "after", "who", "why")] == [
+    assert [line[name] for name in ("part", "what", "who", "why")] == [
         "Part 3",
-        "2",
+        "Gave mark 2.0 (out of 3).",
         "Sam",
         "An appeal",
     ]
@@ -91,15 +101,17 @@ def test_an_override_keeps_its_reason_and_a_changed_answer_brings_it_up(desk):
     desk.resubmit("ada", prediction="prediction = 1.234")
     review, _ = review_of(desk, "ada")
     assert review["part"]["earlier"]["marks"] == "mark 2.0"
-    desk("settle", **about(review), changes=[])
+    desk("settle", **about(review), changes=[], step="settled")
     assert desk("open_reviews") == []
-    desk("reopen", **about(review), changes=[])
+    desk("take_back", taken="settled")
     assert desk("open_reviews") == ["ada"]
 
 
 def test_lateness_is_settled_and_unsettled(desk):
     desk.mark("ada", 1, 2, 3)
-    write_receipt(desk.course, TINY, "ada", Receipt(system="canvas", marked_late=True))
+    for student in set(ANSWERS) - {"ada"}:
+        as_if_from(desk.course, student, "canvas")
+    as_if_from(desk.course, "ada", "canvas", is_late=True)
     with_settings(desk.course, LATE_POLICY)
     review, labels = review_of(desk, "ada")
     assert "refcell late" not in review["reason"]["text"] and labels[1] == "2 days late"
@@ -113,27 +125,25 @@ def test_lateness_is_settled_and_unsettled(desk):
 
 def test_choosing_an_attempt_brings_back_its_marks(desk, tmp_path):
     course = with_settings(desk.course, LATE_POLICY)
-    on_time, late = (datetime(2020, 1, day, tzinfo=UTC) for day in (1, 3))
-    first = Receipt(time=on_time, collected=late).stamped_in(
-        course.submitted(TINY, "ada"), course.settings
-    )
-    write_receipt(course, TINY, "ada", first)
+    for student in ANSWERS:
+        hand_in(course, student, b"2020-01-01 00:00:00 UTC", "timestamp.txt")
     desk.mark("ada", 1)
-    work = hand_in(
-        course, "new", right_notebook(course, "ada", explanation="Second thoughts.")
-    ).parent
-    second = Receipt(time=late, collected=late).stamped_in(work, course.settings)
-    Shelf(course, TINY, "ada").make_count(work, second)
+    second = dumps(right_notebook(course, "ada", explanation="Second thoughts.")).encode()
+    late = TimeClaim(source="exchange", time=datetime(2020, 1, 3, tzinfo=UTC))
+    attempts = StudentAttempts.read(course, TINY, "ada")
+    place(attempts, {f"{TINY}.ipynb": second}, Attempt(system="exchange", claims=[late]))
     review, labels = review_of(desk, "ada")
     assert labels == ["Attempt 1 counts", "Attempt 2 counts"]
     earlier, later = (each["answers"][PART] for each in review["attempts"]["attempts"])
     assert earlier["points"] == 1 and "Second thoughts" in str(later["pieces"])
-    desk("choose_attempt", student="ada", number=1)
+    desk("choose_attempt", student="ada", number=1, step="chose")
     assert desk.scores() == {"ada": 1} and "✓ Earned (1)" in desk.feedback("ada")
+    desk("take_back", taken="chose")
+    assert desk("open_reviews") == ["ada"] and "Second thoughts" in desk.feedback("ada")
 
 
 def test_work_on_paper_is_final_only_when_every_part_has_a_mark(desk):
-    desk("mark_on_paper", student="absent")
+    desk("mark_on_paper", student="absent", step="paper")
     for part, points in {"mean_heart": 1, "model": 2, "prediction": 3}.items():
         assert "absent" not in desk.scores()
         desk.mark("absent", part=part, points=points)
@@ -144,6 +154,11 @@ def test_work_on_paper_is_final_only_when_every_part_has_a_mark(desk):
     assert "handed in on paper" in page and "could not be read" not in page
     with pytest.raises(RefcellError, match="has handed something in"):
         desk("mark_on_paper", student="ada")
+    desk("take_back", taken="paper")
+    assert desk("open_student", student="absent")["stage"] == "missing"
+    assert not sql(desk.course, "SELECT * FROM submitted_assignment WHERE student_id = 'absent'")
+    desk("mark_on_paper", student="absent")
+    assert desk.scores() == {"absent": 1}
 
 
 def test_a_pattern_is_given_one_comment_and_partial_credit(desk):

@@ -3,9 +3,12 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from nbgrader.apps import NbGraderAPI
 
 from courses import (
+    MARKER,
     TINY,
     by_id,
     edit_solutions,
@@ -14,27 +17,28 @@ from courses import (
     nbgraders_gradebook,
     right_notebook,
     sql,
+    type_mark,
     with_settings,
 )
 from refcell.course.batch.grade import grade
 from refcell.course.nbgrader_config import course_config
 from refcell.course.release.homework import release
 from refcell.errors import RefcellError
-from refcell.gradebook.history import Cause
 from refcell.gradebook.rows import TypedMark
+from refcell.gradebook.score_changes import Cause
 
 pytestmark = pytest.mark.xdist_group("marked")
 
 
 def history(course, part, student="right"):
     with course.open_gradebook() as book:
+        book.submissions(TINY)
         entries = [each for each in book.history(TINY, student) if each.part == part]
-    return [(each.field, each.before, each.after, each.person or each.cause) for each in entries]
+    return [(each.person, str(each.said)) for each in entries]
 
 
 def save_mark(course, part, mark, student="right"):
-    with course.open_gradebook() as book:
-        book.save_mark(TINY, student, part, mark, "a simulated marker")
+    type_mark(course, student, part, *mark)
 
 
 def changes(course):
@@ -66,7 +70,7 @@ def test_a_saved_mark_reaches_the_grade_and_formgrader(marked):
 def test_a_bad_mark_is_refused(marked, student, part, mark, says):
     with pytest.raises(RefcellError, match=says):
         save_mark(marked, part, mark, student)
-    assert history(marked, "model") == [("automatic", None, 2, "graded")]
+    assert history(marked, "model") == []
 
 
 def test_the_history_says_who_or_what_changed_a_mark(marked):
@@ -77,19 +81,21 @@ def test_the_history_says_who_or_what_changed_a_mark(marked):
     hand_in(course, "right", right_notebook(course, "right", explanation="Other words."))
     grade(course, TINY)
     assert history(course, "explanation") == [
-        *sorted(
-            [("points", None, 1.5, "nbgrader"), ("comment", None, "Name the units.", "nbgrader")],
-            key=history(course, "explanation").index,  # nbgrader chooses their order
+        ("Formgrader", "Gave mark 1.5, comment 'Name the units.' (out of 2)."),
+        (
+            MARKER,
+            "Gave mark 1, comment 'Name the units.' (out of 2), "
+            "in place of mark 1.5, comment 'Name the units.'.",
         ),
-        ("points", 1.5, 1, "a simulated marker"),
-        ("points", 1, 2, "rescaled"),
-        ("points", 2, None, "set-aside"),
-        ("comment", "Name the units.", None, "set-aside"),
+        (
+            "",
+            "`explanation` went from 1 to 2, because the typed mark was scaled to the new points.",
+        ),
+        ("", "`explanation` went from 2 to no score, because the typed mark was set aside."),
     ]
-    assert history(course, "mean_heart") == [
-        ("automatic", None, 1, "graded"),
-        ("automatic", 1, 0, "key"),
-        ("automatic", 0, 1, "resubmitted"),
+    assert [said for _, said in history(course, "mean_heart")] == [
+        "`mean_heart` went from 1 to 0, because its key changed.",
+        "`mean_heart` went from 0 to 1, because another attempt now counts.",
     ]
     with course.open_gradebook() as book:
         assert abs(book.history(TINY)[-1].time - datetime.now(UTC)) < timedelta(minutes=30)
@@ -113,35 +119,44 @@ def test_grade_lists_what_release_and_nbgrader_changed(marked):
         "right: `model` went from 2 to 1, because its points changed.",
         "right: `prediction` went from 3 to no score, because the part was dropped.",
     ]
-    assert len(list(course.root.glob("gradebook-before-*.db"))) == 1
 
 
-def test_nbgrader_can_delete_and_the_history_stays(marked):
+def test_nbgrader_can_delete_and_the_marks_come_back(marked):
+    assert by_id(grades_now(marked))["right"].score == 7.5
     with nbgraders_gradebook(marked) as book:
         book.remove_submission(TINY, "right")
-    assert ("points", 1.5, None, "nbgrader") in history(marked, "explanation")
     assert by_id(grades_now(marked))["right"].pending
-    assert by_id(grade(marked, TINY).grades)["right"].auto_score == 6
+    assert by_id(grade(marked, TINY).grades)["right"].score == 7.5
     with nbgraders_gradebook(marked) as book:
         book.remove_assignment(TINY)
-    assert sql(marked, "SELECT * FROM refcell_result") == []
-    assert history(marked, "model", "other")[-1] == ("automatic", 2, None, "nbgrader")
     assert grade(marked, TINY).executed == 4
 
 
-@pytest.mark.parametrize("is_from_before_the_trigger", [False, True])
-def test_removing_a_student_removes_all_their_rows(marked, is_from_before_the_trigger):
+def test_formgraders_edits_are_recorded_after_nbgrader_rebuilds_its_tables(marked):
+    with nbgraders_gradebook(marked) as book:
+        operations = Operations(MigrationContext.configure(book.db.connection()))
+        with operations.batch_alter_table("grade", recreate="always"):
+            pass
+        book.find_grade("model", TINY, TINY, "right").manual_score = 0.5
+        book.db.commit()
+    assert history(marked, "model") == [("Formgrader", "Gave mark 0.5 (out of 2).")]
+    assert sql(marked, "SELECT 1 FROM sqlite_master WHERE name = 'refcell_grade_notebook'")
+
+
+@pytest.mark.parametrize("has_lost_its_trigger", [False, True])
+def test_removing_a_student_removes_all_their_rows(marked, has_lost_its_trigger):
+    grades_now(marked)
     with marked.open_gradebook() as book:
         book.hold("file", TINY, "explanation", ["broken", "median", "other"], None)
     assert sql(marked, "SELECT * FROM refcell_flag")
-    if is_from_before_the_trigger:
+    if has_lost_its_trigger:
         sql(marked, "DROP TRIGGER refcell_student_removed")
     with nbgraders_gradebook(marked) as book:
         book.remove_student("median")
         book.remove_student("broken")
-    if is_from_before_the_trigger:
+    if has_lost_its_trigger:
         assert history(marked, "explanation", "median") == []  # opening it is enough
-    for table in ("refcell_history", "refcell_claim"):
+    for table in ("refcell_decision", "refcell_claim"):
         students = {student for (student,) in sql(marked, f"SELECT student FROM {table}")}
         assert "other" in students and students.isdisjoint(["median", "broken"])
     assert sql(marked, "SELECT * FROM refcell_flag") == []

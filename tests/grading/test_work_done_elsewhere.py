@@ -6,7 +6,17 @@ import sys
 
 import pytest
 
-from courses import AUTO_MAX, TINY, by_id, copy_course, hand_in, new_cell, position, right_notebook
+from courses import (
+    AUTO_MAX,
+    TINY,
+    by_id,
+    copy_course,
+    hand_in,
+    new_cell,
+    position,
+    review_codes,
+    right_notebook,
+)
 from refcell.course.batch.grade import grade
 from refcell.notebook.history import library_versions
 from student_kernel import student_kernel
@@ -178,4 +188,4 @@ def graded(released_course, tmp_path_factory):
 def test_which_answer_counts_and_who_looks(graded, student):
     found = graded[student]
     saved = [each.values["part"] for each in found.repairs if each.code == "repair.saved-answer"]
-    assert (found.auto_score, [each.code for each in found.reviews], saved) == CASES[student][1:]
+    assert (found.auto_score, review_codes(found), saved) == CASES[student][1:]

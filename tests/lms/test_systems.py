@@ -33,12 +33,12 @@ def test_reading_a_gradebook_and_a_timestamp_imports_no_slow_library(tmp_path):
     code = """
 import sys
 from pathlib import Path
-from refcell.course.submissions import receipt
+from refcell.course.submissions import timestamps
 from refcell.course.submissions import roster
 from refcell.lms import class_list
 from refcell.lms.filling import find_column
 find_column(class_list.read_class_list(Path("book.csv")), "hw-tiny", None)
-assert receipt.read_timestamp(Path()).hour == 10
+assert timestamps.read_timestamp(Path()).hour == 10
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path)

@@ -16,6 +16,7 @@ from courses import (
     nbgraders_gradebook,
     new_cell,
     position,
+    run_of,
     with_settings,
 )
 from lms_files import saved
@@ -38,13 +39,14 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.batch import grade as batch
 from refcell.course.batch.grade import grade
 from refcell.course.deciding.accept import accept
-from refcell.course.deciding.attempts import attempts_of, choose
+from refcell.course.deciding.choice import attempts_of, choose
 from refcell.course.folder import Course
 from refcell.course.nbgrader.internals import feedback_name
 from refcell.course.release import ordinary as ordinary_release
 from refcell.course.release.ordinary import release_ordinary
 from refcell.course.submissions.collect import collect
 from refcell.errors import RefcellError
+from refcell.gradebook.decisions import Author
 from refcell.gradebook.rows import TypedMark
 from refcell.grading.same_answers import cells_under
 from refcell.notebook.template import dumps
@@ -169,7 +171,7 @@ def test_a_submission_with_no_readable_notebook_fails_alone(grades):
 
 
 def test_the_source_notebook_is_out_of_reach(graded_class):
-    run = CourseAssignment(graded_class, WEEK).read_run("prying")
+    run = run_of(graded_class, "prying", WEEK)
     assert run.answers["first:q-1"].verdict.credit == 1  # the path led to their own notebook
     assert "BEGIN SOLUTION" not in run.model_dump_json()
 
@@ -190,7 +192,7 @@ def test_the_students_copy_has_stubs_and_nothing_hidden(graded_class):
 
 def test_a_marker_is_shown_each_parts_question_cells_and_model_answer(graded_class):
     assignment = CourseAssignment(graded_class, WEEK)
-    run = assignment.read_run("under")
+    run = run_of(assignment.course, "under", assignment.name)
     questions = {each.template: each.source for each in run.cells}
     for part in ("first:q-1", "first:partial"):
         assert "Write `double`" in questions[f"prompt-{part}"]
@@ -212,13 +214,15 @@ def test_formgrader_is_served_only_notebooks_and_no_model_answer(graded_class):
 def mark(course, student, **marks):
     with course.open_gradebook() as book:
         for name, given in marks.items():
-            book.save_mark(WEEK, student, name.replace("_", ":"), given, "A marker")
+            book.save_mark(WEEK, student, name.replace("_", ":"), given, Author("A marker"))
 
 
 def test_from_marks_to_export_report_and_return(course):
     mark(course, "wrong", first_why=TypedMark(1.5), second_style=TypedMark(3, comment="Tidy."))
     with course.open_gradebook() as book:  # nbgrader has no box for a comment on a test
-        book.save_mark(WEEK, "wrong", "second:q-1", TypedMark(0.5, comment="By luck."), "A marker")
+        book.save_mark(
+            WEEK, "wrong", "second:q-1", TypedMark(0.5, comment="By luck."), Author("A marker")
+        )
         assert [each.part for each in book.history(WEEK, "wrong")][-1] == "second:q-1"
     with nbgraders_gradebook(course) as book:
         book.find_comment("double", "first", WEEK, "wrong").manual_comment = "Why abs?"

@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from courses import TINY, command, contents, sql
+from courses import TINY, command, contents, grades_now, sql
 from refcell.cli import main
 
 pytestmark = pytest.mark.xdist_group("marked")
@@ -26,13 +26,14 @@ def refused(course, monkeypatch, file, *commands):
     ("file", "commands"),
     [
         (f"release/{TINY}/assignment.json", [["status"], GRADE, EXPORT, ["release", TINY]]),
-        (f"records/right/{TINY}/run.json", [GRADE]),
-        (f"records/right/{TINY}/receipt.json", [["status"], GRADE, EXPORT, ["return", TINY]]),
+        (f"records/right/{TINY}/runs/*.json", [GRADE]),
+        (f"records/right/{TINY}/attempts.json", [["status"], GRADE, EXPORT, ["return", TINY]]),
         ("students.json", [["accept", TINY, "broken"], ["collect", TINY]]),
     ],
 )
 def test_a_newer_file(marked, monkeypatch, file, commands):
-    path = marked.root / file
+    grades_now(marked)  # which takes in the marks that were typed in Formgrader
+    path = next(marked.root.glob(file), marked.root / file)
     saved = json.loads(path.read_text()) if path.exists() else {}
     path.write_text(json.dumps(saved | {"format": 99}))
     assert refused(marked, monkeypatch, path, *commands)

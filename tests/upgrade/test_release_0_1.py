@@ -24,15 +24,17 @@ from courses import (
     hand_in,
     nbgraders_gradebook,
     new_checker,
+    review_codes,
     right_notebook,
+    run_of,
     sql,
 )
 from desk_class import Desk
 from exercise_complaints import complaints
 from judging import judge_last, key_from
 from refcell.answers.verdict import Status, Verdict
-from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade
+from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.folder import Course
 from refcell.course.release.homework import release
 from refcell.course.setup.next_term.course import init_from
@@ -40,7 +42,7 @@ from refcell.course.setup.shipped import as_shipped, fingerprints
 from refcell.course.upgrade import format_1
 from refcell.errors import RefcellError
 from refcell.exercises.content import bundled_content
-from refcell.gradebook import schema
+from refcell.gradebook.store import GradebookStore
 
 
 @pytest.fixture
@@ -98,17 +100,15 @@ def test_grading_again_changes_nothing(kept, course, force):
     assert grade(course, TINY).rescored == 0
 
 
-def test_a_penalty_by_the_old_count_of_days_stays_until_grade_lowers_it(course):
+def test_a_penalty_by_the_old_count_of_days_stays_until_it_is_taken_back(course):
     settings = course.root / "refcell.toml"
     settings.write_text(settings.read_text().replace("2027-02-01", "2027-03-13 23:59:00"))
     hand_in(course, "late", b"2027-03-14 04:59:20 UTC", "timestamp.txt")  # within the minute
     hand_in(course, "right", b"2027-03-15 04:30:00 UTC", "timestamp.txt")  # 23.5 hours, two dates
     before = by_id(grades_now(course))
     assert (before["late"].late_penalty, before["right"].late_penalty) == (0.9, 0.9)
-    graded = grade(course, TINY)
-    after = by_id(graded.grades)
-    assert (after["late"].late_penalty, after["right"].late_penalty) == (0, 0.9)
-    assert [each.code for each in graded.remarks["late"]] == ["remark.penalty-changed"]
+    assert by_id(grade(course, TINY).grades)["right"].late_penalty == 0.9
+    assert enter(course, TINY, [Entry("late")])[0].late_penalty == 0
 
 
 def test_marks_that_0_1_stored_follow_their_answers(course):
@@ -151,7 +151,7 @@ def test_a_key_that_was_edited_and_not_applied_stays_unfinished(kept, course):
     graded = grade(course, TINY)
     right = by_id(graded.grades)["right"]
     assert (graded.executed, right.score) == (0, None)
-    assert [review.code for review in right.reviews] == ["review.fell-with-key"]
+    assert review_codes(right) == ["review.fell-with-key"]
     assert by_id(graded.grades)["reviewed"].score == 7.5, "it had no points there to lose"
 
 
@@ -173,30 +173,22 @@ def test_a_hand_out_that_a_student_holds_still_grades(kept, course):
     hand_in(course, "held", notebook)
     held = by_id(grade(course, TINY).grades)["held"]
     assert (held.auto_score, held.status, held.repairs) == (7, "graded", [])
-    run = CourseAssignment(course, TINY).read_run("held")
+    run = run_of(course, "held", TINY)
     assert not run.doubts and not any(answer.saved for answer in run.answers.values())
 
 
-def test_an_upgrade_of_the_tables_is_all_or_nothing(kept, course, monkeypatch):
-    before, statements = dump(course.gradebook), [*schema.additions(), "not a statement"]
-    with monkeypatch.context() as patch, pytest.raises(RefcellError, match="syntax error"):
-        patch.setattr(schema, "additions", lambda: statements)
+def test_an_upgrade_is_all_or_nothing(kept, course, monkeypatch):
+    before, write = dump(course.gradebook), GradebookStore.insert_result
+
+    def fail_halfway(book, assignment, student, result):
+        if student == "late":
+            raise sqlite3.OperationalError("the disk is full")
+        write(book, assignment, student, result)
+
+    with monkeypatch.context() as patch, pytest.raises(RefcellError, match="the disk is full"):
+        patch.setattr(GradebookStore, "insert_result", fail_halfway)
         grades_now(course)
     assert dump(course.gradebook) == before
-    assert is_as_exported(exported(course), kept / "export.csv")
-
-
-def test_an_upgrade_of_the_results_is_all_or_nothing(kept, course):
-    before = sql(course, "SELECT result FROM refcell_result")
-    sql(
-        course,
-        """CREATE TRIGGER fail BEFORE INSERT ON refcell_result WHEN NEW.result LIKE '%"late"%'
-        BEGIN SELECT raise(ABORT, 'the disk is full'); END""",
-    )
-    with pytest.raises(RefcellError, match="the disk is full"):
-        grades_now(course)
-    assert sql(course, "SELECT result FROM refcell_result") == before
-    sql(course, "DROP TRIGGER fail")
     assert is_as_exported(exported(course), kept / "export.csv")
 
 

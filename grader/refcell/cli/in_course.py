@@ -256,7 +256,7 @@ def late(
 def attempts(course: Course, assignment: str, student: str | None) -> None:
     """List who has several attempts, or compare one student's."""
     from refcell.cli import outcomes
-    from refcell.course.deciding.attempts import attempts_of, resubmitters
+    from refcell.course.deciding.choice import attempts_of, resubmitters
 
     if student:
         outcomes.attempts(assignment, attempts_of(course, assignment, student))
@@ -272,7 +272,7 @@ def attempts(course: Course, assignment: str, student: str | None) -> None:
 def choose(course: Course, assignment: str, student: str, attempt: int) -> None:
     """Say which of a student's attempts counts. Its marks come back with it."""
     from refcell.cli import outcomes
-    from refcell.course.deciding.attempts import choose
+    from refcell.course.deciding.choice import choose
 
     outcomes.chosen(assignment, attempt, choose(course, assignment, student, attempt))
 

@@ -15,7 +15,7 @@ from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
     from refcell.course.batch.grade import Graded
-    from refcell.course.deciding.attempts import Attempts
+    from refcell.course.deciding.choice import ComparedAttempts
     from refcell.course.folder import Course
     from refcell.course.release.ordinary import OrdinaryTrial
     from refcell.course.setup.take_on import TakenOn
@@ -65,9 +65,8 @@ def late_work(assignment: str, grades: Sequence[StudentGrade]) -> None:
         say(f"No graded work on {assignment} is late, or waits for its time.")
         return
     for each in grades:
-        about = [remark for remark in each.remarks if remark.code.startswith("late.")]
         penalty = f" The penalty is {each.late_penalty:g} points." if each.late_penalty else ""
-        say(f"{each.student_id}: {sentences([*about, *each.late_reviews])}{penalty}")
+        say(f"{each.student_id}: {sentences([*each.late_remarks, *each.late_reviews])}{penalty}")
     say(f"To enter times, days or waivers for many at once: `refcell late {assignment} --help`")
 
 
@@ -80,7 +79,7 @@ def resubmitters(assignment: str, counts: dict[str, tuple[int, int]]) -> None:
     say(f"To compare one student's: `refcell attempts {assignment} STUDENT`")
 
 
-def attempts(assignment: str, found: Attempts) -> None:
+def attempts(assignment: str, found: ComparedAttempts) -> None:
     def points(value: float | None) -> str:
         return "-" if value is None else f"{round(value, 2):g}"
 

@@ -1,9 +1,10 @@
 """An instructor's course folder: where everything in it lives."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 from refcell.course.replacing import recover_folders
@@ -12,6 +13,7 @@ from refcell.errors import RefcellError, unknown
 from refcell.exercises.content import CODEBOOK, assignment_files
 from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.nbgrader_tables import NbgraderTables
+from refcell.gradebook.schema import GRADEBOOK_FORMAT
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Course:
 
     @classmethod
     def around(cls, folder: Path) -> "Course":
-        """The course that a folder is in."""
+        """Returns the course that contains this folder."""
         folder = folder.resolve()
         for root in (folder, *folder.parents):
             if (root / SETTINGS_FILE).is_file():
@@ -42,8 +44,14 @@ class Course:
     def log(self) -> Path:
         return self.root / "refcell.log"
 
-    def open_gradebook(self) -> AbstractContextManager[MarkingStore]:
-        return MarkingStore.open(self.gradebook)
+    @contextmanager
+    def open_gradebook(self) -> Iterator[MarkingStore]:
+        """Opens the gradebook, after converting whatever an earlier release stored."""
+        with MarkingStore.open(self.gradebook) as book:
+            if book.stored_format() < GRADEBOOK_FORMAT:
+                # The upgrade is built on this module, so it is imported by name.
+                import_module("refcell.course.upgrade.format_2").upgrade_course(self, book)
+            yield book
 
     @property
     def exchange(self) -> Path:
@@ -65,7 +73,7 @@ class Course:
         return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
 
     def feedback(self, assignment: str, student: str) -> Path:
-        """refcell's page. An ordinary assignment's is kept apart from any that nbgrader wrote."""
+        """Returns the path of a student's feedback. It is never that of a page of nbgrader's."""
         folder = "" if self.is_ordinary(assignment) else assignment
         return self.root.joinpath("feedback", student, folder, f"{assignment}.html")
 
@@ -73,11 +81,11 @@ class Course:
         return any(self.autograded(assignment, student).parent.glob("*.ipynb"))
 
     def records(self, assignment: str, student: str) -> Path:
-        """What refcell keeps about a submission. Nothing that a student sends is put here."""
+        """Returns the folder of refcell's records on a submission. No student's file goes there."""
         return self.root.joinpath("records", student, assignment)
 
     def is_ordinary(self, assignment: str) -> bool:
-        """Whether it is written as nbgrader's notebooks in source/, and not in solutions/."""
+        """True if the assignment is written as nbgrader's notebooks, and not in solutions/."""
         source = self.source(assignment)
         is_built = (source / CODEBOOK).exists() and (source / "assignment.json").exists()
         if is_built or not any(source.glob("[!.]*.ipynb")):
@@ -89,7 +97,7 @@ class Course:
         return list(filter(self.is_ordinary, names))
 
     def assignments(self) -> list[str]:
-        """All that could be released."""
+        """Lists every assignment that could be released."""
         return [*assignment_files(self.root), *self.ordinary()]
 
     def released(self) -> list[str]:
@@ -98,7 +106,7 @@ class Course:
         return sorted([*built.difference(ordinary), *filter(self.released_notebooks, ordinary)])
 
     def released_notebooks(self, assignment: str) -> list[str]:
-        """Their names. There are none unless release/ has all those that the gradebook lists."""
+        """Lists an assignment's notebooks, or none if release/ lacks one that the gradebook has."""
         if not (folder := self.release(assignment)).is_dir():
             return []
         with self.open_gradebook() as book:
@@ -113,7 +121,7 @@ class Course:
         raise RefcellError(f"{assignment} is not released yet. Run `refcell release {assignment}`.")
 
     def submitters(self, assignment: str) -> list[str]:
-        """The students who have a folder of work on the assignment, in order of id."""
+        """Lists the students who have a folder of work on the assignment, in order of id."""
         students = (folder.name for folder in self.root.glob("submitted/[!.]*"))
         return sorted(each for each in students if self.submitted(assignment, each).is_dir())
 

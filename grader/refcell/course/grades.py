@@ -5,10 +5,10 @@ from dataclasses import replace
 from refcell.course.assignment import CourseAssignment
 from refcell.course.submissions.lateness import Deadlines, Lateness
 from refcell.course.submissions.ownership import NotebookIds
-from refcell.gradebook.carrying import open_doubts
+from refcell.gradebook.reviews import Review, Topic, reviews_of_marks, reviews_of_work
 from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
+from refcell.gradebook.rubric import Rubric
 from refcell.gradebook.student_grade import Mark, StudentGrade
-from refcell.grading.acceptance import unaccepted
 from refcell.grading.outline import Outline
 from refcell.grading.result import Result
 from refcell.wording.message import Message, message
@@ -17,7 +17,7 @@ _NOTHING_TYPED = TypedMark()
 
 
 def student_grades(assignment: CourseAssignment, only: str | None = None) -> list[StudentGrade]:
-    """Everyone whom the course knows of, in order of id; or just the student `only`."""
+    """Returns a grade for every known student, in order of id, or just for the student `only`."""
     with assignment.open_gradebook() as book:
         people, stored = book.students(), book.submissions(assignment.name, only)
         deadlines = Deadlines(assignment, book.due(assignment.name))
@@ -36,12 +36,15 @@ def student_grades(assignment: CourseAssignment, only: str | None = None) -> lis
             not result or not late or (late.seconds and result.was_charged_otherwise(late.seconds))
         ):
             code = "review.changed" if result else "review.not-graded"
-            reviews, marks = [message(code, assignment=assignment.name)], _blank_marks(outline)
+            reviews = [Review(Topic.NOT_GRADED, message(code, assignment=assignment.name))]
+            marks = _blank_marks(outline)
             grade = StudentGrade(*person, "needs-review", marks, pending=True, reviews=reviews)
         else:
             id_review = ids.review(student)
             grade = judged_grade(outline, person, submission, late, id_review)
-            if id_review not in grade.reviews and (remark := ids.remark(student)):
+            if all(each.topic is not Topic.OWNER for each in grade.reviews) and (
+                remark := ids.remark(student)
+            ):
                 grade = replace(grade, remarks=[*grade.remarks, remark])
         grades.append(grade)
     return grades
@@ -54,16 +57,20 @@ def judged_grade(
     late: Lateness,
     id_review: Message | None = None,
 ) -> StudentGrade:
-    """The grade of a submission whose result is current."""
+    """Returns the grade of a submission whose result is current."""
     result = stored.result
     assert result
-    reviews = unaccepted([*result.concerns, *filter(None, [id_review])], stored.accepted)
-    reviews += [*open_doubts(stored, outline.points).values(), *late.reviews]
-    failed = any(failure in reviews for failure in result.failures)
-    remarks = [*late.remarks, *stored.set_aside]
-    remarks += filter(None, [stored.what_changed])
-    if late.waived:
-        remarks.append(message("late.waived"))
+    stored = replace(stored, points=outline.points)
+    reviews = reviews_of_work(result)
+    reviews += [Review.of_work(Topic.OWNER, id_review, result)] if id_review else []
+    reviews = [it for it in [*reviews, *reviews_of_marks(stored)] if it.key not in stored.accepted]
+    failed = any(each.topic is Topic.FAILURE for each in reviews)
+    waived = [message("late.waived")] if late.waived else []
+    set_aside = [
+        message("remark.set-aside", part=part, marks=mark.described())
+        for part in (outline.parts if stored.marks else ())
+        for mark in stored.marks_set_aside(part).values()
+    ]
     marks, auto_score = {}, 0.0
     for name, part in outline.parts.items():
         judged, typed = result.parts[name], stored.typed.get(name, _NOTHING_TYPED)
@@ -73,8 +80,8 @@ def judged_grade(
             automatic = 0  # accepting a failure gives nothing for the parts left unmarked
         about = part.number, part.title, part.written, part.reread, part.points
         marks[name] = Mark(*about, typed.total(automatic), judged.verdict, typed.comment or "")
-        if ticks := stored.ticks_on(name, part.points):
-            rubric = stored.rubrics[name]
+        if ticks := typed.ticks:
+            rubric = stored.rubrics.get(name, Rubric())
             marks[name] = marks[name]._replace(
                 items=tuple(rubric.earned(ticks, part.points)),
                 adjustment=ticks.adjustment * part.points,
@@ -82,20 +89,22 @@ def judged_grade(
             )
     return StudentGrade(
         *person,
-        "failed" if failed else "needs-review" if reviews else "graded",
+        "failed" if failed else "needs-review" if reviews or late.reviews else "graded",
         marks,
         auto_score=None if result.failures else round(auto_score, 4),
         late_penalty=late.penalty or _plug_in_penalty(result, late),
         submitted_at=late.submitted_at,
-        reviews=reviews,
+        reviews=reviews + late.reviews,
         repairs=result.repairs,
-        remarks=remarks,
+        remarks=[*late.remarks, *set_aside, *filter(None, [stored.what_changed]), *waived],
         cell_comments=stored.cell_comments,
+        late_remarks=late.remarks + waived,
+        what_changed=stored.what_changed,
     )
 
 
 def _plug_in_penalty(result: Result, late: Lateness) -> float:
-    """nbgrader's own penalty counts where the course's settings take nothing off."""
+    """Returns what nbgrader's plug-in took off, if that was for the present lateness."""
     charged = result.plug_in_penalty
     return (
         charged.points

@@ -17,7 +17,7 @@ from refcell.grading.outline import Outline
 from refcell.ordinary.source_files import SourceFiles
 
 
-class _Saved(BaseModel):
+class _SavedOutline(BaseModel):
     sources: str  # as `sources_digest` gave it
     helpers: list[Path]  # relative to the course, for those inside it
     outline: Outline
@@ -26,7 +26,7 @@ class _Saved(BaseModel):
 def read_outline(course: Course, assignment: str) -> Outline | None:
     """Returns the assignment's cached outline, or None if it is missing or out of date."""
     with suppress(OSError, ValueError):
-        saved = _Saved.model_validate_json(_path(course, assignment).read_bytes())
+        saved = _SavedOutline.model_validate_json(_path(course, assignment).read_bytes())
         if saved.sources == _with_helpers(
             course, sources_digest(course, assignment), saved.helpers
         ):
@@ -40,7 +40,7 @@ def save_outline(
     """Caches the outline. `sources` is the `sources_digest` from before it was computed."""
     root = course.root.resolve()
     helpers = [file.relative_to(root) if file.is_relative_to(root) else file for file in helpers]
-    saved = _Saved(
+    saved = _SavedOutline(
         sources=_with_helpers(course, sources, helpers), helpers=helpers, outline=outline
     )
     with suppress(OSError):  # a course that cannot be written to can still be looked at

@@ -13,9 +13,10 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.feedback_files import update_feedback
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.desk import marks, overview, question, student
+from refcell.desk import history, marks, overview, question, student
 from refcell.desk.page import desk_page
 from refcell.errors import RefcellError, unknown
+from refcell.gradebook.decisions import Author
 from refcell.grading.submitted_files import submitted_files
 from refcell.reports.report import write_report
 
@@ -23,15 +24,16 @@ from refcell.reports.report import write_report
 def _action(name: str) -> Callable[..., Any]:
     found: list[Callable[..., Any]] = [
         *(overview.term, overview.progress, overview.list_patterns, overview.open_pattern),
-        *(question.open_question, question.take, question.take_back, question.edit_rubric),
+        *(question.open_question, question.take, question.recall_files, question.edit_rubric),
         *(marks.save, student.list_students, student.open_student, student.enter_lateness),
-        *(student.choose_attempt, student.mark_on_paper),
+        *(student.choose_attempt, student.mark_on_paper, marks.flag),
+        *(history.history, history.take_back),
     ]
     if name not in (each.__name__ for each in found):
         from refcell.desk import reviews  # it brings in the checker, which marking does without
 
         found += [reviews.open_reviews, reviews.take_review, reviews.leave_reviews]
-        found += [reviews.settle, reviews.reopen]
+        found += [reviews.settle]
     by_name = {each.__name__: each for each in found}
     if name not in by_name:
         raise unknown("action", name, by_name)
@@ -51,10 +53,15 @@ def perform(course: Course, name: str, sent: dict[str, Any], person: str) -> byt
         arguments["course"] = course
     if "assignment" in wanted:
         arguments["assignment"] = CourseAssignment(course, str(sent.get("assignment")))
-    if "student" in wanted:
+    if "student" in wanted and (arguments["student"] or wanted["student"].default != ""):
         _require_student(course, arguments["student"])
-    if "person" in wanted:
-        arguments["person"] = person
+    if "author" in wanted:
+        step = str(sent.get("step") or "")[:100]
+        arguments["author"] = Author(person, step=step) if step else Author(person)
+        if step and inspect.signature(action).return_annotation is None:
+            with course.open_gradebook() as book:  # a request that is sent again does nothing more
+                if book.entries_of_step(arguments["assignment"].name, step):
+                    return to_json({"reply": None})
     return to_json({"reply": action(**arguments)})
 
 
@@ -63,7 +70,7 @@ def _arguments(action: Callable[..., Any]) -> type[BaseModel]:
     fields: dict[str, Any] = {
         name: (each.annotation, ... if each.default is each.empty else each.default)
         for name, each in inspect.signature(action).parameters.items()
-        if name not in ("course", "assignment", "person")
+        if name not in ("course", "assignment", "author")
     }
     return create_model(action.__name__, **fields)
 

@@ -1,21 +1,21 @@
 """Enters the marks in other markers' files: all of them, or none if any cannot be trusted."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import refresh_grades
 from refcell.course.deciding.paper import enter_on_paper
-from refcell.course.submissions.shelf import Shelf
 from refcell.course.submissions.students import Students
 from refcell.desk import marks
 from refcell.desk.mark_files import TypedRow, read_marks_file, read_rows, typed_points
-from refcell.desk.marks import Change, Marking, answer_key
+from refcell.desk.marks import Change, FlaggedAnswer, Marking, answer_key
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook.carrying import described
+from refcell.gradebook.decisions import Author, Subject
 from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.rows import StoredSubmission, TypedMark
 from refcell.gradebook.rubric import Rubric
@@ -47,7 +47,8 @@ class _Entry:
 def import_marks(
     assignment: CourseAssignment, paths: Sequence[Path], choices: Choices, person: str
 ) -> Imported:
-    reader = _Reader(assignment, choices, person)
+    """Enters the files' marks and flags as one step, so that all can be taken back together."""
+    reader, step = _Reader(assignment, choices, person), Author().step
     entries = _without_clashes([each for path in paths for each in reader.entries(path)], reader)
     on_paper = [each for each in entries if not each.change.answer]
     with assignment.open_gradebook() as book:
@@ -55,15 +56,19 @@ def import_marks(
     if reader.problems and not choices.skip:
         return Imported(0, 0, reader.problems)
     for student in dict.fromkeys(each.change.student for each in on_paper):
-        enter_on_paper(assignment, student)
-    with assignment.open_gradebook() as book, book.all_or_nothing():
-        entered = 0
+        enter_on_paper(assignment, student, Author(person, step=step))
+    with assignment.open_gradebook() as book, book.transaction():
         for each in entries:
             change = each.change
-            result = book.submissions(assignment.name, change.student)[change.student].result
+            result = book.submission(assignment.name, change.student).result
             assert result
             change.answer = change.answer or answer_key(change.student, change.part, result)
-            entered += marks.write_or_raise(assignment, book, [change], each.person)
+            marks.write_or_raise(assignment, book, [change], Author(each.person, step=step))
+        for student, flagged, marker in reader.flags:
+            marks.record_flag(assignment, book, student, flagged, Author(marker, step=step))
+        entered = sum(
+            it.subject is Subject.MARK for it in book.entries_of_step(assignment.name, step)
+        )
     refresh_grades(assignment)
     return Imported(entered, len(entries) - entered, reader.problems)
 
@@ -89,6 +94,7 @@ class _Reader:
     choices: Choices
     person: str
     problems: list[str] = field(default_factory=list)
+    flags: list[tuple[str, FlaggedAnswer, str]] = field(default_factory=list)  # whose, and by whom
 
     def entries(self, path: Path) -> Iterator[_Entry]:
         if path.suffix.lower() in (".html", ".htm"):
@@ -99,33 +105,45 @@ class _Reader:
         self.problems.append(f"{where} ({change.student}, `{change.part}`): {why}")
 
     def typed(self, change: Change) -> TypedMark:
-        rubric = self._rubrics.get(change.part, Rubric())
-        return change.mark.typed(rubric, self.assignment.outline.points.get(change.part, 0))
+        unmarked = StoredSubmission(points=self.assignment.outline.points, rubrics=self._rubrics)
+        return marks.as_typed(change, change.mark, unmarked)
 
     def allows(self, book: MarkingStore, entry: _Entry) -> bool:
-        refused = marks.refusals(self.assignment, book, [entry.change])
-        for each in refused:
-            given = message("desk.file-has", marks=described(self.typed(entry.change)))
-            self.note(entry.where, entry.change, f"{each.why} {given}" if each.now else each.why)
-        return not refused
+        change = entry.change
+        if refusal := marks.refusal_of(self.assignment, book, change, self._stored[change.student]):
+            given = message("desk.file-has", marks=self.typed(change).described())
+            self.note(entry.where, change, f"{refusal.why} {given}" if refusal.now else refusal.why)
+        return not refusal
 
     def _saved(self, path: Path) -> Iterator[_Entry]:
         file, name = read_marks_file(path), self.assignment.name
         if file.assignment != name:
             raise RefcellError(f"{path} has marks for {file.assignment}, not for {name}.")
+        marker = file.marker[:100] or self.person
+        for flagged in file.flags:  # a flag on an answer that has been replaced has nothing to ask
+            stored = self._stored.get(student := self._owners.get(flagged.answer, ""))
+            if (
+                stored
+                and stored.result
+                and answer_key(student, flagged.part, stored.result) == flagged.answer
+            ):
+                self.flags.append((student, flagged, marker))
         for number, change in enumerate(file.marks, 1):
             where = f"{path}, mark {number}"
             change.student = self._owners.get(change.answer, "")
+            change.out_of = self._out_of(change)
             if not change.student or change.part not in self.assignment.outline.parts:
                 why = message("desk.no-such-answer", part=change.part)
                 self.problems.append(f"{where}: {why}")
             elif not self._is_current(change.student):
                 self.note(where, change, message("desk.not-graded", assignment=name))
+            elif change.out_of is None and (change.mark.points or change.mark.adjustment):
+                self.note(where, change, message("desk.out-of-unknown", part=change.part))
             else:
                 if self.choices.overwrite:
-                    change.was = self._marking(change.student, change.part)
+                    change.was = self._marking(change.student, change.part, change.out_of)
                 change.reason = change.reason or f"Imported from {path.name}"
-                yield _Entry(where, file.marker[:100] or self.person, change)
+                yield _Entry(where, marker, change)
 
     def _typed(self, path: Path) -> Iterator[_Entry]:
         if not (rows := read_rows(path)):
@@ -159,13 +177,14 @@ class _Reader:
         pairs = (points, had.points), (row.comment or None, had.comment)
         differs = any(None not in pair and pair[0] != pair[1] for pair in pairs)
         if differs and not self.choices.overwrite:
-            raise RefcellError(str(message("desk.marked-differently", marks=described(had))))
+            raise RefcellError(str(message("desk.marked-differently", marks=had.described())))
         return Change(student=student, part=part, answer=answer, was=now, mark=mark)
 
     def _require_same_attempt(self, student: str, part: str, attempt: str) -> None:
         """A spreadsheet does not say which answer its marker saw, unless it names the attempt."""
         answers = {each.answer_to(part) for each in self._stored[student].results}
-        number = Shelf(self.assignment.course, self.assignment.name, student).counting
+        counting = self.assignment.attempts(student, self._stored[student]).in_submitted
+        number = counting and counting.number
         if len(answers) > 1 and attempt != str(number):
             code = "desk.other-attempt" if attempt else "desk.which-attempt"
             raise RefcellError(str(message(code, number=number)))
@@ -178,24 +197,50 @@ class _Reader:
         return student
 
     def _part(self, typed: str) -> str:
-        """By its name, its title or its number."""
-        parts = self.assignment.outline.parts
-        plain = re.sub(r"^(?:part|question|q)(?=\d+$)", "", simplified(typed))
+        """Finds a part by its name, title or number, and refuses a name that could mean two."""
+        parts, plain = self.assignment.outline.parts, simplified(typed)
+        number = re.sub(r"^(?:part|question|q)(?=\d+$)", "", plain)
         found = [
             name
             for name, each in parts.items()
-            if plain in (simplified(name), simplified(each.title), str(each.number))
+            if number == str(each.number)
+            or {plain, f"q{number}"}
+            & {simplified(name), simplified(name.rpartition(":")[2]), simplified(each.title)}
         ]
-        if typed not in parts and len(found) != 1:
+        if typed in parts:
+            return typed
+        if len(found) > 1:
+            raise RefcellError(str(message("desk.which-part", typed=typed, parts=found)))
+        if not found:
             raise unknown("part", typed, parts)
-        return typed if typed in parts else found[0]
+        return found[0]
 
     def _is_current(self, student: str) -> bool:
         result = self._stored.get(student, StoredSubmission()).result
         return bool(result and self.assignment.is_current(student, result))
 
-    def _marking(self, student: str, part: str) -> Marking:
-        return Marking.of(self._stored[student], part, self.assignment.outline.points[part])
+    def _marking(self, student: str, part: str, out_of: float | None = None) -> Marking:
+        """Returns the present mark, as it would be out of these points or else out of today's."""
+        out_of = self.assignment.outline.points[part] if out_of is None else out_of
+        return Marking.of(replace(self._stored[student], points={part: out_of}), part, out_of)
+
+    def _out_of(self, change: Change) -> float | None:
+        """Returns the points that a saved mark was out of, or None if they cannot be known."""
+        if change.out_of is not None:
+            return change.out_of
+        seen, changed = self._points_history
+        unchanged = (
+            None if change.part in changed else self.assignment.outline.points.get(change.part)
+        )
+        return seen.get(change.answer, unchanged)
+
+    @cached_property
+    def _points_history(self) -> tuple[dict[str, float], set[str]]:
+        """The points that are on record for answers in split files, and the parts that changed."""
+        with self.assignment.open_gradebook() as book:
+            in_force = partial(book.in_force, self.assignment.name, student="")
+            seen = [json.loads(each.value) for each in in_force([Subject.POINTS_SEEN])]
+            return (seen or [{}])[-1], {each.part for each in in_force([Subject.POINTS])}
 
     @cached_property
     def _stored(self) -> dict[str, StoredSubmission]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from refcell.desk.marks import LONGEST_COMMENT, Change
+from refcell.desk.marks import LONGEST_COMMENT, Change, FlaggedAnswer
 from refcell.desk.page import MARKS_FORMAT
 from refcell.errors import RefcellError
 from refcell.files import MEGABYTE
@@ -29,6 +29,7 @@ class MarksFile(BaseModel):
     assignment: str
     marker: str = ""
     marks: list[Change]
+    flags: list[FlaggedAnswer] = []
 
 
 @dataclass(frozen=True)

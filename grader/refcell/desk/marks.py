@@ -1,7 +1,7 @@
 """Saves what markers decide, unless the answer or its mark has changed since they saw it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat
@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field, FiniteFloat
 from refcell.course.assignment import CourseAssignment
 from refcell.errors import RefcellError
 from refcell.files import digest
-from refcell.gradebook.carrying import described
+from refcell.gradebook.decisions import Author, Decision, Subject
 from refcell.gradebook.marking_store import MarkingStore
-from refcell.gradebook.rows import StoredSubmission, TypedMark
+from refcell.gradebook.rows import Flag, GivenMark, SeenVerdict, StoredSubmission, TypedMark
 from refcell.gradebook.rubric import Rubric, Ticks
 from refcell.grading.result import Result
 from refcell.wording.message import Message, message
@@ -31,19 +31,23 @@ class Marking(BaseModel):
     @classmethod
     def of(cls, stored: StoredSubmission, part: str, out_of: float) -> "Marking":
         typed = stored.typed.get(part, TypedMark())
-        if ticks := stored.ticks_on(part, out_of):
-            points = round(ticks.adjustment * out_of, 4)
-            found = cls(ticks=list(ticks.items), offered=list(ticks.offered), adjustment=points)
-        else:
-            found = cls(points=typed.points)
-        return found.model_copy(update={"comment": typed.comment or ""})
+        if not (ticks := typed.ticks):
+            return cls(points=typed.points, comment=typed.comment or "")
+        return cls(
+            ticks=list(ticks.items),
+            offered=list(ticks.offered),
+            adjustment=round(ticks.adjustment * out_of, 4),
+            comment=typed.comment or "",
+        )
 
     def typed(self, rubric: Rubric, out_of: float) -> TypedMark:
         comment = self.comment.strip() or None
         if self.ticks is None:
             return TypedMark(self.points, None, comment)
+        # A tick on an item that was not offered is left over from an earlier rubric.
+        ticked = set(self.ticks) & set(self.offered or self.ticks)
         share = round(self.adjustment, 4) / out_of if out_of else 0
-        ticks = Ticks(tuple(sorted(set(self.ticks))), tuple(sorted(self.offered)), share)
+        ticks = Ticks(tuple(sorted(ticked)), tuple(sorted(self.offered)), share)
         return TypedMark(rubric.points(ticks, out_of), None, comment, ticks)
 
 
@@ -53,7 +57,14 @@ class Change(BaseModel):
     answer: str  # its `answer_key`
     was: Marking  # as the marker saw it
     mark: Marking
+    out_of: Annotated[FiniteFloat, Field(ge=0)] | None = None  # as the marker saw it
     reason: Annotated[str, Field(max_length=LONGEST_COMMENT)] = ""
+
+
+class FlaggedAnswer(BaseModel):
+    part: str
+    answer: str  # its `answer_key`
+    note: Annotated[str, Field(max_length=LONGEST_COMMENT)] = ""
 
 
 @dataclass(frozen=True)
@@ -64,77 +75,131 @@ class Refusal:
 
 
 def answer_key(student: str, part: str, result: Result) -> str:
-    """Names an answer for as long as it stays the same. The student cannot be told from it."""
+    """Names an answer for as long as it stays the same. The name does not reveal the student."""
     return digest(map(str.encode, [student, part, result.answer_to(part)]))
 
 
-def save(assignment: CourseAssignment, person: str, changes: list[Change]) -> dict[str, object]:
-    """Saves each change that is not refused. Saving one twice does no harm.
+def save(assignment: CourseAssignment, author: Author, changes: list[Change]) -> dict[str, object]:
+    """Saves each change that is not refused, and returns the refusals by their answers' keys.
 
-    Returns the refusals of the others, by their answers' keys.
+    A change that this step has already saved is passed over, even if it has been taken back.
     """
-    with assignment.open_gradebook() as book, book.all_or_nothing():
-        refused: dict[str, object] = {
-            each.change.answer: {"why": str(each.why), "now": each.now}
-            for each in refusals(assignment, book, changes)
-        }
-        for change in changes:
-            if change.answer not in refused:
-                _write(assignment, book, change, person)
+    refused: dict[str, object] = {}
+    with assignment.open_gradebook() as book, book.transaction():
+        done = {(it.student, it.part) for it in book.entries_of_step(assignment.name, author.step)}
+        for change in (each for each in changes if (each.student, each.part) not in done):
+            if refusal := _save(assignment, book, change, author):
+                refused[change.answer] = {"why": str(refusal.why), "now": refusal.now}
     return refused
 
 
 def write_or_raise(
-    assignment: CourseAssignment, book: MarkingStore, changes: Sequence[Change], person: str
-) -> int:
-    """For a step in a larger transaction. Returns how many marks are now different."""
-    for each in refusals(assignment, book, changes):
-        raise RefcellError(f"{each.change.student}, `{each.change.part}`: {each.why}")
-    return sum(_write(assignment, book, change, person) for change in changes)
+    assignment: CourseAssignment, book: MarkingStore, changes: Sequence[Change], author: Author
+) -> None:
+    """Saves the changes as part of a larger transaction, and raises if one is refused."""
+    for change in changes:
+        if refusal := _save(assignment, book, change, author):
+            raise RefcellError(f"{change.student}, `{change.part}`: {refusal.why}")
 
 
-def refusals(
-    assignment: CourseAssignment, book: MarkingStore, changes: Sequence[Change]
-) -> list[Refusal]:
-    return [each for change in changes if (each := _refusal(assignment, book, change))]
+def flag(
+    assignment: CourseAssignment,
+    author: Author,
+    student: str,
+    part: str,
+    answer: str,
+    note: Annotated[str, Field(max_length=LONGEST_COMMENT)],
+) -> None:
+    """Sends an answer to Reviews, with the marker's note. Its grade is then not final."""
+    with assignment.open_gradebook() as book, book.transaction():
+        record_flag(
+            assignment, book, student, FlaggedAnswer(part=part, answer=answer, note=note), author
+        )
 
 
-def _write(assignment: CourseAssignment, book: MarkingStore, change: Change, person: str) -> bool:
-    """Extra credit, which only Formgrader gives, stays as it is."""
+def record_flag(
+    assignment: CourseAssignment,
+    book: MarkingStore,
+    student: str,
+    flagged: FlaggedAnswer,
+    author: Author,
+) -> None:
+    part, stored = flagged.part, book.submission(assignment.name, student)
+    if not stored.result or answer_key(student, part, stored.result) != flagged.answer:
+        raise RefcellError(f"{student}, `{part}`: {message('desk.answer-changed')}")
+    note = flagged.note.strip() or "(no note)"
+    if (value := Flag(part, stored.answer_to(part), author.person, note)) not in stored.flags:
+        said = message("history.flagged", note=note)
+        book.record(assignment.name, author, Decision(Subject.FLAG, student, said, value, part))
+
+
+def as_typed(change: Change, marking: Marking, stored: StoredSubmission) -> TypedMark:
+    """Returns one of a change's markings as a mark out of today's points."""
+    rubric, today = stored.rubrics.get(change.part, Rubric()), stored.points.get(change.part, 0)
+    then = today if change.out_of is None else change.out_of
+    return GivenMark(marking.typed(rubric, then), then, SeenVerdict()).today(today, rubric)
+
+
+def _save(
+    assignment: CourseAssignment, book: MarkingStore, change: Change, author: Author
+) -> Refusal | None:
+    """Saves one change, or says why not. Extra credit, which only Formgrader gives, stays."""
     name, student, part = assignment.name, change.student, change.part
-    stored = book.submissions(name, student)[student]
-    mark = change.mark.typed(stored.rubrics.get(part, Rubric()), assignment.outline.points[part])
+    stored = book.submission(name, student) if student else StoredSubmission()
+    if refusal := refusal_of(assignment, book, change, stored):
+        return refusal
     before = stored.typed.get(part, TypedMark())
-    mark = mark._replace(extra_credit=before.extra_credit)
-    book.save_mark(name, student, part, mark, person, change.reason)
-    return mark != before
+    if not _is_same(as_typed(change, change.mark, stored), before):
+        out_of = stored.points[part] if change.out_of is None else change.out_of
+        mark = change.mark.typed(stored.rubrics.get(part, Rubric()), out_of)
+        author = replace(author, reason=change.reason or author.reason)
+        book.save_mark(
+            name, student, part, mark._replace(extra_credit=before.extra_credit), author, out_of
+        )
+    return None
 
 
-def _refusal(assignment: CourseAssignment, book: MarkingStore, change: Change) -> Refusal | None:
+def refusal_of(
+    assignment: CourseAssignment, book: MarkingStore, change: Change, stored: StoredSubmission
+) -> Refusal | None:
+    """Returns why the change cannot be saved, or None if it can."""
     name, student, part = assignment.name, change.student, change.part
 
     def because(code: str, **values: object) -> Refusal:
         return Refusal(change, message(code, **values))
 
-    stored = book.submissions(name, student).get(student) if student else None
-    out_of = assignment.outline.points.get(part)
-    if out_of is None or not stored or not stored.result or part not in stored.result.parts:
+    today = assignment.outline.points.get(part)
+    if today is None or not stored.result or part not in stored.result.parts:
         return because("desk.no-such-answer", part=part)
-    if out_of != book.registered_points(name).get(part):
+    if today != stored.points.get(part):
         return because("desk.points-changed", assignment=name, part=part)
     if answer_key(student, part, stored.result) != change.answer:
         return because("desk.answer-changed")
-    rubric = stored.rubrics.get(part, Rubric())
-    if set(change.mark.ticks or ()) - {item.id for item in rubric.items}:
+    if set(change.mark.ticks or ()) - {it.id for it in stored.rubrics.get(part, Rubric()).items}:
         return because("desk.unknown-item", part=part)
+    out_of = today if change.out_of is None else change.out_of
     if not 0 <= (change.mark.points or 0) <= out_of:
         return because("desk.out-of-range", part=part, out_of=out_of, points=change.mark.points)
-    now = Marking.of(stored, part, out_of)
-    typed = now.typed(rubric, out_of)
-    if typed in (change.was.typed(rubric, out_of), change.mark.typed(rubric, out_of)):
+    now = stored.typed.get(part, TypedMark())
+    if any(_is_same(now, as_typed(change, each, stored)) for each in (change.was, change.mark)):
         return None
-    last = [each for each in book.history(name, student) if each.part == part][-1:]
-    person = next((each.person for each in last if each.person), None)
-    who = message("desk.by-person", name=person) if person else message("desk.by-other")
-    marks = described(typed) or [message("desk.no-mark")]
-    return Refusal(change, message("desk.clash", who=who, marks=marks), now)
+    markers = [it.person for it in book.in_force(name, [Subject.MARK], student) if it.part == part]
+    who = (
+        message("desk.by-person", name=markers[-1])
+        if any(markers[-1:])
+        else message("desk.by-other")
+    )
+    marks = now.described() or [message("desk.no-mark")]
+    return Refusal(
+        change, message("desk.clash", who=who, marks=marks), Marking.of(stored, part, today)
+    )
+
+
+def _is_same(one: TypedMark, other: TypedMark) -> bool:
+    """True if two marks agree in all that the desk shows, to the digits that it shows."""
+
+    def shown(mark: TypedMark) -> object:
+        points = None if mark.points is None else round(mark.points, 3)
+        return points, (mark.comment or "").strip(), mark.ticks and mark.ticks[:2]
+
+    return shown(one) == shown(other)

@@ -10,7 +10,7 @@ from pygments.formatters import HtmlFormatter
 
 from refcell.feedback.templating import template
 
-MARKS_FORMAT = 1  # of the files of marks that the page saves
+MARKS_FORMAT = 2  # of the files of marks that the page saves
 _STATIC = Path(__file__).with_name("static")
 # In order: each may use the names that those before it declare, and the last starts the page.
 _SCRIPTS = (

@@ -17,7 +17,7 @@ from refcell.desk.figures import DIGITS_AMONG_FEW, Highlighter, figures_in, numb
 from refcell.desk.likeness import are_nearly_identical, arrange, screenfuls
 from refcell.desk.shown import Json, RunNotThere, Submission, part_shown
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook.history import Cause
+from refcell.gradebook.decisions import Author
 from refcell.gradebook.marking_store import IN_A_FILE, MarkingStore
 from refcell.gradebook.rows import StoredSubmission, StudentRow, TypedMark
 from refcell.gradebook.rubric import Item, Rubric
@@ -80,7 +80,7 @@ def sheets_of(
             if is_marked(each.stored, part) != marked:
                 continue
             state = _state(each, part) if len(copies[at]) > 1 or gist.is_empty else ""
-            if gist.is_empty and gist.is_all and not each.stored.others:
+            if gist.is_empty and gist.is_all and len(each.stored.results) == 1:
                 empty[state][student] = gist.words
             else:
                 groups[state, len(copies[at]) > 1 and _context(each, part, gist)].append(student)
@@ -116,7 +116,7 @@ def _context(submission: Submission, part: str, gist: Gist) -> object:
     numbers = Highlighter("", figures_in(expected, "", DIGITS_AMONG_FEW))
     agreeing = tuple(bool(numbers.figure_for(each)) for each in numbers_in(gist.words))
     asked = repr(submission.result.changed_questions.get(part))
-    resubmitter = submission.person.id if submission.stored.others else ""
+    resubmitter = submission.person.id if len(submission.stored.results) > 1 else ""
     return re.sub(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", "", expected), agreeing, resubmitter, asked
 
 
@@ -185,7 +185,7 @@ def take(
     _require(assignment, part)
     name, passed = assignment.name, 0
     taken: list[tuple[list[Submission], Submission | None]] = []
-    with assignment.open_gradebook() as book, book.all_or_nothing():
+    with assignment.open_gradebook() as book, book.transaction():
         holders = book.holders(name, part)
         lost = [student for student in keep if holders.get(student, holder) != holder]
 
@@ -232,7 +232,7 @@ def _still_alike(members: list[Submission], part: str) -> list[Submission]:
     return [each for each in members if look(each) == look(members[0])]
 
 
-def take_back(assignment: CourseAssignment, part: str) -> None:
+def recall_files(assignment: CourseAssignment, part: str) -> None:
     """Offers the answers that were split off to the desk's markers again."""
     with assignment.open_gradebook() as book:
         book.hold(IN_A_FILE, assignment.name, part, [], None)
@@ -240,7 +240,7 @@ def take_back(assignment: CourseAssignment, part: str) -> None:
 
 def edit_rubric(
     assignment: CourseAssignment,
-    person: str,
+    author: Author,
     part: str,
     was: list[EditedItem],
     items: Annotated[list[EditedItem], Field(max_length=MOST_ITEMS)],
@@ -248,13 +248,15 @@ def edit_rubric(
     """Puts these items in use, unless the rubric is no longer as the marker saw it."""
     _require(assignment, part)
     name, out_of = assignment.name, assignment.outline.points[part]
-    with assignment.open_gradebook() as book, book.all_or_nothing():
+    with assignment.open_gradebook() as book, book.transaction():
         rubric = book.rubrics(name).get(part, Rubric())
         now = part_shown(assignment, part, rubric)["items"]
+        if book.entries_of_step(name, author.step):
+            return _state_of_question(assignment, book, part) | {"changed": 0}
         if now not in ([each.model_dump() for each in was], [each.model_dump() for each in items]):
             raise RefcellError(str(message("desk.rubric-changed")))
         edited = [Item(it.id, it.text.strip(), it.points / out_of if out_of else 0) for it in items]
-        changed = book.save_rubric(name, part, rubric.edited(edited), Cause.RUBRIC, person)
+        changed = book.save_items(name, part, rubric.changes_to_use(edited), author)
         return _state_of_question(assignment, book, part) | {"changed": changed}
 
 

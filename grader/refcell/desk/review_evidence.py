@@ -7,7 +7,7 @@ from typing import get_args
 from refcell.desk.shown import Json, Submission, submission_of
 from refcell.feedback.evidence_text import evidence_text
 from refcell.feedback.marked_notebook import student_notice
-from refcell.grading.acceptance import ID_REVIEWS
+from refcell.gradebook.reviews import Review, Topic
 from refcell.grading.judging import Judge, OtherAnswer
 from refcell.grading.result import PartResult
 from refcell.grading.run import ShownCell
@@ -17,7 +17,7 @@ from refcell.grading.shown_answer import Piece, answer_pieces, pieces_in
 from refcell.notebook.saved.candidate import candidate
 from refcell.notebook.saved.reading import Unreadable, read_notebook
 from refcell.notebook.template import ID_CELL
-from refcell.wording.message import Message, message
+from refcell.wording.message import Message, entry, message
 
 _SOURCES = {
     "saved": "the answer in the saved outputs",
@@ -51,17 +51,18 @@ def wrong_answers_used(submission: Submission, part: str) -> Iterator[Json]:
             yield {"label": f"It uses part {outline.number}"} | submission.answer(name)
 
 
-def whole_notebook(submission: Submission, reason: Message) -> Json:
-    """For a reason that names no one part: the cells that it is about, or those that failed."""
-    if reason.code in ID_REVIEWS:
+def whole_notebook(submission: Submission, review: Review) -> Json:
+    """Returns the evidence for a review of no one part. By default it is the cells that failed."""
+    reason, run = review.message, submission.run
+    if review.topic is Topic.OWNER:
         return _beside_classmates(submission, reason.values["detail"])
-    run = submission.run
+    shows = entry(reason.code).get("shows")
+    if shows == "other-notebook":
+        return {"excerpts": list(_in_both_notebooks(submission, reason))}
     cells = [] if run.failures else [cell for cell in run.cells if _has_failed(cell)]
-    if reason.code.startswith("review.id-"):
+    if shows == "id-cell":
         cells = [cell for cell in run.cells if cell.template == ID_CELL]
     shown = {"label": "In the notebook", "pieces": submission.pieces(pieces_in(cells))}
-    if reason.code == "review.other-notebook":
-        return {"excerpts": list(_in_both_notebooks(submission, reason))}
     return {"excerpts": [shown] if cells else []}
 
 
@@ -69,7 +70,7 @@ def _beside_classmates(submission: Submission, classmates: list[str]) -> Json:
     """How much of the work is the same as theirs, and the first written answer of each."""
     assignment = submission.assignment
     with assignment.open_gradebook() as book:
-        graded = [each for each in classmates if book.submissions(assignment.name, each)]
+        graded = [each for each in classmates if book.submission(assignment.name, each).result]
     others = [submission_of(assignment, each) for each in graded]
     worked = {part: each.work for part, each in submission.result.parts.items() if each.work}
     facts = [message("desk.none-from", student=it) for it in classmates if it not in graded]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import refresh_grades
-from refcell.course.deciding.accept import accept_lateness
+from refcell.course.deciding.accept import accept_reviews
 from refcell.course.grades import student_grades
 from refcell.desk import marks
 from refcell.desk.marks import Change
@@ -14,10 +14,10 @@ from refcell.desk.review_evidence import other_answers, whole_notebook, wrong_an
 from refcell.desk.shown import Json, Submission, part_shown, submission_of
 from refcell.desk.student import attempts_shown, grade_shown, reason_shown
 from refcell.errors import RefcellError
-from refcell.gradebook.carrying import part_named
+from refcell.gradebook.decisions import Author
+from refcell.gradebook.reviews import Review, Topic
 from refcell.gradebook.student_grade import Mark, StudentGrade
-from refcell.grading.acceptance import ID_REVIEWS
-from refcell.wording.message import Message, message
+from refcell.wording.message import message
 
 _WHOLE_SUBMISSION = ""  # the part under which a review is claimed
 
@@ -25,12 +25,12 @@ _WHOLE_SUBMISSION = ""  # the part under which a review is claimed
 def open_reviews(assignment: CourseAssignment) -> list[str]:
     """The students who wait for a person. Those with the same sort of reason come together."""
     waiting = [each for each in student_grades(assignment) if each.reviews and not each.pending]
-    return [each.student_id for each in sorted(waiting, key=lambda it: it.reviews[0].code)]
+    return [each.student_id for each in sorted(waiting, key=lambda it: it.reviews[0].message.code)]
 
 
 def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json | None:
     """The student's first open reason. None if there is none, or if another marker has them."""
-    with assignment.open_gradebook() as book, book.all_or_nothing():
+    with assignment.open_gradebook() as book, book.transaction():
         if book.holders(assignment.name, _WHOLE_SUBMISSION).get(student, holder) != holder:
             return None
         until = time.time() + CLAIM_SECONDS
@@ -41,13 +41,12 @@ def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json
     reason, submission = grade.reviews[0], submission_of(assignment, student)
     card = grade_shown(assignment, grade) | {
         "reason": reason_shown(reason),
-        "files": submission.result.inputs.files,
         "more": len(grade.reviews) - 1,
     }
-    if reason in grade.late_reviews:
+    if reason.topic.is_lateness:
         return card | _about_lateness(assignment, grade, reason)
-    if (part := part_named(reason)) in grade.marks:
-        return card | _about_part(submission, part, grade.marks[part], reason)
+    if (part := reason.part) in grade.marks:
+        return card | _about_part(submission, part, grade.marks[part])
     stand = f"Let the marks stand: {round(grade.score_so_far, 2):g} of {grade.max_score:g}"
     stand += " so far" * bool(grade.unmarked)
     label = "Accept it: parts with no mark get 0" if grade.status == "failed" else stand
@@ -57,7 +56,7 @@ def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json
         if each.lost_points
     ]
     options: list[Json] = [{"label": label}]
-    if reason.code in ID_REVIEWS:
+    if reason.topic is Topic.OWNER:
         parts = [submission.member(part) | {"part": part} for part in grade.marks]
         options.append({"label": "Give no points for any part", "zeroes": parts})
     return card | whole_notebook(submission, reason) | {"lost": lost, "options": options}
@@ -68,14 +67,14 @@ def leave_reviews(assignment: CourseAssignment, holder: str) -> None:
         book.hold(holder, assignment.name, _WHOLE_SUBMISSION, [], None)
 
 
-def _about_lateness(assignment: CourseAssignment, grade: StudentGrade, reason: Message) -> Json:
+def _about_lateness(assignment: CourseAssignment, grade: StudentGrade, reason: Review) -> Json:
     waive = {"label": "Waive the penalty", "late": {"waived": True}}
-    if reason.code.startswith("late.displaced"):
+    if reason.topic is Topic.CHOICE:
         attempts = attempts_shown(assignment, grade.student_id)
         numbers = (each["number"] for each in attempts["attempts"])
         options = [{"label": f"Attempt {number} counts", "attempt": number} for number in numbers]
         return {"attempts": attempts, "options": options}
-    if reason.code in ("late.time-needed", "late.worksheet-needed"):
+    if reason.topic is Topic.TIME:
         days = [
             {"label": f"{count} day{'s' * (count > 1)} late", "late": {"days": count}}
             for count in (1, 2, 3)
@@ -85,7 +84,7 @@ def _about_lateness(assignment: CourseAssignment, grade: StudentGrade, reason: M
     return {"options": [{"label": f"Let the penalty stand at {grade.late_penalty:g}"}, waive]}
 
 
-def _about_part(submission: Submission, part: str, mark: Mark, reason: Message) -> Json:
+def _about_part(submission: Submission, part: str, mark: Mark) -> Json:
     others = list(other_answers(submission, part))
     shown = part_shown(submission.assignment, part, submission.stored.rubrics.get(part))
     return {
@@ -115,34 +114,15 @@ def _options(submission: Submission, part: str, mark: Mark, others: list[Json]) 
 
 
 def settle(
-    assignment: CourseAssignment,
-    person: str,
-    student: str,
-    files: str,
-    reason: Message,
-    changes: list[Change],
+    assignment: CourseAssignment, author: Author, student: str, review: str, changes: list[Change]
 ) -> None:
-    """Saves any marks and accepts the reason, if it is still open on the files that were shown."""
-    course, name = assignment.course, assignment.name
-    with course.locked():
-        (grade,) = student_grades(assignment, student)
-        if reason not in grade.reviews or assignment.files_digest(student) != files:
-            raise RefcellError(str(message("desk.settled")))
-        if reason in grade.late_reviews:
-            accept_lateness(course, name, student, [reason])
-        else:
-            with assignment.open_gradebook() as book, book.all_or_nothing():
-                marks.write_or_raise(assignment, book, changes, person)
-                book.accept(name, {student: [reason]})
-        refresh_grades(assignment, student)
-
-
-def reopen(
-    assignment: CourseAssignment, person: str, student: str, reason: Message, changes: list[Change]
-) -> None:
-    """Undoes `settle` for a reason about the work. `changes` put its marks back."""
+    """Saves any marks and accepts the review that has this key, if it is still open."""
     with assignment.course.locked():
-        with assignment.open_gradebook() as book, book.all_or_nothing():
-            marks.write_or_raise(assignment, book, changes, person)
-            book.reopen(assignment.name, student, reason)
+        (grade,) = student_grades(assignment, student)
+        found = [each for each in grade.reviews if each.key == review and not grade.pending]
+        if not found:
+            raise RefcellError(str(message("desk.settled")))
+        with assignment.open_gradebook() as book, book.transaction():
+            marks.write_or_raise(assignment, book, changes, author)
+            accept_reviews(assignment, book, student, found[:1], author)
         refresh_grades(assignment, student)

@@ -58,15 +58,12 @@ class Submission:
 
     @cached_property
     def run(self) -> Run:
-        run = self.assignment.read_run(self.person.id)
-        if not run or run.inputs.files != self.result.inputs.files:
+        if not (run := self.run_of(self.result)):
             raise RunNotThere(str(message("desk.being-graded", assignment=self.assignment.name)))
         return run
 
-    def run_of(self, attempt: Result) -> Run | None:
-        if attempt.inputs.files == self.result.inputs.files:
-            return self.assignment.read_run(self.person.id)
-        return self.assignment.kept_run(self.person.id, attempt)
+    def run_of(self, result: Result) -> Run | None:
+        return self.assignment.run_of(self.person.id, result)
 
     def member(self, part: str) -> Json:
         """What the page needs in order to save a mark for this answer."""
@@ -185,9 +182,9 @@ class Submission:
 
     def _earlier(self, part: str) -> Json | None:
         """The last other answer to have had a mark, if the student resubmitted."""
-        if not self.stored.others:
+        if len(self.stored.results) < 2:
             return None
-        earlier = marking_notes(self.stored, self.assignment.outline, self.run_of).earlier.get(part)
+        earlier = marking_notes(self.stored, self.run_of).earlier.get(part)
         if not earlier:
             return None
         return {

@@ -1,22 +1,20 @@
 """One student's page, for appeals: every part, their lateness, their attempts and the history."""
 
-import json
-from dataclasses import asdict
-from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade_cold
-from refcell.course.deciding import attempts, late_entries
+from refcell.course.deciding import choice, late_entries
 from refcell.course.deciding.paper import enter_on_paper
 from refcell.course.grades import student_grades
+from refcell.desk.history import clock, history
 from refcell.desk.names import full_name
 from refcell.desk.shown import Json, part_shown, submission_of
 from refcell.errors import RefcellError
-from refcell.gradebook.history import Cause, MarkChange
-from refcell.gradebook.rubric import Rubric
+from refcell.gradebook.decisions import Author
+from refcell.gradebook.reviews import Review
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.same_answers import cells_under
 from refcell.grading.shown_answer import pieces_in
@@ -24,13 +22,6 @@ from refcell.grading.submitted_files import submitted_files
 from refcell.reports.status import stage
 from refcell.wording.message import Message, message, topic
 
-_FIELDS = {
-    "automatic": "Automatic points",
-    "points": "Mark",
-    "extra_credit": "Extra credit",
-    "comment": "Comment",
-    "ticks": "Items earned",
-}
 _MOST_FILES = 20
 
 
@@ -54,9 +45,9 @@ def _summary(grade: StudentGrade) -> Json:
 def grade_shown(assignment: CourseAssignment, grade: StudentGrade) -> Json:
     folder = assignment.submitted(grade.student_id)
     files = submitted_files(folder)[:_MOST_FILES]
-    late = [remark for remark in grade.remarks if remark.code.startswith("late.")]
+    late = grade.late_remarks
     return _summary(grade) | {
-        "came": _clock(assignment, grade.submitted_at),
+        "came": clock(assignment, grade.submitted_at),
         "penalty": grade.late_penalty,
         "lateness": list(map(str, [*late, _late_policy(assignment)])),
         "remarks": [str(each) for each in [*grade.remarks, *grade.repairs] if each not in late],
@@ -70,34 +61,28 @@ def _late_policy(assignment: CourseAssignment) -> Message:
     return message("desk.no-late-policy", assignment=assignment.name)
 
 
-def reason_shown(reason: Message) -> Json:
-    at_desk = reason.code.replace(".", "-")
+def reason_shown(review: Review) -> Json:
+    """Words a review for the desk, where some reasons need not name a command."""
+    reason, at_desk = review.message, review.message.code.replace(".", "-")
     said = Message(f"desk.{at_desk}", reason.values) if at_desk in topic("desk") else reason
-    return {"record": asdict(reason), "text": str(said)}
+    return {"key": review.key, "text": str(said)}
 
 
 def open_student(assignment: CourseAssignment, student: str) -> Json:
     (grade,) = student_grades(assignment, student)
     page: Json = grade_shown(assignment, grade) | {
-        "reviews": list(map(reason_shown, grade.reviews))
+        "reviews": list(map(reason_shown, grade.reviews)),
+        "history": history(assignment, student),
     }
-    with assignment.open_gradebook() as book:
-        history, rubrics = book.history(assignment.name, student), book.rubrics(assignment.name)
-    page["history"] = [
-        _history_line(assignment, each, rubrics.get(each.part, Rubric()))
-        for each in reversed(history)
-        if each.cause is not Cause.GRADED
-    ]
     if grade.status != "missing":
         page["attempts"] = attempts_shown(assignment, student)
     if not grade.is_judged:
-        return page | {"parts": [], "accepted": []}
+        return page | {"parts": []}
     submission = submission_of(assignment, student)
     page["remarks"] += map(str, submission.result.kept)
     return page | {
-        "accepted": list(map(reason_shown, submission.stored.accepted)),
         "parts": [
-            part_shown(assignment, part, rubrics.get(part))
+            part_shown(assignment, part, submission.stored.rubrics.get(part))
             | submission.member(part)
             | submission.answer(part)
             | {"points": mark.points}
@@ -106,33 +91,9 @@ def open_student(assignment: CourseAssignment, student: str) -> Json:
     }
 
 
-def _history_line(assignment: CourseAssignment, change: MarkChange, rubric: Rubric) -> Json:
-    part = assignment.outline.parts.get(change.part)
-
-    def shown(value: float | str | None) -> str:
-        if change.field == "ticks" and isinstance(value, str):
-            ticked = json.loads(value)[0]
-            numbers = [str(at) for at, item in enumerate(rubric.in_use, 1) if item.id in ticked]
-            return ", ".join(numbers) or "none"
-        if value is None and change.field == "points" and part and not part.written:
-            return "automatic"
-        return "–" if value is None else value if isinstance(value, str) else f"{round(value, 2):g}"
-
-    cause = "" if change.cause is Cause.TYPED else str(change.cause.message).capitalize()
-    return {
-        "time": _clock(assignment, change.time),
-        "part": f"Part {part.number}" if part else change.part,
-        "what": _FIELDS[change.field],
-        "before": shown(change.before),
-        "after": shown(change.after),
-        "who": change.person,
-        "why": change.reason or cause,
-    }
-
-
 def attempts_shown(assignment: CourseAssignment, student: str) -> Json:
     """Each attempt's time and points, and its answers to the parts that differ between them."""
-    found = attempts.attempts_of(assignment.course, assignment.name, student)
+    found = choice.attempts_of(assignment.course, assignment.name, student)
     changed = [part for part in found.parts if any(part in it.changed for it in found.attempts)]
     submission = submission_of(assignment, student) if changed else None
     shown = []
@@ -151,7 +112,7 @@ def attempts_shown(assignment: CourseAssignment, student: str) -> Json:
             {
                 "number": each.number,
                 "counts": each.counts,
-                "came": _clock(assignment, each.late.submitted_at),
+                "came": clock(assignment, each.late.submitted_at),
                 "days": each.late.days,
                 "penalty": each.late.penalty,
                 "score": grade and grade.score_so_far,
@@ -163,13 +124,9 @@ def attempts_shown(assignment: CourseAssignment, student: str) -> Json:
     return {"attempts": shown, "changed": parts}
 
 
-def _clock(assignment: CourseAssignment, moment: datetime | None) -> str:
-    zone = assignment.course.settings.timezone
-    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M}" if moment else ""
-
-
 def enter_lateness(
     assignment: CourseAssignment,
+    author: Author,
     student: str,
     time: str = "",
     days: Annotated[int | None, Field(ge=0)] = None,
@@ -179,19 +136,19 @@ def enter_lateness(
     moment = late_entries.typed_time(time) if time else None
     entry = late_entries.Entry(student, moment, days, waived)
     with assignment.course.locked():
-        late_entries.enter(assignment.course, assignment.name, [entry], force=True)
+        late_entries.enter(assignment.course, assignment.name, [entry], True, author)
 
 
-def choose_attempt(assignment: CourseAssignment, student: str, number: int) -> None:
+def choose_attempt(assignment: CourseAssignment, author: Author, student: str, number: int) -> None:
     """Makes the attempt count, and grades it, which brings back its marks."""
     course, name = assignment.course, assignment.name
     with course.locked():
-        attempts.choose(course, name, student, number)
+        choice.choose(course, name, student, number, author)
         grade_cold(CourseAssignment(course, name), student)
 
 
-def mark_on_paper(assignment: CourseAssignment, student: str) -> None:
+def mark_on_paper(assignment: CourseAssignment, author: Author, student: str) -> None:
     with assignment.course.locked():
         if assignment.submitted(student).exists():
             raise RefcellError(f"{student} has handed something in meanwhile.")
-        enter_on_paper(assignment, student)
+        enter_on_paper(assignment, student, author)

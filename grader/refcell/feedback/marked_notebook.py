@@ -103,7 +103,7 @@ def formgrader_notebook(
     cells = [
         _text(
             "notes",
-            notes.opening(result, [*doubts, *result.concerns, *marking.doubts], marking.changes),
+            notes.opening(result, [*doubts, *result.concerns], marking.changes),
         )
     ]
     for number, each in enumerate(marked_cells(plan, run, result)):

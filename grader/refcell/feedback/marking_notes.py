@@ -4,9 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from refcell.feedback.evidence_text import evidence_text
-from refcell.gradebook.carrying import attempt_with_answer, described, open_doubts
 from refcell.gradebook.rows import StoredSubmission, TypedMark
-from refcell.grading.outline import Outline
 from refcell.grading.result import Result
 from refcell.grading.run import Run, ShownCell
 from refcell.grading.same_answers import cells_under
@@ -22,31 +20,24 @@ class EarlierAnswer:
 
 @dataclass(frozen=True)
 class MarkingNotes:
-    doubts: list[Message]
     changes: list[Message]
     earlier: dict[str, EarlierAnswer]  # by part, the last other answer to have had a mark
 
 
-def marking_notes(
-    stored: StoredSubmission, outline: Outline, run_of: Callable[[Result], Run | None]
-) -> MarkingNotes:
-    """`run_of` gives the run of another attempt."""
-    assert stored.result
+def marking_notes(stored: StoredSubmission, run_of: Callable[[Result], Run | None]) -> MarkingNotes:
+    """Gathers the notes on a student's other attempts. `run_of` returns an attempt's run."""
     earlier = {}
-    for part, out_of in outline.points.items():
-        for each in stored.others:
-            mark = each.mark_on(part, out_of)
-            differs = each.result.answer_to(part) != stored.result.answer_to(part)
-            is_latest = each is attempt_with_answer(stored.others, part, each.result)
-            if differs and is_latest and mark != TypedMark():
-                earlier[part] = _earlier_answer(part, mark, run_of(each.result))
+    for part in stored.points:
+        others = (it for it in stored.results[1:] if it.answer_to(part) != stored.answer_to(part))
+        for result in others:
+            if mark := stored.with_result(result).typed.get(part):
+                earlier[part] = _earlier_answer(part, mark, run_of(result))
                 break
-    doubts = list(open_doubts(stored, outline.points).values())
-    return MarkingNotes(doubts, list(filter(None, [stored.what_changed])), earlier)
+    return MarkingNotes(list(filter(None, [stored.what_changed])), earlier)
 
 
 def _earlier_answer(part: str, mark: TypedMark, run: Run | None) -> EarlierAnswer:
     if not run or part not in run.answers:
-        return EarlierAnswer(described(mark), [], "")
+        return EarlierAnswer(mark.described(), [], "")
     value = evidence_text(run.answers[part].evidence)
-    return EarlierAnswer(described(mark), cells_under(part, run), value)
+    return EarlierAnswer(mark.described(), cells_under(part, run), value)

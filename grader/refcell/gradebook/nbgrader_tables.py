@@ -63,11 +63,5 @@ class NbgraderTables:
             JOIN {CELLS} ON c.id = g.cell_id"""
         return dict(self._rows(query, student=student))
 
-    def take_points_as_scale(self) -> None:
-        """Notes that the typed marks are out of the points that Formgrader shows today."""
-        for part, points in self._store.registered_points(self._assignment).items():
-            query = "REPLACE INTO refcell_scale VALUES (:assignment, :part, :points)"
-            self._rows(query, part=part, points=points)
-
     def _rows(self, query: str, **values: object) -> list[Any]:
         return self._store._run(query, assignment=self._assignment, **values).fetchall()

@@ -15,23 +15,21 @@ from refcell.notebook.template import homework_notebook
 
 
 def create_gradebook(path: Path, course: str) -> None:
-    """Makes the gradebook if there is none. One from a newer release of refcell is refused."""
+    """Makes an empty gradebook if there is none."""
     put_scripts_on_path()
     if not path.exists() or not path.stat().st_size:
         Gradebook(database_url(path), course).close()
-    with GradebookStore.open(path):
-        pass
 
 
 def checksummed(notebook: dict[str, Any]) -> nbformat.NotebookNode:
     return ComputeChecksums().preprocess(nbformat.from_dict(notebook), {})[0]
 
 
-def register(path: Path, course: str, assignment: ReleasedAssignment) -> None:
-    """Gives the gradebook at `path` these parts and points, and keeps the marks that it has."""
-    name, url = assignment.name, database_url(path)
-    with GradebookStore.open(path) as store:
-        store.set_points(name, {part: each.points for part, each in assignment.questions.items()})
+def register(store: GradebookStore, course: str, assignment: ReleasedAssignment) -> None:
+    """Gives the gradebook these parts and points, and keeps the marks that it has."""
+    name, url = assignment.name, database_url(store.path)
+    points = {part: each.points for part, each in assignment.questions.items()}
+    store.set_points(name, points)
     notebook = checksummed(homework_notebook(assignment))
     cells = {cell.metadata.nbgrader.grade_id: cell for cell in notebook.cells}
     with Gradebook(url, course) as book:
@@ -47,6 +45,7 @@ def register(path: Path, course: str, assignment: ReleasedAssignment) -> None:
                 _add_cell(book, name, cell_id, cell)
     place = {"assignment": name, "notebook": name, "db_url": url}
     SaveCells().preprocess(notebook, {"nbgrader": place})
+    store.set_points(name, points)  # again, to copy the scores of any cells that are new
 
 
 def _add_cell(book: Gradebook, name: str, cell_id: str, cell: nbformat.NotebookNode) -> None:

@@ -1,12 +1,12 @@
 """What the store reads out of the gradebook, as plain values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import timedelta
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 from refcell.gradebook.rubric import Rubric, Ticks
-from refcell.grading.outline import Outline
 from refcell.grading.result import Result
 from refcell.wording.message import Message, message
 
@@ -22,75 +22,146 @@ class StudentRow(NamedTuple):
 class TypedMark(NamedTuple):
     """What a marker has entered for one part."""
 
-    points: float | None = None  # in place of the automatic ones
+    points: float | None = None  # these replace the automatic points
     extra_credit: float | None = None
     comment: str | None = None
     ticks: Ticks | None = None  # the rubric's items behind `points`, if it was marked by those
 
     def total(self, automatic: float | None) -> float | None:
-        """The part's score, given the points that the checker gave. None if it has none yet."""
+        """Returns the part's score, given the checker's points, or None if it has no score yet."""
         points = automatic if self.points is None else self.points
         return None if points is None else points + (self.extra_credit or 0)
 
+    def described(self) -> list[Message]:
+        """Returns a phrase for each of the points, extra credit and comment that it has."""
+        given = zip(("remark.mark", "remark.extra-credit", "remark.comment"), self, strict=False)
+        return [message(code, value=value) for code, value in given if value is not None]
 
-@dataclass(frozen=True)
-class Attempt:
-    """One version of a student's work, as it stood when it last counted."""
 
-    result: Result
-    typed: dict[str, TypedMark]
-    out_of: dict[str, float]  # each part's points at that time
-    accepted: list[Message]
-    doubts: dict[str, Message]
+class SeenVerdict(NamedTuple):
+    """How the grader had judged an answer when a person marked it. The fields are PartResult's."""
 
-    def mark_on(self, part: str, out_of: float) -> TypedMark:
-        """What was typed for a part, with the same share of the points that it has today."""
-        mark, then = self.typed.get(part, TypedMark()), self.out_of.get(part, out_of)
-        if mark.points is None or then == out_of:
+    credit: float | None = None
+    work: str = ""
+    key: str = ""
+    checker: str = ""
+    files: str = ""
+
+    @classmethod
+    def of(cls, result: Result, part: str) -> "SeenVerdict":
+        if not (judged := result.parts.get(part)):
+            return cls()
+        return cls(judged.credit, judged.work, judged.key, judged.checker, result.inputs.files)
+
+
+class GivenMark(NamedTuple):
+    """A mark on one answer, with the points that it was out of and what its marker saw."""
+
+    typed: TypedMark
+    out_of: float
+    seen: SeenVerdict
+
+    def today(self, out_of: float, rubric: Rubric) -> TypedMark:
+        """Returns the mark under today's points and rubric. It keeps its share of the points."""
+        mark = self.typed
+        if mark.ticks:
+            return mark._replace(points=rubric.points(mark.ticks, out_of))
+        if mark.points is None or self.out_of == out_of:
             return mark
-        return mark._replace(points=round(mark.points * out_of / then, 6) if then else None)
+        # A share of no points is unknown, so that answer has to be marked again.
+        scaled = round(mark.points * out_of / self.out_of, 6) if self.out_of else None
+        return mark._replace(points=scaled)
+
+
+class LateEntry(NamedTuple):
+    """What a person has said about one attempt's lateness."""
+
+    attempt: int
+    time: datetime | None = None  # with no zone, it is in the course's
+    days: int | None = None
+    waived: bool = False
+    deadline: str = ""  # the one that `days` were counted from, on the course's clocks
+
+
+class ChosenAttempt(NamedTuple):
+    number: int
+    latest: int  # the number of the last attempt to have arrived when this one was chosen
+
+
+class Flag(NamedTuple):
+    """A marker's request that the instructor look at one answer."""
+
+    part: str
+    answer: str
+    person: str
+    note: str
 
 
 @dataclass(frozen=True)
 class StoredSubmission:
-    """One student's submission: the grader's result, and what people have added to it."""
+    """One student's results on an assignment, and the decisions about them that are in force."""
 
-    result: Result | None = None  # None until refcell has graded it
-    typed: dict[str, TypedMark] = field(default_factory=dict)  # by part
-    accepted: list[Message] = field(default_factory=list)  # reasons for review that are dealt with
-    set_aside: list[Message] = field(default_factory=list)  # marks on work since replaced
+    results: list[Result] = field(default_factory=list)  # the last to have counted comes first
+    points: Mapping[str, float] = field(default_factory=dict)  # by part
+    rubrics: Mapping[str, Rubric] = field(default_factory=dict)  # by part
     extension: timedelta = timedelta()  # as granted through nbgrader
-    doubts: dict[str, Message] = field(default_factory=dict)  # about typed marks, by part
-    others: list[Attempt] = field(default_factory=list)  # the last to have counted comes first
-    format_1_files: str = ""  # the digest of the files that release 0.1 graded, if it did
-    rubrics: Mapping[str, Rubric] = field(default_factory=dict)  # the assignment's, by part
+    marks: dict[tuple[str, str], GivenMark] = field(default_factory=dict)  # by part and answer
+    accepted: set[str] = field(default_factory=set)  # the keys of reasons for review
+    flags: list[Flag] = field(default_factory=list)
+    late_entries: list[LateEntry] = field(default_factory=list)
+    choices: list[ChosenAttempt] = field(default_factory=list)
+
+    @property
+    def result(self) -> Result | None:
+        """The result that counts, or None until refcell has graded the work."""
+        return self.results[0] if self.results else None
+
+    def with_result(self, result: Result) -> "StoredSubmission":
+        """Returns the submission as it would be if this result counted."""
+        others = [each for each in self.results if each.inputs.files != result.inputs.files]
+        return replace(self, results=[result, *others])
+
+    def answer_to(self, cell: str) -> str:
+        """Returns the name of a part's present answer. A cell that is no part has an empty one."""
+        return self.result.answer_to(cell) if self.result and cell in self.result.parts else ""
+
+    @cached_property
+    def typed(self) -> dict[str, TypedMark]:
+        """The marks on the present answers, by part, and the comments on other cells."""
+        today = (
+            (cell, given.today(self.points.get(cell, 0), self.rubrics.get(cell, Rubric())))
+            for (cell, answer), given in self.marks.items()
+            if answer == self.answer_to(cell) and (cell in self.points or not answer)
+        )
+        return {cell: mark for cell, mark in today if mark != TypedMark()}
+
+    def marks_set_aside(self, part: str) -> dict[str, TypedMark]:
+        """Returns the marks that were given to the part's earlier answers, oldest first."""
+        found = {}
+        for (each, answer), given in self.marks.items():
+            if (each, answer) == (part, self.answer_to(part)) and part in self.typed:
+                break
+            if each == part and given.typed != TypedMark():
+                found[answer] = given.typed
+        return found
+
+    def score(self, part: str) -> float | None:
+        judged = self.result and self.result.parts.get(part)
+        if not judged or part not in self.points:
+            return None
+        return self.typed.get(part, TypedMark()).total(judged.points(self.points[part]))
 
     @property
     def cell_comments(self) -> dict[str, str]:
-        """By cell, what was typed in Formgrader's boxes that belong to no part."""
-        parts = self.result.parts if self.result else {}
-        others = ((cell, mark.comment) for cell, mark in self.typed.items() if cell not in parts)
+        """The comments in Formgrader's boxes that belong to no part, by cell."""
+        others = ((cell, it.comment) for cell, it in self.typed.items() if not self.answer_to(cell))
         return {cell: comment for cell, comment in others if comment}
-
-    @property
-    def results(self) -> list[Result]:
-        """That of every graded attempt, starting with the one that counts."""
-        return [*filter(None, [self.result]), *(each.result for each in self.others)]
 
     @property
     def what_changed(self) -> Message | None:
         """A remark on the answers that differ from those of the attempt that counted before."""
-        if not self.result or not self.others:
+        if len(self.results) < 2:
             return None
-        if parts := self.result.parts_changed_from(self.others[0].result):
+        if parts := self.results[0].parts_changed_from(self.results[1]):
             return message("remark.parts-changed", parts=parts)
         return message("remark.no-part-changed")
-
-    def ticks_on(self, part: str, out_of: float) -> Ticks | None:
-        """The part's ticks, unless another mark has been typed over them."""
-        mark, rubric = self.typed.get(part, TypedMark()), self.rubrics.get(part, Rubric())
-        return mark.ticks if rubric.explains(mark.ticks, mark.points, out_of) else None
-
-    def as_attempt(self, outline: Outline) -> Attempt:
-        assert self.result
-        return Attempt(self.result, self.typed, outline.points, self.accepted, self.doubts)

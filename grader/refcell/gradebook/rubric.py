@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from math import isclose
 from typing import NamedTuple
-
-from pydantic import TypeAdapter
 
 from refcell.exercises.rubric_lines import DeclaredItem
 from refcell.files import digest
 
+ADDED_AT_THE_DESK = 1000  # the place of such an item, which puts it after the declared lines
+
 
 class Ticks(NamedTuple):
     items: tuple[str, ...]  # their ids
-    offered: tuple[str, ...]  # those of all the items that the marker saw
+    offered: tuple[str, ...]  # the ids of all the items that the marker saw
     adjustment: float = 0.0  # a further share of the part's points, given or taken by hand
 
 
@@ -23,11 +22,14 @@ class Item:
     id: str
     text: str
     share: float  # of the part's points; below 0 for a deduction
-    removed: bool = False  # it keeps its ticks, so that removing it can be undone
+    place: int = ADDED_AT_THE_DESK
+    line: DeclaredItem | None = None  # the line in solutions/ that it came from, if that remains
+    removed: bool = False  # it no longer counts in any mark
+    replaced: bool = False  # it is no longer offered, but it counts in the marks that ticked it
 
 
 class ItemEarned(NamedTuple):
-    """A line of a student's feedback."""
+    """One line of a student's feedback."""
 
     text: str
     points: float
@@ -36,73 +38,64 @@ class ItemEarned(NamedTuple):
 
 @dataclass(frozen=True)
 class Rubric:
-    items: tuple[Item, ...] = ()  # first one for each declared line, in their order
-    declared: tuple[DeclaredItem, ...] = ()  # the lines in solutions/ that it has taken in
+    items: tuple[Item, ...] = ()
 
     @property
     def in_use(self) -> list[Item]:
-        return [item for item in self.items if not item.removed]
+        return [item for item in self.items if not item.removed and not item.replaced]
 
     def points(self, ticks: Ticks, out_of: float) -> float:
-        """What the ticks come to, kept between nothing and full points."""
-        share = sum(item.share for item in self.in_use if item.id in ticks.items)
+        """Adds up the ticks, and keeps the sum between nothing and full points."""
+        share = sum(it.share for it in self.items if it.id in ticks.items and not it.removed)
         return round(min(1, max(0, share + ticks.adjustment)) * out_of, 4)
 
-    def explains(self, ticks: Ticks | None, points: float | None, out_of: float) -> bool:
-        """Ticks stand while they add up to the mark. One typed in Formgrader may overrule them."""
-        if ticks is None or points is None:
-            return False
-        return isclose(self.points(ticks, out_of), points, abs_tol=1e-3)
-
     def earned(self, ticks: Ticks, out_of: float) -> list[ItemEarned]:
-        """Every item that the marker saw, apart from the deductions that were not made."""
+        """Lists every item that the marker saw, apart from the deductions that were not made."""
         return [
             ItemEarned(item.text, item.share * out_of, item.id in ticks.items)
-            for item in self.in_use
+            for item in self.items
+            if not item.removed
             if item.id in ticks.items or (item.share >= 0 and item.id in ticks.offered)
         ]
 
     def has_grown_since(self, ticks: Ticks | None) -> bool:
         return bool(ticks and any(item.id not in ticks.offered for item in self.in_use))
 
-    def following(self, declared: Sequence[DeclaredItem]) -> "Rubric":
-        """The rubric once it has taken in the lines that solutions/ has now.
+    def changes_to_follow(self, lines: Sequence[DeclaredItem]) -> list[Item]:
+        """Returns the items that have to change for the rubric to match the lines in solutions/.
 
-        A line that was edited keeps its ticks. What was added or edited at the desk stays, unless
-        its own line has changed since.
+        A line keeps an item's ticks only if it has that item's words, because other words may ask
+        for something else. An edit made at the desk stays until the item's own line changes.
         """
-        was, kept = _places_before(self.declared, declared), []
-        for at, line in enumerate(declared):
-            if at not in was:
-                kept.append(Item(digest([repr((line, at, len(self.items))).encode()])[:8], *line))
-            elif line == self.declared[was[at]]:
-                kept.append(self.items[was[at]])
-            else:
-                kept.append(Item(self.items[was[at]].id, *line))
-        for at, item in enumerate(self.items):
-            if at not in was.values():
-                kept.append(replace(item, removed=True) if at < len(self.declared) else item)
-        return Rubric(tuple(kept), tuple(declared))
+        unmatched, wanted = list(self.items), []
+        for place, line in enumerate(lines):
+            same = [it for it in unmatched if it.line == line]
+            worded = [it for it in unmatched if _words(line.text) in _wordings(it)]
+            if match := next(iter(same + worded), None):
+                unmatched.remove(match)
+            id = match.id if match else digest([repr((line, place, len(self.items))).encode()])[:8]
+            wanted.append(replace(same[0], place=place) if same else Item(id, *line, place, line))
+        has_new_line = not {it.id for it in wanted} <= {it.id for it in self.items}
+        for item in (each for each in unmatched if each.line):
+            is_removed = item.removed or not has_new_line
+            wanted.append(replace(item, line=None, removed=is_removed, replaced=not is_removed))
+        return [item for item in wanted if item not in self.items]
 
-    def edited(self, items: Sequence[Item]) -> "Rubric":
-        """The rubric with these items in use. Those that it already has keep their places."""
-        given = {item.id: item for item in items}
-        old = [given.pop(item.id, replace(item, removed=True)) for item in self.items]
-        return Rubric((*old, *given.values()), self.declared)
+    def changes_to_use(self, items: Sequence[Item]) -> list[Item]:
+        """Returns the items that have to change for exactly these to be in use."""
+        known, given = {it.id: it for it in self.items}, {it.id for it in items}
+        changes = [replace(it, removed=True) for it in self.in_use if it.id not in given]
+        for item in items:
+            old = known.get(item.id)
+            is_same = old and old.text == item.text and isclose(old.share, item.share, abs_tol=1e-6)
+            if old not in self.in_use or not is_same:
+                changes.append(replace(item, place=old.place, line=old.line) if old else item)
+        return changes
 
 
-RUBRIC_JSON = TypeAdapter(Rubric)
+def _words(text: str) -> list[str]:
+    return text.casefold().rstrip(". ").split()
 
 
-def _places_before(old: Sequence[DeclaredItem], new: Sequence[DeclaredItem]) -> dict[int, int]:
-    """Pairs the places of new lines with those of old ones, the most alike first."""
-    pairs = sorted(
-        (-SequenceMatcher(None, was.text.split(), now.text.split()).ratio(), abs(i - j), i, j)
-        for i, was in enumerate(old)
-        for j, now in enumerate(new)
-    )
-    found: dict[int, int] = {}
-    for *_, before, at in pairs:
-        if at not in found and before not in found.values():
-            found[at] = before
-    return found
+def _wordings(item: Item) -> list[list[str]]:
+    return [_words(item.text), _words((item.line or item).text)]

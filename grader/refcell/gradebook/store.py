@@ -1,429 +1,316 @@
-"""Reads and writes nbgrader's SQLite gradebook. Every change is one transaction.
+"""Stores results and decisions, and copies their outcome to nbgrader's tables.
 
-nbgrader's own classes take seconds to import and commit after every cell, so these are plain
-queries on its tables.
+Every change is one transaction. It first takes in any edit that was made in Formgrader, so that
+the edit is recorded against the answer and the points that Formgrader was showing.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from datetime import UTC, datetime
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from math import isfinite
-from typing import Any
-from uuid import uuid4
+from math import isclose, isfinite
 
 from pydantic import TypeAdapter
 
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook import schema
-from refcell.gradebook.carrying import with_result
-from refcell.gradebook.database import Database
-from refcell.gradebook.history import Cause, MarkChange, ScoreChange, score_changes, why_regraded
-from refcell.gradebook.queries import CELLS, NOTEBOOK, NOTEBOOKS, OF_PART, OF_STUDENT, SUBMISSIONS
-from refcell.gradebook.rows import Attempt, StoredSubmission, StudentRow, TypedMark
-from refcell.gradebook.rubric import RUBRIC_JSON, Rubric, Ticks
-from refcell.grading.acceptance import unaccepted
+from refcell.gradebook.decisions import Author, Decision, DecisionLog, HistoryEntry, Subject
+from refcell.gradebook.nbgrader_copy import NbgraderCopy
+from refcell.gradebook.queries import OF_PART
+from refcell.gradebook.reviews import Review
+from refcell.gradebook.rows import (
+    ChosenAttempt,
+    Flag,
+    GivenMark,
+    LateEntry,
+    SeenVerdict,
+    StoredSubmission,
+    TypedMark,
+)
+from refcell.gradebook.rubric import Item, Rubric
+from refcell.gradebook.score_changes import ScoreChange, changes_between, net_changes
 from refcell.grading.outline import Outline
 from refcell.grading.result import Result
-from refcell.wording.message import Message
+from refcell.wording.message import message
 
-_LAST_CELL = "ready-cell", 0  # it is graded so that Validate runs it, and is no part
-_MESSAGES = TypeAdapter(list[Message])
-_DOUBTS = TypeAdapter(dict[str, Message])
-_ATTEMPTS = TypeAdapter(list[Attempt])
-_TICKS = TypeAdapter(Ticks)
-# SQLAlchemy keeps an interval in SQLite as that long after this moment.
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+FORMGRADER = "Formgrader"  # it does not say who typed a mark, so this stands as the person
+_MARK, _FLAG, _ITEM = TypeAdapter(GivenMark), TypeAdapter(Flag), TypeAdapter(Item)
+_LATE, _CHOICE = TypeAdapter(LateEntry), TypeAdapter(ChosenAttempt)
+_SCORE, _REVIEW = TypeAdapter(ScoreChange), TypeAdapter(Review)
+_ABOUT_A_STUDENT = Subject.MARK, Subject.ACCEPTANCE, Subject.FLAG, Subject.LATENESS, Subject.CHOICE
 
 
-class GradebookStore(Database):
-    """The students, their results and marks, and the history of every mark."""
-
-    # Students
-
-    def students(self, only: str | None = None) -> dict[str, StudentRow]:
-        query = "SELECT id, first_name, last_name, email, lms_user_id FROM student"
-        rows = self._run(query + (" WHERE id = :id" if only else ""), id=only)
-        return {row[0]: StudentRow(*[value or "" for value in row]) for row in rows}
-
-    def save_students(self, students: Iterable[StudentRow], remove: Iterable[str] = ()) -> None:
-        """Adds or updates `students`, and removes those in `remove` who have no submission."""
-        with self._transaction():
-            self._db.executemany(
-                """INSERT INTO student (id, first_name, last_name, email, lms_user_id)
-                VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-                first_name = excluded.first_name, last_name = excluded.last_name,
-                email = excluded.email, lms_user_id = excluded.lms_user_id""",
-                [[value or None for value in student] for student in students],
-            )
-            self._db.executemany(
-                """DELETE FROM student WHERE id = ?
-                AND id NOT IN (SELECT student_id FROM submitted_assignment)""",
-                [[student] for student in remove],
-            )
-
-    # An assignment's due date, parts and points
-
-    def due(self, assignment: str) -> datetime | None:
-        """The due date that was set through nbgrader."""
-        row = self._db.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment])
-        return next((_read_time(due) for (due,) in row if due), None)
-
-    def registered_points(self, assignment: str) -> dict[str, float]:
-        """What Formgrader takes each part to be out of."""
-        query = f"""SELECT c.name, g.max_score FROM {CELLS} JOIN (
-            SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells
-            ) g ON g.id = c.id"""
-        return dict(row for row in self._run(query, assignment=assignment) if row != _LAST_CELL)
-
-    def set_points(self, assignment: str, points: Mapping[str, float]) -> None:
-        """Fits the marks to these parts and points, after a backup if any could be lost.
-
-        Marks on other parts are deleted. A typed mark keeps its share of a part's points, but a
-        share of 0 points is unknown, so that part is to be marked again.
-        """
-        run = partial(self._run, assignment=assignment)
-        scales = "SELECT part, points FROM refcell_scale WHERE assignment = :assignment"
-        dropped = self.registered_points(assignment).keys() - points.keys()
-        zeroed = any(old and points.get(part) == 0 for part, old in run(scales).fetchall())
-        if (dropped or zeroed) and run(f"SELECT 1 FROM {SUBMISSIONS}").fetchone():
-            self.back_up()
-        with self._transaction():
-            scale = dict(run(scales))
-            with self._because(Cause.DROPPED):
-                for part in dropped:
-                    run(f"DELETE FROM grade WHERE {OF_PART}", part=part)
-                    run(f"DELETE FROM comment WHERE {OF_PART}", part=part)
-            with self._because(Cause.RESCALED):
-                for part, new in points.items():
-                    if (old := scale.get(part, new)) != new:
-                        run(
-                            f"""UPDATE grade SET manual_score = round(manual_score * :factor, 6)
-                            WHERE {OF_PART}""",
-                            part=part,
-                            factor=new / old if old else None,
-                        )
-                    query = "REPLACE INTO refcell_scale VALUES (:assignment, :part, :points)"
-                    run(query, part=part, points=new)
-
-    # Submissions and marks
+class GradebookStore(DecisionLog, NbgraderCopy):
+    # Reading
 
     def submissions(self, assignment: str, only: str | None = None) -> dict[str, StoredSubmission]:
-        """By student: everyone who has one, or just the student `only`."""
-        whose = "AND s.student_id = :student" if only else ""
-        run = partial(self._run, assignment=assignment, student=only)
-        with self._transaction(writing=False):
-            rubrics = self.rubrics(assignment)
-            found = {
-                student: StoredSubmission(
-                    result=Result.model_validate_json(result) if result else None,
-                    accepted=_MESSAGES.validate_json(accepted or "[]"),
-                    set_aside=_MESSAGES.validate_json(set_aside or "[]"),
-                    extension=(_read_time(extension) if extension else _EPOCH) - _EPOCH,
-                    doubts=_DOUBTS.validate_json(doubts or "{}"),
-                    others=_ATTEMPTS.validate_json(others or "[]"),
-                    format_1_files=files or "",
-                    rubrics=rubrics,
-                )
-                for student, extension, result, accepted, set_aside, doubts, others, files in run(
-                    f"""SELECT s.student_id, s.extension, r.result, r.accepted, r.set_aside,
-                    r.doubts, r.others, r.format_1_files
-                    FROM {SUBMISSIONS} {whose}
-                    LEFT JOIN refcell_result r ON r.notebook_id = n.id"""
-                )
-            }
-            names = dict(run(f"SELECT c.id, c.name FROM {CELLS}"))
-            for field in TypedMark._fields:
-                table, column = schema.MARK_COLUMNS[field]
-                for student, cell, value in run(
-                    f"""SELECT s.student_id, t.cell_id, t.{column} FROM {NOTEBOOKS} {whose}
-                    JOIN {table} t ON t.notebook_id = n.id JOIN base_cell c ON c.id = t.cell_id
-                    WHERE t.{column} != ''"""
-                ):
-                    typed, part = found[student].typed, names[cell]
-                    read: Any = _TICKS.validate_json(value) if field == "ticks" else value
-                    typed[part] = typed.get(part, TypedMark())._replace(**{field: read})
-        return found
+        """Returns what is stored for each student, or just for the student `only`."""
+        with self.transaction(writing=False):
+            found = self._read(assignment, only)
+            if not any(self._edits_in_formgrader(assignment, found, only)):
+                return found
+        with self.transaction():
+            edits = self._edits_in_formgrader(assignment, self._read(assignment, only), only)
+            for edit in list(edits):
+                self.record(assignment, Author(FORMGRADER), edit)
+            return self._read(assignment, only)
+
+    def submission(self, assignment: str, student: str) -> StoredSubmission:
+        return self.submissions(assignment, student).get(student, StoredSubmission())
+
+    def points(self, assignment: str) -> dict[str, float]:
+        query = "SELECT part, points FROM refcell_scale WHERE assignment = :assignment"
+        return dict(self._run(query, assignment=assignment))
 
     def rubrics(self, assignment: str) -> dict[str, Rubric]:
-        """By part, those that have been saved."""
-        query = "SELECT part, rubric FROM refcell_rubric WHERE assignment = :assignment"
-        rows = self._run(query, assignment=assignment)
-        return {part: RUBRIC_JSON.validate_json(rubric) for part, rubric in rows}
+        items: dict[str, dict[str, Item]] = defaultdict(dict)
+        for each in self.in_force(assignment, [Subject.RUBRIC_ITEM, Subject.DECLARED_ITEM], ""):
+            items[each.part][each.about] = _ITEM.validate_json(each.value)
+        return {
+            part: Rubric(tuple(sorted(by_id.values(), key=lambda item: item.place)))
+            for part, by_id in items.items()
+        }
 
-    def notebook_ids(self, assignment: str) -> dict[str, str]:
-        """By student, the id that their graded notebook drew its numbers for, if one was read."""
-        query = f"""SELECT s.student_id, r.typed_id FROM {SUBMISSIONS}
-            JOIN (SELECT notebook_id, json_extract(result, '$.student') AS typed_id,
-                json_array_length(result, '$.failures') AS failures FROM refcell_result) r
-            ON r.notebook_id = n.id WHERE NOT coalesce(r.failures, 0)"""
-        return dict(self._run(query, assignment=assignment))
+    def notebook_ids(self, assignment: str) -> dict[str, tuple[str, list[str]]]:
+        """Returns the id in each student's graded notebook, and the ids that it had before."""
+        query = """SELECT student, json_extract(result, '$.student', '$.former_ids', '$.failures')
+            FROM refcell_result WHERE assignment = :assignment ORDER BY number"""
+        latest = dict(self._run(query, assignment=assignment))
+        read = {student: json.loads(values) for student, values in latest.items()}
+        return {
+            student: (id, former) for student, (id, former, failed) in read.items() if not failed
+        }
 
-    def former_ids(self, assignment: str) -> list[tuple[str, str]]:
-        """Each student with each other id under which their notebook's answers were checked."""
-        query = f"""SELECT s.student_id, f.former_id FROM {SUBMISSIONS}
-            JOIN (SELECT notebook_id, former.value AS former_id
-                FROM refcell_result, json_each(result, '$.former_ids') former) f
-            ON f.notebook_id = n.id"""
-        return list(self._run(query, assignment=assignment))
+    def _read(self, assignment: str, only: str | None) -> dict[str, StoredSubmission]:
+        new = partial(
+            StoredSubmission, points=self.points(assignment), rubrics=self.rubrics(assignment)
+        )
+        extensions = self._extensions(assignment, only)
+        found = defaultdict(new, {who: new(extension=it) for who, it in extensions.items()})
+        query = f"""SELECT student, result FROM refcell_result WHERE assignment = :assignment
+            {"AND student = :student" if only else ""} ORDER BY number DESC"""
+        for student, result in self._run(query, assignment=assignment, student=only):
+            if student in extensions:  # or nbgrader has deleted it, and it is to be graded again
+                found[student].results.append(Result.model_validate_json(result))
+        for each in self.in_force(assignment, _ABOUT_A_STUDENT, only):
+            stored = found[each.student]
+            match each.subject:
+                case Subject.MARK:
+                    stored.marks.pop((each.part, each.about), None)  # keeps them in order of time
+                    stored.marks[each.part, each.about] = _MARK.validate_json(each.value)
+                case Subject.ACCEPTANCE:
+                    stored.accepted.add(each.about)
+                case Subject.FLAG:
+                    stored.flags.append(_FLAG.validate_json(each.value))
+                case Subject.LATENESS:
+                    stored.late_entries.append(_LATE.validate_json(each.value))
+                case Subject.CHOICE:
+                    stored.choices.append(_CHOICE.validate_json(each.value))
+        return dict(found)
 
-    def graded_before(self, assignment: str) -> list[str]:
-        """The assignments whose grading began before this one's did, in that order."""
-        query = """SELECT a.name FROM assignment a JOIN submitted_assignment s
-            ON s.assignment_id = a.id GROUP BY a.name ORDER BY min(s.rowid)"""
-        names = [name for (name,) in self._run(query)]
-        return names[: names.index(assignment)] if assignment in names else names
+    def _edits_in_formgrader(
+        self, assignment: str, found: Mapping[str, StoredSubmission], only: str | None
+    ) -> Iterator[Decision]:
+        """Yields a decision for each mark in nbgrader's tables that is not the one copied there."""
+        shown = self.marks_in_formgrader(assignment, only)
+        for student, stored in found.items():
+            for cell in {**stored.typed, **shown[student]} if stored.result else ():
+                ours, theirs = (it.get(cell, TypedMark()) for it in (stored.typed, shown[student]))
+                if _is_same_number(ours.points, theirs.points):
+                    theirs = theirs._replace(points=ours.points, ticks=ours.ticks)
+                is_dropped = stored.answer_to(cell) and cell not in stored.points
+                if theirs != ours and not is_dropped and self._has_box(assignment, student, cell):
+                    yield _marking(student, stored, cell, theirs, stored.points.get(cell, 0))
+
+    # Changing
+
+    @contextmanager
+    def _changing(
+        self, assignment: str, only: str | None = None, is_regrading: bool = False
+    ) -> Iterator[dict[str, StoredSubmission]]:
+        """Gives the submissions as they are, and afterwards copies the changes to Formgrader."""
+        with self.transaction():
+            before = self.submissions(assignment, only)
+            yield before
+            for student, after in self._read(assignment, only).items():
+                old = before.get(student, StoredSubmission())
+                if after.result and (is_regrading or after.typed != old.typed):
+                    self._copy_scores(assignment, student, after)
+                for change in changes_between(student, old, after) if is_regrading else ():
+                    entry = Decision(Subject.SCORE, student, change.message, change, change.part)
+                    self.record(assignment, Author(""), entry)
 
     def save_result(self, assignment: str, student: str, result: Result, outline: Outline) -> None:
-        """Enters the grader's result and points. carrying.py has the rules for typed marks."""
-        run = partial(self._run, assignment=assignment, student=student)
-        with self._transaction():
-            self._add_submission(assignment, student)
-            before = self.submissions(assignment, student)[student]
-            after = with_result(before, result, outline)
-            query = f"""SELECT n.id, c.id, c.name, c.type FROM {NOTEBOOKS}
-                AND s.student_id = :student JOIN {CELLS} ON c.notebook_id = n.notebook_id"""
-            for notebook, cell, name, kind in run(query).fetchall():
-                row = uuid4().hex, notebook, cell
-                if kind != "GradeCell":
-                    self._db.execute(
-                        "INSERT OR IGNORE INTO comment (id, notebook_id, cell_id) VALUES (?, ?, ?)",
-                        row,
-                    )
-                if kind == "SolutionCell":
-                    continue
-                if name in result.parts:
-                    points = result.parts[name].points(outline.parts[name].points)
-                    self._write_automatic(row, points, why_regraded(name, before.result, result))
-                else:  # the last cell, which is worth nothing
-                    self._write_automatic(row, 0, Cause.GRADED)
-            for part in result.parts:
-                if (mark := after.typed.get(part)) != before.typed.get(part):
-                    with self._because(Cause.RESTORED if mark else Cause.SET_ASIDE):
-                        self._write_mark(assignment, student, part, mark or TypedMark())
-            self._write_submission(assignment, student, after)
+        """Saves the result as the one that counts. Marks belong to answers, so they follow."""
+        with self.transaction():
+            if self.points(assignment) != outline.points:
+                self.set_points(assignment, outline.points)
+            with self._changing(assignment, student, is_regrading=True) as before:
+                self._add_submission(assignment, student)
+                self.insert_result(assignment, student, result)
+                if not before.get(student, StoredSubmission()).result:
+                    self._adopt_marks(assignment, student)
+
+    def insert_result(self, assignment: str, student: str, result: Result) -> None:
+        self._db.execute(
+            "REPLACE INTO refcell_result (assignment, student, files, result) VALUES (?, ?, ?, ?)",
+            [assignment, student, result.inputs.files, result.model_dump_json()],
+        )
+
+    def _adopt_marks(self, assignment: str, student: str) -> None:
+        """Records the marks that nbgrader held before refcell first graded this student."""
+        for cell, mark in self.marks_in_formgrader(assignment, student)[student].items():
+            stored = self._read(assignment, student)[student]
+            adopted = _marking(student, stored, cell, mark, stored.points.get(cell, 0))
+            self.record(assignment, Author(FORMGRADER), adopted)
+
+    def set_points(self, assignment: str, points: Mapping[str, float]) -> None:
+        """Gives the assignment these parts and points. A dropped part's marks are kept."""
+        run, author = partial(self._run, assignment=assignment), Author()
+        with self._changing(assignment, is_regrading=True) as submissions:
+            old = self.points(assignment)
+            for part in (
+                it for it in points if submissions and old.get(it, points[it]) != points[it]
+            ):
+                said = message("history.points", before=old[part], after=points[part])
+                self.record(assignment, author, Decision(Subject.POINTS, "", said, part=part))
+            for part in old.keys() - points.keys():
+                run(f"DELETE FROM grade WHERE {OF_PART}", part=part)
+                run(f"DELETE FROM comment WHERE {OF_PART}", part=part)
+                if submissions:
+                    said = message("history.dropped")
+                    self.record(assignment, author, Decision(Subject.DROP, "", said, part=part))
+            drops = self.in_force(assignment, [Subject.DROP], "")
+            self._take_back(assignment, author, [each for each in drops if each.part in points])
+            self.write_points(assignment, points)
+
+    def write_points(self, assignment: str, points: Mapping[str, float]) -> None:
+        self._run("DELETE FROM refcell_scale WHERE assignment = :name", name=assignment)
+        rows = [(assignment, *each) for each in points.items()]
+        self._db.executemany("INSERT INTO refcell_scale VALUES (?, ?, ?)", rows)
 
     def save_mark(
-        self, assignment: str, student: str, part: str, mark: TypedMark, person: str, why: str = ""
+        self,
+        assignment: str,
+        student: str,
+        part: str,
+        mark: TypedMark,
+        author: Author,
+        out_of: float | None = None,
     ) -> None:
-        """Replaces what is typed for a part, in a person's name. `TypedMark()` clears it."""
-        with self._transaction():
-            result = self._graded(assignment, student)[1]
-            out_of = self.registered_points(assignment)
-            if part not in out_of.keys() & result.parts.keys():
-                raise unknown(f"graded part of {assignment} called", part, out_of)
-            if mark.points is not None and not 0 <= mark.points <= out_of[part]:
-                raise RefcellError(f"{part} is out of {out_of[part]:g}, so not {mark.points:g}.")
+        """Marks a part's present answer. `TypedMark()` clears the mark.
+
+        `out_of` is what the marker took the part to be out of, if that may have changed since.
+        """
+        with self._changing(assignment, student) as submissions:
+            stored = submissions.get(student)
+            if not stored or not stored.result:
+                raise RefcellError(f"{student} has no graded submission of {assignment}.")
+            if part not in stored.points.keys() & stored.result.parts.keys():
+                raise unknown(f"graded part of {assignment} called", part, stored.points)
+            out_of = stored.points[part] if out_of is None else out_of
+            if mark.points is not None and not 0 <= mark.points <= out_of:
+                raise RefcellError(f"{part} is out of {out_of:g}, so not {mark.points:g}.")
             if mark.extra_credit is not None and not isfinite(mark.extra_credit):
                 raise RefcellError(f"Extra credit is a number of points, not {mark.extra_credit}.")
-            with self._because(Cause.TYPED, person, why):
-                self._write_mark(assignment, student, part, mark)
+            self.record(assignment, author, _marking(student, stored, part, mark, out_of))
 
-    def accept(self, assignment: str, reasons: Mapping[str, list[Message]]) -> None:
-        """Records that a person has dealt with these reasons for review, given by student."""
-        with self._transaction():
-            for student, more in reasons.items():
-                stored = self._graded(assignment, student)[0]
-                # A doubt about a mark is ended, so that the same one can be raised again.
-                ended = [each for each in more if each.code.startswith("mark.")]
-                accepted = [*stored.accepted, *(each for each in more if each not in ended)]
-                parts = {each.values["part"] for each in ended}
-                doubts = {part: each for part, each in stored.doubts.items() if part not in parts}
-                stored = replace(stored, accepted=accepted, doubts=doubts)
-                self._write_submission(assignment, student, stored)
-
-    def reopen(self, assignment: str, student: str, reason: Message) -> None:
-        """Undoes `accept` for one reason."""
-        with self._transaction():
-            stored = self._graded(assignment, student)[0]
-            stored = replace(stored, accepted=unaccepted(stored.accepted, [reason]))
-            if reason.code.startswith("mark."):
-                stored = replace(stored, doubts=stored.doubts | {reason.values["part"]: reason})
-            self._write_submission(assignment, student, stored)
-
-    def late_penalties(self, assignment: str) -> dict[str, float]:
-        """By student, the penalty that `save_lateness` last entered."""
-        query = f"""SELECT s.student_id, total(n.late_submission_penalty) FROM {NOTEBOOKS}
-            GROUP BY s.student_id"""
-        return dict(self._run(query, assignment=assignment))
-
-    def save_lateness(
-        self, assignment: str, lateness: Iterable[tuple[str, datetime | None, float]]
+    def accept(
+        self, assignment: str, student: str, reviews: Iterable[Review], author: Author
     ) -> None:
-        """Copies each student's time and penalty to where Formgrader and nbgrader read them."""
-        with self._transaction():
-            penalties = self.late_penalties(assignment)
-            for student, submitted_at, penalty in lateness:
-                run = partial(self._run, assignment=assignment, student=student)
-                run(
-                    f"""UPDATE submitted_assignment SET timestamp = :time WHERE id =
-                    (SELECT s.id FROM {SUBMISSIONS} AND s.student_id = :student)""",
-                    time=submitted_at and f"{submitted_at.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}",
-                )
-                if penalty != penalties.get(student):  # nbgrader adds up those of the notebooks
-                    run(
-                        f"""UPDATE submitted_notebook SET late_submission_penalty =
-                        CASE id WHEN {NOTEBOOK} THEN :penalty END WHERE assignment_id =
-                        (SELECT s.id FROM {SUBMISSIONS} AND s.student_id = :student)""",
-                        penalty=penalty or None,
-                    )
+        """Records that a person has dealt with these reasons for review."""
+        with self.transaction():
+            for each in reviews:
+                said = message("history.accepted", reason=each.message)
+                decision = Decision(Subject.ACCEPTANCE, student, said, each, each.part, each.key)
+                self.record(assignment, author, decision)
 
-    def save_flags(self, assignment: str, waiting: Mapping[str, bool]) -> None:
-        """Raises Formgrader's flag for each student who is waiting for a person.
+    def accepted_reviews(self, assignment: str, student: str) -> list[tuple[HistoryEntry, Review]]:
+        entries = self.in_force(assignment, [Subject.ACCEPTANCE], student)
+        return [(each, _REVIEW.validate_json(each.value)) for each in entries]
 
-        It is lowered for the others, unless a marker raised it.
-        """
-        ours = "SELECT notebook_id FROM refcell_flag"
-        query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {NOTEBOOKS}"
-        flag = "UPDATE submitted_notebook SET flagged = :raised WHERE id = :id"
-        with self._transaction():
-            for student, id, raised, by_us in self._run(query, assignment=assignment).fetchall():
-                if waiting.get(student) and not raised:
-                    self._run(flag, id=id, raised=True)
-                    self._run("REPLACE INTO refcell_flag VALUES (:id)", id=id)
-                elif student in waiting and not waiting[student] and by_us:
-                    self._run(flag, id=id, raised=False)
+    def save_items(self, assignment: str, part: str, items: Sequence[Item], author: Author) -> int:
+        """Saves a marker's changes to a rubric. Returns the number of scores that they change."""
+        with self._changing(assignment) as before:
+            self._record_items(assignment, part, items, Subject.RUBRIC_ITEM, author)
+            after = self._read(assignment, None)
+        return sum(each.score(part) != after[who].score(part) for who, each in before.items())
 
-    # History
+    def follow_declared_rubrics(self, assignment: str, outline: Outline) -> None:
+        """Takes in any change to the `rubric` lines in solutions/."""
 
-    def history(self, assignment: str, only: str | None = None, after: int = 0) -> list[MarkChange]:
-        """The changes to marks, oldest first: everyone's, or the student `only`'s.
+        def changes() -> dict[str, list[Item]]:
+            rubrics = self.rubrics(assignment)
+            return {
+                part: rubrics.get(part, Rubric()).changes_to_follow(each.rubric)
+                for part, each in outline.parts.items()
+            }
 
-        With `after`, just the entries whose number is larger.
-        """
-        rows = self._run(
-            f"""SELECT number, time, student, part, field, old_value, new_value, cause, person,
-            reason
-            FROM refcell_history WHERE assignment = :assignment AND number > :after
-            {"AND student = :student" if only else ""} ORDER BY number""",
-            assignment=assignment,
-            student=only,
-            after=after,
-        )
-        return [
-            MarkChange(number, _read_time(time), student, part, field, old, new, Cause(why), *who)
-            for number, time, student, part, field, old, new, why, *who in rows
-        ]
+        if any(changes().values()):
+            with self._changing(assignment, is_regrading=True):
+                author = Author("", "Changed in solutions/")
+                for part, items in changes().items():
+                    self._record_items(assignment, part, items, Subject.DECLARED_ITEM, author)
+
+    def _record_items(
+        self, assignment: str, part: str, items: Sequence[Item], subject: Subject, author: Author
+    ) -> None:
+        known = {item.id for item in self.rubrics(assignment).get(part, Rubric()).items}
+        out_of = self.points(assignment).get(part, 0)
+        for item in items:
+            done = (
+                "removed"
+                if item.removed or item.replaced
+                else "edited"
+                if item.id in known
+                else "added"
+            )
+            said = message(f"history.item-{done}", text=item.text, points=item.share * out_of)
+            is_first_reading = subject is Subject.DECLARED_ITEM and not known
+            entry = Decision(subject, "", None if is_first_reading else said, item, part, item.id)
+            self.record(assignment, author, entry)
+
+    def take_back(self, assignment: str, entries: Sequence[HistoryEntry], author: Author) -> None:
+        """Ends these decisions. The one before each comes back, unless a later one is in force."""
+        whose = {each.student for each in entries}
+        with self._changing(assignment, (whose.pop() or None) if len(whose) == 1 else None):
+            self._take_back(assignment, author, entries)
+
+    # The changes of score that `refcell grade` lists
 
     def unreported_changes(self, assignment: str, only: str | None = None) -> list[ScoreChange]:
-        """The scores that regrading has changed since `note_reported` was last called."""
-        run = partial(self._run, assignment=assignment)
-
-        def values_now(student: str, part: str) -> dict[str, Any]:
-            row = run(
-                f"""SELECT auto_score, manual_score, extra_credit FROM grade
-                WHERE {OF_STUDENT} AND {OF_PART}""",
-                student=student,
-                part=part,
-            ).fetchone()
-            return dict(zip(schema.MARK_COLUMNS, row or (), strict=False))
-
-        last = run("SELECT number FROM refcell_reported WHERE assignment = :assignment").fetchone()
-        history = self.history(assignment, only, after=last[0] if last else 0)
-        return list(score_changes(history, values_now))
+        """Returns the scores that regrading has changed since `note_reported` was last called."""
+        query = "SELECT max(number) FROM refcell_reported WHERE assignment = :assignment"
+        last = self._run(query, assignment=assignment).fetchone()[0] or 0
+        entries = self.in_force(assignment, [Subject.SCORE], only)
+        return net_changes(_SCORE.validate_json(it.value) for it in entries if it.number > last)
 
     def note_reported(self, assignment: str) -> None:
-        self._run(
-            """REPLACE INTO refcell_reported
-            SELECT :assignment, coalesce(max(number), 0) FROM refcell_history""",
-            assignment=assignment,
-        )
-
-    # Formats
-
-    def upgrade_results(self, assignment: str, convert: Callable[[str], StoredSubmission]) -> None:
-        """Passes the JSON of each result in format 1 through `convert`, and stores all or none."""
-        in_format_1 = "FROM refcell_result WHERE json_extract(result, '$.format') = 1"
-        if not self._run(f"SELECT 1 {in_format_1}").fetchone():  # an index answers this at once
-            return
-        query = f"""SELECT s.student_id, r.result FROM {SUBMISSIONS}
-            JOIN (SELECT * {in_format_1}) r ON r.notebook_id = n.id"""
-        run = partial(self._run, query, assignment=assignment)
-        # Converting is slow at first, so it is done before Formgrader has to wait for the lock.
-        if converted := {text: convert(text) for _, text in run().fetchall()}:
-            with self._transaction():
-                for student, text in run().fetchall():
-                    stored = converted[text]
-                    self._write_submission(assignment, student, stored)
-                    if stored.result and unaccepted(stored.result.concerns, stored.accepted):
-                        ours = (
-                            f"REPLACE INTO refcell_flag VALUES ({NOTEBOOK})"  # format 1 raised it
-                        )
-                        self._run(ours, assignment=assignment, student=student)
-
-    # Steps that the methods above share
-
-    def _graded(self, assignment: str, student: str) -> tuple[StoredSubmission, Result]:
-        stored = self.submissions(assignment, student).get(student)
-        if not stored or not stored.result:
-            raise RefcellError(f"{student} has no graded submission of {assignment}.")
-        return stored, stored.result
-
-    def _add_submission(self, assignment: str, student: str) -> None:
-        run = partial(self._run, assignment=assignment, student=student)
-        run("INSERT OR IGNORE INTO student (id) VALUES (:student)")
-        run(
-            """INSERT OR IGNORE INTO submitted_assignment (id, assignment_id, student_id)
-            SELECT lower(hex(randomblob(16))), id, :student FROM assignment
-            WHERE name = :assignment"""
-        )
-        run(
-            """INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
-            SELECT lower(hex(randomblob(16))), s.id, b.id, 0
-            FROM assignment a JOIN notebook b ON b.assignment_id = a.id
-            JOIN submitted_assignment s ON s.assignment_id = a.id AND s.student_id = :student
-            WHERE a.name = :assignment"""
-        )
-
-    def _write_automatic(
-        self, row: tuple[str, str, str], points: float | None, cause: Cause
-    ) -> None:
-        with self._because(cause):
-            self._db.execute(
-                """INSERT INTO grade (id, notebook_id, cell_id, auto_score, needs_manual_grade)
-                VALUES (?, ?, ?, ?, ?) ON CONFLICT (cell_id, notebook_id) DO UPDATE SET
-                auto_score = excluded.auto_score,
-                needs_manual_grade = excluded.auto_score IS NULL AND manual_score IS NULL""",
-                (*row, points, points is None),
-            )
-
-    def _write_mark(self, assignment: str, student: str, part: str, mark: TypedMark) -> None:
-        run = partial(self._run, assignment=assignment, student=student, part=part)
-        where = f"{OF_STUDENT} AND {OF_PART}"
-        if mark.comment:  # nbgrader keeps no place for one on a test cell
-            run(
-                f"""INSERT INTO comment (id, notebook_id, cell_id)
-                SELECT lower(hex(randomblob(16))), notebook_id, cell_id FROM grade WHERE {where}
-                AND NOT EXISTS (SELECT 1 FROM comment WHERE {where})"""
-            )
-        run(
-            f"""UPDATE grade SET manual_score = :points, extra_credit = :extra_credit,
-            needs_manual_grade = auto_score IS NULL AND :points IS NULL WHERE {where}""",
-            points=mark.points,
-            extra_credit=mark.extra_credit,
-        )
-        run(f"UPDATE comment SET manual_comment = :text WHERE {where}", text=mark.comment or None)
-        run(
-            f"""INSERT INTO refcell_ticks SELECT notebook_id, cell_id, :ticks FROM grade
-            WHERE {where} ON CONFLICT (notebook_id, cell_id)
-            DO UPDATE SET ticks = excluded.ticks""",
-            ticks=mark.ticks and _TICKS.dump_json(mark.ticks).decode(),
-        )
-
-    def _write_submission(self, assignment: str, student: str, stored: StoredSubmission) -> None:
-        assert stored.result
-        run = partial(self._run, assignment=assignment, student=student)
-        run(
-            f"""REPLACE INTO refcell_result
-            VALUES ({NOTEBOOK}, :result, :accepted, :set_aside, :doubts, :others, :files)""",
-            result=stored.result.model_dump_json(),
-            accepted=_MESSAGES.dump_json(stored.accepted).decode(),
-            set_aside=_MESSAGES.dump_json(stored.set_aside).decode(),
-            doubts=_DOUBTS.dump_json(stored.doubts).decode(),
-            others=_ATTEMPTS.dump_json(stored.others).decode(),
-            files=stored.format_1_files,
-        )
+        query = "REPLACE INTO refcell_reported SELECT :name, max(number) FROM refcell_decision"
+        self._run(query, name=assignment)
 
 
-def _read_time(stored: str) -> datetime:
-    return datetime.fromisoformat(stored).replace(tzinfo=UTC)
+def _marking(
+    student: str, stored: StoredSubmission, cell: str, mark: TypedMark, out_of: float
+) -> Decision:
+    """Returns the decision that gives this mark to the cell's present answer."""
+    assert stored.result
+    said = mark.described()
+    if mark.ticks:
+        earned = stored.rubrics.get(cell, Rubric()).earned(mark.ticks, out_of)
+        said += [message("history.ticked", text=each.text) for each in earned if each.ticked]
+    before = stored.typed.get(cell, TypedMark()).described()
+    code = (
+        "history.marked-again"
+        if before and said
+        else "history.marked"
+        if said
+        else "history.cleared"
+    )
+    line = message(code, marks=said, before=before, out_of=out_of)
+    given = GivenMark(mark, out_of, SeenVerdict.of(stored.result, cell))
+    return Decision(Subject.MARK, student, line, given, cell, stored.answer_to(cell))
+
+
+def _is_same_number(one: float | None, other: float | None) -> bool:
+    return one is other if one is None or other is None else isclose(one, other, abs_tol=1e-6)

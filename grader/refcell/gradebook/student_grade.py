@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from refcell.answers.verdict import Verdict
+from refcell.gradebook.reviews import Review
 from refcell.gradebook.rubric import ItemEarned
 from refcell.wording.message import Message, message
 
@@ -30,7 +31,7 @@ class Mark(NamedTuple):
 
     @property
     def is_overridden(self) -> bool:
-        """Whether a person gave other points than the checker's verdict would."""
+        """True if a person gave other points than the checker's verdict would."""
         if self.points is None or not self.verdict:
             return False
         automatic = self.verdict.credit * self.max_points
@@ -38,8 +39,7 @@ class Mark(NamedTuple):
 
     @property
     def sections(self) -> list[str]:
-        """What to reread: the sections that go with the mistakes, or the part's own if a person
-        found them."""
+        """The sections to reread: those of the named mistakes, or else the part's own."""
         if self.written or not self.verdict or self.verdict.credit == 1:
             return [self.reread] if self.reread else []
         return self.verdict.sections(self.reread)
@@ -58,14 +58,16 @@ class StudentGrade:
     auto_score: float | None = None
     late_penalty: float = 0.0
     submitted_at: datetime | None = None
-    reviews: list[Message] = field(default_factory=list)  # those not yet accepted
+    reviews: list[Review] = field(default_factory=list)  # those not yet accepted
     repairs: list[Message] = field(default_factory=list)
     remarks: list[Message] = field(default_factory=list)  # for the instructor; they hold nothing up
     cell_comments: dict[str, str] = field(default_factory=dict)  # as in StoredSubmission
+    late_remarks: list[Message] = field(default_factory=list)  # the remarks about lateness
+    what_changed: Message | None = None  # the remark on how it differs from the attempt before
 
     @property
     def comment(self) -> str:
-        """What a marker has said outside the parts, as in Formgrader's first box."""
+        """The marker's comment on the whole submission, as typed in Formgrader's first box."""
         return "\n".join(self.cell_comments.values())
 
     @property
@@ -78,28 +80,20 @@ class StudentGrade:
 
     @property
     def is_judged(self) -> bool:
-        """Whether the gradebook has a result for the work that is now handed in."""
+        """True if the gradebook has a result for the work that is now handed in."""
         return not self.pending and self.status != "missing"
 
     @property
     def is_flagged(self) -> bool:
-        """Whether a person has to look at the work itself. Lateness is not settled that way."""
+        """True if a person has to look at the work itself, and not only at its lateness."""
         return self.reviews != self.late_reviews
 
     def awaits_review(self, part: str) -> bool:
-        """Whether a person has yet to look at this part."""
-        return any(review.values.get("part") == part for review in self.reviews)
+        return any(review.part == part for review in self.reviews)
 
     @property
-    def what_changed(self) -> Message | None:
-        """The remark on how the answers differ from those of the attempt before."""
-        codes = "remark.parts-changed", "remark.no-part-changed"
-        return next((each for each in self.remarks if each.code in codes), None)
-
-    @property
-    def late_reviews(self) -> list[Message]:
-        """The reasons for review that are about when the work came in, and not about the work."""
-        return [review for review in self.reviews if review.code.startswith("late.")]
+    def late_reviews(self) -> list[Review]:
+        return [review for review in self.reviews if review.topic.is_lateness]
 
     @property
     def unmarked(self) -> list[str]:
@@ -115,12 +109,12 @@ class StudentGrade:
 
     @property
     def score(self) -> float | None:
-        """None until it is final, so that no unfinished total passes for a grade."""
+        """The final score, or None, so that no unfinished total passes for a grade."""
         return self.score_so_far if self.status == "graded" and not self.unmarked else None
 
     @property
     def mistakes(self) -> list[tuple[str, str]]:
-        """Each named cause of lost points, as its part and its id."""
+        """The named mistakes that cost points, each as a part and the mistake's id."""
         verdicts = {part: mark.verdict for part, mark in self.marks.items() if mark.lost_points}
         return [(part, id) for part, each in verdicts.items() if each for id in each.mistakes]
 
@@ -130,5 +124,5 @@ class StudentGrade:
 
     @property
     def notes(self) -> list[str]:
-        """Every sentence that there is about this grade, the most pressing first."""
+        """All the sentences about this grade for the instructor, with the most pressing first."""
         return list(map(str, [*self.reviews, *self.marks_due, *self.remarks, *self.repairs]))

@@ -1,25 +1,24 @@
-"""Tells whether a reason for review is one that a person has already accepted."""
+"""Tells whether two reasons for review are the same reason."""
 
 from collections.abc import Iterable
 
 from refcell.wording.message import Message
 
-# Values that may change while the reason stays the same, such as the text of an error.
-INCIDENTAL = {"problem", "limit", "detail"}
-# The reasons that come of comparing the ids in a class's notebooks.
-ID_REVIEWS = ("review.id-of-classmate", "review.id-shared", "review.former-id-of-classmate")
+# These values may change while the reason stays the same, as the text of an error does.
+INCIDENTAL = {"problem", "limit", "detail", "typed", "now", "out_of", "marks"}
 
 
 def unaccepted(reasons: Iterable[Message], accepted: Iterable[Message]) -> list[Message]:
-    """The reasons that are not among those accepted. Their wording is no part of it."""
-    covered = list(map(_essence, accepted))
-    return [reason for reason in reasons if _essence(reason) not in covered]
+    """Returns the reasons that are not among those accepted."""
+    covered = list(map(essence, accepted))
+    return [reason for reason in reasons if essence(reason) not in covered]
 
 
-def _essence(reason: Message) -> Message:
+def essence(reason: Message) -> Message:
+    """Returns the reason without its incidental values, and with the others in order of name."""
     values = {
-        name: _essence(value) if isinstance(value, Message) else value
-        for name, value in reason.values.items()
+        name: essence(value) if isinstance(value, Message) else value
+        for name, value in sorted(reason.values.items())
         if name not in INCIDENTAL
     }
     return Message(reason.code, values)

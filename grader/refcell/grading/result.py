@@ -8,7 +8,6 @@ from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message
 
 RESULT_FORMAT = 2
-FIRST_CHECKER = "0.1"  # stands for that release's `checker_digest`
 ON_PAPER = Message("failure.on-paper")
 
 

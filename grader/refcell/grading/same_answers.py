@@ -25,10 +25,9 @@ def with_answers_traced(
     if before and (result.failures or not before.failures):
         return result.model_copy(update={"first_given": before.first_given})
     first_given = {}
-    for part in result.parts:
+    for part in {**result.parts, **run.answers}:  # a dropped part may come back
         for at, other in enumerate(earlier):
-            comparable = other is not before and part in other.parts
-            if comparable and (old := runs(at)) and _is_repeated(part, old, run):
+            if other is not before and (old := runs(at)) and _is_repeated(part, old, run):
                 first_given[part] = other.answer_to(part)
                 break
     return result.model_copy(update={"first_given": first_given})

@@ -31,7 +31,7 @@ def grade_submission(
     `student` is the id to draw numbers for if the notebook has lost its own. `earlier` is the
     student's last result, if there is one. `files` is the folder's `files_digest`, if it is known.
     """
-    inputs = Inputs(files=files or files_digest(folder, plan.limits), release=plan.outline.release)
+    inputs = Inputs(files=files or files_digest(folder), release=plan.outline.release)
     run = run_submission(plan, folder, student, inputs, kernels)
     return run, judge_run(plan, run, earlier)
 

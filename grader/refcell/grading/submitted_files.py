@@ -7,10 +7,10 @@ from pathlib import Path
 
 from refcell.errors import log
 from refcell.files import MEGABYTE, digest
-from refcell.sandbox.limits import Limits
 
 MOST_FILES = 500
 DEEPEST = 8
+_DIGESTED_MB = 50  # of each file; no setting changes it, or the same files would look new
 NBGRADER_FILES = ("timestamp.txt", "submission_secret.txt")
 PAPER_FILE = "on-paper.txt"  # by itself, it stands for work that was handed in on paper
 _NOT_WORK = {"__pycache__", "__MACOSX", "site-packages", "node_modules", *NBGRADER_FILES}
@@ -27,9 +27,9 @@ def is_on_paper(folder: Path) -> bool:
     return (folder / PAPER_FILE).exists() and submitted_files(folder) == [folder / PAPER_FILE]
 
 
-def files_digest(folder: Path, limits: Limits) -> str:
-    """Returns a hash of a student's files. It is stored, so never change the algorithm."""
-    most, start = int(limits.notebook_mb * MEGABYTE), len(os.fspath(folder)) + 1
+def files_digest(folder: Path) -> str:
+    """Returns a hash of a student's files. It is stored with grades, so its recipe is fixed."""
+    most, start = _DIGESTED_MB * MEGABYTE, len(os.fspath(folder)) + 1
 
     def pieces() -> Iterator[bytes]:
         for entry in islice(_walk(folder), MOST_FILES):

@@ -10,7 +10,7 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.feedback_files import update_feedback
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.course.submissions.receipt import Receipt, read_receipt
+from refcell.course.submissions.attempts import Attempt, StudentAttempts
 from refcell.errors import RefcellError
 from refcell.lms.systems import SYSTEMS
 from refcell.reports.exported import write_export
@@ -44,41 +44,41 @@ def hand_back(
     held = {each.student_id: sentences(each.reviews or each.marks_due) for each in waiting}
     sent = read_sent(course, assignment)
     update_feedback(graded, submitted)
-    secrets, receipts = {}, {}
+    secrets, attempts = {}, {}
     for student in (each.student_id for each in submitted if each.student_id not in held):
-        receipt = read_receipt(course, assignment, student)
-        if not to and (secret := _exchange_secret(course.submitted(assignment, student), receipt)):
+        attempt = StudentAttempts.read(course, assignment, student).in_submitted or Attempt()
+        if not to and (secret := _exchange_secret(course.submitted(assignment, student), attempt)):
             secrets[student] = secret
         elif only is not None:
             held[student] = f"It did not come by the exchange: run `refcell return {assignment}`."
         else:
-            receipts[student] = receipt
+            attempts[student] = attempt
     if secrets:
         from refcell.course.submissions.exchange import send_feedback  # nbgrader is slow to import
 
         send_feedback(course, assignment, secrets)
-    archive = (to or course.root / "returned" / f"{assignment}-feedback.zip") if receipts else None
+    archive = (to or course.root / "returned" / f"{assignment}-feedback.zip") if attempts else None
     if archive:
-        _write_zip(course, assignment, receipts, archive)
+        _write_zip(course, assignment, attempts, archive)
     sent.note_returned(each for each in submitted if each.student_id not in held)
     save_sent(course, assignment, sent)
-    systems = {receipt.system for receipt in receipts.values()}
+    systems = {attempt.system for attempt in attempts.values()}
     notes = [system.upload_advice for system in SYSTEMS if system.name in systems]
-    return Returned(list(secrets), list(receipts), archive, held, notes)
+    return Returned(list(secrets), list(attempts), archive, held, notes)
 
 
-def _exchange_secret(folder: Path, receipt: Receipt) -> str:
+def _exchange_secret(folder: Path, attempt: Attempt) -> str:
     """Returns the secret by which a student's nbgrader finds its feedback, or "" if none."""
     secret = folder / "submission_secret.txt"
-    if receipt.system in ("", "exchange") and secret.is_file() and any(folder.glob("*.ipynb")):
+    if attempt.system in ("", "exchange") and secret.is_file() and any(folder.glob("*.ipynb")):
         return secret.read_text(encoding="utf-8", errors="replace")
     return ""
 
 
-def _write_zip(course: Course, assignment: str, receipts: dict[str, Receipt], to: Path) -> None:
+def _write_zip(course: Course, assignment: str, attempts: dict[str, Attempt], to: Path) -> None:
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        for student, receipt in receipts.items():
-            name = f"{receipt.feedback_prefix or f'{student}_'}{assignment}-feedback.html"
+        for student, attempt in attempts.items():
+            name = f"{attempt.feedback_prefix or f'{student}_'}{assignment}-feedback.html"
             archive.write(course.feedback(assignment, student), name)
     write_export(to, content.getvalue())

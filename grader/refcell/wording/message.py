@@ -69,7 +69,7 @@ def topic(name: str) -> dict[str, dict[str, Any]]:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def sentences(messages: Iterable[Message]) -> str:
+def sentences(messages: Iterable[object]) -> str:
     """Joins the messages' sentences into one paragraph."""
     return " ".join(map(str, messages))
 

@@ -5,7 +5,7 @@ from zipfile import ZipInfo
 
 import pytest
 
-from courses import TINY, notebook
+from courses import TINY, attempt_of, notebook
 from lms_files import (
     ABSENT,
     CLASS,
@@ -23,8 +23,8 @@ from lms_files import (
     zipped,
 )
 from refcell.course.submissions.collect import collect
-from refcell.course.submissions.receipt import read_receipt, read_timestamp
 from refcell.course.submissions.roster import import_roster
+from refcell.course.submissions.timestamps import read_timestamp
 from refcell.errors import RefcellError
 from refcell.notebook.template import dumps
 
@@ -155,7 +155,7 @@ def test_newer_work_replaces_older_and_never_the_reverse(course, system):
     assert work(course) == {"third": student}
     kept = sorted(course.root.glob(f"replaced/{student}/{TINY}/*/*.ipynb"))
     assert [path.read_text() for path in kept] == ["first", "second"]
-    assert read_receipt(course, TINY, student).marked_late == (system == "canvas")
+    assert attempt_of(course, student).arrival.is_late == (system == "canvas")
 
 
 def test_with_no_times_work_that_was_replaced_does_not_come_back(course):
@@ -168,7 +168,7 @@ def test_an_emailed_correction_outlasts_the_download_and_keeps_its_feedback_name
     [student] = take_class(course, "blackboard", [SAM]).new
     assert take(course, {f"{student}.ipynb": "corrected"}).replaced == [student]
     assert take_class(course, "blackboard", [SAM]).older == [student]
-    assert "_slee1_attempt_" in read_receipt(course, TINY, student).feedback_prefix
+    assert "_slee1_attempt_" in attempt_of(course, student).feedback_prefix
 
 
 def test_an_emailed_correction_outlasts_a_later_download_of_the_same_work(course):
@@ -184,7 +184,7 @@ def test_collecting_again_keeps_the_instructors_edits_and_updates_the_late_mark(
     saved(course.submitted(TINY, student) / "hw-tiny.ipynb", "mended")
     assert take(course, {name.replace("_LATE", ""): content}).unchanged == [student]
     assert work(course) == {"mended": student}
-    assert not read_receipt(course, TINY, student).marked_late
+    assert not attempt_of(course, student).arrival.is_late
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

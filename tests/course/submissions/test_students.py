@@ -8,9 +8,9 @@ import pytest
 from courses import TINY
 from lms_files import OTHER_SAM, SAM, gradebook, handed_in, saved
 from refcell.course.submissions.collect import collect
-from refcell.course.submissions.receipt import read_receipt, read_timestamp
 from refcell.course.submissions.roster import import_roster
 from refcell.course.submissions.students import Students
+from refcell.course.submissions.timestamps import read_timestamp
 
 
 def simulated_sam(student, email, first_id, next_id):
@@ -27,20 +27,11 @@ STUDENTS = {
     },
     "moodle_times": {"2103": "2027-02-02T21:05:00"},
 }
-RECEIPT = {
-    "system": "moodle",
-    "marked_late": False,
-    "time": None,
-    "order": 20270102121434,
-    "digests": ["8f9534e0320b33209d9d"],
-    "feedback_prefix": "Sam Lee_1102_assignsubmission_file/",
-}
 
 
 @pytest.fixture
 def stored(course):
     saved(course.root / "students.json", json.dumps(STUDENTS))
-    saved(course.records(TINY, "sam-lee") / "receipt.json", json.dumps(RECEIPT))
     for student in STUDENTS["students"]:
         course.submitted(TINY, student).mkdir(parents=True)
     return course
@@ -49,7 +40,6 @@ def stored(course):
 def test_format_1_is_read_whole_and_written_the_same(stored):
     Students.read(stored).save()
     assert json.loads((stored.root / "students.json").read_text()) == STUDENTS
-    assert read_receipt(stored, TINY, "sam-lee").model_dump(exclude_unset=True) == RECEIPT
 
 
 def test_stored_ids_and_times_serve_the_next_download(stored, tmp_path):

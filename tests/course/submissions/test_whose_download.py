@@ -7,8 +7,8 @@ import pytest
 from courses import TINY, notebook
 from lms_files import CLASS, JO, SAM, ZOE, Simulated, gradebook, handed_in, saved
 from refcell.course.submissions.collect import collect
-from refcell.course.submissions.receipt import read_timestamp
 from refcell.course.submissions.roster import import_roster, match_gradebook
+from refcell.course.submissions.timestamps import read_timestamp
 from refcell.errors import RefcellError
 from refcell.lms.class_list import read_class_list
 from refcell.notebook.template import dumps

@@ -32,7 +32,8 @@ class DeclaredGrader:
     def register(self) -> None:
         from refcell.gradebook.register import register  # nbgrader takes seconds to import
 
-        register(self.course.gradebook, self.course.settings.course, self.plan.graded)
+        with self.course.open_gradebook() as book:
+            register(book, self.course.settings.course, self.plan.graded)
 
     def grade(
         self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str

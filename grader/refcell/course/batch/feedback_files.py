@@ -7,9 +7,9 @@ from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
 from refcell.files import digest, write_atomically
+from refcell.gradebook.reviews import Topic
 from refcell.gradebook.rows import StoredSubmission
 from refcell.gradebook.student_grade import StudentGrade
-from refcell.grading.acceptance import ID_REVIEWS
 from refcell.grading.code_digest import code_digest
 from refcell.grading.result import Result
 from refcell.grading.run import Run
@@ -25,9 +25,9 @@ def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]
             assert result
             path = assignment.course.feedback(assignment.name, student)
             if _first_line_of(path) != _first_line(assignment, grade, result):
-                run = assignment.read_run(student)
+                run = assignment.run_of(student, result)
                 write_feedback(assignment, grade, result, run)
-                if run and any(each.code in ID_REVIEWS for each in grade.reviews):
+                if run and any(each.topic is Topic.OWNER for each in grade.reviews):
                     write_formgrader_notebook(assignment, grade, stored, run)
 
 
@@ -42,13 +42,13 @@ def write_feedback(
 def write_formgrader_notebook(
     assignment: CourseAssignment, grade: StudentGrade, stored: StoredSubmission, run: Run
 ) -> None:
-    """A doubt about the id is found by comparing submissions, so the result does not hold it."""
+    """Writes the notebook that Formgrader shows, with the reviews that the result lacks."""
     from refcell.feedback.marking_notes import marking_notes  # it brings in pandas
 
     assert stored.result
-    run_of = partial(assignment.kept_run, grade.student_id)
-    marking = marking_notes(stored, assignment.outline, run_of)
-    doubts = [each for each in grade.reviews if each.code in ID_REVIEWS]
+    run_of = partial(assignment.run_of, grade.student_id)
+    marking = marking_notes(stored, run_of)
+    doubts = [each.message for each in grade.reviews if each.topic in (Topic.OWNER, Topic.MARK)]
     files = assignment.grader.formgrader_files(
         grade.student_id, run, stored.result, marking, doubts
     )
@@ -58,7 +58,7 @@ def write_formgrader_notebook(
 
 
 def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:
-    """The doctype, with a digest of all that the page was made from."""
+    """Returns the page's doctype, with a digest of all that the page is made from."""
     shown = replace(grade, remarks=[]), result.inputs, result.outline
     site = assignment.course.settings.site
     style = assignment.settings.show_solutions, site, code_digest("wording", "feedback", "ordinary")

@@ -105,8 +105,8 @@ def keep_registered(assignment: CourseAssignment) -> None:
     """Brings the gradebook's parts and points into line with the settings, and its rubrics
     with the solutions."""
     with assignment.open_gradebook() as book:
-        registered = book.registered_points(assignment.name)
-    if registered != assignment.outline.points:
+        stored = book.registered_points(assignment.name), book.points(assignment.name)
+    if any(each != assignment.outline.points for each in stored):
         assignment.grader.register()
     with assignment.open_gradebook() as book:
         book.follow_declared_rubrics(assignment.name, assignment.outline)

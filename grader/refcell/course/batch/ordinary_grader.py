@@ -50,7 +50,8 @@ class OrdinaryGrader:
         return Options(self.plan, own_config(self.course))
 
     def register(self) -> None:
-        """Does nothing, since the parts and points are already in the gradebook."""
+        with self.course.open_gradebook() as book:
+            book.set_points(self.plan.name, self.outline.points)
 
     def grade(
         self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str

@@ -23,7 +23,7 @@ class Task:
 
     @property
     def is_another_attempt(self) -> bool:
-        """Whether these files take the place of others that were graded."""
+        """True if these files take the place of others that were graded."""
         return self.stored.result is not None and self.stored.result.inputs.files != self.files
 
     @property
@@ -34,17 +34,17 @@ class Task:
 
 
 def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None) -> list[Task]:
-    """What is to be done for everyone, or for the student `only`. `force` executes them all."""
+    """Lists the work to grade, for everyone or the student `only`. `force` executes it all."""
     course, name, tasks = assignment.course, assignment.name, []
     with assignment.open_gradebook() as book:
         people, submissions = book.students(), book.submissions(name, only)
         deadlines = Deadlines(assignment, book.due(name))
     for student in [only] if only else course.submitters(name):
-        stored, run_file = (
+        stored, files = (
             submissions.get(student, StoredSubmission()),
-            assignment.run_file(student),
+            assignment.files_digest(student),
         )
-        result = stored.result
+        result, run_file = stored.result, assignment.run_file(student, files)
         if (
             force
             or not result
@@ -67,6 +67,5 @@ def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None
             continue
         stored_format(run_file, RUN_FORMAT)  # a newer one is refused before any work begins
         person = people.get(student, StudentRow(student))
-        late = deadlines.lateness(student, stored, grading=True)
-        tasks.append(Task(person, assignment.files_digest(student), execute, stored, late))
+        tasks.append(Task(person, files, execute, stored, deadlines.lateness(student, stored)))
     return tasks

@@ -1,6 +1,6 @@
 """Grades one of a course's submissions and writes its files, without touching the gradebook."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from refcell.course.assignment import CourseAssignment
@@ -9,7 +9,6 @@ from refcell.course.batch.tasks import Task
 from refcell.course.grades import judged_grade
 from refcell.course.log_file import logging_to_file
 from refcell.errors import RefcellError, log
-from refcell.gradebook.carrying import with_result
 from refcell.grading.result import ON_PAPER, Inputs, Result
 from refcell.grading.run import Run
 from refcell.grading.same_answers import with_answers_traced
@@ -25,11 +24,9 @@ class Worker:
     kernels: Launcher
 
     def do(self, task: Task) -> Result:
-        """An unexpected error fails this submission alone, which the next `grade` tries again."""
+        """Grades one submission. An unexpected error fails only this one, which is tried again."""
         assignment, grader = self.assignment, self.assignment.grader
         with logging_to_file(assignment.course, f"{assignment.name}, {task.student.id}"):
-            if task.is_another_attempt:
-                assignment.keep_run(task.student.id)
             try:
                 return write_pages(assignment, task, *self._grade(task))
             except RefcellError:
@@ -43,7 +40,7 @@ class Worker:
 
     def _grade(self, task: Task) -> tuple[Run, Result]:
         assignment, student, earlier = self.assignment, task.student.id, task.earlier
-        run = None if task.execute else assignment.read_run(student)
+        run = None if task.execute or not earlier else assignment.run_of(student, earlier)
         if run and earlier and run.inputs == earlier.inputs:
             return run, assignment.grader.judge(run, earlier, same_run=True)
         folder = assignment.submitted(student)
@@ -61,14 +58,15 @@ class Worker:
 
 def write_pages(assignment: CourseAssignment, task: Task, run: Run, result: Result) -> Result:
     """Writes Formgrader's notebook and the feedback, as they will be once `result` is saved."""
-    run_of = partial(assignment.kept_run, task.student.id)
+    run_of = partial(assignment.run_of, task.student.id)
     result = with_answers_traced(result, run, task.stored.results, run_of)
     result.gists = gists_of(run, assignment.outline)
     result.plug_in_penalty = assignment.grader.plug_in_penalty(
         task.student.id, result, task.late.seconds
     )
     result = Result.model_validate_json(result.model_dump_json())  # as it will be read back
-    stored = with_result(task.stored, result, assignment.outline)
+    stored = replace(task.stored.with_result(result), points=assignment.outline.points)
+    assignment.attempts(task.student.id, stored).note_graded(task.files, result.worked_from)
     grade = judged_grade(assignment.outline, task.student, stored, task.late)
     write_formgrader_notebook(assignment, grade, stored, run)
     write_feedback(assignment, grade, result, run)

@@ -1,16 +1,18 @@
-"""Records what a person has decided about the submissions that were sent to one."""
+"""Records that a person has dealt with the reasons for review on a submission."""
 
 from collections.abc import Sequence
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import refresh_grades
+from refcell.course.deciding.choice import record_choice
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.course.submissions.receipt import read_receipt, write_receipt
 from refcell.course.submissions.students import Students
 from refcell.errors import RefcellError, unknown
+from refcell.gradebook.decisions import Author
+from refcell.gradebook.marking_store import MarkingStore
+from refcell.gradebook.reviews import Review, Topic
 from refcell.gradebook.student_grade import StudentGrade
-from refcell.wording.message import Message
 
 
 def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[StudentGrade]:
@@ -19,7 +21,7 @@ def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[Studen
     Lateness is left open while there is any other reason, so that it is never waived in passing.
     """
     assignment = CourseAssignment(course, name)
-    students = list(map(Students.read(course).id_of, typed_names))
+    students = list(dict.fromkeys(map(Students.read(course).id_of, typed_names)))
     waiting = {each.student_id: each for each in student_grades(assignment) if each.reviews}
     if not waiting:
         raise RefcellError(f"No submission of {name} is waiting for review.")
@@ -28,22 +30,25 @@ def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[Studen
             raise unknown("submission waiting for review from", student, waiting)
         if waiting[student].pending:
             raise RefcellError(f"{student}: {waiting[student].reviews[0]}")
-    about_work = {
-        student: [each for each in grade.reviews if each not in grade.late_reviews]
-        for student in students
-        if (grade := waiting[student]).is_flagged
-    }
-    with assignment.open_gradebook() as book:
-        book.accept(name, about_work)
-    for student in set(students) - about_work.keys():
-        accept_lateness(course, name, student, waiting[student].reviews)
+    with course.open_gradebook() as book, book.transaction():
+        for student in students:
+            reviews = waiting[student].reviews
+            about_work = [each for each in reviews if not each.topic.is_lateness]
+            accept_reviews(assignment, book, student, about_work or reviews, Author())
     return [each for each in refresh_grades(assignment) if each.student_id in students]
 
 
-def accept_lateness(course: Course, name: str, student: str, reasons: list[Message]) -> None:
-    """It goes on the receipt, and so outlasts a file that is replaced."""
-    receipt = read_receipt(course, name, student)
-    choices = [each for each in reasons if each.code.startswith("late.displaced")]
-    receipt.chosen |= bool(choices)
-    receipt.accepted += [each for each in reasons if each not in choices]
-    write_receipt(course, name, student, receipt)
+def accept_reviews(
+    assignment: CourseAssignment,
+    book: MarkingStore,
+    student: str,
+    reviews: Sequence[Review],
+    author: Author,
+) -> None:
+    """Accepts the reviews. To accept a doubt about which attempt counts is to choose this one."""
+    others = [each for each in reviews if each.topic is not Topic.CHOICE]
+    book.accept(assignment.name, student, others, author)
+    if len(others) < len(reviews):
+        attempts = assignment.attempts(student, book.submission(assignment.name, student))
+        assert attempts.in_submitted
+        record_choice(book, attempts, attempts.in_submitted.number, author)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -10,12 +10,18 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import refresh_grades
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.course.submissions.receipt import amend_receipt, read_receipt
+from refcell.course.submissions.attempts import Attempt
+from refcell.course.submissions.lateness import Deadlines
 from refcell.course.submissions.students import Students
 from refcell.errors import RefcellError, unknown
+from refcell.gradebook.decisions import Author, Decision, HistoryEntry, Subject
+from refcell.gradebook.marking_store import MarkingStore
+from refcell.gradebook.reviews import Topic
+from refcell.gradebook.rows import LateEntry
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.times import read_time
 from refcell.sheets.sheet import Row, Sheet, read_sheet
+from refcell.wording.message import message
 
 TIME_FORMAT = "Write the time as in 2027-02-03 22:15, on a 24-hour clock."
 # A file's columns, as `Sheet.titles` has them. The first that it has is used.
@@ -28,7 +34,7 @@ _ENDS_WITH_CLOCK = re.compile(r"(?i).*[\w,] \d\d?:\d\d(:\d\d)? ?([ap]\.? ?m\.?)?
 
 @dataclass(frozen=True)
 class Entry:
-    """One of a time, a number of days and a waiver. With none, it undoes what was entered."""
+    """A student's time, days late or waiver. With none of those, it takes back earlier entries."""
 
     student: str  # as typed
     time: datetime | None = None  # with no zone, it is in the course's
@@ -38,64 +44,85 @@ class Entry:
 
 
 def enter(
-    course: Course, name: str, entries: Sequence[Entry], force: bool = False
+    course: Course,
+    name: str,
+    entries: Sequence[Entry],
+    force: bool = False,
+    author: Author | None = None,
 ) -> list[StudentGrade]:
     """Records all of the entries, or none if one is bad. `force` overrules the LMS's times."""
     assignment, students = CourseAssignment(course, name), Students.read(course)
-    submitters = course.submitters(name)
+    submitters, author = course.submitters(name), author or Author()
     if not submitters:
         raise RefcellError(f"There are no submissions of {name} yet.")
-    extended = set(map(students.id_of, assignment.settings.extensions))
-    changes: dict[str, dict[str, object]] = {}
-    for entry in entries:
-        student = students.id_of(entry.student)
-        try:
-            if student not in submitters:
-                raise unknown(f"submission of {name} from", entry.student, submitters)
-            if entry.days and student in extended:
-                raise RefcellError(f"{student} has an extension, so give the time and not days.")
-            if not force and (entry.time or entry.days is not None):
-                _refuse_to_overrule(course, name, student)
-            if changes.setdefault(student, _changes(entry)) != _changes(entry):
-                raise RefcellError(f"{student} is there twice, with different entries.")
-        except RefcellError as error:
-            raise RefcellError(f"{entry.where}{error}") from None
-    for student, change in changes.items():
-        amend_receipt(course, name, student, **change)
-    only = next(iter(changes)) if len(changes) == 1 else None
-    return [each for each in refresh_grades(assignment, only) if each.student_id in changes]
+    given: dict[str, Entry] = {}
+    with course.open_gradebook() as book, book.transaction():
+        deadlines = Deadlines(assignment, book.due(name))
+        for entry in entries:
+            student = students.id_of(entry.student)
+            plain = replace(entry, student=student, where="")
+            try:
+                if student not in submitters:
+                    raise unknown(f"submission of {name} from", entry.student, submitters)
+                if student not in given:
+                    _record(deadlines, book, plain, force, author)
+                if given.setdefault(student, plain) != plain:
+                    raise RefcellError(f"{student} is there twice, with different entries.")
+            except RefcellError as error:
+                raise RefcellError(f"{entry.where}{error}") from None
+    only = next(iter(given)) if len(given) == 1 else None
+    return [each for each in refresh_grades(assignment, only) if each.student_id in given]
 
 
-def _changes(entry: Entry) -> dict[str, object]:
+def _record(
+    deadlines: Deadlines, book: MarkingStore, entry: Entry, force: bool, author: Author
+) -> None:
+    assignment, student = deadlines.assignment, entry.student
+    stored = book.submission(assignment.name, student)
+    attempt = assignment.attempts(student, stored).in_submitted
+    assert attempt
     if entry.waived:
-        return {"waived": True}
-    return {"given": entry.time, "days_late": entry.days, "waived": False, "accepted": []}
-
-
-def _refuse_to_overrule(course: Course, name: str, student: str) -> None:
-    receipt, settings = read_receipt(course, name, student), course.settings
-    if receipt.time and not receipt.given and receipt.time_from is None:
-        known = settings.in_utc(receipt.time).astimezone(settings.timezone)
+        said = message("history.waived", attempt=attempt.number)
+    elif entry.time:
+        said = message("history.time", attempt=attempt.number, time=f"{entry.time:%Y-%m-%d %H:%M}")
+    elif entry.days is not None:
+        said = message("history.days", attempt=attempt.number, days=entry.days)
+    else:
+        book.take_back(assignment.name, _entered(book, assignment.name, student, attempt), author)
+        return
+    was_entered = any(each.time for each in stored.late_entries if each.attempt in attempt.lineage)
+    if attempt.arrival.time and not (force or entry.waived or attempt.corrects or was_entered):
+        known = deadlines.on_the_clock(deadlines.settings.in_utc(attempt.arrival.time))
         raise RefcellError(
-            f"{student}'s work came with its time, {known:%Y-%m-%d %H:%M}. "
+            f"{student}'s work came with its time, {known}. "
             "To excuse it, give an extension or --waive. If that time is wrong, add --force."
         )
+    deadline = deadlines.on_the_clock(deadlines.deadline(student, attempt, stored))
+    value = LateEntry(attempt.number, entry.time, entry.days, entry.waived, deadline)
+    decision = Decision(Subject.LATENESS, student, said, value, about=str(attempt.number))
+    book.record(assignment.name, author, decision)
 
 
-def late_work(course: Course, name: str) -> list[StudentGrade]:
-    """The grades that have anything to say about lateness."""
-    return [
-        each
-        for each in student_grades(CourseAssignment(course, name))
-        if any(note.code.startswith("late.") for note in [*each.reviews, *each.remarks])
+def _entered(book: MarkingStore, name: str, student: str, attempt: Attempt) -> list[HistoryEntry]:
+    """Returns what people have entered or accepted about this attempt's lateness."""
+    abouts = {*map(str, attempt.lineage)}
+    entries = [it for it in book.in_force(name, [Subject.LATENESS], student) if it.about in abouts]
+    acceptances = book.accepted_reviews(name, student)
+    return entries + [
+        it for it, review in acceptances if review.topic.is_lateness and review.about in abouts
     ]
 
 
+def late_work(course: Course, name: str) -> list[StudentGrade]:
+    """Returns the grades that have a remark or a review about lateness."""
+    grades = student_grades(CourseAssignment(course, name))
+    return [each for each in grades if each.late_remarks or each.late_reviews]
+
+
 def waiting_students(course: Course, name: str) -> list[str]:
-    """Those whose graded work waits for somebody to say when it came in."""
-    codes = "late.time-needed", "late.worksheet-needed"
+    """Returns the students whose graded work waits for somebody to say when it came in."""
     grades = late_work(course, name)
-    found = [each.student_id for each in grades if any(it.code in codes for it in each.reviews)]
+    found = [it.student_id for it in grades if any(each.topic is Topic.TIME for each in it.reviews)]
     if not found:
         raise RefcellError(f"No graded work on {name} is waiting for its time.")
     return found
@@ -110,7 +137,7 @@ def names_and_time(words: Sequence[str]) -> tuple[list[str], datetime | None]:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    """The rows of a CSV file. A row with neither a time nor days is passed over."""
+    """Reads a CSV file of entries. A row with neither a time nor days is passed over."""
     sheet = read_sheet(path)
     who, time, days = (
         next((title for title in titles if title in sheet.titles), None)
@@ -150,7 +177,7 @@ def _entry(sheet: Sheet, row: Row, student: str, time: str, days: str) -> Entry:
 
 
 def typed_time(text: str, problem: str = "") -> datetime:
-    """The year comes first or the month is a word. A zone must be an offset, not a name."""
+    """Reads a time in which the year comes first or the month is a word. Any zone is an offset."""
     text = " ".join(re.sub(r"^(\d{4})[/.-](\d\d?)[/.-]", r"\1-\2-", text).split())
     text = re.sub(r"(?<=[- ])(\d)(?=[- :])", r"0\1", text)
     try:

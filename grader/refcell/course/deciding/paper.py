@@ -1,13 +1,31 @@
 """Enters work that was handed in on paper, so that a person can give it marks."""
 
+import shutil
+
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade_cold
 from refcell.files import write_atomically
-from refcell.grading.submitted_files import PAPER_FILE
+from refcell.gradebook.decisions import Author, Decision, Subject
+from refcell.grading.submitted_files import PAPER_FILE, is_on_paper
+from refcell.wording.message import message
 
 
-def enter_on_paper(assignment: CourseAssignment, student: str) -> None:
-    """For a student with no submission. Every part then waits for a mark."""
+def enter_on_paper(assignment: CourseAssignment, student: str, author: Author) -> None:
+    """Gives a student who has no submission one in which every part waits for a mark."""
+    with assignment.open_gradebook() as book:
+        entered = Decision(Subject.PAPER, student, message("history.paper"))
+        book.record(assignment.name, author, entered)
     note = f"{student} handed in {assignment.name} on paper.\n"
     write_atomically(assignment.submitted(student) / PAPER_FILE, note)
     grade_cold(assignment, student, unconfined=True)  # there is no code to confine
+
+
+def withdraw_paper(assignment: CourseAssignment, student: str) -> None:
+    """Makes the student missing again. Their marks return if the paper is entered once more."""
+    course, name = assignment.course, assignment.name
+    if is_on_paper(assignment.submitted(student)):
+        shutil.rmtree(assignment.submitted(student))
+        shutil.rmtree(course.autograded(name, student).parent, ignore_errors=True)
+        course.feedback(name, student).unlink(missing_ok=True)
+        with assignment.open_gradebook() as book:
+            book.remove_submission(name, student)

@@ -40,8 +40,6 @@ def adopt_grades(assignment: CourseAssignment, students: Iterable[str]) -> list[
             late = deadlines.lateness(student, stored)
             person = people.get(student, StudentRow(student))
             task = Task(person, run.inputs.files, False, stored, late)
-            if task.is_another_attempt:
-                assignment.keep_run(student)
             assignment.write_run(student, run)
             result = grader.judge(run, None)
             if penalty := penalties.get(student):

@@ -57,6 +57,8 @@ def build_release(
     A failure leaves any earlier release as it was.
     """
     create_gradebook(course.gradebook, course.settings.course)
+    with course.open_gradebook():  # refuses a newer one, and upgrades an older one, first
+        pass
     stored_format(course.release(assignment) / ASSIGNMENT_FILE, FORMAT)
     exercise_set = read_assignment(course.root, assignment)
     released = checked_release(course, exercise_set)
@@ -67,7 +69,8 @@ def build_release(
         # With checksums, Validate would object to edits that cost nothing. The last cell speaks.
         (folder / f"{assignment}.ipynb").write_text(dumps(homework_notebook(released)))
         write_source(course, released, exercise_set)
-        register(course.gradebook, course.settings.course, released)
+        with course.open_gradebook() as book:
+            register(book, course.settings.course, released)
     zip_folder(course.release(assignment), course.handout(assignment))
     return CourseAssignment(course, assignment).plan  # which also records the release
 

@@ -91,7 +91,7 @@ def build_ordinary_release(
         with suppress(RefcellError, OSError):  # releasing mends a broken one
             OrdinaryGrader(course, name)  # which records the release that is about to be replaced
     with course.open_gradebook() as book, _folder_aside(course) as aside:
-        NbgraderTables(book, name).take_points_as_scale()
+        book.submissions(name)  # takes in Formgrader's edits, while it shows the old points
         outgoing = _generate(course, name, aside, course.gradebook, options)
         book.set_points(name, trial.outline.points)
         with replacing(course.release(name)) as folder:

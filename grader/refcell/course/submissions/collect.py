@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refcell.course.folder import Course
+from refcell.course.submissions.attempts import Attempt, StudentAttempts, TimeClaim
 from refcell.course.submissions.groups import ids_typed_in, refuse_groups
 from refcell.course.submissions.placing import Outcome, place
-from refcell.course.submissions.receipt import Receipt
 from refcell.course.submissions.students import Students
 from refcell.course.submissions.worksheets import match_download, stamp_times, worksheet_would_tell
 from refcell.errors import RefcellError
@@ -64,7 +64,7 @@ def collect(course: Course, assignment: str, download: Path | None = None) -> Co
 
 
 def _mostly_for(assignments: list[str], download: Download) -> str | None:
-    """The assignment that most of the notebooks are for, if there is one.
+    """Returns the assignment that most of the notebooks are for, if there is one.
 
     An LMS gives every download the same name, so it is easy to pick the wrong one.
     """
@@ -89,15 +89,18 @@ def collect_download(course: Course, assignment: str, download: Download) -> Col
     owned = _identify(students, download)
     students.save()  # first, so that collecting again after a crash finds the same ids
     placed: dict[Outcome, list[str]] = {outcome: [] for outcome in Outcome}
+    with course.open_gradebook() as book:
+        choices = {who: each.choices for who, each in book.submissions(assignment).items()}
     for student, submission in sorted(owned.items()):
+        attempts = StudentAttempts.read(course, assignment, student, choices.get(student, ()))
         outcomes = [
             outcome
             for attempt in (*submission.earlier, submission)
-            if (outcome := _place(course, assignment, student, attempt, download))
+            if (outcome := _place(attempts, attempt, download))
         ]
         if outcomes:
             placed[min(outcomes, key=list(Outcome).index)].append(student)
-    if students.unused_times:
+    if students.unused_times or students.unused_extensions:
         stamp_times(students, assignment, placed[Outcome.NEW])
         students.save()
     notes = download.notes + students.notes
@@ -117,27 +120,24 @@ def collect_download(course: Course, assignment: str, download: Download) -> Col
     )
 
 
-def _place(
-    course: Course, assignment: str, student: str, attempt: Submission, download: Download
-) -> Outcome | None:
-    """None if none of its files could be placed. Those join the download's unplaced ones."""
-    receipt = Receipt(
+def _place(attempts: StudentAttempts, attempt: Submission, download: Download) -> Outcome | None:
+    """Places one attempt. If none of its files can be placed, it lists them and returns None."""
+    record = Attempt(
         system=download.system,
-        marked_late=attempt.late,
-        time=attempt.time,
+        claims=[TimeClaim(source=download.system, time=attempt.time, is_late=attempt.late)],
         order=attempt.order,
         feedback_prefix=attempt.feedback_prefix,
     )
     try:
         files = unpack(attempt.files, download.unplaced)
-        return place(course, assignment, student, files, receipt) if files else None
+        return place(attempts, files, record) if files else None
     except (RefcellError, OSError) as error:
         download.unplaced += attempt.refused(str(error))
         return None
 
 
 def _identify(students: Students, download: Download) -> dict[str, Submission]:
-    """The submissions by student id. Strangers join `students`; doubts join the download."""
+    """Returns the submissions by student id. It adds any new students, and notes any doubts."""
     system = system_named(download.system)
     people = [each.person for each in download.submissions]
     matches = match_download(people, students, system)

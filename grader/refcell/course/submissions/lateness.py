@@ -1,18 +1,16 @@
-"""When a submission came in, and what lateness costs it."""
+"""Works out how late an attempt is and what that costs. What is not known is asked."""
 
 import math
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
-from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.submissions.receipt import TIMESTAMP_FILE, Receipt, read_receipt
-from refcell.course.submissions.shelf import Shelf
+from refcell.course.submissions.attempts import Attempt, StudentAttempts
 from refcell.course.submissions.students import Students
-from refcell.gradebook.rows import StoredSubmission
-from refcell.grading.acceptance import unaccepted
-from refcell.grading.result import FIRST_CHECKER
-from refcell.lms.systems import system_named
+from refcell.course.submissions.timestamps import TIMESTAMP_FILE
+from refcell.gradebook.reviews import Review, Topic
+from refcell.gradebook.rows import LateEntry, StoredSubmission
+from refcell.lms.systems import PLAIN, system_named
 from refcell.wording.message import Message, message
 
 _DAY = timedelta(days=1)
@@ -24,15 +22,15 @@ class Lateness:
     days: int | None = 0  # None if nothing says how late it is
     penalty: float = 0.0  # in points
     remarks: list[Message] = field(default_factory=list)
-    reviews: list[Message] = field(default_factory=list)  # what a person has yet to settle
+    reviews: list[Review] = field(default_factory=list)  # those that are not yet accepted
     waived: bool = False
     seconds: float = 0.0  # after the deadline, which is what nbgrader's plug-in asks for
 
 
 def days_late(submitted_at: datetime, deadline: datetime, zone: tzinfo) -> int:
-    """The days begun since a deadline, which includes its minute.
+    """Counts the days begun since a deadline. The deadline's own minute is still on time.
 
-    They are counted on the course's clocks, so a day on which those change is still one day.
+    Days are counted on the course's clocks, so a day on which the clocks change is still one day.
     """
     came, due = (each.replace(second=0, microsecond=0) for each in (submitted_at, deadline))
     if came.astimezone(UTC) <= due.astimezone(UTC):
@@ -45,139 +43,141 @@ class Deadlines:
     """An assignment's due date and extensions. Those in the settings override nbgrader's."""
 
     def __init__(self, assignment: CourseAssignment, nbgrader_due: datetime | None) -> None:
-        self.assignment, settings = assignment, assignment.settings
-        in_utc = assignment.course.settings.in_utc
-        self.due = in_utc(settings.due) if settings.due else nbgrader_due
-        self.percent_per_day = settings.late_percent_per_day
+        self.assignment, self.settings = assignment, assignment.course.settings
+        own, in_utc = assignment.settings, self.settings.in_utc
+        self.due = in_utc(own.due) if own.due else nbgrader_due
+        self.percent_per_day = own.late_percent_per_day
         self.extensions: dict[str, datetime] = {}  # by student id
-        self.unclaimed: list[str] = []  # extensions whose names fit no student, or several
-        if settings.extensions:
+        self.unclaimed: list[str] = []  # the extensions whose names fit no student, or several
+        if own.extensions:
             students = Students.read(assignment.course)
-            for name, until in settings.extensions.items():
+            for name, until in own.extensions.items():
                 self.extensions[students.id_of(name)] = in_utc(until)
             self.unclaimed = [name for name in self.extensions if name not in students.people]
 
-    def lateness(self, student: str, stored: StoredSubmission, grading: bool = False) -> Lateness:
-        """That of the attempt that counts. `grading` says that it is about to be graded."""
-        assignment = self.assignment
-        receipt = read_receipt(assignment.course, assignment.name, student)
-        late = self.of_attempt(student, stored, assignment.submitted(student), receipt)
-        if not receipt.stamp and stored.format_1_files == assignment.files_digest(student):
-            is_regraded = grading or not stored.result or stored.result.checker != FIRST_CHECKER
-            late = self._as_in_format_1(student, stored, receipt, late, is_regraded)
-        if unaccepted(late.reviews, [*stored.accepted, *receipt.accepted]) != late.reviews:
-            late = replace(late, reviews=[], waived=not late.penalty)
-        if doubt := self._other_attempt(student, stored, receipt, late):
-            late = replace(late, reviews=[*late.reviews, doubt])
+    def lateness(self, student: str, stored: StoredSubmission) -> Lateness:
+        """Returns the lateness of the attempt that counts, and any doubt about which should."""
+        attempts = self.assignment.attempts(student, stored)
+        if not (attempt := attempts.in_submitted):
+            return Lateness()
+        late = self.of_attempt(attempts, attempt, stored)
+        if doubt := self._doubt_about_choice(attempts, attempt, stored, late):
+            late = replace(late, reviews=[*late.reviews, Review(Topic.CHOICE, doubt)])
         return late
 
+    def deadline(self, student: str, attempt: Attempt, stored: StoredSubmission) -> datetime | None:
+        """Returns the student's own deadline. An extension is a new deadline and no more."""
+        if student in self.extensions:
+            return self.extensions[student]
+        if granted := [each.extended_until for each in attempt.claims if each.extended_until]:
+            return self.settings.in_utc(granted[-1])
+        return self.due and self.due + stored.extension
+
+    def on_the_clock(self, deadline: datetime | None) -> str:
+        """Formats a deadline on the course's clocks, so that correcting the zone moves nothing."""
+        return f"{deadline.astimezone(self.settings.timezone):%Y-%m-%d %H:%M}" if deadline else ""
+
     def of_attempt(
-        self, student: str, stored: StoredSubmission, folder: Path, receipt: Receipt
+        self, attempts: StudentAttempts, attempt: Attempt, stored: StoredSubmission
     ) -> Lateness:
-        """That of the work in `folder`, taken by itself."""
-        receipt = receipt.with_timestamp_in(folder)
-        submitted_at = receipt.submitted_at(self.assignment.course.settings)
-        deadline = self._deadline(student, stored)
-        if receipt.days_late is not None:
-            days = 0 if student in self.extensions else receipt.days_late
-            late = self._charged(student, submitted_at, days)
-        elif submitted_at is None:
-            late = self._with_no_time(student, folder, receipt, deadline)
-        elif deadline:
-            zone = self.assignment.course.settings.timezone
-            late = self._charged(student, submitted_at, days_late(submitted_at, deadline, zone))
-            late = replace(late, seconds=late.seconds and (submitted_at - deadline).total_seconds())
-        else:
-            review = message("late.no-due-date", assignment=self.assignment.name)
-            late = Lateness(submitted_at, reviews=[review] if self.percent_per_day else [])
-        if receipt.waived:
+        """Returns the lateness of one attempt, whether or not it is the one that counts."""
+        entries = [each for each in stored.late_entries if each.attempt in attempt.lineage]
+        said = next((each for each in reversed(entries) if not each.waived), None)
+        deadline = self.deadline(attempts.student, attempt, stored)
+        late = self._before_waivers(attempts, attempt, stored, said, deadline)
+        if entries and entries[-1].waived:
             late = replace(late, penalty=0.0, reviews=[], waived=late.days != 0)
-        if receipt.time_from is not None and (deadline or late.days):
+        elif any(each.key in stored.accepted for each in late.reviews):
+            late = replace(late, reviews=[], waived=not late.penalty)
+        was_timed = attempt.arrival.source not in ("", PLAIN.name) or late.submitted_at or entries
+        if attempt.corrects and was_timed and (deadline or late.days):
             late = replace(late, remarks=[*late.remarks, message("late.time-inherited")])
         return late
 
-    def _deadline(self, student: str, stored: StoredSubmission) -> datetime | None:
-        return self.extensions.get(student) or (self.due and self.due + stored.extension)
+    def _before_waivers(
+        self,
+        attempts: StudentAttempts,
+        attempt: Attempt,
+        stored: StoredSubmission,
+        said: LateEntry | None,
+        deadline: datetime | None,
+    ) -> Lateness:
+        student, name, about = attempts.student, self.assignment.name, reviewed_attempt(attempt)
+        time = (said and said.time) or attempt.time_in(attempts.folder(attempt))
+        time = time and self.settings.in_utc(time)
+        # A number of days means nothing once the deadline that it was counted from has moved.
+        has_moved = bool(
+            said and said.days and said.deadline not in ("", self.on_the_clock(deadline))
+        )
+        if said and said.days is not None and not has_moved:
+            return self._charged(student, time, said.days, about)
+        if time and deadline:
+            days = days_late(time, deadline, self.settings.timezone)
+            late = self._charged(student, time, days, about)
+            return replace(late, seconds=(time - deadline).total_seconds() if days else 0)
+        if time:
+            review = Review(Topic.PENALTY, message("late.no-due-date", assignment=name), about)
+            return Lateness(time, reviews=[review] if self.percent_per_day else [])
+        has_penalty = bool(
+            self.percent_per_day or (stored.result and stored.result.plug_in_penalty)
+        )
+        system = system_named(attempt.arrival.source)
+        was_here_in_time = bool(deadline and attempt.collected and attempt.collected <= deadline)
+        if was_here_in_time and deadline != self.due:
+            return Lateness()  # the LMS's word that it is late was about the usual deadline
+        if has_moved:
+            why = message("late.deadline-moved")
+        elif (attempts.folder(attempt) / TIMESTAMP_FILE).exists():
+            why = message("late.unreadable-time")
+        elif attempt.arrival.is_late:
+            why = message("late.marked-late")
+        elif system.times_come_separately and has_penalty:
+            needed = message("late.worksheet-needed", system=system.title)
+            return Lateness(days=None, reviews=[Review(Topic.TIME, needed, about)])
+        elif not deadline or system.marks_late_work or was_here_in_time:
+            return Lateness()
+        else:
+            why = message("late.no-time")
+        # An entry with neither a time nor days says that the work is to stay as it was graded.
+        if not has_penalty or (said and not has_moved):
+            return Lateness(days=None, remarks=[why])
+        needed = message("late.time-needed", why=why, assignment=name, student=student)
+        return Lateness(days=None, reviews=[Review(Topic.TIME, needed, about)])
 
-    def _charged(self, student: str, submitted_at: datetime | None, days: int) -> Lateness:
-        """Each day costs a share of the maximum score."""
+    def _charged(self, student: str, time: datetime | None, days: int, about: str) -> Lateness:
+        """Takes a share of the maximum score off for each day."""
         if not days:
-            return Lateness(submitted_at)
+            return Lateness(time)
         share = min(1, days * self.percent_per_day / 100)
         penalty = round(share * sum(self.assignment.outline.points.values()), 4)
         doubts = []
         if share and self.unclaimed and student not in self.extensions:
-            doubts.append(message("late.unclaimed-extension", name=self.unclaimed[0]))
+            unclaimed = message("late.unclaimed-extension", name=self.unclaimed[0])
+            doubts.append(Review(Topic.PENALTY, unclaimed, about))
         remarks, seconds = [message("late.days", days=days)], (days * _DAY).total_seconds()
-        return Lateness(submitted_at, days, penalty, remarks, doubts, seconds=seconds)
+        return Lateness(time, days, penalty, remarks, doubts, seconds=seconds)
 
-    def _with_no_time(
-        self, student: str, folder: Path, receipt: Receipt, deadline: datetime | None
-    ) -> Lateness:
-        """Work with no time is remarked on, or waits for one, unless it is surely on time."""
-        system = system_named(receipt.timed_by)
-        if student in self.extensions:
-            return Lateness()
-        if (folder / TIMESTAMP_FILE).exists():
-            why = message("late.unreadable-time")
-        elif receipt.marked_late:
-            why = message("late.marked-late")
-        elif system.times_come_separately and self.percent_per_day:
-            review = message("late.worksheet-needed", system=system.title)
-            return Lateness(days=None, reviews=[review])
-        elif not deadline or system.marks_late_work:
-            return Lateness()
-        elif not receipt.collected:  # the instructor put it in submitted/ by hand
-            return Lateness(days=None, remarks=[_NO_TIME])
-        elif receipt.collected <= deadline:
-            return Lateness()
-        else:
-            why = _NO_TIME
-        if not self.percent_per_day:
-            return Lateness(days=None, remarks=[why])
-        name = self.assignment.name
-        review = message("late.time-needed", why=why, assignment=name, student=student)
-        return Lateness(days=None, reviews=[review])
-
-    def _as_in_format_1(
-        self,
-        student: str,
-        stored: StoredSubmission,
-        receipt: Receipt,
-        late: Lateness,
-        is_regraded: bool,
-    ) -> Lateness:
-        """An upgrade reopens no grade and lowers none, and only `grade` may raise one.
-
-        Release 0.1 took work with no time to be on time, and counted spans of 24 hours.
-        """
-        if _NO_TIME in late.remarks:
-            return Lateness()
-        deadline = self._deadline(student, stored)
-        if not late.submitted_at or not deadline or receipt.waived or receipt.days_late is not None:
-            return late
-        days = max(0, math.ceil((late.submitted_at - deadline) / _DAY))
-        days = min(days, late.days or 0) if is_regraded else days
-        return self._charged(student, late.submitted_at, days)
-
-    def _other_attempt(
-        self, student: str, stored: StoredSubmission, receipt: Receipt, late: Lateness
+    def _doubt_about_choice(
+        self, attempts: StudentAttempts, counting: Attempt, stored: StoredSubmission, late: Lateness
     ) -> Message | None:
-        """Why a person should say which attempt counts, if the latest may not be the one."""
-        if receipt.chosen or not receipt.collected:
+        """Returns why a person should choose the attempt that counts, or None if they need not."""
+        if len(attempts.all) < 2 or attempts.is_chosen(counting):
             return None
-        shelf = Shelf(self.assignment.course, self.assignment.name, student)
-        is_late = not late.waived and (late.days or (late.days is None and receipt.marked_late))
-        for number, kept in reversed(shelf.receipts().items()):
-            values = {"number": number, "assignment": self.assignment.name, "student": student}
-            if kept.chosen:
-                return message("late.displaced-choice", **values)
-            if is_late:
-                other = self.of_attempt(student, stored, shelf.folder(number), kept)
-                was_late = other.days or (other.days is None and kept.marked_late)
-                if other.waived or not was_late or (other.days and other.penalty < late.penalty):
-                    return message("late.displaced", **values)
+        for other in (each for each in reversed(attempts.kept) if each is not counting):
+            who = {"assignment": self.assignment.name, "student": attempts.student}
+            if attempts.choice and attempts.choice.number == other.number:
+                return message("late.displaced-choice", number=other.number, **who)
+            if _is_late(counting, late):
+                its = self.of_attempt(attempts, other, stored)
+                if not _is_late(other, its) or (its.days and its.penalty < late.penalty):
+                    return message("late.displaced", number=other.number, **who)
         return None
 
 
-_NO_TIME = Message("late.no-time")
+def reviewed_attempt(attempt: Attempt) -> str:
+    """Names the attempt that a review of lateness is about. A correction shares its original's."""
+    return str(attempt.lineage[0] or attempt.number)
+
+
+def _is_late(attempt: Attempt, late: Lateness) -> bool:
+    return not late.waived and bool(late.days or (late.days is None and attempt.arrival.is_late))

@@ -23,20 +23,20 @@ class NotebookIds:
     def __init__(self, assignment: CourseAssignment, submitted: set[str]) -> None:
         self._assignment = assignment
         self._typed: dict[str, str] = {}  # by student
-        self._former: list[tuple[str, str]] = []  # a student, and an id that they had before
+        self._former: dict[str, list[str]] = {}  # the ids that each student had before
         if assignment.outline.personal:  # otherwise the id decides nothing
             with assignment.open_gradebook() as book:
-                typed = book.notebook_ids(assignment.name)
-                self._former = book.former_ids(assignment.name)
-            self._typed = {student: typed[student] for student in submitted & typed.keys()}
+                ids = book.notebook_ids(assignment.name)
+            self._typed = {student: ids[student][0] for student in submitted & ids.keys()}
+            self._former = {student: former for student, (_, former) in ids.items()}
         self._users = _students_by_id(self._typed.items())
 
     def review(self, student: str) -> Message | None:
-        """The reason for a person to look, unless each id is this student's or nobody's."""
+        """Returns a reason for review if the notebook has, or had, a classmate's id."""
         return self._present_id_review(student) or self._former_id_review(student)
 
     def _former_id_review(self, student: str) -> Message | None:
-        for former in (id for whose, id in self._former if whose == student and id):
+        for former in filter(None, self._former.get(student, ())):
             key = _key(former)
             claims = [*self._claims(key), self._earlier_users[key], self._users[key]]
             if (owners := next(filter(None, claims), None)) and student not in owners:
@@ -62,7 +62,7 @@ class NotebookIds:
         return None
 
     def remark(self, student: str) -> Message | None:
-        """What to note about the id when it holds nothing up."""
+        """Returns a remark if the notebook's id is empty or shared, though it holds nothing up."""
         if student not in self._typed:
             return None
         if not (typed := self._typed[student]):
@@ -71,7 +71,7 @@ class NotebookIds:
         return message("remark.id-shared", student=typed, others=others) if others else None
 
     def _claims(self, key: str) -> list[set[str]]:
-        """The students who have this as an id or an email, and then those whose name it is."""
+        """Returns two sets: the students whose id or email this is, and those whose name it is."""
         return [known[key] for known in self._known]
 
     @cached_property
@@ -84,19 +84,20 @@ class NotebookIds:
 
     @cached_property
     def _earlier_users(self) -> Mapping[str, set[str]]:
-        """Who typed each id on the first assignment where anybody did.
+        """The students who used each id, on the first assignment in which it was used.
 
         Only those graded before this one count, so that later work reopens no grade.
         """
         first: dict[str, set[str]] = {}
         with self._assignment.open_gradebook() as book:
             for name in book.graded_before(self._assignment.name):
-                first = {**_students_by_id(book.notebook_ids(name).items()), **first}
+                typed = ((student, id) for student, (id, _) in book.notebook_ids(name).items())
+                first = {**_students_by_id(typed), **first}
         return defaultdict(set, first)
 
 
 def _students_by_id(pairs: Iterable[tuple[str, str]]) -> Mapping[str, set[str]]:
-    """From pairs of a student and an id. An unknown id gives the empty set."""
+    """Groups pairs of a student and an id by the id. An unknown id gives the empty set."""
     students = defaultdict(set)
     for student, id in pairs:
         students[_key(id)].add(student)

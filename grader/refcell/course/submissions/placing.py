@@ -5,18 +5,15 @@ from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
 from pathlib import Path
 
-from refcell.course.folder import Course
 from refcell.course.settings import Settings
-from refcell.course.submissions.receipt import Receipt, amend_receipt, read_receipt
-from refcell.course.submissions.shelf import Shelf
+from refcell.course.submissions.attempts import Attempt, StudentAttempts
+from refcell.course.submissions.timestamps import TIMESTAMP_FILE
 from refcell.errors import RefcellError
 from refcell.files import digest
+from refcell.grading.submitted_files import files_digest
 from refcell.lms.archive import STUDENT_LIMIT, list_folder
 from refcell.lms.systems import PLAIN
 from refcell.lms.unpacking import unpack
-
-# What a file with no time of its own takes over from the work that it replaces.
-_LATENESS = {"marked_late", "time", "given", "days_late", "waived", "accepted", "chosen"}
 
 
 class Outcome(Enum):
@@ -28,108 +25,98 @@ class Outcome(Enum):
     OLDER = auto()
 
 
-def place(
-    course: Course, assignment: str, student: str, files: dict[str, bytes], receipt: Receipt
-) -> Outcome:
-    """Stores the files and their receipt unless they are known, and says how they compare."""
-    folder, shelf = course.submitted(assignment, student), Shelf(course, assignment, student)
+def place(attempts: StudentAttempts, files: dict[str, bytes], new: Attempt) -> Outcome:
+    """Keeps the files as the attempt `new`, unless they repeat one that was already collected."""
     files = {_not_the_timestamp(name): content for name, content in files.items()}
-    before = read_receipt(course, assignment, student).with_timestamp_in(folder)
-    version = _digest(files)
-    digests = [*(each for each in before.digests if each != version), version]
-    # Feedback on a corrected file that came by email still goes back through the LMS.
-    prefix = receipt.feedback_prefix or before.feedback_prefix
-    receipt = receipt.model_copy(
-        update={"digests": digests, "feedback_prefix": prefix, "collected": datetime.now(UTC)}
-    )
-    if not folder.is_dir():
-        outcome = Outcome.NEW
-    elif _is_what_counts(folder, before, receipt, course.settings):
-        if not _is_earlier(receipt, before) and not (before.system and _is_bare(receipt)):
-            said = receipt.model_dump(include={"system", "marked_late", "order", "digests"})
-            said |= {"time": receipt.time or before.time, "feedback_prefix": prefix}
-            amend_receipt(course, assignment, student, **said, time_from=None)
+    new.received, new.collected = _digest(files), datetime.now(UTC)
+    if attempts.in_submitted or any(each.received == new.received for each in attempts.kept):
+        attempts.arrange()  # in case a crash cut the last move short
+    here, settings = attempts.in_submitted, attempts.course.settings
+    if here and _is_repeat(new, here, attempts):
+        _learn_from(new, here, attempts)
         return Outcome.UNCHANGED
-    else:
-        kept = [
-            each.with_timestamp_in(shelf.folder(number))
-            for number, each in shelf.receipts().items()
-        ]
-        if any(_repeats(each, before, receipt, course.settings) for each in kept):
-            return Outcome.OLDER
-        if any(_is_older(receipt, each, course.settings) for each in [before, *kept]):
-            shelf.keep(*_staged(course, files, receipt))
-            return Outcome.OLDER
-        outcome = Outcome.REPLACED
-    if _is_bare(receipt) and (inherited := _lateness_of(before)):
-        receipt = receipt.model_copy(update=inherited)
-    shelf.make_count(*_staged(course, files, receipt))
-    return outcome
+    if here:
+        for other in (each for each in attempts.kept if each is not here):
+            # An order may be only the download's date, which must not undo a person's choice.
+            is_newest = _is_earlier(other, new) and _is_earlier(here, new)
+            if _is_repeat(new, other, attempts) and (attempts.is_chosen(here) or not is_newest):
+                return Outcome.OLDER
+        times = [(each, each.time_in(attempts.folder(each))) for each in attempts.kept]
+        new.is_older = any(_is_older(new, other, time, settings) for other, time in times)
+        # Feedback on a corrected file that came by email still goes back through the LMS.
+        new.feedback_prefix = new.feedback_prefix or here.feedback_prefix
+        if _has_no_time(new):
+            new.corrects = here.lineage
+            new.claims = here.claims_in(attempts.folder(here)) or new.claims
+    staged = _staged(attempts.course.root, files)
+    new.files = files_digest(staged)
+    attempts.add(new, staged)
+    attempts.arrange()
+    return Outcome.OLDER if new.is_older else Outcome.REPLACED if here else Outcome.NEW
 
 
-def _is_bare(receipt: Receipt) -> bool:
-    """Whether it came as an emailed file does, with no word on when."""
-    return receipt.system == PLAIN.name and not receipt.time
+def _has_no_time(attempt: Attempt) -> bool:
+    """True if it came as an emailed file does, with nothing to say when."""
+    return attempt.system == PLAIN.name and not attempt.arrival.time
 
 
-def _lateness_of(before: Receipt) -> dict[str, object]:
-    """The fields that say how late the work was. Empty if nothing has had a say on that."""
-    said = {name: getattr(before, name) for name in _LATENESS}
-    if before.timed_by in ("", PLAIN.name) and before.days_late is None and not any(said.values()):
-        return {}
-    return said | {"time_from": before.timed_by}
-
-
-def _is_what_counts(folder: Path, before: Receipt, now: Receipt, settings: Settings) -> bool:
-    if not _is_same_time(before, now, settings):
+def _is_repeat(new: Attempt, known: Attempt, attempts: StudentAttempts) -> bool:
+    """True if the download has the known attempt again. The same files at a later time are new."""
+    folder = attempts.folder(known)
+    known_time = known.arrival.time or (None if known.system else known.time_in(folder))
+    if not _is_same_time(known_time, new.arrival.time, attempts.course.settings):
         return False
-    # The receipt comes first, so that an instructor's own edits to the folder are left alone.
-    return before.digests[-1:] == now.digests[-1:] or _digest_on_disk(folder) == now.digests[-1]
+    # The record is asked first, so that an instructor's own edits to the folder are left alone.
+    return new.received == known.received or _digest_on_disk(folder) == new.received
 
 
-def _repeats(kept: Receipt, counting: Receipt, now: Receipt, settings: Settings) -> bool:
-    """Whether `now` is that attempt again, and not its files handed in anew."""
-    same_files = kept.digests[-1:] == now.digests[-1:]
-    # An order may be only the date of the download, which must not undo the instructor's doing.
-    anew = _is_earlier(kept, now) and _is_earlier(counting, now) and not counting.chosen
-    return same_files and _is_same_time(kept, now, settings) and not anew
+def _learn_from(new: Attempt, known: Attempt, attempts: StudentAttempts) -> None:
+    """Updates the record of a repeated attempt with what this download says about it."""
+    if _is_earlier(new, known) or (known.system and _has_no_time(new)):
+        return
+    arrival = new.arrival.model_copy(update={"time": new.arrival.time or known.arrival.time})
+    known.claims, known.system = [arrival, *known.claims[1:]], new.system
+    known.order, known.received = new.order, new.received
+    known.feedback_prefix = new.feedback_prefix or known.feedback_prefix
+    attempts.stamp(known, attempts.folder(known))
+    attempts.save()
 
 
-def _is_same_time(before: Receipt, now: Receipt, settings: Settings) -> bool:
-    if not now.time or not before.time:
-        return not now.time
-    gap = abs(settings.in_utc(now.time) - settings.in_utc(before.time))
-    if before.time.tzinfo and not now.time.tzinfo:
-        # Release 0.1 kept the time in UTC, by a zone that may have been corrected since.
+def _is_same_time(known: datetime | None, new: datetime | None, settings: Settings) -> bool:
+    if not new or not known:
+        return not new
+    gap = abs(settings.in_utc(new) - settings.in_utc(known))
+    if known.tzinfo and not new.tzinfo:
+        # The known time was converted to UTC, by a zone that may have been corrected since.
         return gap <= timedelta(hours=26) and not gap % timedelta(minutes=15)
     return not gap
 
 
-def _is_older(now: Receipt, other: Receipt, settings: Settings) -> bool:
-    """Decides by the times, or else by the LMS's order."""
-    if now.time and other.time:
-        return settings.in_utc(now.time) < settings.in_utc(other.time)
-    return _is_earlier(now, other)
+def _is_older(new: Attempt, other: Attempt, its_time: datetime | None, settings: Settings) -> bool:
+    """Compares the two attempts by their times, or else by the LMS's order."""
+    if new.arrival.time and its_time:
+        return settings.in_utc(new.arrival.time) < settings.in_utc(its_time)
+    return _is_earlier(new, other)
 
 
-def _is_earlier(one: Receipt, other: Receipt) -> bool:
-    """Whether both came from one system, which puts `one` first."""
+def _is_earlier(one: Attempt, other: Attempt) -> bool:
+    """True if both came from one system, and that system puts `one` first."""
     return one.system == other.system and 0 < (one.order or 0) < (other.order or 0)
 
 
-def _staged(course: Course, files: dict[str, bytes], receipt: Receipt) -> tuple[Path, Receipt]:
-    """A folder with the files and their timestamp, ready to be renamed, and its receipt."""
-    staged = course.root / ".collecting"
+def _staged(root: Path, files: dict[str, bytes]) -> Path:
+    """Writes the files to a temporary folder in the course, which can then be renamed whole."""
+    staged = root / ".collecting"
     shutil.rmtree(staged, ignore_errors=True)
     for name, content in files.items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).write_bytes(content)
-    return staged, receipt.stamped_in(staged, course.settings)
+    return staged
 
 
 def _not_the_timestamp(name: str) -> str:
-    """Renames a student's own timestamp.txt: only the LMS or the exchange gives the time."""
-    return f"student-{name}" if name.partition("/")[0].casefold() == "timestamp.txt" else name
+    """Renames a student's own timestamp.txt, since only the LMS or the exchange gives the time."""
+    return f"student-{name}" if name.partition("/")[0].casefold() == TIMESTAMP_FILE else name
 
 
 def _digest(files: dict[str, bytes]) -> str:
@@ -139,6 +126,6 @@ def _digest(files: dict[str, bytes]) -> str:
 def _digest_on_disk(folder: Path) -> str | None:
     try:
         files = list_folder(folder, STUDENT_LIMIT).files
-        return _digest(unpack([file for file in files if file.origin != "timestamp.txt"], []))
+        return _digest(unpack([file for file in files if file.origin != TIMESTAMP_FILE], []))
     except RefcellError:
         return None

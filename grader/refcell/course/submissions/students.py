@@ -5,7 +5,7 @@ LMS id, so the others are in students.json.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from difflib import get_close_matches
@@ -39,6 +39,7 @@ class _Saved(BaseModel, populate_by_name=True):
 
     students: dict[str, Person] = {}
     unused_times: Annotated[dict[str, datetime], Field(alias="moodle_times")] = {}
+    unused_extensions: dict[str, datetime] = {}
 
 
 @dataclass
@@ -48,20 +49,24 @@ class Students:
     course: Course
     people: dict[str, Person]  # by student id
     unused_times: dict[str, datetime]  # from gradebooks, by LMS id, for work yet to be collected
+    unused_extensions: dict[str, datetime] = field(default_factory=dict)  # the same
     notes: list[str] = field(default_factory=list)  # for the instructor
     dropped: list[str] = field(default_factory=list)  # ids to take out of the gradebook
 
     @classmethod
     def read(cls, course: Course) -> "Students":
-        """Everyone who is in the gradebook or has a folder in submitted/."""
+        """Reads everyone who is in the gradebook or has a folder in submitted/."""
+        with course.open_gradebook() as book:
+            return cls.among(course, book.students())
+
+    @classmethod
+    def among(cls, course: Course, rows: Mapping[str, StudentRow]) -> "Students":
         path = course.root / STUDENTS_FILE
         stored_format(path, known=1)
         try:
             saved = _Saved.model_validate_json(path.read_bytes()) if path.exists() else _Saved()
         except ValidationError as error:
             raise RefcellError(f"{path} is damaged: {error.errors()[0]['msg']}.") from None
-        with course.open_gradebook() as book:
-            rows = book.students()
         folders = {folder.name for folder in course.root.glob("submitted/[!.]*/")}
         students = {}
         for student in sorted(rows.keys() | folders):
@@ -72,7 +77,7 @@ class Students:
             if user_id and user_id != lms_user_id(person):
                 person.ids["lms"] = user_id
             person.ids |= {"student": student} | ({"email": email} if email else {})
-        return cls(course, students, saved.unused_times)
+        return cls(course, students, saved.unused_times, saved.unused_extensions)
 
     def named(self, typed: str) -> list[str]:
         """Lists the students whom `typed` may name.
@@ -158,7 +163,11 @@ class Students:
         return _without_ids(person, logins_and_email(self.people[other]), kinds=person.ids)
 
     def save(self) -> None:
-        saved = _Saved(students=self.people, unused_times=self.unused_times)
+        saved = _Saved(
+            students=self.people,
+            unused_times=self.unused_times,
+            unused_extensions=self.unused_extensions,
+        )
         text = saved.model_dump_json(indent=1, exclude_defaults=True, by_alias=True)
         write_atomically(self.course.root / STUDENTS_FILE, text)
         rows = [

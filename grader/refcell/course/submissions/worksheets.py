@@ -4,9 +4,9 @@ Its gradebook is a worksheet for that assignment, which gives the same ids as th
 does not say what assignment it is for.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from refcell.course.submissions.receipt import amend_receipt, read_receipt
+from refcell.course.submissions.attempts import WORKSHEET, StudentAttempts, TimeClaim
 from refcell.course.submissions.students import Students
 from refcell.errors import RefcellError
 from refcell.lms.class_list import ClassList
@@ -32,7 +32,7 @@ def match_download(people: Sequence[Person], students: Students, system: System)
 
 
 def worksheet_would_tell(students: Students, unsure: Match, system: System) -> bool:
-    """Whether this assignment's worksheet would pick one of the candidates, by their emails."""
+    """True if this assignment's worksheet would pick one of the candidates, by their emails."""
     people = [students.people[student] for student in unsure.candidates]
     linked = all("email" in each.ids and system.name in seen_in(each) for each in people)
     return system.per_assignment and bool(people) and linked
@@ -54,23 +54,30 @@ def refuse_other_worksheet(students: Students, assignment: str, book: ClassList)
 
 
 def keep_times(students: Students, book: ClassList) -> None:
-    """Keeps the times that a gradebook gives, since the work may not be collected yet."""
+    """Keeps a worksheet's times and extensions, since the work may not be collected yet."""
     for each in book.students:
         if moment := book.system.submitted_at(book.sheet, each.row):
             students.unused_times[each.person.ids[book.system.name]] = moment
+        if moment := book.system.extended_until(book.sheet, each.row):
+            students.unused_extensions[each.person.ids[book.system.name]] = moment
 
 
-def stamp_times(students: Students, assignment: str, submitters: Iterable[str]) -> None:
-    """Uses up the kept times of these students' work, stamping the submissions that have none."""
+def stamp_times(students: Students, assignment: str, submitters: Sequence[str]) -> None:
+    """Adds the kept times and extensions to the records of these students' attempts."""
     course = students.course
-    for student in submitters:
-        folder = course.submitted(assignment, student)
-        for system in (each for each in SYSTEMS if each.times_come_separately):
+    for system in (each for each in SYSTEMS if each.times_come_separately):
+        for student in submitters:
             kinds = assignment_kind(system.name, assignment), system.name
-            moment = students.unused_times.pop(students.people[student].first_id(*kinds), None)
-            if (
-                moment
-                and read_receipt(course, assignment, student).timed_by == system.name
-                and not (folder / "timestamp.txt").exists()
-            ):
-                amend_receipt(course, assignment, student, given=moment)
+            id = students.people[student].first_id(*kinds)
+            time = students.unused_times.pop(id, None)
+            until = students.unused_extensions.pop(id, None)
+            attempts = StudentAttempts.read(course, assignment, student) if time or until else None
+            here = attempts and attempts.in_submitted
+            if attempts and here and here.arrival.source == system.name:
+                # A later time in a newer worksheet belongs to a later attempt.
+                time = None if here.time_in(attempts.folder(here)) else time
+                claim = TimeClaim(source=WORKSHEET, time=time, extended_until=until)
+                if (time or until) and claim not in here.claims:
+                    here.claims.append(claim)
+                    attempts.stamp(here, attempts.folder(here))
+                    attempts.save()

@@ -17,13 +17,14 @@ from refcell.exercises.declaration import parameters
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.exercises.solution_code import definition
 from refcell.files import digest
-from refcell.gradebook.rows import StoredSubmission
-from refcell.grading.acceptance import ID_REVIEWS, unaccepted
+from refcell.grading.acceptance import unaccepted
 from refcell.grading.plan import GradingPlan
-from refcell.grading.result import FIRST_CHECKER, Inputs, PartResult, Result
+from refcell.grading.result import Inputs, PartResult, Result
 from refcell.grading.run import Answer, Run, ShownCell
 from refcell.wording.message import Message
 
+FIRST_CHECKER = "0.1"  # stands for that release's `checker_digest`
+ID_REVIEWS = ("review.id-of-classmate", "review.id-shared", "review.former-id-of-classmate")
 # The digest of that release's core/*.py, as checked out with LF and with CRLF line endings.
 _CORE_DIGESTS = ("507e8242ec69de6066ac", "c05443c492dac71af528")
 
@@ -133,7 +134,7 @@ class _Verdict(BaseModel):
     pattern: str | None = None
 
 
-class _Part(BaseModel):
+class _OldPart(BaseModel):
     key: str
     verdict: _Verdict | None
     expected: str
@@ -164,7 +165,7 @@ class _Stored(BaseModel):
 
 class _Result(_Stored):
     scheme: str  # the digest of all the keys and points
-    parts: dict[str, _Part]
+    parts: dict[str, _OldPart]
     set_aside: list[str] = []
     accepted: list[str] = []
 
@@ -190,13 +191,18 @@ def upgrade_run(text: bytes) -> Run:
     )
 
 
-def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
-    """A key or points that refcell 0.1 would have found changed are still found changed."""
-    old, outline = _Result.model_validate_json(text), plan.outline
-    keys, digests = _digests_today(plan)
+def upgrade_result(
+    text: str, plan: GradingPlan | None
+) -> tuple[Result, list[Message], list[Message]]:
+    """Returns the result, the reasons that were accepted, and the remarks on marks set aside.
+
+    A key or points that refcell 0.1 would have found changed are still found changed.
+    """
+    old = _Result.model_validate_json(text)
+    keys, digests = _digests_today(plan) if plan else (set(), set())
     parts = {
         name: PartResult(
-            key=outline.parts[name].key if (name, part.key) in keys else part.key,
+            key=plan.outline.parts[name].key if plan and (name, part.key) in keys else part.key,
             checker=FIRST_CHECKER,
             verdict=_verdict(part.verdict) if part.verdict else None,
             expected=part.expected,
@@ -205,7 +211,7 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
         )
         for name, part in old.parts.items()
     }
-    current = outline.digest if old.scheme in digests else old.scheme
+    current = plan.outline.digest if plan and old.scheme in digests else old.scheme
     result = Result(**old.upgraded(), outline=current, checker=FIRST_CHECKER, parts=parts)
     # A reason that had come back in other words was open, and must not close by itself.
     concerns = [old.failure] if old.failure else old.reviews
@@ -213,8 +219,7 @@ def upgrade_result(text: str, plan: GradingPlan) -> StoredSubmission:
     accepted = unaccepted([each for text in old.accepted for each in _records(text)], still_open)
     # 0.1 held up no work for its id, and an upgrade reopens no grade.
     accepted += [Message(code, {"student": result.student, "detail": []}) for code in ID_REVIEWS]
-    set_aside = list(map(record_for, old.set_aside))
-    return StoredSubmission(result, {}, accepted, set_aside, format_1_files=result.inputs.files)
+    return result, accepted, list(map(record_for, old.set_aside))
 
 
 def _verdict(old: _Verdict) -> Verdict:
@@ -228,7 +233,7 @@ def _verdict(old: _Verdict) -> Verdict:
 
 
 def record_for(sentence: str, table: dict[str, str] = _SENTENCES) -> Message:
-    """The record that a stored sentence stood for. An unknown sentence is kept as it is."""
+    """Returns the message that a stored sentence stood for. An unknown one is kept as it is."""
     for code, wording in table.items():
         if found := _pattern(wording).fullmatch(sentence):
             return Message(code, {name: _value(name, v) for name, v in found.groupdict().items()})
@@ -240,7 +245,7 @@ def _phrase(text: str) -> Message:
 
 
 def _records(text: str) -> list[Message]:
-    """A failure could be several sentences, each of which began with a file's name."""
+    """Converts a stored failure, which could be several sentences that each began with a file."""
     sentences = re.split(r"(?<=\.) (?=`)", text) if text.startswith("`") else [text]
     return [record_for(sentence) for sentence in sentences if sentence]
 
@@ -272,7 +277,7 @@ def _value(name: str, text: str) -> object:
 
 
 def _digests_today(plan: GradingPlan) -> tuple[set[tuple[str, str]], set[str]]:
-    """What refcell 0.1 would store for this plan: its parts' keys, and its digest of them all.
+    """Returns what refcell 0.1 would store for this plan: each part's key, and a digest of all.
 
     There are several of each, since the line endings and the Python that it had are unknown.
     """
@@ -306,7 +311,7 @@ def _key_digests(exercise_set: ExerciseSet) -> list[dict[str, str]]:
 
 
 def _dump(node: object, python: int) -> str:
-    """`ast.dump`, as Python 3.11, 3.12, or 3.13 and later give it, whichever is running now."""
+    """Imitates `ast.dump` as Python 3.11, 3.12 or 3.13 gives it, whichever Python is running."""
     if isinstance(node, list):
         return f"[{', '.join(_dump(each, python) for each in node)}]"
     if not isinstance(node, ast.AST):

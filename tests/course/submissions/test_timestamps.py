@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from refcell.course.submissions.receipt import read_timestamp
+from refcell.course.submissions.timestamps import read_timestamp
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,14 @@ from courses import (
     new_cell,
     new_checker,
     position,
+    review_codes,
     right_notebook,
     with_settings,
 )
 from refcell.answers.verdict import Status, Verdict
 from refcell.course.batch.grade import grade
 from refcell.course.deciding.accept import accept
+from refcell.gradebook.decisions import Author
 from refcell.gradebook.rows import TypedMark
 
 pytestmark = [pytest.mark.xdist_group("marked"), pytest.mark.usefixtures("stored_runs")]
@@ -26,7 +28,7 @@ MEDIAN = 'mean_heart = cats["Hwt"].median()'
 
 def mark(course, student, part, *typed):
     with course.open_gradebook() as book:
-        book.save_mark(TINY, student, part, TypedMark(*typed), "a simulated marker")
+        book.save_mark(TINY, student, part, TypedMark(*typed), Author("a simulated marker"))
 
 
 def resubmit(course, student, content=None, **answers):
@@ -35,7 +37,7 @@ def resubmit(course, student, content=None, **answers):
 
 
 def codes(found):
-    return [each.code for each in found.reviews]
+    return review_codes(found)
 
 
 def test_a_part_that_is_fixed_from_another_cell_waits_for_a_person(marked):

@@ -1,0 +1,273 @@
+"""Converts a course that release 0.1 or 0.2 stored, so that it gives the same grades as before.
+
+Format 2 kept the present marks in nbgrader's tables, those of other attempts beside the result,
+and lateness in receipts. All of those become decisions. `format_1` first converts what is older.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from math import isclose
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from refcell.course.folder import Course
+from refcell.course.upgrade import receipts
+from refcell.gradebook.decisions import Author, Decision, Subject
+from refcell.gradebook.reviews import Review, Topic, reviews_of_marks, reviews_of_work
+from refcell.gradebook.rows import GivenMark, SeenVerdict, TypedMark
+from refcell.gradebook.rubric import ADDED_AT_THE_DESK, Item, Rubric, Ticks
+from refcell.gradebook.schema import GRADEBOOK_FORMAT
+from refcell.gradebook.store import GradebookStore
+from refcell.gradebook.upgrade import OlderGradebook
+from refcell.grading.result import Result
+from refcell.wording.message import Message, message
+
+_FIELDS = {
+    "automatic": "The automatic points",
+    "points": "The mark",
+    "extra_credit": "The extra credit",
+    "comment": "The comment",
+    "ticks": "The ticks",
+}
+_CAUSES = {
+    "rubric": "its rubric was edited",
+    "nbgrader": "it was changed in Formgrader",
+    "typed": "",
+}
+_REASON = "Decided before the upgrade"
+
+
+@dataclass
+class OldAttempt:
+    """One graded version of a student's files, with its marks, as format 2 kept it."""
+
+    result: Result
+    typed: dict[str, TypedMark] = field(default_factory=dict)
+    out_of: dict[str, float] = field(default_factory=dict)
+    accepted: list[Message] = field(default_factory=list)
+    doubts: dict[str, Message] = field(default_factory=dict)
+
+
+@dataclass
+class OldSubmission:
+    attempts: list[OldAttempt]  # the one that counts comes first
+    set_aside: list[Message]
+    format_1_files: str  # the digest of the files that release 0.1 graded, if it did
+
+
+def upgrade_course(course: Course, book: GradebookStore) -> None:
+    """Backs the gradebook up and converts it in one transaction. A failure changes no grade."""
+    old = OlderGradebook(book)
+    # Format 1 needs the solutions to be run, which is done before Formgrader is locked out.
+    converted = {name: _from_format_1(course, old, name) for name in old.assignments()}
+    book.copy_to(course.root / f"gradebook-before-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
+    with book.transaction():
+        if book.stored_format() == GRADEBOOK_FORMAT:
+            return  # another command has just upgraded it
+        assignments = [_Conversion(course, book, old, name, it) for name, it in converted.items()]
+        old.replace_tables()
+        for each in assignments:
+            each.write()
+    receipts.remove_old_records(course)
+
+
+def _from_format_1(course: Course, old: OlderGradebook, name: str) -> dict[str, OldSubmission]:
+    """Returns the results that are still in format 1, converted, by student."""
+    rows = [row for row in old.results(name) if json.loads(row["result"]).get("format", 1) == 1]
+    if not rows:
+        return {}
+    from refcell.course.read_plan import read_plan  # it brings in the scientific libraries
+    from refcell.course.upgrade.format_1 import upgrade_result
+
+    plan = read_plan(course, name) if course.release(name).is_dir() else None
+    found = {row["student"]: upgrade_result(row["result"], plan) for row in rows}
+    return {
+        student: OldSubmission([OldAttempt(result, accepted=accepted)], aside, result.inputs.files)
+        for student, (result, accepted, aside) in found.items()
+    }
+
+
+class _Conversion:
+    """Reads one assignment from the old tables when it is made, and writes it to the new ones."""
+
+    def __init__(
+        self,
+        course: Course,
+        book: GradebookStore,
+        old: OlderGradebook,
+        name: str,
+        from_format_1: dict[str, OldSubmission],
+    ) -> None:
+        self.course, self.book, self.old, self.name = course, book, old, name
+        self.from_format_1, self.history = from_format_1, old.table("history", name)
+        scale = {row["part"]: row["points"] for row in old.table("scale", name)}
+        self.points = {it: scale.get(it, most) for it, most in book.registered_points(name).items()}
+        self.rubrics = {row["part"]: _rubric(row["rubric"]) for row in old.table("rubric", name)}
+        self.submissions = {
+            row["student"]: from_format_1.get(row["student"]) or _submission(row)
+            for row in old.results(name)
+        }
+        marks, ticks = book.marks_in_formgrader(name), old.ticks(name)
+        for student, submission in self.submissions.items():
+            counting = submission.attempts[0]
+            counting.typed, counting.out_of = dict(marks[student]), self.points
+            for part, mark in marks[student].items():
+                if text := ticks.get((student, part)):
+                    counting.typed[part] = mark._replace(
+                        ticks=TypeAdapter(Ticks).validate_json(text)
+                    )
+
+    def write(self) -> None:
+        self.book.write_points(self.name, self.points)
+        self._write_history()
+        # The marks that come back from these files will not say what they were out of.
+        if seen := dict(_points_in_split_files(self.course, self.name)):
+            self.record(Decision(Subject.POINTS_SEEN, "", None, seen))
+        for part, rubric in self.rubrics.items():
+            for item in rubric.items:
+                self.record(Decision(Subject.DECLARED_ITEM, "", None, item, part, item.id))
+        for student, each in self.submissions.items():
+            for attempt in reversed(each.attempts):
+                self.book.insert_result(self.name, student, attempt.result)
+            self._write_marks(student, each)
+            self._write_acceptances(student, each)
+        known = (
+            it.name
+            for top in ("submitted", "replaced")
+            for it in self.course.root.glob(f"{top}/[!.]*/")
+        )
+        for student in sorted({*known, *self.submissions}):
+            submission = self.submissions.get(student)
+            old = receipts.OldRecords(self.course, self.book, self.name, student)
+            graded = submission.attempts[0] if submission else None
+            files = submission.format_1_files if submission else ""
+            for decision in old.convert(
+                graded.result if graded else None, graded.accepted if graded else [], files
+            ):
+                self.record(decision)
+
+    def record(self, decision: Decision, person: str = "") -> None:
+        self.book.record(self.name, Author(person, _REASON), decision)
+
+    def _write_history(self) -> None:
+        for row in (each for each in self.history if each["cause"] != "graded"):
+            before, after = (self._shown(row, row[name]) for name in ("old_value", "new_value"))
+            said = message(
+                "history.changed", field=_FIELDS[row["field"]], before=before, after=after
+            )
+            cause = _CAUSES.get(row["cause"], str(Message(f"cause.{row['cause']}")))
+            author = Author(row["person"], row["reason"] or cause.capitalize())
+            time = datetime.fromisoformat(row["time"]).replace(tzinfo=UTC)
+            note = Decision(Subject.NOTE, row["student"], said, part=row["part"])
+            self.book.record(self.name, author, note, time)
+
+    def _shown(self, row: dict[str, Any], value: float | str | None) -> str:
+        if row["field"] == "ticks" and isinstance(value, str):
+            items = self.rubrics.get(row["part"], Rubric()).items
+            return (
+                ", ".join(f"“{it.text}”" for it in items if it.id in json.loads(value)[0]) or "none"
+            )
+        return "none" if value is None else f"“{value}”" if isinstance(value, str) else f"{value:g}"
+
+    def _write_marks(self, student: str, submission: OldSubmission) -> None:
+        """Gives each answer the mark that it had when it last counted."""
+        latest: dict[tuple[str, str], GivenMark] = {}
+        for attempt in submission.attempts:
+            for cell in {**attempt.result.parts, **attempt.typed}:
+                answer = attempt.result.answer_to(cell) if cell in attempt.result.parts else ""
+                latest.setdefault((cell, answer), self._given(attempt, cell))
+        # Release 0.1 kept only a sentence about a mark on work that was replaced.
+        kept = [given.typed.described() for given in latest.values()]
+        for number, remark in enumerate(reversed(submission.set_aside)):
+            if (marks := remark.values.get("marks")) and marks not in kept:
+                values = {each.code: each.values["value"] for each in marks}
+                typed = TypedMark(*map(values.get, _MARK_PHRASES))
+                out_of = self.points.get(part := remark.values["part"], 0)
+                latest[part, f"replaced-{number}"] = GivenMark(typed, out_of, SeenVerdict())
+        people = {(row["student"], row["part"]): row["person"] for row in self.history}
+        for (cell, answer), given in reversed(latest.items()):
+            if given.typed != TypedMark():
+                said = message("history.marked", marks=given.typed.described(), out_of=given.out_of)
+                mark = Decision(Subject.MARK, student, said, given, cell, answer)
+                self.record(mark, people.get((student, cell), ""))
+
+    def _given(self, attempt: OldAttempt, cell: str) -> GivenMark:
+        mark, seen = attempt.typed.get(cell, TypedMark()), SeenVerdict.of(attempt.result, cell)
+        out_of = attempt.out_of.get(cell, self.points.get(cell, 0))
+        by_ticks = mark.ticks and self.rubrics.get(cell, Rubric()).points(mark.ticks, out_of)
+        if (
+            by_ticks is None
+            or mark.points is None
+            or not isclose(by_ticks, mark.points, abs_tol=1e-3)
+        ):
+            mark = mark._replace(ticks=None)  # another mark had been typed over them
+        # An open doubt becomes a difference between what the marker saw and what is there now.
+        doubt = attempt.doubts.get(cell)
+        if doubt and isclose(
+            doubt.values.get("share", -1) * out_of, mark.points or 0, abs_tol=1e-4
+        ):
+            is_overtaken = "credit" in doubt.values
+            seen = seen._replace(credit=doubt.values["credit"]) if is_overtaken else SeenVerdict()
+        return GivenMark(mark, out_of, seen)
+
+    def _write_acceptances(self, student: str, submission: OldSubmission) -> None:
+        reviews = {
+            review.key: review
+            for attempt in submission.attempts
+            for reason in attempt.accepted
+            if not reason.code.startswith("late.")
+            if (review := Review.of_work(Topic.WORK, reason, attempt.result))
+        }
+        counting = submission.attempts[0]
+        # Format 2 forgot a doubt about a mark once it was accepted.
+        settled = reviews_of_marks(self.book.submission(self.name, student))
+        reviews |= {it.key: it for it in settled if it.part not in counting.doubts}
+        raised = {each.key for each in reviews_of_work(counting.result)}
+        for key, review in reviews.items():
+            # The doubts about the id that 0.1's work was spared were nobody's decision.
+            is_shown = review.message.values.get("detail") != []
+            said = message("history.accepted", reason=review.message) if is_shown else None
+            self.record(Decision(Subject.ACCEPTANCE, student, said, review, review.part, key))
+        if student in self.from_format_1 and raised - reviews.keys():
+            self.old.own_the_flag(self.name, student)
+
+
+_MARK_PHRASES = "remark.mark", "remark.extra-credit", "remark.comment"
+
+
+def _submission(row: dict[str, Any]) -> OldSubmission:
+    messages = TypeAdapter(list[Message])
+    counting = OldAttempt(
+        Result.model_validate_json(row["result"]),
+        accepted=messages.validate_json(row["accepted"]),
+        doubts=TypeAdapter(dict[str, Message]).validate_json(row["doubts"]),
+    )
+    others = TypeAdapter(list[OldAttempt]).validate_json(row["others"])
+    set_aside = messages.validate_json(row["set_aside"])
+    return OldSubmission([counting, *others], set_aside, row["format_1_files"])
+
+
+def _rubric(text: str) -> Rubric:
+    """Reads a rubric of format 2, whose first items stood for the declared lines, in order."""
+    stored, items = json.loads(text), []
+    for at, item in enumerate(stored["items"]):
+        line = stored["declared"][at] if at < len(stored["declared"]) else None
+        place = at if line else ADDED_AT_THE_DESK
+        items.append(TypeAdapter(Item).validate_python(item | {"line": line, "place": place}))
+    return Rubric(tuple(items))
+
+
+def _points_in_split_files(course: Course, assignment: str) -> Iterator[tuple[str, float]]:
+    """Yields each answer in the split files, with the points that its marker sees it out of."""
+    for path in course.root.glob("marking/*.html"):
+        given = re.search(
+            r'(?s)<script[^>]*"application/json"[^>]*>(.*?)</script>', path.read_text("utf-8")
+        )
+        file = json.loads(given[1]).get("file", {}) if given else {}
+        for question in file["questions"] if file.get("assignment") == assignment else ():
+            for sheet in question["sheets"]:
+                yield from ((each["answer"], question["outOf"]) for each in sheet["members"])

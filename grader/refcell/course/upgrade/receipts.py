@@ -1,0 +1,219 @@
+"""Converts the receipts and runs that releases 0.1 and 0.2 kept beside the gradebook.
+
+A receipt held both what the LMS said and what people had decided. The first becomes an attempt's
+record, and the second becomes decisions.
+"""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from refcell.course.folder import Course
+from refcell.course.submissions.attempts import Attempt, StudentAttempts, TimeClaim
+from refcell.course.submissions.lateness import days_late
+from refcell.course.submissions.students import Students
+from refcell.course.submissions.timestamps import TIMESTAMP_FILE, read_timestamp
+from refcell.errors import RefcellError, log
+from refcell.files import write_atomically
+from refcell.gradebook.decisions import Decision, Subject
+from refcell.gradebook.reviews import Review, Topic
+from refcell.gradebook.rows import ChosenAttempt, LateEntry
+from refcell.gradebook.store import GradebookStore
+from refcell.grading.result import Result
+from refcell.grading.run import RUN_FORMAT, Run
+from refcell.grading.submitted_files import files_digest
+from refcell.wording.message import Message, message
+
+
+class _Receipt(BaseModel):
+    system: str = ""
+    marked_late: bool = False
+    time: datetime | None = None
+    order: int | None = None
+    digests: list[str] = []
+    feedback_prefix: str = ""
+    # Release 0.1 had none of the rest.
+    collected: datetime | None = None
+    stamp: datetime | None = None
+    time_from: str | None = None  # the system of the replaced work whose lateness it kept
+    given: datetime | None = None  # a time from a person or from a worksheet
+    days_late: int | None = None
+    waived: bool = False
+    accepted: list[Message] = []
+    chosen: bool = False
+
+
+@dataclass
+class OldRecords:
+    """One student's files for one assignment. Converting them twice does no harm."""
+
+    course: Course
+    book: GradebookStore
+    assignment: str
+    student: str
+
+    def convert(
+        self, result: Result | None, accepted: list[Message], format_1_files: str
+    ) -> Iterator[Decision]:
+        """Writes the attempts' records and the runs, and yields the receipts' decisions."""
+        records = self.course.records(self.assignment, self.student)
+        _convert_runs(records)
+        shelf = self.course.root.joinpath("replaced", self.student, self.assignment)
+        shelved = [each for each in shelf.glob("*") if each.name.isdecimal()]
+        found = {int(it.name): (it, _read(it.with_suffix(".json"))) for it in shelved}
+        counting = next(number for number in count(1) if number not in found)
+        if (submitted := self.course.submitted(self.assignment, self.student)).is_dir():
+            found[counting] = submitted, _read(records / "receipt.json")
+            found[counting][1].accepted += [it for it in accepted if it.code.startswith("late.")]
+        attempts = []
+        for number, (folder, receipt) in sorted(found.items()):
+            attempts.append(attempt := self._attempt(number, folder, receipt))
+            attempt.is_older = number > counting and not found.get(counting, (0, receipt))[1].chosen
+            yield from self._decisions(attempt, receipt)
+            if result and result.inputs.files == attempt.files and number == counting:
+                yield from self._as_graded(
+                    attempt, folder, receipt, format_1_files == attempt.files
+                )
+        yield from self._choice({number: it for number, (_, it) in found.items()}, counting)
+        if attempts:
+            StudentAttempts(self.course, self.assignment, self.student, attempts).save()
+
+    def _attempt(self, number: int, folder: Path, receipt: _Receipt) -> Attempt:
+        source = receipt.system if receipt.time_from is None else receipt.time_from
+        claims = [TimeClaim(source=source, time=receipt.time, is_late=receipt.marked_late)]
+        if (written := read_timestamp(folder)) != receipt.stamp:
+            receipt.given = None  # somebody had since written another time in timestamp.txt
+        elif receipt.given and source == "moodle":  # it is taken to be the worksheet's
+            claims.append(TimeClaim(source="worksheet", time=receipt.given))
+            receipt.given = None
+        return Attempt(
+            **receipt.model_dump(include={"system", "order", "feedback_prefix", "collected"}),
+            number=number,
+            people=[self.student],
+            received=receipt.digests[-1] if receipt.digests else "",
+            files=files_digest(folder),
+            claims=claims,
+            corrects=[] if receipt.time_from is None else [0],  # which one it replaced is not known
+            stamp=written if written == receipt.time else receipt.stamp,
+        )
+
+    def _decisions(self, attempt: Attempt, receipt: _Receipt) -> Iterator[Decision]:
+        number = attempt.number
+        if time := receipt.given:
+            said = message("history.time", attempt=number, time=f"{time:%Y-%m-%d %H:%M}")
+            yield self._entry(said, LateEntry(number, time))
+        if receipt.days_late is not None:
+            days = 0 if self._extension() else receipt.days_late
+            said = message("history.days", attempt=number, days=days)
+            yield self._entry(said, LateEntry(number, days=days))
+        if receipt.waived:
+            yield self._entry(
+                message("history.waived", attempt=number), LateEntry(number, waived=True)
+            )
+        for reason in receipt.accepted:
+            review, said = (
+                Review(Topic.TIME, reason, str(number)),
+                message("history.accepted", reason=reason),
+            )
+            yield Decision(Subject.ACCEPTANCE, self.student, said, review, about=review.key)
+
+    def _as_graded(
+        self, attempt: Attempt, folder: Path, receipt: _Receipt, by_format_1: bool
+    ) -> Iterator[Decision]:
+        """Keeps the lateness that graded work had, where today's rules would give it another."""
+        if receipt.given or receipt.days_late is not None or receipt.waived:
+            return
+        settings, own = self.course.settings, self.course.settings.of(self.assignment)
+        due = settings.in_utc(own.due) if own.due else self.book.due(self.assignment)
+        granted = self.book.submission(self.assignment, self.student).extension
+        deadline, time = self._extension() or (due and due + granted), attempt.time_in(folder)
+        said, entry = (
+            message("history.time-not-asked", attempt=attempt.number),
+            LateEntry(attempt.number),
+        )
+        is_unexplained = not receipt.marked_late and not (folder / TIMESTAMP_FILE).exists()
+        if time and deadline and by_format_1 and not receipt.stamp:
+            # Release 0.1 counted spans of 24 hours, to the second.
+            days = max(0, math.ceil((settings.in_utc(time) - deadline) / timedelta(days=1)))
+            if days != days_late(settings.in_utc(time), deadline, settings.timezone):
+                clock = f"{deadline.astimezone(settings.timezone):%Y-%m-%d %H:%M}"
+                yield self._entry(said, entry._replace(days=days, deadline=clock))
+        elif time or not deadline or attempt.arrival.source == "moodle" and not self._extension():
+            return
+        elif self._extension() or (by_format_1 and is_unexplained):  # both counted as on time
+            yield self._entry(said, entry._replace(days=0))
+        elif (
+            (is_unexplained and not receipt.collected)
+            or not own.late_percent_per_day
+            and self._has_plug_in()
+        ):
+            yield self._entry(said, entry)  # copied in by hand, or under nbgrader's plug-in
+
+    def _has_plug_in(self) -> bool:
+        result = self.book.submission(self.assignment, self.student).result
+        return bool(result and result.plug_in_penalty)
+
+    def _choice(self, receipts: dict[int, _Receipt], counting: int) -> Iterator[Decision]:
+        chosen = [number for number, each in receipts.items() if each.chosen]
+        # Release 0.1 never asked which attempt should count.
+        if counting in chosen or (
+            len(receipts) > 1 and not receipts.get(counting, _Receipt()).collected
+        ):
+            choice = ChosenAttempt(counting, max(receipts))
+        elif chosen:
+            choice = ChosenAttempt(max(chosen), counting - 1)
+        else:
+            return
+        yield Decision(
+            Subject.CHOICE, self.student, message("history.chose", number=choice.number), choice
+        )
+
+    def _entry(self, said: Message, entry: LateEntry) -> Decision:
+        return Decision(Subject.LATENESS, self.student, said, entry, about=str(entry.attempt))
+
+    def _extension(self) -> datetime | None:
+        extensions = self.course.settings.of(self.assignment).extensions
+        students = Students.among(self.course, self.book.students()) if extensions else None
+        own = (
+            until
+            for name, until in extensions.items()
+            if students and students.id_of(name) == self.student
+        )
+        return next(map(self.course.settings.in_utc, own), None)
+
+
+def _read(path: Path) -> _Receipt:
+    try:
+        return _Receipt.model_validate_json(path.read_bytes()) if path.exists() else _Receipt()
+    except ValidationError as error:
+        raise RefcellError(f"{path} is damaged: {error.errors()[0]['msg']}.") from None
+
+
+def _convert_runs(records: Path) -> None:
+    """Copies run.json in among the other runs, in the present format."""
+    if not (path := records / "run.json").exists():
+        return
+    try:
+        if json.loads(text := path.read_bytes()).get("format", 1) < RUN_FORMAT:
+            from refcell.course.upgrade.format_1 import upgrade_run
+
+            run = upgrade_run(text)
+        else:
+            run = Run.model_validate_json(text)
+        write_atomically(records / "runs" / f"{run.inputs.files}.json", run.model_dump_json())
+    except (ValueError, AttributeError):  # grading makes it again
+        log.warning("%s cannot be used.", path, exc_info=True)
+
+
+def remove_old_records(course: Course) -> None:
+    """Deletes the copies that `convert` has made needless. The receipts stay with the backup."""
+    for path in course.root.glob("records/*/*/run.json"):
+        with suppress(OSError):
+            path.unlink()

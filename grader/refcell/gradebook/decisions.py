@@ -1,0 +1,147 @@
+"""The one history of what people have decided. Marks, rubrics and acceptances are read from it.
+
+Each decision is about one thing, such as one answer or one item of a rubric. The latest decision
+about that thing holds, unless it has been taken back. So taking one back brings back the one before
+it, and leaves any later one in force. No decision is ever deleted.
+"""
+
+import getpass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import NamedTuple
+from uuid import uuid4
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from refcell.gradebook.database import Database
+from refcell.wording.message import Message, message
+
+_SENTENCE: TypeAdapter[Message] = TypeAdapter(Message)
+
+
+class Subject(StrEnum):
+    """What an entry in the history is about."""
+
+    MARK = "mark"
+    RUBRIC_ITEM = "rubric-item"
+    ACCEPTANCE = "acceptance"
+    FLAG = "flag"
+    LATENESS = "lateness"
+    CHOICE = "choice"
+    PAPER = "paper"
+    DROP = "drop"
+    # The rest are not a person's choices at the desk, so they cannot be taken back.
+    DECLARED_ITEM = "declared-item"  # a line of a rubric in solutions/
+    SCORE = "score"  # a score that regrading changed
+    POINTS = "points"  # a change to a part's points
+    POINTS_SEEN = "points-seen"  # by answer, the points in split files whose marks do not say
+    NOTE = "note"
+
+
+_FINAL = Subject.DECLARED_ITEM, Subject.SCORE, Subject.POINTS, Subject.POINTS_SEEN, Subject.NOTE
+
+
+@dataclass(frozen=True)
+class Author:
+    """Who is deciding, and why. All the decisions of one action share a `step`."""
+
+    person: str = field(default_factory=getpass.getuser)
+    reason: str = ""
+    step: str = field(default_factory=lambda: uuid4().hex)
+
+
+class Decision(NamedTuple):
+    """A decision, as it is handed to `record`."""
+
+    subject: Subject
+    student: str  # empty if it is about the whole class
+    said: Message | None  # its line in the history, which never changes; None shows no line
+    value: object = None
+    part: str = ""
+    about: str = ""  # which answer, item, attempt or reason for review
+
+
+class HistoryEntry(NamedTuple):
+    """A decision, as it is read back. Later entries have larger numbers."""
+
+    number: int
+    subject: Subject
+    student: str
+    part: str
+    about: str
+    value: str  # as JSON
+    person: str
+    reason: str
+    step: str
+    is_taken_back: bool
+    stored_time: str
+    stored_sentence: str | None
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.stored_time)
+
+    @property
+    def said(self) -> Message | None:
+        return _SENTENCE.validate_json(self.stored_sentence) if self.stored_sentence else None
+
+    @property
+    def can_be_taken_back(self) -> bool:
+        return self.subject not in _FINAL and not self.is_taken_back
+
+
+class DecisionLog(Database):
+    def record(
+        self, assignment: str, author: Author, decision: Decision, time: datetime | None = None
+    ) -> None:
+        as_json = {
+            "value": to_json(decision.value).decode(),
+            "said": decision.said and to_json(decision.said).decode(),
+        }
+        self._run(
+            """INSERT INTO refcell_decision (assignment, subject, student, part, about, value, said,
+            person, reason, step, time) VALUES (:assignment, :subject, :student, :part, :about,
+            :value, :said, :person, :reason, :step, :time)""",
+            **vars(author),
+            **decision._asdict() | as_json,
+            assignment=assignment,
+            time=(time or datetime.now(UTC)).isoformat(),
+        )
+
+    def history(self, assignment: str, student: str | None = None) -> list[HistoryEntry]:
+        """Returns every entry, oldest first: the whole class's, or one student's."""
+        return self._entries(assignment, "1" if student is None else "student = :id", id=student)
+
+    def entries_of_step(self, assignment: str, step: str) -> list[HistoryEntry]:
+        return self._entries(assignment, "step = :step", step=step)
+
+    def in_force(
+        self, assignment: str, subjects: Iterable[Subject], student: str | None = None
+    ) -> list[HistoryEntry]:
+        """Returns the entries on these subjects that have not been taken back, oldest first."""
+        named = ", ".join(f"'{subject}'" for subject in subjects)
+        whose = "" if student is None else "AND student = :id"
+        return self._entries(
+            assignment, f"NOT taken_back AND subject IN ({named}) {whose}", id=student
+        )
+
+    def _take_back(self, assignment: str, author: Author, entries: Iterable[HistoryEntry]) -> None:
+        for each in entries:
+            self._run("UPDATE refcell_decision SET taken_back = 1 WHERE number = :n", n=each.number)
+            said = each.said and message("history.taken-back", what=each.said)
+            self.record(
+                assignment, author, Decision(Subject.NOTE, each.student, said, part=each.part)
+            )
+
+    def _entries(self, assignment: str, condition: str, **values: object) -> list[HistoryEntry]:
+        rows = self._run(
+            f"""SELECT number, subject, student, part, about, value, person, reason, step,
+            taken_back, time, said FROM refcell_decision
+            WHERE assignment = :assignment AND {condition} ORDER BY number""",
+            assignment=assignment,
+            **values,
+        )
+        return [HistoryEntry(number, Subject(subject), *rest) for number, subject, *rest in rows]

@@ -1,0 +1,115 @@
+"""Reasons for a person to look at a submission, and when each one applies.
+
+They are worked out whenever grades are read. Only their acceptances are stored, by `key`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from math import isclose
+
+from pydantic_core import to_json
+
+from refcell.files import digest
+from refcell.gradebook.rows import SeenVerdict, StoredSubmission, TypedMark
+from refcell.grading.acceptance import essence
+from refcell.grading.result import Result
+from refcell.wording.message import Message, message
+
+
+class Topic(StrEnum):
+    """What a review is about, which decides how it can be settled."""
+
+    NOT_GRADED = auto()  # only grading settles it
+    FAILURE = auto()  # no notebook could be read
+    WORK = auto()
+    OWNER = auto()  # the notebook's id may be a classmate's
+    MARK = auto()  # a typed mark may no longer fit, or a marker has asked for a second look
+    TIME = auto()  # nothing says how late the work was
+    PENALTY = auto()  # the time is known, but the deadline is in doubt
+    CHOICE = auto()  # another attempt may be the one to count
+
+    @property
+    def is_lateness(self) -> bool:
+        return self in (Topic.TIME, Topic.PENALTY, Topic.CHOICE)
+
+
+@dataclass(frozen=True)
+class Review:
+    topic: Topic
+    message: Message
+    about: str = ""  # the answer, files or attempt; an acceptance lasts as long as this does
+
+    @classmethod
+    def of_work(cls, topic: Topic, said: Message, result: Result) -> "Review":
+        """Ties the review to the answer that it names, or else to the submitted files."""
+        part = _part_named(said)
+        return cls(topic, said, result.answer_to(part) if part else result.inputs.files)
+
+    @property
+    def part(self) -> str:
+        """The part that it is about. It is empty for a review of the whole submission."""
+        return _part_named(self.message)
+
+    @property
+    def key(self) -> str:
+        """A name that stays the same if only the wording or an error's text changes."""
+        return digest([to_json(essence(self.message)), self.about.encode()])
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+def _part_named(said: Message) -> str:
+    inner = (_part_named(each) for each in said.values.values() if isinstance(each, Message))
+    return said.values.get("part") or next(filter(None, inner), "")
+
+
+def reviews_of_work(result: Result) -> list[Review]:
+    """Returns the grader's own reasons. Work on paper has no notebook, and needs no review."""
+    if result.is_on_paper:
+        return []
+    topic = Topic.FAILURE if result.failures else Topic.WORK
+    return [Review.of_work(topic, each, result) for each in result.failures or result.reviews]
+
+
+def reviews_of_marks(stored: StoredSubmission) -> Iterator[Review]:
+    """Yields a review for each typed mark that may no longer fit, and for each flagged answer."""
+    for part in stored.result.parts if stored.result and stored.marks else ():
+        if part in stored.points and (found := _doubt_about_mark(stored, part)):
+            said, details = found
+            yield Review(Topic.MARK, said, f"{stored.answer_to(part)} {details}")
+    for number, flag in enumerate(stored.flags):
+        if flag.answer == stored.answer_to(flag.part):
+            said = message("mark.flagged", part=flag.part, person=flag.person, note=flag.note)
+            yield Review(Topic.MARK, said, f"{flag.answer} {stored.flags[:number].count(flag)}")
+
+
+def _doubt_about_mark(stored: StoredSubmission, part: str) -> tuple[Message, str] | None:
+    """Returns the doubt, with the details whose change would raise it again once accepted."""
+    assert stored.result
+    mark, out_of = stored.typed.get(part, TypedMark()), stored.points[part]
+    automatic = stored.result.parts[part].points(out_of)
+    if mark.points is None:
+        earlier = stored.marks_set_aside(part).values()
+        scored = [each for each in earlier if each.points is not None or each.extra_credit]
+        # With no automatic points, the part waits for a mark in any case.
+        if scored and (automatic is not None or stored.result.failures):
+            return message("mark.answer-changed", part=part, marks=scored[-1].described()), ""
+        return None
+    if mark.ticks:
+        items = stored.rubrics[part].items if part in stored.rubrics else ()
+        if gone := [it.text for it in items if it.replaced and it.id in mark.ticks.offered]:
+            return message("mark.rubric-replaced", part=part, lines=gone), ""
+    if automatic is None or isclose(mark.points, automatic, abs_tol=1e-3):
+        return None
+    given, now = stored.marks[part, stored.answer_to(part)], SeenVerdict.of(stored.result, part)
+    seen, typed = given.seen, f"{given.typed.points} of {given.out_of}"
+    shown = {"part": part, "typed": mark.points, "now": automatic, "out_of": out_of}
+    # Points that were taken off a value that the checker accepts were taken off for the code.
+    if seen.files != now.files and seen.work != now.work and mark.points < automatic:
+        return message("mark.reworked", **shown), f"{typed} {now.work}"
+    by_upgrade = seen.checker != now.checker and (seen.key, seen.files) == (now.key, now.files)
+    if seen.credit != now.credit and not by_upgrade:
+        return message("mark.overtaken", **shown), f"{typed} {now.credit}"
+    return None

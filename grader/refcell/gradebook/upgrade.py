@@ -1,0 +1,66 @@
+"""Reads the tables of a gradebook in format 1 or 2, and replaces them with the present ones.
+
+course/upgrade/ turns these rows into results and decisions. Only its SQL is here.
+"""
+
+from typing import Any
+
+from refcell.gradebook import schema
+from refcell.gradebook.queries import CELLS, SUBMISSIONS
+from refcell.gradebook.store import GradebookStore
+
+_REPLACED = ["result", "history", "author", "reported", "rubric", "ticks", "format"]
+
+
+class OlderGradebook:
+    def __init__(self, store: GradebookStore) -> None:
+        self._store = store
+
+    def assignments(self) -> list[str]:
+        return [row["name"] for row in self._rows("assignment", "SELECT name FROM assignment")]
+
+    def results(self, assignment: str) -> list[dict[str, Any]]:
+        """Returns each student's row of refcell_result, with their id under `student`."""
+        query = f"""SELECT s.student_id AS student, r.* FROM {SUBMISSIONS}
+            JOIN refcell_result r ON r.notebook_id = n.id"""
+        return self._rows("refcell_result", query, assignment=assignment)
+
+    def ticks(self, assignment: str) -> dict[tuple[str, str], str]:
+        """Returns the JSON of each mark's ticks, by student and part."""
+        query = f"""SELECT s.student_id, c.name, t.ticks FROM refcell_ticks t
+            JOIN submitted_notebook n ON n.id = t.notebook_id
+            JOIN submitted_assignment s ON s.id = n.assignment_id
+            JOIN {CELLS} ON c.id = t.cell_id WHERE t.ticks NOT NULL"""
+        rows = self._rows("refcell_ticks", query, assignment=assignment)
+        return {(row["student_id"], row["name"]): row["ticks"] for row in rows}
+
+    def table(self, name: str, assignment: str) -> list[dict[str, Any]]:
+        """Returns an assignment's rows of refcell_history, refcell_rubric or refcell_scale."""
+        query = f"SELECT * FROM refcell_{name} WHERE assignment = :assignment ORDER BY rowid"
+        return self._rows(f"refcell_{name}", query, assignment=assignment)
+
+    def replace_tables(self) -> None:
+        """Drops the old tables and triggers, and makes the present ones, within a transaction."""
+        store = self._store
+        query = (
+            "SELECT type, name FROM sqlite_master WHERE name LIKE 'refcell_%' AND type != 'table'"
+        )
+        for sort, name in store._run(query).fetchall():
+            store._run(f"DROP {sort} {name}")
+        for name in _REPLACED:
+            store._run(f"DROP TABLE IF EXISTS refcell_{name}")
+        for statement in schema.TABLES:
+            store._run(statement)
+        store._prepare()
+
+    def own_the_flag(self, assignment: str, student: str) -> None:
+        """Notes that refcell raised this student's flag in Formgrader, which format 1 did not."""
+        query = f"""REPLACE INTO refcell_flag SELECT n.id FROM {SUBMISSIONS}
+            AND s.student_id = :student"""
+        self._store._run(query, assignment=assignment, student=student)
+
+    def _rows(self, table: str, query: str, **values: object) -> list[dict[str, Any]]:
+        if table not in self._store._names():
+            return []
+        rows = self._store._run(query, **values)
+        return [dict(zip((it[0] for it in rows.description), row, strict=True)) for row in rows]

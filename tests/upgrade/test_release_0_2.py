@@ -1,0 +1,93 @@
+"""A course that refcell 0.2.0 made, opened by this release. See make_release_0_2.py."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from courses import TINY, by_id, exported, grades_now, nbgraders_gradebook
+from desk_class import Desk
+from refcell.course.assignment import CourseAssignment
+from refcell.course.batch.grade import grade
+from refcell.course.deciding.choice import attempts_of, choose
+from refcell.course.deciding.late_entries import Entry, enter
+from refcell.course.folder import Course
+from refcell.desk.importing import Choices, import_marks
+from refcell.reports.export import export
+from refcell.reports.term_export import export_term
+
+
+@pytest.fixture
+def kept(tmp_path):
+    with tarfile.open(Path(__file__).with_name("release-0.2.tar.xz")) as archive:
+        archive.extraction_filter = lambda member, path: member  # the exchange's modes matter
+        archive.extractall(tmp_path / "kept")
+    return (tmp_path / "kept").resolve()
+
+
+@pytest.fixture
+def course(kept):
+    return Course(kept / "course")
+
+
+def import_the_tas_marks(kept, course):
+    assignment = CourseAssignment(course, TINY)
+    done = import_marks(assignment, [kept / "ta-marks.json"], Choices(), "a simulated instructor")
+    assert (done.entered, done.problems) == (2, [])
+
+
+def test_every_export_is_the_same_with_no_other_command(kept, course):
+    for name in (TINY, "week1"):
+        export(course, name, kept / "now.csv")
+        assert (kept / "now.csv").read_text() == (kept / f"export-{name}.csv").read_text()
+    export_term(course, kept / "now.csv", None, {}, {})
+    assert (kept / "now.csv").read_text() == (kept / "export-term.csv").read_text()
+    assert len(list(course.root.glob("gradebook-before-*.db"))) == 1
+
+
+def test_the_tas_file_that_was_still_out_comes_in(kept, course):
+    import_the_tas_marks(kept, course)
+    assert exported(course) == (kept / "export-imported.csv").read_bytes()
+
+
+def test_the_tas_mark_keeps_its_share_if_the_points_have_changed_since(kept, course):
+    settings = course.root / "refcell.toml"
+    table = f"[assignments.{TINY}]\n"
+    settings.write_text(settings.read_text().replace(table, table + "points = {explanation = 4}\n"))
+    grade(course := Course(course.root), TINY)
+    import_the_tas_marks(kept, course)
+    assert by_id(grades_now(course))["ta-typed"].marks["explanation"].points == 2.5
+
+
+@pytest.mark.parametrize("force", [False, pytest.param(True, marks=pytest.mark.thorough)])
+def test_grading_again_changes_nothing(kept, course, force):
+    assert grade(course, TINY, force=force).changes == []
+    assert exported(course) == (kept / f"export-{TINY}.csv").read_bytes()
+    with course.open_gradebook() as book:
+        assert not [it for it in book.history(TINY) if it.person == "Formgrader"]
+
+
+def test_the_history_the_ticks_and_the_attempts_are_all_there(kept, course):
+    desk = Desk(course.root)
+    for student, then in json.loads((kept / "history.json").read_text())[TINY].items():
+        now = desk("open_student", student=student)["history"]
+        assert len([it for it in now if " went from " in it["what"]]) == len(then["shown"])
+        assert {it["who"] for it in then["shown"]} <= {it["who"] for it in now}
+    page = desk.feedback("ticked")
+    assert page.count("✓ Earned") == 2 and "added 0.25" in page
+    first, second = attempts_of(course, TINY, "resubmitted").attempts
+    assert (first.typed, second.typed, second.counts) == (["explanation"], [], True)
+    choose(course, TINY, "resubmitted", 1)
+    assert by_id(grade(course, TINY).grades)["resubmitted"].marks["explanation"].items
+    with nbgraders_gradebook(course) as book:
+        assert book.find_grade("explanation", TINY, TINY, "resubmitted").manual_score
+
+
+def test_what_was_decided_before_can_be_taken_back(course):
+    students = ["timed-1", "days-2", "waived-3", "extended-4", "excused-5", "copied"]
+    assert all(each.late_reviews for each in enter(course, TINY, list(map(Entry, students))))
+    desk = Desk(course.root)
+    (line,) = (it for it in desk("history", student="reviewed") if it["what"][:8] == "Accepted")
+    desk("take_back", taken=line["step"])
+    assert "reviewed" in desk("open_reviews")
