@@ -11,7 +11,7 @@ CODE = {
     "median": 'mean_heart = cats["Hwt"].median()',
     "misnamed": "guess = 9",  # work with no answer goes to review
 }
-OTHER_PARTS, PENALTY_A_DAY = 5, 0.8
+OTHER_PARTS = 5
 
 
 class Work(NamedTuple):
@@ -33,130 +33,191 @@ BROKEN = Work("broken", "broken")
 NOTEBOOKS = [BROKEN, *(Work(code, text) for code in CODE for text in ("One.", "Two."))]
 
 
+class Rules(NamedTuple):
+    """All that the instructor can change for the whole class, and that needs grading again."""
+
+    key: str = "mean"
+    is_dropped: bool = False  # the explanation is
+
+    @property
+    def parts(self):
+        return Work._fields[: 1 if self.is_dropped else 2]
+
+    @property
+    def penalty_a_day(self):
+        return 0.6 if self.is_dropped else 0.8
+
+
 @dataclass
 class Attempt:
     work: Work
     time: datetime | None = None  # on the course's clocks
     marked_late: bool = False
-    days: int | None = None
-    waived: bool = False
-    let_pass: bool = False
-    chosen: bool = False
-
-    def days_late(self, due):
-        """None if it is late by an unknown time."""
-        if self.days is not None:
-            return self.days
-        if self.time:
-            return max(0, math.ceil((self.time.replace(second=0) - due) / timedelta(days=1)))
-        return None if self.marked_late else 0
-
-    def penalty(self, due):
-        return 0 if self.waived else PENALTY_A_DAY * (self.days_late(due) or 0)
+    lineage: tuple[int, ...] = ()  # its number, after those of the attempts that it corrects
 
 
-@dataclass
-class Mark:
-    """It belongs to an answer. The rest is how that answer stood when it was last graded."""
+class Mark(NamedTuple):
+    """Typed points, or else ticks. The rest is how the answer stood when it was marked."""
 
-    points: float
+    points: float | None
+    ticks: tuple[str, ...]
     credit: int | None
-    typed: str
-    overtaken_from: int | None = None
-    reworked: bool = False
+    work: Work
+
+
+class Decided(NamedTuple):
+    step: str
+    sort: str
+    about: object
+    value: object = True
+
+
+class History(list):
+    """The decisions that have not been taken back."""
+
+    def values(self, sort):
+        """The latest value for each thing that was decided."""
+        return {each.about: each.value for each in self if each.sort == sort}
+
+    def take_back(self, step):
+        self[:] = [each for each in self if each.step != step]
 
 
 @dataclass
 class Student:
+    items: History  # the class's rubric: each item's points, or None once it is removed
     attempts: list[Attempt] = field(default_factory=list)
-    counts: Attempt | None = None
-    graded: tuple[Work, str] | None = None  # and the key
-    marks: dict[tuple[str, str], Mark] = field(default_factory=dict)
-    lost_mark: set[str] = field(default_factory=set)  # parts whose marked answer has changed
-    accepted: set[str] = field(default_factory=set)
+    history: History = field(default_factory=History)
+    graded: tuple[Work, Rules] | None = None
 
-    def submit(self, attempt):
-        self.attempts.append(attempt)
-        self.counts = attempt
+    def submit(self, attempt, corrects=()):
+        self.attempts.append(replace(attempt, lineage=(*corrects, len(self.attempts) + 1)))
 
     def email(self, work):
-        self.submit(replace(self.counts, work=work))
+        self.submit(replace(self.counts, work=work), self.counts.lineage)
 
-    def choose(self, number):
-        self.counts = self.attempts[number - 1]
-        self.counts.chosen = True
+    @property
+    def choice(self):
+        return self.history.values("choice").get(None, (None, 0))
 
-    def mark(self, part, points):
-        work, key = self.graded
-        self.marks[work.answer(part)] = Mark(points, work.credit(part, key), getattr(work, part))
-        self.lost_mark.discard(part)
+    @property
+    def counts(self):
+        number, attempts_then = self.choice
+        return self.attempts[number - 1 if attempts_then == len(self.attempts) else -1]
 
-    def grade(self, key):
-        work = self.counts.work
-        for part in Work._fields if self.graded else ():
-            before, credit = self.graded[0].answer(part), work.credit(part, key)
-            if mark := self.marks.get(work.answer(part)):
-                self.lost_mark.discard(part)
-                if mark.typed != getattr(work, part) and mark.points < (credit or 0):
-                    mark.reworked = True
-                elif mark.overtaken_from is None and mark.credit != credit:
-                    mark.overtaken_from = mark.credit
-                mark.credit, mark.typed = credit, getattr(work, part)
-            elif before in self.marks:
-                self.lost_mark.add(part)
-        self.graded = work, key
+    def choose(self, step, number):
+        self.history.append(Decided(step, "choice", None, (number, len(self.attempts))))
 
-    def is_pending(self, key):
-        return self.graded != (self.counts.work, key)
+    def mark(self, step, part, points=None, ticks=()):
+        work, rules = self.graded
+        mark = Mark(points, ticks, work.credit(part, rules.key), work)
+        self.history.append(Decided(step, "mark", work.answer(part), mark))
+
+    def mark_on(self, work, part):
+        return self.history.values("mark").get(work.answer(part))
+
+    def typed_points(self, work, part):
+        mark, worth = self.mark_on(work, part), self.items.values("item")
+        if mark and mark.ticks:
+            return min(2, sum(worth.get(item) or 0 for item in mark.ticks))
+        return mark.points if mark else None
+
+    def enter_lateness(self, step, days=None, waived=False):
+        if days is not None or waived:
+            self.history.append(Decided(step, "late", self.counts.lineage[-1], (days, waived)))
+            return
+        own = self.counts.lineage
+        for each in list(self.history):
+            if each.sort in ("late", "let pass") and each.about in own:
+                self.history.remove(each)
+
+    def _entries(self, attempt):
+        return [
+            it.value for it in self.history if it.sort == "late" and it.about in attempt.lineage
+        ]
+
+    def is_waived(self, attempt):
+        return any(waived for _, waived in self._entries(attempt)[-1:])
+
+    def days_late(self, attempt, due):
+        """None if it is late by an unknown time."""
+        if said := [days for days, waived in self._entries(attempt) if not waived]:
+            return said[-1]
+        if attempt.time:
+            return max(0, math.ceil((attempt.time.replace(second=0) - due) / timedelta(days=1)))
+        return None if attempt.marked_late else 0
+
+    def penalty(self, attempt, rules, due):
+        days = 0 if self.is_waived(attempt) else self.days_late(attempt, due)
+        return rules.penalty_a_day * (days or 0)
+
+    def is_pending(self, rules):
+        return self.graded != (self.counts.work, rules)
 
     def doubts_about_work(self):
-        work = self.graded[0]
-        doubts = {work.mean_heart} & {"broken", "misnamed"} - self.accepted
-        doubts |= self.lost_mark - (set() if work == BROKEN else {"explanation"})
-        mark = self.marks.get(work.answer("mean_heart"))
-        if mark and (mark.reworked or mark.overtaken_from not in (None, mark.credit)):
-            doubts.add("override")
-        return doubts
+        work, rules = self.graded
+        doubts = {work.answer("mean_heart")} if work.mean_heart in ("broken", "misnamed") else set()
+        for part in rules.parts:
+            mark, credit, answer = (
+                self.mark_on(work, part),
+                work.credit(part, rules.key),
+                work.answer(part),
+            )
+            if not mark:
+                was_marked = any(each == part for each, _ in self.history.values("mark"))
+                if was_marked and (credit is not None or work == BROKEN):
+                    doubts.add(("changed", answer))
+            elif (
+                credit is not None
+                and mark.work.mean_heart != work.mean_heart
+                and mark.points < credit
+            ):
+                doubts.add(("reworked", answer, mark.points, work.mean_heart))
+            elif credit is not None and mark.credit != credit:
+                doubts.add(("overtaken", answer, mark.points, credit))
+        return doubts - self.history.values("accepted").keys()
+
+    def _is_excused(self, attempt):
+        is_let_pass = attempt.lineage[0] in self.history.values("let pass")
+        return self.is_waived(attempt) or (is_let_pass and self.days_late(attempt, None) is None)
 
     def doubts_about_time(self, due):
         now, doubts = self.counts, set()
-        days = now.days_late(due)
-        if days is None and not now.waived and not now.let_pass:
+        days = 0 if self._is_excused(now) else self.days_late(now, due)
+        if days is None:
             doubts.add("time")
-        is_late = not now.waived and (days or "time" in doubts)
-        for other in self.attempts:
-            its_days = 0 if other.waived else other.days_late(due)
-            is_cheaper = its_days == 0 or (its_days and its_days < (days or 0))
-            if other is not now and not now.chosen and (other.chosen or is_late and is_cheaper):
-                doubts.add("choice")
+        if self.choice[0] not in now.lineage:
+            for other in (each for each in self.attempts if each is not now):
+                its_days = 0 if self._is_excused(other) else self.days_late(other, due)
+                is_cheaper = its_days == 0 or (its_days and its_days < (days or 0))
+                if self.choice[0] == other.lineage[-1] or (days != 0 and is_cheaper):
+                    doubts.add("choice")
         return doubts
 
-    def accept(self, due):
+    def accept(self, step, due):
         if doubts := self.doubts_about_work():
-            self.accepted |= doubts
-            self.lost_mark -= doubts
-            if "override" in doubts:
-                mark = self.marks[self.graded[0].answer("mean_heart")]
-                mark.reworked, mark.overtaken_from = False, None
-        else:
-            doubts = self.doubts_about_time(due)
-            self.counts.let_pass |= "time" in doubts
-            self.counts.chosen |= "choice" in doubts
+            self.history += [Decided(step, "accepted", each) for each in doubts]
+            return
+        doubts = self.doubts_about_time(due)
+        if "time" in doubts:
+            self.history.append(Decided(step, "let pass", self.counts.lineage[0]))
+        if "choice" in doubts:
+            self.choose(step, self.counts.lineage[-1])
 
-    def has_doubts(self, key, due):
-        return bool(self.is_pending(key) or self.doubts_about_work() or self.doubts_about_time(due))
+    def has_doubts(self, rules, due):
+        return bool(
+            self.is_pending(rules) or self.doubts_about_work() or self.doubts_about_time(due)
+        )
 
-    def typed_points(self, work, part):
-        return mark.points if (mark := self.marks.get(work.answer(part))) else None
-
-    def score(self, key, due):
+    def score(self, rules, due):
         """None unless it is final."""
-        if self.has_doubts(key, due):
+        if self.has_doubts(rules, due):
             return None
         work, total = self.counts.work, 0 if self.counts.work == BROKEN else OTHER_PARTS
-        for part in Work._fields:
-            points = self.typed_points(work, part) or work.credit(part, key)
+        for part in rules.parts:
+            typed = self.typed_points(work, part)
+            points = work.credit(part, rules.key) if typed is None else typed
             if points is None and work != BROKEN:
                 return None
             total += points or 0
-        return round(max(0, total - self.counts.penalty(due)), 4)
+        return round(max(0, total - self.penalty(self.counts, rules, due)), 4)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 import re
 import statistics
@@ -11,8 +12,19 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from courses import TINY, by_id, edit_solutions, exported, grades_now, right_notebook, sql
+from courses import (
+    TINY,
+    by_id,
+    edit_solutions,
+    exported,
+    grades_now,
+    right_notebook,
+    sql,
+    type_mark,
+)
+from desk_class import Desk
 from lms_files import SAM, ZOE, handed_in, saved
+from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade
 from refcell.course.deciding.accept import accept
 from refcell.course.deciding.choice import attempts_of, choose
@@ -20,14 +32,13 @@ from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.folder import Course
 from refcell.course.submissions.collect import collect
 from refcell.course.submissions.roster import import_roster
-from refcell.gradebook.decisions import Author
-from refcell.gradebook.rows import TypedMark
+from refcell.desk.importing import Choices, import_marks
 from refcell.notebook.template import dumps
 from refcell.reports.report import write_report
-from term_model import BROKEN, CODE, NOTEBOOKS, Attempt, Student, Work
+from term_model import BROKEN, CODE, NOTEBOOKS, Attempt, Decided, History, Rules, Student, Work
 
 pytestmark = [pytest.mark.xdist_group("terms"), pytest.mark.usefixtures("stored_runs")]
-TERMS, THOROUGH_TERMS, STEPS = 4, 300, 24
+TERMS, THOROUGH_TERMS, STEPS = 3, 90, 40
 DUE = datetime(2020, 10, 31, 23, 59)  # New York's clocks go back the next night
 TIMES = [
     DUE + timedelta(hours=hours, seconds=20) for hours in (-40, -9, -3, 0, 0.5, 7, 23.5, 24, 30, 80)
@@ -46,8 +57,10 @@ class Term:
     def __init__(self, course, seed):
         self.root, self.random = course.root, random.Random(seed)
         self.is_canvas, self.due_is_in_utc = seed % 3 == 2, seed % 2
-        self.key, self.next_mark = "mean", 0
-        self.students = {SAM: Student(), ZOE: Student()}
+        self.rules, self.next_mark, self.desk = Rules(), 0, Desk(course.root)
+        self.is_registered_dropped = self.has_days_entered = False
+        self.items, self.tas_files = History(), {}
+        self.students = {SAM: Student(self.items), ZOE: Student(self.items)}
         self.downloads = {who: [] for who in self.students}
         self.clock = dict.fromkeys(self.students, -1)  # an index into TIMES
         self.content = cache(self.content)
@@ -105,55 +118,136 @@ class Term:
 
     def grade(self, who, student):
         grade(self.course, TINY)
+        self.is_registered_dropped = self.rules.is_dropped
         for each in self.students.values():
-            each.grade(self.key)
+            each.graded = each.counts.work, self.rules
+
+    def step(self):
+        """Returns the step of the latest decision, which the product has just recorded."""
+        with self.course.open_gradebook() as book:
+            return [each for each in book.history(TINY) if each.can_be_taken_back][-1].step
+
+    def can_mark(self, student, part):
+        is_dropped = self.is_registered_dropped or (student.graded and student.graded[1].is_dropped)
+        return student.graded and not (part == "explanation" and is_dropped)
 
     def mark(self, who, student):
-        if not student.graded:
+        if not self.can_mark(student, part := self.random.choice(Work._fields)):
             return False
-        part = self.random.choice(Work._fields)
         self.next_mark += 1  # no two are alike, so none can pass for another
-        student.mark(part, self.next_mark / 100)
-        with self.course.open_gradebook() as book:
-            book.save_mark(
-                TINY, who.login, part, TypedMark(self.next_mark / 100), Author("simulated")
-            )
+        step = type_mark(self.course, who.login, part, self.next_mark / 100)
+        student.mark(step, part, self.next_mark / 100)
+
+    def can_use_desk(self, student):
+        return not student.is_pending(self.rules) and self.can_mark(student, "explanation")
+
+    def tick(self, who, student):
+        items = [item for item, worth in self.items.values("item").items() if worth]
+        if not items or not self.can_use_desk(student):
+            return False
+        ticks = tuple(self.random.sample(items, self.random.randint(1, len(items))))
+        self.next_mark += 1
+        mark = {"ticks": ticks, "offered": items, "comment": f"Comment {self.next_mark}"}
+        assert self.desk("save", changes=[self.desk.change(who.login) | {"mark": mark}]) == {}
+        student.mark(self.step(), "explanation", ticks=ticks)
+
+    def edit_rubric(self, who, student):
+        if not self.can_use_desk(student):
+            return False
+        item, worth = self.random.choice("abc"), self.random.choice([None, 0.25, 0.5, 1])
+        if worth == self.items.values("item").get(item):
+            return False
+        new = [{"id": item, "text": item, "points": worth}] if worth else []
+        self.desk.set_items(lambda items: [each for each in items if each["id"] != item] + new)
+        self.items.append(Decided(self.step(), "item", item, worth))
+
+    def take_back(self, who, student):
+        if not (decided := [*student.history, *self.items]):
+            return False
+        step, sort, *_ = self.random.choice(decided)
+        is_choice = any(each.step == step and each.sort == "choice" for each in decided)
+        assert self.desk("take_back", taken=step), sort
+        student.history.take_back(step)
+        self.items.take_back(step)
+        if is_choice:  # the attempt that now counts is graded at once
+            student.graded = student.counts.work, self.rules
+            self.is_registered_dropped = self.rules.is_dropped
+
+    def drop_or_undrop(self, who, student):
+        drops = [each for each in self.desk("history") if each["what"] == "Dropped the part."]
+        self.rules = self.rules._replace(is_dropped=not self.rules.is_dropped)
+        if not self.rules.is_dropped and drops and drops[0]["canTakeBack"]:
+            self.desk("take_back", taken=drops[0]["step"])
+        else:
+            self.write_settings()
+
+    def give_to_a_ta(self, who, student):
+        if not self.can_use_desk(student):
+            return False
+        self.next_mark += 1
+        change = self.desk.change(who.login, points=self.next_mark / 100) | {"out_of": 2}
+        work = student.counts.work
+        self.tas_files[who] = (
+            change,
+            work.answer("explanation"),
+            student.mark_on(work, "explanation"),
+        )
+
+    def import_stale_file(self, who, student):
+        """It is entered only if the answer and its mark are still those that the TA saw."""
+        if who not in self.tas_files:
+            return False
+        (change, answer, seen), work = self.tas_files.pop(who), student.counts.work
+        file = {"format": 2, "assignment": TINY, "marks": [change]}
+        path = saved(self.root.parent / "marks.json", json.dumps(file))
+        done = import_marks(CourseAssignment(self.course, TINY), [path], Choices(), "simulated")
+        now = student.mark_on(work, "explanation")
+        fits = self.can_use_desk(student) and work.answer("explanation") == answer and now is seen
+        assert (done.entered, bool(done.problems)) == ((1, False) if fits else (0, True))
+        if fits:
+            student.mark(self.step(), "explanation", change["mark"]["points"])
 
     def accept(self, who, student):
-        if student.is_pending(self.key) or not student.has_doubts(self.key, self.due):
+        if student.is_pending(self.rules) or not student.has_doubts(self.rules, self.due):
             return False
-        student.accept(self.due)
         accept(self.course, TINY, [who.login])
+        student.accept(self.step(), self.due)
 
     def correct_key(self, who, student):
-        old, self.key = self.key, "median" if self.key == "mean" else "mean"
-        edit_solutions(self.course, f".{old}()", f".{self.key}()")
+        old, new = ("mean", "median") if self.rules.key == "mean" else ("median", "mean")
+        self.rules = self.rules._replace(key=new)
+        edit_solutions(self.course, f".{old}()", f".{new}()")
 
     def change_zone(self, who, student):
+        if self.due_is_in_utc and self.has_days_entered:
+            return False  # that would move the deadline from which they were counted
         self.zone = self.random.choice(ZONES)
+        self.write_settings()
+
+    def write_settings(self):
         (self.root / "refcell.toml").write_text(
             f'course = "tiny-course"\ntimezone = "{self.zone}"\n[assignments.{TINY}]\n'
-            f"late_percent_per_day = 10\ndue = {DUE}{'Z' * self.due_is_in_utc}"
+            f"late_percent_per_day = 10\ndue = {DUE}{'Z' * self.due_is_in_utc}\n"
+            f"drop = {['explanation'] if self.rules.is_dropped else []}"
         )
 
     def choose(self, who, student):
         number = self.random.randint(1, len(student.attempts))
-        student.choose(number)
         choose(self.course, TINY, who.login, number)
+        student.choose(self.step(), number)
 
     def enter_lateness(self, who, student):
         days, waived = self.random.choice([(0, False), (2, False), (None, True), (None, False)])
-        student.counts.waived = waived
-        if not waived:
-            student.counts.days, student.counts.let_pass = days, False
         enter(self.course, TINY, [Entry(who.login, days=days, waived=waived)], force=True)
+        self.has_days_entered |= bool(days)
+        student.enter_lateness(self.step() if waived or days is not None else "", days, waived)
 
     def check_grades(self):
         grades = by_id(grades_now(self.course))
         for who, student in self.students.items():
             found = grades[who.login]
-            assert bool(found.reviews) == student.has_doubts(self.key, self.due), found.notes
-            assert found.score == student.score(self.key, self.due), found.notes
+            assert bool(found.reviews) == student.has_doubts(self.rules, self.due), found.notes
+            assert found.score == student.score(self.rules, self.due), found.notes
 
     def check_nothing_is_lost(self):
         for who, student in self.students.items():
@@ -162,16 +256,19 @@ class Term:
                 (notebook,) = found.folder.glob("*.ipynb")
                 assert notebook.read_text() == self.content(who, attempt.work)
                 assert found.counts == (attempt is student.counts)
-                assert found.late.penalty == pytest.approx(attempt.penalty(self.due))
-            shown = {
-                (each.work.answer(part), found.grade.marks[part].points)
-                for found, each in zip(kept, student.attempts, strict=True)
-                for part in found.typed
-            }
-            assert shown == {(answer, mark.points) for answer, mark in student.marks.items()}
+                assert found.late.penalty == pytest.approx(
+                    student.penalty(attempt, self.rules, self.due)
+                )
+            for found, each in zip(kept, student.attempts, strict=True):
+                for part in self.rules.parts:
+                    typed = student.typed_points(each.work, part)
+                    if typed is not None and found.grade:
+                        assert part in found.typed and found.grade.marks[part].points == typed
 
     def check_agreement(self):
-        scores = {who.login: each.score(self.key, self.due) for who, each in self.students.items()}
+        scores = {
+            who.login: each.score(self.rules, self.due) for who, each in self.students.items()
+        }
         rows = csv.DictReader(io.StringIO(exported(self.course).decode("utf-8-sig")))
         assert {x["student_id"]: float(x["score"]) if x["score"] else None for x in rows} == scores
         in_gradebook = sql(
@@ -189,16 +286,15 @@ class Term:
     def finish(self, who, student):
         while self.accept(who, student) is not False:
             self.check_grades()
-        if student.score(self.key, self.due) is None:
-            student.mark("explanation", 2)
-            with self.course.open_gradebook() as book:
-                book.save_mark(TINY, who.login, "explanation", TypedMark(2), Author("simulated"))
+        if student.score(self.rules, self.due) is None:
+            student.mark(type_mark(self.course, who.login, "explanation", 2), "explanation", 2)
 
 
 ACTIONS = {
     **{Term.grade: 6, Term.mark: 7, Term.accept: 4, Term.submit: 4, Term.email: 2},
     **{Term.choose: 2, Term.correct_key: 1.5, Term.change_zone: 1, Term.enter_lateness: 1},
-    Term.collect_again: 1,
+    **{Term.collect_again: 1, Term.tick: 4, Term.edit_rubric: 4, Term.take_back: 4},
+    **{Term.drop_or_undrop: 1, Term.give_to_a_ta: 2, Term.import_stale_file: 3},
 }
 
 

@@ -1,5 +1,6 @@
 """Marking one question across the class: sheets, rubrics, claims and clashes."""
 
+import shutil
 import time
 
 import pytest

@@ -15,7 +15,7 @@ from refcell.course.batch.tasks import Task, tasks_for
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
 from refcell.course.log_file import logging_to_file
-from refcell.gradebook.history import ScoreChange
+from refcell.gradebook.score_changes import ScoreChange
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.result import Result
 from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher

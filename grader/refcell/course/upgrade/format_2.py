@@ -211,7 +211,11 @@ class _Conversion:
             doubt.values.get("share", -1) * out_of, mark.points or 0, abs_tol=1e-4
         ):
             is_overtaken = "credit" in doubt.values
-            seen = seen._replace(credit=doubt.values["credit"]) if is_overtaken else SeenVerdict()
+            seen = (
+                seen._replace(credit=doubt.values["credit"], key="")
+                if is_overtaken
+                else SeenVerdict()
+            )
         return GivenMark(mark, out_of, seen)
 
     def _write_acceptances(self, student: str, submission: OldSubmission) -> None:
