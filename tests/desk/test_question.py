@@ -1,6 +1,5 @@
 """Marking one question across the class: sheets, rubrics, claims and clashes."""
 
-import shutil
 import time
 
 import pytest
@@ -82,7 +81,7 @@ def test_an_answer_in_a_stray_cell_has_a_sheet_to_itself(desk):
 
 
 def test_a_lost_record_holds_up_nobody_else(desk):
-    (desk.course.records(TINY, "other") / "run.json").write_text("{")
+    next(desk.course.records(TINY, "other").glob("runs/*")).write_text("{")
     assert len(desk.sheets()) == 5
     with pytest.raises(RefcellError, match="its record is lost"):
         desk.part("other")
