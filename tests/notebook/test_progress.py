@@ -15,7 +15,7 @@ from refcell.authoring.copy import copy_content
 from refcell.notebook import contents, drills, recurring, verbs
 from refcell.notebook.progress_file import (
     MOST_BYTES,
-    Attempt,
+    CheckedTry,
     NamedMistake,
     ProgressFile,
     progress_file,
@@ -74,7 +74,7 @@ def test_running_everything_again_adds_nothing(file, said):
     assert file.read_bytes() == once
 
 
-GOOD = json.loads(Attempt("big_hearts", "trio", "", Status.RIGHT).encode())
+GOOD = json.loads(CheckedTry("big_hearts", "trio", "", Status.RIGHT).encode())
 NONSENSE = {"id": "x", "said": {"code": "../no.such", "values": {"a": 1}}, "reread": "<b>"}
 DAMAGE = {
     "cut short": json.dumps(GOOD)[:-9].encode(),
@@ -118,11 +118,11 @@ def test_where_nothing_can_be_written_results_wait_in_the_kernel(file, said, res
 
 WRITER = """
 import sys, pathlib
-from refcell.notebook.progress_file import Attempt, ProgressFile, Status
+from refcell.notebook.progress_file import CheckedTry, ProgressFile, Status
 results = ProgressFile(pathlib.Path(sys.argv[1]))
 print(flush=True), input()
 for number in range(200):
-    results.add(Attempt(sys.argv[2], "x", str(number), Status.RIGHT))
+    results.add(CheckedTry(sys.argv[2], "x", str(number), Status.RIGHT))
 """
 
 
@@ -142,7 +142,7 @@ def test_two_kernels_at_once_lose_nothing(tmp_path):
 def test_each_of_two_kernels_sees_what_the_other_has_done(tmp_path):
     one, other = ProgressFile(tmp_path / "progress"), ProgressFile(tmp_path / "progress")
     for results, status in [(one, Status.RIGHT), (other, Status.WRONG), (one, Status.RIGHT)]:
-        results.add(Attempt("a", "x", "", status))
+        results.add(CheckedTry("a", "x", "", status))
     assert [each.is_right for each in other.attempts()] == [True, False, True]
 
 
@@ -222,7 +222,7 @@ def test_a_broken_chapter_leaves_the_rest_of_the_start_page(whole_course, said):
 
 def made(exercise, *mistakes):
     named = tuple(NamedMistake(id, Message("values.right"), "") for id in mistakes)
-    return Attempt("chapter", exercise, "", Status.WRONG if named else Status.RIGHT, "", named)
+    return CheckedTry("chapter", exercise, "", Status.WRONG if named else Status.RIGHT, "", named)
 
 
 def test_a_habit_takes_two_questions_and_fades():
@@ -240,9 +240,9 @@ def test_a_habit_takes_two_questions_and_fades():
 
 def test_a_drill_on_its_section_ends_a_habit_only_if_it_is_right_at_the_first_try():
     mistake = NamedMistake("x", Message("values.right"), "04-many-levels#The coding table")
-    twice = [Attempt("chapter", id, "", Status.WRONG, "", (mistake,)) for id in "ab"]
+    twice = [CheckedTry("chapter", id, "", Status.WRONG, "", (mistake,)) for id in "ab"]
     wrong, right = (
-        Attempt("drills/coding", "indicators", "1", it) for it in (Status.WRONG, Status.RIGHT)
+        CheckedTry("drills/coding", "indicators", "1", it) for it in (Status.WRONG, Status.RIGHT)
     )
     questions = recurring.drill_questions(ROOT)
     assert recurring.habits([*twice, wrong, right], questions)
@@ -259,7 +259,7 @@ def test_each_family_is_of_mistakes_that_exist_and_belong_to_no_other():
 def test_a_drill_is_offered_only_if_it_fits_and_has_been_taught():
     questions = recurring.drill_questions(ROOT)
     coding, odds = "04-many-levels#The coding table", "09-logistic-factors#Fitting the model"
-    tried = [Attempt("drills/coding", "indicators", "1", Status.WRONG)]
+    tried = [CheckedTry("drills/coding", "indicators", "1", Status.WRONG)]
     for mistake, section, reached, attempts, call in [
         ("odds-for-probability", odds, 9, [], 'drill("odds", 1)'),
         ("odds-for-probability", odds, 8, [], ""),

@@ -112,9 +112,11 @@ def test_a_penalty_by_the_old_count_of_days_stays_until_it_is_taken_back(course)
 
 
 def test_marks_that_0_1_stored_follow_their_answers(course):
+    grades_now(course)  # the upgrade comes first, or these files would be new work with no time
     slip = 'prediction = model.params["Bwt"] * weight  # a comment'
     hand_in(course, "mistaken", right_notebook(course, "mistaken", prediction=slip))
-    assert by_id(grade(course, TINY).grades)["mistaken"].score == 5.5
+    found = by_id(grade(course, TINY).grades)["mistaken"]
+    assert found.score == 5.5, found.notes
 
 
 def test_a_stricter_checker_lowers_nothing(kept, course, monkeypatch):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from refcell.course.assignment import CourseAssignment
 from refcell.errors import RefcellError
 from refcell.files import digest
-from refcell.gradebook.decisions import Author, Decision, Subject
+from refcell.gradebook.decisions import Author, NewDecision, Subject
 from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.rows import Flag, GivenMark, SeenVerdict, StoredSubmission, TypedMark
 from refcell.gradebook.rubric import Rubric, Ticks
@@ -130,7 +130,7 @@ def record_flag(
     note = flagged.note.strip() or "(no note)"
     if (value := Flag(part, stored.answer_to(part), author.person, note)) not in stored.flags:
         said = message("history.flagged", note=note)
-        book.record(assignment.name, author, Decision(Subject.FLAG, student, said, value, part))
+        book.record(assignment.name, author, NewDecision(Subject.FLAG, student, said, value, part))
 
 
 def as_typed(change: Change, marking: Marking, stored: StoredSubmission) -> TypedMark:

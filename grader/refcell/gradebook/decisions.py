@@ -53,7 +53,7 @@ class Author:
     step: str = field(default_factory=lambda: uuid4().hex)
 
 
-class Decision(NamedTuple):
+class NewDecision(NamedTuple):
     """A decision, as it is handed to `record`."""
 
     subject: Subject
@@ -95,7 +95,7 @@ class HistoryEntry(NamedTuple):
 
 class DecisionLog(Database):
     def record(
-        self, assignment: str, author: Author, decision: Decision, time: datetime | None = None
+        self, assignment: str, author: Author, decision: NewDecision, time: datetime | None = None
     ) -> None:
         as_json = {
             "value": to_json(decision.value).decode(),
@@ -133,7 +133,7 @@ class DecisionLog(Database):
             self._run("UPDATE refcell_decision SET taken_back = 1 WHERE number = :n", n=each.number)
             said = each.said and message("history.taken-back", what=each.said)
             self.record(
-                assignment, author, Decision(Subject.NOTE, each.student, said, part=each.part)
+                assignment, author, NewDecision(Subject.NOTE, each.student, said, part=each.part)
             )
 
     def _entries(self, assignment: str, condition: str, **values: object) -> list[HistoryEntry]:

@@ -14,7 +14,7 @@ from math import isclose, isfinite
 from pydantic import TypeAdapter
 
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook.decisions import Author, Decision, DecisionLog, HistoryEntry, Subject
+from refcell.gradebook.decisions import Author, DecisionLog, HistoryEntry, NewDecision, Subject
 from refcell.gradebook.nbgrader_copy import NbgraderCopy
 from refcell.gradebook.queries import OF_PART
 from refcell.gradebook.reviews import Review
@@ -110,7 +110,7 @@ class GradebookStore(DecisionLog, NbgraderCopy):
 
     def _edits_in_formgrader(
         self, assignment: str, found: Mapping[str, StoredSubmission], only: str | None
-    ) -> Iterator[Decision]:
+    ) -> Iterator[NewDecision]:
         """Yields a decision for each mark in nbgrader's tables that is not the one copied there."""
         shown = self.marks_in_formgrader(assignment, only)
         for student, stored in found.items():
@@ -137,7 +137,7 @@ class GradebookStore(DecisionLog, NbgraderCopy):
                 if after.result and (is_regrading or after.typed != old.typed):
                     self._copy_scores(assignment, student, after)
                 for change in changes_between(student, old, after) if is_regrading else ():
-                    entry = Decision(Subject.SCORE, student, change.message, change, change.part)
+                    entry = NewDecision(Subject.SCORE, student, change.message, change, change.part)
                     self.record(assignment, Author(""), entry)
 
     def save_result(self, assignment: str, student: str, result: Result, outline: Outline) -> None:
@@ -173,13 +173,13 @@ class GradebookStore(DecisionLog, NbgraderCopy):
                 it for it in points if submissions and old.get(it, points[it]) != points[it]
             ):
                 said = message("history.points", before=old[part], after=points[part])
-                self.record(assignment, author, Decision(Subject.POINTS, "", said, part=part))
+                self.record(assignment, author, NewDecision(Subject.POINTS, "", said, part=part))
             for part in old.keys() - points.keys():
                 run(f"DELETE FROM grade WHERE {OF_PART}", part=part)
                 run(f"DELETE FROM comment WHERE {OF_PART}", part=part)
                 if submissions:
                     said = message("history.dropped")
-                    self.record(assignment, author, Decision(Subject.DROP, "", said, part=part))
+                    self.record(assignment, author, NewDecision(Subject.DROP, "", said, part=part))
             drops = self.in_force(assignment, [Subject.DROP], "")
             self._take_back(assignment, author, [each for each in drops if each.part in points])
             self.write_points(assignment, points)
@@ -222,7 +222,7 @@ class GradebookStore(DecisionLog, NbgraderCopy):
         with self.transaction():
             for each in reviews:
                 said = message("history.accepted", reason=each.message)
-                decision = Decision(Subject.ACCEPTANCE, student, said, each, each.part, each.key)
+                decision = NewDecision(Subject.ACCEPTANCE, student, said, each, each.part, each.key)
                 self.record(assignment, author, decision)
 
     def accepted_reviews(self, assignment: str, student: str) -> list[tuple[HistoryEntry, Review]]:
@@ -267,7 +267,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
             )
             said = message(f"history.item-{done}", text=item.text, points=item.share * out_of)
             is_first_reading = subject is Subject.DECLARED_ITEM and not known
-            entry = Decision(subject, "", None if is_first_reading else said, item, part, item.id)
+            entry = NewDecision(
+                subject, "", None if is_first_reading else said, item, part, item.id
+            )
             self.record(assignment, author, entry)
 
     def take_back(self, assignment: str, entries: Sequence[HistoryEntry], author: Author) -> None:
@@ -292,7 +294,7 @@ class GradebookStore(DecisionLog, NbgraderCopy):
 
 def _marking(
     student: str, stored: StoredSubmission, cell: str, mark: TypedMark, out_of: float
-) -> Decision:
+) -> NewDecision:
     """Returns the decision that gives this mark to the cell's present answer."""
     assert stored.result
     said = mark.described()
@@ -309,7 +311,7 @@ def _marking(
     )
     line = message(code, marks=said, before=before, out_of=out_of)
     given = GivenMark(mark, out_of, SeenVerdict.of(stored.result, cell))
-    return Decision(Subject.MARK, student, line, given, cell, stored.answer_to(cell))
+    return NewDecision(Subject.MARK, student, line, given, cell, stored.answer_to(cell))
 
 
 def _is_same_number(one: float | None, other: float | None) -> bool:

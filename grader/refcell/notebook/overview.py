@@ -15,7 +15,7 @@ from refcell.notebook.display import MarkdownBox, Notice
 from refcell.notebook.drills import asking
 from refcell.notebook.layout import layout_of
 from refcell.notebook.progress import ProgressRow, numbers_of, rows_of
-from refcell.notebook.progress_file import Attempt
+from refcell.notebook.progress_file import CheckedTry
 from refcell.notebook.sections import Section, site_address
 from refcell.wording.message import listed
 
@@ -60,7 +60,7 @@ class Notebook:
         return f"[{words}]({address})"
 
 
-def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | MarkdownBox]:
+def overview(root: Path, attempts: list[CheckedTry]) -> Iterator[Notice | MarkdownBox]:
     notebooks, broken = _read_notebooks(root, attempts)
     course = {each.file: each for each in notebooks if each.chapter != WARM_UP}
     warm_up = {each.file for each in notebooks} - course.keys()
@@ -74,7 +74,7 @@ def overview(root: Path, attempts: list[Attempt]) -> Iterator[Notice | MarkdownB
         yield Notice("Left out", problem, "problem")
 
 
-def _read_notebooks(root: Path, attempts: list[Attempt]) -> tuple[list[Notebook], list[str]]:
+def _read_notebooks(root: Path, attempts: list[CheckedTry]) -> tuple[list[Notebook], list[str]]:
     """Returns every notebook with exercises, and an error for each that cannot be read."""
     stems = [s for s in contents.chapter_stems(root) if contents.solutions_file(root, s).is_file()]
     homework = [n for n in assignment_files(root) if contents.self_study_notebook(root, n).exists()]
@@ -89,7 +89,7 @@ def _read_notebooks(root: Path, attempts: list[Attempt]) -> tuple[list[Notebook]
     return [each for each in notebooks if each.rows], broken
 
 
-def _chapter(root: Path, stem: str, attempts: list[Attempt]) -> Notebook:
+def _chapter(root: Path, stem: str, attempts: list[CheckedTry]) -> Notebook:
     exercise_set = read_chapter(root, contents.solutions_file(root, stem))
     path = contents.notebooks_folder(root) / f"{stem}.ipynb"
     layout = layout_of(path)
@@ -102,7 +102,7 @@ def _chapter(root: Path, stem: str, attempts: list[Attempt]) -> Notebook:
     return Notebook(path, title, number, exercise_set, rows, sections, layout.cell_ids)
 
 
-def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
+def _homework(root: Path, name: str, attempts: list[CheckedTry]) -> Notebook:
     """Reads a self-study homework, with the results for the version last worked on."""
     exercise_set = read_assignment(root, name)
     assert exercise_set.assignment
@@ -114,7 +114,7 @@ def _homework(root: Path, name: str, attempts: list[Attempt]) -> Notebook:
     return Notebook(path, title, None, exercise_set, rows, sections, layout_of(path).cell_ids)
 
 
-def _standing(notebooks: list[Notebook], attempts: list[Attempt]) -> MarkdownBox:
+def _standing(notebooks: list[Notebook], attempts: list[CheckedTry]) -> MarkdownBox:
     chapters = [each for each in notebooks if each.chapter is not None]
     homework = [each for each in notebooks if each.chapter is None]
     homework.sort(key=lambda each: max(map(contents.chapter_of, each.sections.values())))
@@ -157,7 +157,7 @@ def _unbroken(words: str) -> str:
     return words.replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
+def _way_on(notebooks: list[Notebook], attempts: list[CheckedTry]) -> str:
     """Returns a sentence that links to the reader's next unfinished exercise."""
     files = [each.file for each in notebooks]
     last = next((files.index(each.file) for each in reversed(attempts) if each.file in files), 0)
@@ -171,7 +171,9 @@ def _way_on(notebooks: list[Notebook], attempts: list[Attempt]) -> str:
     return "You have finished the course. Well done."
 
 
-def _habits(root: Path, course: dict[str, Notebook], attempts: list[Attempt]) -> Iterator[Notice]:
+def _habits(
+    root: Path, course: dict[str, Notebook], attempts: list[CheckedTry]
+) -> Iterator[Notice]:
     drills = recurring.drill_questions(root)
     sections = {(it.file, id): at for it in course.values() for id, at in it.sections.items()}
     sections |= {(it.file, it.id): it.exercise.reread for it in drills}

@@ -22,7 +22,7 @@ from refcell.notebook.contents import file_key, stem_of
 from refcell.notebook.display import MarkdownBox, Notice, show, verdict_notice
 from refcell.notebook.history import nbgrader_is
 from refcell.notebook.progress import rows_of, summary
-from refcell.notebook.progress_file import Attempt, NamedMistake, ProgressFile
+from refcell.notebook.progress_file import CheckedTry, NamedMistake, ProgressFile
 from refcell.notebook.sections import Section, site_address
 
 NOT_SAVED = Notice(
@@ -72,7 +72,7 @@ class Practice:
             self.results.add(self._attempt(id, verdict))
         return verdict
 
-    def _attempt(self, id: str, verdict: Verdict) -> Attempt:
+    def _attempt(self, id: str, verdict: Verdict) -> CheckedTry:
         own = self._exercise(id).reread
         mistakes = {
             each.mistake: NamedMistake(each.mistake, each.message, each.section(own))
@@ -80,7 +80,7 @@ class Practice:
             if each.mistake and verdict.status is not Status.RIGHT
         }
         slip = self._slip_behind(verdict)
-        return Attempt(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
+        return CheckedTry(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
 
     def _slip_behind(self, verdict: Verdict) -> str:
         """Names the earlier wrong answer that this right one was worked from, or returns ""."""

@@ -8,7 +8,7 @@ from refcell.answers.verdict import Status, Verdict
 from refcell.exercises.exercise_set import ExerciseSet
 from refcell.notebook.contents import chapter_number, file_key, stem_of
 from refcell.notebook.display import Notice, verdict_notice
-from refcell.notebook.progress_file import Attempt
+from refcell.notebook.progress_file import CheckedTry
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class ProgressRow:
 
     number: str
     title: str
-    attempt: Attempt
+    attempt: CheckedTry
 
     @property
     def name(self) -> str:
@@ -31,12 +31,14 @@ def numbers_of(exercise_set: ExerciseSet) -> dict[str, str]:
     return {id: f"{prefix}{number}" for number, id in enumerate(exercise_set.exercises, start=1)}
 
 
-def rows_of(exercise_set: ExerciseSet, attempts: Iterable[Attempt], draw: str) -> list[ProgressRow]:
+def rows_of(
+    exercise_set: ExerciseSet, attempts: Iterable[CheckedTry], draw: str
+) -> list[ProgressRow]:
     file, numbers = file_key(exercise_set.root, exercise_set.path), numbers_of(exercise_set)
     latest = {each.exercise: each for each in attempts if (each.file, each.draw) == (file, draw)}
     return [
         ProgressRow(
-            numbers[id], each.title, latest.get(id, Attempt(file, id, draw, Status.UNATTEMPTED))
+            numbers[id], each.title, latest.get(id, CheckedTry(file, id, draw, Status.UNATTEMPTED))
         )
         for id, each in exercise_set.exercises.items()
         if not isinstance(each.kind, Written)

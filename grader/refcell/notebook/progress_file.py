@@ -31,7 +31,7 @@ class NamedMistake:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class CheckedTry:
     """Records the result of one check. The answer itself is not kept."""
 
     file: str  # within solutions/, such as "two_groups" or "drills/odds"
@@ -53,7 +53,7 @@ class Attempt:
         return json.dumps(asdict(self), separators=(",", ":"), default=str).encode()
 
     @classmethod
-    def decode(cls, line: bytes) -> "Attempt | None":
+    def decode(cls, line: bytes) -> "CheckedTry | None":
         try:
             saved = json.loads(line.decode("utf-8-sig"))
             mistakes = tuple(
@@ -82,11 +82,11 @@ class ProgressFile:
     def has_failed(self) -> bool:
         return bool(self.path and self._unsaved)
 
-    def attempts(self) -> list[Attempt]:
+    def attempts(self) -> list[CheckedTry]:
         """Lists the reader's recorded attempts, oldest first."""
-        return list(filter(None, map(Attempt.decode, self._lines())))
+        return list(filter(None, map(CheckedTry.decode, self._lines())))
 
-    def add(self, attempt: Attempt) -> None:
+    def add(self, attempt: CheckedTry) -> None:
         """Records the attempt, unless it repeats the last one or blanks out a right answer."""
         line, last = attempt.encode(), next(self._earlier(attempt), None)
         if attempt.status is Status.UNATTEMPTED and (not last or last.is_right):
@@ -102,10 +102,10 @@ class ProgressFile:
             else:
                 self._unsaved.clear()
 
-    def _earlier(self, attempt: Attempt) -> Iterator[Attempt]:
+    def _earlier(self, attempt: CheckedTry) -> Iterator[CheckedTry]:
         """Yields the earlier attempts at the same question, newest first."""
         name = json.dumps(attempt.exercise).encode()
-        likely = map(Attempt.decode, (line for line in reversed(self._lines()) if name in line))
+        likely = map(CheckedTry.decode, (line for line in reversed(self._lines()) if name in line))
         return (each for each in likely if each and each.question == attempt.question)
 
     def _lines(self) -> list[bytes]:

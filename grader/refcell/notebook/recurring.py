@@ -11,7 +11,7 @@ from refcell.errors import RefcellError, log
 from refcell.exercises.exercise_set import read_chapter
 from refcell.notebook.contents import chapter_of
 from refcell.notebook.drills import Drill, asking, drill_files, exercise_for
-from refcell.notebook.progress_file import Attempt, NamedMistake
+from refcell.notebook.progress_file import CheckedTry, NamedMistake
 from refcell.wording.message import Message, topic
 
 FADES_AFTER = 20  # a habit is forgotten after this many questions without it
@@ -23,7 +23,7 @@ UNFINISHED = "incomplete"  # checking an answer part by part is no mistake
 class Habit:
     name: str
     mistake: NamedMistake  # as it was last described
-    attempts: list[Attempt]  # one for each question on which it was made, the latest last
+    attempts: list[CheckedTry]  # one for each question on which it was made, the latest last
 
 
 @cache
@@ -48,14 +48,14 @@ def drill_questions(root: Path) -> list[Drill]:
     return questions
 
 
-def habits(attempts: list[Attempt], drills: list[Drill]) -> list[Habit]:
+def habits(attempts: list[CheckedTry], drills: list[Drill]) -> list[Habit]:
     """Lists the mistakes made on two or more questions, the most frequent first.
 
     One is forgotten when a drill that fits it is answered rightly at the first try, or when it
     has not been made for a good many questions.
     """
     by_name = {(each.file, each.id): each for each in drills}
-    made: dict[str, dict[tuple[str, ...], Attempt]] = defaultdict(dict)
+    made: dict[str, dict[tuple[str, ...], CheckedTry]] = defaultdict(dict)
     latest: dict[str, tuple[NamedMistake, int]] = {}
     tried: set[tuple[str, ...]] = set()
     for attempt in attempts:
@@ -83,7 +83,7 @@ def _name(family: str) -> str:
 
 
 def drill_for(
-    mistake: str, section: str, reached: int, drills: list[Drill], attempts: list[Attempt]
+    mistake: str, section: str, reached: int, drills: list[Drill], attempts: list[CheckedTry]
 ) -> str:
     """Returns the `drill(...)` call for an untried question that practises this mistake, or "" if
     there is none.
@@ -108,7 +108,7 @@ def _practises(drill: Drill, section: str) -> bool:
     return bool(section) and drill.exercise.reread == section
 
 
-def _untried_numbers(drill: Drill, attempts: list[Attempt]) -> Iterator[int]:
+def _untried_numbers(drill: Drill, attempts: list[CheckedTry]) -> Iterator[int]:
     tried = {each.draw for each in attempts if each.file == drill.file}
     for number in itertools.count(1):
         if exercise_for(drill.exercise_set, number) == drill.id and str(number) not in tried:

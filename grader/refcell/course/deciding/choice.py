@@ -14,7 +14,7 @@ from refcell.course.submissions.attempts import StudentAttempts
 from refcell.course.submissions.lateness import Deadlines, Lateness
 from refcell.course.submissions.students import Students
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook.decisions import Author, Decision, Subject
+from refcell.gradebook.decisions import Author, NewDecision, Subject
 from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.rows import ChosenAttempt, StoredSubmission, StudentRow
 from refcell.gradebook.student_grade import StudentGrade
@@ -118,7 +118,7 @@ def record_choice(
 ) -> None:
     attempts.choice = ChosenAttempt(number, attempts.all[-1].number)
     said = message("history.chose", number=number)
-    chosen = Decision(Subject.CHOICE, attempts.student, said, attempts.choice)
+    chosen = NewDecision(Subject.CHOICE, attempts.student, said, attempts.choice)
     book.record(attempts.assignment, author, chosen)
 
 

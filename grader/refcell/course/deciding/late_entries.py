@@ -14,7 +14,7 @@ from refcell.course.submissions.attempts import Attempt
 from refcell.course.submissions.lateness import Deadlines
 from refcell.course.submissions.students import Students
 from refcell.errors import RefcellError, unknown
-from refcell.gradebook.decisions import Author, Decision, HistoryEntry, Subject
+from refcell.gradebook.decisions import Author, HistoryEntry, NewDecision, Subject
 from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.reviews import Topic
 from refcell.gradebook.rows import LateEntry
@@ -99,7 +99,7 @@ def _record(
         )
     deadline = deadlines.on_the_clock(deadlines.deadline(student, attempt, stored))
     value = LateEntry(attempt.number, entry.time, entry.days, entry.waived, deadline)
-    decision = Decision(Subject.LATENESS, student, said, value, about=str(attempt.number))
+    decision = NewDecision(Subject.LATENESS, student, said, value, about=str(attempt.number))
     book.record(assignment.name, author, decision)
 
 

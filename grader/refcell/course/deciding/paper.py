@@ -5,7 +5,7 @@ import shutil
 from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade_cold
 from refcell.files import write_atomically
-from refcell.gradebook.decisions import Author, Decision, Subject
+from refcell.gradebook.decisions import Author, NewDecision, Subject
 from refcell.grading.submitted_files import PAPER_FILE, is_on_paper
 from refcell.wording.message import message
 
@@ -13,7 +13,7 @@ from refcell.wording.message import message
 def enter_on_paper(assignment: CourseAssignment, student: str, author: Author) -> None:
     """Gives a student who has no submission one in which every part waits for a mark."""
     with assignment.open_gradebook() as book:
-        entered = Decision(Subject.PAPER, student, message("history.paper"))
+        entered = NewDecision(Subject.PAPER, student, message("history.paper"))
         book.record(assignment.name, author, entered)
     note = f"{student} handed in {assignment.name} on paper.\n"
     write_atomically(assignment.submitted(student) / PAPER_FILE, note)

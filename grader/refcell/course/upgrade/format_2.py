@@ -16,7 +16,7 @@ from pydantic import TypeAdapter
 
 from refcell.course.folder import Course
 from refcell.course.upgrade import receipts
-from refcell.gradebook.decisions import Author, Decision, Subject
+from refcell.gradebook.decisions import Author, NewDecision, Subject
 from refcell.gradebook.reviews import Review, Topic, reviews_of_marks, reviews_of_work
 from refcell.gradebook.rows import GivenMark, SeenVerdict, TypedMark
 from refcell.gradebook.rubric import ADDED_AT_THE_DESK, Item, Rubric, Ticks
@@ -126,10 +126,10 @@ class _Conversion:
         self._write_history()
         # The marks that come back from these files will not say what they were out of.
         if seen := dict(_points_in_split_files(self.course, self.name)):
-            self.record(Decision(Subject.POINTS_SEEN, "", None, seen))
+            self.record(NewDecision(Subject.POINTS_SEEN, "", None, seen))
         for part, rubric in self.rubrics.items():
             for item in rubric.items:
-                self.record(Decision(Subject.DECLARED_ITEM, "", None, item, part, item.id))
+                self.record(NewDecision(Subject.DECLARED_ITEM, "", None, item, part, item.id))
         for student, each in self.submissions.items():
             for attempt in reversed(each.attempts):
                 self.book.insert_result(self.name, student, attempt.result)
@@ -150,7 +150,7 @@ class _Conversion:
             ):
                 self.record(decision)
 
-    def record(self, decision: Decision, person: str = "") -> None:
+    def record(self, decision: NewDecision, person: str = "") -> None:
         self.book.record(self.name, Author(person, _REASON), decision)
 
     def _write_history(self) -> None:
@@ -162,7 +162,7 @@ class _Conversion:
             cause = _CAUSES.get(row["cause"], str(Message(f"cause.{row['cause']}")))
             author = Author(row["person"], row["reason"] or cause.capitalize())
             time = datetime.fromisoformat(row["time"]).replace(tzinfo=UTC)
-            note = Decision(Subject.NOTE, row["student"], said, part=row["part"])
+            note = NewDecision(Subject.NOTE, row["student"], said, part=row["part"])
             self.book.record(self.name, author, note, time)
 
     def _shown(self, row: dict[str, Any], value: float | str | None) -> str:
@@ -192,7 +192,7 @@ class _Conversion:
         for (cell, answer), given in reversed(latest.items()):
             if given.typed != TypedMark():
                 said = message("history.marked", marks=given.typed.described(), out_of=given.out_of)
-                mark = Decision(Subject.MARK, student, said, given, cell, answer)
+                mark = NewDecision(Subject.MARK, student, said, given, cell, answer)
                 self.record(mark, people.get((student, cell), ""))
 
     def _given(self, attempt: OldAttempt, cell: str) -> GivenMark:
@@ -235,7 +235,7 @@ class _Conversion:
             # The doubts about the id that 0.1's work was spared were nobody's decision.
             is_shown = review.message.values.get("detail") != []
             said = message("history.accepted", reason=review.message) if is_shown else None
-            self.record(Decision(Subject.ACCEPTANCE, student, said, review, review.part, key))
+            self.record(NewDecision(Subject.ACCEPTANCE, student, said, review, review.part, key))
         if student in self.from_format_1 and raised - reviews.keys():
             self.old.own_the_flag(self.name, student)
 

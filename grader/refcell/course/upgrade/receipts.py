@@ -22,7 +22,7 @@ from refcell.course.submissions.students import Students
 from refcell.course.submissions.timestamps import TIMESTAMP_FILE, read_timestamp
 from refcell.errors import RefcellError, log
 from refcell.files import write_atomically
-from refcell.gradebook.decisions import Decision, Subject
+from refcell.gradebook.decisions import NewDecision, Subject
 from refcell.gradebook.reviews import Review, Topic
 from refcell.gradebook.rows import ChosenAttempt, LateEntry
 from refcell.gradebook.store import GradebookStore
@@ -61,7 +61,7 @@ class OldRecords:
 
     def convert(
         self, result: Result | None, accepted: list[Message], format_1_files: str
-    ) -> Iterator[Decision]:
+    ) -> Iterator[NewDecision]:
         """Writes the attempts' records and the runs, and yields the receipts' decisions."""
         records = self.course.records(self.assignment, self.student)
         _convert_runs(records)
@@ -104,7 +104,7 @@ class OldRecords:
             stamp=written if written == receipt.time else receipt.stamp,
         )
 
-    def _decisions(self, attempt: Attempt, receipt: _Receipt) -> Iterator[Decision]:
+    def _decisions(self, attempt: Attempt, receipt: _Receipt) -> Iterator[NewDecision]:
         number = attempt.number
         if time := receipt.given:
             said = message("history.time", attempt=number, time=f"{time:%Y-%m-%d %H:%M}")
@@ -122,11 +122,11 @@ class OldRecords:
                 Review(Topic.TIME, reason, str(number)),
                 message("history.accepted", reason=reason),
             )
-            yield Decision(Subject.ACCEPTANCE, self.student, said, review, about=review.key)
+            yield NewDecision(Subject.ACCEPTANCE, self.student, said, review, about=review.key)
 
     def _as_graded(
         self, attempt: Attempt, folder: Path, receipt: _Receipt, by_format_1: bool
-    ) -> Iterator[Decision]:
+    ) -> Iterator[NewDecision]:
         """Keeps the lateness that graded work had, where today's rules would give it another."""
         if receipt.given or receipt.days_late is not None or receipt.waived:
             return
@@ -160,7 +160,7 @@ class OldRecords:
         result = self.book.submission(self.assignment, self.student).result
         return bool(result and result.plug_in_penalty)
 
-    def _choice(self, receipts: dict[int, _Receipt], counting: int) -> Iterator[Decision]:
+    def _choice(self, receipts: dict[int, _Receipt], counting: int) -> Iterator[NewDecision]:
         chosen = [number for number, each in receipts.items() if each.chosen]
         # Release 0.1 never asked which attempt should count.
         if counting in chosen or (
@@ -171,12 +171,12 @@ class OldRecords:
             choice = ChosenAttempt(max(chosen), counting - 1)
         else:
             return
-        yield Decision(
+        yield NewDecision(
             Subject.CHOICE, self.student, message("history.chose", number=choice.number), choice
         )
 
-    def _entry(self, said: Message, entry: LateEntry) -> Decision:
-        return Decision(Subject.LATENESS, self.student, said, entry, about=str(entry.attempt))
+    def _entry(self, said: Message, entry: LateEntry) -> NewDecision:
+        return NewDecision(Subject.LATENESS, self.student, said, entry, about=str(entry.attempt))
 
     def _extension(self) -> datetime | None:
         extensions = self.course.settings.of(self.assignment).extensions
