@@ -1,6 +1,7 @@
 """Runs chapters cheaply: each in an IPython shell, forked with the libraries already imported."""
 
 import contextlib
+import gc
 import io
 import multiprocessing
 import os
@@ -35,6 +36,7 @@ def run_offline(notebook, folder, draw):
     from nbformat.v4 import new_output
     from traitlets.config import Config
 
+    gc.freeze()  # or the collector would copy every page that this fork shares
     os.chdir(folder)
     results = tempfile.NamedTemporaryFile()  # noqa: SIM115 - it lasts as long as this run
     os.environ["REFCELL_PROGRESS"] = results.name

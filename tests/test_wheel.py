@@ -15,6 +15,7 @@ from refcell.exercises.content import bundled_content
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these guards are Linux's")
 
 
+@pytest.mark.thorough
 def test_the_wheel_carries_the_course_and_hides_it_from_students(course, tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
     subprocess.run(build, cwd=bundled_content(), check=True, capture_output=True)

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from functools import lru_cache
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from judging import ROOT
 from refcell import Interval, Label, Number, Probability, Table, Values, YesNo, load
 from refcell.answers.capture import capture
 from refcell.answers.number import Count
+from refcell.checking import evaluation
 from refcell.checking.checker import Checker
 from refcell.checking.key import Key
 from refcell.exercises.exercise_set import (
@@ -88,7 +90,9 @@ def is_near(kind, value, right):
     return any(abs(a - b) <= 0.03 * abs(b) for a, b in pairs)
 
 
-def test_random_values_are_neither_praised_nor_named(request):
+def test_random_values_are_neither_praised_nor_named(request, monkeypatch):
+    # The results of an exercise's slips are the same for every answer, so they are worked out once.
+    monkeypatch.setattr(evaluation, "ProcedureRuns", lru_cache(evaluation.ProcedureRuns))
     draws, times = (10, 16) if request.config.getoption("--thorough") else (1, 4)
     rng, count, false, named = random.Random(0), Counter(), [], []
     for key in keys(draws):

@@ -31,6 +31,7 @@ from refcell.notebook.contents import (
     exercise_homes,
     solutions_file,
 )
+from slow_cases import first_unless_thorough
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = ROOT / "notebooks"
@@ -147,7 +148,7 @@ def test_the_committed_notebook_is_up_to_date(stem):
 
 
 @each_chapter
-@pytest.mark.parametrize("solved", [False, True], ids=["blank", "solved"])
+@pytest.mark.parametrize("solved", first_unless_thorough([False, True]), ids=["blank", "solved"])
 def test_it_runs_offline_with_no_warning_and_the_right_verdicts(fresh, stem, solved):
     verdicts = {}
     for cell in code_cells(fresh(stem, solved)):
@@ -175,6 +176,7 @@ def test_the_committed_outputs_agree_with_a_fresh_run(fresh, stem):
 
 
 @each_chapter
+@pytest.mark.thorough
 def test_solving_the_exercises_leaves_the_narrative_alone(fresh, stem):
     for blank, solved in zip(*(code_cells(fresh(stem, s)) for s in (False, True)), strict=True):
         if "refcell" not in blank.metadata and PROGRESS_TAG not in tags(blank):

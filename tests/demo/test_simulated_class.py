@@ -90,6 +90,7 @@ def test_written_answers_say_that_they_are_simulated(name):
     assert texts and all(text.startswith("*Simulated answer") for text in texts)
 
 
+@pytest.mark.thorough
 def test_a_class_is_varied_and_its_parts_discriminate():
     students = graded("hw-logistic", 30)[2:]
     statuses = Counter(one.status for _, verdicts in students for one in verdicts.values())
@@ -100,6 +101,7 @@ def test_a_class_is_varied_and_its_parts_discriminate():
     assert np.corrcoef(credit[:, :5].sum(axis=1), credit[:, 5:].sum(axis=1))[0, 1] > 0.3
 
 
+@pytest.mark.thorough
 def test_a_class_makes_the_slips_of_the_procedures():
     exercises = exercises_of("hw-logistic").exercises
     made = {

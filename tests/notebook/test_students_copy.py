@@ -84,6 +84,7 @@ def test_it_runs_to_the_end_and_grades_in_full(course, tmp_path):
     assert (found.auto_score, found.status, found.repairs) == (AUTO_MAX, "graded", [])
 
 
+@pytest.mark.thorough
 def test_the_last_cell_names_what_is_blank_and_what_is_not_saved(course, tmp_path):
     path = unzipped(course, tmp_path)
     nbformat.write(answered(path, mean_heart="mean_heart = total / 72"), path)
@@ -98,6 +99,7 @@ def test_the_last_cell_names_what_is_blank_and_what_is_not_saved(course, tmp_pat
     assert "Not ready" in ready and "`mean_heart`" in ready.partition("Not ready")[2]
 
 
+@pytest.mark.thorough
 def test_open_checks_from_only_the_uploaded_zip(course, tmp_path):
     """As in Colab, where the notebook is opened in one place and the zip is uploaded to another."""
     with_site(course, "https://example.org")

@@ -85,6 +85,7 @@ def test_generate_and_release_send_no_copy_of_the_source(course):
     assert not list(course.exchange.rglob("*.bak")) and list(course.exchange.rglob("numbers.txt"))
 
 
+@pytest.mark.thorough
 def test_generate_follows_the_options_of_the_command(course):
     command(
         "nbgrader", "generate_assignment", WEEK, "--ClearSolutions.text_stub=Say", cwd=course.root

@@ -25,6 +25,7 @@ def test_only_the_scratch_folder_is_open(course):
     assert try_the_doors(course, bundled_content(), run_grader) == {"own-scratch", "own-data"}
 
 
+@pytest.mark.thorough
 def test_the_same_attempts_succeed_unconfined(course):
     """So it is the confinement that stops them, and not a flaw in the attempts."""
 
@@ -98,6 +99,7 @@ def test_a_cold_kernel_is_confined_too(course):
     assert not is_running(int(printed(execution)[0]))
 
 
+@pytest.mark.thorough
 def test_grading_in_parallel_without_forking(course, monkeypatch):
     monkeypatch.setattr(batch, "FORKING_IS_SAFE", False)
     for student in ("one", "two"):
