@@ -38,13 +38,14 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(scope="session", autouse=True)
 def one_warm_process():
-    """Makes every `grade` in this process fork its kernels from the same warm process.
+    """Makes each `grade`, and each trial of an ordinary assignment, use the same warm process.
 
     Starting one takes longer than most tests do. Commands that run in a process of their own, and
     the tests in sandbox/, still start theirs.
     """
     from refcell.course.batch import grade
-    from refcell.sandbox.launcher import launcher
+    from refcell.course.release import ordinary
+    from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
 
     with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
         shared = cache(lambda: stack.enter_context(launcher(None)))
@@ -55,6 +56,7 @@ def one_warm_process():
             return nullcontext(replace(shared(), readable=readable))
 
         patch.setattr(grade, "launcher", reusing)
+        patch.setattr(ordinary, "launcher", lambda folders, fork: reusing(folders, FORKING_IS_SAFE))
         yield reusing
 
 

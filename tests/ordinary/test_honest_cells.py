@@ -8,13 +8,14 @@ import os
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from courses import copy_course, hand_in, position
+from courses import hand_in, position
 from lms_files import saved
 from ordinary_course import cell, solution
 from refcell.course.batch.ordinary_grader import OrdinaryGrader
@@ -46,17 +47,13 @@ def answered(root, case):
     return content
 
 
-@pytest.fixture(scope="module")
-def course(released_course, tmp_path_factory):
-    return copy_course(released_course, tmp_path_factory.mktemp("honest") / "course")
-
-
 @every_case
 def test_the_sandbox_gives_the_same_score(case, course, kernels_when_needed, monkeypatch):
     """A case with `differs` gets another score, so a person must be asked."""
     if sys.version_info >= (3, 14) and "multiprocessing" in str(case):
         pytest.skip("Python no longer forks by default, so stock nbgrader's score has changed")
-    monkeypatch.setattr(ordinary_release, "why_unavailable", lambda: "no trial is needed")
+    untried = ordinary_release.OrdinaryTrial(SimpleNamespace(points={"test": 2}))
+    monkeypatch.setattr(ordinary_release, "try_ordinary", lambda *_: untried)
     write_source(course.root, case)
     ordinary_release.build_ordinary_release(course, case["name"])
     path = hand_in(course, "someone", answered(course.root, case), "work.ipynb", case["name"])
