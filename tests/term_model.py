@@ -89,6 +89,7 @@ class Student:
     attempts: list[Attempt] = field(default_factory=list)
     history: History = field(default_factory=History)
     graded: tuple[Work, Rules] | None = None
+    asked: dict[Work, str] = field(default_factory=dict)  # if the prompt changes with the key
 
     def submit(self, attempt, corrects=()):
         self.attempts.append(replace(attempt, lineage=(*corrects, len(self.attempts) + 1)))
@@ -157,6 +158,11 @@ class Student:
     def doubts_about_work(self):
         work, rules = self.graded
         doubts = {work.answer("mean_heart")} if work.mean_heart in ("broken", "misnamed") else set()
+        if (
+            work.credit("mean_heart", rules.key) == 0
+            and self.asked.get(work, rules.key) != rules.key
+        ):
+            doubts.add(("asked otherwise", work.answer("mean_heart"), rules.key))
         for part in rules.parts:
             mark, credit, answer = (
                 self.mark_on(work, part),
@@ -221,3 +227,18 @@ class Student:
                 return None
             total += points or 0
         return round(max(0, total - self.penalty(self.counts, rules, due)), 4)
+
+
+@dataclass
+class Lms:
+    """A gradebook's column, which a person may edit between uploads."""
+
+    cells: dict[str, str]
+    uploaded: dict[str, str] = field(default_factory=dict)
+
+    def after_upload(self, scores):
+        """A finished grade goes in, unless a person has put another in its place."""
+        for student, score in scores.items():
+            if score is not None and self.cells[student] == self.uploaded.get(student, ""):
+                self.cells[student] = self.uploaded[student] = f"{round(score, 2):g}"
+        return self.cells

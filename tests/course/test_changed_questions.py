@@ -17,6 +17,7 @@ from courses import (
     hand_in,
     position,
     right_notebook,
+    run_of,
     with_settings,
 )
 from desk_class import Desk, students_of
@@ -215,7 +216,7 @@ def test_a_change_after_grading_needs_no_execution(marked, stored_runs, released
     if not recorded:  # as an earlier version stored them
         shutil.rmtree(marked.root / "records/.releases")
         for student in ("right", "median"):
-            run = assignment.read_run(student)
+            run = run_of(marked, student)
             assignment.write_run(student, run.model_copy(update={"asked": {}, "worked_from": ""}))
     change_question(marked, released)
     assert grade(marked, TINY).executed == 0

@@ -15,6 +15,7 @@ import pytest
 from courses import (
     TINY,
     by_id,
+    change_question,
     edit_solutions,
     exported,
     grades_now,
@@ -34,8 +35,9 @@ from refcell.course.submissions.collect import collect
 from refcell.course.submissions.roster import import_roster
 from refcell.desk.importing import Choices, import_marks
 from refcell.notebook.template import dumps
+from refcell.reports.export import export
 from refcell.reports.report import write_report
-from term_model import BROKEN, CODE, NOTEBOOKS, Attempt, Decided, History, Rules, Student, Work
+from term_model import BROKEN, CODE, NOTEBOOKS, Attempt, Decided, History, Lms, Rules, Student, Work
 
 pytestmark = [pytest.mark.xdist_group("terms"), pytest.mark.usefixtures("stored_runs")]
 TERMS, THOROUGH_TERMS, STEPS = 3, 90, 40
@@ -59,6 +61,8 @@ class Term:
         self.is_canvas, self.due_is_in_utc = seed % 3 == 2, seed % 2
         self.rules, self.next_mark, self.desk = Rules(), 0, Desk(course.root)
         self.is_registered_dropped = self.has_days_entered = False
+        self.prompts_change, self.released_prompt = seed % 4 == 1, "mean"
+        self.lms = Lms({SAM.login: "", ZOE.login: ""})
         self.items, self.tas_files = History(), {}
         self.students = {SAM: Student(self.items), ZOE: Student(self.items)}
         self.downloads = {who: [] for who in self.students}
@@ -80,6 +84,8 @@ class Term:
         return local if self.due_is_in_utc else DUE
 
     def content(self, who, work):
+        if self.prompts_change:
+            self.students[who].asked[work] = self.released_prompt
         answers = {"mean_heart": CODE.get(work.mean_heart), "explanation": work.explanation}
         return "{" if work == BROKEN else dumps(right_notebook(self.course, who.login, **answers))
 
@@ -98,7 +104,9 @@ class Term:
         if self.is_canvas:
             late = "_LATE" * (time > DUE)
             files = {
-                f"x{late}_{who.number}_{100 + self.clock[who]}_a.ipynb": self.content(who, work)
+                f"{who.login[0]}{late}_{who.number}_{100 + self.clock[who]}_a.ipynb": self.content(
+                    who, work
+                )
             }
             student.submit(Attempt(work, marked_late=bool(late)))
         else:
@@ -216,7 +224,33 @@ class Term:
     def correct_key(self, who, student):
         old, new = ("mean", "median") if self.rules.key == "mean" else ("median", "mean")
         self.rules = self.rules._replace(key=new)
-        edit_solutions(self.course, f".{old}()", f".{new}()")
+        if not self.prompts_change:
+            edit_solutions(self.course, f".{old}()", f".{new}()")
+        else:
+            is_released = not self.rules.is_dropped and self.random.random() < 0.4
+            change_question(self.course, is_released)
+            self.released_prompt = new if is_released else self.released_prompt
+            self.is_registered_dropped &= not is_released
+
+    def edit_in_the_lms(self, who, student):
+        self.next_mark += 1
+        self.lms.cells[who.login] = f"{self.next_mark + 100}"  # refcell never gives so many
+
+    def upload(self, who, student):
+        most, folder = 6 if self.rules.is_dropped else 8, self.root.parent
+        rows = [f"Student,ID,SIS Login ID,Section,{TINY} (1)", " Points Possible,,,,24"]
+        rows += [
+            f"{it.login[0]},{it.number},{it.login},A,{self.lms.cells[it.login]}"
+            for it in self.students
+        ]
+        export(self.course, TINY, folder / "up.csv", saved(folder / "lms.csv", "\n".join(rows)))
+        written = {
+            row[2]: row[4] for row in csv.reader((folder / "up.csv").read_text().splitlines()[2:])
+        }
+        scores = {it.login: each.score(self.rules, self.due) for it, each in self.students.items()}
+        assert written == self.lms.after_upload(
+            {it: x and x * 24 / most for it, x in scores.items()}
+        )
 
     def change_zone(self, who, student):
         if self.due_is_in_utc and self.has_days_entered:
@@ -295,6 +329,7 @@ ACTIONS = {
     **{Term.choose: 2, Term.correct_key: 1.5, Term.change_zone: 1, Term.enter_lateness: 1},
     **{Term.collect_again: 1, Term.tick: 4, Term.edit_rubric: 4, Term.take_back: 4},
     **{Term.drop_or_undrop: 1, Term.give_to_a_ta: 2, Term.import_stale_file: 3},
+    **{Term.upload: 3, Term.edit_in_the_lms: 0.5},
 }
 
 
@@ -314,4 +349,5 @@ def test_a_term_follows_the_rules(course, seed):
     for each in students:
         term.finish(*each)
     term.check_agreement()
+    term.upload(*students[0])
     term.check_nothing_is_lost()
