@@ -44,11 +44,18 @@ class Subject(StrEnum):
 _FINAL = Subject.DECLARED_ITEM, Subject.SCORE, Subject.POINTS, Subject.POINTS_SEEN, Subject.NOTE
 
 
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under an id that has no name
+        return ""
+
+
 @dataclass(frozen=True)
 class Author:
     """Who is deciding, and why. All the decisions of one action share a `step`."""
 
-    person: str = field(default_factory=getpass.getuser)
+    person: str = field(default_factory=_user_name)
     reason: str = ""
     step: str = field(default_factory=lambda: uuid4().hex)
 

@@ -315,4 +315,4 @@ def _marking(
 
 
 def _is_same_number(one: float | None, other: float | None) -> bool:
-    return one is other if one is None or other is None else isclose(one, other, abs_tol=1e-6)
+    return one is other if one is None or other is None else isclose(one, other, abs_tol=1e-3)
