@@ -1,6 +1,7 @@
 """A student is marked on the question that they saw."""
 
 import html
+import json
 import shutil
 
 import pytest
@@ -99,6 +100,12 @@ def asked_under_another_id(notebook, own, other):
     cell(notebook, "ask-prediction")["outputs"] = own.output_of_ask("")
 
 
+def ask_cell_used_for_another_part(notebook, own, other):
+    data = MarkdownBox(ASKED, own.released.questions["model"].wording({})).bundle()
+    outputs = [own.output_of_ask()[0] | {"data": data}]
+    cell(notebook, "ask-prediction").update(source='ask("model")', outputs=outputs)
+
+
 def metadata_lost(notebook, own, other):
     for each in notebook["cells"]:
         each["metadata"] = {}
@@ -126,7 +133,7 @@ def changes_found(course, notebook, questions=None):
 @pytest.mark.parametrize(
     "edit",
     [as_it_is, typed_into_a_question, question_deleted, asked, asked_under_another_id]
-    + [metadata_lost, edited_and_metadata_lost],
+    + [ask_cell_used_for_another_part, metadata_lost, edited_and_metadata_lost],
 )
 def test_a_copy_is_traced_to_its_release_whatever_the_student_did(twice_released, changed, edit):
     _, old, new = twice_released
@@ -192,9 +199,9 @@ def test_both_versions_are_shown_wherever_the_reason_is(
     weight = old.released.quantities("ada")["weight"]
     assert f"female of {weight} kg" in second and f"female of twice {weight} kg" in second
     assert reviews_of(changed, "bo") == []
-    assert first in printed and first in changed.autograded(TINY, "ada").read_text().replace(
-        "<code>mean_heart</code>", "`mean_heart`"
-    ).replace("\\u201c", "“").replace("\\u201d", "”")
+    assert first in printed
+    notes = json.loads(changed.autograded(TINY, "ada").read_text())["cells"][0]["source"]
+    assert first.removeprefix("`mean_heart`") in notes
     page = changed.feedback(TINY, "ada").read_text()
     assert page.index(MEAN) < page.index(MEDIAN)
     assert MEAN not in changed.feedback(TINY, "bo").read_text()

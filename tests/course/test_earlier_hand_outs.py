@@ -42,9 +42,12 @@ def test_a_question_changes_after_the_upgrade(tmp_path, version, graded):
         assert changed_parts(course, student) == ["mean_heart", "prediction"], student
 
 
-def test_releasing_again_with_no_change_to_a_question_reopens_nothing(tmp_path):
+def test_a_change_from_before_the_upgrade_reopens_no_grade(tmp_path):
     course = unpacked("0.2", tmp_path)
+    questions = course.release(TINY) / "assignment.json"  # it is made older than the solutions
+    questions.write_text(questions.read_text().replace("Predict the", "Guess the"))
     before = exported(course)
     release(course, TINY)
     assert grade(course, TINY).executed == 0
     assert exported(course) == before
+    assert "Guess the" in course.feedback(TINY, "overridden").read_text()

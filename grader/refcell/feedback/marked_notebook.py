@@ -1,4 +1,4 @@
-"""The graded notebook: a Run's cells with the questions and verdicts in place."""
+"""Builds the graded notebook, by putting the questions and verdicts among a run's cells."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ def student_notice(verdict: Verdict) -> Notice:
 
 
 def mark_notice(mark: Mark) -> Notice:
-    """Where a person has set the points, the heading is theirs and not the checker's."""
+    """Returns the notice for a marked part. It says so if a person overruled the checker."""
     assert mark.verdict
     notice = student_notice(mark.verdict)
     if not mark.is_overridden or mark.verdict.status is Status.FAULT:
@@ -54,7 +54,7 @@ def mark_notice(mark: Mark) -> Notice:
 def marked_cells(
     plan: GradingPlan, run: Run, result: Result, marks: Mapping[str, Mark] | None = None
 ) -> Iterator[MarkedCell]:
-    """What both the marker and the student see. With `marks`, typed ones head their parts."""
+    """Yields the cells that marker and student both see. With `marks`, typed marks are noted."""
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
     released = {cell.name: cell for cell in plan.recogniser.templates}
     figures, place = count(1), "before the first part"
@@ -98,7 +98,10 @@ def formgrader_notebook(
     marking: MarkingNotes,
     doubts: Sequence[Message] = (),
 ) -> dict[str, Any]:
-    """The marked cells, with notes that only the marker sees. `doubts` join the result's own."""
+    """Builds the notebook for Formgrader, with notes that only the marker sees.
+
+    `doubts` are further reasons for review, which the result does not hold.
+    """
     notes: Any = template(__package__, "marker.html").module  # its macros
     cells = [
         _text(
@@ -128,7 +131,7 @@ def formgrader_cell(number: int, shown: ShownCell, metadata: dict[str, Any]) -> 
 
 
 def _verbatim(html: str) -> str:
-    """The HTML as one line, which Formgrader's Markdown and MathJax both leave alone."""
+    """Wraps HTML in one line that Formgrader's Markdown and MathJax both leave alone."""
     line = html.replace("\r", "").replace("\n", "&#10;")
     return f'<div class="tex2jax_ignore mathjax_ignore">{line}</div>'
 

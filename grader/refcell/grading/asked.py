@@ -1,7 +1,8 @@
 """Reads which questions a student was asked, in an assignment that solutions/ declares."""
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from refcell.grading.changed_question import INTRODUCTION
 from refcell.grading.plan import GradingPlan
@@ -12,9 +13,10 @@ from refcell.notebook.saved.candidate import Candidate
 from refcell.notebook.saved.reading import SavedCell, Unreadable, cells_in, read_notebook
 from refcell.notebook.saved.recognise import Recogniser
 from refcell.notebook.template import ASKED, Role, homework_notebook, seal
-from refcell.text import with_quantities, without_spaces
+from refcell.text import without_spaces
 
 _LONGEST = 20_000  # the most characters to keep of a question that only the notebook has
+_NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?(?:e[-+]\d{1,3})?"
 
 
 def describe_release(released: ReleasedAssignment) -> ReleaseRecord:
@@ -44,7 +46,8 @@ def describe_release(released: ReleasedAssignment) -> ReleaseRecord:
 def note_questions(run: Run, plan: GradingPlan, chosen: Candidate) -> None:
     """Records in the run which release the notebook came from, and what it asked."""
     releases, beside = plan.releases, chosen.path.with_name(ASSIGNMENT_FILE)
-    version = file_version(beside) if beside.is_file() and not beside.is_symlink() else ""
+    is_readable = beside.is_file() and not beside.is_symlink() and os.access(beside, os.R_OK)
+    version = file_version(beside) if is_readable else ""
     run.asked = releases.questions_in(chosen.saved)
     run.worked_from = releases.worked_from(chosen.saved, [version])
     # `ask` reads the folder's questions, which need not be of the same release as the notebook.
@@ -54,12 +57,12 @@ def note_questions(run: Run, plan: GradingPlan, chosen: Candidate) -> None:
         if role is not Role.ASK:
             if text := _sealed_question(plan, role, cell):
                 shown[part] = text
-        elif text := _question_in_output(cell):
+        elif (text := _question_in_output(cell)) and not _is_of_another_part(plan, part, text):
             shown[part] = text
         elif folders and part in folders[0].questions:
             shown.setdefault(part, folders[0].questions[part].wording)
     for part, text in shown.items():
-        wording = _released_wording(plan, part, text, run.quantities)
+        wording = _released_wording(plan, part, text)
         came_with = run.asked.get(part, [])
         # An old notebook that was run again in a new folder may have been answered before that.
         is_current = wording and wording == releases.by_id[releases.current].wording(part)
@@ -94,24 +97,26 @@ def _question_in_output(cell: SavedCell) -> str:
     return questions[0] if questions else ""
 
 
-def _released_wording(
-    plan: GradingPlan, part: str, text: str, quantities: Mapping[str, object]
-) -> str | None:
+def _is_of_another_part(plan: GradingPlan, part: str, text: str) -> bool:
+    """True if the student made a copy of an `ask` cell show some other part's question."""
+    parts = (each for each in plan.released.questions if _released_wording(plan, each, text))
+    return not _released_wording(plan, part, text) and any(parts)
+
+
+def _released_wording(plan: GradingPlan, part: str, text: str) -> str | None:
     """Returns the released wording that `text` is a copy of, with any student's numbers in it.
 
     The numbers are another id's if the student ran `ask` before they typed or corrected their own.
     """
     text, wordings = without_spaces(text), plan.releases.wordings(part)
-    for wording in wordings:
-        if text in map(without_spaces, (wording, with_quantities(wording, quantities))):
-            return wording
     return next((each for each in wordings if re.fullmatch(_any_numbers(plan, each), text)), None)
 
 
 def _any_numbers(plan: GradingPlan, wording: str) -> str:
-    """Returns a pattern for the wording, without spaces, with any value of each quantity."""
+    """Returns a pattern for the wording, without spaces, with its quantities filled in or not."""
     pattern = re.escape(without_spaces(wording))
     for name, quantity in plan.released.assignment.quantities.items():
-        values = "|".join(re.escape(without_spaces(str(value))) for value in quantity.values)
-        pattern = pattern.replace(re.escape(f"{{{name}}}"), f"(?:{values})")
+        if (blank := re.escape(f"{{{name}}}")) in pattern:
+            labels = [re.escape(without_spaces(it)) for it in quantity.values if type(it) is str]
+            pattern = pattern.replace(blank, f"(?:{'|'.join([blank, _NUMBER, *labels])})")
     return pattern

@@ -24,7 +24,7 @@ _NO_ANSWER = Verdict(Status.UNATTEMPTED, ())
 
 
 class Judge:
-    """Today's checker, set up with one student's draw and evidence."""
+    """Judges one student's answers with today's checker and the key for their own draw."""
 
     def __init__(self, plan: GradingPlan, run: Run) -> None:
         self.plan, self.run = plan, run
@@ -36,7 +36,7 @@ class Judge:
         }
 
     def part(self, part: str) -> PartResult:
-        """The verdict on one part, with any reason for a person to look at it."""
+        """Returns the verdict on one part, with any reason for a person to look at it."""
         outline, answer = self.plan.outline.parts[part], self.run.answers.get(part, Answer())
         verdict, review = None, None
         if outline.written and not self.run.failures:
@@ -103,7 +103,7 @@ class Judge:
         return verdict, review
 
     def _right_for_a_former_id(self, part: str, verdict: Verdict) -> Message | None:
-        """A doubt, if the answer earns more on the rows of an id that the notebook had before.
+        """Returns a reason for review if the answer fits an id that the notebook had before.
 
         That is what becomes of typed figures when a student corrects their id.
         """
@@ -120,7 +120,7 @@ class Judge:
         }
 
     def _built_on_a_mistake(self, part: str, verdict: Verdict) -> Message | None:
-        """A doubt, if an unexplained answer's code uses an earlier answer that was wrong.
+        """Returns a doubt if an unexplained wrong answer's code uses an earlier wrong answer.
 
         The checker follows only the earlier answers that the solution takes.
         """
@@ -135,13 +135,13 @@ class Judge:
         return None
 
     def verdict_on_other(self, part: str, source: OtherAnswer) -> Verdict:
-        """The verdict that a part would have, if the notebook's answers from `source` counted."""
+        """Returns the verdict that a part would have if the answers from `source` counted."""
         others = {name: getattr(each, source) for name, each in self.run.answers.items()}
         evidence = self.evidence | {name: json.loads(text) for name, text in others.items() if text}
         return self.checker.judge(part, evidence)
 
     def _may_earn_more(self, part: str, source: OtherAnswer, than: Verdict) -> bool:
-        """Whether the answers that do not count would do better on a part. A person then looks."""
+        """True if the answers from `source`, which do not count, might earn more on a part."""
         other = self.verdict_on_other(part, source)
         unsure = other.status is Status.FAULT or other.doubt is not None
         return than.credit < 1 and (unsure or other.credit > than.credit)

@@ -1,4 +1,4 @@
-"""All that is needed to grade a submission, apart from the submission."""
+"""Gathers all that grading needs apart from the submission: the release, key and settings."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,7 @@ from refcell.sandbox.limits import Limits
 def chosen_questions(
     exercise_set: ExerciseSet, points: Mapping[str, float], drop: Collection[str]
 ) -> dict[str, Question]:
-    """The declared questions, with other points for some and without those that are dropped."""
+    """Returns the declared questions, with the course's points and without its dropped parts."""
     return {
         part: replace(question, points=points.get(part, question.points))
         for part, question in questions_of(exercise_set).items()
@@ -35,7 +35,7 @@ class GradingPlan:
     points: Mapping[str, float] = field(default_factory=dict)  # in place of the declared ones
     drop: Collection[str] = ()
     limits: Limits = Limits()
-    handout_size: int | None = None  # in bytes: the hand-out's zip, sent back, holds no answers
+    handout_size: int | None = None  # in bytes, to recognise the hand-out if it is sent back
     releases: Releases = field(default_factory=Releases)  # all that went out
 
     @property

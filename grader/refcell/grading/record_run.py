@@ -22,7 +22,7 @@ _ALLOWANCES = ("colab", "install", "path", "folder")
 
 
 def failed_run(plan: GradingPlan, inputs: Inputs, failures: list[Message]) -> Run:
-    """The run of a submission that has no usable notebook.
+    """Returns the run of a submission that has no usable notebook.
 
     It holds the blank notebook, so that a marker has somewhere to enter marks.
     """
@@ -39,7 +39,7 @@ def _with_limits(inputs: Inputs, plan: GradingPlan) -> Inputs:
 def record_run(
     plan: GradingPlan, inputs: Inputs, chosen: Candidate, others: OtherFiles, execution: Execution
 ) -> Run:
-    """`execution` is of the chosen notebook's `code_to_run`, and `others` came with it."""
+    """Builds the run from an execution of `chosen`. `others` are the submission's other files."""
     placed, messages = chosen.repaired.cells, execution.messages
     found = Findings(plan.released, chosen, messages, execution.stopped)
     size = sum(len(each.cell.source) for each in placed)
@@ -93,7 +93,7 @@ def record_run(
 
 
 def allowances(cells: list[list[KernelMessage]]) -> list[Message]:
-    """The repairs that a kernel made while it ran these cells."""
+    """Returns the repairs that a kernel made while it ran these cells."""
     made = [content for cell in cells for kind, content in cell if kind == "allowance"]
     return [message(f"repair.{name}") for name in _ALLOWANCES if name in made]
 
@@ -107,7 +107,7 @@ def _shown(placed: Placed, messages: list[KernelMessage], styled: bool) -> Shown
 def shown_cell(
     cell: SavedCell, template: str, messages: list[KernelMessage], styled: bool
 ) -> ShownCell:
-    """The cell and its output as safe HTML. Unless `styled`, no text goes through a parser."""
+    """Returns the cell and its output as safe HTML. Unless `styled`, all text is shown plain."""
     outputs: list[str] = []
     for kind, content in still_shown(messages):
         if kind == "cut":
@@ -154,7 +154,7 @@ def _fill_checked(run: Run, part: str, answer: Answer, found: Findings) -> None:
 
 
 def _show_code_part(run: Run, part: str, found: Findings) -> None:
-    """Names every cell under a `Code` part after it, since the marker reads them all.
+    """Gives a `Code` part's name to every cell under it, since the marker reads them all.
 
     A cell that failed only in the grader, as for want of a library, also shows its saved output.
     """
@@ -171,7 +171,7 @@ def _show_code_part(run: Run, part: str, found: Findings) -> None:
 
 
 def _fill_written(run: Run, part: str, answer: Answer, found: Findings, others: OtherFiles) -> None:
-    """With nothing written under the part, the answer could be anywhere, so all counts as work."""
+    """Records a written answer. If its place is empty, any text or file may be the answer."""
     answer.unwritten = part in found.unanswered
     if answer.unwritten:
         work = [*typed_anywhere(found.chosen.repaired), *others.digests()]

@@ -1,4 +1,4 @@
-"""One submission, repaired and executed: all that judging needs, with no kernel in sight."""
+"""Defines the stored record of executing a submission, which can be judged with no kernel."""
 
 from typing import Literal
 
@@ -21,12 +21,12 @@ class ShownCell(BaseModel):
     source: str
     html: str
     outputs: list[str] = []
-    notebook: str = ""  # in an ordinary assignment, the one that it is in
-    parts: list[str] = []  # and the parts that it bears on, since several tests may share a cell
+    notebook: str = ""  # in an ordinary assignment, the name of its notebook
+    parts: list[str] = []  # the parts that it bears on, since several tests may share a cell
 
 
 class Answer(BaseModel):
-    """What the notebook gave for one part. Evidence is kept as its JSON text."""
+    """The notebook's answer to one part. Evidence is kept as its JSON text."""
 
     evidence: str | None = None
     final: str | None = None  # at the end of the notebook, where that differs
@@ -35,15 +35,15 @@ class Answer(BaseModel):
     work: str = ""  # a digest of all that may be the answer; empty if there is nothing
     unwritten: bool = False  # it is a written part, with no text or picture under it
     absent: bool = False  # neither its question nor its answer cell was in the notebook
-    problem: Message | None = None  # what the first of its cells to fail did
+    problem: Message | None = None  # the error of the first cell under it that failed
     doubts: list[Message] = []  # errors that become reasons for review if this part loses points
     verdict: Verdict | None = None  # in an ordinary assignment, whose tests run in the kernel
-    reviews: list[Message] = []  # and why a person should look at that verdict
+    reviews: list[Message] = []  # the reasons for a person to look at that verdict
     told: Message | None = None  # for a test with hidden lines, all that its student may be told
 
 
 class LoosePiece(BaseModel):
-    """Something that may be a written answer, though it is not under its question."""
+    """Some text or a file that may be a written answer, though it is not under its question."""
 
     kind: Literal["text", "comments", "printed", "file"]
     part: str = ""  # the part that it sits under

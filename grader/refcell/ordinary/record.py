@@ -58,8 +58,7 @@ def note_questions(run: Run, plan: OrdinaryPlan, saved: list[SavedCell]) -> None
 
 
 def _question(name: str, part: Part, asked: list[str]) -> ShownCell:
-    """Returns one cell with a part's whole question. It belongs to no notebook, because the cells
-    that it is made of may serve several parts."""
+    """Returns a part's whole question as one cell, which is kept apart from the notebooks."""
     text = "\n\n".join(cell.source for cell in part.question)
     if asked and part.wording not in asked:
         text = asked[0]
@@ -96,7 +95,7 @@ class _Executed:
             yield message("repair.cell-left-out", cell=self._named(number), problem=problem)
 
     def loose_text(self, below: Part) -> list[LoosePiece]:
-        """The student's own text cells, from a part's question on, that no marker is shown."""
+        """Returns the student's text cells from this part onwards that belong to no marked part."""
         parts = self.notebook.given.parts
         by_hand = {name for name, part in parts.items() if part.cell.role is not CellType.TEST}
         return [
@@ -147,7 +146,7 @@ class _Executed:
 
     @cached_property
     def _doubts(self) -> dict[int, Message]:
-        """By cell, the troubles that may be the grader's doing, and not the student's."""
+        """The errors that may be the grader's fault and not the student's, by cell number."""
         found = {}
         for number, placed in enumerate(self.notebook.cells):
             cell, (name, problem) = self._named(number), self._error(number)
@@ -167,7 +166,7 @@ class _Executed:
         return self.execution.stopped.get(number) or self.execution.interrupted.get(number)
 
     def _error(self, number: int) -> tuple[str, Message | None]:
-        """The name of the error that a cell stopped with, and that in words."""
+        """Returns the name of the error that a cell stopped with, and a message about it."""
         for kind, content in self.execution.messages[number]:
             if kind == "error" and isinstance(content, dict):
                 return str(content.get("ename")), raised(content)
@@ -184,7 +183,7 @@ class _Executed:
 
     @cached_property
     def _under(self) -> dict[str, list[int]]:
-        """By part, the numbers of the cells that a marker is to see."""
+        """The numbers of the cells that a marker is to see, by part."""
         tests = {name: self._bearing_on(part) for name, part in self.notebook.given.parts.items()}
         return {
             name: [at for at, each in enumerate(self.notebook.cells) if bears_on(each)]
@@ -211,5 +210,5 @@ class _Executed:
         number = self._number_of(part)
         above = cells[number - 1].at if number else -1
         is_free = above < 0 or not (given[above].is_answer or given[above].role is CellType.TASK)
-        is_beside = own_after(part.at, *[above] * is_free)
+        is_beside = own_after(part.at, above) if is_free else own_after(part.at)
         return lambda each: each.given is part.cell or is_beside(each)

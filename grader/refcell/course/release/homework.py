@@ -52,7 +52,7 @@ def release_chapters(course: Course, say: Callable[[str], None] = print) -> Outg
 def build_release(
     course: Course, assignment: str, trial_seconds: float | None = None
 ) -> GradingPlan:
-    """All of a release but the exchange's copy.
+    """Writes release/, source/ and the zip, but sends nothing to the exchange.
 
     A failure leaves any earlier release as it was.
     """

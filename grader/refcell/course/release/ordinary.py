@@ -50,7 +50,7 @@ class OrdinaryTrial:
 
 
 def try_ordinary(course: Course, name: str, options: Config | None = None) -> OrdinaryTrial:
-    """Generates the assignment aside, and runs its solutions against its tests in the grader."""
+    """Generates the assignment in a scratch folder, and runs its tests on its own solutions."""
     require_usable_path(course.root)
     require_fitting_settings(course, name)
     create_gradebook(course.gradebook, course.settings.course)
@@ -80,7 +80,7 @@ def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
 def build_ordinary_release(
     course: Course, name: str, options: Config | None = None
 ) -> OrdinaryTrial:
-    """Writes release/ and the zip, which is all of a release but the exchange's copy.
+    """Writes release/ and the zip, but sends nothing to the exchange.
 
     nbgrader saves each notebook's tests as it goes. The trial comes first, so that a fault in a
     later notebook leaves all as it was. `options` are any that nbgrader's own command was given.
@@ -137,7 +137,7 @@ def _generate(
 
 
 def _failure_in(records: list[logging.LogRecord]) -> tuple[str, str]:
-    """The notebook and the cause. nbgrader logs these, and raises only "see above"."""
+    """Finds the failing notebook and the cause in nbgrader's log, since its error has neither."""
     where = ""
     for record in records:
         text = record.getMessage()

@@ -87,7 +87,7 @@ def included_in_source(course: Course, name: str) -> set[str]:
 def _refuse_unsafe_notebook(
     original: Path, generated: Path, delimiters: Delimiters, included: set[str]
 ) -> None:
-    """Raises if a generated notebook has solutions. The gradebook lets none be left out."""
+    """Raises if a generated notebook still has solutions. Leaving it out would break grading."""
     cells = json.loads(generated.read_bytes())["cells"]
     text = "\n".join("".join(cell["source"]) for cell in cells)
     for begin, _ in [*USUAL_DELIMITERS, *delimiters]:

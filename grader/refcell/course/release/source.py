@@ -18,7 +18,7 @@ from refcell.notebook.template import Role, dumps, homework_notebook, template_c
 
 
 def next_release(course: Course, exercise_set: ExerciseSet) -> ReleasedAssignment:
-    """What the students would be given today, under the course's settings."""
+    """Returns what the students would be given today, under the course's settings."""
     assert exercise_set.assignment
     settings = checked_settings(course, exercise_set)
     questions = chosen_questions(exercise_set, settings.points, settings.drop)
@@ -45,7 +45,7 @@ def handed_out_files(
 
 
 def write_source(course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
-    """A folder that somebody has edited by hand is first copied to replaced/source/."""
+    """Writes the solved notebook. A folder with edits by hand is first saved in replaced/."""
     solved = {}
     for cell in template_cells(released):
         if cell.role in (Role.ANSWER, Role.CODE):

@@ -33,7 +33,7 @@ RELEASE_SECONDS = 8
 
 
 class _Memory(BaseModel):
-    """What the last trial found. It is only a cache."""
+    """A cache of what the last trial found."""
 
     passed: str = ""  # the digest of what was tried, if nothing blocked it
     failed_on: list[str] = []  # these ids are tried first, so that a brief trial meets them too
@@ -55,7 +55,7 @@ def try_assignment(
     student: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tried:
-    """Tries `count` ids, and writes the copies of `student`, or else of the first sound draw."""
+    """Tries `count` ids, and writes sample copies for `student` or the first id that passes."""
     exercise_set = read_assignment(course.root, assignment)
     released = next_release(course, exercise_set)
     ids = _ids(course, assignment, count, student)
@@ -107,7 +107,7 @@ def _trial(released: ReleasedAssignment, exercise_set: ExerciseSet) -> Trial:
 
 
 def _ids(course: Course, assignment: str, count: int, first: str | None = None) -> list[str]:
-    """Those that failed last time, then the course's own students, then made-up ones."""
+    """Returns the ids to try: those that failed last time, real students, then made-up ones."""
     with course.open_gradebook() as book:
         students = sorted(book.students())
     made_up = (f"trial-{number}" for number in range(1, count + 1))
@@ -135,7 +135,7 @@ def _remember(course: Course, trial: Trial, is_enough: bool) -> None:
 
 
 def _digest(released: ReleasedAssignment, exercise_set: ExerciseSet) -> str:
-    """Changes with anything that a trial's findings rest on."""
+    """Returns a hash of everything that a trial's findings depend on."""
     code = checker_digest(), code_digest("authoring")
     rests_on = [code, released.draw_digest, list(released.questions), key_digests(exercise_set)]
     return digest([repr(rests_on).encode(), (released.root / CODEBOOK).read_bytes()])
@@ -144,7 +144,7 @@ def _digest(released: ReleasedAssignment, exercise_set: ExerciseSet) -> str:
 def _write_copies(
     course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet, student: str
 ) -> list[Path]:
-    """Each is in a hand-out's folder of its own, in trials/."""
+    """Writes a blank and a solved hand-out in trials/, and returns their notebooks."""
     key, typed_id = Key(exercise_set, released.draw(student)), f"student_id = {student!r}"
     solved = {ID_CELL: typed_id}
     for part, question in released.questions.items():

@@ -1,4 +1,4 @@
-"""A saved notebook of one assignment, repaired, and the code that a fresh run of it executes."""
+"""Repairs a saved notebook of one assignment, and lists the code that a fresh run executes."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,12 +23,12 @@ class Candidate:
     doubts: list[Message] = field(default_factory=list)
 
     def work_missing_from(self, other: "Candidate") -> list[str]:
-        """The parts on which this notebook has work that the other lacks."""
+        """Returns the parts on which this notebook has work that the other lacks."""
         return [part for part, text in self.work.items() if text not in other.work.get(part, "")]
 
 
 def candidate(recogniser: Recogniser, path: Path, saved: list[SavedCell]) -> Candidate | None:
-    """The notebook, repaired, or None if it is for some other assignment."""
+    """Returns the repaired notebook, or None if it is for some other assignment."""
     released, named = recogniser.released, assignments_named(saved)
     recognised = any(each and each.part for each in map(recogniser.template_of, saved))
     if released.name not in named and (named or not recognised):
@@ -39,7 +39,7 @@ def candidate(recogniser: Recogniser, path: Path, saved: list[SavedCell]) -> Can
 
 
 def code_to_run(released: ReleasedAssignment, chosen: Candidate, student: str) -> list[str]:
-    """The code of each repaired cell, and then one more check of each part.
+    """Returns the code of each repaired cell, followed by one more check of each part.
 
     `student` is the id to use if the notebook has lost its own.
     """
@@ -49,7 +49,7 @@ def code_to_run(released: ReleasedAssignment, chosen: Candidate, student: str) -
 
 
 def _recover_id(chosen: Candidate, student: str) -> str:
-    """Fills in an id that is gone. Returns the one to use if the student's own cell fails."""
+    """Puts back a student id that was lost. Returns the id to use if the id cell fails."""
     cells = chosen.repaired.cells
     cell = next(placed for placed in cells if placed.role is Role.ID)
     used = [record.student for saved in chosen.saved for record in saved.records]
@@ -70,7 +70,7 @@ def _check(part: str) -> str:
 
 
 def _code(placed: Placed, spare_id: str) -> str:
-    """What the kernel runs for a cell. It is empty for one that has nothing to run."""
+    """Returns the code that the kernel runs for a cell, which is empty if there is none."""
     role = placed.role
     if role is Role.CHECK:
         return _check(placed.section)

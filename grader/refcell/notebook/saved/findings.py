@@ -46,7 +46,7 @@ class Trouble:
 
     @property
     def doubt(self) -> Message:
-        """Why a person should look, if it cost points."""
+        """The reason for review to give if this error may have cost points."""
         code = "review.error-not-saved"
         if self.is_denial:
             code = "review.denied"
@@ -59,7 +59,7 @@ class Trouble:
 
 @dataclass
 class PartFinding:
-    """What the notebook holds for one checked part."""
+    """The answers that the notebook holds for one checked part."""
 
     answer: Record | None = None  # the one that counts
     final: Record | None = None  # at the end of the notebook, if it changed after its check
@@ -71,7 +71,11 @@ class PartFinding:
 
 
 class Findings:
-    """`messages` are those of each cell of `code_to_run`, and `stopped` the cells left out."""
+    """The answers and errors in one notebook, found by comparing a fresh run with its outputs.
+
+    `messages` are what each cell of `code_to_run` sent. `stopped` has the cells that were left
+    out of the run, by number, with the reason.
+    """
 
     def __init__(
         self,
@@ -112,12 +116,12 @@ class Findings:
 
     @cached_property
     def _given(self) -> set[str]:
-        """The marks of the cells that are not the student's own code."""
+        """The `code_mark` of each cell that came with the hand-out."""
         templates = (each.template for each in self.chosen.repaired.cells if each.template)
         return {code_mark(each.source) for each in templates} | {""}
 
     def problem_under(self, part: str) -> Message | None:
-        """What the first cell to fail did under a part, or with "", outside the parts."""
+        """Describes the first failure under a part. With "" it looks outside the parts."""
         failed = (each for each in self.troubles if each.stopped and each.placed.section == part)
         return next((each.problem for each in failed), None)
 
@@ -145,7 +149,7 @@ class Findings:
         return found
 
     def _unmet_troubles(self, part: str) -> tuple[list[Trouble], list[Trouble]]:
-        """Errors that the student did not meet and that bear on a part: above its check, and below.
+        """Returns the errors that only the grader met, above a part's check and below it.
 
         An error in the id cell is left out, since the id is recovered.
         """
@@ -166,7 +170,7 @@ class Findings:
         return above, [each for each in assigning if each.number > check]
 
     def _failed_for_student(self, part: str) -> bool:
-        """Whether the saved outputs show that the part's code, and then its check, failed."""
+        """True if the saved outputs show that the part's code failed, and then its check."""
         checks = [cell for cell in self.chosen.saved if part in checked_parts(cell.source)]
         ran = {mark for record in self._saved for mark in record.ran.split()}
         return any(cell.errors for cell in checks) and any(
@@ -176,10 +180,10 @@ class Findings:
         )
 
     def _is_current(self, record: Record) -> bool:
-        """Whether a saved answer came of the code above it, as that code was saved.
+        """True if a saved answer was produced by the code that is now saved above it.
 
-        The student's kernel must have run each such cell, and none of those before the answer's
-        own cell later than it.
+        The student's kernel must have run every such cell. None of the cells above the answer's
+        own cell may have been run after it.
         """
         order = {mark: when for when, mark in enumerate(record.ran.split())}
         times: list[int] = []
@@ -205,7 +209,7 @@ def _records(cells: Iterable[KernelMessages]) -> Iterator[Record]:
 
 
 def raised(error: dict[str, Any]) -> Message:
-    """What a cell did, from the content of its error message."""
+    """Describes a cell's error, given the content of the kernel's error message."""
     text = f"{error.get('ename')}: {error.get('evalue')}".removesuffix(": ")
     return message("cell.raised", error=encodable(text[:_LONGEST_ERROR]))
 

@@ -13,10 +13,10 @@ from refcell.notebook.saved.recognise import Recogniser
 
 
 def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate]:
-    """The assignment's notebooks in `folder`, with the open one first. Empty if it is not there.
+    """Returns the assignment's notebooks in `folder`, with the open one first.
 
-    Jupyter's own name for the open file misses a rename, and Validate gives none. So it is the one
-    that has the cells which this kernel ran most recently, or failing that, the last to be saved.
+    Jupyter's name for the open file is wrong after a rename, and Validate gives none. So the open
+    one is taken to be the one with the cells that this kernel ran last, or else the last saved.
     """
     if "google.colab" in sys.modules:
         return []  # Colab keeps the notebook elsewhere; the one on its disk is the blank
@@ -38,12 +38,12 @@ def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate
 
 
 def is_surely_open(notebooks: list[Candidate]) -> bool:
-    """Whether the first of `notebooks_here` is the only one, or the one that the editor names."""
+    """True if the first of `notebooks_here` is the only one, or the one that the editor names."""
     named = {path.resolve() for path in _editors_names()}
     return len(notebooks) == 1 or any(each.path in named for each in notebooks[:1])
 
 
 def _editors_names() -> tuple[Path, Path]:
-    """The open file according to VS Code, and according to Jupyter."""
+    """Returns the open file's path according to VS Code, and according to Jupyter."""
     vs_code = getattr(sys.modules["__main__"], "__vsc_ipynb_file__", "")
     return Path(vs_code), Path(os.environ.get("JPY_SESSION_NAME", ""))

@@ -21,7 +21,7 @@ _WARNED = re.compile(r":\d+: ([A-Za-z]{1,60}Error): ")  # as Python prints a war
 
 
 class Unreadable(Exception):
-    """There is no notebook to grade, for these reasons."""
+    """Raised when there is no notebook to grade. `failures` say why."""
 
     def __init__(self, *failures: Message) -> None:
         self.failures = list(failures)
@@ -32,7 +32,7 @@ class SavedCell:
     is_code: bool
     source: str
     names: tuple[str, ...] = ()  # its ids in nbgrader, Jupyter and Colab, where it has them
-    sealed: bool = False  # it is as some release gave it
+    sealed: bool = False  # its text is just as some release gave it
     ran: bool = False  # the saved notebook shows that the student ran it
     errors: tuple[str, ...] = ()  # the names of those in its saved output
     records: tuple[Record, ...] = ()
@@ -43,7 +43,7 @@ class SavedCell:
     outputs: tuple[Any, ...] = field(default=(), compare=False)  # just as they were saved
 
     def saved_messages(self) -> list[tuple[str, dict[str, Any]]]:
-        """Its saved outputs in the form of a kernel's messages, each a kind and its content."""
+        """Returns the saved outputs as a kernel would send them, each as a kind and its content."""
         messages = []
         for output in map(_table, self.outputs):
             data = {mime: _text(value) for mime, value in _table(output.get("data")).items()}
@@ -59,7 +59,7 @@ class SavedCell:
 
 
 def looks_like_notebook(path: Path) -> bool:
-    """By its extension, or else by how it starts."""
+    """True if the file's extension or its first bytes are those of a notebook."""
     if path.suffix.lower() == ".ipynb":
         return True
     try:
@@ -74,7 +74,7 @@ def looks_like_notebook(path: Path) -> bool:
 def read_notebook(
     path: Path, name: str, most_mb: float = math.inf, most_cells: float = math.inf
 ) -> list[SavedCell]:
-    """Its cells. Raises Unreadable, with a failure that calls the file `name`."""
+    """Returns a notebook's cells. Raises Unreadable, with a message that calls the file `name`."""
     if path.stat().st_size > most_mb * MEGABYTE:
         raise Unreadable(message("failure.too-large", file=name, limit=most_mb))
     try:
@@ -104,12 +104,12 @@ def cells_in(notebook: dict[str, Any]) -> list[SavedCell]:
 
 
 def errors_in_warning(output: dict[str, Any]) -> list[str]:
-    """The errors that an output gives only as warnings, as for an assignment that did nothing."""
+    """Returns the names of errors that an output prints as warnings, as pandas does with some."""
     return _WARNED.findall(_text(output.get("text"))) if output.get("name") == "stderr" else []
 
 
 def encodable(text: str) -> str:
-    """Replaces each half of a character, which JSON and file names can hold and UTF-8 cannot."""
+    """Replaces lone surrogates, which JSON and file names can hold but UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 

@@ -16,17 +16,17 @@ _BEGIN = re.compile(r"""\bbegin\(\s*["']([\w.-]+)["']""")
 
 
 def assigned_names(source: str) -> set[str]:
-    """The names that code assigns to. They are found by pattern, since it may not parse."""
+    """Returns the names that code assigns to. It uses a pattern, since the code may not parse."""
     return {name for targets in _TARGETS.findall(source) for name in re.findall(r"\w+", targets)}
 
 
 def checked_parts(source: str) -> set[str]:
-    """The parts whose checks the code calls."""
+    """Returns the parts whose checks the code calls."""
     return {part for verb, part in _CALL.findall(source) if verb == "check"}
 
 
 def before_blank(source: str, blank: str) -> str | None:
-    """If `source` ends with an answer cell's unfilled `blank`, the code before it; else None."""
+    """Returns the code before an unfilled `blank` that ends `source`, or None if none ends it."""
     lines, left = source.splitlines(), without_spaces(blank)
     while lines and left:
         line = lines.pop().partition("#")[0]
@@ -37,7 +37,7 @@ def before_blank(source: str, blank: str) -> str | None:
 
 
 def assignments_named(cells: list[SavedCell]) -> set[str]:
-    """The assignments that these cells `begin`."""
+    """Returns the assignments that these cells name in a call to `begin`."""
     return {name for cell in cells for name in _BEGIN.findall(cell.source)}
 
 
@@ -68,11 +68,11 @@ class Recogniser:
         }
 
     def template_named(self, cell: SavedCell) -> TemplateCell | None:
-        """The template cell whose id this cell still has."""
+        """Returns the template cell whose id this cell still has."""
         return next((self._by_name[name] for name in cell.names if name in self._by_name), None)
 
     def template_of(self, cell: SavedCell) -> TemplateCell | None:
-        """The template cell that this one began as, or None for a cell of the student's own."""
+        """Returns the template cell that this one began as, or None if the student added it."""
         if template := self._by_source.get(without_spaces(cell.source)):
             return template
         if template := self.template_named(cell):

@@ -50,14 +50,14 @@ class Placed:
 
 @dataclass
 class Repaired:
-    """The notebook that is executed, and what was done to make it."""
+    """The notebook that is executed, with the repairs that were made to it."""
 
     cells: list[Placed] = field(default_factory=list)
     repairs: list[Message] = field(default_factory=list)
     restored: set[str] = field(default_factory=set)  # names of the cells that were missing
 
     def work_on(self, part: str) -> str:
-        """All that the student typed under one part."""
+        """Returns all that the student typed under one part."""
         typed = (each.cell for each in self.cells if each.section == part and not each.untouched)
         return "\n".join(piece for cell in typed for piece in (cell.source, *cell.images)).strip()
 
@@ -65,7 +65,7 @@ class Repaired:
         return any(each.role is Role.CODE and each.section == part for each in self.cells)
 
     def is_written(self, part: str) -> bool:
-        """Whether a written part has any text or picture under it, or a `Code` part anything."""
+        """True if a written part has text or a picture under it, or a `Code` part has anything."""
         if self.is_code_part(part):
             return bool(self.work_on(part))
         boxes = (each for each in self.cells if each.role is Role.WRITTEN and each.section == part)
@@ -107,7 +107,7 @@ class _Repair:
         return self.done
 
     def _note(self, template: TemplateCell, code: str) -> None:
-        """Records a repair, unless it is to a cell that takes no part in the answers."""
+        """Records a repair, unless the cell has no bearing on the answers."""
         if template.role in _CELL_NAMES:
             part = {"part": template.part} if template.part else {}
             self.done.repairs.append(
@@ -133,7 +133,7 @@ class _Repair:
     def _live_templates(
         self, matched: list[tuple[SavedCell, TemplateCell | None]]
     ) -> list[TemplateCell]:
-        """The release's code cells whose job is done by some cell that is still code."""
+        """Returns the given code cells that still have a working copy or a replacement in code."""
         code = [Placed(cell, template) for cell, template in matched if cell.is_code]
         typed = [each.cell.source for each in code if not each.untouched]
         names = {name for text in typed for name in assigned_names(text) | checked_parts(text)}
@@ -259,7 +259,7 @@ class _Repair:
         cells[:] = [*rest[:top], cells[id_at], cells[setup_at], *rest[top:]]
 
     def _drop_blanks_after_answers(self) -> None:
-        """A leftover `name = ...` at the end of a cell would undo an answer given above it."""
+        """Removes a leftover `name = ...` from a cell's end, where it would undo an answer."""
         blanks = [
             template for template in self.recogniser.templates if template.role is Role.ANSWER
         ]
@@ -294,7 +294,7 @@ class _Repair:
         return max(after, default=-1) + 1
 
     def _gather_written_answers(self) -> None:
-        """All the text under a written part goes into the one cell that has its mark box."""
+        """Moves all the text under a written part into the one cell that has its mark box."""
         for box in [placed for placed in self.done.cells if placed.template]:
             if not box.template or box.template.role is not Role.WRITTEN:
                 continue

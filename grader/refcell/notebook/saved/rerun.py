@@ -17,7 +17,7 @@ RERUN_SECONDS = 180
 
 
 def rerun(code: list[str], folder: Path) -> tuple[list[KernelMessages], dict[int, Message]]:
-    """Each cell's messages, and the cells that crashed and were left out, as in the grader.
+    """Runs the cells as the grader would. Returns their messages, and the cells that crashed.
 
     Raises subprocess.SubprocessError if it runs out of time or cannot start.
     """
@@ -56,7 +56,7 @@ def _in_new_process(job: Path, log: Path, folder: Path, seconds: float) -> None:
 
 
 def run_cells(job: str, log: str) -> None:
-    """The new process. It logs a line as each cell ends, so a crash shows which cell it was."""
+    """Runs the cells, in the new process. It logs each as it ends, to show where a crash was."""
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
@@ -65,7 +65,7 @@ def run_cells(job: str, log: str) -> None:
             return None, "agg"
 
         def ask_exit(self) -> None:
-            """`exit()` does not cost the cells that follow."""
+            """Does nothing, so that the cells after a call to `exit()` still run."""
 
     def publish(data: object, metadata: dict[str, Any] | None = None, **_: object) -> None:
         if metadata and RECORD_KEY in metadata:
