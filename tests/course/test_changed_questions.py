@@ -236,6 +236,22 @@ def test_a_change_after_grading_needs_no_execution(marked, stored_runs, released
 
 
 @pytest.mark.thorough
+def test_an_acceptance_holds_until_the_question_changes_again(marked, stored_runs, monkeypatch):
+    change_question(marked, released=False)
+    grade(marked, TINY)
+    (review,) = by_id(grades_now(marked))["right"].reviews
+    assert review.part == "mean_heart"
+    monkeypatch.chdir(marked.root)
+    assert CliRunner().invoke(main, ["accept", TINY, "right"]).exit_code == 0
+    release(marked, TINY)
+    grade(marked, TINY, force=True)
+    assert by_id(grades_now(marked))["right"].score == 6.5
+    edit_solutions(marked, "median heart weight?", "median heart weight, in g?")
+    grade(marked, TINY)
+    assert len(reviews_of(marked, "right")) == 1
+
+
+@pytest.mark.thorough
 def test_a_part_that_is_worth_nothing_loses_nothing(marked, stored_runs):
     change_question(marked, released=False)
     path = marked.root / "refcell.toml"
