@@ -32,7 +32,7 @@ class ChangedQuestion(BaseModel):
                 del seen[end], now[end]
         old, new = (" ".join(" ".join(paragraphs).split()) for paragraphs in (seen, now))
         code = "question.versions" if self.is_sure else "question.versions-unsure"
-        return message(code, seen=old, now=new)
+        return message(code, seen=old, today=new)
 
     def review(self, part: str) -> Message:
         """Returns the reason for review, for when the part has lost points."""
