@@ -19,7 +19,7 @@ from courses import (
     run_of,
     with_settings,
 )
-from lms_files import saved
+from lms_files import LATE, SAM, handed_in, saved
 from ordinary_course import (
     DOUBLE,
     RIGHT,
@@ -40,6 +40,7 @@ from refcell.course.batch import grade as batch
 from refcell.course.batch.grade import grade
 from refcell.course.deciding.accept import accept
 from refcell.course.deciding.choice import attempts_of, choose
+from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.folder import Course
 from refcell.course.nbgrader.internals import feedback_name
 from refcell.course.release import ordinary as ordinary_release
@@ -305,6 +306,23 @@ def test_lateness_is_charged_once_for_all_the_notebooks(course):
     assert grades_of(course)["right"].late_penalty == 2
     with nbgraders_gradebook(course) as book:
         assert book.find_submission(WEEK, "right").late_submission_penalty == 2
+
+
+def test_nbgraders_late_plug_in_waits_for_the_time_of_work_that_canvas_marks_late(course, tmp_path):
+    with (course.root / "nbgrader_config.py").open("a") as settings:
+        settings.write('\nc.LateSubmissionPlugin.penalty_method = "zero"\n')
+    course = with_settings(course, f"[assignments.{WEEK}]\ndue = 2027-02-01T12:00:00Z")
+    files = {}
+    for name in RIGHT:
+        files |= handed_in("canvas", SAM, dumps(answered(course, name)), f"{name}.ipynb", LATE)
+    collect(course, WEEK, saved(tmp_path / "download.zip", files))
+    grade(course, WEEK)
+    student = "leesam-102"
+    assert codes(grades_of(course)[student].reviews) == {"time-needed"}
+    enter(course, WEEK, [Entry(student, days=1)])
+    grade(course, WEEK)
+    late = grades_of(course)[student]
+    assert late.reviews == [] and late.late_penalty == late.auto_score > 0
 
 
 def with_first(course, at, new):
