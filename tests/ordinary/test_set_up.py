@@ -46,7 +46,7 @@ def test_another_assignments_notebook_with_the_same_ids_goes_to_a_person(course)
     submit(course, "muddled", second=other)
     plan = CourseAssignment(course, WEEK).grader.plan
     (review,) = choose_notebooks(plan, course.submitted(WEEK, "muddled")).reviews
-    assert review.message.code == "review.unlike-release"
+    assert review.code == "review.unlike-release"
 
 
 @pytest.mark.parametrize(
