@@ -5,7 +5,7 @@ import pytest
 from refcell.errors import RefcellError
 from refcell.sandbox import private_calls
 from refcell.sandbox.execute import execute
-from refcell.sandbox.launcher import launcher
+from refcell.sandbox.launcher import FORKING_IS_SAFE, launcher
 from refcell.sandbox.limits import Limits
 from refcell.wording.message import message
 
@@ -46,10 +46,16 @@ def test_a_warm_kernel_shows_what_a_cold_one_does(kernels):
     assert execute(kernels, cells, {}, Limits()).messages == expected
 
 
-def test_the_rehearsal_succeeds(capfd):
+def test_the_rehearsal_succeeds_and_a_kernels_use_counts_as_the_graders(capfd):
+    """The benchmarks rely on the second. Each sleep adds one to the count of context switches."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_nvcsw
     with launcher(None) as started:
-        assert execute(started, [""], {}, Limits()).finished
+        for cell in ("import time\nfor _ in range(5000): time.sleep(1e-5)", ""):
+            assert execute(started, [cell], {}, Limits()).finished
     assert capfd.readouterr().err == ""
+    if FORKING_IS_SAFE:
+        assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_nvcsw - before > 5000
 
 
 def test_a_kernel_holds_only_its_channel_and_the_two_sockets_of_its_event_loop(kernels):

@@ -16,11 +16,13 @@ from refcell.notebook.saved.reading import Unreadable, looks_like_notebook
 from refcell.sandbox.execute import execute
 from refcell.sandbox.launcher import Launcher
 
+_RESERVED = ("datasets", "solutions", "refcell", "google", ASSIGNMENT_FILE)  # never the student's
+
 
 def run_submission(
     plan: GradingPlan, folder: Path, student: str, inputs: Inputs, kernels: Launcher
 ) -> Run:
-    """`student` is the id to use if the notebook has lost its own."""
+    """Runs the notebook in `folder`. `student` is the id to use if it has lost its own."""
     try:
         chosen, others = choose_notebook(plan, folder)
     except Unreadable as unreadable:
@@ -31,18 +33,12 @@ def run_submission(
 
 
 def _files(plan: GradingPlan, notebook: Path) -> dict[str, Path]:
-    """The kernel's files: the assignment's data, and the student's own from beside the notebook."""
+    """Returns the kernel's files: the assignment's, and the student's from beside the notebook."""
     files, room = {}, plan.limits.file_mb * MEGABYTE
     for path in submitted_files(notebook.parent):
         name, size = path.relative_to(notebook.parent), path.stat().st_size
-        ours = name.parts[0].lower() in (
-            "datasets",
-            "solutions",
-            "refcell",
-            "google",
-            ASSIGNMENT_FILE,
-        )
-        if not ours and size <= room and not looks_like_notebook(path):
+        is_reserved = name.parts[0].lower() in _RESERVED
+        if not is_reserved and size <= room and not looks_like_notebook(path):
             files[name.as_posix()], room = path, room - size
     release = plan.released.root
     for given in visible_files(release, ".", apart_from=("solutions", "refcell")):

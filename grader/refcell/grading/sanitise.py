@@ -35,7 +35,7 @@ def _embedded_only(tag: str, attribute: str, value: str) -> str | None:
     return value if attribute != "src" or _IMAGE.fullmatch(value) else None
 
 
-# No links, ids, classes or styles: nothing to fetch, to click or to pass off as the page's own.
+# Links, ids, classes and styles are removed, so that nothing can be fetched or imitate the page.
 _CLEANER = nh3.Cleaner(
     tags=(nh3.ALLOWED_TAGS - {"a", "area", "map"}) | _MATHML,
     clean_content_tags={"script", "style"},
@@ -96,14 +96,14 @@ def name_figures(html: str, names: Iterator[str]) -> str:
 
 
 def marked_up_size(content: Any) -> int:
-    """How much of a kernel's message would go through a parser."""
+    """Counts the characters of a kernel's message that would go through a parser."""
     data = content.get("data") if isinstance(content, dict) else None
     texts = (data.get(mime) for mime in _MARKED_UP) if isinstance(data, dict) else ()
     return sum(len(text) for text in texts if isinstance(text, str))
 
 
 def output_html(kind: str, content: Any, styled: bool) -> str:
-    """One message from a kernel. Anything that is not shaped like output gives nothing."""
+    """Returns the HTML for one message from a kernel, or "" if the message is not an output."""
     try:
         if kind == "stream":
             return plain_html(content["text"])

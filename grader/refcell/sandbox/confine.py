@@ -44,7 +44,7 @@ _SYSTEM_FILES = [
 
 
 def why_unavailable() -> str | None:
-    """Why this machine cannot confine a kernel, or None if it can."""
+    """Returns why this machine cannot confine a kernel, or None if it can."""
     if sys.platform == "darwin":
         return None  # Seatbelt is always there, and `confine` finds out whether it works
     if sys.platform != "linux":
@@ -76,7 +76,7 @@ def readable_folders(private: Iterable[Path]) -> list[str]:
 
 
 def _library_folder(package: str) -> Path:
-    """The folder that the package is imported from, such as site-packages."""
+    """Returns the folder that the package is imported from, such as site-packages."""
     spec = find_spec(package)
     assert spec and spec.origin
     return Path(spec.origin).parents[1]
@@ -104,7 +104,7 @@ def confine(readable: list[str], folder: JobFolder, supervisor: socket.socket | 
 
 
 def _give_up_privileges() -> None:
-    """Root, as in a container, could otherwise lift its own limits, or run a program that can."""
+    """Drops root's powers, with which a kernel in a container could lift its own limits."""
     set_no_new_privileges, capabilities_version_3, this_process = 38, 0x20080522, 0
     libc.call("prctl", set_no_new_privileges, 1, 0, 0, 0)
     libc.call("capset", struct.pack("Ii", capabilities_version_3, this_process), bytes(24))

@@ -23,14 +23,14 @@ from refcell.sandbox.limits import Limits
 from refcell.wording.message import Message, message
 
 START_SECONDS = 120
-INTERRUPT_SECONDS = 3  # for an interrupted cell to stop
+INTERRUPT_SECONDS = 3  # how long an interrupted cell is given to stop
 MOST_MESSAGES = 50_000
 KernelMessage = tuple[str, Any]  # a kind and its content: untrusted
 
 
 @dataclass
 class Execution:
-    """What came of running a notebook's cells."""
+    """The outcome of running a notebook's cells."""
 
     messages: list[list[KernelMessage]]  # for each cell
     stopped: dict[int, Message] = field(default_factory=dict)  # the cells left out, and why
@@ -144,13 +144,13 @@ def _collect_messages(
     began = cell_began = time.monotonic()
     execution.messages[0], execution.interrupted, execution.completed = [], {}, 0
     while True:
-        allowed = limits.cell_seconds + INTERRUPT_SECONDS * (number in execution.interrupted)
+        is_first_time = number not in execution.interrupted
+        allowed = limits.cell_seconds + (0 if is_first_time else INTERRUPT_SECONDS)
         deadline = min(cell_began + allowed, began + seconds_left)
         try:
             kind, content = inbox.get(timeout=max(0, deadline - time.monotonic()))
         except Empty:
             kind, content = "ended", "cell-seconds"
-            is_first_time = number not in execution.interrupted
             if interrupt and is_first_time and deadline < began + seconds_left:
                 execution.interrupted[number] = _why_stopped(content, limits)
                 interrupt()
@@ -171,10 +171,10 @@ def _collect_messages(
 
 
 def _why_stopped(cause: object, limits: Limits) -> Message:
-    """The record for the cause named by an `ended` message. Any unknown cause is a crash.
+    """Returns the message for the cause that `ended` names. Any unknown cause is a crash.
 
-    A student's code can write on the channel too, so nothing that it says is kept: the name only
-    chooses among these records, whose values come from the grader's own limits.
+    A student's code can write on the channel too, so the name is never shown. It only chooses
+    among these messages, whose values come from the grader's own limits.
     """
     known = {
         "cell-seconds": message("limit.cell-seconds", seconds=limits.cell_seconds),

@@ -50,7 +50,7 @@ class Job:
     cells: list[str]
     limits: dict[str, float]  # the fields of `Limits`, whose import would slow every process
     readable: list[str] | None  # the library folders; None runs unconfined
-    tests: list[int] | None = None  # as for `execute`
+    tests: list[int] | None = None  # the numbers of the instructor's cells, if it is ordinary
     keep_in: str | None = None  # where to move the scratch folder once the kernel is gone
 
     def save(self, folder: JobFolder) -> None:
@@ -62,7 +62,7 @@ class Job:
 
 
 def encode(kind: str, content: object = None) -> bytes:
-    """One message as it goes on the channel."""
+    """Returns one message as the bytes that go on the channel."""
     # The leading newline ends any line that a killed process left unfinished.
     return b"\n" + json.dumps([kind, content], default=repr).encode() + b"\n"
 

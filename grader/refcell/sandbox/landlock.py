@@ -19,7 +19,7 @@ _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE  # the rest apply
 
 
 def abi_version() -> int:
-    """The version of Landlock that this system offers, or 0 if it is absent or switched off."""
+    """Returns the version of Landlock that this system offers, or 0 if it offers none."""
     try:
         return libc.call("syscall", _CREATE_RULESET, 0, 0, _ASK_FOR_VERSION)
     except OSError:

@@ -29,7 +29,7 @@ _PASSED_ON = [
 class Launcher:
     """Starts kernels that all may read the same folders. Forks of the grader can share one."""
 
-    readable: list[str] | None  # as in Job
+    readable: list[str] | None  # the folders that a kernel may read; None leaves it unconfined
     warm: socket.socket | None  # where to ask for a warm kernel; None starts each from cold
 
     def start(self, folder: JobFolder) -> tuple[IO[bytes], IO[bytes]]:
@@ -50,7 +50,7 @@ class Launcher:
 
 @contextmanager
 def launcher(readable: list[str] | None, fork: bool = FORKING_IS_SAFE) -> Iterator[Launcher]:
-    """A launcher for the length of the block. It returns at once, while the libraries load."""
+    """Provides a launcher until the block ends. It does not wait for the libraries to load."""
     if not fork:
         yield Launcher(readable, None)
         return
@@ -79,7 +79,7 @@ def _supervisor(
 
 
 def _environment() -> dict[str, str]:
-    """Built from nothing, so that the instructor's own variables and settings stay out."""
+    """Returns the kernels' environment, which has almost none of the instructor's variables."""
     home = user_cache_path("refcell", ensure_exists=True)  # matplotlib keeps its font list here
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},

@@ -1,4 +1,4 @@
-"""What one submission may use while it is graded."""
+"""Defines how much time, memory and disk one submission may use while it is graded."""
 
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 

@@ -50,7 +50,7 @@ class Outbox(Session):
             stream.flush()
 
     def send(self, stream: Any, msg_or_type: Any, content: Any = None, *_: Any, **__: Any) -> None:
-        """The shell calls this in place of writing to a socket."""
+        """Takes a message that the shell would otherwise write to Jupyter's socket."""
         kind = msg_or_type
         if isinstance(msg_or_type, dict):
             kind, content = msg_or_type["msg_type"], msg_or_type["content"]
@@ -86,10 +86,8 @@ class Stream(io.TextIOBase):
         return True
 
     def fileno(self) -> int:
-        """As in ipykernel, what is written to this descriptor does not reach the notebook."""
-        if self.captured is None:
-            return super().fileno()
-        return self.outbox.nowhere
+        """Returns a descriptor whose output, as in ipykernel, does not reach the notebook."""
+        return super().fileno() if self.captured is None else self.outbox.nowhere
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):
@@ -112,7 +110,7 @@ class Stream(io.TextIOBase):
             self.outbox.cut()
 
     def close(self) -> None:
-        """A student cannot close it for the cells that follow."""
+        """Does nothing, so that the cells that follow can still print."""
 
     def _is_in_fork(self) -> bool:
         return self.captured is not None and os.getpid() != self.outbox.kernel_pid

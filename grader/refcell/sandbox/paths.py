@@ -37,7 +37,7 @@ class PathRedirects:
         return is_on_windows or not self.folder.is_kernels(Path(path).resolve())
 
     def _may_redirect(self, path: Any) -> bool:
-        """An ordinary assignment's tests may expect an error, so less is repaired there."""
+        """True if this path may be redirected. An ordinary assignment's tests may want an error."""
         if not self.is_ordinary:
             return isinstance(path, str | os.PathLike)
         if not self._is_elsewhere(path):

@@ -12,25 +12,25 @@ from refcell.errors import RefcellError
 
 
 def send_outputs_to(shell: ZMQInteractiveShell, session: Session) -> None:
-    """Results, displays and errors all leave the shell through `session.send`."""
+    """Makes the shell send its results, displays and errors through `session.send`."""
     _replace(shell.displayhook, "session", session)
     _replace(shell.display_pub, "session", session)
 
 
 def keep_database_in_memory(shell: ZMQInteractiveShell) -> None:
-    """`%cd` and `%store` would otherwise write to the grader's own IPython profile."""
+    """Stops `%cd` and `%store` from writing to the grader's own IPython profile."""
     _replace(shell, "db", {})
 
 
 def let_pandas_open_any_path() -> None:
-    """pandas refuses to write into a missing folder, before `open` could redirect the path."""
+    """Stops pandas from refusing a missing folder before `open` can redirect the path."""
     import pandas.io.common
 
     _replace(pandas.io.common, "check_parent_directory", lambda path: None)
 
 
 def require_shell_methods(names: Iterable[str]) -> None:
-    """An override of a method that is gone would silently do nothing."""
+    """Raises if the shell lacks one of these methods, since an override would do nothing."""
     for name in names:
         _require(ZMQInteractiveShell, name)
 

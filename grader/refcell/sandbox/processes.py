@@ -11,7 +11,7 @@ import psutil
 
 
 class KernelProcesses:
-    """Knows them by their process groups, because one signal ends a whole group at once."""
+    """A kernel's processes, held as process groups because one signal ends a whole group."""
 
     def __init__(self, kernel: int) -> None:
         self.kernel = kernel
@@ -40,7 +40,7 @@ class KernelProcesses:
             return False
 
     def members(self) -> list[psutil.Process]:
-        """Returns all of them, orphans included. On Windows, it returns the kernel's family."""
+        """Lists the processes, orphans included. On Windows, only descendants can be found."""
         members = []
         if sys.platform == "win32":
             with suppress(psutil.Error):
@@ -55,12 +55,12 @@ class KernelProcesses:
         return members
 
     def _forget_ended_groups(self) -> None:
-        """Drops each number that is no longer in use, before an unrelated process is given it."""
+        """Drops each group id that is no longer in use, before an unrelated process is given it."""
         with self._lock:
             self._groups = {each for each in self._groups if _exists(each) or _exists(-each)}
 
     def end(self) -> None:
-        """Kills them all, and returns once the kernel is gone."""
+        """Kills all the processes, and returns once the kernel is gone."""
         if sys.platform == "win32":
             for process in self.members():
                 with suppress(psutil.Error):

@@ -23,7 +23,7 @@ _ALWAYS = """(version 1)
 
 
 def profile(readable: list[Path], writable: list[Path]) -> tuple[str, dict[str, Path]]:
-    """The profile and its parameters. Paths are parameters, so that none can be read as a rule."""
+    """Returns the profile and its parameters. As a parameter, no path can be read as a rule."""
     text, parameters = _ALWAYS, dict[str, Path]()
     for operations, paths in [("file-read*", readable), ("file-read* file-write*", writable)]:
         for path in paths:

@@ -6,7 +6,6 @@ import dis
 import re
 import subprocess
 import sys
-import traceback
 from contextlib import suppress
 from functools import cached_property
 from types import CodeType
@@ -24,7 +23,7 @@ _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|uv)\b.{,200}\b(inst
 
 
 class PipedZMQShell(ZMQInteractiveShell):
-    """The name has ZMQ in it because that is how pandas tells that it is in a notebook."""
+    """Runs cells. pandas knows that it is in a notebook by the ZMQ in this class's name."""
 
     outbox: Outbox
     _is_in_test = False
@@ -45,14 +44,14 @@ class PipedZMQShell(ZMQInteractiveShell):
         return shell
 
     def init_user_ns(self) -> None:
-        """Without IPython's own `open`, which would bypass the one that redirects paths."""
+        """Removes IPython's own `open`, which would bypass the one that redirects paths."""
         super().init_user_ns()
         self.user_ns.pop("open", None)
 
     def run_graded(self, number: int, source: str, every_error: bool, is_test: bool) -> None:
         """Announces the cell, runs it, and sends what it printed.
 
-        With `every_error`, one is sent even if the student's code has turned tracebacks off.
+        With `every_error`, an error is sent even if the student has turned tracebacks off.
         """
         self.outbox.begin_cell(number)
         if not source:  # it stands for a text cell, or for one that was left out
@@ -118,8 +117,7 @@ class PipedZMQShell(ZMQInteractiveShell):
             step = step.tb_next
         if not steps:
             return {}
-        frames = traceback.walk_tb(error.__traceback__)
-        lines = (line for frame, line in frames if frame.f_code.co_filename in self._test_files)
+        lines = (it.tb_lineno for it in steps if it.tb_frame.f_code.co_filename in self._test_files)
         code, by = steps[-1].tb_frame.f_code, None
         if dis.opname[code.co_code[steps[-1].tb_lasti]] == "RAISE_VARARGS":
             by = "test" if code.co_filename in self._test_files else code.co_filename
@@ -130,7 +128,7 @@ class PipedZMQShell(ZMQInteractiveShell):
         self.outbox.post("allowance", "install")
 
     def system(self, cmd: str) -> None:
-        """`!command`, without the pseudo-terminal that confinement denies."""
+        """Runs a `!command`, without the pseudo-terminal that confinement denies."""
         if _INSTALLS.search(cmd):
             return self.skip_install()
         command = self.var_expand(cmd, depth=1)
@@ -141,11 +139,11 @@ class PipedZMQShell(ZMQInteractiveShell):
         self.user_ns["_exit_code"] = process.returncode
 
     def enable_gui(self, gui: Any = None) -> None:
-        """There is no screen."""
+        """Does nothing, because there is no screen."""
 
     def enable_matplotlib(self, gui: Any = None) -> Any:
-        """`%matplotlib widget` and the like draw inline."""
+        """Makes `%matplotlib widget` and the like draw inline."""
         return super().enable_matplotlib("inline")
 
     def ask_exit(self) -> None:
-        """`exit()` does not cost the cells that follow."""
+        """Ignores `exit()`, so that the cells after it still run."""

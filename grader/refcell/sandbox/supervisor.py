@@ -33,7 +33,7 @@ StartKernel = Callable[[JobFolder, int, int], int | None]
 
 
 def supervise(start_kernel: StartKernel, folder: JobFolder, channel: int, keep_alive: int) -> None:
-    """Sees the job in `folder` through, deletes the folder, and sends `ended`."""
+    """Runs the job in `folder` within its limits, deletes the folder, and sends `ended`."""
     passed, messages = None, os.fdopen(channel, "wb")
 
     def report(kind: str, content: str | None) -> None:
@@ -122,7 +122,7 @@ def _limit_passed(
 
 
 def _memory(processes: list[psutil.Process], exactly: bool) -> int:
-    """Adds up their memory. The exact figure counts once what forks share, but it is slower."""
+    """Adds up the processes' memory. `exactly` counts shared pages once, which is slower."""
     total = 0
     for process in processes:
         with suppress(psutil.Error):

@@ -25,7 +25,7 @@ CURRENT_FOLDER = -100  # AT_FDCWD, which stands in place of a folder's descripto
 
 @dataclass(frozen=True)
 class WaitingCall:
-    """The caller is untrusted, and can change its memory at any time. So read each value once."""
+    """One paused call. Its caller can change its own memory at any time, so read values once."""
 
     listener: int
     id: int

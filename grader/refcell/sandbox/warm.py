@@ -56,7 +56,7 @@ plt.uninstall_repl_displayhook()
 
 
 def rehearsed_shell() -> PipedZMQShell:
-    """A shell with the libraries loaded and no variables."""
+    """Returns a shell that has the libraries loaded and no variables."""
     gc.disable()  # nothing that is imported is garbage
     shell = PipedZMQShell.start()
     if error := shell.run_cell(REHEARSAL).error_in_exec:

@@ -20,7 +20,7 @@ _worker: Worker  # in each worker process
 def in_parallel(
     worker: Worker, tasks: list[Task], jobs: int | None, fork: bool
 ) -> Generator[tuple[str, Result], None, None]:
-    """Each student's id and result, as they finish. Forked workers share what is loaded here."""
+    """Yields each student's id and result as it is ready. Forks share what is already loaded."""
     pool = ProcessPoolExecutor(
         min(jobs or _cores(), len(tasks)),
         multiprocessing.get_context("fork" if fork else "spawn"),
