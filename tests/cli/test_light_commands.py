@@ -27,8 +27,9 @@ def test_with_several_assignments_and_an_extension(marked):
     table = f"[assignments.{TINY}]\ndue = 2027-02-01\nextensions = {{ right = 2027-02-09 }}"
     course = with_settings(marked, table)
     (course.root / "lms.csv").write_text(f"Student,ID,SIS Login ID,{TINY} (1)\nA,1,right,\n")
+    heavy_imports(course, "status")  # the feedback pages catch up with the marks, once
     term = ["export", "--to", "term.csv"]
-    for arguments in (["status"], term, [*EXPORT, "--gradebook", "lms.csv"], ["report", TINY]):
+    for arguments in (["status"], term, ["report", TINY], [*EXPORT, "--gradebook", "lms.csv"]):
         assert heavy_imports(course, *arguments) == set(), arguments
 
 

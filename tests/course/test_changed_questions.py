@@ -1,7 +1,6 @@
 """A student is marked on the question that they saw."""
 
 import html
-import json
 import shutil
 
 import pytest
@@ -200,8 +199,6 @@ def test_both_versions_are_shown_wherever_the_reason_is(
     assert f"female of {weight} kg" in second and f"female of twice {weight} kg" in second
     assert reviews_of(changed, "bo") == []
     assert first in printed
-    notes = json.loads(changed.autograded(TINY, "ada").read_text())["cells"][0]["source"]
-    assert first.removeprefix("`mean_heart`") in notes
     page = changed.feedback(TINY, "ada").read_text()
     assert page.index(MEAN) < page.index(MEDIAN)
     assert MEAN not in changed.feedback(TINY, "bo").read_text()

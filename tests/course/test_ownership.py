@@ -86,7 +86,6 @@ class TestIds:
         export(changed, TINY, book, book)
         assert book.read_text() == f"id,{TINY}\nada,6\ncopier,\n"
         assert hand_back(changed, TINY).held.keys() == flagged(changed) == held
-        assert "belongs to ada" in changed.autograded(TINY, "copier").read_text()
         assert "belongs to" not in changed.feedback(TINY, "copier").read_text()
         assert by_id(grades_now(changed))["ada"].notes == ["Its id, `417`, is also used by copier."]
 
@@ -94,7 +93,6 @@ class TestIds:
         hand_in(changed, "new", right_notebook(changed, "ada"))
         assert NbGraderAPI(config=course_config(changed)).autograde(TINY, "new")["success"]
         assert "new" in flagged(changed)
-        assert "belongs to ada" in changed.autograded(TINY, "new").read_text()
 
     def test_a_roster_or_a_person_settles_a_shared_id(self, changed, tmp_path):
         import_roster(changed, saved(tmp_path / "more.csv", "id,student number\ntwin1,555"))

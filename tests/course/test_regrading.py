@@ -169,15 +169,14 @@ def test_lateness_in_the_courses_time_zone(course):
         assert book.find_submission(TINY, "other").late_submission_penalty == 1.6
 
 
-def test_an_extension_for_nobody_holds_up_the_penalty(course):
+def test_an_extension_for_nobody_holds_up_no_grade(course):
     course = with_settings(
         course,
         f"[assignments.{TINY}]\ndue = 2027-02-01\nlate_percent_per_day = 10\n"
-        "extensions = { rihgt = 2027-02-09 }",
+        "extensions = { nobody = 2027-02-09 }",
     )
     hand_in(course, "right", b"2027-02-05 12:00:00 UTC", "timestamp.txt")
-    late = by_id(grades_now(course))["right"]
-    assert late.score is None and "`rihgt`" in str(late.reviews[0])
+    assert by_id(grades_now(course))["right"].score == 4.3
 
 
 def test_late_with_no_time_is_not_guessed(course):

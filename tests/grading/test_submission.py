@@ -38,7 +38,11 @@ def test_a_plan_and_a_folder_give_a_result(tmp_path):
         run, result = grade_submission(plan, tmp_path / "work", kernels)
     points = {name: result.parts[name].points(p.points) for name, p in plan.outline.parts.items()}
     assert points == {"mean_heart": 0, "model": 5, "explanation": None}
-    assert (result.student, result.concerns, contents(tmp_path)) == ("me", [], before)
+    assert (result.student, result.failures + result.reviews, contents(tmp_path)) == (
+        "me",
+        [],
+        before,
+    )
 
     solutions.write_text(TINY_SOURCE.replace(".mean()", ".max()"))
     corrected = GradingPlan(released, read_assignment(tmp_path, TINY))

@@ -73,4 +73,4 @@ def test_a_large_class_is_summed_up_and_not_listed(marked, capsys):
     said = capsys.readouterr().out
     assert "44 students: 33 finished, 11 failed." in said
     assert "Automatic points out of 6: lowest 5, median 6, highest 6." in said
-    assert "right" not in said
+    assert "right" not in said and said.count("broken and 1 more: ") == 1

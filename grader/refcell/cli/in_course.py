@@ -127,11 +127,14 @@ def collect(course: Course, assignment: str, download: Path | None) -> None:
 def grade(course: Course, assignment: str, jobs: int | None, force: bool, unconfined: bool) -> None:
     """Grade what is new or changed, and write feedback."""
     from refcell.cli import outcomes, terminal
+    from refcell.course.assignment import CourseAssignment
     from refcell.course.batch.grade import grade
+    from refcell.reports.report import update_report
     from refcell.reports.status import AssignmentStatus
 
     with terminal.progress_bar("Grading") as progress:
         graded = grade(course, assignment, jobs, force, unconfined, progress)
+    update_report(CourseAssignment(course, assignment), graded.grades)
     outcomes.graded(course, assignment, graded)
     terminal.say(f"Next: {AssignmentStatus.of(course, assignment, graded.grades).next_step}")
     _require_known_extensions(course, [assignment])

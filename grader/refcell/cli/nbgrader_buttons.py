@@ -210,7 +210,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             done = hand_back(course, assignment, only=None if chosen == everyone else chosen)
             outcomes.returned(done)
             if not done.sent:
-                raise RefcellError("No feedback was sent through the exchange.")
+                raise RefcellError(
+                    "No feedback was sent through the exchange. If a submission is held back, "
+                    "its page under Manual Grading says what will finish it."
+                )
 
 
 class Export(ExportPlugin):

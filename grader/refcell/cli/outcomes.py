@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import median
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from refcell.cli.outgoing import say_changes_to_copies, say_outgoing
 from refcell.cli.terminal import MOST_ROWS, cd, say, say_list, short, table
-from refcell.reports.status import STAGES, AssignmentStatus, stage
+from refcell.reports.stages import STAGES, stage
 from refcell.wording.message import sentences
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from refcell.notebook.released_assignment import Question
     from refcell.reports.exported import Exported
     from refcell.reports.handback import Returned
+    from refcell.reports.status import AssignmentStatus
     from refcell.reports.term_export import TermExported
 
 
@@ -89,19 +90,22 @@ def attempts(assignment: str, found: ComparedAttempts) -> None:
         when = late.submitted_at and f"{late.submitted_at.astimezone(found.zone):%Y-%m-%d %H:%M}"
         column = [when or "no time", "unknown" if late.days is None else str(late.days)]
         for part in found.parts:
-            notes = ["changed"] * (part in each.changed) + ["typed"] * (part in each.typed)
+            notes = ["changed"] if part in each.changed else []
+            notes += ["typed"] if part in each.typed else []
             score = points(grade.marks[part].points) if grade else ""
             column.append(f"({', '.join(notes)}) {score}" if notes else score)
         total = "not graded"
         if grade:
-            total = points(grade.score_so_far) + " so far" * bool(grade.unmarked)
+            total = points(grade.score_so_far) + (" so far" if grade.unmarked else "")
         columns.append([*column, points(late.penalty), total])
     labels = ["Came in", "Days late", *found.parts, "Late penalty", "Total"]
-    titles = [f"Attempt {each.number}{' (counts)' * each.counts}" for each in found.attempts]
+    titles = [
+        f"Attempt {each.number}{' (counts)' if each.counts else ''}" for each in found.attempts
+    ]
     table([found.student, *titles], list(zip(labels, *columns, strict=True)), range(1, 99))
     for each in found.attempts:
-        stale = " Its points are from before the key or the points changed." * each.is_stale
-        say(f"Attempt {each.number} is in `{short(each.folder)}`.{stale}")
+        stale = " Its points are from before the key or the points changed."
+        say(f"Attempt {each.number} is in `{short(each.folder)}`.{stale if each.is_stale else ''}")
     for part, answer in found.earlier.items():
         value = f", and its value was {answer.value}" if answer.value else ""
         say(f"Another answer to `{part}` had {', '.join(map(str, answer.marks))}{value}:")
@@ -119,10 +123,16 @@ def chosen(assignment: str, number: int, grade: StudentGrade) -> None:
 
 
 def _needing_a_person(grades: Sequence[StudentGrade]) -> None:
-    waiting = [each for each in grades if each.reviews and not each.pending]
-    say(*(f"  {each.student_id}: {sentences(each.reviews)}" for each in waiting[:MOST_ROWS]))
-    if len(waiting) > MOST_ROWS:
-        say(f"  ... and {len(waiting) - MOST_ROWS} more, which the class report lists.")
+    """Prints each reason for review once, with its students. Lateness comes last."""
+    students: dict[str, list[str]] = defaultdict(list)
+    for each in sorted(grades, key=lambda grade: not grade.is_flagged):
+        if each.reviews and not each.pending:
+            students[sentences(each.reviews)].append(each.student_id)
+    for reason, ids in list(students.items())[:MOST_ROWS]:
+        more = f" and {len(ids) - 10} more" if len(ids) > 10 else ""
+        say(f"  {', '.join(ids[:10])}{more}: {reason}")
+    if rest := sum(map(len, list(students.values())[MOST_ROWS:])):
+        say(f"  ... and {rest} more, which the class report lists.")
 
 
 def _class_summary(grades: Sequence[StudentGrade]) -> None:

@@ -8,7 +8,8 @@ from refcell.course.grades import student_grades
 from refcell.desk.shown import Json, part_shown, submission_of
 from refcell.gradebook.marking_store import IN_A_FILE
 from refcell.reports import report_figures
-from refcell.reports.status import STAGES, AssignmentStatus
+from refcell.reports.stages import STAGES
+from refcell.reports.status import AssignmentStatus
 
 
 def term(course: Course) -> Json:

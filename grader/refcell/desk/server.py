@@ -18,6 +18,7 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
 from tornado import web
 
+from refcell.desk.refresh import before_action
 from refcell.errors import RefcellError
 
 if TYPE_CHECKING:
@@ -73,8 +74,8 @@ class _Desk(_Page):
         given = {
             "id": name,
             "base": url_path_join(self.base_url, "refcell", name, "/"),
-            "person": _signed_in(self) or getpass.getuser(),
-            "isNameFixed": bool(_signed_in(self)),
+            "person": signed_in(self) or getpass.getuser(),
+            "isNameFixed": bool(signed_in(self)),
             "lab": url_path_join(self.base_url, "lab") if has_lab else "",
         }
         return await _in_turn(_MARKING, lambda: _actions().page(_course(name), rest, given))
@@ -99,20 +100,21 @@ class _Actions(APIHandler):
     @_may_run_code
     async def post(self, name: str, action: str) -> None:
         sent = self.get_json_body() or {}
-        person = _signed_in(self) or str(sent.get("person") or getpass.getuser())[:100]
+        person = signed_in(self) or str(sent.get("person") or getpass.getuser())[:100]
         thread = _MARKING if action in _WHILE_MARKING else _THE_REST
 
         def perform() -> bytes:
             return _actions().perform(_course(name), action, sent, person)
 
         try:
+            before_action(action, _course(name).root)
             self.finish(await _in_turn(thread, perform))
         except (RefcellError, OSError) as error:
             self.set_status(409)
             self.finish(json.dumps({"message": str(error)}))
 
 
-def _signed_in(handler: JupyterHandler) -> str:
+def signed_in(handler: JupyterHandler) -> str:
     """A hub knows who it is. With a token alone, Jupyter makes up a name."""
     name = getattr(handler.current_user, "name", "") or ""
     return "" if name.startswith("Anonymous") else name
@@ -130,3 +132,5 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
         (rf"{desk}/api/(\w+)", _Actions),
     ]
     server.web_app.add_handlers(".*$", routes)
+    if "nbgrader_formgrader" in server.web_app.settings:  # extensions load in order of name
+        import_module("refcell.desk.formgrader").extend_formgrader(server)

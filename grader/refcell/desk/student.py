@@ -19,7 +19,7 @@ from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.same_answers import cells_under
 from refcell.grading.shown_answer import pieces_in
 from refcell.grading.submitted_files import submitted_files
-from refcell.reports.status import stage
+from refcell.reports.stages import stage
 from refcell.wording.message import Message, message, topic
 
 _MOST_FILES = 20

@@ -1,6 +1,6 @@
 """Builds the graded notebook, by putting the questions and verdicts among a run's cells."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -17,7 +17,6 @@ from refcell.grading.sanitise import markdown_html, name_figures
 from refcell.grading.shown_answer import loose_for
 from refcell.notebook.display import Notice, verdict_notice
 from refcell.notebook.template import Role, TemplateCell, cell_json, heading, notebook_json
-from refcell.wording.message import Message
 
 # A learner's labels invite another try, which a graded answer does not get.
 _FINAL_LABELS = {Status.WRONG: "Wrong", Status.UNATTEMPTED: "No answer"}
@@ -92,23 +91,11 @@ def with_figures_named(shown: ShownCell, numbers: Iterator[int], place: str) -> 
 
 
 def formgrader_notebook(
-    plan: GradingPlan,
-    run: Run,
-    result: Result,
-    marking: MarkingNotes,
-    doubts: Sequence[Message] = (),
+    plan: GradingPlan, run: Run, result: Result, marking: MarkingNotes
 ) -> dict[str, Any]:
-    """Builds the notebook for Formgrader, with notes that only the marker sees.
-
-    `doubts` are further reasons for review, which the result does not hold.
-    """
+    """Builds the notebook of marked cells, with notes that only the marker sees."""
     notes: Any = template(__package__, "marker.html").module  # its macros
-    cells = [
-        _text(
-            "notes",
-            notes.opening(result, [*doubts, *result.concerns], marking.changes),
-        )
-    ]
+    cells = [_text("notes", notes.opening(result, marking.changes))]
     for number, each in enumerate(marked_cells(plan, run, result)):
         shown, graded = each.shown, each.graded
         cells.append(formgrader_cell(number, shown, graded.metadata if graded else {}))

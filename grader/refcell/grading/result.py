@@ -87,11 +87,6 @@ class Result(BaseModel):
         return [part for part in self.parts if self.answer_to(part) != other.answer_to(part)]
 
     @property
-    def concerns(self) -> list[Message]:
-        """All that a person has to accept before the grade is final."""
-        return [] if self.is_on_paper else self.failures or self.reviews
-
-    @property
     def is_on_paper(self) -> bool:
         """Whether there is no notebook because the work is on paper. A person marks every part."""
         return self.failures == [ON_PAPER]

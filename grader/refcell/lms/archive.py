@@ -39,7 +39,7 @@ STUDENT_LIMIT = Limit(megabytes=200, files=1000)
 
 @dataclass(frozen=True)
 class Unplaced:
-    """A file that was not collected, and why."""
+    """Unplaced records a file that was not collected, and the reason."""
 
     file: str
     reason: str
@@ -57,7 +57,7 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        """By its name, allowing for endings that mail programs add, as in `hw.ipynb.txt`."""
+        """True if the name is a notebook's, even with an added ending as in `hw.ipynb.txt`."""
         return ".ipynb" in self.parts[-1].lower()
 
     @property
@@ -69,7 +69,7 @@ class File:
         return self.is_notebook or self.is_zip
 
     def renamed(self, *parts: str) -> "File":
-        """The same file under another path. Empty parts are skipped."""
+        """Returns the same file under another path. Empty parts of the path are skipped."""
         return replace(self, parts=tuple(filter(None, parts)) or ("file",))
 
 
@@ -94,7 +94,7 @@ def open_download(path: Path) -> Iterator[Listing]:
 
 
 def list_folder(folder: Path, limit: Limit) -> Listing:
-    """The files under a folder, without clutter. Links are refused, and never followed."""
+    """Lists the files under a folder, without clutter. Links are refused, and never followed."""
     listing, size = Listing(), 0
 
     def unreadable(error: OSError) -> None:
@@ -117,7 +117,7 @@ def list_folder(folder: Path, limit: Limit) -> Listing:
 
 
 def list_inner_zip(file: File, limit: Limit) -> Listing:
-    """The files of a student's own zip, in a folder named after it."""
+    """Lists the files in a student's own zip, as if they were in a folder named after it."""
     inner = _list_zip(_open_zip(io.BytesIO(file.read()), "it"), "it", limit)
     folder = (*file.parts[:-1], file.parts[-1][: -len(".zip")])
     return Listing(

@@ -1,4 +1,4 @@
-"""Blackboard.
+"""Reads the files that Blackboard writes.
 
 Download:  `HW 1_alovelace_attempt_2027-02-01-09-26-00_hw.ipynb`, and a `.txt` receipt for each.
 Gradebook: `Last Name, First Name, Username, Student ID, HW 1 [Total Pts: 20 Score] |71`.
@@ -76,7 +76,7 @@ class Blackboard(System):
 
 
 def _person_on_receipt(file: File) -> Person | None:
-    """The student whom a receipt names in its first line, `Name: Ada Lovelace (alovelace)`."""
+    """Reads the student from a receipt's first line, `Name: Ada Lovelace (alovelace)`."""
     with suppress(RefcellError):  # the damage is reported when the student's files are read
         start = file.read()[:500] if STUDENT_LIMIT.allows(file.size, 1) else b""
         if line := re.match(r"[^:\n]*: *(.*) \((.+)\)", start.decode(errors="replace")):

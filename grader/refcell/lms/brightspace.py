@@ -1,4 +1,4 @@
-"""Brightspace.
+"""Reads the files that Brightspace writes.
 
 Download:  `4417-91 - Ada Lovelace - Feb 1, 2027 926 AM/hw.ipynb`, and a page that lists them.
 Gradebook: `OrgDefinedId, Username, HW 1 Points Grade <Numeric MaxPoints:20>`, with no user id.

@@ -1,4 +1,4 @@
-"""Canvas.
+"""Reads the files that Canvas writes.
 
 Download:  `lovelaceada_LATE_4417_90210_hw.ipynb`, with a user id and an attachment id but no time.
 Gradebook: `Student, ID, SIS Login ID, Section, Homework 1 (71)`, and a row of Points Possible.

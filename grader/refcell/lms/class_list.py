@@ -37,7 +37,7 @@ class ListedStudent:
 
     @property
     def key(self) -> str:
-        """The same for all the rows of one student."""
+        """A key that is the same for all the rows of one student."""
         return repr(self.person.ids or self.row.line)
 
 
@@ -50,7 +50,7 @@ class ClassList:
 
     @property
     def people(self) -> dict[str, Person]:
-        """Each once, by their rows' key, though a student in two sections may be listed twice."""
+        """The people by their rows' key. A student who is listed in two sections appears once."""
         return {each.key: each.person for each in self.students}
 
 
@@ -85,7 +85,7 @@ def _columns_by_title(sheet: Sheet) -> dict[str, int]:
 
 
 def _person(sheet: Sheet, row: Row, columns: dict[str, int], system: System) -> Person | None:
-    """The student in this row. None for a row of totals, maxima or other such things."""
+    """Returns the student in this row, or None for a row of totals, maxima or the like."""
     # Text that a spreadsheet would take for a formula may be written as ="...".
     cells = {kind: re.sub(r'^="(.*)"$', r"\1", row.cell(at)) for kind, at in columns.items()}
     if _is_summary(row, cells.values()):
@@ -102,14 +102,14 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, int], system: System) -> 
 
 
 def _is_summary(row: Row, about_person: Iterable[str]) -> bool:
-    """Whether a row says Total or the like, and has nothing but numbers where a person would be."""
+    """True if the row is labelled Total or the like, and names no person."""
     words = [simplified(cell) for cell in about_person if any(map(str.isalpha, cell))]
     label = simplified(next(filter(None, row.cells)))
     return all(map(_SUMMARY.fullmatch, words or [label]))
 
 
 def _read_id(sheet: Sheet, row: Row, kind: str, cell: str) -> str:
-    """The id without what a spreadsheet or an LMS adds: a `.0` after it, or a `#` before it."""
+    """Returns the id, without the `.0` or `#` that a spreadsheet or an LMS may have added."""
     text = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", cell)))
     if re.fullmatch(r"\d[.,]\d+[Ee]\+\d+", text):
         raise sheet.error(
@@ -121,7 +121,7 @@ def _read_id(sheet: Sheet, row: Row, kind: str, cell: str) -> str:
 
 
 def _refuse_shared_ids(sheet: Sheet, students: list[ListedStudent], system: System) -> None:
-    """One student may be listed twice, but two students may not share an id."""
+    """Raises if two students share an id. One student may be listed twice."""
     first: dict[str, ListedStudent] = {}
     for each in students:
         if key := each.person.first_id(system.name, "id", "login", "number"):

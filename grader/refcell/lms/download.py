@@ -14,10 +14,10 @@ from refcell.lms.systems import SYSTEMS
 def read_download(
     listing: Listing, name: str, assignment: str, notebooks: Sequence[str] = ()
 ) -> Download:
-    """Each student's latest attempt, and the files that are nobody's.
+    """Returns each student's latest attempt, and the files that belong to no student.
 
-    `name` is that of the zip or folder, which may be all that says whose work it is.
-    `notebooks` are the names of those that the students were given.
+    `name` is the name of the zip or folder, which may be the only sign of whose work it is.
+    `notebooks` are the names of the notebooks that the students were given.
     """
     for system in (*reversed(SYSTEMS), Plain(notebooks)):
         if pieces := list(system.submissions(listing.files, assignment, name)):
@@ -40,7 +40,7 @@ def read_download(
 
 
 def _joined(pieces: list[Submission]) -> Submission:
-    """One attempt's pieces as one submission, described as its latest notebook is."""
+    """Joins one attempt's pieces. Its details come from the piece with the last notebook."""
     return replace(
         max(pieces, key=lambda piece: (piece.may_hold_notebook, piece.order or 0)),
         files=[file for piece in pieces for file in piece.files],
@@ -49,9 +49,9 @@ def _joined(pieces: list[Submission]) -> Submission:
 
 
 def _latest(attempts: list[Submission], download: Download) -> Submission:
-    """The last attempt with a notebook: sending a PDF afterwards does not withdraw it.
+    """Returns the last attempt with a notebook, so a PDF sent afterwards does not replace it.
 
-    What is passed over is added to the download's notes and its unplaced files.
+    Attempts that are passed over are added to the download's notes and its unplaced files.
     """
     who = attempts[0].person
     if undated := [each.attempt for each in attempts if each.attempt and not each.time]:

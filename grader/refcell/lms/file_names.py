@@ -6,7 +6,7 @@ from refcell.lms.archive import File
 
 
 def named_like(pattern: re.Pattern[str], files: list[File]) -> list[tuple[re.Match[str], File]]:
-    """Each file whose name, or one of whose folders, fits the pattern, with that match.
+    """Yields each file whose name, or one of whose folders, fits the pattern, with the match.
 
     The file is renamed to the student's own path: the pattern's group `rest`, and what follows.
     """

@@ -18,7 +18,7 @@ _EXCUSED = {"ex", "na", "exempt", "exempted", "excused"}
 def find_column(
     book: ClassList, assignment: str, wanted: str | None, out_of: float | None = None
 ) -> GradeColumn:
-    """The column titled `wanted`, or else the assignment's. An error lists the choices."""
+    """Returns the column titled `wanted`, or else the assignment's. An error lists the choices."""
     found = columns_for(book, assignment, wanted)
     if len(found) == 1:
         return with_maximum(book, found[0], out_of)
@@ -31,7 +31,7 @@ def find_column(
 
 
 def with_maximum(book: ClassList, column: GradeColumn, out_of: float | None) -> GradeColumn:
-    """The column, once its scale is known. `out_of` is its maximum, if the file states none."""
+    """Returns the column with its maximum, which is `out_of` if the file states none."""
     if out_of is not None:
         if not 0 < out_of < inf:
             raise RefcellError(f"--out-of is a number of points above 0, not {out_of:g}.")
@@ -55,7 +55,7 @@ def with_maximum(book: ClassList, column: GradeColumn, out_of: float | None) -> 
 
 
 def graded_columns(book: ClassList) -> list[GradeColumn]:
-    """The columns that take points. Raises if there are none."""
+    """Returns the columns that take points, and raises if there are none."""
     offered = book.system.grade_columns(book.sheet, [each.row for each in book.students])
     if columns := [each for each in offered if each.at not in book.person_columns]:
         return columns
@@ -66,7 +66,7 @@ def graded_columns(book: ClassList) -> list[GradeColumn]:
 
 
 def columns_for(book: ClassList, assignment: str, wanted: str | None) -> list[GradeColumn]:
-    """The columns titled `wanted`. With none wanted, those that are titled like the assignment."""
+    """Returns the columns titled `wanted`, or if that is None, titled like the assignment."""
     columns, headers = graded_columns(book), book.sheet.header.cells
     if book.system.per_assignment:
         return columns[:1]  # a worksheet has only the one
@@ -80,14 +80,14 @@ def columns_for(book: ClassList, assignment: str, wanted: str | None) -> list[Gr
 
 
 def _is_about(title: str, assignment: str) -> bool:
-    """Whether a title names the assignment: for hw-cats, `Homework 1: cats` but no quiz on cats."""
+    """True if a title names the assignment. `Homework 1: cats` names hw-cats; a quiz does not."""
     words, topic = (set(re.findall(r"[^\W\d_]+|\d+", it.casefold())) for it in (title, assignment))
     topic -= _HOMEWORK
     return bool(topic) and (topic == words or (topic < words and bool(words & _HOMEWORK)))
 
 
 def why_closed(book: ClassList, row: Row, column: GradeColumn) -> str | None:
-    """Why a row's grade must stay as it is, or None if it may change."""
+    """Returns the reason that the LMS allows no new grade in this row, or None if it does."""
     if simplified(present := row.cell(column.at)) in _EXCUSED:
         return f"the gradebook says {present}"
     if book.system.is_locked(book.sheet, row):
@@ -96,7 +96,7 @@ def why_closed(book: ClassList, row: Row, column: GradeColumn) -> str | None:
 
 
 def with_grades(sheet: Sheet, grades: Mapping[GradeColumn, Mapping[int, float]]) -> str:
-    """The file's text with the grades entered, and every other character the same.
+    """Returns the file's text with the grades entered, and every other character the same.
 
     A column's grades are keyed by each row's first line, and take the file's decimal mark.
     """
@@ -116,7 +116,7 @@ def with_grades(sheet: Sheet, grades: Mapping[GradeColumn, Mapping[int, float]])
 
 
 def _with_cell(record: str, separator: str, at: int, value: str) -> str:
-    """One row's text with one cell replaced. A CSV writer would change the others' quoting."""
+    """Replaces one cell in a row's text. A CSV writer would change the other cells' quoting."""
     body = record.rstrip("\r\n")
     one_cell = rf'((?:[ \xa0]*"(?:[^"]|"")*")?[^{separator}]*){separator}'
     cells = re.findall(one_cell, body + separator)

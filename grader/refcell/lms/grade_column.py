@@ -1,4 +1,4 @@
-"""A gradebook's column of grades, and the numbers in it."""
+"""Describes a gradebook's column of grades, and reads and writes the numbers in it."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class GradeColumn:
 
 
 def read_number(text: str) -> float | None:
-    """The number in a cell, or None. Its last point or comma is taken for the decimal mark."""
+    """Returns the number in a cell, or None. Its last point or comma is the decimal mark."""
     if not NUMBER.fullmatch(text):
         return None
     return float(re.sub(r"[.,](?=.*[.,])", "", text).replace(",", "."))

@@ -1,4 +1,4 @@
-"""Gradescope.
+"""Reads the files that Gradescope writes.
 
 Download: `assignment_123_export/submission_9001/hw.ipynb`, beside `submission_metadata.yml`, which
 says whose each folder is and when it came in. It has no gradebook to fill in.
@@ -78,7 +78,7 @@ class Gradescope(System):
 
 
 def _submission(entry: _Entry) -> Submission:
-    """What the entry says of its folder, with no files yet."""
+    """Builds a submission, with no files yet, from its entry in the metadata."""
     people = [each.person for each in entry.submitters]
     if len(people) > 1:
         group = ", ".join(map(str, people))

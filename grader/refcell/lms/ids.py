@@ -1,4 +1,4 @@
-"""The ids that systems give to students, and the id that a new student gets in the course."""
+"""Handles the ids that an LMS gives to students, and chooses a new student's course id."""
 
 import re
 import unicodedata
@@ -17,23 +17,23 @@ _LONGEST_ID = 50
 
 
 def own_ids(person: Person) -> set[str]:
-    """The ids that systems gave this person, for any assignment, each as `system:id`."""
+    """Returns every id that an LMS gave this person, for any assignment, as `system:id`."""
     ids = ((system_of(kind), value) for kind, value in person.ids.items())
     return {f"{system}:{id_key(value)}" for system, value in ids if system in OWN_ID_KINDS}
 
 
 def seen_in(person: Person) -> set[str]:
-    """The names of the systems that have given this person an id."""
+    """Returns the names of the systems that have given this person an id."""
     return set(map(system_of, person.ids)).intersection(OWN_ID_KINDS)
 
 
 def lms_user_id(person: Person) -> str:
-    """The one id that goes into nbgrader's gradebook and the plain export."""
+    """Picks the one id that goes into nbgrader's gradebook and the plain export."""
     return person.first_id(*USER_ID_KINDS, "lms", "login", "number")
 
 
 def for_assignment(person: Person, system: System, assignment: str | None) -> Person:
-    """A copy in which a per-assignment system's id belongs to this assignment, or to none."""
+    """Returns a copy whose Moodle-style id is filed under this assignment, or under none."""
     if not system.per_assignment:
         return person
     new = assignment_kind(system.name, assignment) if assignment else system.name
@@ -61,7 +61,7 @@ def add_ids(known: Person, ids: dict[str, str]) -> None:
 
 
 def new_student_id(person: Person, taken: Container[str]) -> str:
-    """A folder name that is safe for nbgrader, and whose casefold is not in `taken`."""
+    """Makes an id that is safe as a folder name, and whose casefold is not in `taken`."""
     username = person.first_id("id", "login", "label") or person.first_id("email").split("@")[0]
     stem = _folder_name(username)
     if not stem:

@@ -21,7 +21,7 @@ class Match:
 
 @dataclass(frozen=True)
 class _Round:
-    """One way to match: a person and a student share a clue, and `allowed` has no objection."""
+    """A round matches a person to a student if they share a clue and `allowed` is true."""
 
     clues: Clues
     allowed: Callable[[Person, Person], bool]
@@ -30,7 +30,7 @@ class _Round:
 
 
 def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[Match]:
-    """A match for each person, among the students `known` by id.
+    """Matches each person to one of the `known` students, who are keyed by id.
 
     The surest clues are used first, and no student is matched twice.
     """
@@ -55,7 +55,7 @@ def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[
 def _match_round(
     people: Sequence[Person], known: Mapping[str, Person], matches: list[Match], how: _Round
 ) -> None:
-    """Fills in each open match that this round settles. The rest gain candidates."""
+    """Fills in each match that this round settles, and adds candidates to those it leaves open."""
     taken = {each.student for each in matches}
     holders = defaultdict(set)
     for student, person in known.items():
@@ -79,10 +79,10 @@ def _match_round(
 
 
 def misnamed(people: Sequence[Person], known: Mapping[str, Person]) -> list[tuple[Person, str]]:
-    """Each person who has the LMS id of a student with quite another name, with that student.
+    """Lists each person whose LMS id belongs to a student of another name, with that student.
 
-    The ids in a file are all of people or all of groups. So the list is empty if more of the names
-    agree than not: the rest have then only changed their names.
+    This detects a file of groups, whose ids are not people's. If most of the names do agree, the
+    file is of people and the rest have only changed their names, so the list is empty.
     """
     holders = defaultdict(set)
     for student, person in known.items():
@@ -98,7 +98,7 @@ def misnamed(people: Sequence[Person], known: Mapping[str, Person]) -> list[tupl
 
 
 def namesakes(people: Sequence[Person]) -> list[bool]:
-    """For each person, whether another of them has the same name."""
+    """Says for each person whether another of the people has the same name."""
     counts = Counter(name for person in people for name in _name(person))
     return [any(counts[name] > 1 for name in _name(person)) for person in people]
 
@@ -120,7 +120,7 @@ def _ids(person: Person, *kinds: str) -> set[str]:
 
 
 def lms_user_ids(person: Person) -> set[str]:
-    """Of whatever system, since a roster's `lms` does not say which it is from."""
+    """Returns the user ids from every LMS, since a roster does not say which its own are from."""
     return _ids(person, *USER_ID_KINDS, "lms")
 
 
@@ -133,7 +133,7 @@ def _logins(person: Person) -> set[str]:
 
 
 def mailboxes(person: Person) -> set[str]:
-    """The ids up to any @, since `ada` is very likely ada@example.edu."""
+    """Returns the ids with any @domain cut off, since `ada` is very likely ada@example.edu."""
     return {value.partition("@")[0] for value in _ids(person, "id", "login", "label", "email")}
 
 
@@ -142,7 +142,7 @@ def _name(person: Person) -> set[str]:
 
 
 def name_orders(person: Person) -> set[str]:
-    """The name begun at each of its words: some systems put the family name first."""
+    """Returns every rotation of the name, since some systems put the family name first."""
     words = _words(person.name)
     return {"".join(words[at:] + words[:at]) for at in range(len(words))} - {""}
 
@@ -156,7 +156,7 @@ def _words(name: str) -> list[str]:
 
 
 def ids_agree(one: Person, other: Person) -> bool:
-    """Whether no kind of id that both have tells them apart. Folder names do not count."""
+    """True unless the two have different ids of the same kind. Folder names do not count."""
     return _agree_on(one.ids.keys() - {"label", "student"}, one, other)
 
 
@@ -173,7 +173,7 @@ def _same_name(one: Person, other: Person) -> bool:
 
 
 def names_overlap(one: Person, other: Person) -> bool:
-    """Whether the two names or aliases have a word in common, or one of them is unknown."""
+    """True if the two names or aliases have a word in common, or one of them is unknown."""
     ones, others = (set(_words(f"{each.name} {each.alias}")) - {""} for each in (one, other))
     if not (one.last_name or one.alias) or not (other.last_name or other.alias):
         return True
@@ -193,5 +193,5 @@ def _ids_and_names_agree(one: Person, other: Person) -> bool:
 
 
 def _could_be_reordered(one: Person, other: Person) -> bool:
-    """A system writes all names in one order, so within it Li Wei is not Wei Li."""
+    """False for two from one LMS: it writes all names in one order, so Li Wei is not Wei Li."""
     return ids_agree(one, other) and not seen_in(one) & seen_in(other)

@@ -1,4 +1,4 @@
-"""Moodle.
+"""Reads the files that Moodle writes.
 
 Download:  `Ada Lovelace_41_assignsubmission_file/hw.ipynb`, with a participant id but no time.
 Worksheet: `Identifier, Full name, Email address, Grade, Maximum Grade`, in the site's language.
@@ -80,7 +80,7 @@ class Moodle(System):
 
 
 class MoodleGrades(Plain):
-    """The export of a whole course's grades. Unlike a worksheet, it has no participant ids."""
+    """Reads the export of a whole course's grades, which has no participant ids."""
 
     name = Moodle.name
     caps_grades = True
@@ -113,10 +113,10 @@ def _with_email(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
 
 
 def _grade_and_maximum(sheet: Sheet) -> tuple[int, int] | None:
-    """Where the worksheet has the grade and its maximum.
+    """Finds the worksheet's columns for the grade and its maximum.
 
-    With translated titles, they are found from three neighbouring columns that hold numbers or
-    nothing, one number throughout, and words (whether the grade can be changed).
+    If the titles are translated, it looks for three neighbouring columns: one of numbers or
+    blanks, one with a single number throughout, and one of words (Grade can be changed).
     """
     if "grade" in sheet.titles and "maximumgrade" in sheet.titles:
         return sheet.titles.index("grade"), sheet.titles.index("maximumgrade")

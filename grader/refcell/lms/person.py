@@ -40,7 +40,7 @@ class Person:
         return f"{self.first_name} {self.last_name}".strip() or self.alias
 
     def first_id(self, *kinds: str) -> str:
-        """Their id of the first of these kinds that they have, or the empty string."""
+        """Returns the id of the first of these kinds that the person has, or ""."""
         return next((self.ids[kind] for kind in kinds if kind in self.ids), "")
 
     def __str__(self) -> str:
@@ -51,16 +51,16 @@ class Person:
 
 
 def assignment_kind(system: str, assignment: str) -> str:
-    """The kind of a system's ids that belong to this assignment."""
+    """Returns the key in `Person.ids` for a system's id that belongs to this assignment."""
     return f"{system}/{assignment}"
 
 
 def system_of(kind: str) -> str:
-    """The kind without its assignment. For a system's own ids, that is the system's name."""
+    """Returns the kind without its assignment. For an LMS's own id, that is the LMS's name."""
     return kind.partition("/")[0]
 
 
 def assignment_of(kind: str) -> str:
-    """The assignment that ids of this kind belong to. Empty if there is none, or it is unknown."""
+    """Returns the assignment that ids of this kind belong to, or "" if none is known."""
     assignment = kind.partition("/")[2]
     return "" if assignment.startswith("#") else assignment

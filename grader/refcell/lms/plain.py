@@ -1,4 +1,4 @@
-"""Files that no LMS made.
+"""Reads files that no LMS made.
 
 Download:  a notebook, zip or folder for each student, named after them.
 Gradebook: the instructor's own spreadsheet, whose columns state no maximum.
@@ -27,7 +27,7 @@ class Plain(System):
     has_maxima = False
 
     def __init__(self, notebooks: Sequence[str] = ()) -> None:
-        """`notebooks` are the names of the assignment's own, which are no student's name."""
+        """Takes the names of the assignment's notebooks, so that none is read as a student's."""
         self.notebooks = notebooks
 
     def submissions(
@@ -63,7 +63,7 @@ class Plain(System):
 
 
 def _sole_owner(files: list[File], folders: list[str], titles: list[str]) -> str:
-    """The name on an enclosing folder, if all the files are one student's. Otherwise empty."""
+    """Returns the name on an enclosing folder if all the files are one student's, or else ""."""
     work = [file for file in files if file.may_hold_notebook]
     names = [_name_in(folder, titles) for folder in folders]
     if work and not any(_label(file, titles) for file in work):
@@ -74,14 +74,14 @@ def _sole_owner(files: list[File], folders: list[str], titles: list[str]) -> str
 
 
 def _label(file: File, titles: list[str]) -> str:
-    """Whose the file is, by its top folder or else by its own name. Empty if neither says."""
+    """Returns the owner that the file's top folder or its own name suggests, or else ""."""
     if len(file.parts) > 1:
         return _name_in(file.parts[0], titles)
     return _name_in(re.sub(r"(?i)\.ipynb.*|\.\w+$", "", file.parts[0]), titles)
 
 
 def _name_in(text: str, titles: list[str]) -> str:
-    """What is left of `hw-cats_ada` without the titles, if that could be someone's name."""
+    """Takes the titles out of a name like `hw-cats_ada`, and returns the rest if it is a name."""
     words = (re.split(r"[-_ ]", each) for each in sorted(titles, key=len, reverse=True))
     title = "|".join(r"[-_ ]?".join(map(re.escape, each)) for each in words)
     name = re.sub(rf"(?i)(?<![a-z0-9])(?:{title})(?![a-z0-9])", "", text).strip("-_. ")

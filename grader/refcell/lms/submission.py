@@ -1,4 +1,4 @@
-"""What a download holds, once its file names are understood."""
+"""Describes what a download holds, once its file names are understood."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,7 +9,7 @@ from refcell.lms.person import Person
 
 @dataclass
 class Submission:
-    """Some or all of one student's files, with what the download says about them."""
+    """A Submission is some or all of one student's files, with what the download says of them."""
 
     person: Person
     files: list[File]  # under the student's own names
@@ -27,7 +27,7 @@ class Submission:
         return any(file.may_hold_notebook for file in self.files)
 
     def refused(self, reason: str) -> list[Unplaced]:
-        """Each of its files, as not collected for this reason."""
+        """Lists each of its files as not collected, for this reason."""
         return [Unplaced(file.origin, reason) for file in self.files]
 
 

@@ -1,4 +1,4 @@
-"""What refcell needs to know about a learning management system."""
+"""Defines what refcell needs to know about a learning management system."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from refcell.sheets.sheet import Row, Sheet
 
 
 class System(ABC):
-    """One LMS. To add another, subclass this in a module of its own and list it in systems.py."""
+    """A System is one LMS. To add one, subclass this in a module and list it in systems.py."""
 
-    # Lower case. It is stored in receipts, and is the kind of the system's own ids in `Person.ids`.
+    # The name is in lower case. It is stored with attempts, and is a key in `Person.ids`.
     name: str
     # Its files give each student an id of its own, which is the same all term.
     has_user_ids = False
@@ -48,40 +48,40 @@ class System(ABC):
         """
 
     def why_unplaced(self, file: File) -> str | None:
-        """What to say of a file that `submissions` left out. None if it is the system's own."""
+        """Says why `submissions` left a file out, or returns None if the LMS itself added it."""
         return f"it is not named like the rest of this {self.title} download"
 
     # Its gradebook, as a CSV file.
 
     @abstractmethod
     def is_gradebook(self, sheet: Sheet) -> bool:
-        """Whether this system wrote the sheet."""
+        """True if this system wrote the sheet."""
 
     @abstractmethod
     def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
-        """The columns that take a grade in points, which leaves out totals and letter grades."""
+        """Yields the columns that take a grade in points, and not totals or letter grades."""
 
     def person_columns(self, sheet: Sheet, by_title: dict[str, int]) -> dict[str, int]:
-        """Where the sheet has `first`, `last`, `name` and each kind of id.
+        """Returns the positions of the columns for `first`, `last`, `name` and each kind of id.
 
-        `by_title` is what the usual column titles suggest.
+        `by_title` holds the positions that the usual column titles suggest.
         """
         return by_title
 
     def own_id(self, cell: str) -> str:
-        """The system's own id, as the download gives it, from the gradebook's cell for it."""
+        """Converts the gradebook's cell for a student's id to the id as a download gives it."""
         return cell
 
     def is_test_student(self, person: Person) -> bool:
-        """Whether the system made this person up, for the instructor to try things with."""
+        """True if the system made this person up, for the instructor to try things with."""
         return False
 
     def is_locked(self, sheet: Sheet, row: Row) -> bool:
-        """Whether the system would refuse a new grade for this row."""
+        """True if the system would refuse a new grade for this row."""
         return False
 
     def submitted_at(self, sheet: Sheet, row: Row) -> datetime | None:
-        """When the row's work came in, in the course's local time, if the gradebook says."""
+        """Returns when the row's work came in, in local time, if the gradebook says."""
         return None
 
     def extended_until(self, sheet: Sheet, row: Row) -> datetime | None:

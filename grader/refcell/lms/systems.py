@@ -1,4 +1,4 @@
-"""The one list of the systems that refcell can read."""
+"""Lists the systems that refcell can read."""
 
 from refcell.lms.blackboard import Blackboard
 from refcell.lms.brightspace import Brightspace
@@ -16,5 +16,5 @@ GRADEBOOK_READERS: tuple[System, ...] = (*SYSTEMS, MoodleGrades(), PLAIN)
 
 
 def system_named(name: str) -> System:
-    """The system with this name. Work from the exchange, or with no receipt, counts as plain."""
+    """Returns the system with this name. Work that came from no LMS counts as plain."""
     return next((system for system in SYSTEMS if system.name == name), PLAIN)

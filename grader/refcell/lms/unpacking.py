@@ -13,7 +13,7 @@ _LONGEST_NAME_BYTES = 200
 
 
 def unpack(files: Iterable[File], unplaced: list[Unplaced]) -> dict[str, bytes]:
-    """The files' contents, each under a safe relative path. Any left out join `unplaced`."""
+    """Returns the files' contents under safe relative paths. Any left out join `unplaced`."""
     contents: dict[str, bytes] = {}
     for parts, content in _read_all(files, unplaced, _ZIP_DEPTH, spent=[]):
         contents[_free_path(parts, contents)] = content
@@ -23,7 +23,7 @@ def unpack(files: Iterable[File], unplaced: list[Unplaced]) -> dict[str, bytes]:
 def _read_all(
     files: Iterable[File], unplaced: list[Unplaced], depth: int, spent: list[int]
 ) -> list[tuple[tuple[str, ...], bytes]]:
-    """The path and content of each file, notebooks first, opening zips `depth` levels deep.
+    """Yields each file's path and content, notebooks first, opening zips `depth` levels deep.
 
     `spent` gathers the size of all that is read, so that nested zips share one limit.
     """
@@ -49,7 +49,7 @@ def _read_all(
 
 
 def _free_path(parts: tuple[str, ...], taken: Iterable[str]) -> str:
-    """A path that no file system confuses with one already taken, as a file or as a folder."""
+    """Returns a path that no file system would confuse with a file or folder already taken."""
     folded = [f"{path.casefold()}/" for path in taken]
     path = PurePosixPath()
     for depth, part in enumerate(map(_portable, parts), 1):
@@ -66,7 +66,7 @@ def _clashes(path: str, taken: list[str], is_file: bool) -> bool:
 
 
 def _portable(name: str) -> str:
-    """The name without what Windows forbids, not hidden, and short enough for any file system."""
+    """Makes a name legal on Windows, not hidden, and short enough for any file system."""
     name = re.sub(r'[\x00-\x1f<>:"|?*\ud800-\udfff]', "_", name).rstrip(". ") or "_"
     name = re.sub(r"^\.", "_.", name)  # what follows an LMS's prefix may begin with a dot
     return name.encode()[-_LONGEST_NAME_BYTES:].decode(errors="ignore")

@@ -1,1 +1,1 @@
-"""What the instructor takes from a course: the status, exports, the class report, returns."""
+"""Produces the status, the exports, the class report and the returned feedback."""

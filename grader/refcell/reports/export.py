@@ -5,10 +5,10 @@ from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.grades import student_grades
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.class_list import read_class_list
 from refcell.lms.filling import find_column
+from refcell.reports.current import current_grades
 from refcell.reports.exported import (
     PERSON_COLUMNS,
     Exported,
@@ -38,7 +38,7 @@ def export(
     """Writes the grades to `to`. `overwrite` is as in FilledGradebook."""
     options = {"--column": column, "--out-of": out_of is not None, "--overwrite": overwrite}
     check_destination(to, gradebook, options)
-    grades = student_grades(CourseAssignment(course, assignment))
+    grades = current_grades(CourseAssignment(course, assignment))
     if not gradebook:
         result = Exported(to)
         write_export(to, _table(grades, result))

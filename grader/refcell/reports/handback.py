@@ -7,14 +7,14 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from refcell.course.assignment import CourseAssignment
-from refcell.course.batch.feedback_files import update_feedback
 from refcell.course.folder import Course
-from refcell.course.grades import student_grades
 from refcell.course.submissions.attempts import Attempt, StudentAttempts
 from refcell.errors import RefcellError
 from refcell.lms.systems import SYSTEMS
+from refcell.reports.current import current_grades
 from refcell.reports.exported import write_export
 from refcell.reports.sent import is_returnable, read_sent, save_sent
+from refcell.reports.status import AssignmentStatus
 from refcell.wording.message import sentences
 
 
@@ -38,12 +38,11 @@ def hand_back(
     if to and to.suffix.lower() != ".zip":
         raise RefcellError(f"Feedback is written as a zip: give a name ending in .zip, not {to}.")
     graded = CourseAssignment(course, assignment)
-    submitted = [each for each in student_grades(graded) if each.status != "missing"]
+    submitted = [each for each in current_grades(graded) if each.status != "missing"]
     submitted = [each for each in submitted if only is None or each.student_id in only]
     waiting = (each for each in submitted if not is_returnable(each))
     held = {each.student_id: sentences(each.reviews or each.marks_due) for each in waiting}
     sent = read_sent(course, assignment)
-    update_feedback(graded, submitted)
     secrets, attempts = {}, {}
     for student in (each.student_id for each in submitted if each.student_id not in held):
         attempt = StudentAttempts.read(course, assignment, student).in_submitted or Attempt()
@@ -64,6 +63,8 @@ def hand_back(
     save_sent(course, assignment, sent)
     systems = {attempt.system for attempt in attempts.values()}
     notes = [system.upload_advice for system in SYSTEMS if system.name in systems]
+    if not all(map(is_returnable, submitted)):
+        notes.append(f"Next: {AssignmentStatus(assignment, submitted, sent).next_step}")
     return Returned(list(secrets), list(attempts), archive, held, notes)
 
 

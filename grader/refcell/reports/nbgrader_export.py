@@ -9,8 +9,8 @@ from typing import Any
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.grades import student_grades
 from refcell.gradebook.student_grade import StudentGrade
+from refcell.reports.current import current_grades
 from refcell.reports.exported import for_spreadsheet, write_export
 from refcell.reports.sent import remember_table
 
@@ -35,7 +35,7 @@ def write_nbgrader_export(
         rows = _nbgraders_rows(gradebook, entry)
         if entry.name in course.released():
             assignment = CourseAssignment(course, entry.name)
-            grades = student_grades(assignment)
+            grades = current_grades(assignment)
             ours[entry.name] = [it for it in grades if not students or it.student_id in students]
             rows = _our_rows(assignment, grades, entry)
         for row in rows:

@@ -5,22 +5,34 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
+from refcell.course.batch.grade import refresh_grades
 from refcell.course.folder import Course
-from refcell.course.grades import student_grades
-from refcell.feedback.templating import template
 from refcell.files import write_atomically
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.reports import report_figures as figures
-from refcell.reports.status import stage
+from refcell.reports.stages import stage
 
 
 def write_report(course: Course, name: str) -> Path:
-    assignment, path = CourseAssignment(course, name), course.root / "reports" / f"{name}.html"
-    grades = student_grades(assignment)
-    title, site = assignment.outline.title, course.settings.site
-    page = report_page(name, title, grades, site, names_mistakes=not course.is_ordinary(name))
-    write_atomically(path, page)
-    return path
+    assignment = CourseAssignment(course, name)
+    _write(assignment, refresh_grades(assignment))
+    return _path(assignment)
+
+
+def update_report(assignment: CourseAssignment, grades: list[StudentGrade]) -> None:
+    """Rewrites the assignment's report with these grades, if it has one."""
+    if _path(assignment).exists():
+        _write(assignment, grades)
+
+
+def _path(assignment: CourseAssignment) -> Path:
+    return assignment.course.root / "reports" / f"{assignment.name}.html"
+
+
+def _write(assignment: CourseAssignment, grades: list[StudentGrade]) -> None:
+    course, name, title = assignment.course, assignment.name, assignment.outline.title
+    page = report_page(name, title, grades, course.settings.site, not course.is_ordinary(name))
+    write_atomically(_path(assignment), page)
 
 
 def report_page(
@@ -30,6 +42,8 @@ def report_page(
     site: str = "",
     names_mistakes: bool = True,
 ) -> str:
+    from refcell.feedback.templating import template  # most commands can do without Jinja
+
     graded, counts = figures.counted(everyone), Counter(map(stage, everyone))
     # Until all the marking is done, only the automatic parts compare like with like.
     final = bool(counts["finished"]) and not counts["to mark"]

@@ -130,5 +130,6 @@ def _feedback_digest(grade: StudentGrade) -> str:
         (mark.points, mark.max_points, mark.comment, [(it.text, it.ticked) for it in mark.items])
         for mark in grade.marks.values()
     ]
-    said = grade.status, grade.score, grade.comment, grade.mistakes, marks
+    attempt = grade.submitted_at and grade.submitted_at.timestamp(), bool(grade.what_changed)
+    said = attempt, grade.status, grade.score, grade.comment, grade.mistakes, marks
     return digest([ascii(said).encode()])

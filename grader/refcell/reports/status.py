@@ -7,12 +7,13 @@ from functools import cached_property
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.grades import student_grades
 from refcell.course.release.settings_check import settings_problems
 from refcell.course.submissions.extensions import extension_problems
 from refcell.errors import RefcellError
 from refcell.gradebook.student_grade import StudentGrade
+from refcell.reports.current import current_grades
 from refcell.reports.sent import Sent, read_sent
+from refcell.reports.stages import stage
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,12 @@ class AssignmentStatus:
         return " and ".join(steps) or "Nothing. The grades are exported and the feedback returned."
 
 
-STAGES = ("finished", "to mark", "to review", "to grade", "failed", "missing")
-
-
-def stage(grade: StudentGrade) -> str:
-    """Returns which of STAGES the student is at."""
-    if grade.pending:
-        return "to grade"
-    if grade.status == "graded":
-        return "to mark" if grade.unmarked else "finished"
-    return "to review" if grade.status == "needs-review" else grade.status
-
-
 def course_status(course: Course) -> tuple[list[AssignmentStatus], list[str]]:
     """Returns the status of each released assignment that can be read, and any errors."""
     statuses, problems = [], []
     for name in course.released():
         try:
-            grades = student_grades(CourseAssignment(course, name))
+            grades = current_grades(CourseAssignment(course, name))
             statuses.append(AssignmentStatus.of(course, name, grades))
             problems += extension_problems(course, name)
         except RefcellError as error:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
-from refcell.course.grades import student_grades
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.class_list import ClassList, read_class_list
 from refcell.lms.filling import columns_for, graded_columns, with_maximum
 from refcell.lms.grade_column import GradeColumn
+from refcell.reports.current import current_grades
 from refcell.reports.exported import (
     PERSON_COLUMNS,
     Exported,
@@ -66,11 +66,11 @@ def export_term(
         found = _find_columns(book, released, columns, maxima, done.left_out)
         filled = FilledGradebook(course, book, to, overwrite)
         for name, column in found.items():
-            everyone = student_grades(CourseAssignment(course, name))
+            everyone = current_grades(CourseAssignment(course, name))
             done.assignments[name] = filled.fill(name, everyone, column)
         filled.write(done.file)
     else:
-        grades = {name: student_grades(CourseAssignment(course, name)) for name in collected}
+        grades = {name: current_grades(CourseAssignment(course, name)) for name in collected}
         write_export(to, _table(grades, done))
         for name, everyone in grades.items():
             remember_table(course, name, everyone)

@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
@@ -44,10 +46,11 @@ def take(course, files, assignment=TINY):
     return collect(course, assignment, saved(course.root.parent / "download.zip", files))
 
 
-def take_class(course, system, people, assignment=TINY):
+def take_class(course, system, people, assignment=TINY, with_ids=False):
     files = {}
     for who in people:
-        files |= handed_in(system, who, who.login, box=1 if assignment == TINY else 2)
+        work = f"student_id = '{who.login}'" if with_ids else who.login
+        files |= handed_in(system, who, work, box=1 if assignment == TINY else 2)
     return take(course, files, assignment)
 
 
@@ -106,11 +109,63 @@ def test_moodle_namesakes_wait_for_the_worksheet_and_are_never_swapped(course):
 
 
 def test_with_no_worksheet_a_moodle_namesake_gets_a_new_id_and_a_note(course):
-    take_class(course, "moodle", [SAM, OTHER_SAM, ZOE])
-    result = take_class(course, "moodle", [OTHER_SAM, ZOE], NEXT)
-    assert work(course, NEXT) == {"slee2": "sam-lee-3", "z_oneil": work(course)["z_oneil"]}
+    take_class(course, "moodle", [SAM, OTHER_SAM, ZOE], with_ids=True)
+    result = take_class(course, "moodle", [OTHER_SAM, ZOE], NEXT, with_ids=True)
+    assert result.new == ["sam-lee-3", work(course)["student_id = 'z_oneil'"]]
     assert "sam-lee or sam-lee-2" in result.notes[0]
-    assert len(take_class(course, "moodle", [OTHER_SAM, ZOE], NEXT).unchanged) == 2
+    assert len(take_class(course, "moodle", [OTHER_SAM, ZOE], NEXT, with_ids=True).unchanged) == 2
+
+
+@pytest.mark.parametrize(
+    ("with_ids", "is_enrolled_first"), [(True, False), (False, False), (True, True)]
+)
+def test_moodle_namesakes_who_hand_in_by_turns_are_not_one_person(
+    course, with_ids, is_enrolled_first
+):
+    if is_enrolled_first:
+        enrol(course, gradebook("moodle", [SAM]))  # the other Sam joins the course later
+    [first] = take_class(course, "moodle", [SAM], with_ids=with_ids).new
+    result = take_class(course, "moodle", [OTHER_SAM], NEXT, with_ids)
+    assert result.new == [] and f"it may be from {first}" in result.unplaced[0].reason
+    enrol(course, gradebook("moodle", [SAM, OTHER_SAM], box=2))
+    [second] = take_class(course, "moodle", [OTHER_SAM], NEXT, with_ids).new
+    assert second != first
+
+
+def test_a_moodle_student_with_no_id_in_their_work_is_known_once_a_worksheet_is(course):
+    [student] = take_class(course, "moodle", [ZOE]).new
+    assert take_class(course, "moodle", [ZOE], NEXT).new == []
+    enrol(course, gradebook("moodle", [ZOE], box=2))
+    assert take_class(course, "moodle", [ZOE], NEXT).new == [student]
+
+
+def test_a_worksheet_that_shows_two_people_under_one_id_is_an_error_with_a_way_out(course):
+    enrol(course, gradebook("moodle", [SAM]))
+    take_class(course, "moodle", [SAM])
+    assert take_class(course, "moodle", [OTHER_SAM], NEXT).new == [SAM.login]
+    worksheet = gradebook("moodle", [SAM, OTHER_SAM], box=2)
+    with pytest.raises(RefcellError, match=rf"{NEXT} is from Sam Lee \(slee2@.*Move that folder"):
+        enrol(course, worksheet)
+    course.submitted(NEXT, SAM.login).rename(course.root.parent / "moved")
+    assert enrol(course, worksheet).added == [OTHER_SAM.login]
+    assert take_class(course, "moodle", [OTHER_SAM], NEXT).new == [OTHER_SAM.login]
+
+
+@pytest.mark.parametrize("failure", [errno.ENOSPC, errno.EDQUOT, errno.EACCES])
+def test_a_disk_that_takes_no_more_is_an_error(course, monkeypatch, failure):
+    write = Path.write_bytes
+
+    def fail_for_wei(path, content):
+        if content == WEI.login.encode():
+            raise OSError(failure, os.strerror(failure))
+        return write(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", fail_for_wei)
+        with pytest.raises(RefcellError, match=f"could not be saved.*{os.strerror(failure)}"):
+            take_class(course, "blackboard", [SAM, WEI, ZOE])
+    result = take_class(course, "blackboard", [SAM, WEI, ZOE])
+    assert (result.unchanged, result.new) == ([SAM.login], [WEI.login, ZOE.login])
 
 
 def test_a_moodle_namesake_who_hands_in_later_replaces_nobody(course):
@@ -120,6 +175,7 @@ def test_a_moodle_namesake_who_hands_in_later_replaces_nobody(course):
 
 def test_a_second_moodle_box_for_one_assignment_makes_no_duplicates(course):
     take_class(course, "moodle", [ZOE, WEI])
+    enrol(course, gradebook("moodle", [ZOE, WEI]))
     again = handed_in("moodle", ZOE, "z", box=3) | handed_in("moodle", WEI, "w", box=3)
     assert len(take(course, again).replaced) == len(students(course)) == 2
 

@@ -1,7 +1,7 @@
 """Grades an assignment that a file in solutions/ declares."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,7 +56,7 @@ class DeclaredGrader:
         return feedback_page(self.plan, grade, result, run, show_solutions)
 
     def formgrader_files(
-        self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
+        self, student: str, run: Run, result: Result, notes: MarkingNotes
     ) -> Mapping[str, str | bytes]:
-        notebook = formgrader_notebook(self.plan, run, result, notes, doubts)
+        notebook = formgrader_notebook(self.plan, run, result, notes)
         return {f"{self.plan.name}.ipynb": json.dumps(notebook)}

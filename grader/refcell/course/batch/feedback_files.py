@@ -7,7 +7,6 @@ from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
 from refcell.files import digest, write_atomically
-from refcell.gradebook.reviews import Topic
 from refcell.gradebook.rows import StoredSubmission
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.code_digest import code_digest
@@ -25,10 +24,7 @@ def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]
             assert result
             path = assignment.course.feedback(assignment.name, student)
             if _first_line_of(path) != _first_line(assignment, grade, result):
-                run = assignment.run_of(student, result)
-                write_feedback(assignment, grade, result, run)
-                if run and any(each.topic is Topic.OWNER for each in grade.reviews):
-                    write_formgrader_notebook(assignment, grade, stored, run)
+                write_feedback(assignment, grade, result, assignment.run_of(student, result))
 
 
 def write_feedback(
@@ -42,16 +38,13 @@ def write_feedback(
 def write_formgrader_notebook(
     assignment: CourseAssignment, grade: StudentGrade, stored: StoredSubmission, run: Run
 ) -> None:
-    """Writes the notebook that Formgrader shows, with the reviews that the result lacks."""
+    """Writes the notebook that Formgrader shows. Its reviews are added when it is viewed."""
     from refcell.feedback.marking_notes import marking_notes  # it brings in pandas
 
     assert stored.result
     run_of = partial(assignment.run_of, grade.student_id)
     marking = marking_notes(stored, run_of)
-    doubts = [each.message for each in grade.reviews if each.topic in (Topic.OWNER, Topic.MARK)]
-    files = assignment.grader.formgrader_files(
-        grade.student_id, run, stored.result, marking, doubts
-    )
+    files = assignment.grader.formgrader_files(grade.student_id, run, stored.result, marking)
     folder = assignment.course.autograded(assignment.name, grade.student_id).parent
     for name, content in files.items():
         write_atomically(folder / name, content)
@@ -59,7 +52,7 @@ def write_formgrader_notebook(
 
 def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:
     """Returns the page's doctype, with a digest of all that the page is made from."""
-    shown = replace(grade, remarks=[]), result.inputs, result.outline
+    shown = replace(grade, remarks=[], email="", lms_user_id=""), result.inputs, result.outline
     site = assignment.course.settings.site
     style = assignment.settings.show_solutions, site, code_digest("wording", "feedback", "ordinary")
     return f"<!DOCTYPE html><!-- {digest([ascii([shown, style]).encode()])} -->\n"

@@ -1,6 +1,6 @@
 """Defines the steps of grading that differ between refcell's and nbgrader's assignments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -41,6 +41,6 @@ class Grader(Protocol):
         """Returns a student's feedback as HTML. With no `run`, it leaves out the notebook."""
 
     def formgrader_files(
-        self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
+        self, student: str, run: Run, result: Result, notes: MarkingNotes
     ) -> Mapping[str, str | bytes]:
         """Returns the files to write in the student's folder under autograded/, by name."""

@@ -1,7 +1,7 @@
 """Grades an ordinary nbgrader assignment: a folder of notebooks in source/."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -97,7 +97,7 @@ class OrdinaryGrader:
         return pages.feedback_page(self.plan, grade, result, run, show_solutions)
 
     def formgrader_files(
-        self, student: str, run: Run, result: Result, notes: MarkingNotes, doubts: Sequence[Message]
+        self, student: str, run: Run, result: Result, notes: MarkingNotes
     ) -> Mapping[str, str | bytes]:
         """Returns the student's files for autograded/, or {} if nbgrader wrote them itself."""
         name = self.plan.name

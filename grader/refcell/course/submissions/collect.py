@@ -1,5 +1,6 @@
 """Collects an assignment from the exchange or from an LMS download."""
 
+import errno
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from refcell.course.folder import Course
 from refcell.course.submissions.attempts import Attempt, StudentAttempts, TimeClaim
 from refcell.course.submissions.groups import ids_typed_in, refuse_groups
+from refcell.course.submissions.namesakes import may_be_namesake
 from refcell.course.submissions.placing import Outcome, place
 from refcell.course.submissions.students import Students
 from refcell.course.submissions.worksheets import match_download, stamp_times, worksheet_would_tell
@@ -19,6 +21,9 @@ from refcell.lms.systems import PLAIN, system_named
 from refcell.lms.unpacking import unpack
 
 _SAMPLED = 25  # submissions read to tell which assignment a download is for
+# Saving fails in these ways for a student's odd file names. Any other failure is the disk's.
+_BAD_FILE_NAME = {errno.ENAMETOOLONG, errno.ENOENT, errno.EEXIST, errno.EISDIR, errno.ENOTDIR}
+_BAD_FILE_NAME |= {errno.EINVAL, errno.EILSEQ}
 
 
 @dataclass(frozen=True)
@@ -128,10 +133,16 @@ def _place(attempts: StudentAttempts, attempt: Submission, download: Download) -
         order=attempt.order,
         feedback_prefix=attempt.feedback_prefix,
     )
+    files = None
     try:
         files = unpack(attempt.files, download.unplaced)
         return place(attempts, files, record) if files else None
     except (RefcellError, OSError) as error:
+        if files and isinstance(error, OSError) and error.errno not in _BAD_FILE_NAME:
+            raise RefcellError(
+                f"Collecting stopped at {attempt.person}, whose work could not be saved: {error}. "
+                "Nothing is lost. Put that right, and collect again."
+            ) from None
         download.unplaced += attempt.refused(str(error))
         return None
 
@@ -143,6 +154,9 @@ def _identify(students: Students, download: Download) -> dict[str, Submission]:
     matches = match_download(people, students, system)
     strangers = []
     for submission, each in zip(download.submissions, matches, strict=True):
+        is_doubted = each.student and may_be_namesake(students, each.student, submission, system)
+        if each.student and is_doubted:
+            each.candidates, each.student = {each.student}, None
         if each.student:
             continue
         others = " or ".join(sorted(each.candidates))
@@ -153,7 +167,7 @@ def _identify(students: Students, download: Download) -> dict[str, Submission]:
                 f"{submission.person} is no known student, and has notebooks under the ids "
                 f"{', '.join(typed[:3])}. Give each student a file or folder at the top level"
             )
-        elif worksheet_would_tell(students, each, system):
+        elif is_doubted or worksheet_would_tell(students, each, system):
             download.unplaced += submission.refused(
                 f"it may be from {others}. Give this assignment's grading worksheet to "
                 "`refcell roster` and collect again, or collect it from a folder named by the id"

@@ -48,12 +48,10 @@ class Deadlines:
         self.due = in_utc(own.due) if own.due else nbgrader_due
         self.percent_per_day = own.late_percent_per_day
         self.extensions: dict[str, datetime] = {}  # by student id
-        self.unclaimed: list[str] = []  # the extensions whose names fit no student, or several
         if own.extensions:
             students = Students.read(assignment.course)
             for name, until in own.extensions.items():
                 self.extensions[students.id_of(name)] = in_utc(until)
-            self.unclaimed = [name for name in self.extensions if name not in students.people]
 
     def lateness(self, student: str, stored: StoredSubmission) -> Lateness:
         """Returns the lateness of the attempt that counts, and any doubt about which should."""
@@ -110,10 +108,10 @@ class Deadlines:
             said and said.days and said.deadline not in ("", self.on_the_clock(deadline))
         )
         if said and said.days is not None and not has_moved:
-            return self._charged(student, time, said.days, about)
+            return self._charged(time, said.days)
         if time and deadline:
             days = days_late(time, deadline, self.settings.timezone)
-            late = self._charged(student, time, days, about)
+            late = self._charged(time, days)
             return replace(late, seconds=(time - deadline).total_seconds() if days else 0)
         if time:
             review = Review(Topic.PENALTY, message("late.no-due-date", assignment=name), about)
@@ -144,18 +142,14 @@ class Deadlines:
         needed = message("late.time-needed", why=why, assignment=name, student=student)
         return Lateness(days=None, reviews=[Review(Topic.TIME, needed, about)])
 
-    def _charged(self, student: str, time: datetime | None, days: int, about: str) -> Lateness:
+    def _charged(self, time: datetime | None, days: int) -> Lateness:
         """Takes a share of the maximum score off for each day."""
         if not days:
             return Lateness(time)
         share = min(1, days * self.percent_per_day / 100)
         penalty = round(share * sum(self.assignment.outline.points.values()), 4)
-        doubts = []
-        if share and self.unclaimed and student not in self.extensions:
-            unclaimed = message("late.unclaimed-extension", name=self.unclaimed[0])
-            doubts.append(Review(Topic.PENALTY, unclaimed, about))
         remarks, seconds = [message("late.days", days=days)], (days * _DAY).total_seconds()
-        return Lateness(time, days, penalty, remarks, doubts, seconds=seconds)
+        return Lateness(time, days, penalty, remarks, seconds=seconds)
 
     def _doubt_about_choice(
         self, attempts: StudentAttempts, counting: Attempt, stored: StoredSubmission, late: Lateness

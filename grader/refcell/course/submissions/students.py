@@ -44,7 +44,7 @@ class _Saved(BaseModel, populate_by_name=True):
 
 @dataclass
 class Students:
-    """The students, to be read, changed and then saved."""
+    """Students holds the course's students in memory. Changes last only after `save`."""
 
     course: Course
     people: dict[str, Person]  # by student id
@@ -152,7 +152,7 @@ class Students:
         """Deals with a person who turns out to be both `student` and `other`.
 
         If `other` has no work, it is merged into `student`. Otherwise both stay, with a note.
-        Returns what of the person can be added to `student` without making the two clash.
+        Returns the person, less any ids that would make `student` clash with `other`.
         """
         if not any(self.course.root.joinpath("submitted", other).glob("*")):
             self._update(self.people[student], self.people.pop(other), has_namesake=False)
@@ -181,6 +181,6 @@ class Students:
 
 
 def _without_ids(person: Person, values: set[str], kinds: Container[str]) -> Person:
-    """A copy without the ids of these kinds whose `id_key` is among the values."""
+    """Returns a copy without the ids of these kinds whose `id_key` is among the values."""
     ids = person.ids.items()
     return replace(person, ids={k: v for k, v in ids if k not in kinds or id_key(v) not in values})

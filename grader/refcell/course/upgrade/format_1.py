@@ -111,9 +111,6 @@ _SENTENCES = {
         "{system}'s download has no times: give the grading worksheet to `refcell roster`."
     ),
     "late.no-due-date": "`refcell.toml` sets a late penalty for {assignment}, but no `due` date.",
-    "late.unclaimed-extension": (
-        "Late, and the extension for `{name}` matches no one student. Is it theirs?"
-    ),
     "remark.set-aside": "`{part}` was resubmitted after marking, so this was set aside: {marks}.",
 }
 _CELL = r"A cell(?: under `\w+`)?|student id cell|set-up cell|(?:answer|check) cell of `\w+`"

@@ -1,0 +1,14 @@
+"""Names the stages that a submission passes through, as every screen counts them."""
+
+from refcell.gradebook.student_grade import StudentGrade
+
+STAGES = ("finished", "to mark", "to review", "to grade", "failed", "missing")
+
+
+def stage(grade: StudentGrade) -> str:
+    """Returns which of STAGES the student is at."""
+    if grade.pending:
+        return "to grade"
+    if grade.status == "graded":
+        return "to mark" if grade.unmarked else "finished"
+    return "to review" if grade.status == "needs-review" else grade.status
