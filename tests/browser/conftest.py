@@ -15,6 +15,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from browser_tabs import PATIENCE_SECONDS, ChromiumTab, FirefoxTab, running_firefox
+
 BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 QUIET_BROWSER = [
     "--disable-background-networking",
@@ -24,7 +26,6 @@ QUIET_BROWSER = [
     "--disable-sync",
     "--no-first-run",
 ]
-PATIENCE_SECONDS = 90
 
 
 # Not for the whole session: playwright's event loop would get in the way of later tests.
@@ -45,6 +46,25 @@ def page(browser):
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
     yield context.new_page()
     context.close()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def new_tab(request, tmp_path):
+    """A function that opens another tab of one browser. Downloads go to `tmp_path`."""
+    if request.param == "chromium":
+        context = request.getfixturevalue("page").context
+
+        def new_chromium_tab():
+            page = context.new_page()
+            page.on("download", lambda file: file.save_as(tmp_path / file.suggested_filename))
+            return ChromiumTab(page)
+
+        yield new_chromium_tab
+    elif program := shutil.which("firefox-esr") or shutil.which("firefox"):
+        with running_firefox(program, tmp_path) as firefox:
+            yield lambda: FirefoxTab(firefox)
+    else:
+        pytest.skip("needs firefox-esr or firefox on PATH")
 
 
 @dataclass
@@ -106,6 +126,7 @@ def _configure(home, lab):
             "port_retries": 0,
             "open_browser": False,
             "allow_root": True,
+            "default_url": "/lab",  # as many people have it; refcell must still open its own page
             "jpserver_extensions": {"jupyter_lsp": False},
         },
         "IdentityProvider": {"token": lab.token},

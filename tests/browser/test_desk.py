@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from accessibility import serious_problems
+from browser_tabs import wait_for
 from courses import TINY, command, hand_in, right_notebook
 from desk_class import ANSWERS, PART
 from refcell.course.batch.grade import grade
@@ -65,19 +66,19 @@ def test_a_class_is_marked_by_keys_and_follows_a_changed_rubric(desk, marker):
     page.on("load", loads.append)
     first = marker.answer()
     marker.press("1", "Enter", "u")
-    marker.sees("Undone")
+    marker.sees("Took back your mark")
     assert marker.answer() == first
     marker.press("p", *"0.5", "Escape", "2")  # an adjustment outlasts a further tick
     assert page.get_by_label("Points, out of 2").input_value() == "1"
     marker.press("0", "1", "2", "c")
     page.keyboard.type("Say <b>why</b>.")
     page.evaluate("void (performance.now = () => 0)")  # so that no time passes for reading
-    marker.press("Enter")
+    marker.press("Control+Enter")
     marker.answer()
     marker.press("Enter")
     marker.sees("Nothing is ticked")
     while "2 students wrote nothing here" not in marker.answer():
-        marker.press("1", "2", "c", "ArrowDown", "Enter")
+        marker.press("1", "2", "c", "ArrowDown", "Control+Enter")
     marker.press("s")
     assert len(marker.mark_the_rest("0")) == 2
     marker.wait_until_saved()
@@ -94,9 +95,10 @@ def test_a_class_is_marked_by_keys_and_follows_a_changed_rubric(desk, marker):
     page.keyboard.type("draws a plot")
     page.get_by_label("Points for item 4").fill("0.25")
     page.get_by_label("Points for item 1").fill("0.75")
-    marker.press("Enter")
+    marker.press("Control+Enter")
     marker.sees("6 marks changed with it")
     marker.sees("new since this mark")
+    page.locator("main:not([inert])").wait_for()
     marker.press("4", "Enter")
     marker.wait_until_saved()
     assert desk.scores() == dict.fromkeys(ANSWERS, 1.25) | {"empty1": 0, "empty2": 0, "ada": 1.5}
@@ -135,7 +137,7 @@ def test_marks_outlive_a_server_killed_in_the_middle_of_a_save(desk, lab, marker
         with marker.page.expect_request("**/api/save"):
             marker.press("1", "3", "Enter")
         lab.stop()
-    marker.sees("1 mark not saved yet")
+    marker.sees("1 decision not saved yet")
     assert desk.scores() == {} and not serious_problems(marker.page)
     start_lab(desk.root, MARK, again=lab)
     marker.wait_until_saved()
@@ -145,9 +147,9 @@ def test_marks_outlive_a_server_killed_in_the_middle_of_a_save(desk, lab, marker
     marker.skip_to("Chance alone")
     marker.page.route("**/api/save", lambda route: route.abort())
     marker.press("2", "Enter")
-    marker.sees("1 mark not saved yet")
+    marker.sees("1 decision not saved yet")
     marker.page.reload()
-    marker.sees("1 mark not saved yet")
+    marker.sees("1 decision not saved yet")
     marker.page.unroute("**/api/save")
     marker.wait_until_saved()
     assert desk.scores() == {"ada": 1.5, "other": 0.5}
@@ -167,38 +169,54 @@ def test_a_resubmission_during_marking_is_marked_afresh(desk, marker):
 
 
 @pytest.mark.thorough
-def test_a_split_file_keeps_its_work_and_its_marks_come_back(desk, page, tmp_path):
+def test_a_split_file_keeps_its_work_and_its_marks_and_flags_come_back(desk, new_tab, tmp_path):
     command("refcell", "mark", TINY, "--split", 2, cwd=desk.root)
-    page.context.set_offline(True)
-    returned = []
+    tab, returned = new_tab(), []
+
+    def answer():
+        shown = "() => document.querySelector('.work .answer, .end')?.textContent"
+        return wait_for(lambda: tab.evaluate(shown), "an answer")
+
     for path in sorted(desk.root.glob("marking/*.html")):
-        marker = Marker(page, path.as_uri())
-        marker.sees("Your share of the marking")
-        marker.press("Enter")
-        first = marker.answer()
-        marker.press("1", "Enter")
-        second = marker.answer()
-        marker.press("1")
-        page.reload()
-        assert (
-            marker.answer() == second != first and page.get_by_role("checkbox").first.is_checked()
-        )
-        assert not serious_problems(page)
-        marker.press("Enter")
-        marker.mark_the_rest("1")
-        with page.expect_download() as download:
-            page.get_by_role("button", name="Save marks file").first.click()
-            if not returned:  # it asks once for the marker's name
-                page.keyboard.type("A simulated TA")
-                marker.press("Enter")
-        returned.append(tmp_path / download.value.suggested_filename)
-        download.value.save_as(returned[-1])
-        assert not marker.errors
+        tab.go(path.as_uri())
+        tab.sees("Your share of the marking")
+        tab.press("Enter")
+        first = answer()
+        tab.press("2", "Enter")
+        tab.reload()
+        assert answer() != first
+        tab.press("u")
+        tab.sees("Took back your mark (0.5 of 2")
+        assert answer() == first
+        tab.press("0", "1", "f")
+        tab.type("Copied?\nAsk <them>.")
+        tab.press("Control+Enter")
+        tab.reload()
+        tab.sees("Flagged for the instructor: Copied?")
+        tab.press("Enter")  # the tick has outlasted the reload
+        while "Every answer is marked" not in answer():
+            tab.press("1", "Enter")
+        tab.sees("and 1 flag kept in this browser")
+        tab.click("button", "Save marks file")
+        if not returned:  # it asks once for the marker's name
+            tab.type("A simulated TA\n")
+        tab.sees("and 1 flag in your file")
+        returned.append(file := tmp_path / f"{path.stem}-marks.json")
+        wait_for(lambda file=file: tab.evaluate("() => 1") and is_whole(file), "the download")
+        tab.press("Enter")  # which must not press the button that was clicked
+        tab.sees("Your share of the marking")
     command("refcell", "mark", TINY, "--import", *returned, cwd=desk.root)
+    assert list(desk.scores().values()) == [1] * (len(ANSWERS) - 2)
+    for student in desk("open_reviews"):
+        (review,) = desk("open_student", student=student)["reviews"]
+        assert "A simulated TA" in review["text"] and "Ask <them>." in review["text"]
+        desk("settle", student=student, review=review["key"], changes=[])
     assert desk.scores() == dict.fromkeys(ANSWERS, 1)
-    assert "✓ Earned (1): names the slope." in desk.course.feedback(
-        TINY, "ada"
-    ).read_text().replace("</b>", "")
+    assert "✓ Earned (1): names the slope." in desk.feedback("ada")
+
+
+def is_whole(file):
+    return file.exists() and file.read_text().endswith("}")
 
 
 @pytest.mark.thorough
@@ -252,6 +270,7 @@ def test_reviews_appeals_and_every_screen_in_both_schemes(desk, page, start_lab)
     page.get_by_role("cell", name="An appeal").wait_for()
     visit(f"{TINY}/student/new", "overridden from 3")
     assert desk.scores() == {"new": 1 - 1 - 1}
+    visit(f"{TINY}/history", "An appeal")
     visit(f"{TINY}/student/absent", "Nothing has been handed in")
     page.get_by_role("button", name="Mark work on paper").click()
     for number, points in enumerate("1231", 1):
@@ -278,3 +297,114 @@ def test_the_desk_is_behind_jupyters_sign_in(desk, lab, marker, browser):
     for page in ("", f"report?assignment={TINY}", f"feedback?assignment={TINY}&student=ada"):
         policy = signed_in.get(base + page).headers["content-security-policy"].split("; ")
         assert "frame-ancestors 'self'" in policy and ("sandbox" in policy) == bool(page)
+
+
+@pytest.mark.thorough
+def test_typing_is_only_ever_text(desk, page, lab):
+    page.clock.install()
+    marker = Marker(page, lab.url(""))
+    first, comment = marker.answer(), page.get_by_label("Comment for the student")
+    marker.press("c")
+    page.keyboard.type("Good start.\nAdd details\n")
+    marker.sees("Typing.")
+    desk.set_items(lambda items: [items[0] | {"text": "gives the slope"}, *items[1:]])
+    page.clock.fast_forward("00:31")  # the page renews its claims, and hears of the rubric
+    marker.sees("gives the slope")
+    page.keyboard.type("and 2 units\n")
+    assert comment.input_value() == "Good start.\nAdd details\nand 2 units\n"
+    comment.evaluate("box => box.remove()")
+    page.keyboard.type("as a sum\n")
+    marker.sees("That box has gone")
+    assert marker.answer() == first and not page.locator(".item :checked").count()
+
+    marker.press("Escape", "r")
+    page.keyboard.type("has a plot\nand a title\n")
+    marker.press("Escape", "r")
+    assert page.get_by_label("Item 5", exact=True).input_value() == "and a title"
+    marker.press("Escape", "p", *"25", "Escape", "1", "Enter")
+    page.reload()
+    marker.sees("Give a number from 0 to 2.")
+    assert page.get_by_label("Points, out of 2").input_value() == "25"
+    assert desk("history")[1:] == [] and comment.input_value().endswith("2 units\n")
+
+    page.get_by_role("button", name="Keys").click()
+    page.get_by_role("button", name="Close").click()
+    marker.press("a", "Enter")
+    marker.wait_until_saved()
+    assert set(desk.scores().values()) == {2}
+
+
+@pytest.mark.thorough
+def test_undo_takes_back_only_this_tabs_own_decisions(desk, marker):
+    page = marker.page
+    marker.skip_to("steeper slope")
+    desk("save", person="Sam", changes=[desk.change("ada", 3, comment="From Sam.")])
+    marker.press("a", "Enter")
+    marker.sees("changed meanwhile by Sam")
+    assert page.inner_text("#saved") == "1 not saved"
+    marker.press("u")
+    marker.sees("Nothing was taken back")
+    marker.sees("the saved mark has become 0.5")
+    assert desk.scores() == {"ada": 0.5} and "From Sam." in desk.feedback("ada")
+
+    marker.press("r")
+    page.get_by_label("Remove item 3").click()
+    marker.press("Control+Enter")
+    marker.sees("1 mark changed with it")
+    page.locator("main:not([inert])").wait_for()
+    marker.press("m")
+    marker.sees("Already marked")
+    with page.expect_popup() as popup:  # like a duplicated tab, it gets a copy of the tab's store
+        page.evaluate("void window.open(location.href)")
+    popup.value.get_by_text("The term").or_(popup.value.locator("h1")).wait_for()
+    popup.value.keyboard.press("u")
+    popup.value.get_by_text("This tab has nothing to undo").wait_for()
+    popup.value.close()
+
+    page.reload()
+    marker.answer()
+    page.route("**/api/take_back", lambda route: route.abort())
+    marker.press("u")
+    marker.sees("1 decision not saved yet")
+    assert desk.scores() == {"ada": 0}
+    other = Marker(page.context.new_page(), page.url.partition("#")[0] + f"#/{TINY}/history")
+    other.sees("Removed the item")
+    page.close()  # so the other tab delivers the undo
+    other.sees("Took back your change to the rubric")
+    assert desk.scores() == {"ada": 0.5}
+    other.page.get_by_role("row").filter(has_text="Sam").get_by_role("button").click()
+    other.sees("Took back the decision")
+    assert desk.scores() == {}
+
+
+@pytest.mark.thorough
+def test_a_students_page_loses_nothing_that_was_typed(desk, marker):
+    page = marker.page
+    marker.answer()
+    page.evaluate(f"location.hash = '#/{TINY}/student/ada'")
+    third, fourth = (page.locator("details", has_text=f"Part {number}.") for number in (3, 4))
+    for part in (third, fourth):
+        part.locator("summary").click()
+    points = fourth.get_by_label("Points, out of 2")
+    page.route("**/api/save", lambda route: route.abort())
+    for typed in ("1", "1.5"):
+        points.fill(typed)
+        marker.press("Enter")
+    page.keyboard.type("A slip\n")  # the correction takes a reason
+    marker.sees("2 decisions not saved yet")
+    third.get_by_label("Comment").click()
+    page.keyboard.type("Half of ")
+    page.unroute("**/api/save")
+    marker.sees("7.5 / 8")
+    page.keyboard.type("a sentence")
+    assert third.get_by_label("Comment").input_value() == "Half of a sentence"
+    assert page.inner_text("#saved") == "Not saved yet" and not page.locator(".alert").count()
+
+    points.fill("2")
+    desk("save", person="Sam", changes=[desk.change("ada", points=0.5)])
+    fourth.get_by_label("Reason").fill("An appeal")
+    marker.press("Enter")
+    marker.sees("6.5 / 8")
+    page.get_by_role("button", name="Use mine").click()
+    marker.sees("8 / 8")
+    assert points.input_value() == "2" and desk.scores() == {"ada": 2}

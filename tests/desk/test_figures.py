@@ -70,6 +70,19 @@ def test_a_students_own_name_and_ids_are_hidden():
     assert hidden == "[name] ([name], [name], [name], [name]): [name], it will fit 441700."
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "hidden"),
+    [
+        (("Dick", "Van Dyke"), "The Van type. Van Dyke, Dyke", "The Van type. [name], [name]"),
+        (("Ann", "Ford"), "Ford is cheaper, says Ann Ford.", "Ford is cheaper, says [name]."),
+        (("Ana", "García Ruiz"), "García: Ford is cheaper.", "[name]: Ford is cheaper."),
+    ],
+)
+def test_a_name_that_is_a_word_of_the_subject_is_left_where_it_stands_alone(name, text, hidden):
+    names = own_pattern(StudentRow("x1", *name), "", subject="Compare Ford with Dodge.")
+    assert plain_text(hide(names, markdown_html(text), can_be_shown=False)) == hidden
+
+
 def test_classmates_are_hidden_but_not_words_and_figures_that_look_like_them():
     people = [StudentRow("slope", "Will", "Van Dyke", "w@uni.example", "20270001")]
     names = class_pattern([*people, StudentRow("bo17", lms_user_id="1234")])

@@ -25,9 +25,10 @@ def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
         from refcell.desk.address import register
 
         terminal.say("It opens on the term's page, which has a link to JupyterLab and Formgrader.")
-        options = [f"--LabApp.default_url=/{register(Course(folder))}", f"--{DESK_EXTENSION}"]
+        address, options = register(Course(folder)), [f"--{DESK_EXTENSION}"]
     else:
-        options = prepare_readers_lab(folder)
+        address, options = prepare_readers_lab(folder), []
+    options += opening_on(address, jupyter_options, "LabApp", "ServerApp")
     if sys.platform != "win32" and os.geteuid() == 0:
         options.append("--allow-root")  # as in a container
     put_scripts_on_path()
@@ -38,8 +39,14 @@ def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
     os.execv(sys.executable, command)
 
 
+def opening_on(address: str, typed: list[str], *apps: str) -> list[str]:
+    """Returns options that outrank any first page in the user's settings, unless one was typed."""
+    is_typed = any("default_url" in option for option in typed)
+    return [] if is_typed else [f"--{app}.default_url=/{address}" for app in apps]
+
+
 def _usual_folder() -> Path:
-    """The course that the working directory is in, unless that is the checkout itself."""
+    """Returns the course around the working directory, unless that is the checkout itself."""
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / CODEBOOK).is_file() and folder.resolve() != bundled_content():
             return folder

@@ -1,4 +1,4 @@
-"""What `refcell mark` does: opens the desk, splits it into files, or imports marks."""
+"""Carries out `refcell mark`: opens the desk, splits it into files, or imports marks."""
 
 import getpass
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from refcell.cli import terminal
+from refcell.cli.lab import opening_on
 from refcell.course.assignment import CourseAssignment
 from refcell.course.folder import Course
 from refcell.errors import RefcellError
@@ -33,11 +34,11 @@ def open_desk(assignment: str, jupyter_options: list[str]) -> None:
     server = ServerApp.instance(
         jpserver_extensions={"refcell.desk.server": True},
         root_dir=str(course.root),
-        default_url=f"/{address}",
         open_browser=True,
         allow_root=sys.platform != "win32" and os.geteuid() == 0,  # as in a container
     )
-    server.initialize(jupyter_options, find_extensions=False)
+    options = opening_on(address, jupyter_options, "ServerApp") + jupyter_options
+    server.initialize(options, find_extensions=False)
     server.start()
 
 

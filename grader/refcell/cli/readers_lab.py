@@ -10,11 +10,11 @@ from refcell.cli import terminal
 CONFIGURATION = Path(__file__).with_name("readers_jupyter")
 
 
-def prepare_readers_lab(folder: Path) -> list[str]:
-    """Copies the course into `folder`, configures Jupyter, and returns JupyterLab's options."""
+def prepare_readers_lab(folder: Path) -> str:
+    """Copies the course into `folder`, configures Jupyter, and returns the first page's address."""
     copy_content(folder)
     terminal.say(f"Your copy of the course is in `{terminal.short(folder)}`.")
     paths = [str(CONFIGURATION), os.environ.get("JUPYTER_CONFIG_PATH")]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, paths))
     first = min((folder / "notebooks").glob("*.ipynb")).relative_to(folder)
-    return [f"--LabApp.default_url=/lab/tree/{first.as_posix()}"]
+    return f"lab/tree/{first.as_posix()}"

@@ -9,20 +9,25 @@ from refcell.gradebook.student_grade import StudentGrade
 from refcell.grading.html_text import rewrite_text
 
 HIDDEN = "[name]"
-_SHORTEST = 3
 _BETWEEN_NAMES = r"[\s,._-]*"
 
 
-def own_pattern(person: StudentRow, typed_id: str) -> re.Pattern[str]:
-    """Matches any of a student's own names and ids."""
+def own_pattern(person: StudentRow, typed_id: str, subject: str = "") -> re.Pattern[str]:
+    """Matches any of a student's own names and ids.
+
+    `subject` is text that the assignment supplies. A name that is also a word of it, such as Van
+    or Ford, is matched only next to another of the student's names.
+    """
     names = [word for word in f"{person.first_name} {person.last_name}".split() if word[1:]]
     ids = [person.id, person.email, person.lms_user_id, typed_id]
-    ids = [each for each in ids if len(each) >= _SHORTEST + each.isdigit()]
-    any_name = "|".join(map(re.escape, names))
-    # A name by itself has to be in its own letter case, since it may be a word: Will, Mark.
+    ids = [each for each in ids if len(each) >= (4 if each.isdigit() else 3)]
     ways = [f"(?i:{re.escape(each)})" for each in sorted(ids, key=len, reverse=True)]
-    ways += [rf"(?i:(?:{any_name})(?:{_BETWEEN_NAMES}(?:{any_name}))+)", any_name] if names else []
-    return _as_whole_words(ways)
+    if any_name := "|".join(map(re.escape, names)):
+        ways.append(rf"(?i:(?:{any_name})(?:{_BETWEEN_NAMES}(?:{any_name}))+)")
+    particles = [word for word in person.last_name.split()[:-1] if len(word) <= 3]  # van, de, von
+    alone = set(names).difference(particles, re.findall(r"\w+", subject))
+    # A name by itself has to be in its own letter case, since it may be a word: Will, Mark.
+    return _as_whole_words(ways + sorted(map(re.escape, alone), reverse=True))
 
 
 def class_pattern(people: Iterable[StudentRow]) -> re.Pattern[str]:

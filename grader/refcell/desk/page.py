@@ -1,9 +1,9 @@
-"""The desk as one HTML page that needs no other file, whether it is served or split off."""
+"""Builds the desk as one HTML page that needs no other file, both to serve and to split off."""
 
 import json
+import secrets
 from base64 import b64encode
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 from pygments.formatters import HtmlFormatter
@@ -12,28 +12,31 @@ from refcell.feedback.templating import template
 
 MARKS_FORMAT = 2  # of the files of marks that the page saves
 _STATIC = Path(__file__).with_name("static")
-# In order: each may use the names that those before it declare, and the last starts the page.
-_SCRIPTS = (
-    *("elements", "frame", "server", "outbox", "file", "answer", "mark_form", "rubric", "deck"),
-    *("marking", "attempts", "reviews", "student", "patterns", "home", "start"),
-)
 
 
 def desk_page(title: str, given: dict[str, object]) -> str:
-    """`given` reaches the script. No other script can run, whatever a student's text holds."""
-    script = _script()
+    """Returns the page's HTML. Its scripts read `given`, and no other script is allowed to run."""
     return template(__package__, "desk.html").render(
         title=title,
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        nonce=secrets.token_hex(16),
+        import_map=_import_map(),
         style=_style(),
         given=json.dumps(given | {"marksFormat": MARKS_FORMAT}).replace("<", r"\u003c"),
     )
 
 
 @cache
-def _script() -> str:
-    return "\n".join((_STATIC / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+def _import_map() -> str:
+    """Puts each module in a data: URL, since a page that is opened as a file cannot load others.
+
+    Such a URL has no folder, so an import of "./name.js" becomes one of "desk/name.js".
+    """
+    imports = {}
+    for path in sorted(_STATIC.glob("*.js")):
+        code = path.read_text(encoding="utf-8").replace(' from "./', ' from "desk/')
+        encoded = b64encode(f"{code}//# sourceURL={path.name}".encode()).decode()
+        imports[f"desk/{path.name}"] = f"data:text/javascript;charset=utf-8;base64,{encoded}"
+    return json.dumps({"imports": imports})
 
 
 @cache

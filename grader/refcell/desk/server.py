@@ -6,6 +6,7 @@ Every Jupyter server in this environment loads this module, so it imports the re
 import asyncio
 import getpass
 import json
+import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 # Marking has a thread to itself, so that no report or review holds it up. The rest take turns,
 # since they run the solutions.
 _MARKING, _THE_REST = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-_WHILE_MARKING = ("open_question", "take", "save")
+_WHILE_MARKING = ("open_question", "take", "save", "flag", "edit_rubric")
 # Opening a course runs its code, so it takes the same right as starting a kernel.
 _may_run_code: Any = authorized("execute", "kernels")
 
@@ -48,8 +49,8 @@ async def _in_turn(thread: ThreadPoolExecutor, work: Callable[[], Any]) -> Any:
     return await asyncio.get_running_loop().run_in_executor(thread, work)
 
 
-class _Page(JupyterHandler):
-    """Shows a refusal as plain text."""
+class _PageHandler(JupyterHandler):
+    """Serves a page, or else a refusal as plain text."""
 
     @web.authenticated
     @_may_run_code
@@ -66,9 +67,9 @@ class _Page(JupyterHandler):
         raise NotImplementedError
 
 
-class _Desk(_Page):
+class _Desk(_PageHandler):
     async def content(self, name: str, rest: str) -> str:
-        """`rest` is an assignment to start on, if any."""
+        """Returns the desk. `rest` names an assignment to start on, or is empty."""
         self.xsrf_token  # noqa: B018  (reading it sets the cookie that the page sends back)
         has_lab = "jupyterlab" in self.settings["serverapp"].extension_manager.extensions
         given = {
@@ -81,8 +82,8 @@ class _Desk(_Page):
         return await _in_turn(_MARKING, lambda: _actions().page(_course(name), rest, given))
 
 
-class _Linked(_Page):
-    """The report, a student's feedback, or a file that they handed in."""
+class _Linked(_PageHandler):
+    """Serves the report, a student's feedback, or a file that they handed in."""
 
     async def content(self, name: str, rest: str) -> bytes:
         asked = {key: self.get_argument(key, strip=False) for key in self.request.arguments}
@@ -110,12 +111,14 @@ class _Actions(APIHandler):
             before_action(action, _course(name).root)
             self.finish(await _in_turn(thread, perform))
         except (RefcellError, OSError) as error:
-            self.set_status(409)
+            # The page sends a request again after a 503, and asks the marker after a 409.
+            may_pass = isinstance(error.__cause__ or error, OSError | sqlite3.OperationalError)
+            self.set_status(503 if may_pass else 409)
             self.finish(json.dumps({"message": str(error)}))
 
 
 def signed_in(handler: JupyterHandler) -> str:
-    """A hub knows who it is. With a token alone, Jupyter makes up a name."""
+    """Returns the user's login on a hub. Elsewhere Jupyter makes a name up, so it returns none."""
     name = getattr(handler.current_user, "name", "") or ""
     return "" if name.startswith("Anonymous") else name
 

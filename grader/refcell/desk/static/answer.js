@@ -1,53 +1,95 @@
 // Shows a student's answer, and what a marker needs beside it.
 
-const card = (style, title, ...content) => el(`section.card${style}`, el("h2", title), content);
+import { card, el, spans } from "./elements.js";
+import { hiddenName, showNamesIn } from "./names.js";
+import { linkTo } from "./server.js";
 
-/** The side of the screen where a marker decides. Its `footer` never moves or scrolls out of sight. */
-const panel = (label, body, ...footer) => el("section.panel", { "aria-label": label }, el("div.panel-body", body), el("div.panel-footer", footer));
+/** Makes an element from HTML that the grader has sanitised, or that the server wrote. */
+export function sanitised(tag, html) {
+  const element = el(tag);
+  element.innerHTML = html;
+  for (const picture of element.querySelectorAll("img:not([alt])"))
+    picture.alt = picture.src ? "A picture" : "A picture that was not handed in";
+  showNamesIn(element);
+  return element;
+}
 
-const shownPieces = (pieces) => pieces.map((piece) => scrollable(sanitised(`div.${piece.kind}`, piece.html)));
+export const shownPieces = (pieces) =>
+  pieces.map((piece) => scrollable(sanitised(`div.${piece.kind}`, piece.html)));
 
-/** Code and tables may be wider than the page, and the keyboard has to be able to scroll them. */
+/** Lets the keyboard scroll code and tables, which may be wider than the page. */
 function scrollable(element) {
   if (!element.matches(".text")) element.tabIndex = 0;
   return element;
 }
 
-function fileLink(assignment, student, file, isNamed) {
-  return el("a", { href: linkTo("file", { assignment, student, file }), download: true }, isNamed ? file : hiddenName(file, `file${/\.\w+$/.exec(file)?.[0] ?? ""}`));
+export function fileLink(assignment, student, file, isNamed) {
+  const label = isNamed ? file : hiddenName(file, `file${/\.\w+$/.exec(file)?.[0] ?? ""}`);
+  return el("a", { href: linkTo("file", { assignment, student, file }), download: true }, label);
 }
 
-function answerContent(answer, assignment, student) {
+export function answerContent(answer, assignment, student) {
   const isBlank = !answer.pieces.length && !answer.failures?.length;
+  const blank = answer.pieces.length
+    ? "The answer's own cell is empty. These cells are under the question:"
+    : "Nothing is written under this question.";
   return [
     answer.failures?.map((text) => el("p.quiet", spans(text))),
-    (answer.isEmpty || isBlank) && el("p.blank", answer.pieces.length ? "The answer's own cell is empty. These cells are under the question:" : "Nothing is written under this question."),
+    (answer.isEmpty || isBlank) && el("p.blank", blank),
     shownPieces(answer.pieces),
     answer.value && valueLine("Its value", answer.value),
     answer.verdict && sanitised("div.verdict", answer.verdict),
-    answer.elsewhere?.map((piece) => el("div.elsewhere",
-      el("h3", piece.label, piece.file && student && [" · Download ", fileLink(assignment, student, piece.file)]),
-      sanitised("div.text", piece.html))),
+    answer.elsewhere?.map((piece) =>
+      el(
+        "div.elsewhere",
+        el(
+          "h3",
+          piece.label,
+          piece.file && student && [" · Download ", fileLink(assignment, student, piece.file)],
+        ),
+        sanitised("div.text", piece.html),
+      ),
+    ),
     agreeingLine(answer),
   ];
 }
 
-const valueLine = (label, value) => el("div.value", el("span.quiet", label), el("pre", value));
+export const valueLine = (label, value) =>
+  el("div.value", el("span.quiet", label), el("pre", value));
 
 function agreeingLine({ agreeing = [], unmatched = [] }) {
-  return agreeing.length + unmatched.length > 0 && el("ul.agreeing", { "aria-label": "The numbers in this answer" },
-    unmatched.length > 0 && el("li", unmatched.map((each) => [el("u", each), " "]), `${unmatched.length > 1 ? "are" : "is"} not in the model answer`),
-    agreeing.map(([what, numbers]) => el("li", numbers.map((each) => [el("mark", each), " "]), `${numbers.length > 1 ? "agree" : "agrees"} with ${what}`)));
+  if (!agreeing.length && !unmatched.length) return null;
+  const line = (tag, numbers, one, many) =>
+    el(
+      "li",
+      numbers.map((each) => [el(tag, each), " "]),
+      numbers.length > 1 ? many : one,
+    );
+  return el(
+    "ul.agreeing",
+    { "aria-label": "The numbers in this answer" },
+    unmatched.length > 0 &&
+      line("u", unmatched, "is not in the model answer", "are not in the model answer"),
+    agreeing.map(([what, numbers]) =>
+      line("mark", numbers, `agrees with ${what}`, `agree with ${what}`),
+    ),
+  );
 }
 
-function expectedCard(answer, title) {
+export function expectedCard(answer, title) {
   return answer.expected && card(".expected", title, sanitised("div.text", answer.expected));
 }
 
-function earlierCard({ earlier }) {
-  return earlier && card(".aside", `An earlier attempt's answer had ${earlier.marks}`,
-    shownPieces(earlier.pieces), earlier.value && valueLine("Its value", earlier.value));
+export function earlierCard({ earlier }) {
+  return (
+    earlier &&
+    card(
+      ".aside",
+      `An earlier attempt's answer had ${earlier.marks}`,
+      shownPieces(earlier.pieces),
+      earlier.value && valueLine("Its value", earlier.value),
+    )
+  );
 }
 
-const questionText = (answer) => scrollable(sanitised("div.question", answer.question));
-const partTitle = (part) => `Part ${part.number}. ${part.title}`;
+export const questionText = (answer) => scrollable(sanitised("div.question", answer.question));

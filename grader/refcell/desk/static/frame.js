@@ -1,119 +1,83 @@
-// What surrounds every view: the header, alerts, dialogs, hidden names and the keyboard.
+// Draws what surrounds every view: the trail in the header, messages, alerts and dialogs.
 
-const byId = (id) => document.getElementById(id);
-const frame = { keys: {}, visit: 0, onLeave: null, showsNames: false, toastTimer: 0 };
+import { button, byId, el, fill, spans } from "./elements.js";
+import { GIVEN } from "./given.js";
+import { drawMode, isSaveKey, restFocusOn } from "./keyboard.js";
+import { reopen, route, visit } from "./visit.js";
 
-/** Replaces the view. Each of `keys` is a key's name, with what it does and its action. */
-function show({ crumbs = [], keys = {}, focus }, ...content) {
+let toastTimer = 0;
+
+/** Replaces the view. `keys` are its shortcuts by name, each as `{ says, run }`. */
+export function show({ crumbs = [], keys = {} }, ...content) {
   const home = el("a.home", { href: route() }, GIVEN.course);
-  fill(byId("crumbs"), home, crumbs.map((each) => el("span", each)));
-  fill(byId("view"), ...content);
-  frame.keys = keys;
-  document.title = [...crumbs.filter((each) => typeof each === "string").reverse(), GIVEN.course].join(" · ");
-  const target = focus ?? byId("view").querySelector("h1");
-  if (target && !target.matches("input, [tabindex]")) target.tabIndex = -1;
-  target?.focus();
+  fill(
+    byId("crumbs"),
+    home,
+    crumbs.map((each) => el("span", each)),
+  );
+  fill(byId("view"), content);
+  visit.keys = keys;
+  const titles = crumbs.filter((each) => typeof each === "string").reverse();
+  document.title = [...titles, GIVEN.course].join(" · ");
+  byId("view").querySelector("h1")?.setAttribute("tabindex", -1);
+  restFocusOn(byId("view").querySelector(".work") ?? byId("view").querySelector("h1"));
 }
 
-function toast(...text) {
+export function showProblem(error) {
+  const problem = el("p.problem", spans(error.message));
+  show(
+    {},
+    el(
+      "div.page",
+      el("h1", "This cannot be opened"),
+      el("section.card", problem, button("Try again", reopen)),
+    ),
+  );
+}
+
+export function toast(...text) {
   fill(byId("toast"), el("p", text));
-  clearTimeout(frame.toastTimer);
-  frame.toastTimer = setTimeout(() => fill(byId("toast")), 4000);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => fill(byId("toast")), 5000);
 }
 
-/** An alert stays until it is dealt with. One with the same name replaces it, and no content ends it. */
-function setAlert(name, text, ...buttons) {
-  const old = [...byId("alerts").children].find((each) => each.dataset.alert === name);
-  if (old?.dataset.text === text) return;
-  old?.remove();
-  if (text) byId("alerts").append(el("div.alert", { "data-alert": name, "data-text": text }, el("p", spans(text)), buttons));
-}
+/** Tells screen readers what a key has just done. */
+export const announce = (text) => fill(byId("spoken"), text);
 
-/** Runs an action that talks to the server, and says plainly if it fails. Gives whether it worked. */
-async function attempt(action) {
-  try {
-    await action();
-    setAlert("failed", null);
-    return true;
-  } catch (error) {
-    setAlert("failed", `That was not done. ${error.message}`, button("Dismiss", () => setAlert("failed", null)));
-    return false;
+/** Shows exactly these alerts, each as `{ key, text, buttons }`. One that is unchanged stays put. */
+export function showAlerts(alerts) {
+  const wanted = new Map(alerts.map((each) => [each.key + each.text, each]));
+  for (const old of [...byId("alerts").children]) {
+    if (!wanted.delete(old.dataset.alert)) old.remove();
+  }
+  for (const [id, { text, buttons }] of wanted) {
+    byId("alerts").append(el("div.alert", { "data-alert": id }, el("p", spans(text)), buttons));
   }
 }
 
-function openDialog(title, ...content) {
-  const dialog = el("dialog", { "aria-label": title, onclose: () => dialog.remove() }, el("h2", title), content);
+export function openDialog(title, ...content) {
+  const dialog = el("dialog", { "aria-label": title }, el("h2", title), content);
+  dialog.addEventListener("close", () => {
+    dialog.remove();
+    drawMode();
+  });
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
 }
 
-function showNamesIn(root) {
-  for (const each of root.querySelectorAll("[data-name]")) {
-    each.dataset.hidden ??= each.textContent;
-    each.textContent = frame.showsNames ? each.dataset.name : each.dataset.hidden;
-  }
-}
-
-const nameOf = (who) => (who.name ? `${who.name} (${who.student})` : who.student);
-
-/** Shows `hidden` until names are asked for. */
-function hiddenName(name, hidden) {
-  return el("bdi", { "data-name": name, "data-hidden": hidden }, frame.showsNames ? name : hidden);
-}
-
-function toggleNames() {
-  frame.showsNames = !frame.showsNames;
-  showNamesIn(document);
-  drawTools();
-}
-
-const marker = () => (GIVEN.isNameFixed ? GIVEN.person : kept.get("marker") || GIVEN.person || "");
-
-function askForName(then) {
-  const name = el("input", { value: marker(), required: true, pattern: ".*\\S.*", maxlength: 100, autocomplete: "name" });
-  const save = (event) => {
+/** Opens a dialog with a form, which closes before it calls `onSubmit`. Ctrl+Enter submits it. */
+export function openForm(title, onSubmit, ...content) {
+  const onsubmit = (event) => {
     event.preventDefault();
-    kept.set("marker", name.value.trim());
     dialog.close();
-    drawTools();
-    then?.();
+    onSubmit();
   };
-  const dialog = openDialog("Who is marking?",
-    el("form", { onsubmit: save }, el("label.field", "Your name, for the history of each mark", name),
-      el("div.buttons", el("button.primary", "Save"))));
+  const onkeydown = (event) => {
+    if (!isSaveKey(event)) return;
+    event.preventDefault();
+    event.currentTarget.requestSubmit();
+  };
+  const dialog = openDialog(title, el("form", { onsubmit, onkeydown }, content));
+  return dialog;
 }
-
-const everywhere = () => ({ ...(GIVEN.file ? {} : { n: ["Show or hide names", toggleNames] }), "?": ["List the keys", showKeys] });
-const TO_FRONT_PAGE = { Enter: ["See what is left", () => (location.hash = route())] };
-const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→" };
-
-function showKeys() {
-  const listed = Object.entries({ ...frame.keys, ...everywhere() }).filter(([, [says]]) => says);
-  const dialog = openDialog("Keys",
-    el("dl.keys", listed.map(([key, [says, , label]]) => [el("dt", el("kbd", label ?? KEY_NAMES[key] ?? key)), el("dd", says)])),
-    el("div.buttons", button("Close", () => dialog.close())));
-}
-
-function drawTools() {
-  fill(byId("tools"),
-    source.tools?.(),
-    !GIVEN.file && button(frame.showsNames ? "Hide names" : "Show names", toggleNames, { key: "n", style: ".plain" }),
-    button("Keys", showKeys, { key: "?", style: ".plain" }),
-    GIVEN.isNameFixed ? el("span.quiet", marker()) : button(marker() ? `Marker: ${marker()}` : "Your name", () => askForName(), { style: ".plain" }));
-}
-
-document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
-  const isForControl = event.key === "Enter" && event.target.matches("a, button, summary");
-  const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
-  if (isTyping || isForControl || document.querySelector("dialog[open]")) return;
-  if ((event.ctrlKey || event.metaKey || event.altKey) && !isUndo) return;
-  // The digits' keys count wherever a layout puts other signs on them.
-  const digit = event.key !== "?" && /^Digit(\d)$/.exec(event.code)?.[1];
-  const key = isUndo ? "u" : digit || (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-  const [, action] = frame.keys[key] ?? everywhere()[key] ?? [];
-  if (!action) return;
-  event.preventDefault();
-  if (!event.repeat || key.startsWith("Arrow")) action();
-});

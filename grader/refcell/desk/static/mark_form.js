@@ -1,114 +1,120 @@
 // The form for one mark: the rubric's items, the points and the comment.
+//
+// It knows three marks. `saved` is the one that stands, `mark` is the one on screen, and `over` is
+// the one that stood when the marker began. A save names `over`, so the server refuses it if
+// somebody else has changed the mark since then.
 
-const NO_MARK = { ticks: null, offered: [], adjustment: 0, points: null, comment: "" };
+import { CommentBox } from "./comment_box.js";
+import { button, el, fill, keyCap, spans } from "./elements.js";
+import { isSaveKey } from "./keyboard.js";
+import { isSameMark, pointsOf, tickedPoints, withPoints } from "./marks.js";
+import { drafts } from "./storage.js";
+import { number } from "./words.js";
 
-/** What a mark comes to, for showing. The server works out the points that count. */
-function pointsOf(mark, question) {
-  if (!mark.ticks) return mark.points;
-  return Math.min(question.outOf, Math.max(0, tickedPoints(mark.ticks, question) + mark.adjustment));
-}
+const signed = (points) => `${points < 0 ? "−" : "+"}${number(Math.abs(points))}`;
 
-function tickedPoints(ticks, question) {
-  return question.items.filter((item) => ticks.includes(item.id)).reduce((sum, item) => sum + item.points, 0);
-}
-
-function isSameMark(one, other) {
-  const essence = (mark) => JSON.stringify([mark.ticks?.toSorted(), number(mark.adjustment), mark.points, mark.comment.trim()]);
-  return essence(one) === essence(other);
-}
-
-function changesFor(part, members, mark, reason = "") {
-  return members.map((each) => ({ student: each.student, part, answer: each.answer, was: each.mark, mark, reason }));
-}
-
-class MarkForm {
-  /** `automatic` are the points that stand if none are typed. `onLeave` takes the focus back. */
-  constructor(question, mark, { automatic = null, hasKeys = false, draft, onChange, onSave, onLeave, extra } = {}) {
-    Object.assign(this, { question, saved: mark, mark: structuredClone(draft ?? mark), automatic, onChange, onSave, chosen: -1 });
-    const keys = { onkeydown: (event) => this.onKey(event, onLeave) };
-    this.boxes = question.items.map((item, at) => el("input", { type: "checkbox", onchange: () => this.toggle(at) }));
-    this.points = el("input.points", { ...keys, inputmode: "decimal", autocomplete: "off", "aria-label": `Points, out of ${number(question.outOf)}`,
-      placeholder: automatic == null ? "–" : number(automatic), oninput: () => this.readPoints() });
-    this.comment = el("textarea", { ...keys, rows: 2, maxlength: 20000, dir: "auto", oninput: () => this.setComment(this.comment.value) }, this.mark.comment);
+export class MarkForm {
+  /** Whatever is typed is kept under `draftKey`. `automatic` points stand if none are typed. */
+  constructor(question, saved, { draftKey, onSave, automatic = null, hasKeys = false, extra }) {
+    Object.assign(this, { question, saved, draftKey, onSave, automatic, hasKeys });
+    this.items = el("div.items", { role: "group", "aria-label": "Rubric" });
+    this.points = el("input.points", {
+      inputmode: "decimal",
+      autocomplete: "off",
+      oninput: () => this.readPoints(),
+    });
+    this.outOf = el("span");
     this.note = el("span.quiet");
-    this.offers = el("div.offers", { role: "group", "aria-label": "Earlier comments" });
-    const items = question.items.map((item, at) => el("label.item", this.boxes[at], hasKeys && at < 9 && keyCap(String(at + 1)),
-      el("span", spans(item.text), mark.ticks && !mark.offered.includes(item.id) && [" ", el("i.tag.to-review", "new since this mark")]), el("b", `${item.points < 0 ? "−" : "+"}${number(Math.abs(item.points))}`)));
-    this.element = el("div.mark-form",
-      items.length > 0 && el("div.items", { role: "group", "aria-label": "Rubric" }, items),
-      el("div.total", this.note, hasKeys && keyCap("p"), this.points, el("span", `/ ${number(question.outOf)}`)),
-      el("label.field", el("span", hasKeys && keyCap("c"), "Comment for the student"), this.comment),
-      this.offers, extra);
+    this.problem = el("p.problem", { role: "alert" });
+    this.comment = new CommentBox(
+      () => this.question.comments ?? [],
+      (comment) => this.set({ comment }),
+    );
+    this.element = el(
+      "div.mark-form",
+      { onkeydown: (event) => this.onKey(event) },
+      this.items,
+      el("div.total", this.note, hasKeys && keyCap("p"), this.points, this.outOf),
+      this.problem,
+      el(
+        "label.field",
+        el("span", hasKeys && keyCap("c"), "Comment for the student"),
+        this.comment.box,
+      ),
+      this.comment.offers,
+      extra,
+    );
+    this.drawQuestion();
+    this.load(drafts.get(draftKey) ?? { over: saved, mark: saved });
+  }
+
+  /** `badPoints` is text in the points box that is no possible mark. It stays until it is mended. */
+  load({ over, mark, badPoints = null }) {
+    Object.assign(this, { over, mark, badPoints });
+    if (isSameMark(mark, this.saved)) this.over = this.saved;
+    this.comment.setText(mark.comment);
+    this.drawPoints();
+    this.draw();
+  }
+
+  get isEdited() {
+    return (
+      this.badPoints != null ||
+      !isSameMark(this.mark, this.over) ||
+      this.mark.comment !== this.over.comment
+    );
+  }
+
+  /** Takes in news of the rubric or of the saved mark, and leaves alone whatever is being typed. */
+  update(question, saved) {
+    const look = (each) => JSON.stringify([each.items, each.outOf]);
+    const hasNewRubric = look(question) !== look(this.question);
+    const hasNewMark = !isSameMark(saved, this.saved);
+    Object.assign(this, { question, saved });
+    if (hasNewRubric) this.drawQuestion();
+    if (hasNewMark && !this.isEdited) this.load({ over: saved, mark: saved });
+    else if (hasNewRubric && document.activeElement === this.points && this.isEdited)
+      this.readPoints();
+    else if (hasNewRubric) this.drawPoints();
+    this.draw();
+  }
+
+  /** Forgets the draft and shows `saved`, which is by default the mark that stands. */
+  reset(saved = this.saved) {
+    drafts.drop(this.draftKey);
+    this.saved = saved;
+    this.load({ over: saved, mark: saved });
+  }
+
+  set(fields) {
+    this.mark = { ...this.mark, ...fields };
+    const { over, mark, badPoints } = this;
+    if (this.isEdited) drafts.keep(this.draftKey, { over, mark, badPoints });
+    else drafts.drop(this.draftKey);
     this.draw();
   }
 
   toggle(at) {
-    const item = this.question.items[at], ticks = this.mark.ticks ?? [];
-    if (item) this.setTicks(ticks.includes(item.id) ? ticks.filter((id) => id !== item.id) : [...ticks, item.id], this.mark.adjustment);
+    const { id } = this.question.items[at];
+    const ticks = this.mark.ticks ?? [];
+    this.set({
+      ticks: ticks.includes(id) ? ticks.filter((each) => each !== id) : [...ticks, id],
+      points: null,
+    });
+    this.drawPoints();
   }
 
-  setTicks(ticks, adjustment = 0) {
-    this.set({ ticks, adjustment, points: null });
-  }
-
-  set(fields) {
-    Object.assign(this.mark, fields);
-    this.draw();
-    this.onChange?.(this.mark);
-  }
-
-  setComment(comment) {
-    this.chosen = -1;
-    this.set({ comment });
-  }
-
-  /** Points typed beside ticks adjust them, so the mark still follows the rubric. */
-  readPoints() {
-    const text = this.points.value.trim().replace(",", "."), points = text === "" ? null : Number(text);
-    const isValid = points == null || (points >= 0 && points <= this.question.outOf);
-    this.points.setCustomValidity(isValid ? "" : `Give a number from 0 to ${number(this.question.outOf)}.`);
-    if (!isValid) return;
-    const ticks = this.mark.ticks?.length ? this.mark.ticks : null;
-    if (ticks) this.setTicks(ticks, points == null ? 0 : points - tickedPoints(ticks, this.question));
-    else this.set({ ticks, adjustment: 0, points });
-  }
-
-  draw() {
-    const { ticks, adjustment } = this.mark, points = pointsOf(this.mark, this.question);
-    this.boxes.forEach((box, at) => (box.checked = !!ticks?.includes(this.question.items[at].id)));
-    if (document.activeElement !== this.points) {
-      this.points.value = points == null ? "" : number(points);
-      this.points.setCustomValidity("");
-    }
-    fill(this.note, ticks && adjustment !== 0 && `Adjusted by ${adjustment > 0 ? "+" : "−"}${number(Math.abs(adjustment))}. `,
-      !isSameMark(this.mark, this.saved) && "Not saved yet");
-    fill(this.offers, this.offered().map((text, at) =>
-      el("button.offer", { type: "button", title: text, "aria-pressed": String(at === this.chosen), onclick: () => this.useOffer(at, true) }, text)));
-  }
-
-  /** The earlier comments that have every word typed so far. */
-  offered() {
-    if (this.chosen < 0) {
-      const words = this.mark.comment.toLowerCase().split(/\s+/);
-      const fits = (text) => text !== this.mark.comment && words.every((word) => text.toLowerCase().includes(word));
-      this.matches = (this.question.comments ?? []).filter(fits).slice(0, 4);
-    }
-    return this.matches;
-  }
-
-  useOffer(at, byClick) {
-    this.chosen = at;
-    this.set({ comment: (this.comment.value = this.matches[at]) });
-    if (byClick) this.comment.focus();
-  }
-
-  onKey(event, onLeave) {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key], count = this.matches.length;
-    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) event.repeat || this.onSave();
-    else if (event.key === "Escape" && onLeave) onLeave();
-    else if (event.target === this.comment && step && count && (step > 0 || this.chosen >= 0)) this.useOffer((this.chosen + step + count) % count);
-    else return;
-    event.preventDefault();
+  /** Gives all the points, or none. */
+  giveAll(isAll) {
+    const { items, outOf } = this.question;
+    const ticks = items.filter((item) => isAll && item.points > 0).map((item) => item.id);
+    this.badPoints = null;
+    this.set(
+      items.length
+        ? { ticks, adjustment: 0, points: null }
+        : withPoints(this.mark, isAll ? outOf : 0),
+    );
+    this.drawPoints();
   }
 
   typePoints(text) {
@@ -118,9 +124,87 @@ class MarkForm {
     this.readPoints();
   }
 
-  /** The mark, or null once the marker has been told what is wrong with it. */
+  /** Points that are typed beside ticks adjust them, so the mark still follows the rubric. */
+  readPoints() {
+    const text = this.points.value.trim().replace(",", ".");
+    const points = text ? Number(text) : null;
+    const { ticks } = this.mark;
+    const isPossible = /^\d*\.?\d*$/.test(text) && points <= this.question.outOf;
+    this.badPoints = isPossible ? null : this.points.value;
+    if (!isPossible) this.set({});
+    else if (!ticks?.length) this.set(withPoints(this.mark, points));
+    else this.set({ adjustment: points == null ? 0 : points - tickedPoints(ticks, this.question) });
+  }
+
+  /** Enter starts a new line in the comment. In a box of one line, it saves. */
+  onKey(event) {
+    const isEnterOnLine =
+      event.key === "Enter" && event.target.matches("input:not([type=checkbox])");
+    if (event.isComposing || !(isSaveKey(event) || isEnterOnLine)) return;
+    event.preventDefault();
+    if (!event.repeat) this.onSave();
+  }
+
+  /** Returns the mark to save. If the points are impossible, it selects them and returns null. */
   value() {
+    if (this.badPoints != null) {
+      this.typePoints();
+      return null;
+    }
     const offered = this.question.items.map((item) => item.id);
-    return this.points.reportValidity() ? { ...this.mark, offered, comment: this.mark.comment.trim() } : null;
+    return { ...this.mark, offered, comment: this.mark.comment.trim() };
+  }
+
+  drawQuestion() {
+    const { question, saved, automatic } = this;
+    this.boxes = question.items.map((item, at) =>
+      el("input", { type: "checkbox", onchange: () => this.toggle(at) }),
+    );
+    fill(
+      this.items,
+      question.items.map((item, at) => {
+        const isNew = saved.ticks && !saved.offered.includes(item.id);
+        return el(
+          "label.item",
+          this.boxes[at],
+          this.hasKeys && at < 9 && keyCap(String(at + 1)),
+          el(
+            "span",
+            spans(item.text),
+            isNew && [" ", el("i.tag.to-review", "new since this mark")],
+          ),
+          el("b", signed(item.points)),
+        );
+      }),
+    );
+    fill(this.outOf, `/ ${number(question.outOf)}`);
+    this.points.setAttribute("aria-label", `Points, out of ${number(question.outOf)}`);
+    this.points.placeholder = number(automatic);
+  }
+
+  drawPoints() {
+    const points = pointsOf(this.mark, this.question);
+    this.points.value = this.badPoints ?? (points == null ? "" : number(points));
+  }
+
+  draw() {
+    const { question, mark, saved, badPoints } = this;
+    const isUnsaved = badPoints != null || !isSameMark(mark, saved);
+    this.boxes.forEach((box, at) => (box.checked = !!mark.ticks?.includes(question.items[at].id)));
+    this.element.toggleAttribute("data-unsaved", isUnsaved);
+    this.points.setAttribute("aria-invalid", badPoints != null);
+    fill(
+      this.note,
+      mark.ticks && mark.adjustment !== 0 && `Adjusted by ${signed(mark.adjustment)}. `,
+      isUnsaved && button("Discard changes", () => this.reset(), { style: ".plain" }),
+    );
+    const isOvertaken = isUnsaved && !isSameMark(this.over, saved);
+    const problem =
+      badPoints != null
+        ? `Give a number from 0 to ${number(question.outOf)}.`
+        : isOvertaken
+          ? `Since you began this, the saved mark has become ${number(pointsOf(saved, question) ?? this.automatic)}.`
+          : "";
+    if (this.problem.textContent !== problem) fill(this.problem, problem);
   }
 }

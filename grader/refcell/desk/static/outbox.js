@@ -1,114 +1,135 @@
-// Marks on their way to the server. Each stays in the browser's storage until the server has it,
-// so neither a reload nor a stopped server loses one.
+// Delivers every decision to the server, in the order in which it was made.
+//
+// A request stays in the browser's storage until the server has answered it, so neither a reload
+// nor a stopped server loses one. Each has a `step`, by which the server knows one that comes
+// twice. A refused request stays too, until a person has dealt with it.
 
-const outbox = {
-  prefix: `${GIVEN.id}:outbox:`,
-  refusedPrefix: `${GIVEN.id}:refused:`,
-  waiters: new Map(),
-  isSending: false,
-  retry: 0,
-  count: 0,
-  onRefused: null,
+import { GIVEN } from "./given.js";
+import { marker } from "./names.js";
+import { call, Refused } from "./server.js";
+import { inBrowser, TAB } from "./storage.js";
 
-  entries() {
-    return kept.keys(this.prefix).map((key) => ({ key, ...kept.get(key) })).filter((entry) => entry.changes);
-  },
+const WAITING = `${GIVEN.id}:outbox:`;
+const REFUSED = `${GIVEN.id}:refused:`;
+const RETRY_MS = 1500;
 
-  /** Gives the refusals, by answer, once the server has replied. */
-  add(assignment, label, changes) {
-    const key = `${this.prefix}${Date.now()}-${String(this.count++).padStart(6, "0")}-${HOLDER}`;
-    kept.set(key, { assignment, label, changes });
-    this.showSending();
-    const replied = new Promise((resolve) => this.waiters.set(key, resolve));
-    this.send();
-    return replied;
-  },
+// A tab holds a lock for as long as it is open. The others deliver its requests once it is closed.
+const locks = GIVEN.file || !inBrowser.storage ? null : navigator.locks;
+const ownLock = new Promise((granted) => {
+  if (!locks) return granted();
+  const holdForever = () => new Promise(() => granted());
+  locks.request(WAITING + TAB, holdForever).catch(granted);
+});
 
-  async send() {
-    if (this.isSending) return;
-    this.isSending = true;
-    this.retry = clearTimeout(this.retry);
-    try {
-      // Tabs share the storage, and two that sent at once could put its marks out of order.
-      await (navigator.locks ? navigator.locks.request(this.prefix, () => this.sendAll()) : this.sendAll());
-      setAlert("unsaved", null);
-    } catch (error) {
-      this.showFailure(error);
-      this.retry = setTimeout(() => this.send(), 1500);
-    }
-    this.isSending = false;
-    this.showRefusals();
-    if (!this.retry && this.entries().length) this.send(); // one was added as the lock was let go
-  },
+const replies = new Map(); // by key, the function that tells the sender the outcome
+let closedTabs = new Set();
+let listener,
+  timer,
+  lastTime = 0,
+  isDelivering = false;
 
-  async sendAll() {
-    for (let entry; (entry = this.entries()[0]); ) {
-      this.showSending();
-      const refused = await call("save", { assignment: entry.assignment, changes: entry.changes });
-      for (const change of entry.changes.filter((each) => refused[each.answer])) {
-        const { assignment, label } = entry;
-        kept.set(this.refusedPrefix + change.answer, { assignment, label, change, ...refused[change.answer] });
-        this.onRefused?.(change, refused[change.answer].now);
-      }
-      kept.remove(entry.key);
-      this.waiters.get(entry.key)?.(refused);
-      this.waiters.delete(entry.key);
-      showSaved("Saved", "ok");
-    }
-    if (byId("saved").textContent) showSaved("Saved", "ok"); // another tab may have sent them
-    for (const resolve of this.waiters.values()) resolve({});
-    this.waiters.clear();
-  },
+/** Why the server cannot be reached, or null if it can. */
+export let failure = null;
 
-  showSending() {
-    if (!byId("saved").matches(".failed")) showSaved("Saving…", "");
-  },
-
-  showFailure(error) {
-    const entries = this.entries(), count = entries.flatMap((entry) => entry.changes).length;
-    showSaved(`${count} not saved`, "failed");
-    setAlert("unsaved",
-      `${counted(count, "mark")} not saved yet. ${error.message} They are kept in this browser, and tried again every few seconds.`,
-      button("Download them", () => this.download()));
-  },
-
-  /** For a server that will not be back at this address: files for `refcell mark --import`. */
-  download() {
-    const entries = this.entries();
-    for (const assignment of new Set(entries.map((entry) => entry.assignment))) {
-      const marks = new Map();
-      for (const change of entries.filter((entry) => entry.assignment === assignment).flatMap((entry) => entry.changes)) {
-        marks.set(change.answer, { ...change, was: (marks.get(change.answer) ?? change).was });
-      }
-      downloadMarks(`${assignment}-unsaved`, assignment, [...marks.values()]);
-    }
-  },
-
-  showRefusals() {
-    for (const key of kept.keys(this.refusedPrefix)) {
-      const { assignment, label, change, why, now } = kept.get(key);
-      const end = () => {
-        kept.remove(key);
-        setAlert(key, null);
-      };
-      const replace = () => {
-        end();
-        this.add(assignment, label, [{ ...change, was: now }]);
-        this.onRefused?.(change, change.mark);
-      };
-      const comment = change.mark.comment && ` Your comment was: ${change.mark.comment}`;
-      setAlert(key, `Your mark (${label}) was not saved. ${why}${comment}`,
-        now && button("Use mine", replace),
-        button(now ? "Keep theirs" : "Dismiss", end),
-        el("a.button", { href: route(assignment, "student", change.student) }, "Open the student"));
-    }
-  },
-};
-
-function showSaved(text, state) {
-  fill(byId("saved"), text).className = state;
+/** Lists the requests of every tab that the server has not answered yet, oldest first. */
+export function waitingAnywhere() {
+  return inBrowser
+    .list(WAITING)
+    .map((each) => ({ action: "save", step: each.key.slice(-32), ...each }));
 }
 
-function downloadMarks(name, assignment, marks) {
-  download(`${name}-marks.json`, { format: GIVEN.marksFormat, assignment, marker: marker(), marks });
+/** Lists the requests that are this tab's to deliver. */
+export const waiting = () =>
+  waitingAnywhere().filter((each) => each.tab === TAB || closedTabs.has(each.tab));
+
+/** Lists the refusals. Each holds one `change` of a save, or else a whole `request`. */
+export const refusals = () => inBrowser.list(REFUSED);
+
+export function dismiss(refusal) {
+  inBrowser.remove(refusal.key);
+  listener.onChange();
+}
+
+/**
+ * Sends `{ action, label, assignment, step, ... }`. The promise waits for as long as the server is
+ * away, and gives `{ reply, isSaved }`.
+ */
+export function send(request) {
+  lastTime = Math.max(lastTime + 1, Date.now());
+  const key = `${WAITING}${lastTime}-${TAB}`;
+  inBrowser.set(key, { person: marker(), ...request, tab: TAB });
+  const outcome = new Promise((resolve) => replies.set(key, resolve));
+  listener.onSend(request);
+  listener.onChange();
+  deliver();
+  return outcome;
+}
+
+/** Starts to deliver. `given` has the functions `onSend`, `onReply` and `onChange`. */
+export function startOutbox(given) {
+  listener = given;
+  // Without locks, a tab cannot tell which others are open, so it takes over whatever it finds.
+  if (!locks) closedTabs = new Set(waitingAnywhere().map((each) => each.tab));
+  addEventListener("storage", listener.onChange);
+  listener.onChange();
+  deliver();
+}
+
+async function deliver() {
+  if (isDelivering) return;
+  isDelivering = true;
+  clearTimeout(timer);
+  const before = failure;
+  try {
+    await ownLock;
+    for (const tab of new Set(waitingAnywhere().map((each) => each.tab))) {
+      if (tab !== TAB) await deliverIfClosed(tab);
+    }
+    await deliverFor(TAB);
+    failure = null;
+  } catch (error) {
+    failure = error.message;
+  }
+  isDelivering = false;
+  timer = setTimeout(deliver, RETRY_MS);
+  if (failure || before) listener.onChange();
+}
+
+async function deliverIfClosed(tab) {
+  if (!locks) return closedTabs.has(tab) && deliverFor(tab);
+  await locks.request(WAITING + tab, { ifAvailable: true }, async (lock) => {
+    if (!lock) return closedTabs.delete(tab);
+    closedTabs.add(tab);
+    for (const request of waitingAnywhere().filter((each) => each.tab === tab))
+      await deliverOne(request);
+  });
+}
+
+async function deliverFor(tab) {
+  for (let next; (next = waitingAnywhere().find((each) => each.tab === tab));)
+    await deliverOne(next);
+}
+
+async function deliverOne({ key, tab, ...request }) {
+  const { action, label, assignment, step } = request;
+  const outcome = { reply: null, isSaved: true };
+  const refuse = (id, refusal) => {
+    inBrowser.set(REFUSED + id, { assignment, label, step, ...refusal });
+    outcome.isSaved = false;
+  };
+  try {
+    outcome.reply = await call(action, request);
+    for (const change of action === "save" ? request.changes : []) {
+      if (outcome.reply[change.answer])
+        refuse(step + change.answer, { change, ...outcome.reply[change.answer] });
+    }
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    refuse(step, { request, why: error.message });
+  }
+  inBrowser.remove(key);
+  listener.onReply(request, outcome);
+  listener.onChange();
+  replies.get(key)?.(outcome);
+  replies.delete(key);
 }

@@ -1,54 +1,164 @@
-// Wrong answers that the checker cannot explain but that share a pattern, marked together.
+// The view that marks together the wrong answers that the checker cannot explain, but that are
+// wrong in the same way.
 
-const MOST_IN_PATTERN = 60; // at a time, so that each can be looked at
+import { questionText, sanitised, shownPieces, valueLine } from "./answer.js";
+import { button, el, keyButton, panel, spans, workArea } from "./elements.js";
+import { show, toast } from "./frame.js";
+import { stopTyping } from "./keyboard.js";
+import { MarkForm } from "./mark_form.js";
+import { changeFor, isMarked, NO_MARK, pointsOf, withPoints } from "./marks.js";
+import { hiddenName } from "./names.js";
+import { call } from "./server.js";
+import { decide } from "./undo.js";
+import { goTo, reopen, route } from "./visit.js";
+import { counted, nameOf, number, partTitle } from "./words.js";
 
-async function showPatterns(assignment, isStillWanted, at = 0, from = 0) {
-  const patterns = await call("list_patterns", { assignment }), pattern = patterns[at];
-  const crumbs = [assignment, "Patterns"], title = el("h1", "Wrong answers that share a pattern");
-  if (!pattern) return show({ crumbs }, el("div.page", title, el("p", "No two unexplained answers are wrong in the same way.")));
-  const students = pattern.students.slice(from, from + MOST_IN_PATTERN);
-  const answers = await call("open_pattern", { assignment, part: pattern.part, students });
-  if (!isStillWanted()) return;
-  const open = (at, from) => attempt(() => showPatterns(assignment, isStillWanted, at, from));
-  const isUntouched = (each) => pointsOf(each.mark, pattern) == null && !each.mark.comment;
-  const boxes = answers.map((each) => el("input", { type: "checkbox", checked: isUntouched(each) }));
+const MOST_ON_SCREEN = 60; // so that each can be looked at
+
+/** Cuts the patterns into screens. `from` is the place of a screen's first student. */
+function screensOf(patterns) {
+  return patterns.flatMap((pattern, at) =>
+    Array.from({ length: Math.ceil(pattern.students.length / MOST_ON_SCREEN) }, (_, page) => ({
+      pattern,
+      at,
+      from: page * MOST_ON_SCREEN,
+    })),
+  );
+}
+
+/** `name` is the number of the screen to show, from 0. */
+export async function showPatterns(visit, assignment, name) {
+  const patterns = await call("list_patterns", { assignment });
+  if (visit.isOver) return;
+  const crumbs = [assignment, "Patterns"];
+  if (!patterns.length) {
+    return show(
+      { crumbs },
+      el(
+        "div.page",
+        el("h1", "Wrong answers that share a pattern"),
+        el("p", "No two unexplained answers are wrong in the same way."),
+      ),
+    );
+  }
+  const screens = screensOf(patterns);
+  const place = screens[name] ? Number(name) : 0;
+  const { pattern, at, from } = screens[place];
+  const students = pattern.students.slice(from, from + MOST_ON_SCREEN);
+  const answers = await call("open_answers", { assignment, part: pattern.part, students });
+  if (visit.isOver) return;
+  const boxes = answers.map(({ mark }) =>
+    el("input", { type: "checkbox", checked: !isMarked(mark) && !mark.comment }),
+  );
+  const draftKey = `pattern:${assignment}:${pattern.part}:${pattern.pattern}`;
+  const form = new MarkForm({ ...pattern, items: [] }, NO_MARK, {
+    draftKey,
+    hasKeys: true,
+    onSave: save,
+  });
 
   async function save() {
-    const given = form.value(), chosen = answers.filter((each, at) => boxes[at].checked);
+    const given = form.value();
+    const chosen = answers.filter((each, row) => boxes[row].checked);
     if (!given) return;
-    if (!chosen.length || (given.points == null && !given.comment)) return toast("Tick some answers, and give points or a comment.");
-    const markFor = ({ mark }) => ({ ...mark, ...(given.points != null && { ticks: null, adjustment: 0, points: given.points }), comment: given.comment || mark.comment });
-    const changes = chosen.flatMap((each) => changesFor(pattern.part, [each], markFor(each), `With others of this pattern: ${pattern.pattern}`));
-    const refused = await source.save(assignment, `for a pattern in part ${pattern.number}`, changes);
-    await open(at, from);
-    frame.keys.u = ["Undo that", async () => {
-      await source.save(assignment, `an undo on part ${pattern.number}`, changes.filter((each) => !refused[each.answer])
-        .map((each) => ({ ...each, was: each.mark, mark: each.was, reason: "Undoing that" })));
-      await open(at, from);
-      toast("Undone.");
-    }];
-    toast(`Saved for ${counted(changes.length - Object.keys(refused).length, "student")}. Press u to undo.`);
+    if (!chosen.length || (given.points == null && !given.comment))
+      return toast("Tick some answers, and give points or a comment.");
+    const markFor = ({ mark }) => ({
+      ...(given.points == null ? mark : withPoints(mark, given.points)),
+      comment: given.comment || mark.comment,
+    });
+    const changes = chosen.map((each) =>
+      changeFor(
+        pattern,
+        each,
+        each.mark,
+        markFor(each),
+        `With others of this pattern: ${pattern.pattern}`,
+      ),
+    );
+    const draft = { key: draftKey, value: { over: NO_MARK, mark: given } };
+    stopTyping();
+    const outcome = decide(
+      "save",
+      { assignment, changes },
+      `your mark for a pattern in part ${pattern.number}`,
+      draft,
+    );
+    form.reset();
+    const { reply } = await visit.waitFor(outcome);
+    const saved = reply ? changes.length - Object.keys(reply).length : 0;
+    if (saved) toast(`Saved for ${counted(saved, "student")}. Press u to undo.`);
+    if (!visit.isOver) reopen();
   }
 
-  const form = new MarkForm({ ...pattern, items: [] }, NO_MARK, { hasKeys: true, onSave: save, onLeave: () => work.focus() });
-  const has = (each) => `Has ${number(pointsOf(each.mark, pattern) ?? each.automatic)} of ${number(pattern.outOf)}${each.mark.comment && `, with the comment: ${each.mark.comment}`}`;
-  const work = el("div.work", { tabindex: 0, role: "region", "aria-label": "The answers" },
-    el("section.card.reason", el("p", `${counted(pattern.students.length, "student")}: `, spans(pattern.pattern))),
-    answers.map((each, at) => el("section.card",
-      el("label.check", boxes[at], el("b", hiddenName(nameOf(each), `Answer ${from + at + 1}`)), el("span.quiet", has(each))),
-      shownPieces(each.pieces.filter((piece) => piece.kind !== "output" || piece.html.includes("<img"))),
-      el("div.pair", each.value && valueLine("Their value", each.value), el("div.value", el("span.quiet", "Right for them"), sanitised("div", each.expected))))));
-  const hasMore = from + MOST_IN_PATTERN < pattern.students.length;
+  const move = (step) =>
+    goTo(route(assignment, "patterns", (place + step + screens.length) % screens.length));
   const keys = {
-    p: ["Type the points", () => form.typePoints()], c: ["Write the comment", () => form.comment.focus()], Enter: ["Save for the ticked answers", save],
-    ArrowRight: ["The next pattern", () => (hasMore ? open(at, from + MOST_IN_PATTERN) : open((at + 1) % patterns.length))],
-    ArrowLeft: ["The pattern before", () => open((at + patterns.length - 1) % patterns.length)],
+    p: { says: "Type the points", run: () => form.typePoints() },
+    c: { says: "Write the comment", run: () => form.comment.box.focus() },
+    Enter: { says: "Save for the ticked answers", run: save },
+    ArrowRight: { says: "The next pattern", run: () => move(1) },
+    ArrowLeft: { says: "The pattern before", run: () => move(-1) },
   };
-  show({ crumbs, keys, focus: work }, el("div.desk",
-    el("div.top", el("div.heading", el("h1", partTitle(pattern)), el("div.progress", `Pattern ${at + 1} of ${patterns.length}`)), questionText(answers[0])),
-    work,
-    panel("The mark", [el("h2", "For the ticked answers"),
-      el("p.quiet", "This is optional: they already have their automatic points. Give a comment, other points, or both."), form.element],
-      button("Save for the ticked", save, { key: "Enter", style: ".primary" }),
-      el("div.buttons", button("Back", keys.ArrowLeft[1], { key: "←", style: ".plain" }), button(hasMore ? "More of these" : "Next pattern", keys.ArrowRight[1], { key: "→", style: ".plain" })))));
+  const hasMore = screens[place + 1]?.pattern === pattern;
+  show(
+    { crumbs, keys },
+    el(
+      "div.desk",
+      el(
+        "div.top",
+        el(
+          "div.heading",
+          el("h1", partTitle(pattern)),
+          el("div.progress", `Pattern ${at + 1} of ${patterns.length}`),
+        ),
+        questionText(answers[0]),
+      ),
+      workArea(
+        "The answers",
+        el(
+          "section.card.reason",
+          el("p", `${counted(pattern.students.length, "student")}: `, spans(pattern.pattern)),
+        ),
+        answers.map((each, row) => answerCard(each, pattern, boxes[row], from + row + 1)),
+      ),
+      panel(
+        "The mark",
+        [
+          el("h2", "For the ticked answers"),
+          el(
+            "p.quiet",
+            "This is optional: they already have their automatic points. Give a comment, other points, or both.",
+          ),
+          form.element,
+        ],
+        button("Save for the ticked", save, { key: "Enter", style: ".primary" }),
+        el(
+          "div.buttons",
+          keyButton("Back", keys, "ArrowLeft"),
+          keyButton(hasMore ? "More of these" : "Next pattern", keys, "ArrowRight"),
+        ),
+      ),
+    ),
+  );
+}
+
+function answerCard(answer, pattern, box, place) {
+  const { mark, automatic, pieces, value, expected } = answer;
+  const has = `Has ${number(pointsOf(mark, pattern) ?? automatic)} of ${number(pattern.outOf)}`;
+  return el(
+    "section.card",
+    el(
+      "label.check",
+      box,
+      el("b", hiddenName(nameOf(answer), `Answer ${place}`)),
+      el("span.quiet", has, mark.comment && `, with the comment: ${mark.comment}`),
+    ),
+    shownPieces(pieces.filter((piece) => piece.kind !== "output" || piece.html.includes("<img"))),
+    el(
+      "div.pair",
+      value && valueLine("Their value", value),
+      el("div.value", el("span.quiet", "Right for them"), sanitised("div", expected)),
+    ),
+  );
 }

@@ -1,126 +1,262 @@
 // The queue of submissions that wait for a person: one reason at a time, settled with one key.
 
-class ReviewsView {
+import {
+  answerContent,
+  earlierCard,
+  expectedCard,
+  fileLink,
+  questionText,
+  sanitised,
+  valueLine,
+} from "./answer.js";
+import { attemptsTable, latenessForm } from "./attempts.js";
+import { button, card, el, keyButton, panel, spans, workArea } from "./elements.js";
+import { show, showProblem, toast } from "./frame.js";
+import { stopTyping } from "./keyboard.js";
+import { MarkForm } from "./mark_form.js";
+import { changeFor, pointsOf, withPoints } from "./marks.js";
+import { hiddenName } from "./names.js";
+import { call, linkTo } from "./server.js";
+import { TAB } from "./storage.js";
+import { decide, UNDO } from "./undo.js";
+import { goTo, reopen, route, TO_FRONT_PAGE } from "./visit.js";
+import { counted, nameOf, number, partTitle } from "./words.js";
+
+export class ReviewsView {
+  constructor(visit, assignment) {
+    Object.assign(this, { visit, assignment, about: { assignment, holder: TAB } });
+    // If the server does not hear of this, the claim runs out.
+    visit.onLeave = () => call("leave_reviews", this.about, { keepalive: true }).catch(() => {});
+  }
+
   /** `first` is a student to start with. */
-  constructor(assignment, first) {
-    Object.assign(this, { assignment, first, undos: [], isBusy: false });
+  async start(first) {
+    const queue = await call("open_reviews", this.about);
+    this.queue = [
+      ...queue.filter((each) => each === first),
+      ...queue.filter((each) => each !== first),
+    ];
+    await this.showNext();
   }
 
-  async start(isStillWanted) {
-    this.isStillWanted = isStillWanted;
-    frame.onLeave = () => call("leave_reviews", { assignment: this.assignment, holder: HOLDER }, { keepalive: true }).catch(() => {});
-    const waiting = await call("open_reviews", { assignment: this.assignment });
-    this.waiting = waiting.toSorted((one, other) => (other === this.first) - (one === this.first));
-    await this.next();
+  /** Waits for `before`, and shows the next reason. A student stays first until they have none. */
+  async showNext(before) {
+    try {
+      await this.visit.waitFor(this.fetchNext(before));
+      if (!this.visit.isOver) this.draw();
+    } catch (error) {
+      if (!this.visit.isOver) showProblem(error);
+    }
   }
 
-  /** A student stays at the head of the queue until they have no reason left. */
-  async next() {
-    const { assignment, waiting } = this;
-    this.review = null;
-    while (waiting.length && !(this.review = await call("take_review", { assignment, holder: HOLDER, student: waiting[0] }))) waiting.shift();
-    this.left = this.review ? null : (await call("open_reviews", { assignment })).length;
-    if (this.isStillWanted()) this.draw();
-  }
-
-  /** Keys pressed while the server is at work would fall on a review that nobody has seen. */
-  async act(action) {
-    if (this.isBusy) return;
-    this.isBusy = true;
-    byId("view").setAttribute("aria-busy", "true");
-    await attempt(async () => (await action(), await this.next()));
-    byId("view").removeAttribute("aria-busy");
-    this.isBusy = false;
+  async fetchNext(before) {
+    const { about, queue } = this;
+    await before;
+    for (this.review = null; queue.length && !this.visit.isOver; queue.shift()) {
+      this.review = await call("take_review", { ...about, student: queue[0] });
+      if (this.review) return;
+    }
+    this.left = (await call("open_reviews", about)).length;
   }
 
   draw() {
-    const { review, assignment } = this, crumbs = [assignment, "Reviews"];
-    const undo = { u: ["Undo the last decision", () => this.undo()] };
-    if (!review) return show({ crumbs, keys: { ...TO_FRONT_PAGE, ...undo } }, el("div.page", el("h1", "Reviews"), this.ending()));
-    const keys = {}, studentPage = route(assignment, "student", review.student);
-    review.options.slice(0, 9).forEach((option, at) => (keys[at + 1] = [option.label, () => this.choose(option)]));
-    const saveTyped = () => form.value() && this.choose({ label: `Gave ${number(form.value().points ?? review.part.automatic)}`, points: form.value().points });
-    const form = review.part && new MarkForm({ ...review.part, items: [] }, { ...review.part.mark, ticks: null, points: pointsOf(review.part.mark, review.part) }, {
-      automatic: review.part.automatic, hasKeys: true, onLeave: () => work.focus(),
-      onSave: saveTyped, extra: button("Settle it with these points", saveTyped) });
-    this.form = form;
-    Object.assign(keys, form && { p: ["Type other points, then Enter", () => form.typePoints()], c: ["Write a comment for the student", () => form.comment.focus()] }, undo, {
-      ArrowRight: ["Leave this one for later", () => this.act(() => this.waiting.shift())],
-      o: ["Open this student's page", () => (location.hash = studentPage)],
-    });
-    const plain = (label, key) => button(label, keys[key][1], { key: KEY_NAMES[key] ?? key, style: ".plain" });
-    const work = el("div.work", { tabindex: 0, role: "region", "aria-label": "What happened" }, this.evidence());
-    show({ crumbs, keys, focus: work }, el("div.desk",
-      el("div.top", el("div.heading", el("h1", review.part ? [partTitle(review.part), el("span.who", hiddenName(nameOf(review), ""))] : el("bdi", nameOf(review))),
-        el("div.progress", `${counted(this.waiting.length, "student")} to go`)), review.part && questionText(review.part)),
-      work,
-      panel("Your decision", [el("h2", "Settle it"),
-        el("div.options", review.options.map((option, at) => button(option.label, () => this.choose(option), { key: String(at + 1) })),
-          review.lost && button("Give other marks first", keys.o[1], { key: "o" })),
-        review.needsTime && latenessForm((late) => this.choose({ label: "Entered the time", late }), true),
-        form?.element],
-        el("div.buttons", plain("Undo", "u"), plain("Later", "ArrowRight"), plain("Student's page", "o")))));
+    const { review, assignment } = this;
+    const crumbs = [assignment, "Reviews"];
+    if (!review)
+      return show(
+        { crumbs, keys: { Enter: TO_FRONT_PAGE } },
+        el("div.page", el("h1", "Reviews"), this.ending()),
+      );
+    const { part, options, student } = review;
+    this.form = part && this.formFor(part);
+    const keys = this.keys();
+    const title = part
+      ? [partTitle(part), el("span.who", hiddenName(nameOf(review), ""))]
+      : el("bdi", nameOf(review));
+    const enter = (late) => this.choose({ label: "Entered the time", late });
+    show(
+      { crumbs, keys },
+      el(
+        "div.desk",
+        el(
+          "div.top",
+          el(
+            "div.heading",
+            el("h1", title),
+            el("div.progress", `${counted(this.queue.length, "student")} to go`),
+          ),
+          part && questionText(part),
+        ),
+        workArea("What happened", evidence(review, assignment)),
+        panel(
+          "Your decision",
+          [
+            el("h2", "Settle it"),
+            el(
+              "div.options",
+              options.map((option, at) =>
+                button(option.label, () => this.choose(option), { key: at < 9 && String(at + 1) }),
+              ),
+              review.lost && button("Give other marks first", keys.o.run, { key: "o" }),
+            ),
+            review.needsTime && latenessForm({ assignment, student }, enter, true),
+            this.form?.element,
+          ],
+          el(
+            "div.buttons",
+            keyButton("Undo", keys, "u"),
+            keyButton("Later", keys, "ArrowRight"),
+            keyButton("Student's page", keys, "o"),
+          ),
+        ),
+      ),
+    );
   }
 
-  evidence() {
-    const { review, assignment } = this, { part, student } = review;
-    const files = review.handedIn.flatMap((file, at) => [at ? ", " : "", fileLink(assignment, student, file, !part)]);
+  formFor(part) {
+    const onSave = () => {
+      const mark = this.form.value();
+      if (mark) this.choose({ label: `Gave ${number(mark.points ?? part.automatic)}`, mark });
+    };
+    return new MarkForm({ ...part, items: [] }, withPoints(part.mark, pointsOf(part.mark, part)), {
+      draftKey: `review:${part.answer}`,
+      automatic: part.automatic,
+      hasKeys: true,
+      onSave,
+      extra: button("Settle it with these points", onSave),
+    });
+  }
+
+  keys() {
+    const { review, form } = this;
+    const options = review.options
+      .slice(0, 9)
+      .map((option, at) => [at + 1, { says: option.label, run: () => this.choose(option) }]);
+    const later = () => {
+      this.queue.shift();
+      this.showNext();
+    };
+    return {
+      ...Object.fromEntries(options),
+      ...(form && {
+        p: { says: "Type other points, then Enter", run: () => form.typePoints() },
+        c: { says: "Write a comment for the student", run: () => form.comment.box.focus() },
+      }),
+      u: UNDO,
+      ArrowRight: { says: "Leave this one for later", run: later },
+      o: {
+        says: "Open this student's page",
+        run: () => goTo(route(this.assignment, "student", review.student)),
+      },
+    };
+  }
+
+  /** Sends the decision that an option stands for, and returns the outbox's promise. */
+  choose(option) {
+    const { assignment, review, form } = this;
+    const [action, sent] = option.late
+      ? ["enter_lateness", option.late]
+      : option.attempt
+        ? ["choose_attempt", { number: option.attempt }]
+        : ["settle", { review: review.reason.key, changes: this.changesFor(option) }];
+    const draft = form?.isEdited && {
+      key: form.draftKey,
+      value: { over: form.over, mark: form.mark },
+    };
+    stopTyping();
+    const outcome = decide(
+      action,
+      { assignment, student: review.student, ...sent },
+      `your decision on a review (${option.label})`,
+      draft,
+    );
+    this.showNext(
+      outcome.then(({ isSaved }) => {
+        if (!isSaved) return;
+        form?.reset();
+        toast(`Settled. ${option.label}.`);
+      }),
+    );
+    return outcome;
+  }
+
+  /** An option may have a `mark` for the review's part, or `zeroes` to give to several parts. */
+  changesFor(option) {
+    const { part, reason } = this.review;
+    const why = `Settling a review: ${reason.text}`;
+    if (!part)
+      return (option.zeroes ?? []).map((each) =>
+        changeFor(each, each, each.mark, withPoints(each.mark, 0), why),
+      );
+    const mark = option.mark ? withPoints(part.mark, option.mark.points) : part.mark;
     return [
-      el("section.card.reason", el("p", spans(review.reason.text)), review.facts?.map((text) => el("p", spans(text))),
-        review.more > 0 && el("p.quiet", `This student has ${review.more} more after this one.`)),
-      part && el("div.pair", card(".answer", "As it was graded", answerContent(part, assignment, student)),
-        review.others.map((other) => card(".aside", other.label[0].toUpperCase() + other.label.slice(1),
-          other.value && valueLine("Its value", other.value), sanitised("div.verdict", other.verdict))), earlierCard(part)),
-      part && expectedCard(part, "Right answer for this student"),
-      review.buildsOn?.map((each) => card("", each.label, answerContent(each, assignment, student))),
-      review.excerpts?.length > 0 && el("div.pair", review.excerpts.map((each) => card(".aside", each.label, answerContent(each, assignment, student)))),
-      review.lost?.length > 0 && el("p", `Points were lost in ${review.lost.join("; ")}.`),
-      review.attempts && el("section.card", attemptsTable(review.attempts)),
-      el("p.quiet", review.came && `It came in at ${review.came}. `, files.length > 0 && ["Handed in: ", files, ". "],
-        review.stage !== "failed" && el("a", { href: linkTo("feedback", { assignment, student }), target: "_blank" }, "See the whole notebook")),
+      changeFor(part, part, part.mark, { ...mark, comment: this.form.mark.comment.trim() }, why),
     ];
   }
 
-  choose(option) {
-    const { assignment, review } = this, { student, part } = review, about = { assignment, student };
-    const reason = review.reason.record;
-    return this.act(async () => {
-      let undo;
-      if (option.late) {
-        await call("enter_lateness", { ...about, ...option.late });
-        undo = () => call("enter_lateness", about);
-      } else if (option.attempt) {
-        await call("choose_attempt", { ...about, number: option.attempt });
-      } else {
-        const mark = part && { ...part.mark, ...("points" in option && { ticks: null, adjustment: 0, points: option.points }), comment: this.form.mark.comment.trim() };
-        const why = `Settling a review: ${review.reason.text}`;
-        const changes = part ? changesFor(part.part, [part], mark, why)
-          : (option.zeroes ?? []).flatMap((each) => changesFor(each.part, [each], { ...NO_MARK, points: 0, comment: each.mark.comment }, why));
-        await call("settle", { ...about, files: review.files, reason, changes });
-        const back = changes.map((change) => ({ ...change, was: change.mark, mark: change.was, reason: "Undoing a review's decision" }));
-        undo = !reason.code.startsWith("late.") && (() => call("reopen", { ...about, reason, changes: back }));
-      }
-      this.undos.push({ student, undo });
-      toast(`Settled. ${option.label}.`);
-    });
-  }
-
-  undo() {
-    const { student, undo } = this.undos.at(-1) ?? {};
-    if (!student) return toast("There is nothing to undo.");
-    if (!undo) return toast("To change that, open ", el("a", { href: route(this.assignment, "student", student) }, "the student's page"), ".");
-    return this.act(async () => {
-      await undo();
-      this.undos.pop();
-      this.waiting = [student, ...this.waiting.filter((each) => each !== student)];
-      toast("Undone.");
-    });
-  }
-
   ending() {
-    return el("section.card.end", el("h2", this.left ? "Nothing more for you here" : "Every review is settled"),
-      this.left > 0 && el("p", `${counted(this.left, "student")} left for later, or in another marker's hands. `, button("Look again", go)),
-      el("div.buttons", button(...TO_FRONT_PAGE.Enter, { key: "Enter", style: ".primary" }),
-        this.undos.length > 0 && button("Undo", () => this.undo(), { key: "u", style: ".plain" })));
+    return card(
+      ".end",
+      this.left ? "Nothing more for you here" : "Every review is settled",
+      this.left > 0 &&
+        el(
+          "p",
+          `${counted(this.left, "student")} left for later, or in another marker's hands. `,
+          button("Look again", reopen),
+        ),
+      el(
+        "div.buttons",
+        button(TO_FRONT_PAGE.says, TO_FRONT_PAGE.run, { key: "Enter", style: ".primary" }),
+        keyButton("Undo", { u: UNDO }, "u"),
+      ),
+    );
   }
+}
+
+function evidence(review, assignment) {
+  const { part, student } = review;
+  const files = review.handedIn.flatMap((file, at) => [
+    at ? ", " : "",
+    fileLink(assignment, student, file, !part),
+  ]);
+  const excerpt = (style) => (each) =>
+    card(style, each.label, answerContent(each.answer, assignment, student));
+  const other = ({ label, value, verdict }) =>
+    card(
+      ".aside",
+      label[0].toUpperCase() + label.slice(1),
+      value && valueLine("Its value", value),
+      sanitised("div.verdict", verdict),
+    );
+  return [
+    el(
+      "section.card.reason",
+      el("p.typed", spans(review.reason.text)),
+      review.facts?.map((text) => el("p", spans(text))),
+      review.more > 0 && el("p.quiet", `This student has ${review.more} more after this one.`),
+    ),
+    part &&
+      el(
+        "div.pair",
+        card(".answer", "As it was graded", answerContent(part, assignment, student)),
+        review.others.map(other),
+        earlierCard(part),
+      ),
+    part && expectedCard(part, "Right answer for this student"),
+    review.buildsOn?.map(excerpt("")),
+    review.excerpts?.length > 0 && el("div.pair", review.excerpts.map(excerpt(".aside"))),
+    review.lost?.length > 0 && el("p", `Points were lost in ${review.lost.join("; ")}.`),
+    review.attempts && el("section.card", attemptsTable(review.attempts)),
+    el(
+      "p.quiet",
+      review.came && `It came in at ${review.came}. `,
+      files.length > 0 && ["Handed in: ", files, ". "],
+      review.stage !== "failed" &&
+        el(
+          "a",
+          { href: linkTo("feedback", { assignment, student }), target: "_blank" },
+          "See the whole notebook",
+        ),
+    ),
+  ];
 }

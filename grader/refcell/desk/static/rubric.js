@@ -1,52 +1,146 @@
-// The dialog that edits a rubric.
+// The dialog that edits a rubric. What is typed in it is kept until the server has accepted it.
 
-/** `onSave` gets the new items. The dialog stays open, with the reason, if that fails. */
-function editRubric(question, onSave) {
-  const rows = [], list = el("div.rubric-rows"), sum = el("p.quiet", { role: "status" }), problem = el("p.problem", { role: "alert" });
-  const items = () => rows.filter((row) => row.text.value.trim())
-    .map((row) => ({ id: row.id, text: row.text.value.trim(), points: Number(row.points.value) }));
+import { button, el, fill, keyCap } from "./elements.js";
+import { openForm, toast } from "./frame.js";
+import { isSaveKey } from "./keyboard.js";
+import { drafts, newId } from "./storage.js";
+import { decide } from "./undo.js";
+import { counted, number } from "./words.js";
 
-  function showSum() {
-    const most = items().reduce((total, item) => total + Math.max(0, item.points), 0), outOf = question.outOf;
-    fill(sum, Math.abs(most - outOf) < 0.005 ? `The items add up to the part's ${counted(outOf, "point")}.`
-      : most > outOf ? `The items add up to ${number(most)}. A mark stops at ${number(outOf)}.`
-      : `The items add up to only ${number(most)} of the part's ${counted(outOf, "point")}.`);
+/** `onSent` is given the outbox's promise. */
+export function editRubric(assignment, question, onSent) {
+  const key = `rubric:${assignment}:${question.part}`;
+  const draft = drafts.get(key);
+  const rows = [];
+  const list = el("div.rubric-rows");
+  const sum = el("p.quiet", { role: "status" });
+  const items = () =>
+    rows
+      .filter((row) => row.text.value.trim())
+      .map((row) => ({
+        id: row.id,
+        text: row.text.value.trim(),
+        points: Number(row.points.value),
+      }));
+
+  function onChange() {
+    drafts.keep(key, items());
+    fill(sum, sumText(items(), question.outOf));
   }
 
   function addRow(item = { id: newId(), text: "", points: 1 }) {
     const place = rows.length + 1;
+    const events = { oninput: onChange, onkeydown: (event) => onKey(event, row) };
     const row = {
       id: item.id,
-      text: el("input", { value: item.text, maxlength: 1000, placeholder: "A new item", "aria-label": `Item ${place}`, oninput: showSum }),
-      points: el("input.points", { type: "number", step: "any", required: true, value: item.points, "aria-label": `Points for item ${place}`, oninput: showSum }),
+      text: el("input", {
+        ...events,
+        value: item.text,
+        maxlength: 1000,
+        placeholder: "A new item",
+        "aria-label": `Item ${place}`,
+      }),
+      points: el("input.points", {
+        ...events,
+        type: "number",
+        step: "any",
+        required: true,
+        value: item.points,
+        "aria-label": `Points for item ${place}`,
+      }),
     };
     const remove = () => {
       rows.splice(rows.indexOf(row), 1);
       line.remove();
-      showSum();
-      rows.at(-1)?.text.focus();
+      onChange();
+      (rows.at(-1) ?? addRow()).text.focus();
     };
-    const line = el("div", row.text, row.points, el("button.plain", { type: "button", onclick: remove, "aria-label": `Remove item ${place}` }, "Remove"));
+    const line = el(
+      "div",
+      row.text,
+      row.points,
+      el(
+        "button.plain",
+        { type: "button", onclick: remove, "aria-label": `Remove item ${place}` },
+        "Remove",
+      ),
+    );
     rows.push(row);
     list.append(line);
     row.text.focus();
+    return row;
   }
 
-  async function submit(event) {
+  /** Enter goes on to the next item, so that a list can be typed straight through. */
+  function onKey(event, row) {
+    if (event.key !== "Enter" || event.isComposing || isSaveKey(event)) return;
     event.preventDefault();
-    try {
-      await onSave(items());
-      dialog.close();
-    } catch (error) {
-      fill(problem, spans(error.message));
-    }
+    const next = rows[rows.indexOf(row) + 1];
+    if (next) next.text.focus();
+    else if (row.text.value.trim()) addRow();
   }
 
-  const dialog = openDialog(`Rubric for part ${question.number}`, el("form", { onsubmit: submit },
-    el("p", "Every mark that was given by ticking follows your change. Students see the items in their feedback. For a deduction, give points below 0."),
-    list, sum, problem,
-    el("div.buttons", button("Add another", () => addRow()), el("span.spacer"), button("Cancel", () => dialog.close()), el("button.primary", "Save rubric"))));
-  question.items.forEach((item) => addRow(item));
+  async function submit() {
+    const sent = { assignment, part: question.part, was: question.items, items: items() };
+    const outcome = decide(
+      "edit_rubric",
+      sent,
+      `your change to the rubric of part ${question.number}`,
+    );
+    onSent(outcome);
+    const { reply, isSaved } = await outcome;
+    if (!isSaved) return;
+    drafts.drop(key);
+    const hasNewItem = sent.items.some((item) => !sent.was.some((old) => old.id === item.id));
+    toast(
+      `The rubric is saved, and ${counted(reply.changed, "mark")} changed with it.`,
+      hasNewItem && reply.done > 0 && " Press m to tick the new item for earlier answers.",
+    );
+  }
+
+  const discard = () => {
+    drafts.drop(key);
+    dialog.close();
+  };
+  const isResumed = draft && JSON.stringify(draft) !== JSON.stringify(question.items);
+  const dialog = openForm(
+    `Rubric for part ${question.number}`,
+    submit,
+    el(
+      "p",
+      "Every mark that was given by ticking follows your change. Students see the items in their feedback. For a deduction, give points below 0.",
+    ),
+    isResumed &&
+      el(
+        "div.card.reason",
+        el(
+          "p",
+          "Below are the changes that you had not saved. They would replace the rubric that is in use:",
+        ),
+        el(
+          "ul",
+          question.items.map((item) => el("li", `${item.text} (${number(item.points)})`)),
+        ),
+      ),
+    list,
+    sum,
+    el(
+      "div.buttons",
+      button("Add another", addRow),
+      el("span.spacer"),
+      button("Discard changes", discard),
+      el("button.primary", keyCap("Enter"), "Save rubric"),
+    ),
+  );
+  (draft ?? question.items).forEach((item) => addRow(item));
   addRow();
-  showSum();
+  fill(sum, sumText(items(), question.outOf));
+}
+
+function sumText(items, outOf) {
+  const most = items.reduce((total, item) => total + Math.max(0, item.points), 0);
+  if (Math.abs(most - outOf) < 0.005)
+    return `The items add up to the part's ${counted(outOf, "point")}.`;
+  if (most > outOf) return `The items add up to ${number(most)}. A mark stops at ${number(outOf)}.`;
+  return `The items add up to only ${number(most)} of the part's ${counted(outOf, "point")}.`;
 }

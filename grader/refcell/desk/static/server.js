@@ -1,41 +1,39 @@
-// Talks to Jupyter's server. file.js has the same `source` for a page that was split off.
+// Calls the actions that desk/actions.py lists. In a split file, file.js answers instead.
 
-const HOLDER = (() => {
-  try {
-    return (sessionStorage.refcellHolder ??= newId()); // so that a reload keeps its answers
-  } catch {
-    return newId();
-  }
-})();
+import { FILE_ACTIONS } from "./file.js";
+import { GIVEN } from "./given.js";
+import { marker } from "./names.js";
 
-async function call(action, sent = {}, options = {}) {
-  let response;
+/** The server has understood a request and will not carry it out, so retrying would not help. */
+export class Refused extends Error {}
+
+const REFUSING_STATUSES = [400, 409, 500];
+
+export async function call(action, sent = {}, options = {}) {
+  if (GIVEN.file) return structuredClone(FILE_ACTIONS[action](sent));
+  const xsrf = /\b_xsrf=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+  let response, text;
   try {
     response = await fetch(`${GIVEN.base}api/${action}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", "X-XSRFToken": /\b_xsrf=([^;]*)/.exec(document.cookie)?.[1] ?? "" },
-      body: JSON.stringify({ ...sent, person: marker() }),
+      headers: { "Content-Type": "application/json", "X-XSRFToken": xsrf },
+      body: JSON.stringify({ person: marker(), ...sent }, wellFormed),
       signal: AbortSignal.timeout(action === "save" ? 15_000 : 180_000),
       ...options,
     });
+    text = await response.text();
   } catch {
     throw new Error("The server does not answer. If it has stopped, run `refcell mark` again.");
   }
-  if (response.status === 403) throw new Error("You are signed out. Open the address that `refcell mark` printed.");
-  const body = await response.json().catch(() => ({}));
-  if (!response.ok || !("reply" in body)) throw new Error(body.message ?? `The server gave error ${response.status}.`);
-  return body.reply;
+  if (response.status === 403)
+    throw new Error("You are signed out. Open the address that `refcell mark` printed.");
+  const body = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : {};
+  if ("reply" in body) return body.reply;
+  const Failure = REFUSING_STATUSES.includes(response.status) ? Refused : Error;
+  throw new Failure(body.message ?? `The server gave error ${response.status}.`);
 }
 
-const linkTo = (page, values) => `${GIVEN.base}${page}?${new URLSearchParams(values)}`;
+/** Replaces half of an emoji, which a box's limit on length can leave, and Python cannot store. */
+const wellFormed = (key, value) => value?.toWellFormed?.() ?? value;
 
-const serverSource = {
-  open: (sent) => call("open_question", sent),
-  take: (sent, options) => call("take", { ...sent, holder: HOLDER }, options),
-  save: (assignment, label, changes) => outbox.add(assignment, label, changes),
-  unsaved: () => outbox.entries().flatMap((entry) => entry.changes),
-  start() {
-    outbox.send();
-    addEventListener("beforeunload", (event) => outbox.entries().length && event.preventDefault());
-  },
-};
+export const linkTo = (page, values) => `${GIVEN.base}${page}?${new URLSearchParams(values)}`;

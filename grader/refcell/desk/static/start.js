@@ -1,30 +1,52 @@
-// Shows the view that the address names.
+// Starts the page, and shows the view that the address names.
 
-async function go() {
-  const [assignment, view, name] = location.hash.slice(2).split("/").map(decodeURIComponent);
-  const visit = ++frame.visit, isStillWanted = () => frame.visit === visit;
-  frame.onLeave?.();
-  frame.onLeave = null;
-  show({}, el("div.page", el("p.quiet", "Opening…")));
+import { el } from "./elements.js";
+import { show, showProblem } from "./frame.js";
+import { GIVEN } from "./given.js";
+import { showHistory } from "./history.js";
+import { showFile, showTerm } from "./home.js";
+import { listenToKeys, stopTyping } from "./keyboard.js";
+import { MarkingView } from "./marking.js";
+import { showPatterns } from "./patterns.js";
+import { ReviewsView } from "./reviews.js";
+import { startSaving } from "./saved.js";
+import { StudentView } from "./student.js";
+import { showStudents } from "./students.js";
+import { currentKeys, drawTools } from "./tools.js";
+import { beginVisit, reopen, route } from "./visit.js";
+
+/** `undone` is a step that is being taken back. The view opens on it, once `after` has settled. */
+async function openView({ undone, after } = {}) {
+  const visit = beginVisit();
+  stopTyping();
+  show({}, el("div.page", el("p.quiet", undone ? `Undoing ${undone.label}…` : "Opening…")));
+  await after;
+  if (visit.isOver) return;
   try {
-    if (view === "mark" || view === "marked") await new MarkingView(assignment, name, view === "marked").start(isStillWanted);
+    const [assignment, view, name] = location.hash.slice(2).split("/").map(decodeURIComponent);
+    if (view === "mark" || view === "marked")
+      await new MarkingView(visit, assignment, name, view === "marked").start(undone);
     else if (GIVEN.file) showFile();
-    else if (view === "reviews") await new ReviewsView(assignment, name).start(isStillWanted);
-    else if (view === "patterns") await showPatterns(assignment, isStillWanted);
-    else if (view === "students") await showStudents(assignment, isStillWanted);
-    else if (view === "student") await showStudent(assignment, name, isStillWanted);
-    else await showTerm(isStillWanted);
+    else if (view === "reviews")
+      await new ReviewsView(visit, assignment).start(undone?.student ?? name);
+    else if (view === "patterns") await showPatterns(visit, assignment, name);
+    else if (view === "students") await showStudents(visit, assignment);
+    else if (view === "student") await new StudentView(visit, assignment, name).start();
+    else if (view === "history") await showHistory(visit, assignment);
+    else await showTerm(visit);
   } catch (error) {
-    if (isStillWanted()) show({}, el("div.page", el("h1", "This cannot be opened"), el("p.problem", spans(error.message)), button("Try again", go)));
+    if (!visit.isOver) showProblem(error);
   }
 }
 
+// The address that `refcell mark` printed has a token in it, which should not stay on show.
 if (GIVEN.base && location.pathname + location.search !== GIVEN.base) {
-  history.replaceState(null, "", GIVEN.base + (location.hash || (GIVEN.start ? route(...GIVEN.start) : ""))); // and drop any token
+  history.replaceState(null, "", GIVEN.base + (location.hash || route(...GIVEN.start)));
 }
-addEventListener("hashchange", go);
-addEventListener("pagehide", () => frame.onLeave?.());
-addEventListener("pageshow", (event) => event.persisted && go());
+addEventListener("hashchange", (event) => openView(event.detail));
+addEventListener("pagehide", beginVisit);
+addEventListener("pageshow", (event) => event.persisted && reopen());
+listenToKeys(currentKeys);
 drawTools();
-source.start();
-go();
+startSaving();
+openView();

@@ -1,86 +1,168 @@
-// Looking a student up, and their page: every part, their lateness, their attempts and the history.
+// One student's page: every part, their lateness, their attempts and the history.
+// News is drawn around its forms, which stay in place, so nothing that is being typed is disturbed.
 
-const MOST_LISTED = 200;
-const stageTag = (stage) => el(`span.tag.${stage.replace(" ", "-")}`, stage);
-const scoreOf = (who) => (who.isJudged ? `${number(who.score)} / ${number(who.maxScore)}${who.isFinal ? "" : " so far"}` : "");
-const feedbackLink = (assignment, who, style = "") =>
-  who.isJudged && el(`a${style}`, { href: linkTo("feedback", { assignment, student: who.student }), target: "_blank" }, "Feedback");
+import { fileLink } from "./answer.js";
+import { attemptsTable, latenessForm } from "./attempts.js";
+import { button, card, el, fill, spans } from "./elements.js";
+import { show, toast } from "./frame.js";
+import { historyTable } from "./history.js";
+import { drawMode } from "./keyboard.js";
+import { keepDrawn } from "./live.js";
+import { PartRow } from "./part_row.js";
+import { call } from "./server.js";
+import { feedbackLink, scoreOf, stageTag } from "./students.js";
+import { decide } from "./undo.js";
+import { route } from "./visit.js";
+import { nameOf, number } from "./words.js";
 
-async function showStudents(assignment, isStillWanted) {
-  const everyone = await call("list_students", { assignment }), list = el("div"), count = el("p.quiet", { role: "status" });
-  const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const found = () => everyone.filter((each) => plain(search.value).split(/[\s,]+/)
-    .every((word) => plain(`${each.student} ${each.name} ${each.email} ${each.stage}`).includes(word)));
-  const draw = () => {
-    const students = found();
-    fill(count, counted(students.length, "student"), students.length > MOST_LISTED && `, of whom the first ${MOST_LISTED} are shown`);
-    fill(list, table(["Student", "Stage", "Score", "Page"], students.slice(0, MOST_LISTED).map((each) =>
-      [el("a", { href: route(assignment, "student", each.student) }, el("bdi", nameOf(each))), stageTag(each.stage), scoreOf(each), feedbackLink(assignment, each)])));
-  };
-  const openFirst = (event) => {
-    event.preventDefault();
-    if (found().length) location.hash = route(assignment, "student", found()[0].student);
-  };
-  const search = el("input", { type: "search", oninput: draw, autocomplete: "off" });
-  draw();
-  if (isStillWanted()) {
-    show({ crumbs: [assignment, "Students"], focus: search }, el("div.page", el("h1", "Students and their feedback"),
-      el("form", { onsubmit: openFirst, role: "search" }, el("label.field", "Find by name, id, email or stage", search)), count, el("section.card", list)));
+export class StudentView {
+  rows = [];
+  state = el("div.progress");
+  above = el("div.stack");
+  parts = el("section.card.parts", { "aria-label": "Parts" });
+  lateText = el("p");
+  below = el("div.stack");
+
+  constructor(visit, assignment, student) {
+    Object.assign(this, { visit, assignment, student, about: { assignment, student } });
+    const enter = (late) =>
+      this.act("enter_lateness", late, "the lateness that you entered", "The lateness is saved.");
+    this.lateness = card("", "Lateness", this.lateText, latenessForm(this.about, enter));
   }
-}
 
-/** `openPart` is the part to unfold: a name, or true for the first that has no mark. */
-async function showStudent(assignment, student, isStillWanted, openPart) {
-  const who = await call("open_student", { assignment, student }), about = { assignment, student };
-  if (!isStillWanted()) return;
-  const redraw = (part) => showStudent(assignment, student, isStillWanted, part);
-  const act = (action, sent, said, part) => attempt(async () => (await call(action, { ...about, ...sent }), await redraw(part), toast(said)));
-  const isMissing = who.stage === "missing";
-  const opened = openPart === true ? who.parts.find((part) => part.points == null)?.part : openPart;
-  const parts = who.parts.map((part) => partDetails(assignment, part, part.part === opened, redraw));
-  const canReopen = (each) => !each.record.code.startsWith("late.");
-  show({ crumbs: [assignment, el("a", { href: route(assignment, "students") }, "Students"), nameOf(who)] }, el("div.page",
-    el("div.heading", el("h1", el("bdi", nameOf(who))), el("div.progress", stageTag(who.stage), el("b", scoreOf(who)), feedbackLink(assignment, who, ".button"))),
-    isMissing && card("", "Nothing has been handed in",
-      el("p", "If the work is on paper, you can give it marks here."), button("Mark work on paper", () => act("mark_on_paper", {}, "Give each part its points.", true), { style: ".primary" })),
-    who.reviews.length > 0 && card(".reason", "Waiting for a person", el("ul", who.reviews.map((each) => el("li", spans(each.text)))),
-      who.isJudged && el("a.button", { href: route(assignment, "reviews", student) }, "Settle it")),
-    parts.length > 0 && el("section.card.parts", { "aria-label": "Parts" }, parts),
-    !isMissing && card("", "Lateness",
-      el("p", who.came ? `It came in at ${who.came}. ` : "No time is known. ", who.lateness.map((text) => [spans(text), " "]), who.penalty > 0 && `The penalty is ${number(who.penalty)}.`),
-      latenessForm((late) => act("enter_lateness", late, "The lateness is saved."))),
-    who.attempts?.attempts.length > 1 && card("", "Attempts", attemptsTable(who.attempts, (number) => act("choose_attempt", { number }, `Attempt ${number} counts.`))),
-    !isMissing && card("", "Notes", el("ul",
-      el("li", "Handed in: ", who.handedIn.map((file, at) => [at ? ", " : "", fileLink(assignment, student, file, true)])),
-      who.remarks.map((text) => el("li", spans(text))),
-      who.accepted.map((each) => el("li", "Settled: ", spans(each.text), " ",
-        canReopen(each) && button("Reopen", () => act("reopen", { reason: each.record, changes: [] }, "It waits for review again."), { style: ".plain" }))))),
-    !isMissing && card("", "History", who.history.length
-      ? table(["When", "Part", "What", "From", "To", "By", "Why"], who.history.map((each) => [each.time, each.part, each.what, each.before, each.after, each.who, spans(each.why)]))
-      : el("p.quiet", "No mark has changed since it was graded."))));
-  const unfolded = byId("view").querySelector("details[open]");
-  (openPart === true ? unfolded?.querySelector(".points") : unfolded?.querySelector("summary"))?.focus();
-}
-
-/** Changing points that already stand takes a reason. Giving a first mark does not. */
-function partDetails(assignment, part, isOpen, redraw) {
-  const hasPoints = part.points != null, isTyped = pointsOf(part.mark, part) != null;
-  const reason = el("input", { maxlength: 2000, onkeydown: (event) => event.key === "Enter" && save() });
-  async function save() {
-    const mark = form.value();
-    if (!mark) return;
-    const changesPoints = hasPoints && (pointsOf(mark, part) ?? part.automatic) !== (pointsOf(part.mark, part) ?? part.automatic);
-    reason.setCustomValidity(changesPoints && !reason.value.trim() ? "Say why the points change." : "");
-    if (!reason.reportValidity()) return;
-    const label = `${number(pointsOf(mark, part) ?? part.automatic)} of ${number(part.outOf)} on part ${part.number}`;
-    const refused = await source.save(assignment, label, changesFor(part.part, [part], mark, reason.value.trim()));
-    if (!refused[part.answer]) toast(`Saved ${label}.`);
-    await attempt(() => redraw(hasPoints ? part.part : true));
+  start() {
+    return keepDrawn(
+      this.visit,
+      () => call("open_student", this.about),
+      (who) => this.draw(who),
+    );
   }
-  const form = new MarkForm(part, part.mark, { automatic: part.automatic, onSave: save,
-    extra: [hasPoints && el("label.field", "Reason, for the history only", reason), button("Save", save, { style: ".primary" })] });
-  return el("details", { open: isOpen },
-    el("summary", el("span", partTitle(part)), isTyped && part.automatic != null && el("span.tag", `overridden from ${number(part.automatic)}`),
-      part.extraCredit && el("span.tag", `with ${number(part.extraCredit)} extra credit`), el("b", `${number(part.points)} / ${number(part.outOf)}`)),
-    el("div.part", el("div.stack", questionText(part), el("div.answer", answerContent(part, assignment, part.student)), expectedCard(part, "Right answer for this student"), earlierCard(part)), form.element));
+
+  async act(action, sent, label, said) {
+    const outcome = await decide(action, { ...this.about, ...sent }, label);
+    if (outcome.isSaved) toast(said);
+    return outcome;
+  }
+
+  draw(who) {
+    const { assignment } = this;
+    const isMissing = who.stage === "missing";
+    const wasMissing = this.lateness.hidden;
+    if (!this.state.isConnected) {
+      const crumbs = [
+        assignment,
+        el("a", { href: route(assignment, "students") }, "Students"),
+        nameOf(who),
+      ];
+      show(
+        { crumbs },
+        el(
+          "div.page",
+          el("div.heading", el("h1", el("bdi", nameOf(who))), this.state),
+          this.above,
+          this.parts,
+          this.lateness,
+          this.below,
+        ),
+      );
+    }
+    fill(
+      this.state,
+      stageTag(who.stage),
+      el("b", scoreOf(who)),
+      feedbackLink(assignment, who, ".button"),
+    );
+    fill(
+      this.above,
+      isMissing && this.paperCard(),
+      who.reviews.length > 0 && this.reviewsCard(who),
+    );
+    this.drawParts(who.parts);
+    this.lateness.hidden = isMissing;
+    fill(
+      this.lateText,
+      who.came ? `It came in at ${who.came}. ` : "No time is known. ",
+      who.lateness.map((text) => [spans(text), " "]),
+      who.penalty > 0 && `The penalty is ${number(who.penalty)}.`,
+    );
+    const choose = (attempt) =>
+      this.act(
+        "choose_attempt",
+        { number: attempt },
+        `your choice of attempt ${attempt}`,
+        `Attempt ${attempt} counts.`,
+      );
+    fill(
+      this.below,
+      who.attempts?.attempts.length > 1 &&
+        card("", "Attempts", attemptsTable(who.attempts, choose)),
+      !isMissing && this.notesCard(who),
+      card("", "History", historyTable(assignment, who.history)),
+    );
+    if (wasMissing) this.openNextUnmarked();
+    drawMode();
+  }
+
+  /** A part's row is replaced only if it now holds another answer. */
+  drawParts(parts) {
+    const old = this.rows;
+    this.rows = parts.map(
+      (part) =>
+        old.find((row) => row.part.answer === part.answer) ??
+        new PartRow(this.assignment, part, () => this.openNextUnmarked()),
+    );
+    old.filter((row) => !this.rows.includes(row)).forEach((row) => row.element.remove());
+    for (const [at, row] of this.rows.entries()) {
+      row.update(parts[at]);
+      if (!row.element.isConnected)
+        this.parts.insertBefore(row.element, this.parts.children[at] ?? null);
+    }
+  }
+
+  openNextUnmarked() {
+    const next = this.rows.find((row) => !row.hasPoints);
+    if (!next) return;
+    next.element.open = true;
+    next.form.typePoints();
+  }
+
+  paperCard() {
+    const begin = () =>
+      this.act("mark_on_paper", {}, "your entry of work on paper", "Give each part its points.");
+    return card(
+      "",
+      "Nothing has been handed in",
+      el("p", "If the work is on paper, you can give it marks here."),
+      button("Mark work on paper", begin, { style: ".primary" }),
+    );
+  }
+
+  reviewsCard(who) {
+    return card(
+      ".reason",
+      "Waiting for a person",
+      el(
+        "ul",
+        who.reviews.map((each) => el("li.typed", spans(each.text))),
+      ),
+      who.isJudged &&
+        el("a.button", { href: route(this.assignment, "reviews", this.student) }, "Settle it"),
+    );
+  }
+
+  notesCard(who) {
+    const files = who.handedIn.map((file, at) => [
+      at ? ", " : "",
+      fileLink(this.assignment, this.student, file, true),
+    ]);
+    return card(
+      "",
+      "Notes",
+      el(
+        "ul",
+        el("li", "Handed in: ", files),
+        who.remarks.map((text) => el("li", spans(text))),
+      ),
+    );
+  }
 }
