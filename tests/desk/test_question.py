@@ -17,9 +17,11 @@ from courses import (
 from desk_class import ANSWERS, PART, RUBRIC, students_of
 from ordinary_course import WEEK, grades_of, submit, write_source
 from refcell.course.batch.grade import grade
+from refcell.desk import question
 from refcell.desk.actions import linked
 from refcell.errors import RefcellError
 from refcell.exercises.rubric_lines import declared_items
+from refcell.gradebook.rows import StudentRow
 
 pytestmark = [pytest.mark.usefixtures("stored_runs"), pytest.mark.xdist_group("desk")]
 
@@ -218,3 +220,29 @@ def test_an_ordinary_nbgrader_assignment_is_marked_in_the_same_way(desk):
     change = member | {"part": "first:why", "was": member["mark"], "mark": {"ticks": ["sums"]}}
     assert desk("save", **about, changes=[change]) == {}
     assert grades_of(desk.course)["ada"].marks["first:why"].points == 1.5
+
+
+def test_answers_whose_claims_have_run_out_are_offered_last(desk, monkeypatch):
+    monkeypatch.setattr(question, "CLAIM_SECONDS", -1)
+    cut_off = students_of(desk.sheets(want=2))
+    others = students_of(desk.sheets(holder="the-second-marker", lapsed=False))
+    assert others and not any(each in others for each in cut_off)
+    assert students_of(desk.sheets(holder="the-second-marker"))[:2] == cut_off
+
+
+def test_a_mark_that_two_markers_gave_stands_when_the_first_takes_theirs_back(desk):
+    change = desk.change("ada", 1)
+    for step in ("first", "second"):
+        assert desk("save", step=step, changes=[change]) == {}
+    lines = desk("take_back", step="undo", taken="first")
+    assert len(lines) == 1 and desk.scores() == {"ada": 1}
+    assert desk("take_back", step="undo", taken="first") == lines  # as if the reply had been lost
+
+
+def test_a_name_that_is_a_level_in_the_data_is_not_hidden(desk):
+    levels = desk.course.release(TINY) / "datasets" / "cars.tidy.json"
+    levels.write_text('[{"name": "Make", "levels": ["Example"]}]')
+    with desk.course.open_gradebook() as book:
+        book.save_students([StudentRow("other", "Chance", "Example")])
+    desk.resubmit("other", explanation="Chance: Example is cheaper.")
+    assert "[name]</span>: Example is" in desk.part("other")["pieces"][0]["html"]

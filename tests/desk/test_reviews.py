@@ -167,7 +167,7 @@ def test_a_pattern_is_given_one_comment_and_partial_credit(desk):
         desk.resubmit(student, mean_heart=doubled)
         desk.mark(student, points=2)
     (pattern,) = desk("list_patterns")
-    answers = desk("open_pattern", part=pattern["part"], students=pattern["students"])
+    answers = desk("open_answers", part=pattern["part"], students=pattern["students"])
     assert all("1.37" in str(each["pieces"]) for each in answers)
     mark = {"points": 0.5, "comment": "Why scale it?"}
     desk(

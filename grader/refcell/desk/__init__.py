@@ -1,4 +1,5 @@
-"""The marking desk: a class's answers one question at a time, and its reviews, in a browser.
+"""The marking desk, where people mark answers and settle reviews in a browser.
 
-`server.py` lists what the page can ask for. The page's own code is in `static/`.
+`actions.py` lists what the page can ask for, and `replies.py` declares the replies that several
+actions share. The page's own code is in `static/`, and starts at `start.js`.
 """

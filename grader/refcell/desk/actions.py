@@ -1,4 +1,4 @@
-"""All that the desk's page can ask of the server, by name."""
+"""Lists the functions that the desk's page can call, and calls one by its name."""
 
 import inspect
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.feedback_files import update_feedback
 from refcell.course.folder import Course
 from refcell.course.grades import student_grades
-from refcell.desk import history, marks, overview, question, student
+from refcell.desk import history, marks, overview, question, rubric, student
 from refcell.desk.page import desk_page
 from refcell.errors import RefcellError, unknown
 from refcell.gradebook.decisions import Author
@@ -23,8 +23,8 @@ from refcell.reports.report import write_report
 
 def _action(name: str) -> Callable[..., Any]:
     found: list[Callable[..., Any]] = [
-        *(overview.term, overview.progress, overview.list_patterns, overview.open_pattern),
-        *(question.open_question, question.take, question.recall_files, question.edit_rubric),
+        *(overview.term, overview.progress, overview.list_patterns, overview.open_answers),
+        *(question.open_question, question.take, question.recall_files, rubric.edit_rubric),
         *(marks.save, student.list_students, student.open_student, student.enter_lateness),
         *(student.choose_attempt, student.mark_on_paper, marks.flag),
         *(history.history, history.take_back),
@@ -41,7 +41,7 @@ def _action(name: str) -> Callable[..., Any]:
 
 
 def perform(course: Course, name: str, sent: dict[str, Any], person: str) -> bytes:
-    """The JSON of an action's reply. What the page sent is checked against its annotations."""
+    """Checks what the page sent against the action's annotations, and replies in JSON."""
     action = _action(name)
     try:
         arguments = dict(_arguments(action).model_validate(sent))
@@ -76,7 +76,7 @@ def _arguments(action: Callable[..., Any]) -> type[BaseModel]:
 
 
 def _require_student(course: Course, id: str) -> None:
-    """An id becomes part of a path, so it has to be one that the course has."""
+    """Raises unless the course has this student, since an id becomes part of a path."""
     with course.open_gradebook() as book:
         if id and id in book.students(id):
             return
@@ -85,14 +85,14 @@ def _require_student(course: Course, id: str) -> None:
 
 
 def page(course: Course, start_on: str, given: dict[str, object]) -> str:
-    """The desk. With an assignment to start on, it opens at what is left to do there."""
-    start = overview.first_task(CourseAssignment(course, start_on)) if start_on else None
+    """Returns the desk. With an assignment to start on, it opens at what is left to do there."""
+    start = overview.first_task(CourseAssignment(course, start_on)) if start_on else []
     name = course.settings.course
     return desk_page(f"Marking: {name}", given | {"course": name, "start": start})
 
 
 def linked(course: Course, page: str, asked: dict[str, str]) -> Path:
-    """The file behind a link, brought up to date with the latest marks."""
+    """Returns the file behind a link, brought up to date with the latest marks."""
     assignment = CourseAssignment(course, asked.get("assignment", ""))
     if page == "report":
         return write_report(course, assignment.name)

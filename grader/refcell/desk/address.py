@@ -19,7 +19,7 @@ def course_id(course: Course) -> str:
 
 
 def register(course: Course) -> str:
-    """The desk's address, from the server's base URL."""
+    """Registers the course, and returns its desk's address relative to the server's base URL."""
     write_atomically(_entry(course_id(course)), os.fsencode(course.root))
     return f"refcell/{course_id(course)}/"
 

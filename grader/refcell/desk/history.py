@@ -4,11 +4,11 @@ from datetime import datetime
 
 from refcell.course.assignment import CourseAssignment
 from refcell.course.deciding import taking_back
-from refcell.desk.shown import Json
+from refcell.desk.replies import HistoryLine
 from refcell.gradebook.decisions import Author, HistoryEntry
 
 
-def history(assignment: CourseAssignment, student: str = "") -> list[Json]:
+def history(assignment: CourseAssignment, student: str = "") -> list[HistoryLine]:
     """Returns the history's lines, newest first: the whole class's, or one student's."""
     with assignment.open_gradebook() as book:
         book.submissions(assignment.name, student or None)  # takes in Formgrader's latest edits
@@ -18,13 +18,17 @@ def history(assignment: CourseAssignment, student: str = "") -> list[Json]:
 
 def take_back(
     assignment: CourseAssignment, author: Author, taken: str, student: str = ""
-) -> list[Json]:
+) -> list[HistoryLine]:
     """Takes back what the step `taken` decided, and returns the lines of those decisions."""
-    entries = taking_back.take_back(assignment, taken, author, student)
+    with assignment.open_gradebook() as book:
+        is_repeat = book.entries_of_step(assignment.name, author.step)
+        done = [each for each in book.entries_of_step(assignment.name, taken) if each.is_taken_back]
+    # The page sends a request again if the reply was lost, and it must get the same reply.
+    entries = done if is_repeat else taking_back.take_back(assignment, taken, author, student)
     return [_line(assignment, each._replace(is_taken_back=True)) for each in entries]
 
 
-def _line(assignment: CourseAssignment, entry: HistoryEntry) -> Json:
+def _line(assignment: CourseAssignment, entry: HistoryEntry) -> HistoryLine:
     part = assignment.outline.parts.get(entry.part)
     return {
         "step": entry.step,

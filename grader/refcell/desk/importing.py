@@ -38,7 +38,7 @@ class Imported:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _FileMark:
     where: str
     person: str
     change: Change  # with no `answer`, it is for work on paper that has yet to be entered
@@ -48,7 +48,7 @@ def import_marks(
     assignment: CourseAssignment, paths: Sequence[Path], choices: Choices, person: str
 ) -> Imported:
     """Enters the files' marks and flags as one step, so that all can be taken back together."""
-    reader, step = _Reader(assignment, choices, person), Author().step
+    reader, step = _MarksReader(assignment, choices, person), Author().step
     entries = _without_clashes([each for path in paths for each in reader.entries(path)], reader)
     on_paper = [each for each in entries if not each.change.answer]
     with assignment.open_gradebook() as book:
@@ -73,9 +73,9 @@ def import_marks(
     return Imported(entered, len(entries) - entered, reader.problems)
 
 
-def _without_clashes(entries: list[_Entry], reader: "_Reader") -> list[_Entry]:
-    """One entry for each answer. Where two disagree, neither is kept."""
-    first: dict[tuple[str, str], _Entry] = {}
+def _without_clashes(entries: list[_FileMark], reader: "_MarksReader") -> list[_FileMark]:
+    """Keeps one mark for each answer. Where two disagree, it keeps neither."""
+    first: dict[tuple[str, str], _FileMark] = {}
     clashing = set()
     for each in entries:
         place = each.change.student, each.change.part
@@ -87,7 +87,7 @@ def _without_clashes(entries: list[_Entry], reader: "_Reader") -> list[_Entry]:
 
 
 @dataclass
-class _Reader:
+class _MarksReader:
     """Turns files into changes, and notes what is wrong with the rest."""
 
     assignment: CourseAssignment
@@ -96,7 +96,7 @@ class _Reader:
     problems: list[str] = field(default_factory=list)
     flags: list[tuple[str, FlaggedAnswer, str]] = field(default_factory=list)  # whose, and by whom
 
-    def entries(self, path: Path) -> Iterator[_Entry]:
+    def entries(self, path: Path) -> Iterator[_FileMark]:
         if path.suffix.lower() in (".html", ".htm"):
             raise RefcellError(f"{path} is the page itself. Import the file that its marker saved.")
         return self._saved(path) if path.suffix.lower() == ".json" else self._typed(path)
@@ -108,14 +108,15 @@ class _Reader:
         unmarked = StoredSubmission(points=self.assignment.outline.points, rubrics=self._rubrics)
         return marks.as_typed(change, change.mark, unmarked)
 
-    def allows(self, book: MarkingStore, entry: _Entry) -> bool:
+    def allows(self, book: MarkingStore, entry: _FileMark) -> bool:
         change = entry.change
         if refusal := marks.refusal_of(self.assignment, book, change, self._stored[change.student]):
             given = message("desk.file-has", marks=self.typed(change).described())
-            self.note(entry.where, change, f"{refusal.why} {given}" if refusal.now else refusal.why)
+            why = refusal["why"]
+            self.note(entry.where, change, f"{why} {given}" if refusal["now"] else why)
         return not refusal
 
-    def _saved(self, path: Path) -> Iterator[_Entry]:
+    def _saved(self, path: Path) -> Iterator[_FileMark]:
         file, name = read_marks_file(path), self.assignment.name
         if file.assignment != name:
             raise RefcellError(f"{path} has marks for {file.assignment}, not for {name}.")
@@ -143,14 +144,14 @@ class _Reader:
                 if self.choices.overwrite:
                     change.was = self._marking(change.student, change.part, change.out_of)
                 change.reason = change.reason or f"Imported from {path.name}"
-                yield _Entry(where, marker, change)
+                yield _FileMark(where, marker, change)
 
-    def _typed(self, path: Path) -> Iterator[_Entry]:
+    def _typed(self, path: Path) -> Iterator[_FileMark]:
         if not (rows := read_rows(path)):
             raise RefcellError(f"{path} has no row with points or a comment.")
         for row in rows:
             try:
-                yield _Entry(row.where, f"{self.person}, from {path.name}", self._change(row))
+                yield _FileMark(row.where, f"{self.person}, from {path.name}", self._change(row))
             except RefcellError as error:
                 self.problems.append(f"{row.where} ({row.student}, `{row.part}`): {error}")
 
@@ -181,7 +182,7 @@ class _Reader:
         return Change(student=student, part=part, answer=answer, was=now, mark=mark)
 
     def _require_same_attempt(self, student: str, part: str, attempt: str) -> None:
-        """A spreadsheet does not say which answer its marker saw, unless it names the attempt."""
+        """Raises if there are several answers, and the row names no attempt, or an old one."""
         answers = {each.answer_to(part) for each in self._stored[student].results}
         counting = self.assignment.attempts(student, self._stored[student]).in_submitted
         number = counting and counting.number
@@ -258,7 +259,7 @@ class _Reader:
 
     @cached_property
     def _owners(self) -> dict[str, str]:
-        """Whose each answer is, in any of their attempts."""
+        """The student behind each answer's key, for the answers of every attempt."""
         return {
             answer_key(student, part, result): student
             for student, stored in self._stored.items()

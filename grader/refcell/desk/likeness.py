@@ -15,14 +15,14 @@ _MOST_AT_ONCE = 2500  # every pair among these is compared
 
 
 def words_of(text: str) -> list[str]:
-    """Numbers all count as one word, since each student has their own."""
+    """Splits a text into words. Every number becomes "#", since each student has their own."""
     return re.findall(r"[^\W\d_]+|#", re.sub(r"\d[\d.,]*", " # ", text.casefold()))
 
 
 def arrange(texts: Sequence[str]) -> tuple[list[int], dict[int, int]]:
-    """An order in which each text is followed by the one left that is most like it.
+    """Orders the texts, from the most typical, so that each is followed by the most similar left.
 
-    It starts at the most typical. With it comes each text's nearest other, where that is near.
+    It also returns each text's nearest neighbour, where one is near. Both are given by index.
     """
     order, nearest = [], {}
     for start in range(0, len(texts), _MOST_AT_ONCE):
@@ -40,7 +40,7 @@ def arrange(texts: Sequence[str]) -> tuple[list[int], dict[int, int]]:
 
 
 def _vectors(texts: Sequence[str]) -> np.ndarray:
-    """Which words each text has, weighted by their rarity, as rows of length 1."""
+    """Returns a row of length 1 for each text, which weights its words by their rarity."""
     vectors = np.zeros((len(texts), _COLUMNS), np.float32)
     for row, text in enumerate(texts):
         vectors[row, [zlib.crc32(word.encode()) % _COLUMNS for word in set(words_of(text))]] = 1

@@ -60,7 +60,7 @@ def read_marks_file(path: Path) -> MarksFile:
 
 
 def read_rows(path: Path) -> list[TypedRow]:
-    """A row with neither points nor a comment is passed over."""
+    """Reads a spreadsheet's rows, and passes over any with neither points nor a comment."""
     sheet = read_sheet(path, allow_utf_16=True)
     titles = {
         column: [title for title in sheet.titles if title == _first_of(names, sheet)]

@@ -1,8 +1,8 @@
 """Saves what markers decide, unless the answer or its mark has changed since they saw it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, TypedDict
 
 from pydantic import BaseModel, Field, FiniteFloat
 
@@ -14,7 +14,7 @@ from refcell.gradebook.marking_store import MarkingStore
 from refcell.gradebook.rows import Flag, GivenMark, SeenVerdict, StoredSubmission, TypedMark
 from refcell.gradebook.rubric import Rubric, Ticks
 from refcell.grading.result import Result
-from refcell.wording.message import Message, message
+from refcell.wording.message import message
 
 LONGEST_COMMENT = 20_000
 
@@ -67,11 +67,9 @@ class FlaggedAnswer(BaseModel):
     note: Annotated[str, Field(max_length=LONGEST_COMMENT)] = ""
 
 
-@dataclass(frozen=True)
-class Refusal:
-    change: Change
-    why: Message
-    now: Marking | None = None  # in a clash, the mark that it has
+class Refusal(TypedDict):
+    why: str
+    now: Marking | None  # in a clash, the mark that stands
 
 
 def answer_key(student: str, part: str, result: Result) -> str:
@@ -79,17 +77,17 @@ def answer_key(student: str, part: str, result: Result) -> str:
     return digest(map(str.encode, [student, part, result.answer_to(part)]))
 
 
-def save(assignment: CourseAssignment, author: Author, changes: list[Change]) -> dict[str, object]:
+def save(assignment: CourseAssignment, author: Author, changes: list[Change]) -> dict[str, Refusal]:
     """Saves each change that is not refused, and returns the refusals by their answers' keys.
 
     A change that this step has already saved is passed over, even if it has been taken back.
     """
-    refused: dict[str, object] = {}
+    refused = {}
     with assignment.open_gradebook() as book, book.transaction():
         done = {(it.student, it.part) for it in book.entries_of_step(assignment.name, author.step)}
         for change in (each for each in changes if (each.student, each.part) not in done):
-            if refusal := _save(assignment, book, change, author):
-                refused[change.answer] = {"why": str(refusal.why), "now": refusal.now}
+            if refusal := _save(assignment, book, change, author, even_if_same=True):
+                refused[change.answer] = refusal
     return refused
 
 
@@ -99,7 +97,7 @@ def write_or_raise(
     """Saves the changes as part of a larger transaction, and raises if one is refused."""
     for change in changes:
         if refusal := _save(assignment, book, change, author):
-            raise RefcellError(f"{change.student}, `{change.part}`: {refusal.why}")
+            raise RefcellError(f"{change.student}, `{change.part}`: {refusal['why']}")
 
 
 def flag(
@@ -141,15 +139,23 @@ def as_typed(change: Change, marking: Marking, stored: StoredSubmission) -> Type
 
 
 def _save(
-    assignment: CourseAssignment, book: MarkingStore, change: Change, author: Author
+    assignment: CourseAssignment,
+    book: MarkingStore,
+    change: Change,
+    author: Author,
+    even_if_same: bool = False,
 ) -> Refusal | None:
-    """Saves one change, or says why not. Extra credit, which only Formgrader gives, stays."""
+    """Saves one change, or says why not. Extra credit, which only Formgrader gives, stays.
+
+    With `even_if_same`, a mark that repeats the present one is recorded too, so that it still
+    stands if the earlier marker takes theirs back.
+    """
     name, student, part = assignment.name, change.student, change.part
     stored = book.submission(name, student) if student else StoredSubmission()
     if refusal := refusal_of(assignment, book, change, stored):
         return refusal
     before = stored.typed.get(part, TypedMark())
-    if not _is_same(as_typed(change, change.mark, stored), before):
+    if even_if_same or not _is_same(as_typed(change, change.mark, stored), before):
         out_of = stored.points[part] if change.out_of is None else change.out_of
         mark = change.mark.typed(stored.rubrics.get(part, Rubric()), out_of)
         author = replace(author, reason=change.reason or author.reason)
@@ -166,7 +172,7 @@ def refusal_of(
     name, student, part = assignment.name, change.student, change.part
 
     def because(code: str, **values: object) -> Refusal:
-        return Refusal(change, message(code, **values))
+        return Refusal(why=str(message(code, **values)), now=None)
 
     today = assignment.outline.points.get(part)
     if today is None or not stored.result or part not in stored.result.parts:
@@ -190,9 +196,8 @@ def refusal_of(
         else message("desk.by-other")
     )
     marks = now.described() or [message("desk.no-mark")]
-    return Refusal(
-        change, message("desk.clash", who=who, marks=marks), Marking.of(stored, part, today)
-    )
+    why = message("desk.clash", who=who, marks=marks)
+    return Refusal(why=str(why), now=Marking.of(stored, part, today))
 
 
 def _is_same(one: TypedMark, other: TypedMark) -> bool:

@@ -1,8 +1,11 @@
 """Hides names and ids where a student has typed them in an answer."""
 
+import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
+from pathlib import Path
 
 from refcell.gradebook.rows import StudentRow
 from refcell.gradebook.student_grade import StudentGrade
@@ -28,6 +31,13 @@ def own_pattern(person: StudentRow, typed_id: str, subject: str = "") -> re.Patt
     alone = set(names).difference(particles, re.findall(r"\w+", subject))
     # A name by itself has to be in its own letter case, since it may be a word: Will, Mark.
     return _as_whole_words(ways + sorted(map(re.escape, alone), reverse=True))
+
+
+@lru_cache(maxsize=8)
+def levels_in(release: Path) -> tuple[str, ...]:
+    """Returns the levels of every factor in a released assignment's data."""
+    tables = (json.loads(path.read_bytes()) for path in release.glob("datasets/*.tidy.json"))
+    return tuple(str(it) for table in tables for column in table for it in column.get("levels", ()))
 
 
 def class_pattern(people: Iterable[StudentRow]) -> re.Pattern[str]:

@@ -6,6 +6,7 @@ from base64 import b64encode
 from functools import cache
 from pathlib import Path
 
+from pydantic_core import to_json
 from pygments.formatters import HtmlFormatter
 
 from refcell.feedback.templating import template
@@ -21,7 +22,7 @@ def desk_page(title: str, given: dict[str, object]) -> str:
         nonce=secrets.token_hex(16),
         import_map=_import_map(),
         style=_style(),
-        given=json.dumps(given | {"marksFormat": MARKS_FORMAT}).replace("<", r"\u003c"),
+        given=to_json(given | {"marksFormat": MARKS_FORMAT}).decode().replace("<", r"\u003c"),
     )
 
 

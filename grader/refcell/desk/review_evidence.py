@@ -1,10 +1,11 @@
-"""What a reviewer is shown besides the answer that counted."""
+"""Gathers what a reviewer is shown besides the answer that counted."""
 
 import re
 from collections.abc import Iterator
 from typing import get_args
 
-from refcell.desk.shown import Json, Submission, submission_of
+from refcell.desk.replies import EvidenceReply, ExcerptReply, OtherAnswerReply
+from refcell.desk.shown import ShownSubmission, submission_of
 from refcell.feedback.evidence_text import evidence_text
 from refcell.feedback.marked_notebook import student_notice
 from refcell.gradebook.reviews import Review, Topic
@@ -26,8 +27,8 @@ _SOURCES = {
 }
 
 
-def other_answers(submission: Submission, part: str) -> Iterator[Json]:
-    """The notebook's answers to a part that did not count, with what each would earn."""
+def other_answers(submission: ShownSubmission, part: str) -> Iterator[OtherAnswerReply]:
+    """Yields the notebook's answers to a part that did not count, with what each would earn."""
     assignment, answer = submission.assignment, submission.run.answers.get(part)
     for source in get_args(OtherAnswer):
         if evidence := getattr(answer, source, None):
@@ -42,16 +43,16 @@ def other_answers(submission: Submission, part: str) -> Iterator[Json]:
             }
 
 
-def wrong_answers_used(submission: Submission, part: str) -> Iterator[Json]:
-    """The other parts that lost points and that this part's code names, as a likely cause."""
+def wrong_answers_used(submission: ShownSubmission, part: str) -> Iterator[ExcerptReply]:
+    """Yields the other parts that lost points and that this part's code names."""
     code = "\n".join(cell.source for cell in cells_under(part, submission.run) if cell.is_code)
     named = set(re.findall(r"\w+", code)) - {part}
     for name, outline in submission.assignment.outline.parts.items():
         if name in named and submission.result.parts[name].credit != 1:
-            yield {"label": f"It uses part {outline.number}"} | submission.answer(name)
+            yield {"label": f"It uses part {outline.number}", "answer": submission.answer(name)}
 
 
-def whole_notebook(submission: Submission, review: Review) -> Json:
+def whole_notebook(submission: ShownSubmission, review: Review) -> EvidenceReply:
     """Returns the evidence for a review of no one part. By default it is the cells that failed."""
     reason, run = review.message, submission.run
     if review.topic is Topic.OWNER:
@@ -62,12 +63,12 @@ def whole_notebook(submission: Submission, review: Review) -> Json:
     cells = [] if run.failures else [cell for cell in run.cells if _has_failed(cell)]
     if shows == "id-cell":
         cells = [cell for cell in run.cells if cell.template == ID_CELL]
-    shown = {"label": "In the notebook", "pieces": submission.pieces(pieces_in(cells))}
+    shown = ExcerptReply(label="In the notebook", answer=submission.pieces(pieces_in(cells)))
     return {"excerpts": [shown] if cells else []}
 
 
-def _beside_classmates(submission: Submission, classmates: list[str]) -> Json:
-    """How much of the work is the same as theirs, and the first written answer of each."""
+def _beside_classmates(submission: ShownSubmission, classmates: list[str]) -> EvidenceReply:
+    """Says how much of the work is the same as theirs, and shows a written answer of each."""
     assignment = submission.assignment
     with assignment.open_gradebook() as book:
         graded = [each for each in classmates if book.submission(assignment.name, each).result]
@@ -79,10 +80,10 @@ def _beside_classmates(submission: Submission, classmates: list[str]) -> Json:
         same = len(worked.items() & theirs.items())
         facts.append(message("desk.same-work", same=same, parts=len(worked), other=other.person.id))
     written = [part for part, each in assignment.outline.parts.items() if each.written][:1]
-    excerpts = [
+    excerpts: list[ExcerptReply] = [
         {
             "label": f"Part {assignment.outline.parts[part].number}, by {each.person.id}",
-            "pieces": each.pieces(answer_pieces(part, each.run)),
+            "answer": each.pieces(answer_pieces(part, each.run)),
         }
         for part in written
         for each in [submission, *others]
@@ -94,8 +95,8 @@ def _has_failed(cell: ShownCell) -> bool:
     return any(html.startswith('<div class="error">') for html in cell.outputs)
 
 
-def _in_both_notebooks(submission: Submission, reason: Message) -> Iterator[Json]:
-    """Each part that differs: as it was graded, and as the other notebook has it."""
+def _in_both_notebooks(submission: ShownSubmission, reason: Message) -> Iterator[ExcerptReply]:
+    """Yields each part that differs, first as graded and then as the other notebook has it."""
     assignment, name = submission.assignment, reason.values["file"]
     plan, path = assignment.plan, assignment.submitted(submission.person.id) / name
     try:
@@ -113,5 +114,5 @@ def _in_both_notebooks(submission: Submission, reason: Message) -> Iterator[Json
             )
             graded = submission.answer(part)
             label = f"Part {outline.number}"
-            yield {"label": f"{label}, as graded", **graded}
-            yield {"label": f"{label}, in the other notebook", "pieces": submission.pieces([piece])}
+            yield {"label": f"{label}, as graded", "answer": graded}
+            yield {"label": f"{label}, in the other notebook", "answer": submission.pieces([piece])}

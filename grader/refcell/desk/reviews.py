@@ -1,4 +1,4 @@
-"""The queue of reasons for review: what a person sees for each, and the ways to settle it."""
+"""Offers the reasons for review one at a time, each with the ways to settle it."""
 
 import time
 from collections.abc import Iterator
@@ -10,8 +10,15 @@ from refcell.course.grades import student_grades
 from refcell.desk import marks
 from refcell.desk.marks import Change
 from refcell.desk.question import CLAIM_SECONDS
+from refcell.desk.replies import (
+    EvidenceReply,
+    GradeReply,
+    OptionReply,
+    OtherAnswerReply,
+    ReasonReply,
+)
 from refcell.desk.review_evidence import other_answers, whole_notebook, wrong_answers_used
-from refcell.desk.shown import Json, Submission, part_shown, submission_of
+from refcell.desk.shown import ShownSubmission, submission_of
 from refcell.desk.student import attempts_shown, grade_shown, reason_shown
 from refcell.errors import RefcellError
 from refcell.gradebook.decisions import Author
@@ -22,14 +29,19 @@ from refcell.wording.message import message
 _WHOLE_SUBMISSION = ""  # the part under which a review is claimed
 
 
+class ReviewReply(GradeReply, EvidenceReply):
+    reason: ReasonReply
+    more: int  # how many other reasons the student has
+
+
 def open_reviews(assignment: CourseAssignment) -> list[str]:
-    """The students who wait for a person. Those with the same sort of reason come together."""
+    """Lists the students who wait for a person, with reasons of the same sort together."""
     waiting = [each for each in student_grades(assignment) if each.reviews and not each.pending]
     return [each.student_id for each in sorted(waiting, key=lambda it: it.reviews[0].message.code)]
 
 
-def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json | None:
-    """The student's first open reason. None if there is none, or if another marker has them."""
+def take_review(assignment: CourseAssignment, holder: str, student: str) -> ReviewReply | None:
+    """Returns the student's first open reason, unless there is none or another marker has it."""
     with assignment.open_gradebook() as book, book.transaction():
         if book.holders(assignment.name, _WHOLE_SUBMISSION).get(student, holder) != holder:
             return None
@@ -39,27 +51,32 @@ def take_review(assignment: CourseAssignment, holder: str, student: str) -> Json
     if grade.pending or not grade.reviews:
         return None
     reason, submission = grade.reviews[0], submission_of(assignment, student)
-    card = grade_shown(assignment, grade) | {
-        "reason": reason_shown(reason),
-        "more": len(grade.reviews) - 1,
-    }
     if reason.topic.is_lateness:
-        return card | _about_lateness(assignment, grade, reason)
-    if (part := reason.part) in grade.marks:
-        return card | _about_part(submission, part, grade.marks[part])
-    stand = f"Let the marks stand: {round(grade.score_so_far, 2):g} of {grade.max_score:g}"
-    stand += " so far" * bool(grade.unmarked)
+        evidence = _about_lateness(assignment, grade, reason)
+    elif reason.part in grade.marks:
+        evidence = _about_part(submission, reason.part, grade.marks[reason.part])
+    else:
+        evidence = _about_everything(submission, grade, reason)
+    shown, more = grade_shown(assignment, grade), len(grade.reviews) - 1
+    return {**shown, **evidence, "reason": reason_shown(reason), "more": more}
+
+
+def _about_everything(
+    submission: ShownSubmission, grade: StudentGrade, reason: Review
+) -> EvidenceReply:
+    so_far = " so far" if grade.unmarked else ""
+    stand = f"Let the marks stand: {round(grade.score_so_far, 2):g} of {grade.max_score:g}{so_far}"
     label = "Accept it: parts with no mark get 0" if grade.status == "failed" else stand
     lost = [
         f"part {each.number} ({round(each.points or 0, 2):g} of {each.max_points:g})"
         for each in grade.marks.values()
         if each.lost_points
     ]
-    options: list[Json] = [{"label": label}]
+    options: list[OptionReply] = [{"label": label}]
     if reason.topic is Topic.OWNER:
-        parts = [submission.member(part) | {"part": part} for part in grade.marks]
+        parts = [submission.markable(part) for part in grade.marks]
         options.append({"label": "Give no points for any part", "zeroes": parts})
-    return card | whole_notebook(submission, reason) | {"lost": lost, "options": options}
+    return {**whole_notebook(submission, reason), "lost": lost, "options": options}
 
 
 def leave_reviews(assignment: CourseAssignment, holder: str) -> None:
@@ -67,36 +84,36 @@ def leave_reviews(assignment: CourseAssignment, holder: str) -> None:
         book.hold(holder, assignment.name, _WHOLE_SUBMISSION, [], None)
 
 
-def _about_lateness(assignment: CourseAssignment, grade: StudentGrade, reason: Review) -> Json:
-    waive = {"label": "Waive the penalty", "late": {"waived": True}}
+def _about_lateness(
+    assignment: CourseAssignment, grade: StudentGrade, reason: Review
+) -> EvidenceReply:
+    waive: OptionReply = {"label": "Waive the penalty", "late": {"waived": True}}
     if reason.topic is Topic.CHOICE:
         attempts = attempts_shown(assignment, grade.student_id)
         numbers = (each["number"] for each in attempts["attempts"])
-        options = [{"label": f"Attempt {number} counts", "attempt": number} for number in numbers]
-        return {"attempts": attempts, "options": options}
+        ways = [OptionReply(label=f"Attempt {each} counts", attempt=each) for each in numbers]
+        return {"attempts": attempts, "options": ways}
     if reason.topic is Topic.TIME:
-        days = [
-            {"label": f"{count} day{'s' * (count > 1)} late", "late": {"days": count}}
-            for count in (1, 2, 3)
-        ]
-        on_time = {"label": "It was on time", "late": {"days": 0}}
-        return {"needsTime": True, "options": [*days, on_time, waive]}
+        labels = {1: "1 day late", 2: "2 days late", 3: "3 days late", 0: "It was on time"}
+        ways = [OptionReply(label=label, late={"days": days}) for days, label in labels.items()]
+        return {"needsTime": True, "options": [*ways, waive]}
     return {"options": [{"label": f"Let the penalty stand at {grade.late_penalty:g}"}, waive]}
 
 
-def _about_part(submission: Submission, part: str, mark: Mark) -> Json:
+def _about_part(submission: ShownSubmission, part: str, mark: Mark) -> EvidenceReply:
     others = list(other_answers(submission, part))
-    shown = part_shown(submission.assignment, part, submission.stored.rubrics.get(part))
     return {
-        "part": shown | submission.member(part) | submission.answer(part),
+        "part": submission.markable(part, mark.points),
         "others": others,
         "buildsOn": list(wrong_answers_used(submission, part)),
         "options": list(_options(submission, part, mark, others)),
     }
 
 
-def _options(submission: Submission, part: str, mark: Mark, others: list[Json]) -> Iterator[Json]:
-    """An option with `points` types that mark first. With None there, it clears the typed one."""
+def _options(
+    submission: ShownSubmission, part: str, mark: Mark, others: list[OtherAnswerReply]
+) -> Iterator[OptionReply]:
+    """Yields the ways to settle a review of one part. No two give the same points."""
     out_of, offered = mark.max_points, {mark.points}
     if mark.points is not None:
         yield {"label": f"Let the mark stand: {round(mark.points, 2):g} of {out_of:g}"}

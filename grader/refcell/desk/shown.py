@@ -1,16 +1,24 @@
-"""One student's answer to one part, with all that a marker needs beside it."""
+"""Prepares one student's answer for the page, with all that a marker needs beside it."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from typing import Any
 
 from refcell.course.assignment import CourseAssignment
 from refcell.desk.figures import DIGITS_AMONG_FEW, Figure, Highlighter, figures_in
 from refcell.desk.marks import Marking, answer_key
-from refcell.desk.names import HIDDEN, full_name, hide, own_pattern
+from refcell.desk.names import HIDDEN, full_name, hide, levels_in, own_pattern
+from refcell.desk.replies import (
+    AnswerReply,
+    EarlierReply,
+    LooseReply,
+    MarkableReply,
+    MemberReply,
+    PartReply,
+    PieceReply,
+)
 from refcell.errors import RefcellError
 from refcell.feedback.evidence_text import evidence_text
 from refcell.feedback.marked_notebook import student_notice
@@ -25,7 +33,6 @@ from refcell.grading.shown_answer import Piece, answer_pieces, is_unwritten, loo
 from refcell.text import with_quantities
 from refcell.wording.message import message
 
-Json = dict[str, Any]
 _LOOSE = {  # the likeliest to hold an answer comes first
     "text": "Text",
     "file": "A file",
@@ -35,11 +42,11 @@ _LOOSE = {  # the likeliest to hold an answer comes first
 
 
 class RunNotThere(RefcellError):
-    """The submission is being graded again, or its run.json is lost."""
+    """Raised when the submission is being graded again, or the record of its run is lost."""
 
 
 @dataclass(frozen=True)
-class Submission:
+class ShownSubmission:
     """A graded submission, as the page shows it. In a split file it has no name or id."""
 
     assignment: CourseAssignment
@@ -65,18 +72,26 @@ class Submission:
     def run_of(self, result: Result) -> Run | None:
         return self.assignment.run_of(self.person.id, result)
 
-    def member(self, part: str) -> Json:
-        """What the page needs in order to save a mark for this answer."""
+    def member(self, part: str) -> MemberReply:
         out_of = self.assignment.outline.points[part]
-        who = {} if self.anonymous else {"student": self.person.id, "name": full_name(self.person)}
-        return who | {
+        member: MemberReply = {
             "answer": answer_key(self.person.id, part, self.result),
-            "mark": Marking.of(self.stored, part, out_of).model_dump(),
+            "mark": Marking.of(self.stored, part, out_of),
             "automatic": self.result.parts[part].points(out_of),
             "extraCredit": self.stored.typed.get(part, TypedMark()).extra_credit,
         }
+        if self.anonymous:
+            return member
+        notes = {(each.part, each.answer): each.note for each in self.stored.flags}
+        flag = notes.get((part, self.stored.answer_to(part)), "")
+        return {**member, "student": self.person.id, "name": full_name(self.person), "flag": flag}
 
-    def answer(self, part: str) -> Json:
+    def markable(self, part: str, points: float | None = None) -> MarkableReply:
+        """Returns all that it takes to mark a part. `points` are those that its grade counts."""
+        shown = part_shown(self.assignment, part, self.stored.rubrics.get(part))
+        return {**shown, **self.member(part), **self.answer(part), "points": points}
+
+    def answer(self, part: str) -> AnswerReply:
         judged, question = self.result.parts[part], self._question(part)
         is_written = self.assignment.outline.parts[part].written
         is_markdown = is_written or self._is_ordinary
@@ -102,18 +117,18 @@ class Submission:
             "isEmpty": is_unwritten(part, self.run),
             "failures": [] if self.anonymous else list(map(str, self.result.failures)),
             "value": self._value(evidence_text(answer.evidence)) if answer else "",
-            "verdict": judged.verdict and student_notice(judged.verdict).html(),
+            "verdict": student_notice(judged.verdict).html() if judged.verdict else None,
             "expected": numbers.model_answer(expected) if judged.expected else "",
             "agreeing": list(sources.items()),
             "unmatched": numbers.unmatched,
             "earlier": self._earlier(part),
         }
 
-    def pieces(self, pieces: list[Piece]) -> list[Json]:
+    def pieces(self, pieces: list[Piece]) -> list[PieceReply]:
         return [{"kind": kind, "html": self._hidden(html)} for kind, html in pieces]
 
     def text(self, words: str) -> str:
-        """The HTML of some of the student's words."""
+        """Returns some of the student's words as HTML, with the names hidden."""
         return self._hidden(escape(words))
 
     def _value(self, text: str) -> str:
@@ -133,9 +148,12 @@ class Submission:
 
     @cached_property
     def _names(self) -> re.Pattern[str]:
-        return own_pattern(self.person, self.result.student)
+        subject = [each.prompt for each in self.assignment.outline.parts.values()]
+        subject += [each.expected for each in self.result.parts.values()]
+        subject += levels_in(self.assignment.course.release(self.assignment.name))
+        return own_pattern(self.person, self.result.student, " ".join(subject))
 
-    def _loose(self, piece: LoosePiece, numbers: Highlighter) -> Json:
+    def _loose(self, piece: LoosePiece, numbers: Highlighter) -> LooseReply:
         label, html = _LOOSE[piece.kind], self._hidden(piece.html)
         if under := self.assignment.outline.parts.get(piece.part):
             label += f" under part {under.number}"
@@ -156,7 +174,7 @@ class Submission:
 
     @cached_property
     def _figures(self) -> list[Figure]:
-        """Those of the right answers to the checked parts, then of their own wrong answers."""
+        """The figures in the checked parts' right answers, then in the student's wrong ones."""
         parts, answers = self.result.parts, self.run.answers
         figures: list[Figure] = []
         checked = {
@@ -180,8 +198,8 @@ class Submission:
             return []
         return data_figures(release, self.assignment.outline.release, self.result.student)
 
-    def _earlier(self, part: str) -> Json | None:
-        """The last other answer to have had a mark, if the student resubmitted."""
+    def _earlier(self, part: str) -> EarlierReply | None:
+        """Returns the last other answer to have had a mark, if the student resubmitted."""
         if len(self.stored.results) < 2:
             return None
         earlier = marking_notes(self.stored, self.run_of).earlier.get(part)
@@ -194,16 +212,16 @@ class Submission:
         }
 
 
-def submission_of(assignment: CourseAssignment, student: str) -> Submission:
+def submission_of(assignment: CourseAssignment, student: str) -> ShownSubmission:
     with assignment.open_gradebook() as book:
         stored = book.submissions(assignment.name, student).get(student)
         person = book.students(student).get(student, StudentRow(student))
     if not stored or not stored.result:
         raise RefcellError(f"{student} has no graded submission of {assignment.name}.")
-    return Submission(assignment, person, stored)
+    return ShownSubmission(assignment, person, stored)
 
 
-def part_shown(assignment: CourseAssignment, part: str, rubric: Rubric | None) -> Json:
+def part_shown(assignment: CourseAssignment, part: str, rubric: Rubric | None = None) -> PartReply:
     outline = assignment.outline.parts[part]
     return {
         "part": part,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from refcell.course.assignment import CourseAssignment
+from refcell.desk.answer_sheets import AnswerSheet, needs_a_person, sheet_shown, sheets_of
 from refcell.desk.names import class_pattern
 from refcell.desk.page import desk_page
-from refcell.desk.question import Sheet, needs_a_person, sheet_shown, sheets_of
-from refcell.desk.shown import Json, Submission, part_shown
+from refcell.desk.replies import PartReply, SheetReply
+from refcell.desk.shown import ShownSubmission, part_shown
 from refcell.errors import RefcellError
 from refcell.files import digest, write_atomically
 from refcell.gradebook.marking_store import IN_A_FILE
@@ -19,6 +20,10 @@ from refcell.gradebook.rows import StudentRow
 class SplitFile:
     path: Path
     answers: int
+
+
+class SplitQuestion(PartReply):
+    sheets: list[SheetReply]
 
 
 def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
@@ -56,25 +61,27 @@ def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
 
         classmates = class_pattern(people.values())
 
-        def anonymous(student: str) -> Submission:
+        def anonymous(student: str) -> ShownSubmission:
             person = people.get(student, StudentRow(student))
-            return Submission(assignment, person, everyone[student], classmates)
+            return ShownSubmission(assignment, person, everyone[student], classmates)
 
-        def shown(sheet: Sheet, share: list[Sheet], part: str) -> Json:
+        def shown(sheet: AnswerSheet, share: list[AnswerSheet], part: str) -> SheetReply:
             members = list(map(anonymous, sheet.students))
             # A similar answer comes with its mark and comment, so it must be in this file anyway.
             is_here = any(sheet.nearest in each.students for each in share)
             found = sheet_shown(members, anonymous(sheet.nearest) if is_here else None, part)
             for member, each in zip(found["members"], members, strict=True):
-                if len(members) > 1:  # for a marker who takes them one by one
+                if len(members) > 1:
                     member["alone"] = each.answer(part)
             return found
 
         count, files = min(count, max(map(len, by_part.values()))), []
         for number in range(count):
-            questions = [
-                part_shown(assignment, part, rubrics.get(part))
-                | {"sheets": [shown(sheet, share, part) for sheet in share]}
+            questions: list[SplitQuestion] = [
+                {
+                    **part_shown(assignment, part, rubrics.get(part)),
+                    "sheets": [shown(sheet, share, part) for sheet in share],
+                }
                 for part, sheets in by_part.items()
                 if (share := _share(sheets, number, count))
             ]
@@ -87,13 +94,13 @@ def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
     return files
 
 
-def _share(sheets: list[Sheet], number: int, count: int) -> list[Sheet]:
+def _share(sheets: list[AnswerSheet], number: int, count: int) -> list[AnswerSheet]:
     return sheets[len(sheets) * number // count : len(sheets) * (number + 1) // count]
 
 
-def _write(assignment: CourseAssignment, stem: str, questions: list[Json]) -> SplitFile:
+def _write(assignment: CourseAssignment, stem: str, questions: list[SplitQuestion]) -> SplitFile:
     answers = [it["answer"] for each in questions for s in each["sheets"] for it in s["members"]]
-    given: Json = {
+    given: dict[str, object] = {
         "id": digest(map(str.encode, answers)),
         "course": assignment.course.settings.course,
         "file": {

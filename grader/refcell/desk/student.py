@@ -1,4 +1,4 @@
-"""One student's page, for appeals: every part, their lateness, their attempts and the history."""
+"""Prepares one student's page, and carries out the decisions that are made on it."""
 
 from typing import Annotated
 
@@ -11,7 +11,17 @@ from refcell.course.deciding.paper import enter_on_paper
 from refcell.course.grades import student_grades
 from refcell.desk.history import clock, history
 from refcell.desk.names import full_name
-from refcell.desk.shown import Json, part_shown, submission_of
+from refcell.desk.replies import (
+    AttemptAnswerReply,
+    AttemptReply,
+    AttemptsReply,
+    GradeReply,
+    HistoryLine,
+    MarkableReply,
+    ReasonReply,
+    SummaryReply,
+)
+from refcell.desk.shown import part_shown, submission_of
 from refcell.errors import RefcellError
 from refcell.gradebook.decisions import Author
 from refcell.gradebook.reviews import Review
@@ -25,11 +35,18 @@ from refcell.wording.message import Message, message, topic
 _MOST_FILES = 20
 
 
-def list_students(assignment: CourseAssignment) -> list[Json]:
+class StudentReply(GradeReply):
+    reviews: list[ReasonReply]
+    history: list[HistoryLine]
+    attempts: AttemptsReply | None
+    parts: list[MarkableReply]
+
+
+def list_students(assignment: CourseAssignment) -> list[SummaryReply]:
     return [_summary(each) for each in student_grades(assignment)]
 
 
-def _summary(grade: StudentGrade) -> Json:
+def _summary(grade: StudentGrade) -> SummaryReply:
     return {
         "student": grade.student_id,
         "name": full_name(grade),
@@ -42,11 +59,12 @@ def _summary(grade: StudentGrade) -> Json:
     }
 
 
-def grade_shown(assignment: CourseAssignment, grade: StudentGrade) -> Json:
+def grade_shown(assignment: CourseAssignment, grade: StudentGrade) -> GradeReply:
     folder = assignment.submitted(grade.student_id)
     files = submitted_files(folder)[:_MOST_FILES]
     late = grade.late_remarks
-    return _summary(grade) | {
+    return {
+        **_summary(grade),
         "came": clock(assignment, grade.submitted_at),
         "penalty": grade.late_penalty,
         "lateness": list(map(str, [*late, _late_policy(assignment)])),
@@ -61,44 +79,38 @@ def _late_policy(assignment: CourseAssignment) -> Message:
     return message("desk.no-late-policy", assignment=assignment.name)
 
 
-def reason_shown(review: Review) -> Json:
+def reason_shown(review: Review) -> ReasonReply:
     """Words a review for the desk, where some reasons need not name a command."""
     reason, at_desk = review.message, review.message.code.replace(".", "-")
     said = Message(f"desk.{at_desk}", reason.values) if at_desk in topic("desk") else reason
     return {"key": review.key, "text": str(said)}
 
 
-def open_student(assignment: CourseAssignment, student: str) -> Json:
+def open_student(assignment: CourseAssignment, student: str) -> StudentReply:
     (grade,) = student_grades(assignment, student)
-    page: Json = grade_shown(assignment, grade) | {
+    page: StudentReply = {
+        **grade_shown(assignment, grade),
         "reviews": list(map(reason_shown, grade.reviews)),
         "history": history(assignment, student),
+        "attempts": None if grade.status == "missing" else attempts_shown(assignment, student),
+        "parts": [],
     }
-    if grade.status != "missing":
-        page["attempts"] = attempts_shown(assignment, student)
-    if not grade.is_judged:
-        return page | {"parts": []}
-    submission = submission_of(assignment, student)
-    page["remarks"] += map(str, submission.result.kept)
-    return page | {
-        "parts": [
-            part_shown(assignment, part, submission.stored.rubrics.get(part))
-            | submission.member(part)
-            | submission.answer(part)
-            | {"points": mark.points}
-            for part, mark in grade.marks.items()
-        ],
-    }
+    if grade.is_judged:
+        submission = submission_of(assignment, student)
+        page["remarks"] += map(str, submission.result.kept)
+        page["parts"] = [submission.markable(part, it.points) for part, it in grade.marks.items()]
+    return page
 
 
-def attempts_shown(assignment: CourseAssignment, student: str) -> Json:
-    """Each attempt's time and points, and its answers to the parts that differ between them."""
+def attempts_shown(assignment: CourseAssignment, student: str) -> AttemptsReply:
+    """Returns each attempt's time and points, and its answers to the parts that have changed."""
     found = choice.attempts_of(assignment.course, assignment.name, student)
     changed = [part for part in found.parts if any(part in it.changed for it in found.attempts)]
     submission = submission_of(assignment, student) if changed else None
-    shown = []
+    shown: list[AttemptReply] = []
     for each in found.attempts:
-        grade, answers = each.grade, {}
+        grade = each.grade
+        answers: dict[str, AttemptAnswerReply] = {}
         if grade and submission and each.result:
             run = submission.run_of(each.result)
             answers = {
@@ -115,13 +127,12 @@ def attempts_shown(assignment: CourseAssignment, student: str) -> Json:
                 "came": clock(assignment, each.late.submitted_at),
                 "days": each.late.days,
                 "penalty": each.late.penalty,
-                "score": grade and grade.score_so_far,
+                "score": grade.score_so_far if grade else None,
                 "isFinal": bool(grade and not grade.unmarked),
                 "answers": answers,
             }
         )
-    parts = [part_shown(assignment, part, None) for part in changed]
-    return {"attempts": shown, "changed": parts}
+    return {"attempts": shown, "changed": [part_shown(assignment, part) for part in changed]}
 
 
 def enter_lateness(
@@ -132,7 +143,7 @@ def enter_lateness(
     days: Annotated[int | None, Field(ge=0)] = None,
     waived: bool = False,
 ) -> None:
-    """With no time, days or waiver, it forgets what was entered. The LMS's time is kept."""
+    """Enters a time, days or a waiver. With none, it takes back those that were entered."""
     moment = late_entries.typed_time(time) if time else None
     entry = late_entries.Entry(student, moment, days, waived)
     with assignment.course.locked():

@@ -29,11 +29,12 @@ class MarkingStore(GradebookStore):
             GROUP BY manual_comment ORDER BY count(*) DESC, manual_comment LIMIT :most"""
         return [text for (text,) in self._run(query, assignment=assignment, part=part, most=most)]
 
-    def holders(self, assignment: str, part: str) -> dict[str, str]:
+    def holders(self, assignment: str, part: str, with_lapsed: bool = False) -> dict[str, str]:
         """Returns the marker or file that holds each student's answer to the part."""
         query = """SELECT student, holder FROM refcell_claim
             WHERE assignment = :assignment AND part = :part AND coalesce(until > :now, 1)"""
-        return dict(self._run(query, assignment=assignment, part=part, now=time.time()))
+        now = 0 if with_lapsed else time.time()
+        return dict(self._run(query, assignment=assignment, part=part, now=now))
 
     def hold(
         self, holder: str, assignment: str, part: str, students: Iterable[str], until: float | None
@@ -43,8 +44,7 @@ class MarkingStore(GradebookStore):
         with self.transaction():
             run(
                 """DELETE FROM refcell_claim WHERE assignment = :assignment AND part = :part
-                AND (holder = :holder OR until < :now)""",
-                now=time.time(),
+                AND holder = :holder"""
             )
             for student in students:
                 run(

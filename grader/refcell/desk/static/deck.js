@@ -26,7 +26,7 @@ export class Deck {
 
   /** `onNews` is called when sheets arrive, or when the question or a mark changes. */
   constructor(assignment, part, marked, onNews) {
-    this.about = { assignment, part, marked, holder: TAB };
+    this.about = { assignment, part, marked, holder: TAB, lapsed: marked };
     this.onNews = () => this.isClosed || onNews();
     this.renewal = setInterval(() => this.renew(), RENEW_MS);
   }
@@ -133,6 +133,7 @@ export class Deck {
   /** At the end of the list, there may be new work, or answers that another marker has let go. */
   async lookAgain() {
     await this.lastSave;
+    this.about.lapsed = true;
     if (!this.about.marked) await this.list();
     while (this.listed.length && !this.current && !this.isClosed) await this.takeMore();
     this.isExhausted = !this.current;

@@ -7,6 +7,7 @@ import {
   fileLink,
   questionText,
   sanitised,
+  shownPieces,
   valueLine,
 } from "./answer.js";
 import { attemptsTable, latenessForm } from "./attempts.js";
@@ -116,7 +117,11 @@ export class ReviewsView {
   formFor(part) {
     const onSave = () => {
       const mark = this.form.value();
-      if (mark) this.choose({ label: `Gave ${number(mark.points ?? part.automatic)}`, mark });
+      if (mark)
+        this.choose({
+          label: `Gave ${number(mark.points ?? part.automatic)}`,
+          points: mark.points,
+        });
     };
     return new MarkForm({ ...part, items: [] }, withPoints(part.mark, pointsOf(part.mark, part)), {
       draftKey: `review:${part.answer}`,
@@ -180,7 +185,7 @@ export class ReviewsView {
     return outcome;
   }
 
-  /** An option may have a `mark` for the review's part, or `zeroes` to give to several parts. */
+  /** An option may have `points` for the review's part, or `zeroes` to give to several parts. */
   changesFor(option) {
     const { part, reason } = this.review;
     const why = `Settling a review: ${reason.text}`;
@@ -188,7 +193,7 @@ export class ReviewsView {
       return (option.zeroes ?? []).map((each) =>
         changeFor(each, each, each.mark, withPoints(each.mark, 0), why),
       );
-    const mark = option.mark ? withPoints(part.mark, option.mark.points) : part.mark;
+    const mark = "points" in option ? withPoints(part.mark, option.points) : part.mark;
     return [
       changeFor(part, part, part.mark, { ...mark, comment: this.form.mark.comment.trim() }, why),
     ];
@@ -220,7 +225,13 @@ function evidence(review, assignment) {
     fileLink(assignment, student, file, !part),
   ]);
   const excerpt = (style) => (each) =>
-    card(style, each.label, answerContent(each.answer, assignment, student));
+    card(
+      style,
+      each.label,
+      Array.isArray(each.answer)
+        ? shownPieces(each.answer)
+        : answerContent(each.answer, assignment, student),
+    );
   const other = ({ label, value, verdict }) =>
     card(
       ".aside",

@@ -67,5 +67,5 @@ export function reportUndo({ taken, student, undone }, lines) {
     toast(
       `Took back ${undone}${students.size > 1 ? ` for ${counted(students.size, "student")}` : ""}.`,
     );
-  else toast(`Nothing was taken back, as ${undone} is not what stands.`);
+  else toast(`Nothing was taken back: ${undone} was never saved, or is already undone.`);
 }

@@ -1,0 +1,181 @@
+"""Declares what the server sends to the page. The keys are spelled as the scripts read them."""
+
+from typing import NotRequired, TypedDict
+
+from refcell.desk.marks import Marking
+
+
+class ItemReply(TypedDict):
+    id: str
+    text: str
+    points: float
+
+
+class PartReply(TypedDict):
+    part: str
+    number: int
+    title: str
+    outOf: float
+    isPersonal: bool
+    items: list[ItemReply]
+
+
+class MemberReply(TypedDict):
+    """What the page needs in order to save a mark for one answer. A split file names nobody."""
+
+    student: NotRequired[str]
+    name: NotRequired[str]
+    flag: NotRequired[str]  # the note of the latest flag
+    answer: str
+    mark: Marking
+    automatic: float | None
+    extraCredit: float | None
+    alone: NotRequired["AnswerReply"]  # in a split file, for a marker who takes a group one by one
+
+
+class PieceReply(TypedDict):
+    kind: str
+    html: str
+
+
+class LooseReply(TypedDict):
+    """Something elsewhere in the submission that may hold the answer."""
+
+    label: str
+    html: str
+    file: str
+
+
+class EarlierReply(TypedDict):
+    marks: str
+    pieces: list[PieceReply]
+    value: str
+
+
+class AnswerReply(TypedDict):
+    question: str
+    pieces: list[PieceReply]
+    elsewhere: list[LooseReply]
+    isEmpty: bool
+    failures: list[str]
+    value: str
+    verdict: str | None
+    expected: str
+    agreeing: list[tuple[str, list[str]]]  # each source of figures, with the numbers that agree
+    unmatched: list[str]
+    earlier: EarlierReply | None
+
+
+class MarkableReply(PartReply, MemberReply, AnswerReply):
+    """One student's answer to one part, with everything that it takes to mark it."""
+
+    points: float | None
+
+
+class TwinReply(MemberReply):
+    pieces: list[PieceReply]
+
+
+class SheetReply(AnswerReply):
+    members: list[MemberReply]
+    twin: TwinReply | None
+
+
+class QuestionReply(PartReply):
+    """A part, with what other markers may change at any time."""
+
+    comments: list[str]
+    done: int
+
+
+class HistoryLine(TypedDict):
+    step: str
+    time: str
+    who: str
+    student: str
+    part: str
+    what: str
+    why: str
+    isTakenBack: bool
+    canTakeBack: bool
+
+
+class SummaryReply(TypedDict):
+    student: str
+    name: str
+    email: str
+    stage: str
+    isJudged: bool
+    score: float
+    isFinal: bool
+    maxScore: float
+
+
+class GradeReply(SummaryReply):
+    came: str
+    penalty: float
+    lateness: list[str]
+    remarks: list[str]
+    handedIn: list[str]
+
+
+class ReasonReply(TypedDict):
+    key: str
+    text: str
+
+
+class AttemptAnswerReply(TypedDict):
+    points: float | None
+    pieces: list[PieceReply]
+
+
+class AttemptReply(TypedDict):
+    number: int
+    counts: bool
+    came: str
+    days: int | None
+    penalty: float
+    score: float | None
+    isFinal: bool
+    answers: dict[str, AttemptAnswerReply]
+
+
+class AttemptsReply(TypedDict):
+    attempts: list[AttemptReply]
+    changed: list[PartReply]
+
+
+class OptionReply(TypedDict):
+    """One way to settle a review. With a label alone, it accepts the work as it stands."""
+
+    label: str
+    points: NotRequired[float | None]  # the mark to give; None clears the one that was typed
+    zeroes: NotRequired[list[MarkableReply]]
+    late: NotRequired[dict[str, int]]  # what `enter_lateness` takes
+    attempt: NotRequired[int]
+
+
+class OtherAnswerReply(TypedDict):
+    label: str
+    value: str
+    verdict: str
+    points: float | None
+
+
+class ExcerptReply(TypedDict):
+    label: str
+    answer: AnswerReply | list[PieceReply]
+
+
+class EvidenceReply(TypedDict, total=False):
+    """What a reviewer is shown. Each topic of review has only some of these."""
+
+    part: MarkableReply
+    others: list[OtherAnswerReply]
+    buildsOn: list[ExcerptReply]
+    excerpts: list[ExcerptReply]
+    facts: list[str]
+    lost: list[str]
+    attempts: AttemptsReply
+    needsTime: bool
+    options: list[OptionReply]
