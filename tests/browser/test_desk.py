@@ -1,5 +1,6 @@
 """The marking desk in a real browser, by keyboard, checked in the export and the feedback."""
 
+import json
 import sys
 
 import pytest
@@ -9,6 +10,7 @@ from browser_tabs import wait_for
 from courses import TINY, command, hand_in, right_notebook
 from desk_class import ANSWERS, PART
 from refcell.course.batch.grade import grade
+from refcell.desk.address import course_id
 
 pytestmark = pytest.mark.xdist_group("desk")
 MARK = [sys.executable, "-m", "refcell", "mark", TINY]
@@ -154,6 +156,14 @@ def test_marks_outlive_a_server_killed_in_the_middle_of_a_save(desk, lab, marker
     marker.wait_until_saved()
     assert desk.scores() == {"ada": 1.5, "other": 0.5}
 
+    # Release 0.2 left its unsent marks in the browser with no step, tab or `out_of`.
+    left = {"assignment": TINY, "label": "2 of 2", "changes": [desk.change("twin1", points=2)]}
+    key = f"refcell:{course_id(desk.course)}:outbox:1700000000000-000000-0123456789abcdef"
+    marker.page.evaluate("([key, it]) => localStorage.setItem(key, it)", [key, json.dumps(left)])
+    marker.page.reload()
+    marker.wait_until_saved()
+    assert desk.scores()["twin1"] == 2
+
 
 @pytest.mark.thorough
 def test_a_resubmission_during_marking_is_marked_afresh(desk, marker):
@@ -163,6 +173,7 @@ def test_a_resubmission_during_marking_is_marked_afresh(desk, marker):
     marker.sees("handed in another answer")
     assert "ada" not in desk.scores()
     assert "A far worse answer." in marker.mark_the_rest("3")[-1]
+    marker.page.get_by_role("button", name="Dismiss").click()
     marker.wait_until_saved()
     assert desk.scores()["ada"] == 0.5
     assert "A far worse answer." in (page := desk.feedback("ada")) and page.count("✓ Earned") == 1
@@ -210,6 +221,7 @@ def test_a_split_file_keeps_its_work_and_its_marks_and_flags_come_back(desk, new
     for student in desk("open_reviews"):
         (review,) = desk("open_student", student=student)["reviews"]
         assert "A simulated TA" in review["text"] and "Ask <them>." in review["text"]
+        assert "Copied?" not in desk.feedback(student)
         desk("settle", student=student, review=review["key"], changes=[])
     assert desk.scores() == dict.fromkeys(ANSWERS, 1)
     assert "✓ Earned (1): names the slope." in desk.feedback("ada")
@@ -392,12 +404,12 @@ def test_a_students_page_loses_nothing_that_was_typed(desk, marker):
         marker.press("Enter")
     page.keyboard.type("A slip\n")  # the correction takes a reason
     marker.sees("2 decisions not saved yet")
-    third.get_by_label("Comment").click()
+    third.locator("textarea").click()
     page.keyboard.type("Half of ")
     page.unroute("**/api/save")
     marker.sees("7.5 / 8")
     page.keyboard.type("a sentence")
-    assert third.get_by_label("Comment").input_value() == "Half of a sentence"
+    assert third.locator("textarea").input_value() == "Half of a sentence"
     assert page.inner_text("#saved") == "Not saved yet" and not page.locator(".alert").count()
 
     points.fill("2")

@@ -31,7 +31,7 @@ WATCH = """() => {
   const note = ({ target }) => {
     const form = target.closest(".mark-form") ?? find(".panel .mark-form");
     document.body.dataset.seen = JSON.stringify({
-      names: find(".answer .who bdi")?.dataset.name ?? location.hash.split("/").pop(),
+      names: find(".answer .who bdi")?.dataset.name ?? location.hash.split("/")[3],
       ticks: all(".item input", form).map((box) => box.checked),
       points: find(".total input", form)?.value,
       adjusted: find(".total", form)?.textContent.match(/Adjusted by (.[\\d.]*\\d)/)?.[1],
@@ -61,6 +61,10 @@ LOOK = """() => {
     isMarking: !!find(".panel .mark-form"),
   };
 }"""
+
+
+def students_in(text):
+    return [word for word in re.findall(r"\w+", text) if word in ANSWERS]
 
 
 @dataclass
@@ -95,7 +99,7 @@ class Ledger:
             refused, student = self.refused_in(seen["alert"])
             self.said[step] = Said(**vars(refused) | {"students": {student}})
             return
-        names = [it for it in re.findall(r"\w+", seen["names"]) if it in ANSWERS]
+        names = students_in(seen["names"])
         students = {"edit_rubric": ["everyone"], "flag": names[:1]}.get(action, names)
         self.said[step] = Said(action, set(students), seen, seen["isOnStudentsPage"])
 
@@ -140,7 +144,7 @@ class RandomMarker:
         self.tab, self.ledger, self.random = tab, ledger, random
         self.steps, self.is_server_up, self.view = [], True, "mark"
         tab.go(address)
-        tab.sees("Tick what it earns")
+        tab.sees("Edit rubric")
         tab.evaluate(WATCH)
 
     def look(self):
@@ -197,6 +201,8 @@ class RandomMarker:
         moves = {self.undo: 3, self.answer_an_alert: 6 if state["alerts"] else 0}
         if state["isMarking"]:
             moves |= {self.mark: 10, self.edit: 2, self.go_about: 3, self.flag: 1}
+        if self.view == "student" and not state["isBusy"]:
+            moves |= {self.mark_on_students_page: 5}
         if self.is_server_up:
             moves |= {self.reload: 1, self.use_history: 1, self.use_students_page: 2}
             moves |= {self.change_view: 3 if state["isMarking"] else 20}
@@ -276,6 +282,9 @@ class RandomMarker:
 
     def use_students_page(self):
         self.visit("student", self.random.choice(list(ANSWERS)))
+        self.mark_on_students_page()
+
+    def mark_on_students_page(self):
         self.click("details:not([open]) summary", "Part 4.")
         self.click("details[open] .item")
         if self.click("details[open] .field input"):
@@ -301,12 +310,21 @@ def test_the_gradebook_holds_exactly_what_the_pages_said_was_saved(desk, start_l
     for _ in range(STOPS):
         play(MOVES_WHILE_UP, is_server_up=True)
         ledger.check(desk)
-        for each in markers:  # so that both have the same answers in hand, and can clash
-            each.visit("marked")
+        # Both open the same answer, and mark it while neither can hear of the other's mark.
+        one, other = random.sample(markers, 2)
+        other.visit("history")
+        one.visit("marked")
+        shown = one.tab.evaluate("() => document.querySelector('.who bdi')?.dataset.name ?? 'ada'")
+        other.visit("student", students_in(shown)[0])
         lab.stop()
+        play(0, is_server_up=False)
+        other.mark_on_students_page()
+        if one.look()["isMarking"]:
+            one.mark()
         play(MOVES_WHILE_DOWN, is_server_up=False)
         lab = start_lab(desk.root, MARK, again=lab)
     play(MOVES_WHILE_DOWN, is_server_up=True)
     ledger.check(desk)
     print(dict(ledger.counts))
-    assert ledger.counts["save"] > 10 and ledger.counts["take_back"], "too little was played"
+    if seed == 0:  # the one that always runs has to meet every sort of event
+        assert set(+ledger.counts) == {"save", "flag", "edit_rubric", "take_back", "refused"}

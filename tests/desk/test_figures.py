@@ -73,7 +73,7 @@ def test_a_students_own_name_and_ids_are_hidden():
 @pytest.mark.parametrize(
     ("name", "text", "hidden"),
     [
-        (("Dick", "Van Dyke"), "The Van type. Van Dyke, Dyke", "The Van type. [name], [name]"),
+        (("Dick", "Van Dyke"), "The Van type. Van Dyke or Dyke", "The Van type. [name] or [name]"),
         (("Ann", "Ford"), "Ford is cheaper, says Ann Ford.", "Ford is cheaper, says [name]."),
         (("Ana", "García Ruiz"), "García: Ford is cheaper.", "[name]: Ford is cheaper."),
     ],

@@ -176,7 +176,8 @@ def test_nobody_overwrites_a_mark_unawares(desk):
         desk.change("ada", 2),
         desk.change("other", 1),
     )
-    assert desk("save", person="Sam", changes=[theirs]) == desk("save", changes=[theirs]) == {}
+    for _ in ("sent", "sent again"):
+        assert desk("save", person="Sam", step="one", changes=[theirs]) == {}
     type_in_formgrader(desk, "other", 0.25)
     clash, other = desk("save", changes=[mine, in_formgrader]).values()
     assert "by Sam, to mark 0.5" in clash["why"] and "by Formgrader" in other["why"]

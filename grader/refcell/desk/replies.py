@@ -164,7 +164,11 @@ class OtherAnswerReply(TypedDict):
 
 class ExcerptReply(TypedDict):
     label: str
-    answer: AnswerReply | list[PieceReply]
+    pieces: list[PieceReply]
+
+
+class AnswerExcerptReply(AnswerReply):
+    label: str
 
 
 class EvidenceReply(TypedDict, total=False):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
-from refcell.desk.replies import EvidenceReply, ExcerptReply, OtherAnswerReply
+from refcell.desk.replies import AnswerExcerptReply, EvidenceReply, ExcerptReply, OtherAnswerReply
 from refcell.desk.shown import ShownSubmission, submission_of
 from refcell.feedback.evidence_text import evidence_text
 from refcell.feedback.marked_notebook import student_notice
@@ -49,7 +49,9 @@ def wrong_answers_used(submission: ShownSubmission, part: str) -> Iterator[Excer
     named = set(re.findall(r"\w+", code)) - {part}
     for name, outline in submission.assignment.outline.parts.items():
         if name in named and submission.result.parts[name].credit != 1:
-            yield {"label": f"It uses part {outline.number}", "answer": submission.answer(name)}
+            yield AnswerExcerptReply(
+                label=f"It uses part {outline.number}", **submission.answer(name)
+            )
 
 
 def whole_notebook(submission: ShownSubmission, review: Review) -> EvidenceReply:
@@ -63,7 +65,7 @@ def whole_notebook(submission: ShownSubmission, review: Review) -> EvidenceReply
     cells = [] if run.failures else [cell for cell in run.cells if _has_failed(cell)]
     if shows == "id-cell":
         cells = [cell for cell in run.cells if cell.template == ID_CELL]
-    shown = ExcerptReply(label="In the notebook", answer=submission.pieces(pieces_in(cells)))
+    shown = ExcerptReply(label="In the notebook", pieces=submission.pieces(pieces_in(cells)))
     return {"excerpts": [shown] if cells else []}
 
 
@@ -83,7 +85,7 @@ def _beside_classmates(submission: ShownSubmission, classmates: list[str]) -> Ev
     excerpts: list[ExcerptReply] = [
         {
             "label": f"Part {assignment.outline.parts[part].number}, by {each.person.id}",
-            "answer": each.pieces(answer_pieces(part, each.run)),
+            "pieces": each.pieces(answer_pieces(part, each.run)),
         }
         for part in written
         for each in [submission, *others]
@@ -114,5 +116,5 @@ def _in_both_notebooks(submission: ShownSubmission, reason: Message) -> Iterator
             )
             graded = submission.answer(part)
             label = f"Part {outline.number}"
-            yield {"label": f"{label}, as graded", "answer": graded}
-            yield {"label": f"{label}, in the other notebook", "answer": submission.pieces([piece])}
+            yield AnswerExcerptReply(label=f"{label}, as graded", **graded)
+            yield {"label": f"{label}, in the other notebook", "pieces": submission.pieces([piece])}

@@ -49,12 +49,7 @@ export async function showHistory(visit, assignment) {
           el(
             "div.page.wide",
             el("h1", "History"),
-            el(
-              "label.field",
-              { role: "search" },
-              "Find by student, marker, part, date or any word",
-              search,
-            ),
+            el("label.field", "Find by student, marker, part, date or any word", search),
             count,
             list,
           ),
@@ -74,15 +69,19 @@ export function historyTable(assignment, lines, wholeClass) {
     (each) => each.step,
   );
   const row = (line) => [
-    el("span.when", line.time),
+    el("span.unbroken", line.time),
     ...(wholeClass
       ? [
           line.student
-            ? el("a", { href: route(assignment, "student", line.student) }, el("bdi", line.student))
+            ? el(
+                "a",
+                { href: route(assignment, "student", line.student) },
+                el("bdi.unbroken", line.student),
+              )
             : "Everyone",
         ]
       : []),
-    line.part,
+    el("span.unbroken", line.part),
     el(line.isTakenBack ? "s.typed" : "span.typed", spans(line.what)),
     line.who,
     el("span.typed", spans(line.why)),

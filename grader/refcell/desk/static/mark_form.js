@@ -195,7 +195,10 @@ export class MarkForm {
     this.points.setAttribute("aria-invalid", badPoints != null);
     fill(
       this.note,
-      mark.ticks && mark.adjustment !== 0 && `Adjusted by ${signed(mark.adjustment)}. `,
+      badPoints == null &&
+        mark.ticks &&
+        mark.adjustment !== 0 &&
+        `Adjusted by ${signed(mark.adjustment)}. `,
       isUnsaved && button("Discard changes", () => this.reset(), { style: ".plain" }),
     );
     const isOvertaken = isUnsaved && !isSameMark(this.over, saved);

@@ -7,7 +7,6 @@ import {
   fileLink,
   questionText,
   sanitised,
-  shownPieces,
   valueLine,
 } from "./answer.js";
 import { attemptsTable, latenessForm } from "./attempts.js";
@@ -225,13 +224,7 @@ function evidence(review, assignment) {
     fileLink(assignment, student, file, !part),
   ]);
   const excerpt = (style) => (each) =>
-    card(
-      style,
-      each.label,
-      Array.isArray(each.answer)
-        ? shownPieces(each.answer)
-        : answerContent(each.answer, assignment, student),
-    );
+    card(style, each.label, answerContent(each, assignment, student));
   const other = ({ label, value, verdict }) =>
     card(
       ".aside",

@@ -113,10 +113,7 @@ export function editRubric(assignment, question, onSent) {
     isResumed &&
       el(
         "div.card.reason",
-        el(
-          "p",
-          "Below are the changes that you had not saved. They would replace the rubric that is in use:",
-        ),
+        el("p", "The boxes hold changes that you have not saved. The rubric in use is:"),
         el(
           "ul",
           question.items.map((item) => el("li", `${item.text} (${number(item.points)})`)),
