@@ -17,6 +17,10 @@ class RefcellError(Exception):
         return [str(self)]
 
 
+class GradebookUnavailable(RefcellError):
+    """Raised when the gradebook cannot be used for now, as when it is busy or the disk is full."""
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> RefcellError:
     """Builds the error for a mistyped name, suggesting the nearest and listing them all."""
     names = list(known)

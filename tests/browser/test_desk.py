@@ -166,6 +166,24 @@ def test_marks_outlive_a_server_killed_in_the_middle_of_a_save(desk, lab, marker
 
 
 @pytest.mark.thorough
+def test_a_mark_that_the_gradebook_cannot_take_is_kept(desk, marker):
+    book = desk.root / "gradebook.db"
+    marker.skip_to("steeper slope")
+    away = book.rename(desk.root / "away.db")
+    marker.press("1", "Enter")
+    marker.sees("Not saved: your mark (1 of 2")
+    book.mkdir()  # which SQLite cannot open, so the page tries again by itself
+    marker.page.get_by_role("button", name="Try again").click()
+    marker.sees("1 decision not saved yet")
+    marker.page.context.set_offline(True)  # so that no request falls between these two steps
+    book.rmdir()
+    away.rename(book)
+    marker.page.context.set_offline(False)
+    marker.wait_until_saved()
+    assert desk.scores() == {"ada": 1}
+
+
+@pytest.mark.thorough
 def test_a_resubmission_during_marking_is_marked_afresh(desk, marker):
     marker.skip_to("steeper slope")
     desk.resubmit("ada", explanation="A far worse answer.")

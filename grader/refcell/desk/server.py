@@ -6,7 +6,6 @@ Every Jupyter server in this environment loads this module, so it imports the re
 import asyncio
 import getpass
 import json
-import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -20,7 +19,7 @@ from jupyter_server.utils import url_path_join
 from tornado import web
 
 from refcell.desk.refresh import before_action
-from refcell.errors import RefcellError
+from refcell.errors import GradebookUnavailable, RefcellError
 
 if TYPE_CHECKING:
     from refcell.course.folder import Course
@@ -112,8 +111,7 @@ class _Actions(APIHandler):
             self.finish(await _in_turn(thread, perform))
         except (RefcellError, OSError) as error:
             # The page sends a request again after a 503, and asks the marker after a 409.
-            may_pass = isinstance(error.__cause__ or error, OSError | sqlite3.OperationalError)
-            self.set_status(503 if may_pass else 409)
+            self.set_status(503 if isinstance(error, GradebookUnavailable | OSError) else 409)
             self.finish(json.dumps({"message": str(error)}))
 
 

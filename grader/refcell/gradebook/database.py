@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
-from refcell.errors import RefcellError
+from refcell.errors import GradebookUnavailable, RefcellError
 from refcell.formats import refuse_newer
 from refcell.gradebook import schema
 from refcell.grading.result import RESULT_FORMAT
@@ -30,6 +30,8 @@ class Database:
                 store = cls(path, connection)
                 store._prepare()
                 yield store
+        except sqlite3.OperationalError as error:
+            raise GradebookUnavailable(f"{path}: {error}") from error
         except sqlite3.DatabaseError as error:
             raise RefcellError(f"{path}: {error}") from error
 
