@@ -1,4 +1,4 @@
-"""One released assignment in a course: its plan, its submissions and what is stored about them."""
+"""Gives access to one released assignment's plan, submissions and stored results."""
 
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class CourseAssignment:
-    """A released assignment. It caches what it reads, so make a new one for each command.
+    """Represents a released assignment. It caches what it reads, so make one for each command.
 
     Only `grader` and `plan` are slow, since they import the scientific libraries.
     """
@@ -51,7 +51,7 @@ class CourseAssignment:
 
     @cached_property
     def plan(self) -> "GradingPlan":
-        """The grading plan. Only an assignment in solutions/ has one."""
+        """Gives the grading plan. Only an assignment in solutions/ has one."""
         from refcell.authoring.helper_modules import helper_files
         from refcell.course.read_plan import read_plan
 

@@ -1,4 +1,4 @@
-"""An instructor's course folder: where everything in it lives."""
+"""Says where everything is kept in an instructor's course folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The summaries of a student's own rows that a written answer might quote."""
+"""Computes the summaries of a student's own rows that a written answer might quote."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -20,7 +20,7 @@ MOST_FIGURES = 150  # with more, agreement to three digits would too often be ch
 
 
 def data_figures(release: Path, release_digest: str, student: str) -> list[Figure]:
-    """For the id `student`: each numeric column, overall and in each group that was sampled by."""
+    """Summarises each numeric column of the student's data, overall and by sampled group."""
     released = _released(release, release_digest)
     drawn = released.draw(student)
     figures: list[Figure] = []

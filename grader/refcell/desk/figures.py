@@ -48,14 +48,14 @@ def _number(found: re.Match[str]) -> QuotedNumber:
     digits = found["digits"]
     has_thousands = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits)
     digits = digits.replace(",", "" if has_thousands else ".")
-    power, sign = int(found["power"] or 0), "-" * bool(found["sign"])
+    power, sign = int(found["power"] or 0), "-" if found["sign"] else ""
     return QuotedNumber(
         float(f"{sign}{digits}e{power}"), 10.0 ** (power - len(digits.partition(".")[2]))
     )
 
 
 def agrees(given: QuotedNumber, figure: Figure) -> bool:
-    """Whether both round to the same, at the coarser of their precisions.
+    """True if the quoted number and the figure agree at the coarser of their precisions.
 
     A number with no sign may stand for a negative one, as in "falls by 1.2".
     """
@@ -74,14 +74,14 @@ class Highlighter:
     def __init__(
         self, question: str, figures: list[Figure], more: Callable[[], Iterable[Figure]] = tuple
     ) -> None:
-        """`more` gives figures that take time to work out, and is called only if need be."""
+        """Stores the figures to look for. `more` supplies slow ones, only when they are needed."""
         self._given = set(numbers_in(question))
         self._figures, self._more = figures, cache(lambda: list(more()))
         self.agreeing: dict[str, Figure] = {}  # by the number, as it was typed
         self.unmatched: list[str] = []  # decimals that agree with nothing
 
     def figure_for(self, number: QuotedNumber) -> Figure | None:
-        """A number that the question gave shows nothing, so it has none."""
+        """Returns the known figure that a number agrees with, unless the question stated it."""
         if number in self._given:
             return None
         found = next((each for each in self._figures if agrees(number, each)), None)
@@ -90,7 +90,7 @@ class Highlighter:
         return next((each for each in self._more() if agrees(number, each)), None)
 
     def answer(self, html: str) -> str:
-        """A decimal that agrees with nothing is underlined, if the model answer has figures."""
+        """Highlights the answer's numbers that match known figures, and underlines stray ones."""
         has_figures = any(each.digits == DIGITS_AMONG_FEW for each in self._figures)
 
         def marked(found: re.Match[str]) -> str:
@@ -101,7 +101,7 @@ class Highlighter:
             is_telling = number.unit < 1 and abs(number.value) >= 10 * number.unit
             if not has_figures or not is_telling or number in self._given:
                 return found[0]
-            self.unmatched += [found[0]] * (found[0] not in self.unmatched)
+            self.unmatched += [] if found[0] in self.unmatched else [found[0]]
             return f'<u class="unmatched">{found[0]}</u>'
 
         return _marked_up(html, marked)

@@ -1,4 +1,4 @@
-"""What a marker is told about a student's other attempts, and the marks that those had."""
+"""Tells a marker about a student's other attempts, and the marks that those had."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

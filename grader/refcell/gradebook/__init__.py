@@ -1,1 +1,1 @@
-"""The one store of marks and their history. All SQL is here."""
+"""Stores the marks and their history. All of refcell's SQL is here."""

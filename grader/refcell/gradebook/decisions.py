@@ -1,4 +1,4 @@
-"""The one history of what people have decided. Marks, rubrics and acceptances are read from it.
+"""Keeps the history of people's decisions, from which marks, rubrics and acceptances are read.
 
 Each decision is about one thing, such as one answer or one item of a rubric. The latest decision
 about that thing holds, unless it has been taken back. So taking one back brings back the one before
@@ -23,7 +23,7 @@ _SENTENCE: TypeAdapter[Message] = TypeAdapter(Message)
 
 
 class Subject(StrEnum):
-    """What an entry in the history is about."""
+    """Says what an entry in the history is about."""
 
     MARK = "mark"
     RUBRIC_ITEM = "rubric-item"
@@ -53,7 +53,7 @@ def _user_name() -> str:
 
 @dataclass(frozen=True)
 class Author:
-    """Who is deciding, and why. All the decisions of one action share a `step`."""
+    """Says who is deciding, and why. All the decisions of one action share a `step`."""
 
     person: str = field(default_factory=_user_name)
     reason: str = ""
@@ -61,7 +61,7 @@ class Author:
 
 
 class NewDecision(NamedTuple):
-    """A decision, as it is handed to `record`."""
+    """Holds a decision that is about to be recorded in the history."""
 
     subject: Subject
     student: str  # empty if it is about the whole class
@@ -72,7 +72,7 @@ class NewDecision(NamedTuple):
 
 
 class HistoryEntry(NamedTuple):
-    """A decision, as it is read back. Later entries have larger numbers."""
+    """Holds a decision that was read from the history. Later entries have larger numbers."""
 
     number: int
     subject: Subject

@@ -1,4 +1,4 @@
-"""What nbgrader needs before it can open a gradebook. Nothing here imports nbgrader itself."""
+"""Prepares for nbgrader to open a gradebook, without importing nbgrader itself."""
 
 import os
 import sysconfig
@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 
 def database_url(path: Path) -> str:
-    """The address of a gradebook, for nbgrader's `db_url`.
+    """Returns the SQLAlchemy URL of a gradebook, for nbgrader's `db_url`.
 
     SQLAlchemy ends a path at `?`, and since version 2.1 it decodes `%`. Such a path is passed as
     one of SQLite's own URIs. Other paths stay plain, as `nbgrader db upgrade` needs them to be.
@@ -21,7 +21,7 @@ def database_url(path: Path) -> str:
 
 
 def put_scripts_on_path() -> None:
-    """nbgrader runs `alembic` by name, which fails in an environment that is not activated."""
+    """Adds this environment's scripts to PATH, since nbgrader runs `alembic` by name."""
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([scripts, path])

@@ -8,7 +8,7 @@ from refcell.gradebook.store import GradebookStore
 
 
 class MasterCell(NamedTuple):
-    """A cell as `generate_assignment` saved it: with its hidden tests, and without solutions."""
+    """Holds nbgrader's master copy of a cell, which has hidden tests but no solutions."""
 
     id: str
     name: str  # as `cell_name` gives it
@@ -30,7 +30,7 @@ class NbgraderTables:
         self._store, self._assignment = store, assignment
 
     def notebook_languages(self) -> dict[str, str]:
-        """In order of name, which is the order in which nbgrader runs the notebooks."""
+        """Maps each notebook's name to its language, in the order that nbgrader runs them."""
         query = """SELECT b.name,
             lower(coalesce(json_extract(b.kernelspec, '$.language'), 'python'))
             FROM notebook b JOIN assignment a ON a.id = b.assignment_id AND a.name = :assignment
@@ -58,7 +58,7 @@ class NbgraderTables:
         return list(found.values())
 
     def automatic_points(self, student: str) -> dict[str, float | None]:
-        """By part. It is empty if the gradebook has no submission of the student's."""
+        """Maps each part to the student's automatic score, or returns {} with no submission."""
         query = f"""SELECT c.name, g.auto_score FROM (SELECT * FROM grade WHERE {OF_STUDENT}) g
             JOIN {CELLS} ON c.id = g.cell_id"""
         return dict(self._rows(query, student=student))

@@ -18,7 +18,7 @@ from refcell.wording.message import Message, message
 
 
 class Topic(StrEnum):
-    """What a review is about, which decides how it can be settled."""
+    """Says what a review is about, which decides how it can be settled."""
 
     NOT_GRADED = auto()  # only grading settles it
     FAILURE = auto()  # no notebook could be read
@@ -48,12 +48,12 @@ class Review:
 
     @property
     def part(self) -> str:
-        """The part that it is about. It is empty for a review of the whole submission."""
+        """Names the part that the review is about, or gives "" for the whole submission."""
         return _part_named(self.message)
 
     @property
     def key(self) -> str:
-        """A name that stays the same if only the wording or an error's text changes."""
+        """Gives an id for the review that survives a change of wording or of an error's text."""
         return digest([to_json(essence(self.message)), self.about.encode()])
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""What the store reads out of the gradebook, as plain values."""
+"""Defines the plain values that the store reads out of the gradebook."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,7 @@ class StudentRow(NamedTuple):
 
 
 class TypedMark(NamedTuple):
-    """What a marker has entered for one part."""
+    """Holds what a marker has entered for one part."""
 
     points: float | None = None  # these replace the automatic points
     extra_credit: float | None = None
@@ -39,7 +39,7 @@ class TypedMark(NamedTuple):
 
 
 class SeenVerdict(NamedTuple):
-    """How the grader had judged an answer when a person marked it. The fields are PartResult's."""
+    """Records how the grader had judged an answer at the time when a person marked it."""
 
     credit: float | None = None
     work: str = ""
@@ -55,7 +55,7 @@ class SeenVerdict(NamedTuple):
 
 
 class GivenMark(NamedTuple):
-    """A mark on one answer, with the points that it was out of and what its marker saw."""
+    """Holds a mark on one answer, with the points it was out of and what its marker saw."""
 
     typed: TypedMark
     out_of: float
@@ -74,7 +74,7 @@ class GivenMark(NamedTuple):
 
 
 class LateEntry(NamedTuple):
-    """What a person has said about one attempt's lateness."""
+    """Holds what a person has entered about one attempt's lateness."""
 
     attempt: int
     time: datetime | None = None  # with no zone, it is in the course's
@@ -89,7 +89,7 @@ class ChosenAttempt(NamedTuple):
 
 
 class Flag(NamedTuple):
-    """A marker's request that the instructor look at one answer."""
+    """Holds a marker's request that the instructor look at one answer."""
 
     part: str
     answer: str
@@ -99,7 +99,7 @@ class Flag(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredSubmission:
-    """One student's results on an assignment, and the decisions about them that are in force."""
+    """Holds one student's results on an assignment, and the decisions in force about them."""
 
     results: list[Result] = field(default_factory=list)  # the last to have counted comes first
     points: Mapping[str, float] = field(default_factory=dict)  # by part
@@ -113,7 +113,7 @@ class StoredSubmission:
 
     @property
     def result(self) -> Result | None:
-        """The result that counts, or None until refcell has graded the work."""
+        """Gives the result that counts, or None until refcell has graded the work."""
         return self.results[0] if self.results else None
 
     def with_result(self, result: Result) -> "StoredSubmission":
@@ -127,7 +127,7 @@ class StoredSubmission:
 
     @cached_property
     def typed(self) -> dict[str, TypedMark]:
-        """The marks on the present answers, by part, and the comments on other cells."""
+        """Maps each part to the mark on its current answer, and other cells to their comments."""
         today = (
             (cell, given.today(self.points.get(cell, 0), self.rubrics.get(cell, Rubric())))
             for (cell, answer), given in self.marks.items()
@@ -153,13 +153,13 @@ class StoredSubmission:
 
     @property
     def cell_comments(self) -> dict[str, str]:
-        """The comments in Formgrader's boxes that belong to no part, by cell."""
+        """Maps each cell that is not a part to the comment typed beside it in Formgrader."""
         others = ((cell, it.comment) for cell, it in self.typed.items() if not self.answer_to(cell))
         return {cell: comment for cell, comment in others if comment}
 
     @property
     def what_changed(self) -> Message | None:
-        """A remark on the answers that differ from those of the attempt that counted before."""
+        """Gives a remark on which answers differ from the previous attempt's, or None."""
         if len(self.results) < 2:
             return None
         if parts := self.results[0].parts_changed_from(self.results[1]):

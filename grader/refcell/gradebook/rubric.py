@@ -1,4 +1,4 @@
-"""A part's rubric, the items that a marker has ticked, and the points that those come to."""
+"""Defines a part's rubric, and works out the points for the items that a marker ticked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class Item:
 
 
 class ItemEarned(NamedTuple):
-    """One line of a student's feedback."""
+    """Holds one rubric item as a student's feedback shows it, with whether it was ticked."""
 
     text: str
     points: float

@@ -1,4 +1,4 @@
-"""The tables that refcell adds to nbgrader's gradebook, which ignores them.
+"""Defines the tables that refcell adds to nbgrader's gradebook, which ignores them.
 
 They name assignments, students and parts, and not nbgrader's row ids. So they outlive a row that
 nbgrader deletes, or a table that one of its migrations rebuilds.

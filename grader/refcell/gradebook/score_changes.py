@@ -9,7 +9,7 @@ from refcell.wording.message import Message, message
 
 
 class Cause(StrEnum):
-    """Why a score changed. wording/cause.toml has the words for each."""
+    """Says why a score changed. wording/cause.toml has the words for each cause."""
 
     RESUBMITTED = "resubmitted"
     PART_ADDED = "part-added"
@@ -31,7 +31,7 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True)
 class ScoreChange:
-    """What regrading did to one part's score. None stands for no score."""
+    """Records what regrading did to one part's score. None stands for no score."""
 
     student: str
     part: str

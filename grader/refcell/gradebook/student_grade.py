@@ -1,4 +1,4 @@
-"""One student's grade on an assignment, as exports, reports and feedback all show it."""
+"""Defines one student's grade on an assignment, as exports, reports and feedback show it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,7 +11,7 @@ from refcell.wording.message import Message, message
 
 
 class Mark(NamedTuple):
-    """One part of a grade. The first five fields are as in PartOutline."""
+    """Holds one part of a student's grade. The first five fields are as in PartOutline."""
 
     number: int
     title: str
@@ -39,7 +39,7 @@ class Mark(NamedTuple):
 
     @property
     def sections(self) -> list[str]:
-        """The sections to reread: those of the named mistakes, or else the part's own."""
+        """Lists the sections to reread: those for the named mistakes, or else the part's own."""
         if self.written or not self.verdict or self.verdict.credit == 1:
             return [self.reread] if self.reread else []
         return self.verdict.sections(self.reread)
@@ -67,7 +67,7 @@ class StudentGrade:
 
     @property
     def comment(self) -> str:
-        """The marker's comment on the whole submission, as typed in Formgrader's first box."""
+        """Gives the marker's comment on the whole submission, as typed in Formgrader."""
         return "\n".join(self.cell_comments.values())
 
     @property
@@ -97,7 +97,7 @@ class StudentGrade:
 
     @property
     def unmarked(self) -> list[str]:
-        """The parts that wait for a typed mark."""
+        """Names the parts that a person still has to mark."""
         if not self.is_judged or self.status == "failed":
             return []
         return [part for part, mark in self.marks.items() if mark.points is None]
@@ -109,12 +109,12 @@ class StudentGrade:
 
     @property
     def score(self) -> float | None:
-        """The final score, or None, so that no unfinished total passes for a grade."""
+        """Gives the final score, or None while any marking or review is unfinished."""
         return self.score_so_far if self.status == "graded" and not self.unmarked else None
 
     @property
     def mistakes(self) -> list[tuple[str, str]]:
-        """The named mistakes that cost points, each as a part and the mistake's id."""
+        """Lists (part, mistake id) for each named mistake that cost points."""
         verdicts = {part: mark.verdict for part, mark in self.marks.items() if mark.lost_points}
         return [(part, id) for part, each in verdicts.items() if each for id in each.mistakes]
 
@@ -124,5 +124,5 @@ class StudentGrade:
 
     @property
     def notes(self) -> list[str]:
-        """All the sentences about this grade for the instructor, with the most pressing first."""
+        """Lists all the sentences about this grade for the instructor, the most pressing first."""
         return list(map(str, [*self.reviews, *self.marks_due, *self.remarks, *self.repairs]))

@@ -11,7 +11,7 @@ INTRODUCTION = "the-introduction"  # kept among the questions, since no part's n
 
 
 class ChangedQuestion(BaseModel):
-    """Both versions of a question, as Markdown with the student's own numbers."""
+    """Holds a question as the student saw it and as it is now, with their own numbers."""
 
     seen: str
     now: str
@@ -19,13 +19,13 @@ class ChangedQuestion(BaseModel):
 
     @property
     def markdown(self) -> str:
-        """The question that the student saw, followed by today's. It suits students and markers."""
+        """Gives the question that the student saw, followed by the current one, as Markdown."""
         note = message("question.now" if self.is_sure else "question.now-unsure")
         return f"{self.seen}\n\n**{note}**\n\n{self.now}"
 
     @property
     def versions(self) -> Message:
-        """Both versions for a line of text, without the paragraphs that they start or end with."""
+        """Gives a message that quotes only the paragraphs where the two versions differ."""
         seen, now = (text.split("\n\n") for text in (self.seen, self.now))
         for end in (-1, 0):
             while min(len(seen), len(now)) > 1 and seen[end] == now[end]:

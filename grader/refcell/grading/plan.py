@@ -44,7 +44,7 @@ class GradingPlan:
 
     @cached_property
     def graded(self) -> ReleasedAssignment:
-        """The release, with only the parts that count, in today's wording and points."""
+        """Gives the release with only the parts that count, in their current wording and points."""
         chosen = chosen_questions(self.exercise_set, self.points, self.drop)
         given = {part: each for part, each in chosen.items() if part in self.released.questions}
         return replace(self.released, questions=given)
@@ -57,7 +57,7 @@ class GradingPlan:
 
     @cached_property
     def wordings(self) -> dict[str, str]:
-        """The introduction and each released part's question, as solutions/ has them today."""
+        """Gives the current text of the introduction and of each released part's question."""
         assert self.exercise_set.assignment
         today = questions_of(self.exercise_set)
         wordings = {part: today[part].wording({}) for part in self.released.questions}

@@ -21,7 +21,7 @@ class ReleasedQuestion(BaseModel):
 
 
 class ReleaseRecord(BaseModel):
-    """What went out to the students on one occasion."""
+    """Records the questions and files that went out to students in one release."""
 
     questions: dict[str, ReleasedQuestion]  # by part
     signs: list[str]  # the `signs_of` all its cells
@@ -37,12 +37,12 @@ class ReleaseRecord(BaseModel):
 
     @property
     def id(self) -> str:
-        """A short name for the release. Ids are stored, so how it is made must not change."""
+        """Gives a short hash that names the release. It is stored, so never change the method."""
         return digest(map(str.encode, [*self.signs, *sorted(self.files.values())]))[:8]
 
 
 class Releases(BaseModel):
-    """Every release of one assignment that the course has a record of."""
+    """Holds every recorded release of one assignment."""
 
     format: int = RELEASES_FORMAT
     by_id: dict[str, ReleaseRecord] = {}  # oldest first
@@ -54,7 +54,7 @@ class Releases(BaseModel):
 
     @cached_property
     def first_questions(self) -> dict[str, list[str]]:
-        """The oldest version of each question. It stands in where a run does not record them."""
+        """Gives each question's oldest version, for runs that do not record what was asked."""
         parts = (part for each in self.by_id.values() for part in each.questions)
         return {part: self.wordings(part)[:1] for part in parts}
 

@@ -1,4 +1,4 @@
-"""The verdicts on one submission, with what they were reached from."""
+"""Defines Result: the verdicts on one submission, with the inputs that they came from."""
 
 from pydantic import BaseModel
 
@@ -12,14 +12,14 @@ ON_PAPER = Message("failure.on-paper")
 
 
 class Inputs(BaseModel):
-    """What an execution depended on. A key or a checker is no part of it."""
+    """Identifies the files, release and limits that a notebook's execution depended on."""
 
     files: str  # the submission's `files_digest`
     release: str  # as in Outline
     limits: dict[str, int | float] = {}  # those in force, if one of them was reached
 
     def are_still(self, files: str, release: str, limits: Limits) -> bool:
-        """Whether executing the notebook now would start from the same things."""
+        """True if these inputs are unchanged, so that the notebook need not be executed again."""
         return (self.files, self.release) == (files, release) and all(
             getattr(limits, name, value) == value for name, value in self.limits.items()
         )
@@ -37,7 +37,7 @@ class PartResult(BaseModel):
 
     @property
     def credit(self) -> float | None:
-        """The share of the points that was earned, or None if a person has to say."""
+        """Gives the share of the points earned, or None if a person has to decide."""
         if self.verdict is None or self.verdict.status is Status.FAULT:
             return None
         return self.verdict.credit
@@ -47,14 +47,14 @@ class PartResult(BaseModel):
 
 
 class PlugInPenalty(BaseModel):
-    """What nbgrader's plug-in for late work took off an ordinary assignment."""
+    """Records what nbgrader's plug-in for late work took off an ordinary assignment."""
 
     seconds_late: float
     points: float
 
 
 class Gist(BaseModel):
-    """Enough of an answer that a person marks to tell which others are like it."""
+    """Summarises an answer that a person marks, so that similar answers can be grouped."""
 
     digest: str  # of all that the marker is shown
     words: str  # the start of its text
@@ -80,7 +80,7 @@ class Result(BaseModel):
     gists: dict[str, Gist] = {}  # by part, so that a class can be sorted without reading its runs
 
     def answer_to(self, part: str) -> str:
-        """A name for the part's answer, which is the same in every attempt that repeats it."""
+        """Returns an id for the part's answer, which is the same in each attempt repeating it."""
         return self.first_given.get(part, self.inputs.files)
 
     def parts_changed_from(self, other: "Result") -> list[str]:
@@ -88,21 +88,21 @@ class Result(BaseModel):
 
     @property
     def is_on_paper(self) -> bool:
-        """Whether there is no notebook because the work is on paper. A person marks every part."""
+        """True if the work was handed in on paper, so that a person marks every part."""
         return self.failures == [ON_PAPER]
 
     def was_charged_otherwise(self, seconds_late: float) -> bool:
-        """Whether nbgrader's plug-in has to be asked again, about another lateness."""
+        """True if nbgrader's late penalty was worked out for a different lateness."""
         return (
             self.plug_in_penalty is not None and self.plug_in_penalty.seconds_late != seconds_late
         )
 
     @property
     def kept(self) -> list[Message]:
-        """A remark for each verdict that stands against a newer checker's."""
+        """Lists a remark for each old verdict that was kept in place of a newer checker's."""
         return [part.kept for part in self.parts.values() if part.kept]
 
     @property
     def is_graders_failure(self) -> bool:
-        """Whether it failed for a cause such as a full disk, and so should be tried again."""
+        """True if grading failed for a cause such as a full disk, and should be tried again."""
         return any(failure.code == "failure.grader" for failure in self.failures)

@@ -12,7 +12,7 @@ RUN_FORMAT = 2
 
 
 class ShownCell(BaseModel):
-    """A cell as markers and students see it. Its HTML has been sanitised."""
+    """Holds a cell as markers and students see it. Its HTML has been sanitised."""
 
     # The release's name for it, or empty for a cell of the student's own. Every cell under a
     # `Code` part, apart from its question, has the part's name.
@@ -26,7 +26,7 @@ class ShownCell(BaseModel):
 
 
 class Answer(BaseModel):
-    """The notebook's answer to one part. Evidence is kept as its JSON text."""
+    """Holds the notebook's answer to one part, with its evidence as JSON text."""
 
     evidence: str | None = None
     final: str | None = None  # at the end of the notebook, where that differs
@@ -43,7 +43,7 @@ class Answer(BaseModel):
 
 
 class LoosePiece(BaseModel):
-    """Some text or a file that may be a written answer, though it is not under its question."""
+    """Holds text or a file that may be a written answer, though not under its question."""
 
     kind: Literal["text", "comments", "printed", "file"]
     part: str = ""  # the part that it sits under

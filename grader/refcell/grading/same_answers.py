@@ -15,7 +15,7 @@ from refcell.grading.run import Run, ShownCell
 def with_answers_traced(
     result: Result, run: Run, earlier: Sequence[Result], run_of: Callable[[Result], Run | None]
 ) -> Result:
-    """The result, with `first_given` filled in from the student's `earlier` attempts.
+    """Returns the result, noting for each repeated answer which `earlier` attempt first gave it.
 
     `run_of` gives an earlier attempt's run. If that is lost, its answers count as different.
     """
@@ -34,11 +34,11 @@ def with_answers_traced(
 
 
 def cells_under(part: str, run: Run) -> list[ShownCell]:
-    """The part's answer cell, and the student's own cells between its question and the next."""
+    """Lists the part's answer cell, and the student's own cells up to the next question."""
     found, inside = [], False
     for cell in run.cells:
         if cell.notebook:
-            found += [cell] * (part in cell.parts)
+            found += [cell] if part in cell.parts else []
         elif cell.template.startswith(("prompt-", "closing-")):
             inside = cell.template == f"prompt-{part}"
         elif cell.template == part or (inside and not cell.template):
@@ -47,7 +47,7 @@ def cells_under(part: str, run: Run) -> list[ShownCell]:
 
 
 def _is_repeated(part: str, old: Run, new: Run) -> bool:
-    """An answer is the value that the notebook gave. Where it gave none, it is what was typed."""
+    """True if both runs give the part the same value or, with no value, the same typed work."""
     was, now = old.answers.get(part), new.answers.get(part)
     if not was or not now or old.failures or new.failures or old.student != new.student:
         return False
@@ -69,7 +69,7 @@ def _value(evidence: str | None) -> dict[str, object] | None:
 
 
 def _code(part: str, run: Run) -> list[str]:
-    """The lines typed under a part, without comments. The lexer also takes code that is broken."""
+    """Lists the lines typed under a part without their comments, even if the code is broken."""
     lines = []
     for cell in cells_under(part, run):
         text = cell.source

@@ -39,7 +39,7 @@ STUDENT_LIMIT = Limit(megabytes=200, files=1000)
 
 @dataclass(frozen=True)
 class Unplaced:
-    """Unplaced records a file that was not collected, and the reason."""
+    """Records a file that was not collected, and the reason."""
 
     file: str
     reason: str
@@ -47,7 +47,7 @@ class Unplaced:
 
 @dataclass(frozen=True)
 class File:
-    """A file in a download. Its content is read only when it is wanted."""
+    """Describes a file in a download. Its content is read only when it is wanted."""
 
     origin: str  # its full name in the download, for messages
     parts: tuple[str, ...]  # of its path

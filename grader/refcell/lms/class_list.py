@@ -37,7 +37,7 @@ class ListedStudent:
 
     @property
     def key(self) -> str:
-        """A key that is the same for all the rows of one student."""
+        """Gives a key that is the same for all the rows of one student."""
         return repr(self.person.ids or self.row.line)
 
 
@@ -50,7 +50,7 @@ class ClassList:
 
     @property
     def people(self) -> dict[str, Person]:
-        """The people by their rows' key. A student who is listed in two sections appears once."""
+        """Maps each row key to its person, so that a student in two sections appears once."""
         return {each.key: each.person for each in self.students}
 
 

@@ -17,7 +17,7 @@ class GradeColumn:
 
     @property
     def points(self) -> float | None:
-        """The maximum as a number. None if grades cannot be scaled to it."""
+        """Gives the column's maximum as a number, or None if grades cannot be scaled to it."""
         return self.given_points or read_number(self.maximum or "") or None
 
 

@@ -21,7 +21,7 @@ class Match:
 
 @dataclass(frozen=True)
 class _Round:
-    """A round matches a person to a student if they share a clue and `allowed` is true."""
+    """Describes one pass of matching, which pairs people who share a clue if `allowed` agrees."""
 
     clues: Clues
     allowed: Callable[[Person, Person], bool]

@@ -1,4 +1,4 @@
-"""A student as one file describes them, or as the course knows them.
+"""Defines Person: a student as one file describes them, or as the course knows them.
 
 A person's ids are kept by kind. The kinds are stored in students.json, so they must not change:
 

@@ -33,7 +33,7 @@ class System(ABC):
 
     @property
     def title(self) -> str:
-        """The name as it is shown to people."""
+        """Gives the LMS's name as it is shown to people."""
         return self.name.title()
 
     # Its download of submissions.

@@ -107,7 +107,7 @@ class Part:
 
     @property
     def wording(self) -> str:
-        """All that the part asks, as Markdown. Its points are left out: they ask nothing."""
+        """Gives all that the part asks as Markdown, without its points."""
         texts = [_POINTS_IN_HEADING.sub("", cell.source) for cell in self.question]
         stubs = [as_markdown(cell) for cell in self.stubs if not _BARE_STUB.fullmatch(cell.source)]
         return "\n\n".join(text.strip() for text in [*texts, *stubs])

@@ -146,7 +146,7 @@ class _Executed:
 
     @cached_property
     def _doubts(self) -> dict[int, Message]:
-        """The errors that may be the grader's fault and not the student's, by cell number."""
+        """Maps cell numbers to the errors that may be the grader's fault, not the student's."""
         found = {}
         for number, placed in enumerate(self.notebook.cells):
             cell, (name, problem) = self._named(number), self._error(number)
@@ -183,7 +183,7 @@ class _Executed:
 
     @cached_property
     def _under(self) -> dict[str, list[int]]:
-        """The numbers of the cells that a marker is to see, by part."""
+        """Maps each part to the numbers of the cells that its marker should see."""
         tests = {name: self._bearing_on(part) for name, part in self.notebook.given.parts.items()}
         return {
             name: [at for at, each in enumerate(self.notebook.cells) if bears_on(each)]

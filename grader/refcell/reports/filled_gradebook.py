@@ -17,7 +17,7 @@ from refcell.sheets.sheet import Row
 
 
 class FilledGradebook:
-    """A gradebook that is being filled in. Call `fill` for each assignment, and then `write`.
+    """Fills in an LMS's gradebook. Call `fill` for each assignment, and then `write`.
 
     A cell is replaced only if it still holds what refcell last put there, or has always been blank.
     `overwrite` lifts that rule: for everyone if it is True, or for the students that it names.

@@ -17,14 +17,14 @@ _MOST_COLUMNS = 20  # a file that is older than all of these has its differing g
 
 
 class SentColumn(BaseModel):
-    """The grades that refcell had put in an LMS's column, after one export."""
+    """Records the grades that refcell had put in an LMS's column, as of one export."""
 
     time: datetime
     cells: dict[str, str]  # by student id, on the LMS's scale
 
 
 class Sent(BaseModel):
-    """What has gone out for one assignment. Every dictionary but `columns` is by student id."""
+    """Records what was exported and returned for one assignment, mostly by student id."""
 
     format: int = _FORMAT
     exported: dict[str, str] = {}  # the score at the last export

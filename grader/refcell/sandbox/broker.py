@@ -28,7 +28,7 @@ _MOST_REPORTS = 20
 
 
 class _Denied(Exception):
-    """The call is refused. The argument names a phrase in wording/denied.toml."""
+    """Raised to refuse a system call. The argument names a phrase in wording/denied.toml."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Confinement by the operating system: Landlock and seccomp on Linux, Seatbelt on macOS."""
+"""Confines a process with Landlock and seccomp on Linux, or Seatbelt on macOS."""
 
 import mimetypes
 import os

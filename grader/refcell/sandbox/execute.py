@@ -30,7 +30,7 @@ KernelMessage = tuple[str, Any]  # a kind and its content: untrusted
 
 @dataclass
 class Execution:
-    """The outcome of running a notebook's cells."""
+    """Holds what each of a notebook's cells sent when run, and which were cut short."""
 
     messages: list[list[KernelMessage]]  # for each cell
     stopped: dict[int, Message] = field(default_factory=dict)  # the cells left out, and why

@@ -1,4 +1,4 @@
-"""What the grader tells a kernel, and how the kernel and its supervisor answer.
+"""Defines what the grader tells a kernel, and how the kernel and its supervisor answer.
 
 A job lives in a temporary folder. The answers come on a pipe, the channel, as JSON lines of
 `[kind, content]`. The kinds are Jupyter's own outputs, and these:
@@ -25,17 +25,18 @@ class JobFolder:
 
     @property
     def scratch(self) -> Path:
-        """The folder in which the cells run."""
+        """Gives the folder in which the cells run."""
         return self.path / "scratch"
 
     @property
     def home(self) -> Path:
-        """The kernel's home and temporary folder. It is apart, so that `scratch` has no clutter."""
+        """Gives the kernel's home and temporary folder, kept apart so as not to clutter
+        `scratch`."""
         return self.path / "home"
 
     @property
     def shared_memory(self) -> Path:
-        """The broker keeps the kernel's locks here. The kernel cannot open this folder itself."""
+        """Gives the folder where the broker keeps the kernel's locks, closed to the kernel."""
         return self.path / "shm"
 
     def is_kernels(self, path: Path) -> bool:
@@ -45,7 +46,7 @@ class JobFolder:
 
 @dataclass(frozen=True)
 class Job:
-    """The cells to run, and the terms on which to run them."""
+    """Tells a kernel which cells to run, and under which limits."""
 
     cells: list[str]
     limits: dict[str, float]  # the fields of `Limits`, whose import would slow every process

@@ -1,4 +1,4 @@
-"""The process that runs one student's cells."""
+"""Runs one student's cells, in a process of its own."""
 
 import multiprocessing
 import os

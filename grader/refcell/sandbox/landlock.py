@@ -1,4 +1,4 @@
-"""Linux's Landlock, which limits the files that a process can open.
+"""Uses Linux's Landlock to limit the files that a process can open.
 
 The numbers and structures are those of the kernel's include/uapi/linux/landlock.h.
 """

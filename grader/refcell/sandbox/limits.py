@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 
 
 class Limits(BaseModel):
-    """The `[limits]` of refcell.toml. docs/grading.md says what happens past each."""
+    """Holds the `[limits]` of refcell.toml. docs/grading.md says what happens past each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

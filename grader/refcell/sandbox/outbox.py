@@ -73,7 +73,7 @@ class Outbox(Session):
 
 
 class Stream(io.TextIOBase):
-    """Standard output or error, with what child processes write there, as ipykernel sends it."""
+    """Captures standard output or error as ipykernel does, including child processes' output."""
 
     encoding = "UTF-8"
 

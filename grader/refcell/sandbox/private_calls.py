@@ -1,4 +1,4 @@
-"""All that the sandbox does to pandas, IPython and ipykernel beyond their documented interfaces.
+"""Holds the sandbox's uses of pandas, IPython and ipykernel that are not documented.
 
 If a release drops one of these names, no kernel starts, and the error says which.
 """

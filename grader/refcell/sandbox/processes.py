@@ -11,7 +11,7 @@ import psutil
 
 
 class KernelProcesses:
-    """A kernel's processes, held as process groups because one signal ends a whole group."""
+    """Tracks a kernel's processes by process group, since one signal ends a whole group."""
 
     def __init__(self, kernel: int) -> None:
         self.kernel = kernel

@@ -1,4 +1,4 @@
-"""macOS's Seatbelt, which confines a process by a profile. This has not been run on a Mac."""
+"""Confines a process with macOS's Seatbelt. This has not been run on a Mac."""
 
 import ctypes
 import os

@@ -1,4 +1,4 @@
-"""Linux's seccomp, which limits the system calls that a process can make.
+"""Uses Linux's seccomp to limit the system calls that a process can make.
 
 The calls under `[allowed]` in system_calls.toml always pass, and `_rules` lets others pass for
 some arguments. Every other call waits for the broker, which carries it out or refuses it.

@@ -1,4 +1,4 @@
-"""The shell that JupyterLab's kernel uses, with a pipe in place of its sockets and threads."""
+"""Runs the shell of JupyterLab's kernel, with a pipe in place of its sockets and threads."""
 
 import asyncio
 import contextvars
@@ -73,7 +73,7 @@ class PipedZMQShell(ZMQInteractiveShell):
 
     @cached_property
     def _event_loop(self) -> tuple[asyncio.AbstractEventLoop, contextvars.Context]:
-        """The loop that is running during every cell, as in Jupyter, and the cells' one context."""
+        """Creates the event loop and context that all the cells share, as in Jupyter."""
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
         return loop, contextvars.copy_context()
 

@@ -1,4 +1,4 @@
-"""A system call that seccomp has paused until the broker answers it.
+"""Reads and answers a system call that seccomp has paused for the broker.
 
 The requests and structures are those that seccomp_unotify(2) describes.
 """
@@ -25,7 +25,7 @@ CURRENT_FOLDER = -100  # AT_FDCWD, which stands in place of a folder's descripto
 
 @dataclass(frozen=True)
 class WaitingCall:
-    """One paused call. Its caller can change its own memory at any time, so read values once."""
+    """Holds one paused system call. Its caller can change its own memory, so read values once."""
 
     listener: int
     id: int

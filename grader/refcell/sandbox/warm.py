@@ -1,4 +1,4 @@
-"""The process that imports the libraries once, and forks a kernel for each job.
+"""Imports the libraries once, in a process that then forks a kernel for each job.
 
 It starts with a clean environment, and never reads a solution, a job or a student's work.
 """

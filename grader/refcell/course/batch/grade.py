@@ -88,7 +88,7 @@ def grade_cold(
 def _remarks(
     grades: list[StudentGrade], tasks: list[Task], penalties: dict[str, float]
 ) -> dict[str, list[Message]]:
-    """What resubmissions changed, and the late penalties that are no longer `penalties`."""
+    """Returns notes, by student, on resubmitted answers and on late penalties that changed."""
     resubmitted = {task.student.id for task in tasks if task.is_another_attempt}
     found = {}
     for each in (each for each in grades if each.is_judged):

@@ -13,7 +13,7 @@ from refcell.grading.run import RUN_FORMAT
 
 @dataclass(frozen=True)
 class Task:
-    """One submission to grade, with all that a worker would otherwise ask the gradebook for."""
+    """Describes one submission to grade, so that a worker need not read the gradebook."""
 
     student: StudentRow
     files: str  # the submission's digest
@@ -28,7 +28,7 @@ class Task:
 
     @property
     def earlier(self) -> Result | None:
-        """The last result for these same files, or else for the attempt that they replace."""
+        """Gives the last result for these same files, or else for the attempt they replace."""
         same = (each for each in self.stored.results if each.inputs.files == self.files)
         return next(same, self.stored.result)
 

@@ -34,7 +34,7 @@ _ENDS_WITH_CLOCK = re.compile(r"(?i).*[\w,] \d\d?:\d\d(:\d\d)? ?([ap]\.? ?m\.?)?
 
 @dataclass(frozen=True)
 class Entry:
-    """A student's time, days late or waiver. With none of those, it takes back earlier entries."""
+    """Holds a time, days late or waiver for a student. With none, it undoes earlier entries."""
 
     student: str  # as typed
     time: datetime | None = None  # with no zone, it is in the course's

@@ -30,7 +30,7 @@ _REPLIES: dict[type, tuple[str, ...]] = {
 
 @dataclass
 class FormgraderReply:
-    """A reply that is about to be sent, with the assignment and student that it is limited to."""
+    """Holds a reply that Formgrader is about to send, with its assignment and student."""
 
     handler: Any
     course: Course

@@ -33,7 +33,7 @@ RELEASE_SECONDS = 8
 
 
 class _Memory(BaseModel):
-    """A cache of what the last trial found."""
+    """Caches what the last trial of an assignment's key found."""
 
     passed: str = ""  # the digest of what was tried, if nothing blocked it
     failed_on: list[str] = []  # these ids are tried first, so that a brief trial meets them too

@@ -23,7 +23,7 @@ WORKSHEET = "worksheet"  # the source of a claim that came in an LMS's grading w
 
 
 class TimeClaim(BaseModel):
-    """What one source says about when an attempt came in. A person's word is a decision instead."""
+    """Records what one source, such as an LMS, says about when an attempt came in."""
 
     source: str  # an LMS's name, "exchange", "plain", WORKSHEET or TIMESTAMP_FILE
     time: datetime | None = None  # with no zone, it is read in the course's present zone
@@ -32,7 +32,7 @@ class TimeClaim(BaseModel):
 
 
 class Attempt(BaseModel):
-    """One handing-in. Courses store this, so its names must not change."""
+    """Records one submission of a student's work. It is stored, so do not rename its fields."""
 
     number: int = 1  # its id among this student's attempts, in order of arrival; it never changes
     people: list[str] = []  # the students whose work it is
@@ -50,7 +50,7 @@ class Attempt(BaseModel):
 
     @property
     def lineage(self) -> list[int]:
-        """The numbers of the attempts whose lateness this one shares, ending with its own."""
+        """Lists the numbers of the attempts whose lateness this one shares, and then its own."""
         return [*self.corrects, self.number]
 
     @property
@@ -78,7 +78,7 @@ class _AttemptsFile(BaseModel):
 
 @dataclass
 class StudentAttempts:
-    """One student's attempts at one assignment, to be read, changed and then saved."""
+    """Reads, changes and saves the record of one student's attempts at one assignment."""
 
     course: Course
     assignment: str
@@ -109,7 +109,7 @@ class StudentAttempts:
 
     @property
     def in_submitted(self) -> Attempt | None:
-        """The attempt whose files are in submitted/, or None if that folder is not there."""
+        """Gives the attempt whose files are in submitted/, or None if that folder is missing."""
         unshelved = [each for each in self.all if not self._shelved(each.number).exists()]
         if not unshelved or not self._submitted.is_dir():
             return None
@@ -117,7 +117,7 @@ class StudentAttempts:
 
     @property
     def kept(self) -> list[Attempt]:
-        """The attempts whose files are still there."""
+        """Lists the attempts whose files are still on disk."""
         here = self.in_submitted
         return [each for each in self.all if each is here or self._shelved(each.number).exists()]
 

@@ -28,7 +28,7 @@ _BAD_FILE_NAME |= {errno.EINVAL, errno.EILSEQ}
 
 @dataclass(frozen=True)
 class Collected:
-    """What collecting did, with the students' ids under each `Outcome`."""
+    """Lists the students whose work was new, replaced, unchanged or older, after collecting."""
 
     system: str
     new: list[str]

@@ -22,7 +22,7 @@ from refcell.lms.submission import Download, Submission
 
 
 def read_inbound(course: Course, assignment: str) -> Download:
-    """Each student's submissions in the exchange, as if it were an LMS's download."""
+    """Reads each student's submissions from nbgrader's exchange, as if from an LMS download."""
     try:
         folders, untimed = inbound_folders(course, assignment)
     except ExchangeError as error:

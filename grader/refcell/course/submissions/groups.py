@@ -40,7 +40,7 @@ def refuse_groups(people: Sequence[Person], students: Students, assignment: str)
 
 
 def ids_typed_in(submission: Submission) -> list[str]:
-    """The different student ids in its notebooks. More than one suggests a folder of students."""
+    """Lists the student ids in a submission's notebooks. Several suggest a folder of students."""
     typed: set[str] = set()
     with suppress(RefcellError, OSError):  # collecting reports these
         for name, content in unpack(submission.files, []).items():

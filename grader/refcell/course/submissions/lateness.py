@@ -40,7 +40,7 @@ def days_late(submitted_at: datetime, deadline: datetime, zone: tzinfo) -> int:
 
 
 class Deadlines:
-    """An assignment's due date and extensions. Those in the settings override nbgrader's."""
+    """Works out lateness from the due date and extensions, preferring refcell's to nbgrader's."""
 
     def __init__(self, assignment: CourseAssignment, nbgrader_due: datetime | None) -> None:
         self.assignment, self.settings = assignment, assignment.course.settings

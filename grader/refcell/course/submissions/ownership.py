@@ -18,7 +18,7 @@ _MOST_NAMED = 5
 
 
 class NotebookIds:
-    """The ids typed in an assignment's notebooks, and who has a claim on each."""
+    """Detects notebooks in which a student has typed a classmate's id."""
 
     def __init__(self, assignment: CourseAssignment, submitted: set[str]) -> None:
         self._assignment = assignment
@@ -84,7 +84,7 @@ class NotebookIds:
 
     @cached_property
     def _earlier_users(self) -> Mapping[str, set[str]]:
-        """The students who used each id, on the first assignment in which it was used.
+        """Maps each id to the students who used it on the first assignment where it appeared.
 
         Only those graded before this one count, so that later work reopens no grade.
         """

@@ -17,7 +17,7 @@ from refcell.lms.unpacking import unpack
 
 
 class Outcome(Enum):
-    """How some files compare with what the student already has in submitted/."""
+    """Says how newly collected files compare with the student's work in submitted/."""
 
     NEW = auto()
     REPLACED = auto()

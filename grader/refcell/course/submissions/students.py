@@ -1,4 +1,4 @@
-"""The course's students, with every id that any file has given for them.
+"""Keeps the course's students, with every id that any file has given for them.
 
 Names and emails are in nbgrader's gradebook, where Formgrader can edit them. It has room for one
 LMS id, so the others are in students.json.
@@ -35,7 +35,7 @@ STUDENTS_FILE = "students.json"
 
 
 class _Saved(BaseModel, populate_by_name=True):
-    """The content of students.json. Courses hold this format, so its names must not change."""
+    """Holds the content of students.json. It is stored, so do not rename its fields."""
 
     students: dict[str, Person] = {}
     unused_times: Annotated[dict[str, datetime], Field(alias="moodle_times")] = {}

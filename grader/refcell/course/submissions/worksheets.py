@@ -1,7 +1,7 @@
-"""What it takes to work with a system whose ids belong to one assignment.
+"""Supports an LMS such as Moodle, whose student ids belong to one assignment.
 
-Its gradebook is a worksheet for that assignment, which gives the same ids as the download but
-does not say what assignment it is for.
+Its gradebook is a worksheet for that assignment, which has the same ids as the download but does
+not name the assignment.
 """
 
 from collections.abc import Sequence

@@ -140,7 +140,7 @@ class _OldPart(BaseModel):
 
 
 class _Stored(BaseModel):
-    """What a result and a run both had."""
+    """Holds the fields that a result and a run had in common in format 1."""
 
     stamp: str
     limits: dict[str, int | float] | None = None

@@ -43,7 +43,7 @@ _REASON = "Decided before the upgrade"
 
 @dataclass
 class OldAttempt:
-    """One graded version of a student's files, with its marks, as format 2 kept it."""
+    """Holds one graded version of a student's files, with its marks, as format 2 kept it."""
 
     result: Result
     typed: dict[str, TypedMark] = field(default_factory=dict)

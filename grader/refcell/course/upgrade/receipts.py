@@ -52,7 +52,7 @@ class _Receipt(BaseModel):
 
 @dataclass
 class OldRecords:
-    """One student's files for one assignment. Converting them twice does no harm."""
+    """Converts one student's stored records for one assignment. Doing it twice does no harm."""
 
     course: Course
     book: GradebookStore

@@ -30,7 +30,7 @@ LACKING = re.compile(r"\b(ModuleNotFound|Import|FileNotFound|Permission|OS|URL|E
 
 @dataclass(frozen=True)
 class Trouble:
-    """A cell that went wrong in the fresh run."""
+    """Describes a cell that went wrong when the notebook was run afresh."""
 
     number: int
     placed: Placed
@@ -46,7 +46,7 @@ class Trouble:
 
     @property
     def doubt(self) -> Message:
-        """The reason for review to give if this error may have cost points."""
+        """Gives the reason for review to use if this error may have cost points."""
         code = "review.error-not-saved"
         if self.is_denial:
             code = "review.denied"
@@ -59,7 +59,7 @@ class Trouble:
 
 @dataclass
 class PartFinding:
-    """The answers that the notebook holds for one checked part."""
+    """Holds the answers that the notebook has for one checked part."""
 
     answer: Record | None = None  # the one that counts
     final: Record | None = None  # at the end of the notebook, if it changed after its check
@@ -71,7 +71,7 @@ class PartFinding:
 
 
 class Findings:
-    """The answers and errors in one notebook, found by comparing a fresh run with its outputs.
+    """Finds the answers and errors in one notebook, by comparing a fresh run with its outputs.
 
     `messages` are what each cell of `code_to_run` sent. `stopped` has the cells that were left
     out of the run, by number, with the reason.
@@ -116,7 +116,7 @@ class Findings:
 
     @cached_property
     def _given(self) -> set[str]:
-        """The `code_mark` of each cell that came with the hand-out."""
+        """Gives the hash of the code in each cell that came with the hand-out."""
         templates = (each.template for each in self.chosen.repaired.cells if each.template)
         return {code_mark(each.source) for each in templates} | {""}
 

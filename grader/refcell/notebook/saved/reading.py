@@ -53,7 +53,7 @@ class SavedCell:
 
     @property
     def ids(self) -> list[str]:
-        """Every id under which its outputs show that an answer was checked."""
+        """Lists every student id under which the cell's outputs show an answer was checked."""
         checked = (each.student for each in self.records if not is_blank(each.evidence))
         return [*self.former_ids, *checked]
 

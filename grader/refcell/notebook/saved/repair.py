@@ -29,7 +29,7 @@ _CELL_NAMES = {
 
 @dataclass
 class Placed:
-    """A cell in the repaired notebook."""
+    """Holds a cell of the repaired notebook, with the released cell and part it belongs to."""
 
     cell: SavedCell
     template: TemplateCell | None = None  # None for a cell of the student's own
@@ -50,7 +50,7 @@ class Placed:
 
 @dataclass
 class Repaired:
-    """The notebook that is executed, with the repairs that were made to it."""
+    """Holds the notebook that is executed, with the repairs that were made to it."""
 
     cells: list[Placed] = field(default_factory=list)
     repairs: list[Message] = field(default_factory=list)
