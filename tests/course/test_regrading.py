@@ -25,6 +25,7 @@ from refcell.course.deciding.accept import accept
 from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.read_plan import read_plan
 from refcell.course.release.homework import release
+from refcell.course.submissions.extensions import extension_problems
 from refcell.course.submissions.roster import import_roster
 from refcell.errors import RefcellError
 from refcell.gradebook.register import register
@@ -222,7 +223,8 @@ def test_a_student_may_be_named_by_username_or_full_name(course):
         hand_in(course, student, b"2027-02-05 12:00:00 UTC", "timestamp.txt")
     now = by_id(grades_now(course))
     assert now["right"].score == 7.5
-    assert "`Al Sim`" in str(now["other"].reviews[0]), "two students have that name"
+    (problem,) = extension_problems(course, TINY)
+    assert "'Al Sim' could be" in problem and now["other"].late_penalty
     assert accept(course, TINY, ["bo sim"])[0].student_id == "broken"
 
 

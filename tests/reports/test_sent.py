@@ -10,7 +10,7 @@ from courses import TINY, nbgraders_gradebook
 from lms_files import saved
 from refcell.cli import main
 from refcell.errors import RefcellError
-from refcell.lms.grade_column import grade_in
+from refcell.lms.systems import system_named
 from refcell.reports.export import export
 from refcell.reports.sent import Sent
 
@@ -133,7 +133,7 @@ def test_each_section_may_have_its_own_file(lms):
             lms.download(section).export()
             assert not lms.result.left_alone and "lacks" not in lms.result.notes[0]
             lms.upload()
-        assert list(map(grade_in, lms.cells.values())) == cells
+        assert [f"{float(cell):g}" for cell in lms.cells.values()] == cells
 
 
 def test_the_last_upload_is_found_whichever_exports_were_uploaded():
@@ -197,4 +197,4 @@ def test_an_unreadable_memory_stops_the_export(lms, text, error):
     [("-", ""), ("Needs Grading", ""), ("Needs Grading(17.00)", "17"), ("7,50", "7.5"), ("0", "0")],
 )
 def test_what_counts_as_a_grade(cell, grade):
-    assert grade_in(cell) == grade
+    assert system_named("blackboard").grade_in(cell) == grade

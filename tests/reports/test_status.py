@@ -74,3 +74,10 @@ def test_a_large_class_is_summed_up_and_not_listed(marked, capsys):
     assert "44 students: 33 finished, 11 failed." in said
     assert "Automatic points out of 6: lowest 5, median 6, highest 6." in said
     assert "right" not in said and said.count("broken and 1 more: ") == 1
+
+
+def test_a_name_that_the_terminal_cannot_show_is_no_error(marked, monkeypatch):
+    hand_in(marked, "伟", b"{}")
+    monkeypatch.chdir(marked.root)
+    done = CliRunner(charset="ascii").invoke(main, ["export", TINY, "--to", "grades.csv"])
+    assert done.exit_code == 0 and "\\u4f1f" in done.output

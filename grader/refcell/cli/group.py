@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from typing import Any
@@ -24,6 +25,8 @@ class Commands(click.Group):
         atexit.register(gc.freeze)
         # jsonschema spends 0.7 s on this optional parser, for a format that no Jupyter schema uses.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a name's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except (RefcellError, OSError) as error:

@@ -58,6 +58,11 @@ class Blackboard(System):
     def is_gradebook(self, sheet: Sheet) -> bool:
         return "lastaccess" in sheet.titles or any(map(_GRADE_TITLE.fullmatch, sheet.header.cells))
 
+    def grade_in(self, cell: str) -> str:
+        # New work is shown by these words, with any earlier grade in brackets.
+        waiting = re.fullmatch(r"(?i)(?:needs grading|in progress) ?(?:\((.*)\))?", cell)
+        return super().grade_in(waiting[1] or "" if waiting else cell)
+
     def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
         for at, header in enumerate(sheet.header.cells):
             if match := _GRADE_TITLE.fullmatch(header):

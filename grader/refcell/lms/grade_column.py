@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 
 NUMBER = re.compile(r"\d[\d.,]*")
-# Moodle writes a dash for no grade. Blackboard writes these words, with any earlier grade after.
-_PLACEHOLDER = re.compile(r"(?i)-|(needs grading|in progress) ?(\((?P<earlier>.*)\))?")
 
 
 @dataclass(frozen=True)
@@ -31,13 +29,3 @@ def read_number(text: str) -> float | None:
 def as_cell(grade: float) -> str:
     """Writes a grade with up to two decimals, and a point as the decimal mark."""
     return f"{grade:.2f}".rstrip("0").rstrip(".")
-
-
-def grade_in(cell: str) -> str:
-    """Returns a cell's grade in a form that can be compared, or "" if it has none.
-
-    A number is written as by `as_cell`. Other text, such as a letter, is kept as it is.
-    """
-    if placeholder := _PLACEHOLDER.fullmatch(cell):
-        cell = placeholder["earlier"] or ""
-    return cell if (number := read_number(cell)) is None else as_cell(number)

@@ -33,7 +33,7 @@ def lms_user_id(person: Person) -> str:
 
 
 def for_assignment(person: Person, system: System, assignment: str | None) -> Person:
-    """Returns a copy whose Moodle-style id is filed under this assignment, or under none."""
+    """Returns a copy whose per-assignment id is filed under this assignment, or under none."""
     if not system.per_assignment:
         return person
     new = assignment_kind(system.name, assignment) if assignment else system.name

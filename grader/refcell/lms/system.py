@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from refcell.lms.archive import File
-from refcell.lms.grade_column import GradeColumn
+from refcell.lms.grade_column import GradeColumn, as_cell, read_number
 from refcell.lms.person import Person
 from refcell.lms.submission import Submission
 from refcell.sheets.sheet import Row, Sheet
@@ -71,6 +71,15 @@ class System(ABC):
     def own_id(self, cell: str) -> str:
         """Converts the gradebook's cell for a student's id to the id as a download gives it."""
         return cell
+
+    def grade_in(self, cell: str) -> str:
+        """Returns a cell's grade in a form that can be compared, or "" if it has none.
+
+        A number is written as by `as_cell`. Other text, such as a letter, is kept as it is.
+        """
+        if (number := read_number(cell)) is not None:
+            return as_cell(number)
+        return "" if cell == "-" else cell
 
     def is_test_student(self, person: Person) -> bool:
         """True if the system made this person up, for the instructor to try things with."""

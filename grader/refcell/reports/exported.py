@@ -35,7 +35,7 @@ class Exported:
 
 def check_destination(to: Path, gradebook: Path | None, options: Mapping[str, object]) -> None:
     """Raises if writing to `to` would lose a file, or if `options` lack the gradebook they need."""
-    # Blackboard gives its tab-separated text the ending .xls, and expects that back.
+    # One LMS gives its tab-separated text the ending .xls, and expects that back.
     if to.suffix.lower() not in (".csv", ".tsv", ".txt", gradebook and gradebook.suffix.lower()):
         raise RefcellError(f"Grades are written as CSV: give a name ending in .csv, not {to}.")
     if gradebook:

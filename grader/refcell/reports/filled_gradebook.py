@@ -10,7 +10,7 @@ from refcell.course.submissions.students import Students
 from refcell.gradebook.student_grade import StudentGrade
 from refcell.lms.class_list import ClassList
 from refcell.lms.filling import why_closed, with_grades
-from refcell.lms.grade_column import GradeColumn, as_cell, grade_in
+from refcell.lms.grade_column import GradeColumn, as_cell
 from refcell.reports.exported import Exported, write_export
 from refcell.reports.sent import Sent, read_sent, save_sent
 from refcell.sheets.sheet import Row
@@ -92,7 +92,9 @@ class FilledGradebook:
     def _uploaded(self, sent: Sent, column: GradeColumn, result: Exported) -> dict[str, str]:
         """Returns each student's cell as the last upload before this file's download left it."""
         system = self._book.system
-        present = {who: grade_in(rows[0].cell(column.at)) for who, rows in self._rows.items()}
+        present = {
+            who: system.grade_in(rows[0].cell(column.at)) for who, rows in self._rows.items()
+        }
         upload = sent.last_upload(system.name, present)
         if (exports := sent.columns.get(system.name)) and upload is not exports[-1]:
             time = exports[-1].time.astimezone(self._course.settings.timezone)
@@ -108,7 +110,7 @@ class FilledGradebook:
     ) -> str:
         """Enters one student's grade if it may. Returns the grade that refcell last gave them."""
         student, rows = grade.student_id, self._rows[grade.student_id]
-        present = [grade_in(row.cell(column.at)) for row in rows]
+        present = [self._book.system.grade_in(row.cell(column.at)) for row in rows]
         if grade.score is None:
             result.count(grade)
             if present[0] and grade.status != "missing":

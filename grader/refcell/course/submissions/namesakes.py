@@ -1,4 +1,4 @@
-"""Keeps two students of one name apart in Moodle, whose downloads give no lasting id."""
+"""Keeps two students of one name apart in an LMS whose downloads give no lasting id."""
 
 from dataclasses import replace
 
