@@ -237,7 +237,8 @@ class _MarksReader:
 
     @cached_property
     def _points_history(self) -> tuple[dict[str, float], set[str]]:
-        """The points that are on record for answers in split files, and the parts that changed."""
+        """Returns the points recorded for answers in split files, and the parts whose points
+        changed."""
         with self.assignment.open_gradebook() as book:
             in_force = partial(book.in_force, self.assignment.name, student="")
             seen = [json.loads(each.value) for each in in_force([Subject.POINTS_SEEN])]

@@ -34,7 +34,7 @@ class MarksFile(BaseModel):
 
 @dataclass(frozen=True)
 class TypedRow:
-    """A row of a spreadsheet, before its student and part have been looked up."""
+    """Holds a row of a marks spreadsheet, before its student and part have been looked up."""
 
     where: str
     student: str

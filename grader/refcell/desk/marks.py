@@ -20,7 +20,7 @@ LONGEST_COMMENT = 20_000
 
 
 class Marking(BaseModel):
-    """A mark as the page has it: ticks, or else points, or neither. It outlives a rubric's edit."""
+    """Holds a mark as the page sends it: rubric ticks or typed points, and a comment."""
 
     ticks: list[str] | None = None
     offered: list[str] = []  # the items that there were to tick

@@ -14,7 +14,7 @@ from refcell.grading.result import RESULT_FORMAT
 
 
 class Database:
-    """One connection to the gradebook. Formgrader may be using the same file at the same time."""
+    """Wraps one connection to the gradebook, which Formgrader may be using at the same time."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path, self._db = path, connection
