@@ -132,5 +132,4 @@ def test_no_two_classes_share_a_name():
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
         if isinstance(node, ast.ClassDef)
     )
-    known = {"Sheet", "Submission", "_Entry"}
-    assert {name for name, count in names.items() if count > 1} <= known
+    assert not [name for name, count in names.items() if count > 1]

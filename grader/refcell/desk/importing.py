@@ -260,7 +260,7 @@ class _MarksReader:
 
     @cached_property
     def _owners(self) -> dict[str, str]:
-        """The student behind each answer's key, for the answers of every attempt."""
+        """Maps the key of every answer, in any attempt, to the student who gave it."""
         return {
             answer_key(student, part, result): student
             for student, stored in self._stored.items()

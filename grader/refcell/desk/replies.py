@@ -21,7 +21,7 @@ class PartReply(TypedDict):
 
 
 class MemberReply(TypedDict):
-    """What the page needs in order to save a mark for one answer. A split file names nobody."""
+    """Tells the page what it needs to save a mark for one answer. A split file names nobody."""
 
     student: NotRequired[str]
     name: NotRequired[str]
@@ -39,7 +39,7 @@ class PieceReply(TypedDict):
 
 
 class LooseReply(TypedDict):
-    """Something elsewhere in the submission that may hold the answer."""
+    """Describes text or a file elsewhere in the submission that may hold the answer."""
 
     label: str
     html: str
@@ -67,7 +67,7 @@ class AnswerReply(TypedDict):
 
 
 class MarkableReply(PartReply, MemberReply, AnswerReply):
-    """One student's answer to one part, with everything that it takes to mark it."""
+    """Describes one student's answer to one part, with all that is needed to mark it."""
 
     points: float | None
 
@@ -82,7 +82,7 @@ class SheetReply(AnswerReply):
 
 
 class QuestionReply(PartReply):
-    """A part, with what other markers may change at any time."""
+    """Describes a part, with the comments and count that other markers may change."""
 
     comments: list[str]
     done: int
@@ -146,7 +146,7 @@ class AttemptsReply(TypedDict):
 
 
 class OptionReply(TypedDict):
-    """One way to settle a review. With a label alone, it accepts the work as it stands."""
+    """Describes one way to settle a review. With only a label, it accepts the work as it is."""
 
     label: str
     points: NotRequired[float | None]  # the mark to give; None clears the one that was typed
@@ -172,7 +172,7 @@ class AnswerExcerptReply(AnswerReply):
 
 
 class EvidenceReply(TypedDict, total=False):
-    """What a reviewer is shown. Each topic of review has only some of these."""
+    """Holds the evidence that a reviewer is shown. Each topic of review has only some fields."""
 
     part: MarkableReply
     others: list[OtherAnswerReply]

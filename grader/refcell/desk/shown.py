@@ -47,7 +47,7 @@ class RunNotThere(RefcellError):
 
 @dataclass(frozen=True)
 class ShownSubmission:
-    """A graded submission, as the page shows it. In a split file it has no name or id."""
+    """Presents a graded submission to the desk. In a TA's split file it has no name or id."""
 
     assignment: CourseAssignment
     person: StudentRow
@@ -174,7 +174,7 @@ class ShownSubmission:
 
     @cached_property
     def _figures(self) -> list[Figure]:
-        """The figures in the checked parts' right answers, then in the student's wrong ones."""
+        """Lists the numbers in the right answers, and then those in the student's wrong ones."""
         parts, answers = self.result.parts, self.run.answers
         figures: list[Figure] = []
         checked = {
