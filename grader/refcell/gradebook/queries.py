@@ -1,4 +1,4 @@
-"""Pieces of SQL that find an assignment's rows. They take `:assignment`, `:student` and `:part`."""
+"""Holds SQL that finds an assignment's rows. It takes `:assignment`, `:student` and `:part`."""
 
 from refcell.gradebook import schema
 

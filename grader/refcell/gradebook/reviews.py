@@ -1,4 +1,4 @@
-"""Reasons for a person to look at a submission, and when each one applies.
+"""Defines the reasons for a person to look at a submission, and when each one applies.
 
 They are worked out whenever grades are read. Only their acceptances are stored, by `key`.
 """

@@ -14,7 +14,7 @@ _MOST_BINS = 20
 
 @dataclass(frozen=True)
 class CommonMistake:
-    """Students who went wrong in the same way on one part."""
+    """Lists the students who went wrong in the same way on one part."""
 
     number: int
     mark: Mark

@@ -44,7 +44,7 @@ class _Saved(BaseModel, populate_by_name=True):
 
 @dataclass
 class Students:
-    """Students holds the course's students in memory. Changes last only after `save`."""
+    """Holds the course's students in memory. Changes last only after `save`."""
 
     course: Course
     people: dict[str, Person]  # by student id
