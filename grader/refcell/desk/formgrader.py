@@ -4,7 +4,6 @@ nbgrader knows nothing of reviews, and its tables leave out late penalties. So e
 about a refcell course is corrected on the way out.
 """
 
-import getpass
 import re
 from functools import cache
 from math import isclose
@@ -120,7 +119,7 @@ class _AcceptHandler(JupyterHandler):
             assignment = CourseAssignment(course, name)
             (grade,) = student_grades(assignment, student)
             reviews = [each for each in grade.reviews if each.key in seen and not grade.pending]
-            author = Author(signed_in(self) or getpass.getuser())
+            author = Author(person) if (person := signed_in(self)) else Author()
             with course.open_gradebook() as book, book.transaction():
                 accept_reviews(assignment, book, student, reviews, author)
             refresh_grades(assignment, student)
