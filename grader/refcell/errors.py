@@ -1,4 +1,4 @@
-"""Defines the errors that refcell raises, and the log for those that it survives."""
+"""Defines the errors that refcell raises, and a logger for errors that it catches."""
 
 import logging
 from collections.abc import Iterable, Iterator

@@ -7,7 +7,10 @@ from refcell.errors import RefcellError
 
 
 def refuse_newer(found: object, known: int, where: Path) -> None:
-    """Raises unless the stored format number `found` is `known` or an earlier one."""
+    """Raises unless a file's format version, `found`, is one that this refcell can read.
+
+    `known` is the newest version that it can read.
+    """
     if found not in range(1, known + 1):
         raise RefcellError(
             f"{where} is in format {found}, from a newer release of refcell. This one reads "

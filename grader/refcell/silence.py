@@ -1,4 +1,4 @@
-"""Runs reference code without leaving a trace in the learner's notebook."""
+"""Runs the author's solutions without showing their output or plots in a learner's notebook."""
 
 import io
 import sys

@@ -13,7 +13,10 @@ def without_spaces(text: str) -> str:
 
 
 def caseless(text: str) -> str:
-    """Lowers an id's case and removes its spaces. Draws depend on this, so never change it."""
+    """Returns an id in lower case with no spaces.
+
+    The result decides which data each student gets, so never change this function.
+    """
     return without_spaces(unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -27,7 +30,7 @@ def id_key(text: str) -> str:
 
 
 def without_accents(text: str) -> str:
-    """Takes the accents off Latin letters. In other scripts, marks tell words apart."""
+    """Takes the accents off Latin letters only, since in other scripts they can change the word."""
     bare = re.sub("(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", bare)
 
@@ -47,5 +50,5 @@ def simplified(text: str, keep_maths: bool = False) -> str:
 
 
 def with_quantities(prompt: str, quantities: Mapping[str, object]) -> str:
-    """Replaces each `{name}` in the prompt with that quantity, leaving other braces alone."""
+    """Replaces each `{name}` in a prompt with `quantities[name]`, leaving other braces alone."""
     return re.sub(r"\{(\w+)\}", lambda found: str(quantities.get(found[1], found[0])), prompt)

@@ -1,1 +1,1 @@
-"""Builds notebooks and hand-outs from the content folders."""
+"""Builds notebooks, hand-outs and the website from a course's sources, solutions and data."""

@@ -1,7 +1,7 @@
-"""Lists the files that the chapters need: those that they read when run, and those that they name.
+"""Lists the files to hand out with the chapters: those that they read, and those they mention.
 
-A name counts because a picture is never read by code, and the text may tell the reader to load
-a data set that no cell does.
+Mentions count because no code opens a linked picture, and the text may tell the reader to load a
+data set that no cell loads.
 """
 
 import os
@@ -37,7 +37,10 @@ class Needs:
 def chapter_needs(
     root: Path, chapters: Mapping[str, Path], include: Sequence[str], say: Callable[[str], None]
 ) -> Needs:
-    """Lists the notebooks and files that the chapters need. Raises if any is private."""
+    """Lists the notebooks and other files that must be handed out with the chapters.
+
+    Raises if students must not see one of them, such as a homework's solutions.
+    """
     needs = Needs({f"notebooks/{stem}.ipynb": path for stem, path in chapters.items()})
     waiting = [*(_lesson(root, path) for path in chapters.values()), *drills(root)]
     wanted = dict.fromkeys(included_files(root, include), INCLUDED)
@@ -74,7 +77,10 @@ def _lesson(root: Path, notebook: Path) -> Lesson:
 
 
 def _named_by(root: Path, lesson: Lesson, reads: Reads) -> Iterator[tuple[str, bool]]:
-    """Yields each course file that the lesson names, and whether its path starts with `../`."""
+    """Yields (file, path starts with `../`) for each course file that a lesson's text mentions.
+
+    A mention is a link, or a quoted name in a call such as `load("cats")`.
+    """
     modules = (root / name for name in reads.files if name.endswith(".py"))
     code = [file.read_text(encoding="utf-8", errors="replace") for file in modules]
     code += [text for kind, text, _ in lesson.cells if kind == "code"]

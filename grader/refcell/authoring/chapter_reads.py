@@ -1,7 +1,7 @@
-"""Finds out which files a chapter or a drill reads, by running it, and remembers the answer.
+"""Finds out which files a chapter or a drill reads, by running it, and caches the result.
 
-The answers for the chapters that come with refcell are in shipped_reads.json, so those are never
-run. After editing one, write that file again with `python -m refcell.authoring.chapter_reads`.
+The results for refcell's own chapters are stored in shipped_reads.json, so those need not be run.
+After editing one, update that file with `python -m refcell.authoring.chapter_reads`.
 """
 
 import json
@@ -86,7 +86,7 @@ def shipped_lessons(root: Path) -> list[Lesson]:
 
 
 def drills(root: Path) -> list[Lesson]:
-    """Returns the topics in solutions/drills/, without any other module or homework put there."""
+    """Returns a Lesson for each drill topic in solutions/drills/, skipping any other file there."""
     texts = {file: file.read_bytes() for file in drill_files(root).values()}
     return [
         Lesson(f"the drill {file.name}", file)

@@ -1,4 +1,4 @@
-"""Writes the chapters' hand-out, which is zipped, put in the exchange and offered on the site."""
+"""Writes the folder of chapters that students get as a zip, from nbgrader or from the website."""
 
 import json
 import re
@@ -44,7 +44,8 @@ def write_chapter_files(
 ) -> Outgoing:
     """Fills a new folder with the chapters and the files that they need.
 
-    `chapters` gives notebooks by their stems, to send in place of those in notebooks/.
+    `chapters` maps names such as `01-two-groups` to notebooks to use instead of those in
+    notebooks/.
     """
     root = root.resolve()
     needs = chapter_needs(root, chapters or _built_chapters(root), include, say)

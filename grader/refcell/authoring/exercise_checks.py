@@ -1,4 +1,7 @@
-"""Checks that an exercise is sound on one key. Each complaint is worded in wording/trial.toml."""
+"""Checks that an exercise can be marked fairly on one student's data.
+
+The text of each problem that it reports is in wording/trial.toml.
+"""
 
 import re
 import warnings
@@ -75,7 +78,7 @@ def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields a complaint for each common slip that loses points but is not recognised."""
+    """Yields a warning for each common calculation error that would lose points unexplained."""
     if not each.procedure:
         return
     runs = ProcedureRuns(key, each)
@@ -87,7 +90,7 @@ def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def _is_telling(answer: Any) -> bool:
-    """False if a slip's result has a 0, 1 or NaN, which is too common to identify the slip."""
+    """False if a wrong answer contains 0, 1, NaN or infinity, which many mistakes could give."""
     values = answer.values() if isinstance(answer, dict) else np.ravel(answer)
     numbers = [value for value in values if isinstance(value, float)]
     return bool(np.isfinite(numbers).all()) and not {0, 1} & set(numbers)
@@ -112,7 +115,10 @@ def _about_rule(key: Key, each: Exercise, rule: Callable[..., str | None]) -> It
 
 
 def _about_raw_data(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields a complaint if the input data, or a column of it, would pass unchanged."""
+    """Yields a warning if a student could get full marks while leaving the data unchanged.
+
+    It tries the whole input table, and then each column that the solution changes.
+    """
     answer = key.answer(each.id)
     frames = {name: key.value(name) for name in parameters(each.solve)}
     for name, raw in frames.items():
@@ -168,11 +174,10 @@ def _about_procedure(key: Key, each: Exercise) -> Iterator[Message]:
 def as_a_cell(
     key: Key, each: Exercise, code: str, functions: list[Callable[..., Any]]
 ) -> Generator[Message, None, Evidence | None]:
-    """Runs code as a student's cell would, with only the usual imports and the functions'
-    parameters.
+    """Runs `code` as if a student had typed it in a cell, and yields each problem found.
 
-    Yields a complaint for each problem, and returns the answer's evidence, or None if the code
-    failed.
+    The code sees only the set-up cell's imports, and the values that `functions` take as
+    parameters. Returns the answer as `capture` records it, or None if the code raised an error.
     """
     asked = {name for function in functions for name in parameters(function)} - {each.id}
     given = {name: key.value(name) for name in asked}
@@ -202,7 +207,10 @@ def as_a_cell(
 
 
 def spoilt_in_a_notebook(key: Key, parts: list[Exercise], givens: dict[str, Any]) -> str | None:
-    """Runs all the solutions in one namespace, and names the first that goes wrong, if any."""
+    """Runs the solutions in order with shared variables, as a notebook would.
+
+    Returns the id of the first that raises an error or loses points, or None if none does.
+    """
     fresh = {n: v.copy() if isinstance(v, pd.DataFrame) else v for n, v in givens.items()}
     names = IMPORTS | parts[0].solve.__globals__ | fresh
     for each in (each for each in parts if type(each.kind) is not Written):

@@ -1,4 +1,7 @@
-"""Turns a chapter's Jupytext source into a notebook, with cells in place of each marker."""
+"""Turns a chapter's Jupytext source into a notebook.
+
+Each marker in the source, such as `<!-- exercise: slope -->`, is replaced by cells.
+"""
 
 import hashlib
 import itertools
@@ -77,7 +80,7 @@ def expand_chapter(root: Path, stem: str, solved: bool = False) -> NotebookNode:
 
 
 def _parts(source: Path) -> Iterator[NotebookNode | str]:
-    """Yields the source's cells in order, with the text of each marker where it occurs."""
+    """Yields a chapter's cells in order, and a string for each `<!-- ... -->` marker among them."""
     # Jupytext would make a code cell of an R listing too, so it is not told their languages.
     disguised = _LISTING.sub(_DISGUISE, source.read_text(encoding="utf-8-sig"))
     for cell in jupytext.reads(disguised, _FORMAT).cells:
@@ -105,7 +108,7 @@ def _progress_cell(source: str, metadata: dict[str, Any]) -> NotebookNode:
 
 
 def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
-    """Builds the cell that links to a homework and says how much of it the reader can do."""
+    """Builds a chapter's link to a homework, which says how many parts have been taught by then."""
     assert homework.assignment
     parts = homework.exercises.values()
     taught = len([*itertools.takewhile(lambda part: part.reread.partition("#")[0] <= stem, parts)])
@@ -171,7 +174,7 @@ def _exercise_cells(
 
 
 def _name_cells(cells: list[NotebookNode]) -> None:
-    """Gives each cell an id made from its content, so that an edit changes only its own cell."""
+    """Gives each cell an id made from its content, so that editing it changes no other id."""
     seen: Counter[str] = Counter()
     for cell in cells:
         content = str(cell.metadata.get("refcell") or cell.source)

@@ -38,9 +38,10 @@ def homework_files(
     include: Sequence[str] = (),
     open_keys: Collection[str] = (),
 ) -> list[str]:
-    """Lists the course's files that go out with an assignment.
+    """Lists the course's files that students get with an assignment.
 
-    `open_keys` are the other assignments whose checks are open, and whose keys are not secret.
+    `open_keys` names other assignments whose solutions students already get, so that their files
+    need not be kept secret.
     """
     root = exercise_set.root
     wanted = dict.fromkeys(included_files(root, include), INCLUDED)
@@ -66,9 +67,10 @@ def write_homework_files(
 def write_shared_files(
     root: Path, files: Collection[str], folder: Path, must_load: Collection[Path] = ()
 ) -> None:
-    """Copies these files of the course to a hand-out, with their codebook entries and refcell.
+    """Copies `files` into a hand-out, along with their codebook entries and refcell's own code.
 
-    A hand-out keeps its notebooks at the top, so the files from notebooks/ go there too.
+    Files from notebooks/ go in the hand-out's top folder, where its notebooks are. Raises if a data
+    set in `must_load` cannot be read.
     """
     _refuse_tidy_copies(root)
     for name in files:
@@ -93,7 +95,7 @@ def copy_file(original: Path, copy: Path) -> None:
 
 
 def zip_folder(folder: Path, archive: Path) -> None:
-    """Zips a folder so that it unzips as one. A crash leaves any earlier archive whole."""
+    """Zips a folder so that it unzips as a single folder. A crash leaves any older zip intact."""
     archive.parent.mkdir(parents=True, exist_ok=True)
     hidden = str(archive.with_name(f".{archive.stem}"))
     zipped = shutil.make_archive(hidden, "zip", folder.parent, folder.name)

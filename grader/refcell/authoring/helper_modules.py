@@ -1,8 +1,8 @@
-"""Finds the author's own modules that a solutions file imports, however indirectly.
+"""Finds the author's own modules that a solutions file imports, directly or indirectly.
 
-Imports are read from the source, since one inside a function has not yet run. They are looked
-for wherever Python would look, and also in the course's top folder and under solutions/, which a
-function may put on the path. Installed libraries are left out.
+Imports are read from the source code, since an import inside a function may not have run yet.
+Modules are looked for wherever Python would look. The course's top folder and solutions/ are
+searched too, since a function may add them to `sys.path`. Installed libraries are left out.
 """
 
 import ast
@@ -40,7 +40,10 @@ def helpers_of_file(root: Path, file: Path) -> list[Path]:
 
 
 def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
-    """Lists a solutions file's helper modules. Of namesakes, it keeps the one Python loaded."""
+    """Lists the author's own modules that a solutions file imports.
+
+    If several have the same name and Python has loaded one, the others are left out.
+    """
     origins = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
     files, imported = helper_files(exercise_set), {Path(it).resolve() for it in origins if it}
 

@@ -1,5 +1,4 @@
-"""Holds the rules that every hand-out shares: what `include` adds, and what may never go to
-students.
+"""Decides which extra files the `include` setting adds to a hand-out, and which are private.
 
 A file is named by its path from the course's top folder, such as "datasets/cats.csv".
 """
@@ -66,10 +65,10 @@ def included_files(root: Path, include: Sequence[str]) -> list[str]:
 
 
 def refuse_private(root: Path, wanted: Mapping[str, str], open_keys: Collection[str] = ()) -> None:
-    """Raises if a file is part of a homework's key, or is one of the course's own records.
+    """Raises if a file to be handed out holds homework solutions, or course records or settings.
 
-    `wanted` says who wants each file, as in "01-two-groups needs". `open_keys` are the
-    assignments whose keys may go out.
+    `wanted` maps each file to words for the error message, such as "01-two-groups needs".
+    `open_keys` names the assignments whose solutions students are allowed to have.
     """
     keys = {
         file.resolve(): assignment

@@ -1,4 +1,7 @@
-"""Makes an executed chapter fit to commit: the same bytes each time, small, and described."""
+"""Tidies a chapter's outputs for git, so that they are small and the same on every run.
+
+It also gives each plot its alt text.
+"""
 
 import base64
 import io
@@ -88,7 +91,7 @@ def _refuse_local_text(cell: NotebookNode, output: NotebookNode, root: Path) -> 
 def _finish_figure(
     cell: NotebookNode, output: NotebookNode, following: NotebookNode | None
 ) -> None:
-    """Shrinks a figure, and describes it with the caption in the following cell."""
+    """Compresses a plot and sets its alt text, normally from the caption in the next cell."""
     if output.metadata.get("refcell", {}).get("explorer"):
         if not (description := output.data["text/plain"]):
             raise cell_error(cell, "is an explorer. Describe its figure in a docstring.")

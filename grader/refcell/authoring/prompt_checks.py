@@ -68,7 +68,7 @@ def prompt_checks(exercise_set: ExerciseSet, each: Exercise) -> Iterator[Message
 
 
 def _about_comparisons(exercise_set: ExerciseSet, each: Exercise, code: str) -> Iterator[Message]:
-    """Yields a complaint if a solution compares its own fit with an earlier part's model."""
+    """Yields a warning if a solution fits a model and compares it with one from an earlier part."""
     lines = " ".join(line[0] for line in _COMPARISON.finditer(code))
     words = set(re.findall(r"(?<![.\w])\w+", lines))
     earlier = words & set(parameters(each.solve)) & exercise_set.exercises.keys()

@@ -1,4 +1,4 @@
-"""Builds the self-study copy of each assignment, which reads as practice and is never handed in."""
+"""Builds a practice notebook for each assignment, which readers do alone and never hand in."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Tries an assignment's key on many students' draws, and reports what would be marked unfairly."""
+"""Runs an assignment's solutions on many students' data, and reports any unfair marking."""
 
 import math
 import time
@@ -56,7 +56,7 @@ class Finding:
 
 
 class Trial:
-    """Tests an assignment's key on many students' data. Call `run`, and then read `findings`."""
+    """Tests an assignment's solutions on many students' data. Call `run`, then read `findings`."""
 
     def __init__(self, released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
         self.released, self.exercise_set = released, exercise_set
@@ -75,10 +75,10 @@ class Trial:
         seconds: float = math.inf,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> "Trial":
-        """Tests the key on each id in turn until `seconds` have passed. The first `closely` ids
-        also get the slow checks.
+        """Tests the solutions on each student id's data in turn, until `seconds` have passed.
 
-        The time is processor time, so that a busy computer does not try fewer ids.
+        `closely` is how many of the ids also get the slow checks. The limit is on processor time,
+        so that a busy computer does not try fewer ids.
         """
         ids, deadline = ids if self.released.personal else ids[:1], time.process_time() + seconds
         for each in self.parts:
@@ -137,7 +137,10 @@ class Trial:
         self._previous = key
 
     def _try_part(self, key: Key, each: Exercise, closely: bool) -> bool:
-        """Checks one part on this draw, notes any problems, and returns True if it is sound."""
+        """Checks one part on one student's data, and records any problems.
+
+        Returns False if the solution fails, or if the checker would not accept its answer.
+        """
         student, is_code = self.ids[-1], isinstance(each.kind, Code)
         if is_code and not closely:
             return True  # it may be a long simulation, and a person judges it anyway
@@ -187,7 +190,7 @@ class Trial:
 
 
 def _identity(each: Exercise, problem: Message) -> tuple[str, str, Any]:
-    """Returns the key by which the same problem on different draws is merged."""
+    """Returns a dictionary key that is the same for one problem on any student's data."""
     return each.id, problem.code, problem.values.get("name")
 
 

@@ -67,7 +67,7 @@ class Watcher:
             self.reaches_up |= not name.startswith("notebooks/") and not _refcell_is_reading()
 
     def is_own(self, path: Path) -> bool:
-        """Returns True for the course's own files, and not Python's or refcell's in a clone."""
+        """True if the file is course material, and not part of Python, a library or refcell."""
         tools = [_PACKAGE, Path(sys.prefix)]
         inside = [folder for folder in tools if folder.is_relative_to(self.root)]
         is_tool = is_library(path) or any(map(path.is_relative_to, inside))
@@ -98,7 +98,7 @@ class _Shell(InteractiveShell):
 
 
 def _run_cells(cells: list[Any], exercises: ExerciseSet | None, watcher: Watcher) -> Iterator[str]:
-    """Runs every code cell, and each choice in its menus. Yields each error."""
+    """Runs every code cell, and tries each option of any widget it makes. Yields cells' errors."""
     shell, controls = _Shell.instance(), list[Any]()
     Widget.on_widget_constructed(controls.append)
     for cell in cells:
@@ -127,7 +127,10 @@ def _run_cells(cells: list[Any], exercises: ExerciseSet | None, watcher: Watcher
 
 
 def _run_exercises(exercises: ExerciseSet) -> Iterator[str]:
-    """Calls every solution, mistake, alternative, rule and procedure. Yields each error."""
+    """Calls every function of every exercise, so that the files they open are noticed.
+
+    Yields the error from each chapter solution that fails.
+    """
     for draw in _draws(exercises.assignment) if exercises.assignment else [None]:
         key = Key(exercises, draw)
         for each in exercises.exercises.values():
@@ -140,7 +143,10 @@ def _run_exercises(exercises: ExerciseSet) -> Iterator[str]:
 
 
 def _draws(drill: Assignment) -> Iterator[dict[str, Any]]:
-    """Yields a draw of a drill's numbers, then one for each label, which may name a file."""
+    """Yields sets of values for a drill, so that every possible text value is used at least once.
+
+    A text value may be the name of a file that the drill opens.
+    """
     yield (first := drill.draw({}, "1"))
     for name, quantity in drill.quantities.items():
         yield from (first | {name: label} for label in quantity.values if isinstance(label, str))

@@ -1,4 +1,4 @@
-"""Gives a few simulated students an accident, so that the demo has reviews to show."""
+"""Adds mishaps, such as a wrong id, to a few demo notebooks, so that there is work to review."""
 
 from typing import Any
 
@@ -12,7 +12,10 @@ EVERY = 50  # each accident happens once among this many students
 
 
 def add_accident(notebook: dict[str, Any], number: int, exercise_set: ExerciseSet) -> None:
-    """Changes the notebook of the class's `number`th student, if they are one of the unlucky."""
+    """Adds a mishap, such as a misnamed answer, to a simulated student's notebook.
+
+    `number` is the student's place in the class, and decides which mishap. Most get none.
+    """
     cells = {cell["metadata"]["nbgrader"]["grade_id"]: cell for cell in notebook["cells"]}
     checked = [part for part in exercise_set.exercises if f"check-{part}" in cells]
     kinds = {part: type(each.kind) for part, each in exercise_set.exercises.items()}

@@ -43,8 +43,10 @@ def submit_class(
     progress: Callable[[int, int], None] = lambda done, total: None,
     with_reviews: bool = False,
 ) -> None:
-    """Submits and collects the work of `size` simulated students. `with_reviews` gives a few an
-    accident that needs a person."""
+    """Submits and collects the work of `size` simulated students.
+
+    With `with_reviews`, a few notebooks get a mishap, such as a wrong id, for a marker to review.
+    """
     plan = CourseAssignment(course, assignment).plan
     for done, student in enumerate(simulate_class(plan.exercise_set, size, plan.released.draw), 1):
         typed = {ID_CELL: f'student_id = "{student.id}"', **student.answers}

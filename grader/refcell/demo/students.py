@@ -53,7 +53,10 @@ class _Part:
 def simulate_class(
     exercise_set: ExerciseSet, size: int, givens_for: Callable[[str], Mapping[str, Any]]
 ) -> Iterator[SimulatedStudent]:
-    """Yields `size` repeatable simulated students, starting with `perfect` and `blank`."""
+    """Yields `size` simulated students, who are the same on every run.
+
+    The first, `perfect`, gets everything right. The second, `blank`, answers nothing.
+    """
     if not SMALLEST <= size <= LARGEST:
         raise RefcellError(f"A simulated class has {SMALLEST} to {LARGEST:,} students, not {size}.")
     return _students(exercise_set, size, givens_for)

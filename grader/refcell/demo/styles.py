@@ -46,7 +46,7 @@ def typed(kind: Kind, answer: Any, scale: float = 1) -> Any:
 
 
 def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]) -> Iterator[str]:
-    """Yields the worked solution, and then harmless variations of it."""
+    """Yields several ways to code the right answer, starting with the author's own solution."""
     code = worked_solution(exercise_set, each.id)
     yield code
     yield f"{code}\n{each.id}"
@@ -89,7 +89,10 @@ def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[s
 
 
 def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
-    """Returns code that types in this slip's result, or None if that is not a wrong answer."""
+    """Returns a line such as `slope = 1.23`, with the result of the calculation error `slip`.
+
+    Returns None if that error gives no complete answer, or happens to give the right one.
+    """
     each = runs.each
     with backstage():
         result = runs.result(slip)
@@ -101,7 +104,10 @@ def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
 
 
 def likely_slips(key: Key, each: Exercise, random: Random) -> list[tuple[str, Slip]]:
-    """Lists (mistake id, slip) for the procedure's harmful slips, the common ones first."""
+    """Lists the calculation errors that give a wrong answer to this exercise, common ones first.
+
+    Each comes as a pair: the id under which the checker reports it, and the error itself.
+    """
     if not each.procedure or not can_be_typed(each.kind):
         return []
     runs = ProcedureRuns(key, each)

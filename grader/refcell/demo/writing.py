@@ -1,4 +1,4 @@
-"""Writes simulated students' prose answers, based on the model answer with their own figures."""
+"""Writes simulated students' prose answers, from the model answer for each student's data."""
 
 import re
 import tomllib
@@ -25,7 +25,7 @@ def perfect_text(model_answer: str) -> str:
 
 
 def simulated_text(part: str, model_answer: str, random: Random, ability: float) -> str:
-    """Writes a simulated prose answer, which has more right points for an abler student."""
+    """Writes a simulated prose answer, which tends to be more correct if `ability` is high."""
     if random.random() < 0.15:
         return f"{LABEL} {random.choice(_SHORT)}"
     sentences = []
@@ -41,10 +41,10 @@ def simulated_text(part: str, model_answer: str, random: Random, ability: float)
 
 
 def _points(part: str, model_answer: str) -> list[dict[str, list[str]]]:
-    """Returns, for each point in the model answer, sentences that get it "right" and "wrong".
+    """Returns "right" and "wrong" sentences that a student might write for each claim in an answer.
 
-    They come from writing.toml. If the part is not there, each sentence of the model answer is a
-    point.
+    They come from writing.toml. For a part that is not listed there, each sentence of the model
+    answer is one claim, with no wrong versions.
     """
     figures, written = _NUMBER.findall(model_answer), _written().get(part)
     if not written or written["figures"] != len(figures):

@@ -1,4 +1,4 @@
-"""Finds the content: the folder that holds datasets/, solutions/ and notebooks/."""
+"""Finds a course's top folder, which holds datasets/, solutions/ and notebooks/."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ ASSIGNMENT_FILE = "assignment.json"  # only a hand-out has one
 
 
 def nearest_content() -> Path:
-    """Returns the course around the working directory, or else the one bundled with refcell."""
+    """Returns the course folder that contains the working directory, or else refcell's own."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         if (folder / CODEBOOK).is_file():

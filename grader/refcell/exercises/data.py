@@ -1,8 +1,8 @@
 """Loads a data set by name.
 
-In a course, a data set is a CSV file in datasets/, saved in whatever way, and `refcell.sheets`
-makes sense of it. A hand-out has no `refcell.sheets`. Beside each CSV file it has a tidy copy
-instead: the columns that were read at release, as JSON.
+In a course, a data set is a CSV file in datasets/, which `refcell.sheets` parses however it was
+saved. A student's hand-out does not include that package. Instead, each CSV file there has a JSON
+file beside it, holding the columns as they were parsed at release.
 """
 
 import json

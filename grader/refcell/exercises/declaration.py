@@ -16,7 +16,7 @@ def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
 
 
 def _require_plain(function: object, what: str) -> None:
-    """Raises unless `function` is an ordinary function whose parameters all have names."""
+    """Raises unless `function` is a `def` or lambda with no `*` or `**` among its parameters."""
     if not inspect.isfunction(function):
         sort = "functools.partial" if isinstance(function, partial) else type(function).__name__
         raise RefcellError(
@@ -37,11 +37,11 @@ def _require_list(items: object, sort: type, name: str) -> None:
 
 @dataclass(frozen=True)
 class Mistake:
-    """Declares a wrong answer that the checker should recognise. `compute` may take the right
-    answer too.
+    """Declares a wrong answer that the checker should recognise, and the message to show for it.
 
-    The message is shown when the mistake explains the whole answer. If it speaks only of some of
-    the answer's values, name them in `about`, and it is shown whatever the others are.
+    `compute` returns the wrong answer. It can get the right one through a parameter named after the
+    exercise. Normally the learner's whole answer must match. If the answer has several values and
+    the message concerns only some, list those in `about`, and only they must match.
     """
 
     id: str
@@ -88,13 +88,13 @@ class Exercise:
         return self.solve.__code__.co_firstlineno
 
     def line_of(self, function: Callable[..., Any]) -> int:
-        """Returns the line where `function` starts, or the exercise's if it is in another file."""
+        """Returns the line number of `function`, or the exercise's own if their files differ."""
         is_here = function.__code__.co_filename == self.solve.__code__.co_filename
         return function.__code__.co_firstlineno if is_here else self.line
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
-        """Lists the exercise's solution, alternatives, mistakes, rule and procedure."""
+        """Lists every function that the author gave for this exercise, the solution first."""
         others = [one.compute for one in self.also] + [one.compute for one in self.mistakes]
         return [self.solve, *others, *filter(None, [self.rule, self.procedure])]
 
@@ -121,9 +121,10 @@ def exercise(
 ) -> Callable[[Callable[..., Any]], Exercise]:
     """Declare an exercise. The function's name is its id and its docstring is the prompt.
 
-    `rule` is for questions that leave the choice to the learner. It gets their answer under
-    the exercise's own name, and returns what is wrong with it, or None to accept it.
-    `procedure` restates the solution with `refcell.procedures`, whose slips are then all named.
+    `rule` is a function for questions with many right answers. It gets the learner's answer through
+    a parameter named after the exercise, and returns what is wrong, or None to accept it.
+    `procedure` is the solution written again with `refcell.procedures`, which lets the checker
+    recognise the usual errors in each step of the calculation.
     """
 
     hints, rubric = ([lines] if isinstance(lines, str) else lines for lines in (hints, rubric))

@@ -1,6 +1,6 @@
-"""Draws each student's own rows and quantities from their id.
+"""Picks each student's own data rows and numbers, using their id as the seed.
 
-Every choice is read off SHA-256, so no library version or platform can change a draw.
+Every choice comes from a SHA-256 hash, so it is the same on any platform or library version.
 """
 
 import hashlib
@@ -38,13 +38,13 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_list(value: object) -> bool:
-    """True if the value is an ordered collection. A set's order would change the draw."""
+    """True for an ordered collection. Sets are refused, since their order varies between runs."""
     return isinstance(value, Iterable) and not isinstance(value, str | set | frozenset | Mapping)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Gives each student a `share` of the rows of every combination of the `by` columns."""
+    """Gives each student a fraction `share` of the rows, stratified by the `by` columns."""
 
     share: float
     by: Sequence[str] = ()
@@ -136,8 +136,10 @@ class Assignment:
         object.__setattr__(self, "introduction", inspect.cleandoc(self.introduction))
 
     def draw(self, data: Mapping[str, pd.DataFrame], seed: str | None) -> dict[str, Any]:
-        """Returns one student's data samples and quantities by name. With no seed, every row is
-        kept and the quantities are fixed ones."""
+        """Returns one student's sampled data sets and personal numbers, by variable name.
+
+        If `seed` is None, every row is kept and the numbers are the same for everyone.
+        """
         rows = {
             name: sample.take(data[name], None if seed is None else f"{seed}|{name}")
             for name, sample in self.samples.items()

@@ -118,9 +118,10 @@ def _count_definitions(exercise_set: ExerciseSet, name: str) -> int:
 
 
 def _kind_problem(kind: Kind, is_homework: bool) -> str | None:
-    """Returns the reason why an exercise cannot use this kind, or None.
+    """Returns why an exercise cannot use this type of answer, or None if it can.
 
-    Homework cannot use an author's own kind, because students do not get the solutions file.
+    For example, homework cannot use a Kind class that its author wrote, because students do not get
+    the solutions file that defines it.
     """
     if is_homework and not type(kind).__module__.startswith("refcell."):
         return (

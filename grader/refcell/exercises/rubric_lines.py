@@ -15,7 +15,7 @@ class DeclaredItem(NamedTuple):
 def declared_items(lines: Sequence[str], points: float) -> list[DeclaredItem]:
     """Parses rubric lines such as "1 point: ..." into items, for a part that is worth `points`.
 
-    Lines that state no points have equal shares of what the others leave.
+    Any points left over are divided equally among the lines that give no number.
     """
     found = [_POINTS.fullmatch(line) for line in lines]
     stated = [float(it[1].replace(",", ".").replace("−", "-")) if it else None for it in found]

@@ -1,4 +1,4 @@
-"""Turns a declaration's functions into the code that a learner would type."""
+"""Turns an exercise's solution and mistake functions into the code that a learner would type."""
 
 import ast
 import re

@@ -24,7 +24,11 @@ def notebooks_folder(root: Path) -> Path:
 
 
 def readers_folder(root: Path) -> Path:
-    """Returns the reader's notebooks folder, or their starting folder if they have no copy."""
+    """Returns the folder in which a reader's progress is saved.
+
+    That is the course's notebooks folder. If the kernel started outside the course, as when refcell
+    was installed with pip, it is the folder where the kernel started.
+    """
     has_copy = STARTED_IN.resolve().is_relative_to(root.resolve())
     return notebooks_folder(root) if has_copy else STARTED_IN
 
@@ -40,7 +44,10 @@ def chapter_sources(root: Path) -> dict[str, Path]:
 
 
 def chapter_stems(root: Path) -> list[str]:
-    """Lists the chapters' stems in order, from their sources or else from their notebooks."""
+    """Lists the chapters' names, such as `01-two-groups`, in reading order.
+
+    A hand-out has no Jupytext sources, so there the names come from the notebook files.
+    """
     return list(chapter_sources(root)) or sorted(f.stem for f in root.glob("[0-9][0-9]-*.ipynb"))
 
 
@@ -54,7 +61,7 @@ def chapter_of(section: str) -> int:
 
 
 def file_key(root: Path, solutions: Path) -> str:
-    """Returns a solutions file's portable name, such as "two_groups" or "drills/odds"."""
+    """Returns a file's path within solutions/, without its suffix, such as "drills/odds"."""
     return solutions.relative_to(root / "solutions").with_suffix("").as_posix()
 
 
@@ -73,7 +80,10 @@ def exercise_homes(root: Path) -> dict[str, Path]:
 
 
 def refuse_shared_names(root: Path, only: str | None = None) -> None:
-    """Raises if two chapters have an exercise of the same name, or of the name `only`."""
+    """Raises if two chapters use the same name for an exercise.
+
+    If `only` is given, that is the only name that is checked.
+    """
     for name, files in _declaring(root).items():
         if len(files) > 1 and only in (None, name):
             both = " and ".join(f"solutions/{file.name}" for file in files)

@@ -35,7 +35,7 @@ _CODE_STYLE = "background-color: rgba(150, 150, 150, 0.18); padding: 1px 4px"
 
 
 def _box(tone: Tone, tinted: bool) -> str:
-    """Returns a message box's inline CSS, in styles that an untrusted notebook may use."""
+    """Returns a message box's inline CSS, using only what Jupyter allows in untrusted output."""
     colour = _LOOKS[tone][1]
     tint = f"; background-color: rgba({colour}, 0.12)" if tinted else ""
     return f"border-left: 4px solid rgb({colour}); padding: 6px 12px{tint}"
@@ -43,7 +43,10 @@ def _box(tone: Tone, tinted: bool) -> str:
 
 @dataclass(frozen=True)
 class Notice:
-    """Holds a short message to a learner, as plain text with `code` spans. It is escaped."""
+    """Holds a short message to a learner, as plain text with `code` spans.
+
+    Any HTML in the message is escaped when it is shown.
+    """
 
     label: str
     message: str

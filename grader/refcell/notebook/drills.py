@@ -1,8 +1,9 @@
-"""Sets drills: short hand calculations, in an endless numbered series for each topic.
+"""Sets drills, which are short hand calculations. Each topic has questions 1, 2, 3 and so on.
 
-A topic is a file in solutions/drills/, declared like a homework: its quantities are the numbers
-that change, and each of its exercises is one way of putting the question. A question's numbers
-follow from its topic and its number alone, so it is the same however often it is run.
+A topic is a file in solutions/drills/, written like a homework's solutions file. Its `quantities`
+are the numbers that change between questions, and each of its exercises is one type of question.
+The numbers depend only on the topic and the question's number, so `drill("odds", 3)` always asks
+the same thing.
 """
 
 import itertools
@@ -40,7 +41,7 @@ _WHICH = (
 
 
 class Drill(Practice):
-    """A Drill is one practice question: an exercise with one particular draw of its numbers."""
+    """A Drill is one practice question: an exercise with particular numbers filled in."""
 
     def __init__(
         self, exercise_set: ExerciseSet, id: str, numbers: Mapping[str, Any], draw: str = ""
@@ -69,7 +70,7 @@ class Drill(Practice):
         return self.checker.judge(self.id, {self.id: capture(answer)})
 
     def is_telling(self) -> bool:
-        """True if the checker can recognise every declared mistake with these numbers."""
+        """True if these numbers let the checker recognise each mistake the author listed."""
         known = {**self.numbers, self.id: self.key.answer(self.id)}
         for mistake in self.exercise.mistakes:
             made = mistake.compute(*(known[name] for name in parameters(mistake.compute)))
@@ -78,7 +79,10 @@ class Drill(Practice):
         return True
 
     def slips_named(self) -> int:
-        """Counts the common slips that the checker can recognise with these numbers."""
+        """Counts the common errors in this calculation that the checker would name correctly.
+
+        The count depends on the question's numbers, so it is used to choose good ones.
+        """
         kind, runs = self.exercise.kind, ProcedureRuns(self.key, self.exercise)
         named = 0
         with backstage():
@@ -112,7 +116,10 @@ def asking(file: Path, number: int | str) -> str:
 
 
 def exercise_for(topic: ExerciseSet, number: int) -> str:
-    """Returns the id of the exercise for a topic's question `number`. They take turns."""
+    """Returns the id of the exercise that a drill topic uses for question `number`.
+
+    The exercises rotate: if there are three, questions 1, 4 and 7 all use the first.
+    """
     return list(topic.exercises)[(number - 1) % len(topic.exercises)]
 
 
@@ -130,10 +137,11 @@ def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
 
 
 class Drills:
-    """Tracks the drill questions asked in this kernel, and which question each cell is answering.
+    """Tracks the drill questions asked in this kernel, and which one each cell is answering.
 
-    A kernel cannot see the page. So a cell is tied to a question if it asked that question itself,
-    once ran straight after it, or answered it rightly.
+    A kernel cannot see the order of the cells in the notebook. So a cell is taken to answer a
+    question if it asked that question itself, once ran straight after the cell that did, or gave
+    the right answer to it.
     """
 
     def __init__(self) -> None:
@@ -183,7 +191,10 @@ session = Drills()
 
 @guarded('Give a topic and a number: `drill("odds", 1)`. For the list of topics, run `drill()`.')
 def drill(topic: str | None = None, number: int = 1) -> None:
-    """Ask a topic's question of this number. Answer it with `check("drill", answer)`."""
+    """Show a practice question, such as question 3 on odds: `drill("odds", 3)`.
+
+    Answer it with `check("drill", answer)`. With no arguments, it lists the topics.
+    """
     root = contents.course_root()
     files = drill_files(root)
     if not files:

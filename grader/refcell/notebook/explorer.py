@@ -1,4 +1,7 @@
-"""Shows an explorer: a figure with controls, which leaves a still picture in the saved notebook."""
+"""Shows an explorer, which is a plot with sliders and menus.
+
+The saved notebook keeps a still picture of it, for when no kernel is running.
+"""
 
 import base64
 import inspect
@@ -25,10 +28,11 @@ _SWAP = (
 
 
 def explorer(**controls: Control) -> Callable[[Drawing], Drawing]:
-    """Shows the decorated function's figure, with a control for each of its parameters.
+    """Shows the decorated function's plot, with a menu or slider for each of its parameters.
 
-    A list is a choice, and (lowest, highest, step) is a slider. The function draws one figure
-    without showing it. Its defaults are the first settings, and its docstring is the alt text.
+    In `controls`, a list makes a menu and (lowest, highest, step) makes a slider. The function must
+    draw one figure without showing it. Its defaults are the starting settings, and its docstring is
+    the alt text.
     """
 
     def show_explorer(draw: Drawing) -> Drawing:
@@ -55,7 +59,7 @@ def explorer(**controls: Control) -> Callable[[Drawing], Drawing]:
 
 
 def _picture(draw: Drawing, **settings: Any) -> tuple[dict[str, str], dict[str, Any]]:
-    """Draws the figure with these settings, and returns an output's data and metadata."""
+    """Calls `draw` with these settings, and returns the plot as (data, metadata) for display."""
     import matplotlib.pyplot as plt
 
     try:

@@ -13,7 +13,10 @@ TROUBLE = {"refcell": {"status": "fault"}}  # lets a chapter's build notice what
 
 
 def guarded(usage: str) -> Callable[[Callable[P, None]], Callable[P, None]]:
-    """Decorates a function to show errors as messages, and `usage` for wrong arguments."""
+    """Makes a function show a short message in the notebook instead of raising an error.
+
+    `usage` is the message to show if the function is called with the wrong arguments.
+    """
 
     def guard(verb: Callable[P, None]) -> Callable[P, None]:
         signature = inspect.signature(verb)

@@ -57,7 +57,10 @@ class Homework:
         show(notice, {RECORD_KEY: record.encode()})
 
     def flaw(self, part: str) -> Verdict | None:
-        """Returns a verdict on any fault in the answer that shows without the solutions."""
+        """Returns a verdict if a part's answer is blank or in the wrong form, and otherwise None.
+
+        It does not need the solutions, so it cannot say whether the answer is right.
+        """
         if nbgrader_is("autograde"):
             return None  # nobody reads it
         return screen(self.released.questions[part].kind, self.answers.get(part, capture(...)))
@@ -78,9 +81,10 @@ _current: Homework | SelfStudy | None = None
 
 
 def begin(assignment: str, student_id: object) -> SimpleNamespace:
-    """Starts an assignment, and returns the student's own rows and quantities.
+    """Starts an assignment, and returns this student's own data sets and numbers as attributes.
 
-    Outside a hand-out it starts the self-study copy, and any number will do for the id.
+    In a full copy of the course, rather than a hand-out, the homework is done for practice, and any
+    number will do for the id.
     """
     global _current
     root = nearest_content()
@@ -146,10 +150,10 @@ def ready() -> None:
 
 
 def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str], list[str]]:
-    """Returns two lists: the student id last used, if any, and all ids under which answers were
-    checked.
+    """Finds the student ids that this notebook used before, to detect a change of id.
 
-    They come from this kernel's earlier session, or else from the notebook's saved outputs.
+    Returns two lists: the last id used, if any, and every id under which an answer was checked.
+    They come from `before`, which an earlier call to `begin` made, or else from the saved outputs.
     """
     if nbgrader_is("autograde"):
         return [], []

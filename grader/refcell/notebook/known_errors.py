@@ -28,7 +28,7 @@ def _as_underlined(error: str) -> str:
 
 
 def explain_errors_from_now_on() -> None:
-    """In a notebook, puts the cause under the traceback of each known error."""
+    """Makes the notebook explain each error listed in wording/error.toml, under its traceback."""
     if shell := running_shell():
         shell.events.register("post_run_cell", _explain)
 

@@ -76,7 +76,10 @@ def live_summary(
 
 
 def id_change(released: ReleasedAssignment, old: list[str], new: str) -> list[Message]:
-    """Returns the warnings for a student whose numbers have changed along with their id."""
+    """Returns warnings that a student's data changed because they typed a different id.
+
+    The list is empty if the id is the same, or if every student gets the same data.
+    """
     old = [each for each in old if each != new]
     if not old or not released.personal:
         return []
@@ -149,7 +152,7 @@ def _unsaved(
 
 
 def _notes(released: ReleasedAssignment, found: Findings) -> list[Message]:
-    """Lists warnings about a changed id, or saved answers that differ from the rerun."""
+    """Lists warnings that the id has changed, or that rerunning the notebook changed an answer."""
     kept = [part for part, each in found.parts.items() if each.from_saved]
     stale = [
         part

@@ -15,7 +15,10 @@ class ChapterLayout:
 
 
 def layout_of(notebook: Path) -> ChapterLayout:
-    """Reads a notebook's title and where its exercises are, as far as any damage allows."""
+    """Reads a notebook's title, and the section heading and first cell of each exercise.
+
+    If the file is damaged, it returns whatever was read before the damage.
+    """
     layout, heading = ChapterLayout(), ""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         for cell in json.loads(notebook.read_bytes())["cells"]:

@@ -103,7 +103,10 @@ def _chapter(root: Path, stem: str, attempts: list[CheckedTry]) -> Notebook:
 
 
 def _homework(root: Path, name: str, attempts: list[CheckedTry]) -> Notebook:
-    """Reads a self-study homework, with the results for the version last worked on."""
+    """Reads a practice homework, with the reader's results under the id that they used last.
+
+    Each id gives different data, so results under other ids are left out.
+    """
     exercise_set = read_assignment(root, name)
     assert exercise_set.assignment
     file = contents.file_key(root, exercise_set.path)

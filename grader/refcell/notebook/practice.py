@@ -42,7 +42,8 @@ def checklist(exercise: Exercise) -> str:
 class Practice:
     """Checks a learner's answers to one set of exercises, and gives hints and solutions.
 
-    `givens` holds their data and quantities. Results are saved to `results`, labelled with `draw`.
+    `givens` holds the learner's own data sets and numbers, by name. Each check is saved to
+    `results` with the label `draw`, which is a drill's question number or a homework's student id.
     """
 
     def __init__(
@@ -61,11 +62,14 @@ class Practice:
         self.hints_given: Counter[str] = Counter()
 
     def carry_on_from(self, earlier: "Practice") -> None:
-        """Takes over the answers and hints of a session that this one replaces."""
+        """Keeps the answers checked and the hints used in `earlier`, which this object replaces."""
         self.evidence, self.hints_given = earlier.evidence, earlier.hints_given
 
     def verdict(self, id: str, evidence: Evidence) -> Verdict:
-        """Judges an answer, and remembers it for follow-through and progress."""
+        """Judges an answer and records the result in the learner's progress.
+
+        The answer is remembered, so that a later one that builds on it can be given credit.
+        """
         self.evidence[self._exercise(id).id] = evidence
         verdict = self.checker.judge(id, self.evidence)
         if verdict.status is not Status.FAULT:
@@ -83,7 +87,10 @@ class Practice:
         return CheckedTry(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
 
     def _slip_behind(self, verdict: Verdict) -> str:
-        """Names the earlier wrong answer that this right one was worked from, or returns ""."""
+        """Returns the id of the earlier exercise whose wrong answer this one correctly built on.
+
+        Returns "" if there is none.
+        """
         while verdict.status is Status.RIGHT and (earlier := verdict.follows):
             verdict = self.checker.judge(earlier, self.evidence)
             if verdict.status is not Status.RIGHT:
@@ -108,14 +115,17 @@ class Practice:
         self._show(notice, status=verdict.status.value)
 
     def rereading(self, id: str, verdict: Verdict) -> tuple[Section, ...]:
-        """Returns the sections that teach the verdict's mistakes, except in later chapters."""
+        """Returns the course sections to reread for the mistakes found in an answer.
+
+        In a chapter, sections of later chapters are left out.
+        """
         stem = stem_of(self.exercise_set.root, self.exercise_set.path)
         sections = verdict.sections(self._exercise(id).reread)
         read = [each for each in sections if not stem or each.partition("#")[0] <= stem]
         return tuple(Section(each, site_address(self.exercise_set.root)) for each in read)
 
     def hint(self, id: str) -> None:
-        """Shows the next hint, with the earlier ones, which rerunning the cell has erased."""
+        """Shows the next hint. Earlier hints are repeated, since rerunning the cell erases them."""
         hints = self._exercise(id).hints
         if not hints:
             self._show(Notice("No hint for this one", self._way_on(id)))

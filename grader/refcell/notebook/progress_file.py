@@ -87,7 +87,10 @@ class ProgressFile:
         return list(filter(None, map(CheckedTry.decode, self._lines())))
 
     def add(self, attempt: CheckedTry) -> None:
-        """Records the attempt, unless it repeats the last one or blanks out a right answer."""
+        """Records the result of a check, unless it is the same as the last one for that question.
+
+        A blank answer is recorded only if it follows an attempt that was not right.
+        """
         line, last = attempt.encode(), next(self._earlier(attempt), None)
         if attempt.status is Status.UNATTEMPTED and (not last or last.is_right):
             return
@@ -129,7 +132,10 @@ class ProgressFile:
 
 @cache
 def progress_file(root: Path) -> ProgressFile:
-    """Returns the reader's progress file, or an unsaved one under Validate or Autograde."""
+    """Returns the store of a reader's results.
+
+    While nbgrader is validating or autograding, the results are kept only in memory.
+    """
     if nbgrader_is("validate") or nbgrader_is("autograde"):
         return ProgressFile()
     if other := os.environ.get(OTHER_FILE):

@@ -1,4 +1,4 @@
-"""Sends a reader's checks and hints to the session of the right chapter."""
+"""Passes a reader's `check`, `hint` and `solution` calls to the chapter that has the exercise."""
 
 from difflib import get_close_matches
 from pathlib import Path
@@ -50,7 +50,7 @@ class Reader:
         raise RefcellError(f'There is no exercise called `"{id[:100]}"`. {advice}')
 
     def _practice(self, path: Path) -> Practice:
-        """Returns the session for a solutions file, reloading the file if it was edited."""
+        """Returns the Practice for a solutions file, reloading the file if it was edited."""
         old = self._practices.get(path)
         if old is None or old.exercise_set.source != path.read_text(encoding="utf-8-sig"):
             root = contents.course_root()

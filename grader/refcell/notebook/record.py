@@ -46,7 +46,7 @@ def records_in(outputs: object) -> Iterator[Record]:
 
 
 def former_ids_in(outputs: object) -> Iterator[str]:
-    """Yields the student's earlier ids, as the set-up cell noted them in its outputs."""
+    """Yields the ids that a student used before, which `begin` saves in its output's metadata."""
     for ids in _in_metadata(outputs, FORMER_IDS_KEY):
         for each in ids[:MOST_FORMER_IDS] if isinstance(ids, list) else []:
             if isinstance(each, str) and len(each) <= LONGEST_ID and each.isprintable():
@@ -66,5 +66,5 @@ def other_ids(ids: Iterable[str], present: str) -> list[str]:
 
 
 def last_answers(records: Iterable[Record]) -> dict[str, Record]:
-    """Maps each part to its last record that is not blank."""
+    """Maps each part to the record of the last answer checked for it, ignoring blank answers."""
     return {record.part: record for record in records if not is_blank(record.evidence)}

@@ -28,7 +28,10 @@ class Habit:
 
 @cache
 def family_of(mistake: str) -> str:
-    """Returns the code of this mistake's group in wording/habit.toml, or else its own id."""
+    """Returns a name that related mistakes share, so that they are counted together.
+
+    The groups are in wording/habit.toml. A mistake that is in no group keeps its own id.
+    """
     families = (name for name, each in topic("habit").items() if mistake in each["mistakes"])
     return next((f"habit.{name}" for name in families), mistake)
 
@@ -49,10 +52,10 @@ def drill_questions(root: Path) -> list[Drill]:
 
 
 def habits(attempts: list[CheckedTry], drills: list[Drill]) -> list[Habit]:
-    """Lists the mistakes made on two or more questions, the most frequent first.
+    """Lists the top few mistakes that a reader made on two or more questions, commonest first.
 
-    One is forgotten when a drill that fits it is answered rightly at the first try, or when it
-    has not been made for a good many questions.
+    A mistake is dropped once the reader gets a drill on it right at the first try, or tries
+    `FADES_AFTER` more questions without making it.
     """
     by_name = {(each.file, each.id): each for each in drills}
     made: dict[str, dict[tuple[str, ...], CheckedTry]] = defaultdict(dict)
@@ -85,11 +88,10 @@ def _name(family: str) -> str:
 def drill_for(
     mistake: str, section: str, reached: int, drills: list[Drill], attempts: list[CheckedTry]
 ) -> str:
-    """Returns the `drill(...)` call for an untried question that practises this mistake, or "" if
-    there is none.
+    """Suggests an untried drill question for a mistake, as text such as `drill("odds", 3)`.
 
-    A question on the mistake's `section` will do if none targets it. No question comes from a
-    chapter later than `reached`.
+    If no drill is aimed at the mistake, one on the course section `section` will do. Drills from
+    chapters after number `reached` are never suggested. Returns "" if none fits.
     """
     taught = [each for each in drills if chapter_of(each.exercise.reread) <= reached]
     fitting = [each for each in taught if _tempts(each, mistake)]

@@ -1,4 +1,4 @@
-"""Holds what a student may know of an assignment: its questions and how numbers are drawn."""
+"""Holds an assignment without its solutions: the questions, and how to pick a student's data."""
 
 import json
 from collections.abc import Mapping

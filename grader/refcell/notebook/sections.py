@@ -49,7 +49,7 @@ class Section:
 
 
 def anchor(heading: str) -> str:
-    """Returns a heading's HTML id on the website. Links already sent out depend on it."""
+    """Returns a heading's HTML id on the website. Changing it would break links in old feedback."""
     return "-".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 

@@ -8,7 +8,7 @@ from refcell.notebook.released_assignment import ReleasedAssignment
 
 
 class SelfStudy:
-    """Checks a homework done for practice. `student` picks the rows and numbers."""
+    """Checks a homework done for practice. The id `student` decides which data the reader gets."""
 
     def __init__(self, exercise_set: ExerciseSet, student: str) -> None:
         self.released, self.student = ReleasedAssignment.of(exercise_set), student

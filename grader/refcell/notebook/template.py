@@ -1,4 +1,4 @@
-"""Builds the cells of a homework notebook from its declarations."""
+"""Builds the cells of a blank homework notebook from the assignment's questions."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -199,7 +199,11 @@ def _finding_homework(name: str) -> str:
 
 
 def finding_chapters(name: str, marker: str) -> str:
-    """Returns set-up code that moves to the folder whose JSON file `marker` holds `name`."""
+    """Returns code for a notebook's first cell that finds the course's files and moves there.
+
+    The code looks in nearby folders and zips for a JSON file called `marker` whose "name" is
+    `name`.
+    """
     then = _MOVE_IN.format(name=name)
     finding = _FIND_FILES.format(name=name, what="the course", marker=marker, then=then)
     return f"from pathlib import Path{finding}".rstrip()
@@ -210,7 +214,11 @@ def ask_line(part: str) -> str:
 
 
 def practice_lines(name: str, kind: Kind) -> tuple[bool, str, str]:
-    """Returns (answer is code, blank answer, next cell's code) for an ungraded exercise."""
+    """Returns what follows a practice exercise's prompt, as a tuple of three.
+
+    They are whether the answer cell is code, that cell's placeholder text, and the code of the cell
+    after it, which checks the answer or offers the solution.
+    """
     if not isinstance(kind, Written):
         return True, f"{name} = {kind.blank()}", f'check("{name}", {name})'
     # One line: IPython forgives the space that is left behind only on a cell's first line.
@@ -265,7 +273,7 @@ def notebook_json(cells: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
 def homework_notebook(
     released: ReleasedAssignment, sources: Mapping[str, str] | None = None
 ) -> dict[str, Any]:
-    """Builds the homework notebook. `sources` replaces the text of the cells that it names."""
+    """Builds the homework notebook. `sources` maps cells' nbgrader ids to replacement text."""
     return notebook_json(
         cell_json(
             cell.name, cell.is_code, (sources or {}).get(cell.name, cell.source), cell.metadata

@@ -59,5 +59,8 @@ def solution(id: str) -> None:
 
 @guarded('Give a chapter\'s number, as in `progress(1)`, or `progress("all")` for the course.')
 def progress(chapter: int | str | None = None) -> None:
-    """Show what is right so far: in the chapter named, the one last worked on, or "all"."""
+    """Show which exercises you have got right: `progress(3)` for a chapter, or `progress("all")`.
+
+    With no argument, it shows the chapter or homework that you are working on.
+    """
     _session.progress(chapter)

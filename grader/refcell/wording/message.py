@@ -1,7 +1,8 @@
-"""A message is a code and some values. It becomes a sentence only when somebody is to read it.
+"""Defines Message, which is stored as a code and values, and turned into a sentence when shown.
 
-The code `model.not-fitted` is worded by the table `[not-fitted]` in model.toml, in this folder.
-Codes are stored with grades, so a sentence can be reworded freely but a code keeps its meaning.
+The sentence for the code `model.not-fitted` is in the table `[not-fitted]` of model.toml, in this
+folder. Codes are stored with grades, so reword a sentence freely but never change what a code
+means.
 """
 
 import json
@@ -18,7 +19,7 @@ COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", 
 
 @dataclass(frozen=True)
 class Message:
-    """Holds a diagnosis, repair or reason for review, as a code and the values to word it."""
+    """Holds something to tell a student or marker, as a sentence's code and its fill-in values."""
 
     code: str
     values: dict[str, Any] = field(default_factory=dict)
@@ -52,7 +53,7 @@ def _with_messages(value: Any) -> Any:
 
 
 def message(code: str, /, **values: Any) -> Message:
-    """Makes a message. A code with no wording fails here, not when it comes to be shown."""
+    """Makes a Message. An unknown code raises an error now, rather than when it is shown."""
     entry(code)
     return Message(code, values)
 

@@ -72,7 +72,7 @@ def _write_pages(root: Path, notebooks: Mapping[str, Path], folder: Path) -> Non
 
 
 def _run_sphinx(pages: Path, site: Path) -> None:
-    """Raises at any warning, such as a broken link or a formula that cannot be set."""
+    """Runs Sphinx, and raises at any warning, such as a broken link or an invalid formula."""
     warnings, here = io.StringIO(), Path(__file__).parent
     with patch_docutils(here), docutils_namespace():
         Sphinx(pages, here, site, pages.parent / "cache", "html", None, None, warnings).build()

@@ -43,7 +43,7 @@ html_copy_source = html_use_index = False
 
 
 def name_folds(app: Sphinx, name: str, template: str, context: dict, page: nodes.document) -> None:
-    """Lets a screen reader read each fold's own words, in place of one label for all."""
+    """Makes screen readers announce each collapsible block by its title, not a generic label."""
     if "body" in context:
         context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
 

@@ -40,10 +40,10 @@ def as_glossary(markdown: str) -> str:
 
 
 def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
-    """Links to the glossary each term in bold, and the page's first use of each term of several
-    words.
+    """Links the glossary terms on a web page to their definitions.
 
-    A single word, such as "level", is too often meant in another sense.
+    A term in bold is always linked. Otherwise only terms of several words are linked, once on each
+    page, since a single word such as "level" often has another meaning.
     """
     terms, other_names = _terms(app)
     linked: set[Term] = set()
@@ -71,7 +71,7 @@ def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
 
 
 def _terms(app: Sphinx) -> tuple[dict[str, Term], dict[str, Term]]:
-    """Returns the glossary's terms by headword, and by the synonyms that it gives in italics."""
+    """Returns two lookups of glossary entries: by term, and by the synonyms given in italics."""
     terms: dict[str, Term] = {}
     other_names: dict[str, Term] = {}
     objects = app.env.get_domain("std").get_objects()

@@ -1,4 +1,4 @@
-"""Sets formulas as MathML while the site is built, so that a page needs no script to show them."""
+"""Converts formulas to MathML while the site is built, so that pages need no script for them."""
 
 import re
 

@@ -68,9 +68,9 @@ def _cells(stem: str, cells: list[NotebookNode], key: Key | None) -> Iterator[No
 
 
 def _is_left_out(cell: NotebookNode) -> bool:
-    """True for the homework links and chapter progress cells, which the website omits.
+    """True for cells that the website omits: links to homework, and a chapter's `progress` call.
 
-    The whole course's progress cell stays, because the prose refers to it.
+    The `progress("all")` cell stays, because the text around it refers to it.
     """
     tags = cell.metadata.get("tags", [])
     return HOMEWORK_TAG in tags or (PROGRESS_TAG in tags and cell.source.startswith("progress("))

@@ -1,1 +1,1 @@
-"""Reads a saved homework notebook. The grader, the last cell and Validate all use this."""
+"""Reads a saved homework notebook, both for the grader and for a student's own `ready()`."""

@@ -1,4 +1,4 @@
-"""Repairs a saved notebook of one assignment, and lists the code that a fresh run executes."""
+"""Repairs a saved homework notebook, and lists the code to execute when it is rerun."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -49,7 +49,10 @@ def code_to_run(released: ReleasedAssignment, chosen: Candidate, student: str) -
 
 
 def _recover_id(chosen: Candidate, student: str) -> str:
-    """Puts back a student id that was lost. Returns the id to use if the id cell fails."""
+    """Fills in a blank or deleted student id cell, from the saved outputs or else from `student`.
+
+    Returns the id to fall back on if that cell raises an error.
+    """
     cells = chosen.repaired.cells
     cell = next(placed for placed in cells if placed.role is Role.ID)
     used = [record.student for saved in chosen.saved for record in saved.records]

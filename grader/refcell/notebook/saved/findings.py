@@ -1,7 +1,7 @@
-"""Decides which answer counts for each part, from a fresh run and the saved outputs.
+"""Decides which answer to mark for each part: the one from a rerun, or the one that was saved.
 
-Nothing here sees the key. So the last cell can tell the student what the grader will find, and a
-notebook that holds two answers to a part never gets the better of the two by itself.
+Nothing here sees the solutions. So `ready()` can use it on a student's computer to say what the
+grader will find, and a student who leaves two answers is not simply given the better one.
 """
 
 import re
@@ -46,7 +46,7 @@ class Trouble:
 
     @property
     def doubt(self) -> Message:
-        """Gives the reason for review to use if this error may have cost points."""
+        """Gives the message that asks a marker to review this error, in case it cost points."""
         code = "review.error-not-saved"
         if self.is_denial:
             code = "review.denied"
@@ -59,7 +59,7 @@ class Trouble:
 
 @dataclass
 class PartFinding:
-    """Holds the answers that the notebook has for one checked part."""
+    """Holds the answer to mark for one autograded part, and any others found in the notebook."""
 
     answer: Record | None = None  # the one that counts
     final: Record | None = None  # at the end of the notebook, if it changed after its check
@@ -71,10 +71,10 @@ class PartFinding:
 
 
 class Findings:
-    """Finds the answers and errors in one notebook, by comparing a fresh run with its outputs.
+    """Finds a notebook's answers and errors, by comparing a rerun with its saved outputs.
 
-    `messages` are what each cell of `code_to_run` sent. `stopped` has the cells that were left
-    out of the run, by number, with the reason.
+    `messages` holds the rerun's kernel messages, in one list for each cell of `code_to_run`.
+    `stopped` maps the number of each cell that was left out of the rerun to the reason.
     """
 
     def __init__(
@@ -121,7 +121,10 @@ class Findings:
         return {code_mark(each.source) for each in templates} | {""}
 
     def problem_under(self, part: str) -> Message | None:
-        """Describes the first failure under a part. With "" it looks outside the parts."""
+        """Describes the first cell that failed in a part, or returns None if none did.
+
+        If `part` is "", it looks at the cells that belong to no part.
+        """
         failed = (each for each in self.troubles if each.stopped and each.placed.section == part)
         return next((each.problem for each in failed), None)
 
@@ -149,9 +152,10 @@ class Findings:
         return found
 
     def _unmet_troubles(self, part: str) -> tuple[list[Trouble], list[Trouble]]:
-        """Returns the errors that only the grader met, above a part's check and below it.
+        """Returns the rerun's errors that may affect a part and are not in the saved outputs.
 
-        An error in the id cell is left out, since the id is recovered.
+        There are two lists: errors above the part's `check` cell, and errors below it. An error in
+        the student id cell is left out, since the id is recovered in another way.
         """
         cells = self.chosen.repaired.cells
         check = next(
@@ -170,7 +174,7 @@ class Findings:
         return above, [each for each in assigning if each.number > check]
 
     def _failed_for_student(self, part: str) -> bool:
-        """True if the saved outputs show that the part's code failed, and then its check."""
+        """True if the saved outputs show errors from both a part's answer and its `check`."""
         checks = [cell for cell in self.chosen.saved if part in checked_parts(cell.source)]
         ran = {mark for record in self._saved for mark in record.ran.split()}
         return any(cell.errors for cell in checks) and any(
@@ -180,10 +184,10 @@ class Findings:
         )
 
     def _is_current(self, record: Record) -> bool:
-        """True if a saved answer was produced by the code that is now saved above it.
+        """True if an answer in the saved outputs came from the code as it now stands.
 
-        The student's kernel must have run every such cell. None of the cells above the answer's
-        own cell may have been run after it.
+        The student must have run the present text of each of their cells above the check. They must
+        not have rerun an earlier cell after the one that assigns the answer.
         """
         order = {mark: when for when, mark in enumerate(record.ran.split())}
         times: list[int] = []
@@ -215,7 +219,10 @@ def raised(error: dict[str, Any]) -> Message:
 
 
 def denial_in(messages: KernelMessages) -> Message | None:
-    """Returns the first thing that the sandbox refused a cell, or a program that it ran."""
+    """Describes the first action that the sandbox blocked in a cell, or returns None.
+
+    This includes the actions of any program that the cell started.
+    """
     for kind, content in messages:
         if kind == "denied" and str(content) in topic("denied"):
             return message("cell.denied", what=f"denied.{content}")

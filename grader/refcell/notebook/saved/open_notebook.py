@@ -13,10 +13,11 @@ from refcell.notebook.saved.recognise import Recogniser
 
 
 def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate]:
-    """Returns the assignment's notebooks in `folder`, with the open one first.
+    """Returns the assignment's notebooks in `folder`, starting with the one most likely open.
 
-    Jupyter's name for the open file is wrong after a rename, and Validate gives none. So the open
-    one is taken to be the one with the cells that this kernel ran last, or else the last saved.
+    Jupyter reports the wrong file name after a rename, and nbgrader's Validate reports none. So
+    unless VS Code names the file, the best guess is the notebook that contains the cells this
+    kernel ran last, or else the one saved most recently.
     """
     if "google.colab" in sys.modules:
         return []  # Colab keeps the notebook elsewhere; the one on its disk is the blank
@@ -38,7 +39,7 @@ def notebooks_here(released: ReleasedAssignment, folder: Path) -> list[Candidate
 
 
 def is_surely_open(notebooks: list[Candidate]) -> bool:
-    """True if the first of `notebooks_here` is the only one, or the one that the editor names."""
+    """True if `notebooks[0]` must be the open one: it is alone, or the editor gives its path."""
     named = {path.resolve() for path in _editors_names()}
     return len(notebooks) == 1 or any(each.path in named for each in notebooks[:1])
 

@@ -1,4 +1,4 @@
-"""Tells which cell of the release a submitted cell is, by its content or what metadata is left."""
+"""Works out which cell of the original homework notebook each submitted cell began as."""
 
 import re
 from collections.abc import Iterable
@@ -21,12 +21,15 @@ def assigned_names(source: str) -> set[str]:
 
 
 def checked_parts(source: str) -> set[str]:
-    """Returns the parts whose checks the code calls."""
+    """Returns the part names in the code's `check` calls: "slope" for `check("slope", b)`."""
     return {part for verb, part in _CALL.findall(source) if verb == "check"}
 
 
 def before_blank(source: str, blank: str) -> str | None:
-    """Returns the code before an unfilled `blank` that ends `source`, or None if none ends it."""
+    """Returns `source` without the placeholder `blank`, such as `slope = ...`, at its end.
+
+    Returns None if the code does not end with that placeholder.
+    """
     lines, left = source.splitlines(), without_spaces(blank)
     while lines and left:
         line = lines.pop().partition("#")[0]
@@ -42,9 +45,10 @@ def assignments_named(cells: list[SavedCell]) -> set[str]:
 
 
 class Recogniser:
-    """Matches submitted cells to the template cells of one release.
+    """Matches a student's cells to the cells of the notebook as it was released.
 
-    `earlier` are the questions of other releases, whose words are not the student's own either.
+    `earlier` holds the question texts from other releases of the assignment, so that an old wording
+    is not mistaken for the student's own writing.
     """
 
     def __init__(self, released: ReleasedAssignment, earlier: Iterable[str] = ()) -> None:
@@ -68,7 +72,7 @@ class Recogniser:
         }
 
     def template_named(self, cell: SavedCell) -> TemplateCell | None:
-        """Returns the template cell whose id this cell still has."""
+        """Returns the released cell that has the same id as this submitted cell, or None."""
         return next((self._by_name[name] for name in cell.names if name in self._by_name), None)
 
     def template_of(self, cell: SavedCell) -> TemplateCell | None:

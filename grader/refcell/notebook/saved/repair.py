@@ -1,7 +1,7 @@
-"""Rebuilds a submitted notebook against the release.
+"""Repairs a submitted notebook in which the provided cells were deleted, copied or edited.
 
-The student's own cells keep their order and their words. Around them, every cell of the release
-appears once, as it was given.
+The student's own cells keep their order and their text. Each provided cell ends up in the notebook
+exactly once, and the student's edits are kept as their own work.
 """
 
 import ast
@@ -29,7 +29,7 @@ _CELL_NAMES = {
 
 @dataclass
 class Placed:
-    """Holds a cell of the repaired notebook, with the released cell and part it belongs to."""
+    """Holds a cell of a repaired notebook, the provided cell that it began as, and its part."""
 
     cell: SavedCell
     template: TemplateCell | None = None  # None for a cell of the student's own
@@ -65,7 +65,10 @@ class Repaired:
         return any(each.role is Role.CODE and each.section == part for each in self.cells)
 
     def is_written(self, part: str) -> bool:
-        """True if a written part has text or a picture under it, or a `Code` part has anything."""
+        """True if the student answered this hand-marked part.
+
+        A prose part needs text or a picture. For a `Code` part, anything typed counts.
+        """
         if self.is_code_part(part):
             return bool(self.work_on(part))
         boxes = (each for each in self.cells if each.role is Role.WRITTEN and each.section == part)
@@ -133,7 +136,10 @@ class _Repair:
     def _live_templates(
         self, matched: list[tuple[SavedCell, TemplateCell | None]]
     ) -> list[TemplateCell]:
-        """Returns the given code cells that still have a working copy or a replacement in code."""
+        """Returns the provided code cells whose job is still done by some code cell.
+
+        If a student has turned a copy of one into Markdown, that copy need not be run.
+        """
         code = [Placed(cell, template) for cell, template in matched if cell.is_code]
         typed = [each.cell.source for each in code if not each.untouched]
         names = {name for text in typed for name in assigned_names(text) | checked_parts(text)}
@@ -198,9 +204,10 @@ class _Repair:
         return next(iter(original or filled or copies), None)
 
     def _disown(self, copy: Placed, template: TemplateCell, first: bool) -> None:
-        """Makes an extra copy the student's own cell, or removes it if it is untouched.
+        """Treats a duplicate of a provided cell as the student's own, or removes it if unedited.
 
-        A second set-up still runs, as does a first blank, which a later cell may fill in.
+        Two unedited duplicates are kept: a set-up cell, and an answer cell such as `slope = ...`
+        that comes before its other copies, since a later cell may fill it in.
         """
         runs = template.role is Role.SETUP or (first and template.role is Role.ANSWER)
         if copy.untouched and not runs:
@@ -210,10 +217,10 @@ class _Repair:
         copy.template = None
 
     def _find_sections(self) -> None:
-        """Says which part each cell sits under.
+        """Records which part each cell belongs to, which is normally the part above it.
 
-        Text after a check belongs to the next part, if that is written and has lost its cells.
-        So does code, if that part asks for code.
+        If all the provided cells of a hand-marked part were deleted, that part gets the text cells
+        that follow the previous part's check. If it asks for code, it gets the code cells too.
         """
         questions = list(self.recogniser.released.questions.values())
         present = {placed.template.part for placed in self.done.cells if placed.template}
@@ -294,7 +301,7 @@ class _Repair:
         return max(after, default=-1) + 1
 
     def _gather_written_answers(self) -> None:
-        """Moves all the text under a written part into the one cell that has its mark box."""
+        """Merges each prose part's text cells into its answer cell, which gets the mark."""
         for box in [placed for placed in self.done.cells if placed.template]:
             if not box.template or box.template.role is not Role.WRITTEN:
                 continue

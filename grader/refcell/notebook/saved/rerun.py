@@ -56,7 +56,10 @@ def _in_new_process(job: Path, log: Path, folder: Path, seconds: float) -> None:
 
 
 def run_cells(job: str, log: str) -> None:
-    """Runs the cells, in the new process. It logs each as it ends, to show where a crash was."""
+    """Runs the cells listed in the JSON file `job`. `rerun` calls this in a new process.
+
+    Each cell's messages are added to the file `log` as it ends, which shows where any crash was.
+    """
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
