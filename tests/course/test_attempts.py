@@ -213,16 +213,40 @@ def test_an_extension_is_a_new_deadline_and_no_more(canvas):
     assert (canvas.grade(ZOE.login).reviews, canvas.grade(ZOE.login).late_penalty) == ([], 0)
 
 
-def test_moodles_worksheet_gives_the_time_and_the_extension(me):
-    me.take(handed_in("moodle", SAM, me.work()))
-    status = "Submitted for grading - Extension granted until: Tuesday, 3 November 2020, 11:59 PM"
+EXTENDED = "Submitted for grading - Extension granted until: Tuesday, 3 November 2020, 11:59 PM"
+
+
+def read_worksheet(me, status):
     worksheet = saved(
         me.root.parent / "worksheet.csv",
         "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)\n"
         f"Participant {attempt_of(me.course, SAM.login).feedback_prefix.split('_')[1]},Sam Lee,"
         f'{SAM.email},"{status}",,8,"Wednesday, 4 November 2020, 9:00 AM"',
     )
-    CliRunner().invoke(main, ["roster", str(worksheet)], catch_exceptions=False)
+    return CliRunner().invoke(main, ["roster", str(worksheet)], catch_exceptions=False)
+
+
+def test_an_extension_that_a_later_worksheet_lacks_is_asked_about(me):
+    me.take(handed_in("moodle", SAM, me.work()))
+    read_worksheet(me, EXTENDED)
+    read_worksheet(me, "Submitted for grading - 3 days late")
+    assert review_codes(me.grade()) == ["late.extension-withdrawn"]
+    read_worksheet(me, EXTENDED)
+    assert (me.grade().reviews, me.grade().late_penalty) == ([], 0.8)
+    me.set("due", "2020-11-05")
+    assert me.grade().late_penalty == 0, "an extension never brings the deadline forward"
+
+
+def test_an_extension_that_cannot_be_read_is_refused(me):
+    me.take(handed_in("moodle", SAM, me.work()))
+    said = read_worksheet(me, "Submitted for grading - Extension granted until: 03/11/20")
+    assert said.exit_code == 1 and "line 2: the extension's date, '03/11/20'" in said.output
+
+
+@pytest.mark.parametrize("ending", ["", " -  - ", " - Released"])
+def test_moodles_worksheet_gives_the_time_and_the_extension(me, ending):
+    me.take(handed_in("moodle", SAM, me.work()))
+    read_worksheet(me, EXTENDED + ending)
     assert me.grade().late_penalty == 0.8
     me.run("late", SAM.login, "--days", 3)
     me.run("late", SAM.login, "--undo")

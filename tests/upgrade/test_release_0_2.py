@@ -13,6 +13,7 @@ from refcell.course.batch.grade import grade
 from refcell.course.deciding.choice import attempts_of, choose
 from refcell.course.deciding.late_entries import Entry, enter
 from refcell.course.folder import Course
+from refcell.course.grades import student_grades
 from refcell.desk.importing import Choices, import_marks
 from refcell.reports.export import export
 from refcell.reports.term_export import export_term
@@ -91,3 +92,14 @@ def test_what_was_decided_before_can_be_taken_back(course):
     (line,) = (it for it in desk("history", student="reviewed") if it["what"][:8] == "Accepted")
     desk("take_back", taken=line["step"])
     assert "reviewed" in desk("open_reviews")
+
+
+def test_days_from_before_are_asked_again_once_their_deadline_moves(course):
+    def lateness(student):
+        [found] = student_grades(CourseAssignment(Course(course.root), TINY), student)
+        return found.late_penalty > 0, [each.message.code for each in found.late_reviews]
+
+    assert [lateness("days-2"), lateness("extended-4")] == [(True, []), (False, [])]
+    settings = course.root / "refcell.toml"
+    settings.write_text(settings.read_text().replace("extended-4 =", "days-2 ="))
+    assert lateness("days-2") == lateness("extended-4") == (False, ["late.time-needed"])

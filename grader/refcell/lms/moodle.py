@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from refcell.errors import RefcellError
 from refcell.lms.archive import File
 from refcell.lms.file_names import named_like
 from refcell.lms.grade_column import NUMBER, GradeColumn
@@ -75,8 +76,14 @@ class Moodle(System):
         return read_time(sheet.cell_titled(row, "Last modified (submission)"))
 
     def extended_until(self, sheet: Sheet, row: Row) -> datetime | None:
-        # Moodle joins a status's phrases with " - ", and puts the extension last.
-        return read_time(sheet.cell_titled(row, "Status").partition("Extension granted until:")[2])
+        _, is_granted, rest = sheet.cell_titled(row, "Status").partition("Extension granted until:")
+        date = f"{rest} ".partition(" - ")[0].strip()  # a status is phrases joined by " - "
+        if is_granted and not read_time(date):
+            raise RefcellError(
+                f"{sheet.path}, line {row.line}: the extension's date, {date!r}, cannot be read. "
+                "Write it there as in 2027-02-04 23:59."
+            )
+        return read_time(date)
 
 
 class MoodleGrades(Plain):

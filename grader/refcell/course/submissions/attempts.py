@@ -57,6 +57,11 @@ class Attempt(BaseModel):
     def arrival(self) -> TimeClaim:
         return self.claims[0] if self.claims else TimeClaim(source="")
 
+    @property
+    def extensions(self) -> list[datetime | None]:
+        """Lists the extension in each worksheet that was read, in order. None means it had none."""
+        return [each.extended_until for each in self.claims if each.source == WORKSHEET]
+
     def claims_in(self, folder: Path) -> list[TimeClaim]:
         """Returns its claims, followed by its timestamp.txt if refcell did not write that."""
         found = read_timestamp(folder)

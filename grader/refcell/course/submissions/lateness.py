@@ -67,9 +67,10 @@ class Deadlines:
         """Returns the student's own deadline. An extension is a new deadline and no more."""
         if student in self.extensions:
             return self.extensions[student]
-        if granted := [each.extended_until for each in attempt.claims if each.extended_until]:
-            return self.settings.in_utc(granted[-1])
-        return self.due and self.due + stored.extension
+        usual = self.due and self.due + stored.extension
+        # Only the latest worksheet counts, and its extension never brings the deadline forward.
+        granted = attempt.extensions[-1:]
+        return max(filter(None, [usual, *self._in_utc(granted)]), default=None)
 
     def on_the_clock(self, deadline: datetime | None) -> str:
         """Formats a deadline on the course's clocks, so that correcting the zone moves nothing."""
@@ -83,6 +84,13 @@ class Deadlines:
         said = next((each for each in reversed(entries) if not each.waived), None)
         deadline = self.deadline(attempts.student, attempt, stored)
         late = self._before_waivers(attempts, attempt, stored, said, deadline)
+        longest = max(self._in_utc(attempt.extensions), default=None)
+        is_withdrawn = longest and deadline and longest > deadline
+        if late.days and is_withdrawn and attempts.student not in self.extensions:
+            withdrawn = message("late.extension-withdrawn", until=self.on_the_clock(longest))
+            late = replace(
+                late, reviews=[Review(Topic.PENALTY, withdrawn, reviewed_attempt(attempt))]
+            )
         if entries and entries[-1].waived:
             late = replace(late, penalty=0.0, reviews=[], waived=late.days != 0)
         elif any(each.key in stored.accepted for each in late.reviews):
@@ -103,15 +111,15 @@ class Deadlines:
         student, name, about = attempts.student, self.assignment.name, reviewed_attempt(attempt)
         time = (said and said.time) or attempt.time_in(attempts.folder(attempt))
         time = time and self.settings.in_utc(time)
-        # A number of days means nothing once the deadline that it was counted from has moved.
-        has_moved = bool(
-            said and said.days and said.deadline not in ("", self.on_the_clock(deadline))
-        )
+        has_moved = bool(said and _has_moved(said, self.on_the_clock(deadline)))
         if said and said.days is not None and not has_moved:
             return self._charged(time, said.days)
         if time and deadline:
             days = days_late(time, deadline, self.settings.timezone)
             late = self._charged(time, days)
+            if said and said.days is not None and days > said.days:
+                moved = Review(Topic.PENALTY, message("late.deadline-moved"), about)
+                late = replace(late, reviews=[moved])
             return replace(late, seconds=(time - deadline).total_seconds() if days else 0)
         if time:
             review = Review(Topic.PENALTY, message("late.no-due-date", assignment=name), about)
@@ -142,6 +150,9 @@ class Deadlines:
         needed = message("late.time-needed", why=why, assignment=name, student=student)
         return Lateness(days=None, reviews=[Review(Topic.TIME, needed, about)])
 
+    def _in_utc(self, times: list[datetime | None]) -> list[datetime]:
+        return [self.settings.in_utc(each) for each in times if each]
+
     def _charged(self, time: datetime | None, days: int) -> Lateness:
         """Takes a share of the maximum score off for each day."""
         if not days:
@@ -171,6 +182,16 @@ class Deadlines:
 def reviewed_attempt(attempt: Attempt) -> str:
     """Names the attempt that a review of lateness is about. A correction shares its original's."""
     return str(attempt.lineage[0] or attempt.number)
+
+
+def _has_moved(entry: LateEntry, deadline: str) -> bool:
+    """True if the entry's days were counted from another deadline, and so no longer hold.
+
+    Work that was on time is still on time for a later deadline.
+    """
+    if entry.days == 0:
+        return "" < deadline < entry.deadline
+    return entry.days is not None and entry.deadline not in ("", deadline)
 
 
 def _is_late(attempt: Attempt, late: Lateness) -> bool:

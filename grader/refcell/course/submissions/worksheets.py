@@ -1,4 +1,4 @@
-"""Supports an LMS such as Moodle, whose student ids belong to one assignment.
+"""Supports an LMS whose student ids belong to one assignment.
 
 Its gradebook is a worksheet for that assignment, which has the same ids as the download but does
 not name the assignment.
@@ -27,8 +27,8 @@ def match_download(people: Sequence[Person], students: Students, system: System)
     if not system.per_assignment:
         return strict
     loose = match_people([for_assignment(each, system, None) for each in people], students.people)
-    gained = sum(bool(b.student) - bool(a.student) for a, b in zip(strict, loose, strict=True))
-    return loose if gained > 1 else strict
+    before, after = (len([it for it in each if it.student]) for each in (strict, loose))
+    return loose if after - before > 1 else strict
 
 
 def worksheet_would_tell(students: Students, unsure: Match, system: System) -> bool:
@@ -63,7 +63,7 @@ def keep_times(students: Students, book: ClassList) -> None:
 
 
 def stamp_times(students: Students, assignment: str, submitters: Sequence[str]) -> None:
-    """Adds the kept times and extensions to the records of these students' attempts."""
+    """Adds the times and extensions from worksheets to the records of students' attempts."""
     course = students.course
     for system in (each for each in SYSTEMS if each.times_come_separately):
         for student in submitters:
@@ -76,8 +76,7 @@ def stamp_times(students: Students, assignment: str, submitters: Sequence[str]) 
             if attempts and here and here.arrival.source == system.name:
                 # A later time in a newer worksheet belongs to a later attempt.
                 time = None if here.time_in(attempts.folder(here)) else time
-                claim = TimeClaim(source=WORKSHEET, time=time, extended_until=until)
-                if (time or until) and claim not in here.claims:
-                    here.claims.append(claim)
+                if time or here.extensions[-1:] != [until]:
+                    here.claims.append(TimeClaim(source=WORKSHEET, time=time, extended_until=until))
                     attempts.stamp(here, attempts.folder(here))
                     attempts.save()

@@ -16,7 +16,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from refcell.course.folder import Course
-from refcell.course.submissions.attempts import Attempt, StudentAttempts, TimeClaim
+from refcell.course.submissions.attempts import WORKSHEET, Attempt, StudentAttempts, TimeClaim
 from refcell.course.submissions.lateness import days_late
 from refcell.course.submissions.students import Students
 from refcell.course.submissions.timestamps import TIMESTAMP_FILE, read_timestamp
@@ -29,6 +29,7 @@ from refcell.gradebook.store import GradebookStore
 from refcell.grading.result import Result
 from refcell.grading.run import RUN_FORMAT, Run
 from refcell.grading.submitted_files import files_digest
+from refcell.lms.systems import system_named
 from refcell.wording.message import Message, message
 
 
@@ -90,8 +91,8 @@ class OldRecords:
         claims = [TimeClaim(source=source, time=receipt.time, is_late=receipt.marked_late)]
         if (written := read_timestamp(folder)) != receipt.stamp:
             receipt.given = None  # somebody had since written another time in timestamp.txt
-        elif receipt.given and source == "moodle":  # it is taken to be the worksheet's
-            claims.append(TimeClaim(source="worksheet", time=receipt.given))
+        elif receipt.given and system_named(source).times_come_separately:
+            claims.append(TimeClaim(source=WORKSHEET, time=receipt.given))  # the likeliest source
             receipt.given = None
         return Attempt(
             **receipt.model_dump(include={"system", "order", "feedback_prefix", "collected"}),
@@ -131,9 +132,8 @@ class OldRecords:
         if receipt.given or receipt.days_late is not None or receipt.waived:
             return
         settings, own = self.course.settings, self.course.settings.of(self.assignment)
-        due = settings.in_utc(own.due) if own.due else self.book.due(self.assignment)
-        granted = self.book.submission(self.assignment, self.student).extension
-        deadline, time = self._extension() or (due and due + granted), attempt.time_in(folder)
+        deadline, time = self._deadline(), attempt.time_in(folder)
+        needs_worksheet = system_named(attempt.arrival.source).times_come_separately
         said, entry = (
             message("history.time-not-asked", attempt=attempt.number),
             LateEntry(attempt.number),
@@ -143,9 +143,8 @@ class OldRecords:
             # Release 0.1 counted spans of 24 hours, to the second.
             days = max(0, math.ceil((settings.in_utc(time) - deadline) / timedelta(days=1)))
             if days != days_late(settings.in_utc(time), deadline, settings.timezone):
-                clock = f"{deadline.astimezone(settings.timezone):%Y-%m-%d %H:%M}"
-                yield self._entry(said, entry._replace(days=days, deadline=clock))
-        elif time or not deadline or attempt.arrival.source == "moodle" and not self._extension():
+                yield self._entry(said, entry._replace(days=days))
+        elif time or not deadline or (needs_worksheet and not self._extension()):
             return
         elif self._extension() or (by_format_1 and is_unexplained):  # both counted as on time
             yield self._entry(said, entry._replace(days=0))
@@ -176,7 +175,17 @@ class OldRecords:
         )
 
     def _entry(self, said: Message, entry: LateEntry) -> NewDecision:
+        """Makes a decision about lateness, and ties it to the deadline as it now stands."""
+        if deadline := self._deadline():
+            clock = deadline.astimezone(self.course.settings.timezone)
+            entry = entry._replace(deadline=f"{clock:%Y-%m-%d %H:%M}")
         return NewDecision(Subject.LATENESS, self.student, said, entry, about=str(entry.attempt))
+
+    def _deadline(self) -> datetime | None:
+        settings, own = self.course.settings, self.course.settings.of(self.assignment)
+        due = settings.in_utc(own.due) if own.due else self.book.due(self.assignment)
+        granted = self.book.submission(self.assignment, self.student).extension
+        return self._extension() or (due and due + granted)
 
     def _extension(self) -> datetime | None:
         extensions = self.course.settings.of(self.assignment).extensions
