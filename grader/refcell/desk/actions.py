@@ -41,7 +41,10 @@ def _action(name: str) -> Callable[..., Any]:
 
 
 def perform(course: Course, name: str, sent: dict[str, Any], person: str) -> bytes:
-    """Checks what the page sent against the action's annotations, and replies in JSON."""
+    """Calls the action `name` with the arguments that the browser sent, and returns JSON.
+
+    The arguments are first validated against the action's type annotations.
+    """
     action = _action(name)
     try:
         arguments = dict(_arguments(action).model_validate(sent))
@@ -85,14 +88,22 @@ def _require_student(course: Course, id: str) -> None:
 
 
 def page(course: Course, start_on: str, given: dict[str, object]) -> str:
-    """Returns the desk. With an assignment to start on, it opens at what is left to do there."""
+    """Returns the marking desk's HTML.
+
+    If `start_on` names an assignment, the desk opens at its first written part with answers to
+    mark.
+    """
     start = overview.first_task(CourseAssignment(course, start_on)) if start_on else []
     name = course.settings.course
     return desk_page(f"Marking: {name}", given | {"course": name, "start": start})
 
 
 def linked(course: Course, page: str, asked: dict[str, str]) -> Path:
-    """Returns the file behind a link, brought up to date with the latest marks."""
+    """Returns the path of the class report, a feedback page or a submitted file, as `page` asks.
+
+    `asked` holds the link's query parameters. A report or feedback page is first brought up to
+    date.
+    """
     assignment = CourseAssignment(course, asked.get("assignment", ""))
     if page == "report":
         return write_report(course, assignment.name)

@@ -1,7 +1,7 @@
-"""Gives a course its address on a Jupyter server.
+"""Gives each course a URL for its marking desk on a Jupyter server.
 
-An address holds a name that `refcell mark` has registered, and never a path. Opening a course runs
-its solutions, so a link from somebody else must not be able to choose the folder.
+The URL holds an id that `refcell mark` has registered, and never a folder's path. Opening a course
+runs its solution code, so a link from somebody else must not be able to choose the folder.
 """
 
 import os

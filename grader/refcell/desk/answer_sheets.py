@@ -28,7 +28,11 @@ class AnswerSheet(BaseModel):
 
 
 def needs_a_person(assignment: CourseAssignment, stored: StoredSubmission, part: str) -> bool:
-    """True if the part has no automatic points. Work that failed goes to Reviews instead."""
+    """True if this part has no automatic points, so that a person has to mark it.
+
+    It is False if the submission needs grading, or failed to run. Failures go to the Reviews
+    screen.
+    """
     result = stored.result
     if not result or result.outline != assignment.outline.digest:
         return False
@@ -42,9 +46,10 @@ def is_marked(stored: StoredSubmission, part: str) -> bool:
 def sheets_of(
     assignment: CourseAssignment, part: str, everyone: Mapping[str, StoredSubmission], marked: bool
 ) -> list[AnswerSheet]:
-    """Returns the unmarked answers, or the marked. Like goes with like, and empty ones last.
+    """Groups a part's unmarked answers (or with `marked`, its marked ones) into screens to show.
 
-    Any that were marked before an item was added to the rubric go before the rest.
+    Similar answers are next to each other, and empty ones come last. Answers that were marked
+    before an item was added to the rubric go before all the rest.
     """
     submissions = {
         student: ShownSubmission(assignment, StudentRow(student), stored)
@@ -89,14 +94,18 @@ def _gist(submission: ShownSubmission, part: str) -> Gist:
 
 
 def _state(submission: ShownSubmission, part: str) -> str:
-    """Returns the mark and comment so far, which the answers on one sheet have to share."""
+    """Returns an answer's saved mark and comment as a key for grouping.
+
+    Answers are marked together on one screen only if their keys are equal.
+    """
     return repr(submission.stored.typed.get(part, TypedMark()))
 
 
 def _context(submission: ShownSubmission, part: str, gist: Gist) -> object:
-    """Returns how the words fit this student's data, which the answers on a sheet have to share.
+    """Returns a key that is equal for identical answers only if they can be marked together.
 
-    The model answers have to say the same, and the same numbers have to agree with them.
+    Each student has their own data, so the same words may be right for one and wrong for another.
+    Their model answers must have the same wording, and the same quoted numbers must be right.
     """
     expected = submission.result.parts[part].expected
     numbers = Highlighter("", figures_in(expected, "", DIGITS_AMONG_FEW))
@@ -131,7 +140,10 @@ def sheet_shown(
 
 
 def still_alike(members: list[ShownSubmission], part: str) -> list[ShownSubmission]:
-    """Leaves out any whose answer or comment has changed since the sheet was listed."""
+    """Returns the submissions whose answer, mark and comment still match the first one's.
+
+    They were grouped to be marked together, but may have changed since.
+    """
 
     def look(each: ShownSubmission) -> object:
         gist = _gist(each, part)

@@ -20,7 +20,10 @@ MOST_FIGURES = 150  # with more, agreement to three digits would too often be ch
 
 
 def data_figures(release: Path, release_digest: str, student: str) -> list[Figure]:
-    """Summarises each numeric column of the student's data, overall and by sampled group."""
+    """Returns the mean, median and so on of each numeric column in the student's own data.
+
+    They are given for all the rows, and for each group that the sample was stratified by.
+    """
     released = _released(release, release_digest)
     drawn = released.draw(student)
     figures: list[Figure] = []

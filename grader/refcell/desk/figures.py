@@ -1,6 +1,7 @@
-"""Picks out the numbers in a student's text that agree with their own data.
+"""Highlights the numbers in a student's text that agree with values from their own data.
 
-It says only that a number agrees, and with what. Whether it is used rightly is for the marker.
+A *figure* is such a value: a number in the model answer, say, or a column's mean. The marker still
+has to judge whether the number is used rightly.
 """
 
 import math
@@ -55,9 +56,10 @@ def _number(found: re.Match[str]) -> QuotedNumber:
 
 
 def agrees(given: QuotedNumber, figure: Figure) -> bool:
-    """True if the quoted number and the figure agree at the coarser of their precisions.
+    """True if a number that a student wrote equals a known value, allowing for rounding.
 
-    A number with no sign may stand for a negative one, as in "falls by 1.2".
+    They are compared at the precision of the less precise one, and too few digits never agree. A
+    number with no sign may stand for a negative one, as in "falls by 1.2".
     """
     unit = max(given.unit, figure.number.unit)
     value = abs(figure.number.value) if given.value > 0 else figure.number.value
@@ -69,19 +71,25 @@ def agrees(given: QuotedNumber, figure: Figure) -> bool:
 
 
 class Highlighter:
-    """Marks up the numbers that agree with a figure, and remembers which those were."""
+    """Highlights the numbers in a student's answer that match known values, and records them."""
 
     def __init__(
         self, question: str, figures: list[Figure], more: Callable[[], Iterable[Figure]] = tuple
     ) -> None:
-        """Stores the figures to look for. `more` supplies slow ones, only when they are needed."""
+        """Stores the known values to look for, and the numbers in `question`, which are ignored.
+
+        `more` returns further values that are slow to compute, so it is called only when needed.
+        """
         self._given = set(numbers_in(question))
         self._figures, self._more = figures, cache(lambda: list(more()))
         self.agreeing: dict[str, Figure] = {}  # by the number, as it was typed
         self.unmatched: list[str] = []  # decimals that agree with nothing
 
     def figure_for(self, number: QuotedNumber) -> Figure | None:
-        """Returns the known figure that a number agrees with, unless the question stated it."""
+        """Returns the known value that `number` matches, or None.
+
+        A number that the question itself states is never matched.
+        """
         if number in self._given:
             return None
         found = next((each for each in self._figures if agrees(number, each)), None)
@@ -90,7 +98,7 @@ class Highlighter:
         return next((each for each in self._more() if agrees(number, each)), None)
 
     def answer(self, html: str) -> str:
-        """Highlights the answer's numbers that match known figures, and underlines stray ones."""
+        """Highlights the numbers that match known values, and underlines decimals that match none."""
         has_figures = any(each.digits == DIGITS_AMONG_FEW for each in self._figures)
 
         def marked(found: re.Match[str]) -> str:
@@ -107,7 +115,7 @@ class Highlighter:
         return _marked_up(html, marked)
 
     def model_answer(self, html: str) -> str:
-        """Marks up the figures that the answers so far have quoted."""
+        """Highlights the model answer's numbers that the student quoted. Call `answer` first."""
         quoted = {figure.number for figure in self.agreeing.values()}
         return _marked_up(
             html, lambda it: f"<mark>{it[0]}</mark>" if _number(it) in quoted else it[0]

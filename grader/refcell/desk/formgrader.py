@@ -79,7 +79,7 @@ def _taken_off(grade: StudentGrade) -> float:
 
 
 def _correct_submission(row: _Row, grade: StudentGrade) -> None:
-    """Corrects the row of a submission, or of one of its notebooks."""
+    """Puts refcell's score and status into Formgrader's row for a submission or a notebook."""
     is_whole = "autograded" in row or isclose(row["max_score"], grade.max_score)
     if grade.pending:
         row |= {"autograded": False, "needs_manual_grade": True}
@@ -89,7 +89,10 @@ def _correct_submission(row: _Row, grade: StudentGrade) -> None:
 
 
 def _drop_traceback(result: _Row) -> None:
-    """Shows a button's refusal as its reason alone. Any other failure keeps its traceback."""
+    """Replaces the traceback with just its message when nbgrader refuses a Formgrader action.
+
+    Any other error keeps its traceback.
+    """
     if refusal := _REFUSAL.search(result["error"]):
         del result["error"]
         if refusal[1].strip() not in result.setdefault("log", ""):
@@ -108,7 +111,10 @@ def _notice(reply: FormgraderReply, grade: StudentGrade) -> str:
 
 
 class _AcceptHandler(JupyterHandler):
-    """Accepts the reviews that a submission's page showed, and then shows the page again."""
+    """Handles the button in Formgrader that accepts a submission which was held for review.
+
+    It accepts only the reasons for review that the page listed, and then reloads the page.
+    """
 
     @web.authenticated
     @_may_run_code

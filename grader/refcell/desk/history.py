@@ -1,4 +1,4 @@
-"""Shows the history of decisions, and takes decisions back."""
+"""Lists the marks and other decisions that markers have made, and undoes them."""
 
 from datetime import datetime
 
@@ -19,7 +19,10 @@ def history(assignment: CourseAssignment, student: str = "") -> list[HistoryLine
 def take_back(
     assignment: CourseAssignment, author: Author, taken: str, student: str = ""
 ) -> list[HistoryLine]:
-    """Takes back what the step `taken` decided, and returns the lines of those decisions."""
+    """Undoes one earlier action, and returns the history lines of the decisions that it made.
+
+    `taken` is that action's `step`, the id that all of its decisions share.
+    """
     with assignment.open_gradebook() as book:
         is_repeat = book.entries_of_step(assignment.name, author.step)
         done = [each for each in book.entries_of_step(assignment.name, taken) if each.is_taken_back]

@@ -47,7 +47,10 @@ class _FileMark:
 def import_marks(
     assignment: CourseAssignment, paths: Sequence[Path], choices: Choices, person: str
 ) -> Imported:
-    """Enters the files' marks and flags as one step, so that all can be taken back together."""
+    """Enters the marks, and the answers flagged for review, from other markers' files.
+
+    The history records the import as one action, so that it can be undone all at once.
+    """
     reader, step = _MarksReader(assignment, choices, person), Author().step
     entries = _without_clashes([each for path in paths for each in reader.entries(path)], reader)
     on_paper = [each for each in entries if not each.change.answer]
@@ -88,7 +91,7 @@ def _without_clashes(entries: list[_FileMark], reader: "_MarksReader") -> list[_
 
 @dataclass
 class _MarksReader:
-    """Turns files into changes, and notes what is wrong with the rest."""
+    """Reads files of marks into Change objects, and lists any unusable marks in `problems`."""
 
     assignment: CourseAssignment
     choices: Choices
@@ -182,7 +185,11 @@ class _MarksReader:
         return Change(student=student, part=part, answer=answer, was=now, mark=mark)
 
     def _require_same_attempt(self, student: str, part: str, attempt: str) -> None:
-        """Raises if there are several answers, and the row names no attempt, or an old one."""
+        """Raises if a spreadsheet's mark may be for an attempt other than the one that counts.
+
+        When the student's attempts answer this part differently, `attempt` must be that one's
+        number.
+        """
         answers = {each.answer_to(part) for each in self._stored[student].results}
         counting = self.assignment.attempts(student, self._stored[student]).in_submitted
         number = counting and counting.number
@@ -221,12 +228,15 @@ class _MarksReader:
         return bool(result and self.assignment.is_current(student, result))
 
     def _marking(self, student: str, part: str, out_of: float | None = None) -> Marking:
-        """Returns the present mark, as it would be out of these points or else out of today's."""
+        """Returns the student's saved mark, as it would be if the part were worth `out_of` points.
+
+        By default, `out_of` is what the part is worth now.
+        """
         out_of = self.assignment.outline.points[part] if out_of is None else out_of
         return Marking.of(replace(self._stored[student], points={part: out_of}), part, out_of)
 
     def _out_of(self, change: Change) -> float | None:
-        """Returns the points that a saved mark was out of, or None if they cannot be known."""
+        """Returns what the part was worth when the marker gave this mark, or None if unknown."""
         if change.out_of is not None:
             return change.out_of
         seen, changed = self._points_history
@@ -237,8 +247,11 @@ class _MarksReader:
 
     @cached_property
     def _points_history(self) -> tuple[dict[str, float], set[str]]:
-        """Returns the points recorded for answers in split files, and the parts whose points
-        changed."""
+        """Returns the records that `_out_of` uses when a file does not say what a mark is out of.
+
+        The first maps each answer in an older refcell's offline marking files to the points that it
+        was worth then. The second is the set of parts whose points have been changed.
+        """
         with self.assignment.open_gradebook() as book:
             in_force = partial(book.in_force, self.assignment.name, student="")
             seen = [json.loads(each.value) for each in in_force([Subject.POINTS_SEEN])]
@@ -260,7 +273,7 @@ class _MarksReader:
 
     @cached_property
     def _owners(self) -> dict[str, str]:
-        """Maps the key of every answer, in any attempt, to the student who gave it."""
+        """Maps the `answer_key` of every answer, in any attempt, to the student who gave it."""
         return {
             answer_key(student, part, result): student
             for student, stored in self._stored.items()

@@ -1,4 +1,4 @@
-"""Puts like with like. It orders and groups answers for a marker, and never marks one."""
+"""Orders and groups answers so that a marker sees similar ones together. It never marks one."""
 
 import re
 import zlib
@@ -20,9 +20,10 @@ def words_of(text: str) -> list[str]:
 
 
 def arrange(texts: Sequence[str]) -> tuple[list[int], dict[int, int]]:
-    """Orders the texts, from the most typical, so that each is followed by the most similar left.
+    """Orders the texts so that similar ones are adjacent, starting from the most typical.
 
-    It also returns each text's nearest neighbour, where one is near. Both are given by index.
+    Returns the indexes in that order, and a dict from a text's index to that of the text most like
+    it. A text that resembles no other is not in the dict.
     """
     order, nearest = [], {}
     for start in range(0, len(texts), _MOST_AT_ONCE):
@@ -40,7 +41,7 @@ def arrange(texts: Sequence[str]) -> tuple[list[int], dict[int, int]]:
 
 
 def _vectors(texts: Sequence[str]) -> np.ndarray:
-    """Returns a row of length 1 for each text, which weights its words by their rarity."""
+    """Returns a unit vector of each text's words, in which rarer words have more weight."""
     vectors = np.zeros((len(texts), _COLUMNS), np.float32)
     for row, text in enumerate(texts):
         vectors[row, [zlib.crc32(word.encode()) % _COLUMNS for word in set(words_of(text))]] = 1
@@ -55,9 +56,10 @@ def are_nearly_identical(one: str, other: str) -> bool:
 
 
 def screenfuls(loose_words: dict[str, str]) -> Iterator[list[str]]:
-    """Groups the students with empty answers, so that all their other words fit on one screen.
+    """Splits the students who left an answer empty into groups that each fit on one screen.
 
-    An answer may be among those words, so the marker has to be able to read every line.
+    `loose_words` holds the text that each wrote elsewhere in their notebook. Their answer may be in
+    it, so the marker has to be able to read every line.
     """
     group: list[str] = []
     lines: set[str] = set()

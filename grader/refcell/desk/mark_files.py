@@ -1,4 +1,4 @@
-"""Reads marks from the file that a split desk saves, or from a spreadsheet's CSV."""
+"""Reads marks from a spreadsheet's CSV, or from the JSON that an offline marking page saves."""
 
 import re
 from collections.abc import Iterator

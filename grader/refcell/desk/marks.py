@@ -73,14 +73,18 @@ class Refusal(TypedDict):
 
 
 def answer_key(student: str, part: str, result: Result) -> str:
-    """Names an answer for as long as it stays the same. The name does not reveal the student."""
+    """Returns a hash that identifies one student's answer to a part, without revealing who.
+
+    The hash changes if the answer does.
+    """
     return digest(map(str.encode, [student, part, result.answer_to(part)]))
 
 
 def save(assignment: CourseAssignment, author: Author, changes: list[Change]) -> dict[str, Refusal]:
-    """Saves each change that is not refused, and returns the refusals by their answers' keys.
+    """Saves the changed marks, and returns why any could not be saved, by `answer_key`.
 
-    A change that this step has already saved is passed over, even if it has been taken back.
+    If the browser repeats a request (the same `author.step`), the marks that it saved before are
+    skipped, even if they have since been undone.
     """
     refused = {}
     with assignment.open_gradebook() as book, book.transaction():
@@ -108,7 +112,7 @@ def flag(
     answer: str,
     note: Annotated[str, Field(max_length=LONGEST_COMMENT)],
 ) -> None:
-    """Sends an answer to Reviews, with the marker's note. Its grade is then not final."""
+    """Flags an answer for review, with the marker's note. The student's grade is then not final."""
     with assignment.open_gradebook() as book, book.transaction():
         record_flag(
             assignment, book, student, FlaggedAnswer(part=part, answer=answer, note=note), author
@@ -132,7 +136,7 @@ def record_flag(
 
 
 def as_typed(change: Change, marking: Marking, stored: StoredSubmission) -> TypedMark:
-    """Returns one of a change's markings as a mark out of today's points."""
+    """Converts `change.was` or `change.mark` to a TypedMark, out of what the part is worth now."""
     rubric, today = stored.rubrics.get(change.part, Rubric()), stored.points.get(change.part, 0)
     then = today if change.out_of is None else change.out_of
     return GivenMark(marking.typed(rubric, then), then, SeenVerdict()).today(today, rubric)

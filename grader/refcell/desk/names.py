@@ -16,10 +16,10 @@ _BETWEEN_NAMES = r"[\s,._-]*"
 
 
 def own_pattern(person: StudentRow, typed_id: str, subject: str = "") -> re.Pattern[str]:
-    """Matches any of a student's own names and ids.
+    """Returns a regex that matches any of a student's own names and ids.
 
-    `subject` is text that the assignment supplies. A name that is also a word of it, such as Van
-    or Ford, is matched only next to another of the student's names.
+    `subject` is the assignment's own text, such as its questions. A name that also occurs there as
+    a word, such as Van or Ford, is matched only next to another of the student's names.
     """
     names = [word for word in f"{person.first_name} {person.last_name}".split() if word[1:]]
     ids = [person.id, person.email, person.lms_user_id, typed_id]
@@ -41,7 +41,10 @@ def levels_in(release: Path) -> tuple[str, ...]:
 
 
 def class_pattern(people: Iterable[StudentRow]) -> re.Pattern[str]:
-    """Matches anyone's full name, email or id, but no id that could be a word or a figure."""
+    """Returns a regex that matches the full name, email or id of anyone in the class.
+
+    It leaves out ids that could be an ordinary word or number.
+    """
     ways = set()
     for person in people:
         first, last = person.first_name.split(), person.last_name.split()
@@ -58,7 +61,10 @@ def _as_whole_words(ways: list[str]) -> re.Pattern[str]:
 
 
 def hide(names: re.Pattern[str], html: str, can_be_shown: bool) -> str:
-    """Hides the names. With `can_be_shown`, each is kept in an attribute, for the page to show."""
+    """Replaces each match of `names` in the HTML with "[name]".
+
+    With `can_be_shown`, the real name is kept in an attribute, so that the marker can reveal it.
+    """
 
     def hide_in(text: str) -> str:
         shown, end = [], 0

@@ -1,4 +1,4 @@
-"""Works out what is left in each assignment, and which wrong answers share a pattern."""
+"""Works out what is left to mark in each assignment, and groups similar wrong answers."""
 
 import statistics
 from typing import TypedDict
@@ -77,7 +77,10 @@ def progress(assignment: CourseAssignment) -> ProgressReply:
 
 
 def first_task(assignment: CourseAssignment) -> list[str]:
-    """Returns the address of the first written part with answers to mark, or the front page's."""
+    """Returns the desk's route to the first written part with answers to mark.
+
+    The route is `[assignment, "mark", part]`, or `[]` for the front page if there is no such part.
+    """
     with assignment.open_gradebook() as book:
         for part, outline in assignment.outline.parts.items():
             if outline.written and book.has_unmarked(assignment.name, part):
@@ -86,7 +89,10 @@ def first_task(assignment: CourseAssignment) -> list[str]:
 
 
 def list_patterns(assignment: CourseAssignment) -> list[PatternReply]:
-    """Groups the wrong answers that the checker cannot explain by how they differ from the key."""
+    """Groups the wrong answers for which the checker could name no mistake.
+
+    The answers in a group all differ from the right answer in the same way.
+    """
     parts = {outline.number: part for part, outline in assignment.outline.parts.items()}
     found = report_figures.undiagnosed(report_figures.counted(student_grades(assignment)))
     return [

@@ -1,4 +1,4 @@
-"""Builds the desk as one HTML page that needs no other file, both to serve and to split off."""
+"""Builds the marking desk as one self-contained HTML page, to serve or to use offline."""
 
 import json
 import secrets
@@ -16,7 +16,10 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def desk_page(title: str, given: dict[str, object]) -> str:
-    """Returns the page's HTML. Its scripts read `given`, and no other script is allowed to run."""
+    """Returns the marking desk's HTML, with `given` embedded as JSON for its scripts to read.
+
+    The page allows only its own scripts to run.
+    """
     return template(__package__, "desk.html").render(
         title=title,
         nonce=secrets.token_hex(16),

@@ -39,7 +39,7 @@ class TakenReply(QuestionReply):
 
 
 def open_question(assignment: CourseAssignment, part: str, marked: bool = False) -> OpenedReply:
-    """Lists the sheets that have no mark, or with `marked` those that have one."""
+    """Lists a part's unmarked answers, or with `marked` its marked ones, grouped into screens."""
     require_part(assignment, part)
     with assignment.open_gradebook() as book:
         book.follow_declared_rubrics(assignment.name, assignment.outline)
@@ -72,13 +72,15 @@ def take(
     marked: bool = False,
     lapsed: bool = True,
 ) -> TakenReply:
-    """Claims the first `want` of the sheets that are still to be had, and shows them.
+    """Reserves for one marker (`holder`) the first `want` free sheets, and returns their content.
 
-    `keep` are the students whose answers the holder already has in hand. Any of those that has
-    gone to another marker, after its claim ran out, is listed as lost.
+    A sheet is one screen of answers. `keep` lists the students whose answers this marker already
+    has, and those reservations are renewed. Any that expired and went to another marker are
+    returned as `lost`.
 
-    Without `lapsed`, it passes over answers on which somebody else's claim has run out. That
-    marker may still be at work on them, cut off from the server, so the page asks for them last.
+    If `lapsed` is False, it also skips answers on which another marker's reservation has expired.
+    That marker may still be at work on them, cut off from the server, so the page asks for them
+    last.
     """
     require_part(assignment, part)
     name, passed = assignment.name, 0
@@ -121,7 +123,7 @@ def take(
 
 
 def recall_files(assignment: CourseAssignment, part: str) -> None:
-    """Offers the answers that were split off to the desk's markers again."""
+    """Makes a part's answers that were sent out in offline files available at the desk again."""
     with assignment.open_gradebook() as book:
         book.hold(IN_A_FILE, assignment.name, part, [], None)
 

@@ -17,13 +17,16 @@ _running: dict[Path, subprocess.Popen[bytes]] = {}
 
 
 def before_action(action: str, root: Path) -> None:
-    """Schedules a refresh, unless this action of the desk's only reads or claims answers."""
+    """Schedules an update of the feedback pages and reports, if `action` may change a grade."""
     if not _CHANGES_NO_GRADE.fullmatch(action):
         refresh_after_pause(root)
 
 
 def refresh_after_pause(root: Path) -> None:
-    """Starts the wait again, and ends any refresh that is under way, since its marks may be old."""
+    """Schedules an update of the course's feedback pages and reports, PAUSE_SECONDS from now.
+
+    It cancels any update that is waiting or running, since that one's marks may be out of date.
+    """
     if root in _waiting:
         _waiting[root].cancel()
     if root in _running:

@@ -21,7 +21,10 @@ class PartReply(TypedDict):
 
 
 class MemberReply(TypedDict):
-    """Tells the page what it needs to save a mark for one answer. A split file names nobody."""
+    """Holds what the browser needs to save a mark for one student's answer.
+
+    In a file made for marking offline, the student's id and name are left out.
+    """
 
     student: NotRequired[str]
     name: NotRequired[str]
@@ -82,7 +85,10 @@ class SheetReply(AnswerReply):
 
 
 class QuestionReply(PartReply):
-    """Describes a part, with the comments and count that other markers may change."""
+    """Describes a part, with its most used comments and how many of its answers are marked.
+
+    Other markers may change both at any time.
+    """
 
     comments: list[str]
     done: int
@@ -172,7 +178,7 @@ class AnswerExcerptReply(AnswerReply):
 
 
 class EvidenceReply(TypedDict, total=False):
-    """Holds the evidence that a reviewer is shown. Each topic of review has only some fields."""
+    """Holds what a reviewer is shown. Which fields are set depends on the reason for review."""
 
     part: MarkableReply
     others: list[OtherAnswerReply]

@@ -28,7 +28,10 @@ _SOURCES = {
 
 
 def other_answers(submission: ShownSubmission, part: str) -> Iterator[OtherAnswerReply]:
-    """Yields the notebook's answers to a part that did not count, with what each would earn."""
+    """Yields the answers to a part other than the graded one, with the points each would earn.
+
+    For example, the notebook's saved output may differ from the answer that a fresh run gives.
+    """
     assignment, answer = submission.assignment, submission.run.answers.get(part)
     for source in get_args(OtherAnswer):
         if evidence := getattr(answer, source, None):
@@ -44,7 +47,7 @@ def other_answers(submission: ShownSubmission, part: str) -> Iterator[OtherAnswe
 
 
 def wrong_answers_used(submission: ShownSubmission, part: str) -> Iterator[ExcerptReply]:
-    """Yields the other parts that lost points and that this part's code names."""
+    """Yields the student's answers to other parts that lost points and that this part's code uses."""
     code = "\n".join(cell.source for cell in cells_under(part, submission.run) if cell.is_code)
     named = set(re.findall(r"\w+", code)) - {part}
     for name, outline in submission.assignment.outline.parts.items():
@@ -55,7 +58,10 @@ def wrong_answers_used(submission: ShownSubmission, part: str) -> Iterator[Excer
 
 
 def whole_notebook(submission: ShownSubmission, review: Review) -> EvidenceReply:
-    """Returns the evidence for a review of no one part. By default it is the cells that failed."""
+    """Returns what to show a reviewer when the problem is with the notebook, not with one part.
+
+    For most reasons for review, that is the cells that raised an error.
+    """
     reason, run = review.message, submission.run
     if review.topic is Topic.OWNER:
         return _beside_classmates(submission, reason.values["detail"])
@@ -70,7 +76,10 @@ def whole_notebook(submission: ShownSubmission, review: Review) -> EvidenceReply
 
 
 def _beside_classmates(submission: ShownSubmission, classmates: list[str]) -> EvidenceReply:
-    """Says how much of the work is the same as theirs, and shows a written answer of each."""
+    """Compares a submission with those of the classmates whose id its notebook may have used.
+
+    It counts the parts with identical work, and shows each student's first written answer.
+    """
     assignment = submission.assignment
     with assignment.open_gradebook() as book:
         graded = [each for each in classmates if book.submission(assignment.name, each).result]
@@ -98,7 +107,10 @@ def _has_failed(cell: ShownCell) -> bool:
 
 
 def _in_both_notebooks(submission: ShownSubmission, reason: Message) -> Iterator[ExcerptReply]:
-    """Yields each part that differs, first as graded and then as the other notebook has it."""
+    """Yields both versions of each part that differs between two notebooks a student handed in.
+
+    The version in the graded notebook comes first.
+    """
     assignment, name = submission.assignment, reason.values["file"]
     plan, path = assignment.plan, assignment.submitted(submission.person.id) / name
     try:

@@ -1,4 +1,4 @@
-"""Offers the reasons for review one at a time, each with the ways to settle it."""
+"""Shows a marker why a submission needs review, one reason at a time, with ways to settle it."""
 
 import time
 from collections.abc import Iterator
@@ -35,13 +35,16 @@ class ReviewReply(GradeReply, EvidenceReply):
 
 
 def open_reviews(assignment: CourseAssignment) -> list[str]:
-    """Lists the students who wait for a person, with reasons of the same sort together."""
+    """Lists the students whose work needs review, with those held for the same reason together."""
     waiting = [each for each in student_grades(assignment) if each.reviews and not each.pending]
     return [each.student_id for each in sorted(waiting, key=lambda it: it.reviews[0].message.code)]
 
 
 def take_review(assignment: CourseAssignment, holder: str, student: str) -> ReviewReply | None:
-    """Returns the student's first open reason, unless there is none or another marker has it."""
+    """Reserves a student for the marker `holder`, and returns their first reason for review.
+
+    Returns None if nothing is left to review, or if another marker has reserved the student.
+    """
     with assignment.open_gradebook() as book, book.transaction():
         if book.holders(assignment.name, _WHOLE_SUBMISSION).get(student, holder) != holder:
             return None
@@ -133,7 +136,10 @@ def _options(
 def settle(
     assignment: CourseAssignment, author: Author, student: str, review: str, changes: list[Change]
 ) -> None:
-    """Saves any marks and accepts the review that has this key, if it is still open."""
+    """Saves any changed marks, and closes the student's review whose key is `review`.
+
+    Raises if that review is no longer open.
+    """
     with assignment.course.locked():
         (grade,) = student_grades(assignment, student)
         found = [each for each in grade.reviews if each.key == review and not grade.pending]

@@ -32,7 +32,7 @@ def edit_rubric(
     was: list[EditedItem],
     items: Annotated[list[EditedItem], Field(max_length=MOST_ITEMS)],
 ) -> EditedRubricReply:
-    """Puts these items in use, unless the rubric is no longer as the marker saw it."""
+    """Replaces a part's rubric with `items`. Raises if someone else has changed it from `was`."""
     require_part(assignment, part)
     name, out_of, changed = assignment.name, assignment.outline.points[part], 0
     with assignment.open_gradebook() as book, book.transaction():

@@ -49,7 +49,7 @@ async def _in_turn(thread: ThreadPoolExecutor, work: Callable[[], Any]) -> Any:
 
 
 class _PageHandler(JupyterHandler):
-    """Serves a page, or else a refusal as plain text."""
+    """Serves the page that `content` returns, or a RefcellError's message as a plain-text 404."""
 
     @web.authenticated
     @_may_run_code
@@ -116,7 +116,7 @@ class _Actions(APIHandler):
 
 
 def signed_in(handler: JupyterHandler) -> str:
-    """Returns the user's login on a hub. Elsewhere Jupyter makes a name up, so it returns none."""
+    """Returns the user's JupyterHub login, or "" where Jupyter has made up an anonymous name."""
     name = getattr(handler.current_user, "name", "") or ""
     return "" if name.startswith("Anonymous") else name
 

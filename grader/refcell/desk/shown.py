@@ -47,7 +47,10 @@ class RunNotThere(RefcellError):
 
 @dataclass(frozen=True)
 class ShownSubmission:
-    """Presents a graded submission to the desk. In a TA's split file it has no name or id."""
+    """Renders one graded submission's answers for the marking desk.
+
+    With `classmates`, it is for a file that a TA marks offline, and all names and ids are removed.
+    """
 
     assignment: CourseAssignment
     person: StudentRow
@@ -87,7 +90,10 @@ class ShownSubmission:
         return {**member, "student": self.person.id, "name": full_name(self.person), "flag": flag}
 
     def markable(self, part: str, points: float | None = None) -> MarkableReply:
-        """Returns all that it takes to mark a part. `points` are those that its grade counts."""
+        """Returns the question, answer, rubric and saved mark that the desk shows for one part.
+
+        `points` is what the part now adds to the student's grade.
+        """
         shown = part_shown(self.assignment, part, self.stored.rubrics.get(part))
         return {**shown, **self.member(part), **self.answer(part), "points": points}
 
@@ -132,7 +138,7 @@ class ShownSubmission:
         return self._hidden(escape(words))
 
     def _value(self, text: str) -> str:
-        """Takes the names out of a plain value, if it is for a split file."""
+        """Hides students' names in an answer's plain text, if it is for marking offline."""
         if not self.classmates:
             return text
         return self._names.sub(HIDDEN, self.classmates.sub(HIDDEN, text))
@@ -199,7 +205,7 @@ class ShownSubmission:
         return data_figures(release, self.assignment.outline.release, self.result.student)
 
     def _earlier(self, part: str) -> EarlierReply | None:
-        """Returns the last other answer to have had a mark, if the student resubmitted."""
+        """Returns the student's last marked answer to this part from another attempt, or None."""
         if len(self.stored.results) < 2:
             return None
         earlier = marking_notes(self.stored, self.run_of).earlier.get(part)

@@ -27,10 +27,10 @@ class SplitQuestion(PartReply):
 
 
 def split(assignment: CourseAssignment, count: int) -> list[SplitFile]:
-    """Shares out the answers that have no mark, so that each file has a run of similar ones.
+    """Divides the unmarked answers among `count` HTML files, for markers to work on offline.
 
-    The desk then keeps those answers from its own markers. There are fewer than `count` files if
-    there are not enough answers to go round.
+    Similar answers go in the same file, and the desk stops offering them to its own markers. There
+    are fewer than `count` files if there are not enough answers to go round.
     """
     name, submitted = assignment.name, set(assignment.course.submitters(assignment.name))
     with assignment.open_gradebook() as book:

@@ -1,4 +1,4 @@
-"""Prepares one student's page, and carries out the decisions that are made on it."""
+"""Prepares the desk's page about one student, and applies what a marker decides there."""
 
 from typing import Annotated
 
@@ -80,7 +80,11 @@ def _late_policy(assignment: CourseAssignment) -> Message:
 
 
 def reason_shown(review: Review) -> ReasonReply:
-    """Words a review for the desk, where some reasons need not name a command."""
+    """Returns the key and text of a reason for review, as the marking desk shows it.
+
+    Some reasons have a separate wording for the desk, which does not tell the user to run a
+    command.
+    """
     reason, at_desk = review.message, review.message.code.replace(".", "-")
     said = Message(f"desk.{at_desk}", reason.values) if at_desk in topic("desk") else reason
     return {"key": review.key, "text": str(said)}
@@ -143,7 +147,10 @@ def enter_lateness(
     days: Annotated[int | None, Field(ge=0)] = None,
     waived: bool = False,
 ) -> None:
-    """Enters a time, days or a waiver. With none, it takes back those that were entered."""
+    """Records when a student's work came in, how many days late it was, or a waived penalty.
+
+    If none of these is given, it undoes what was entered before.
+    """
     moment = late_entries.typed_time(time) if time else None
     entry = late_entries.Entry(student, moment, days, waived)
     with assignment.course.locked():
@@ -151,7 +158,7 @@ def enter_lateness(
 
 
 def choose_attempt(assignment: CourseAssignment, author: Author, student: str, number: int) -> None:
-    """Makes the attempt count, and grades it, which brings back its marks."""
+    """Makes attempt `number` the one that counts and grades it. Its earlier marks apply again."""
     course, name = assignment.course, assignment.name
     with course.locked():
         choice.choose(course, name, student, number, author)

@@ -1,4 +1,7 @@
-"""Lists the files in a zip or folder without trusting it. Nothing is unpacked by its own name."""
+"""Lists the files in a zip or folder, which may be damaged or unsafe.
+
+Nothing is extracted to the path that a zip gives for it.
+"""
 
 import io
 import os
@@ -94,7 +97,10 @@ def open_download(path: Path) -> Iterator[Listing]:
 
 
 def list_folder(folder: Path, limit: Limit) -> Listing:
-    """Lists the files under a folder, without clutter. Links are refused, and never followed."""
+    """Lists the files under a folder, skipping hidden files, `__MACOSX` and the like.
+
+    A symbolic link is listed as refused, and is never followed.
+    """
     listing, size = Listing(), 0
 
     def unreadable(error: OSError) -> None:

@@ -69,6 +69,6 @@ class Brightspace(System):
 
 
 def _time_in_name(text: str) -> datetime | None:
-    """Reads `Feb 1, 2027 926 AM`. A file's name cannot hold the colon."""
+    """Parses a time like `Feb 1, 2027 926 AM`, which is 9:26 as written in a file's name."""
     found = _TIME.fullmatch(" ".join(text.split()))
     return read_time(found.expand(r"\g<day> \g<hour>:\g<minute> \g<half>")) if found else None

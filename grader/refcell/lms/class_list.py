@@ -50,12 +50,12 @@ class ClassList:
 
     @property
     def people(self) -> dict[str, Person]:
-        """Maps each row key to its person, so that a student in two sections appears once."""
+        """Returns the people by `ListedStudent.key`, so a student with two rows appears once."""
         return {each.key: each.person for each in self.students}
 
 
 def read_class_list(path: Path) -> ClassList:
-    """Tells which system wrote the file, and finds the rows that are students."""
+    """Reads the students from a roster or gradebook file, and detects which LMS wrote it."""
     sheet = read_sheet(path, allow_utf_16=True)
     system = next(each for each in GRADEBOOK_READERS if each.is_gradebook(sheet))
     columns = system.person_columns(sheet, _columns_by_title(sheet))

@@ -40,7 +40,10 @@ def read_download(
 
 
 def _joined(pieces: list[Submission]) -> Submission:
-    """Joins one attempt's pieces. Its details come from the piece with the last notebook."""
+    """Merges the Submissions that each hold some files of the same attempt into one.
+
+    Its time and other details come from the latest piece that may hold a notebook.
+    """
     return replace(
         max(pieces, key=lambda piece: (piece.may_hold_notebook, piece.order or 0)),
         files=[file for piece in pieces for file in piece.files],

@@ -1,4 +1,4 @@
-"""Takes the part that an LMS added off the names of a student's files."""
+"""Recovers the names that students gave their files, by removing the prefix that an LMS added."""
 
 import re
 
@@ -6,9 +6,9 @@ from refcell.lms.archive import File
 
 
 def named_like(pattern: re.Pattern[str], files: list[File]) -> list[tuple[re.Match[str], File]]:
-    """Yields each file whose name, or one of whose folders, fits the pattern, with the match.
+    """Returns (match, file) for each file whose name, or a folder in its path, fits `pattern`.
 
-    The file is renamed to the student's own path: the pattern's group `rest`, and what follows.
+    Each file is renamed to drop the LMS's prefix: its new path starts at the regex group `rest`.
     """
     found = []
     for file in files:

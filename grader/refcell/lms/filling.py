@@ -18,7 +18,10 @@ _EXCUSED = {"ex", "na", "exempt", "exempted", "excused"}
 def find_column(
     book: ClassList, assignment: str, wanted: str | None, out_of: float | None = None
 ) -> GradeColumn:
-    """Returns the column titled `wanted`, or else the assignment's. An error lists the choices."""
+    """Returns the gradebook column titled `wanted`, or if that is None, the assignment's column.
+
+    Unless exactly one column fits, it raises an error that lists the columns to choose from.
+    """
     found = columns_for(book, assignment, wanted)
     if len(found) == 1:
         return with_maximum(book, found[0], out_of)
@@ -98,7 +101,8 @@ def why_closed(book: ClassList, row: Row, column: GradeColumn) -> str | None:
 def with_grades(sheet: Sheet, grades: Mapping[GradeColumn, Mapping[int, float]]) -> str:
     """Returns the file's text with the grades entered, and every other character the same.
 
-    A column's grades are keyed by each row's first line, and take the file's decimal mark.
+    `grades` maps each column to {line number on which a row starts: grade}. A grade is written with
+    a decimal point or a decimal comma, whichever the file uses.
     """
     samples = [column.maximum or "" for column in grades]
     samples += [row.cell(column.at) for column in grades for row in sheet.rows]

@@ -78,7 +78,7 @@ class Gradescope(System):
 
 
 def _submission(entry: _Entry) -> Submission:
-    """Builds a submission, with no files yet, from its entry in the metadata."""
+    """Builds a submission, with no files yet, from its entry in `submission_metadata.yml`."""
     people = [each.person for each in entry.submitters]
     if len(people) > 1:
         group = ", ".join(map(str, people))

@@ -28,12 +28,19 @@ def seen_in(person: Person) -> set[str]:
 
 
 def lms_user_id(person: Person) -> str:
-    """Picks the one id that goes into nbgrader's gradebook and the plain export."""
+    """Returns the person's `lms_user_id`, as written in nbgrader's gradebook and exported CSVs.
+
+    It is a user id from an LMS if they have one, or else their username or student number.
+    """
     return person.first_id(*USER_ID_KINDS, "lms", "login", "number")
 
 
 def for_assignment(person: Person, system: System, assignment: str | None) -> Person:
-    """Returns a copy whose per-assignment id is filed under this assignment, or under none."""
+    """Returns the person with their id from `system` labelled as belonging to `assignment`.
+
+    For example, the key `moodle` in `Person.ids` becomes `moodle/hw-cats`, or plain `moodle` if
+    `assignment` is None. Nothing changes for an LMS whose ids are the same all term.
+    """
     if not system.per_assignment:
         return person
     new = assignment_kind(system.name, assignment) if assignment else system.name
@@ -42,10 +49,11 @@ def for_assignment(person: Person, system: System, assignment: str | None) -> Pe
 
 
 def add_ids(known: Person, ids: dict[str, str]) -> None:
-    """Gives a known student the ids that a file has for them.
+    """Adds the ids found in a roster or download to a student whom the course already knows.
 
-    A new username replaces the old one, which moves to `other_ids`. A second email or number goes
-    there itself. An id that belongs to an assignment replaces the last one for that assignment.
+    A new username replaces the old one, which moves to `other_ids`. A new email or student number
+    goes into `other_ids`, and the old one stays. An id that is valid for only one assignment
+    replaces any earlier id for that assignment.
     """
     for kind, value in ids.items():
         system = system_named(system_of(kind))
@@ -61,7 +69,10 @@ def add_ids(known: Person, ids: dict[str, str]) -> None:
 
 
 def new_student_id(person: Person, taken: Container[str]) -> str:
-    """Makes an id that is safe as a folder name, and whose casefold is not in `taken`."""
+    """Makes a new student's id, which is safe as a folder name and is not already in use.
+
+    `taken` holds the ids in use, casefolded.
+    """
     username = person.first_id("id", "login", "label") or person.first_id("email").split("@")[0]
     stem = _folder_name(username)
     if not stem:

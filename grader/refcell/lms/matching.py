@@ -21,7 +21,11 @@ class Match:
 
 @dataclass(frozen=True)
 class _Round:
-    """Describes one pass of matching, which pairs people who share a clue if `allowed` agrees."""
+    """Describes one pass of matching people in a file to known students, such as by email.
+
+    `clues` gives the values to compare. Two who share a value are paired only if `allowed` returns
+    True for them.
+    """
 
     clues: Clues
     allowed: Callable[[Person, Person], bool]
@@ -32,7 +36,7 @@ class _Round:
 def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[Match]:
     """Matches each person to one of the `known` students, who are keyed by id.
 
-    The surest clues are used first, and no student is matched twice.
+    It tries LMS ids first, then usernames and emails, and names last. No student is matched twice.
     """
     matches, ids_are_peoples = [Match() for _ in people], not misnamed(people, known)
     for each in [
@@ -55,7 +59,11 @@ def match_people(people: Sequence[Person], known: Mapping[str, Person]) -> list[
 def _match_round(
     people: Sequence[Person], known: Mapping[str, Person], matches: list[Match], how: _Round
 ) -> None:
-    """Fills in each match that this round settles, and adds candidates to those it leaves open."""
+    """Runs one pass of matching on the people who are still unmatched, and updates `matches`.
+
+    A person who certainly fits one student gets that student. In a doubtful case, the students who
+    fit are added to the person's `candidates`.
+    """
     taken = {each.student for each in matches}
     holders = defaultdict(set)
     for student, person in known.items():
@@ -79,10 +87,10 @@ def _match_round(
 
 
 def misnamed(people: Sequence[Person], known: Mapping[str, Person]) -> list[tuple[Person, str]]:
-    """Lists each person whose LMS id belongs to a student of another name, with that student.
+    """Returns (person, student id) wherever the two share an LMS id but have different names.
 
-    This detects a file of groups, whose ids are not people's. If most of the names do agree, the
-    file is of people and the rest have only changed their names, so the list is empty.
+    This detects a download of group work, where the ids are those of groups. If most names do
+    agree, the others are taken to have changed their names, and the list is empty.
     """
     holders = defaultdict(set)
     for student, person in known.items():
@@ -107,7 +115,7 @@ def namesakes(people: Sequence[Person]) -> list[bool]:
 
 
 def logins_and_email(person: Person) -> set[str]:
-    """Returns every id that the person has had, apart from an LMS's own."""
+    """Returns the person's present and former ids and emails, except ids that an LMS made up."""
     return present_ids(person) | set(map(id_key, person.other_ids))
 
 
@@ -120,7 +128,10 @@ def _ids(person: Person, *kinds: str) -> set[str]:
 
 
 def lms_user_ids(person: Person) -> set[str]:
-    """Returns the user ids from every LMS, since a roster does not say which its own are from."""
+    """Returns the person's user ids from every LMS, in one set.
+
+    They are pooled because a roster does not say which LMS its ids came from.
+    """
     return _ids(person, *USER_ID_KINDS, "lms")
 
 
@@ -156,7 +167,10 @@ def _words(name: str) -> list[str]:
 
 
 def ids_agree(one: Person, other: Person) -> bool:
-    """True unless the two have different ids of the same kind. Folder names do not count."""
+    """True unless the two people have different ids of the same kind, such as two emails.
+
+    The kinds `label` and `student`, which are names of files or folders, are ignored.
+    """
     return _agree_on(one.ids.keys() - {"label", "student"}, one, other)
 
 
@@ -193,5 +207,9 @@ def _ids_and_names_agree(one: Person, other: Person) -> bool:
 
 
 def _could_be_reordered(one: Person, other: Person) -> bool:
-    """False for two from one LMS: it writes all names in one order, so Li Wei is not Wei Li."""
+    """True if two people whose names differ only in word order may be the same person.
+
+    Their ids must not conflict, and they must not come from the same LMS. One LMS writes all names
+    in the same order, so its Li Wei is not its Wei Li.
+    """
     return ids_agree(one, other) and not seen_in(one) & seen_in(other)

@@ -112,7 +112,10 @@ class MoodleGrades(Plain):
 
 
 def _with_email(sheet: Sheet, columns: dict[str, int]) -> dict[str, int]:
-    """Adds the column of emails, which is known by its content if the titles are translated."""
+    """Returns `columns` with the position of the email column added, if it is missing.
+
+    The titles may be in any language, so it looks for a column that holds only email addresses.
+    """
     for at in range(2, len(sheet.titles)):
         if all(re.fullmatch(r"\S+@\S+", row.cell(at)) for row in sheet.rows):
             return {"email": at} | columns

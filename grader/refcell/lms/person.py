@@ -40,7 +40,7 @@ class Person:
         return f"{self.first_name} {self.last_name}".strip() or self.alias
 
     def first_id(self, *kinds: str) -> str:
-        """Returns the id of the first of these kinds that the person has, or ""."""
+        """Tries each kind of id in turn, such as "login" then "email". Returns the first, or ""."""
         return next((self.ids[kind] for kind in kinds if kind in self.ids), "")
 
     def __str__(self) -> str:
@@ -51,16 +51,16 @@ class Person:
 
 
 def assignment_kind(system: str, assignment: str) -> str:
-    """Returns the key in `Person.ids` for a system's id that belongs to this assignment."""
+    """Returns the `Person.ids` key for an id valid in one assignment, such as `moodle/hw-cats`."""
     return f"{system}/{assignment}"
 
 
 def system_of(kind: str) -> str:
-    """Returns the kind without its assignment. For an LMS's own id, that is the LMS's name."""
+    """Removes the assignment from a `Person.ids` key: `moodle/hw-cats` gives `moodle`."""
     return kind.partition("/")[0]
 
 
 def assignment_of(kind: str) -> str:
-    """Returns the assignment that ids of this kind belong to, or "" if none is known."""
+    """Returns the assignment in a `Person.ids` key such as `moodle/hw-cats`, or "" if none."""
     assignment = kind.partition("/")[2]
     return "" if assignment.startswith("#") else assignment

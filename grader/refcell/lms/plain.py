@@ -27,7 +27,7 @@ class Plain(System):
     has_maxima = False
 
     def __init__(self, notebooks: Sequence[str] = ()) -> None:
-        """Takes the names of the assignment's notebooks, so that none is read as a student's."""
+        """Takes the assignment's notebook names, so that none is mistaken for a student's name."""
         self.notebooks = notebooks
 
     def submissions(
@@ -63,7 +63,10 @@ class Plain(System):
 
 
 def _sole_owner(files: list[File], folders: list[str], titles: list[str]) -> str:
-    """Returns the name on an enclosing folder if all the files are one student's, or else ""."""
+    """Returns the student's name if the whole download is one student's work, or else "".
+
+    The name comes from `folders`: the download's own name and the folders that enclose every file.
+    """
     work = [file for file in files if file.may_hold_notebook]
     names = [_name_in(folder, titles) for folder in folders]
     if work and not any(_label(file, titles) for file in work):
@@ -74,14 +77,21 @@ def _sole_owner(files: list[File], folders: list[str], titles: list[str]) -> str
 
 
 def _label(file: File, titles: list[str]) -> str:
-    """Returns the owner that the file's top folder or its own name suggests, or else ""."""
+    """Returns the student's name or id as found in a file's top folder, or "" if there is none.
+
+    For a file that is in no folder, it looks in the file's own name.
+    """
     if len(file.parts) > 1:
         return _name_in(file.parts[0], titles)
     return _name_in(re.sub(r"(?i)\.ipynb.*|\.\w+$", "", file.parts[0]), titles)
 
 
 def _name_in(text: str, titles: list[str]) -> str:
-    """Takes the titles out of a name like `hw-cats_ada`, and returns the rest if it is a name."""
+    """Extracts a student's name from a file or folder name: `hw-cats_ada` gives `ada`.
+
+    `titles` are the assignment and notebook names to remove. Returns "" if only a generic word such
+    as `final` is left.
+    """
     words = (re.split(r"[-_ ]", each) for each in sorted(titles, key=len, reverse=True))
     title = "|".join(r"[-_ ]?".join(map(re.escape, each)) for each in words)
     name = re.sub(rf"(?i)(?<![a-z0-9])(?:{title})(?![a-z0-9])", "", text).strip("-_. ")

@@ -1,4 +1,4 @@
-"""Describes what a download holds, once its file names are understood."""
+"""Defines Download and Submission, which hold an LMS download's files sorted by student."""
 
 from dataclasses import dataclass, field
 from datetime import datetime

@@ -42,9 +42,10 @@ class System(ABC):
     def submissions(
         self, files: list[File], assignment: str, download_name: str
     ) -> Iterator[Submission]:
-        """Reads the files' names. Yields nothing if the download is not this system's.
+        """Works out from the files' names whose each one is, and yields them as Submissions.
 
-        A student's files may come in many pieces: `read_download` joins them.
+        It yields nothing if another LMS made the download. It may yield several Submissions for one
+        student, which `read_download` then merges.
         """
 
     def why_unplaced(self, file: File) -> str | None:
@@ -69,7 +70,7 @@ class System(ABC):
         return by_title
 
     def own_id(self, cell: str) -> str:
-        """Converts the gradebook's cell for a student's id to the id as a download gives it."""
+        """Converts a student's id as this LMS's gradebook writes it to the form in its downloads."""
         return cell
 
     def grade_in(self, cell: str) -> str:

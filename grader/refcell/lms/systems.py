@@ -16,5 +16,5 @@ GRADEBOOK_READERS: tuple[System, ...] = (*SYSTEMS, MoodleGrades(), PLAIN)
 
 
 def system_named(name: str) -> System:
-    """Returns the system with this name. Work that came from no LMS counts as plain."""
+    """Returns the LMS with this name, or the `Plain` system if no LMS has that name."""
     return next((system for system in SYSTEMS if system.name == name), PLAIN)

@@ -1,4 +1,4 @@
-"""Reads one student's files, opening their own zips, within the limit for a student."""
+"""Reads one student's files, and any zips among them, up to a limit on size and number."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,10 @@ _LONGEST_NAME_BYTES = 200
 
 
 def unpack(files: Iterable[File], unplaced: list[Unplaced]) -> dict[str, bytes]:
-    """Returns the files' contents under safe relative paths. Any left out join `unplaced`."""
+    """Returns one student's files as {safe relative path: content}, with their zips opened.
+
+    Files that are left out, such as those over the size limit, are appended to `unplaced`.
+    """
     contents: dict[str, bytes] = {}
     for parts, content in _read_all(files, unplaced, _ZIP_DEPTH, spent=[]):
         contents[_free_path(parts, contents)] = content

@@ -12,7 +12,7 @@ from refcell.reports.report import update_report
 def current_grades(assignment: CourseAssignment) -> list[StudentGrade]:
     """Returns everyone's grade, and brings feedback/, Formgrader and any report up to date.
 
-    Every command that shows or sends grades reads them here, so that no file says otherwise.
+    Every command that shows or sends grades calls this, so that the files on disk agree with it.
     """
     if not os.access(assignment.course.root, os.W_OK):  # such a course can still be looked at
         return student_grades(assignment)

@@ -35,7 +35,10 @@ def export(
     out_of: float | None = None,
     overwrite: bool | Sequence[str] = False,
 ) -> Exported:
-    """Writes the grades to `to`. `overwrite` is as in FilledGradebook."""
+    """Writes one assignment's grades to `to`, as a new CSV or a filled-in copy of `gradebook`.
+
+    Grades that were changed in the LMS are kept, unless `overwrite` is True or names the student.
+    """
     options = {"--column": column, "--out-of": out_of is not None, "--overwrite": overwrite}
     check_destination(to, gradebook, options)
     grades = current_grades(CourseAssignment(course, assignment))

@@ -28,13 +28,16 @@ class Exported:
     notes: list[str] = field(default_factory=list)
 
     def count(self, grade: StudentGrade) -> None:
-        """Lists the student as filled in, unfinished or missing."""
+        """Adds the student to the `filled`, `unfinished` or `missing` list, as their grade shows."""
         unscored = self.missing if grade.status == "missing" else self.unfinished
         (unscored if grade.score is None else self.filled).append(grade.student_id)
 
 
 def check_destination(to: Path, gradebook: Path | None, options: Mapping[str, object]) -> None:
-    """Raises if writing to `to` would lose a file, or if `options` lack the gradebook they need."""
+    """Raises if `to` is not named like a CSV, or if writing it would destroy an unrelated file.
+
+    It also raises if any of `options`, such as `--column`, was given without a gradebook.
+    """
     # One LMS gives its tab-separated text the ending .xls, and expects that back.
     if to.suffix.lower() not in (".csv", ".tsv", ".txt", gradebook and gradebook.suffix.lower()):
         raise RefcellError(f"Grades are written as CSV: give a name ending in .csv, not {to}.")

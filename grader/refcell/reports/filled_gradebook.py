@@ -46,7 +46,7 @@ class FilledGradebook:
         self._sent: dict[str, Sent] = {}  # by assignment
 
     def fill(self, assignment: str, grades: list[StudentGrade], column: GradeColumn) -> Exported:
-        """Enters one assignment's grades in `column`, and returns what there is to say of them."""
+        """Enters one assignment's grades in `column`. Returns who was filled in, and any notes."""
         system = self._book.system.name
         result = Exported(self._to, system, self._book.sheet.header.cells[column.at])
         self._submitters |= {each.student_id for each in grades if each.status != "missing"}
@@ -72,7 +72,10 @@ class FilledGradebook:
         return result
 
     def write(self, result: Exported) -> None:
-        """Writes the file and remembers its grades. Adds to `result` the people left unmatched."""
+        """Writes the filled-in gradebook, and records which grades were exported.
+
+        Adds to `result` the submitters who have no row, and the rows that match no student.
+        """
         book, matches = self._book, self._matches
         write_export(self._to, with_grades(book.sheet, self._cells).encode(book.sheet.encoding))
         for assignment, sent in self._sent.items():
@@ -90,7 +93,11 @@ class FilledGradebook:
             )
 
     def _uploaded(self, sent: Sent, column: GradeColumn, result: Exported) -> dict[str, str]:
-        """Returns each student's cell as the last upload before this file's download left it."""
+        """Returns, by student, the grades that refcell is believed to have put in this column.
+
+        They come from the earlier export that best matches the file. If that is not the latest
+        export, a warning is added to `result`.
+        """
         system = self._book.system
         present = {
             who: system.grade_in(rows[0].cell(column.at)) for who, rows in self._rows.items()
@@ -108,7 +115,12 @@ class FilledGradebook:
     def _enter(
         self, grade: StudentGrade, column: GradeColumn, uploaded: str, result: Exported
     ) -> str:
-        """Enters one student's grade if it may. Returns the grade that refcell last gave them."""
+        """Enters one student's grade, and returns it. If it cannot, it returns `uploaded`.
+
+        `uploaded` is the grade that refcell gave them in an earlier export. An unfinished, locked
+        or excused grade is not entered. One edited in the LMS is replaced only if `overwrite` says
+        so.
+        """
         student, rows = grade.student_id, self._rows[grade.student_id]
         present = [self._book.system.grade_in(row.cell(column.at)) for row in rows]
         if grade.score is None:

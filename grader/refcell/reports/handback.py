@@ -30,10 +30,10 @@ class Returned:
 def hand_back(
     course: Course, assignment: str, to: Path | None = None, only: Container[str] | None = None
 ) -> Returned:
-    """Returns each page by the route that the work came. With `to`, all go into that zip.
+    """Sends out feedback pages: by nbgrader's exchange if the work came that way, else in a zip.
 
-    With `only`, just those students' pages go, and only through the exchange. No zip is written,
-    since it would replace the whole class's.
+    With `to`, every page goes into that zip. With `only`, just those students' pages go, and only
+    through the exchange: a zip of a few pages would replace the whole class's zip.
     """
     if to and to.suffix.lower() != ".zip":
         raise RefcellError(f"Feedback is written as a zip: give a name ending in .zip, not {to}.")
@@ -69,7 +69,10 @@ def hand_back(
 
 
 def _exchange_secret(folder: Path, attempt: Attempt) -> str:
-    """Returns the secret by which a student's nbgrader finds its feedback, or "" if none."""
+    """Returns the token in `submission_secret.txt`, or "" if the work did not use the exchange.
+
+    A student's nbgrader uses this token to find their feedback in the exchange.
+    """
     secret = folder / "submission_secret.txt"
     if attempt.system in ("", "exchange") and secret.is_file() and any(folder.glob("*.ipynb")):
         return secret.read_text(encoding="utf-8", errors="replace")

@@ -25,7 +25,10 @@ _Row = dict[str, str | float | None]
 def write_nbgrader_export(
     course: Course, gradebook: Any, to: Path, assignments: Sequence[str], students: Sequence[str]
 ) -> None:
-    """Writes the given assignments and students from nbgrader's `gradebook`, or else all."""
+    """Writes the grades for `nbgrader export`, for the given assignments and students.
+
+    If no assignments are given it writes them all, and likewise for students.
+    """
     text, ours = io.StringIO(), {}
     writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
     writer.writeheader()
@@ -64,7 +67,7 @@ def _our_rows(
 
 
 def _nbgraders_rows(gradebook: Any, entry: Any) -> Iterator[_Row]:
-    """Yields the rows of an assignment that is in nbgrader's gradebook, but is not released."""
+    """Yields nbgrader's own export rows for an assignment that refcell has not released."""
     submissions = {each.student_id: each for each in entry.submissions}
     for student in gradebook.students:
         row = _person(entry.name, student.id, student)

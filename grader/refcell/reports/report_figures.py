@@ -66,9 +66,10 @@ def undiagnosed(graded: list[StudentGrade]) -> list[CommonMistake]:
 def _findings(
     graded: list[StudentGrade], named: Callable[[Verdict], dict[str | None, Diagnosis]]
 ) -> list[CommonMistake]:
-    """Groups the verdicts under the names that `named` gives them.
+    """Groups the students who made the same mistake on the same part, largest group first.
 
-    As in the export's `mistakes`, a verdict counts only while its part has lost points.
+    `named` takes the checker's verdict on an answer, and returns its diagnoses by mistake name. An
+    answer that lost no points is skipped, as it is in the export's `mistakes` column.
     """
     groups = defaultdict(list)
     for grade in graded:
@@ -88,7 +89,10 @@ def _findings(
 
 
 def sections(graded: list[StudentGrade], findings: list[CommonMistake]) -> list[SectionFigures]:
-    """Groups the findings by chapter section. The section with the most students comes first."""
+    """Groups the common mistakes by the chapter section that students are told to reread.
+
+    The section with the most students comes first.
+    """
     by_id = {each.student_id: {m.number: m for m in each.marks.values()} for each in graded}
     grouped = defaultdict(list)
     for finding in findings:

@@ -17,14 +17,14 @@ _MOST_COLUMNS = 20  # a file that is older than all of these has its differing g
 
 
 class SentColumn(BaseModel):
-    """Records the grades that refcell had put in an LMS's column, as of one export."""
+    """Records the grades that one export left in an assignment's column of an LMS gradebook."""
 
     time: datetime
     cells: dict[str, str]  # by student id, on the LMS's scale
 
 
 class Sent(BaseModel):
-    """Records what was exported and returned for one assignment, mostly by student id."""
+    """Records which of an assignment's grades were exported, and which feedback was returned."""
 
     format: int = _FORMAT
     exported: dict[str, str] = {}  # the score at the last export
@@ -33,10 +33,11 @@ class Sent(BaseModel):
     returned: dict[str, str] = {}  # a digest of what the feedback said
 
     def last_upload(self, system: str, cells: Mapping[str, str]) -> SentColumn | None:
-        """Returns the export that a gradebook's `cells` descend from, or None if there is none.
+        """Guesses which export was the last uploaded to the LMS, from the grades now in `cells`.
 
         refcell cannot see whether an export was uploaded, or when a file was downloaded. So it
-        takes the export that agrees with the most cells, and the later one in a tie.
+        takes the export that agrees with the most cells, and the later one in a tie. Returns None
+        if there is no export, or if a blank column fits better than any.
         """
 
         def agreement(column: SentColumn | None) -> int:
@@ -46,7 +47,10 @@ class Sent(BaseModel):
         return max([*reversed(self.columns.get(system, [])), None], key=agreement)
 
     def add_column(self, system: str, cells: Mapping[str, str]) -> None:
-        """Remembers an export's cells. Students who were not in its file keep their last ones."""
+        """Records the grades just written into an LMS's gradebook, given by student id.
+
+        A student who is not in `cells` keeps the grade recorded for the previous export.
+        """
         earlier = self.columns.get(system, [])
         cells = {**(earlier[-1].cells if earlier else {}), **cells}
         new = SentColumn(time=datetime.now(UTC), cells={k: v for k, v in cells.items() if v})
@@ -60,7 +64,7 @@ class Sent(BaseModel):
         self.returned |= {each.student_id: _feedback_digest(each) for each in grades}
 
     def changed_since_export(self, grades: Iterable[StudentGrade]) -> list[str]:
-        """Describes each score that is not the one exported. Before any export there are none."""
+        """Describes each score that has changed since the last export, or none if never exported."""
         return [
             f"{each.student_id} (was {was or 'not exported'}, now {_score(each) or 'unfinished'})"
             for each in grades
@@ -68,7 +72,10 @@ class Sent(BaseModel):
         ]
 
     def changed_since_return(self, grades: Iterable[StudentGrade]) -> list[str]:
-        """Lists the students who lack their latest feedback. Before any return there are none."""
+        """Lists the students whose feedback is ready, but is new or changed since it was returned.
+
+        The list is empty until some feedback for the assignment has been returned.
+        """
         return [
             each.student_id
             for each in grades
@@ -106,9 +113,10 @@ def save_sent(course: Course, assignment: str, sent: Sent) -> None:
 
 
 def remember_table(course: Course, assignment: str, grades: list[StudentGrade]) -> None:
-    """Counts a table of grades as the last export, unless these grades go to a gradebook.
+    """Records that these grades were exported as a plain CSV.
 
-    In that case the table is only a copy, and the gradebook still lacks any change.
+    It does nothing if the assignment has ever been exported into an LMS's gradebook. The CSV is
+    then only a copy, and changed grades have yet to reach the LMS.
     """
     sent = read_sent(course, assignment)
     if not sent.columns:
@@ -125,7 +133,10 @@ def _score(grade: StudentGrade) -> str:
 
 
 def _feedback_digest(grade: StudentGrade) -> str:
-    """Hashes what a page says about the work, but not its wording, which an upgrade may change."""
+    """Hashes the marks, comments and mistakes on a student's feedback page, to detect changes.
+
+    refcell's own wording is left out, since an upgrade may change it.
+    """
     marks = [
         (mark.points, mark.max_points, mark.comment, [(it.text, it.ticked) for it in mark.items])
         for mark in grade.marks.values()

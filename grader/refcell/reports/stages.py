@@ -1,4 +1,4 @@
-"""Names the stages that a submission passes through, as every screen counts them."""
+"""Names the stages of a submission, such as "to mark", for the status, report and desk."""
 
 from refcell.gradebook.student_grade import StudentGrade
 

@@ -44,9 +44,11 @@ def export_term(
     maxima: Mapping[str, float] | None = None,
     overwrite: bool | Sequence[str] = False,
 ) -> TermExported:
-    """Writes every collected assignment's grades to `to`. `overwrite` is as in FilledGradebook.
+    """Writes every collected assignment's grades to `to`, as a new CSV or a copy of `gradebook`.
 
-    `columns` and `maxima` are by assignment. The maximum under "" is for any that has none.
+    `columns` maps an assignment to its column's title, and `maxima` to the points that the column
+    is out of. `maxima[""]` is the default for columns that state no maximum. Grades that were
+    changed in the LMS are kept, unless `overwrite` is True or names the student.
     """
     columns, maxima = columns or {}, maxima or {}
     options = {"--column": columns, "--out-of": maxima, "--overwrite": overwrite}
@@ -78,7 +80,7 @@ def export_term(
 
 
 def _in_order_of_deadline(course: Course) -> list[str]:
-    """Lists the released assignments. Those with no deadline come last, by name."""
+    """Lists the released assignments by deadline. Those with none come last, by name."""
 
     def deadline(name: str) -> datetime:
         due = course.settings.of(name).due
@@ -88,7 +90,10 @@ def _in_order_of_deadline(course: Course) -> list[str]:
 
 
 def _table(grades: _Grades, done: TermExported) -> str:
-    """Gives each student a row. Missing work adds 0 to a total, and unfinished work blanks it."""
+    """Returns a CSV with a row for each student, holding each assignment's score and a total.
+
+    Missing work counts as 0. The total is blank if any of the student's grades is unfinished.
+    """
     students: dict[str, dict[str, StudentGrade]] = defaultdict(dict)
     for name, everyone in grades.items():
         done.assignments[name] = Exported(done.file.path)
@@ -120,7 +125,10 @@ def _find_columns(
     maxima: Mapping[str, float],
     left_out: dict[str, str],
 ) -> dict[str, GradeColumn]:
-    """Returns each assignment's column. If that is in doubt, the assignment joins `left_out`."""
+    """Returns the column of the LMS's gradebook that belongs to each assignment.
+
+    An assignment whose column or maximum is unclear is added to `left_out`, with the reason.
+    """
     if book.system.per_assignment:
         raise RefcellError(
             f"{book.sheet.path} is {book.system.title}'s worksheet for one assignment. Name that "
