@@ -1,1 +1,1 @@
-"""Defines the kinds of answer, and how each is captured, compared and diagnosed."""
+"""Defines the kinds of answer, such as Number and Table, and how each is recorded and judged."""

@@ -1,4 +1,4 @@
-"""Turns a learner's object into evidence, in the learner's own kernel."""
+"""Records a learner's answer as plain JSON, called evidence. This runs in their own kernel."""
 
 import json
 from types import ModuleType
@@ -65,7 +65,7 @@ def _libraries_of(answer: Any) -> set[str]:
 
 
 def same_answer(a: Any, b: Any) -> bool:
-    """True if two pieces of evidence show the same answer, ignoring float noise and plot jitter."""
+    """True if two answers captured as JSON are the same, ignoring float noise and plot jitter."""
     try:
         if is_blank(a) or is_blank(b):
             return is_blank(a) and is_blank(b)

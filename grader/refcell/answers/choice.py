@@ -155,7 +155,10 @@ class Labels(Kind[frozenset[str]]):
         return Malformed("choice.wrong-count", count=self.count).verdict
 
     def piece_kinds(self) -> Mapping[str, Kind[bool]]:
-        """Treats each option as a yes or no, so that a mistake can be about just one."""
+        """Makes each option a yes-or-no question of its own: did the learner choose it?
+
+        A known mistake can then explain one wrong option without explaining the whole list.
+        """
         return dict.fromkeys(self.options, YesNo())
 
     def pieces(self, reading: frozenset[str]) -> dict[str, bool]:

@@ -77,7 +77,9 @@ def slips_in_columns(layout: Layout) -> list[Diagnosis]:
 
 
 class _Factor:
-    """Holds the expected table's factor levels, and the learner's columns that code them."""
+    """Works out each row's factor level from the expected indicator table, and finds the learner's
+    columns that try to code that factor.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.layout, given, expected = layout, layout.given, layout.expected
@@ -104,8 +106,11 @@ class _Factor:
         return any(is_text(column) and self.follows_levels(column) for column in columns)
 
     def choice_of_columns(self, ones: np.ndarray) -> list[Diagnosis] | None:
-        """Diagnoses which levels were given a column, in a table with one row per level. Returns
-        None unless each column is the indicator of a different level."""
+        """Diagnoses which levels the learner gave a column, such as all of them (the dummy trap).
+
+        `ones` is their 0/1 table, reduced to one row per level. Returns None unless each column is
+        the indicator of a different level.
+        """
         levels = list(ones.argmax(axis=0))
         if len(set(levels)) < len(levels) or (ones != np.eye(len(ones))[:, levels]).any():
             return None
@@ -127,7 +132,11 @@ class _Factor:
 
 
 def _mendings(ones: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields the table as it is, then each mistake's code with that mistake undone."""
+    """Yields (diagnosis code, corrected table) for each usual mistake in a 0/1 table.
+
+    For example, "coding.inverted" comes with the 0s and 1s swapped back. The first pair is "" and
+    the unchanged table.
+    """
 
     yield "", ones
     yield "coding.inverted", 1 - ones

@@ -43,7 +43,7 @@ def plain(answer: object) -> Evidence:
 
 
 class _Walk:
-    """Builds the evidence for one object, and raises TooLarge once it has met too many values."""
+    """Converts one object and its contents to JSON. Raises TooLarge if it holds too many values."""
 
     def __init__(self) -> None:
         self.room = MAX_VALUES
@@ -161,14 +161,17 @@ def _name(name: Any) -> str:
 
 
 def is_kept_whole(cell: Any) -> bool:
-    """True if evidence can store this cell or label in full, and not just its type's name."""
+    """True if a table's cell or label survives being captured as JSON.
+
+    Long text is cut short, and an unsupported object is reduced to the name of its type.
+    """
     if isinstance(cell, tuple):
         return all(map(is_kept_whole, cell))
     return cell is None or cell is pd.NA or isinstance(cell, _SPELT) and len(str(cell)) <= 200
 
 
 def other(answer: object) -> Evidence:
-    """Returns the evidence for an unsupported object, which records only the name of its type."""
+    """Describes an unsupported object as JSON, recording only the name of its type."""
     name = type.__dict__["__name__"].__get__(type(answer))  # a metaclass cannot intercept this
     return {"type": "other", "name": name[:60]}
 

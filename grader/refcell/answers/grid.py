@@ -27,7 +27,10 @@ class Grid:
     by_hand: Mapping[float, tuple[float, ...]] = field(default_factory=dict, compare=False)
 
     def allowing(self, value: float) -> NumericAnswer:
-        """Returns a number from this table with the hand-worked values also accepted for it."""
+        """Wraps one of this table's exact numbers with the other values that are accepted for it.
+
+        Those are the slightly different results of correct work by hand from rounded numbers.
+        """
         return NumericAnswer(value, by_hand=self.by_hand.get(value, ()))
 
     @cached_property
@@ -60,7 +63,10 @@ class Grid:
 
     @property
     def is_ranking(self) -> bool:
-        """True if each column holds only ranks, so that the answer is in the rows' names."""
+        """True if the rows are named and every column holds just the ranks 1 to n.
+
+        What such a table says is which name has which rank.
+        """
         ranks = set(range(1, len(self.rows) + 1))
         return self.labelled and len(ranks) > 1 and all(set(each) == ranks for each in self.columns)
 
@@ -70,7 +76,9 @@ class Grid:
         return self.rows == self.names
 
     def is_structural(self, column: int, row: int) -> bool:
-        """True if the cell takes no work: it is 0, or a 1 on a square table's diagonal."""
+        """True if the cell's value needs no calculation: a 0, or a 1 on the diagonal of a table
+        such as a correlation matrix.
+        """
         cell = self.columns[column][row]
         return cell == 0 or (cell == 1 and column == row and self.is_of_pairs)
 
@@ -188,7 +196,11 @@ def _nested(
 
 
 def alignments(given: Grid, expected: Grid) -> list[Grid]:
-    """Lists the reasonable ways to put the rows of `given` in the order of `expected`."""
+    """Lists copies of the learner's table with its rows lined up with those of `expected`.
+
+    Rows are paired by name, and also by position unless their names rule that out. The list is
+    empty if the rows cannot be paired.
+    """
     count = len(expected.rows)
     if len(given.rows) != count:
         return []

@@ -21,7 +21,10 @@ Reading = TypeVar("Reading")
 
 @dataclass(frozen=True, eq=False)
 class Reference(Generic[Reading]):
-    """Holds the right answer and the data behind it. It is shared, so never modify it."""
+    """Holds the right answer to an exercise, and the data that it was computed from.
+
+    It is cached and reused, so never modify it.
+    """
 
     answer: Any  # the object that the reference solution returned
     reading: Reading
@@ -34,8 +37,8 @@ class Reference(Generic[Reading]):
 class Kind(ABC, Generic[Reading]):
     """A Kind says how one type of answer is read, compared with the right one and diagnosed.
 
-    A subclass must define `read`, `matches` and `describe`. Its fields go into the students' copy
-    as JSON, so they must give nothing away.
+    A subclass must define `read`, `matches` and `describe`. Its fields are saved as JSON in the
+    assignment that students receive, so they must not reveal the answer.
     """
 
     by_name: ClassVar[dict[str, type["Kind[Any]"]]] = {}
@@ -48,10 +51,11 @@ class Kind(ABC, Generic[Reading]):
 
     @abstractmethod
     def read(self, evidence: Evidence) -> Reading:
-        """Converts non-blank evidence into the form that this kind compares, called a reading.
+        """Parses a learner's answer from its captured JSON into the form that `matches` compares.
 
-        Raise Malformed to tell the learner why the answer cannot be read. Any other error here
-        counts as damaged evidence, while an error in a later step counts as the checker's fault.
+        The result is called a reading. The answer is never blank. Raise Malformed to tell the
+        learner why it cannot be read. Any other error here is blamed on damaged JSON, while an
+        error in a later step counts as the checker's fault.
         """
 
     @abstractmethod
@@ -71,34 +75,47 @@ class Kind(ABC, Generic[Reading]):
         return "..."
 
     def expect(self, answer: Any) -> Reading:
-        """Converts a solution's or mistake's result into the form that this kind compares."""
+        """Converts an answer that the checker computed into the form that `matches` compares.
+
+        It may be the solution's result, or the result of making a known mistake.
+        """
         return self.read(capture(answer))
 
     def refusal(self, answer: Any) -> Message | None:
-        """Returns the reason why a solution's result cannot be used as the key, or None if it can.
+        """Says why a solution's result cannot serve as the right answer, or returns None.
 
-        One reason is that this kind could judge only part of it. The reasons are worded in
-        wording/key.toml.
+        For example, a bar chart is refused because only lines and points can be judged. The reasons
+        are worded in wording/key.toml.
         """
         return None
 
     def value(self, given: Reading) -> Any:
-        """Converts the learner's answer into a plain object for an exercise's `rule`."""
+        """Converts the learner's parsed answer into an ordinary object, such as a float.
+
+        This is what is passed to an exercise's `rule`, the author's function that accepts or
+        refuses an answer.
+        """
         return given
 
     def screen(self, given: Reading) -> Verdict | None:
-        """Returns a verdict on any fault that shows without knowing the right answer."""
+        """Returns a verdict if the answer is plainly wrong, such as a negative count, or else None.
+
+        It does not need to know the right answer.
+        """
         return None
 
     def diagnose(self, given: Reading, reference: Reference[Reading]) -> Verdict:
-        """Returns the verdict on a wrong answer that matches none of the declared mistakes."""
+        """Returns the verdict on a wrong answer, using only the checks built into this kind.
+
+        A mistake that the exercise's author listed may replace its diagnoses later.
+        """
         return self.screen(given) or wrong("answer.not-right")
 
     def coincidence(self, given: Reading, mistaken: Reading) -> float | None:
-        """Returns the probability that the learner's answer matches a mistake's result by mere
-        chance.
+        """Compares the learner's answer with `mistaken`, the result of making a known mistake.
 
-        Returns None if the two do not match at all.
+        Returns None if they do not match. Otherwise returns the probability that an unrelated
+        answer would match as well by chance.
         """
         return 0.0 if self.matches(given, mistaken) else None
 
@@ -107,7 +124,11 @@ class Kind(ABC, Generic[Reading]):
         return self.matches(one, other)
 
     def piece_kinds(self) -> Mapping[str, "Kind[Any]"]:
-        """Maps each separately judged value's name to its kind. A lone value is named ""."""
+        """Maps the name of each separately judged value in an answer to its Kind.
+
+        An example is `{"slope": Number(), "p": PValue()}`. An answer with one value uses the name
+        "".
+        """
         return {"": self}
 
     def pieces(self, reading: Reading) -> dict[str, Any]:
@@ -115,17 +136,19 @@ class Kind(ABC, Generic[Reading]):
         return {"": reading}
 
     def rebuild_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
-        """Rebuilds a wrong answer as objects that later exercises' solutions can run on, likeliest
-        first.
+        """Turns a learner's wrong answer back into Python objects, likeliest version first.
 
-        Returns [] if the answer cannot be rebuilt, in which case it earns no follow-through credit.
+        Later exercises' solutions are rerun on these, so that correct work from a wrong answer
+        still earns credit. Returns [] if the answer cannot be rebuilt, and then no such credit is
+        given.
         """
         return [self.value(given)]
 
     def rebuild_right_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
-        """Rebuilds a right answer as objects that later exercises' solutions can run on.
+        """Turns a learner's right answer back into objects for later exercises' solutions.
 
-        A right answer may still differ from the key in ways that matter later.
+        It may differ from the solution's in a way that matters later, as a model with robust
+        standard errors does.
         """
         return [reference.answer]
 
@@ -135,7 +158,11 @@ class NumericKind(Kind[Reading]):
     """Extends Kind for numeric answers, which learners round and seldom match by chance."""
 
     def as_typed(self, given: Reading, answer: Any, accepted: Sequence[Reading]) -> Any:
-        """Returns `answer` with the learner's own numbers wherever they are fair roundings."""
+        """Returns the exact `answer` with its numbers rounded as the learner typed them in `given`.
+
+        A number is replaced only if the learner's is a fair rounding of one of the `accepted`
+        answers.
+        """
         return answer
 
     def rounded(self, answer: Any) -> Any:
@@ -143,7 +170,10 @@ class NumericKind(Kind[Reading]):
         return answer
 
     def with_rounding_allowance(self, expected: Reading, by_hand: Reading) -> Reading:
-        """Returns `expected`, widened to accept `by_hand`, a result from rounded figures."""
+        """Returns a copy of the right answer `expected` that also accepts the answer `by_hand`.
+
+        `by_hand` is what correct work gives when it starts from rounded numbers.
+        """
         return expected
 
     def is_guess(self, given: Reading, expected: Reading) -> bool:

@@ -51,7 +51,11 @@ class Layout:
 
     @cached_property
     def pairs(self) -> dict[int, int]:
-        """Maps expected columns to the learner's, by name, then contents, then elimination."""
+        """Maps each expected column's position to the position of the learner's matching column.
+
+        Columns are matched by name first, then by their values. Any left over may be paired in
+        order.
+        """
         given, expected, pairs = self.given, self.expected, dict(self.named)
         if len(pairs) == len(expected.columns):
             return pairs
@@ -85,10 +89,10 @@ class Layout:
                     yield (i, row), a, b
 
     def is_rounding(self, i: int, given: float, expected: float) -> bool:
-        """True if `given` is `expected` rounded to as many places as the learner's column `i`
-        shows.
+        """True if the learner's number `given` is a rounding of `expected`, in column `i`.
 
-        The whole column is used because a value such as 2.0 does not show how it was rounded.
+        The number of decimal places is taken from the learner's whole column, because a value such
+        as 2.0 does not show how it was rounded.
         """
         return abs(given - expected) <= 0.51 * 10.0 ** -self.given.places[self.pairs[i]]
 
@@ -111,7 +115,10 @@ class Layout:
 
     @cached_property
     def extra(self) -> list[int]:
-        """Lists the learner's unmatched columns that are errors, not harmless labels or counts."""
+        """Lists the positions of the learner's surplus columns that make the table wrong.
+
+        Harmless ones, such as a column of labels or counts, are left out.
+        """
         spare = [j for j in self.spare if not is_text(self.given.columns[j])]
         wanted = len(self.expected.columns)
         if len(self.named) < wanted and len(spare) > wanted:
@@ -208,5 +215,8 @@ def _is_plainly_turned(given: Grid, expected: Grid) -> bool:
 
 
 def best_layout(given: Grid, expected: Grid, cell: Number) -> Layout | None:
-    """Returns the tables' matching with the fewest faults, or None if their rows differ."""
+    """Lines up the learner's table with the expected one in the way that leaves the fewest faults.
+
+    Returns None if their rows cannot be paired.
+    """
     return min(layouts(given, expected, cell), key=Layout.distance, default=None)

@@ -26,7 +26,10 @@ def _words(name: str) -> frozenset[str]:
 
 
 def recognise(name: str, options: Sequence[str]) -> str | None:
-    """Returns the one option that `name` means, as `Type[T.Van]` means "Van", or None."""
+    """Returns the option that `name` refers to, or None unless exactly one fits.
+
+    For example, `Type[T.Van]` refers to the option "Van".
+    """
     levels = re.findall(r"\[(?:T\.)?([^\[\]]+)\]", name)
     for text in [name, *levels] if len(levels) == 1 else [name]:
         for spelling in SPELLINGS:
@@ -53,7 +56,10 @@ def option_in_phrase(text: str, options: Sequence[str]) -> str | None:
 
 
 def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
-    """Maps each wanted name's position to that of the one given name that means the same."""
+    """Pairs up names that mean the same however they are spelt, such as `Large` and `Type_Large`.
+
+    Returns {position in `wanted`: position in `given`}. A name with no single match is left out.
+    """
     pairs: dict[int, int] = {}
     for spelling in (*SPELLINGS, _words):
         ours, theirs = _unpaired(wanted, given, pairs)
@@ -70,7 +76,10 @@ def pair_names(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
 
 
 def pair_initials(wanted: Sequence[str], given: Sequence[str]) -> dict[int, int]:
-    """Pairs the names' positions by initial, as `F` with `female`, if that matches them all."""
+    """Pairs single letters with the names that they abbreviate, such as `F` with `female`.
+
+    Returns {position in `wanted`: position in `given`}, or {} unless every wanted name is paired.
+    """
     ours, theirs = (
         _unique(names, list(range(len(names))), lambda name: name[:1].casefold())
         for names in (wanted, given)

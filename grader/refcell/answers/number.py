@@ -72,7 +72,10 @@ def _parse(text: str, percent: float | None) -> NumericAnswer:
 
 
 def ratio_pattern(given: float, expected: float) -> str:
-    """Describes a wrong number by its ratio to the right one, for grouping like errors."""
+    """Describes a wrong number in words such as "about 2 times the right value".
+
+    The class report groups wrong answers that have the same description.
+    """
     if not given or not expected:
         return "not zero" if given else "zero"
     return f"about {given / expected:.2g} times the right value"
@@ -106,7 +109,10 @@ class Number(Precise[NumericAnswer]):
         return given.digits[1] < self.places(given.value)
 
     def too_short(self, given: NumericAnswer, expected: float) -> bool:
-        """True if `given` is `expected` rounded to too few digits, though at least two."""
+        """True if `given` is a correct rounding of `expected`, but with too few digits.
+
+        It must still have at least two significant figures.
+        """
         figures, places = given.digits
         if figures < 2 or places >= self.places(expected):
             return False
@@ -118,7 +124,7 @@ class Number(Precise[NumericAnswer]):
         return self.too_short(given, expected.value) or self.matches(given, expected)
 
     def size(self, value: float) -> float:
-        """Returns the scale against which an error in this value is measured."""
+        """Returns the number to divide an error by to make it relative: here, the absolute value."""
         return abs(value)
 
     def coincidence(self, given: NumericAnswer, mistaken: NumericAnswer) -> float | None:
@@ -140,7 +146,7 @@ class Number(Precise[NumericAnswer]):
         return is_round and not self.roughly(given, expected)
 
     def slips(self, expected: float) -> Iterator[Slip]:
-        """Yields the code and result of each generic slip, such as a wrong sign."""
+        """Yields (diagnosis code, wrong value) for each general mistake, such as a wrong sign."""
         yield "number.wrong-sign", -expected
         yield "number.hundred-times", expected * 100
         yield "number.proportion", expected / 100

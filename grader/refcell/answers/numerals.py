@@ -42,7 +42,10 @@ _MARGIN = re.compile(r" ?(?:±|\+/?-) ?")
 
 
 def _plain(text: str) -> str:
-    """Normalises case and spaces. Returns "" for long text or a word such as "million"."""
+    """Lowercases the text and tidies its spaces.
+
+    Returns "" if it is too long, or has a word that changes a number's meaning, such as "million".
+    """
     text = re.sub(r"(?<=\d) ?per ?cent\b", "%", " ".join(text.casefold().split()))
     return "" if len(text) > 150 or _CHANGES_IT.search(text) else text
 

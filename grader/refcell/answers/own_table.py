@@ -14,7 +14,10 @@ from refcell.answers.names import pair_names
 
 
 def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
-    """Copies a DataFrame, Series or array, putting in the learner's cells at `places`."""
+    """Copies the right table `answer`, replacing the cells at `places` with the learner's values.
+
+    Returns None unless `answer` is a DataFrame, Series or array.
+    """
     if not isinstance(answer, pd.DataFrame | pd.Series | np.ndarray):
         return None
     frame = pd.DataFrame(answer, copy=True)

@@ -25,7 +25,7 @@ class Probability(Number):
         return read_number(evidence, percent=100)
 
     def size(self, value: float) -> float:
-        """Returns the distance to the nearer of 0 and 1, against which errors are measured."""
+        """Returns the distance to the nearer of 0 and 1. Errors are judged relative to this."""
         return min(abs(value), abs(1 - value)) if value <= 1 else value
 
     def screen(self, given: NumericAnswer) -> Verdict | None:

@@ -1,4 +1,7 @@
-"""Reads untrusted evidence, raising an error on anything that `capture` would not write."""
+"""Reads values safely from a learner's answer, which was captured as JSON and is untrusted.
+
+Anything that `capture` would not have written raises an error.
+"""
 
 import math
 import re
@@ -18,7 +21,7 @@ Cell = float | bool | str | None
 
 
 def sort_of(evidence: Evidence) -> dict[str, str]:
-    """Returns the values that a message needs to name the type of thing handed in."""
+    """Returns the template fields with which a message says what was handed in, such as a list."""
     if evidence["type"] != "other":
         return {"sort": message(f"sort.{evidence['type']}").code}
     if evidence["name"] in UNCALLED:

@@ -65,7 +65,10 @@ class Table(Precise[Grid]):
         return min((chance for chance in chances if chance is not None), default=None)
 
     def _coincidence(self, layout: Layout) -> float | None:
-        """Returns the probability of matching a mistake's table by chance, or None if no match."""
+        """Compares the learner's table in `layout` with the table that a known mistake gives.
+
+        Returns None if they do not match, or else the probability that the match is mere chance.
+        """
         if not layout.has_the_columns:
             return None
         chances: dict[Place, float] = {}
@@ -121,7 +124,9 @@ class Table(Precise[Grid]):
         return pd.DataFrame(cells, list(given.rows) if given.labelled else None, list(given.names))
 
     def rebuild_answer(self, given: Grid, reference: Reference[Grid]) -> list[Any]:
-        """Rebuilds the learner's table in the right answer's shape, for later solutions."""
+        """Rebuilds the learner's table with the right answer's columns and types, so that later
+        exercises' solutions can run on it.
+        """
         expected, own = reference.reading, None
         layout = best_layout(given, expected, self.cell)
         if layout is None and (data := _known_by(expected, reference.givens.values())):
@@ -159,13 +164,21 @@ class Table(Precise[Grid]):
 
 
 def _data_by_case(expected: Grid, givens: Iterable[object]) -> pd.DataFrame | None:
-    """Returns the data set if the table has a row for a good share of its observations."""
+    """Returns the data set in `givens` whose observations seem to be the table's rows, or None.
+
+    The table must be too long to type by hand, and have at least a quarter as many rows as the
+    data.
+    """
     frames = (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long)
     return next((frame for frame in frames if len(expected.rows) >= len(frame) / 4), None)
 
 
 def _known_by(expected: Grid, givens: Iterable[object]) -> Grid | None:
-    """Returns the data's columns that a long table copies, which identify its rows."""
+    """Returns the columns of the data set that the expected table copies unchanged, or None.
+
+    They are used to check that a learner's rows are real observations. A table that is short enough
+    to type by hand gives None.
+    """
     columns = list(zip(expected.names, expected.columns, strict=True))
     for data in (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long):
         copied = [name for name, cells in columns if _is_copied(name, cells, data)]
@@ -182,7 +195,10 @@ def _is_copied(name: str, cells: Column, data: pd.DataFrame | None) -> bool:
 
 
 def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None) -> Message | None:
-    """Returns a reason for review if the table's fault may not matter, such as row order."""
+    """Returns a reason for a person to review a wrong table that may be acceptable, or None.
+
+    For example, only the order of its rows may differ.
+    """
     expected = layout.expected
     altered = [i for i in layout.pairs if not _is_copied(expected.names[i], layout.column(i), data)]
     if any(map(layout.is_relabelled, altered)):
@@ -195,10 +211,11 @@ def _doubt(layout: Layout, mistakes: set[str | None], data: pd.DataFrame | None)
 
 
 def _share(layout: Layout | None, data: pd.DataFrame | None) -> float:
-    """Returns the share of the table's cells that are right, counting only those that take work.
+    """Returns a wrong table's partial credit: the share of its cells that are right.
 
-    An indicator table earns no partial credit. A table with a row for each observation in `data` is
-    scored by whole columns, since most of its cells may be right before any work is done.
+    Cells that need no calculation, such as zeros, earn nothing, and nor does an indicator table. A
+    table with a row for each observation in `data` is scored by whole columns, since most of its
+    cells may be right before any work is done.
     """
     if layout is None or layout.expected.is_indicator:
         return 0.0

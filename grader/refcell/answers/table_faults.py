@@ -18,7 +18,11 @@ MOST_NAMES = 3  # the most rows or columns to name in one sentence
 def table_faults(
     given: Grid, expected: Grid, cell: Number, layout: Layout | None
 ) -> list[Diagnosis]:
-    """Lists the diagnoses of a wrong table. `layout` is its best match to the right one."""
+    """Lists the diagnoses of a wrong table.
+
+    `layout` pairs its rows and columns with the expected table's, or is None if the rows cannot be
+    paired.
+    """
     given, expected = given.keyed(), expected.keyed()
     if layout is None:
         return _about_rows(given, expected, cell)
@@ -37,7 +41,7 @@ def table_faults(
 
 
 def _is_triangle(layout: Layout) -> bool:
-    """True if a table of pairs is filled in on only one side of its diagonal."""
+    """True if a table such as a correlation matrix is filled in on only one side of its diagonal."""
     size = len(layout.expected.rows)
     if not layout.expected.is_of_pairs or len(layout.faults) != size * (size - 1) / 2:
         return False

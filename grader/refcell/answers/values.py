@@ -87,7 +87,10 @@ class Values(NumericKind[Parts]):
             return problem
 
     def _find(self, evidence: Evidence) -> dict[str, Evidence]:
-        """Finds each value's evidence: by name if the answer has names, or else by position."""
+        """Maps the name of each value asked for to the item in the learner's answer that gives it.
+
+        Items are matched by name if they have names, or else by position.
+        """
         wanted = list(self.parts)
         inside = entries(evidence)
         if not inside or evidence["type"] == "set":
@@ -196,7 +199,9 @@ class Values(NumericKind[Parts]):
         return "; ".join(f"{name} = {k.describe(expected[name])}" for name, k in self.parts.items())
 
     def rebuild_answer(self, given: Parts, reference: Reference[Parts]) -> list[Any]:
-        """Rebuilds the answer from the learner's wrong values and the key's other values."""
+        """Rebuilds the answer's dictionary, with the learner's wrong values and the solution's
+        values for the rest.
+        """
         own, faulty = self.value(given), self._faulty(given, reference.reading)
         return [self.value(reference.reading) | {name: own[name] for name in faulty if name in own}]
 

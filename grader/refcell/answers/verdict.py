@@ -40,7 +40,10 @@ class Diagnosis:
 
 
 def diagnosis(code: str, /, **values: Any) -> Diagnosis:
-    """Builds the diagnosis with this code, looking up its mistake and section in wording/."""
+    """Builds the diagnosis with this code, such as "number.wrong-sign".
+
+    The id of its mistake and the chapter section to reread are looked up in wording/.
+    """
     wording = entry(code)
     return Diagnosis(Message(code, values), wording.get("mistake"), (), wording.get("reread", ""))
 
@@ -78,7 +81,10 @@ class Verdict:
         return list(dict.fromkeys(each.mistake for each in self.diagnoses if each.mistake))
 
     def sections(self, own: str) -> list[str]:
-        """Lists the sections to reread, as `chapter#Heading`. `own` is the exercise's own."""
+        """Lists the chapter sections that the learner should reread, as `chapter#Heading`.
+
+        `own` is the section that teaches this exercise, which a diagnosis may refer to.
+        """
         return list(filter(None, dict.fromkeys(each.section(own) for each in self.diagnoses)))
 
     @property
@@ -91,7 +97,11 @@ UNATTEMPTED = Verdict(Status.UNATTEMPTED, (diagnosis("answer.unattempted"),))
 
 
 def wrong(code: str, /, pattern: str | None = None, **values: Any) -> Verdict:
-    """Builds a wrong verdict. `pattern` groups it in the class report if no mistake is named."""
+    """Builds the verdict on a wrong answer, with the one diagnosis that `code` names.
+
+    `pattern` describes the error in a few words, such as "2 too many". The class report groups
+    answers by it when no known mistake explains them.
+    """
     return Verdict(Status.WRONG, (diagnosis(code, **values),), pattern=pattern)
 
 

@@ -1,4 +1,4 @@
-"""Defines the kinds of answer that a person marks: prose, or code with its figures."""
+"""Defines the kinds of answer that a person marks: prose, or code with its output and plots."""
 
 import inspect
 import re

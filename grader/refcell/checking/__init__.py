@@ -1,1 +1,1 @@
-"""Decides a verdict from an answer's evidence, the key and the learner's earlier answers."""
+"""Judges a learner's answer against the answer key, allowing for their earlier answers."""

@@ -1,4 +1,4 @@
-"""Judges an answer's evidence. Nothing here raises, whatever the evidence holds."""
+"""Judges answers that were captured as JSON. Nothing here raises, whatever the JSON holds."""
 
 import json
 from collections.abc import Mapping
@@ -22,7 +22,10 @@ FOR_A_PERSON = Verdict(Status.FAULT, (diagnosis("answer.for-a-person"),))
 
 
 def screen(kind: Kind, evidence: Any) -> Verdict | None:
-    """Returns a verdict on any fault in an answer that shows without the key, or else None."""
+    """Returns a verdict if an answer is blank, unreadable or plainly wrong, or else None.
+
+    It needs no answer key. A negative count is an example of a plainly wrong answer.
+    """
     with silenced():
         given = _read(kind, evidence, _serialised(evidence))
         try:
@@ -39,7 +42,7 @@ def _serialised(evidence: Any) -> str | None:
 
 
 def _read(kind: Kind, evidence: Any, text: str | None) -> Any:
-    """Returns the kind's reading of the evidence, or a Verdict that says why it cannot be read."""
+    """Parses an answer from its captured JSON, or returns a Verdict on why it cannot be read."""
     if text is None:
         return DAMAGED
     if len(text) > MAX_EVIDENCE_BYTES or evidence == {"type": "too-large"}:
@@ -57,7 +60,7 @@ def _read(kind: Kind, evidence: Any, text: str | None) -> Any:
 
 
 class Checker:
-    """Judges answers against one key. It can serve any number of learners in turn."""
+    """Judges answers against one answer key. It can be reused for any number of learners in turn."""
 
     def __init__(self, key: Key) -> None:
         self.key = key
@@ -65,7 +68,11 @@ class Checker:
         self._latest: dict[str, tuple[dict[str, str | None], CheckedAnswer]] = {}
 
     def judge(self, exercise_id: str, evidence_by_id: Mapping[str, Any]) -> Verdict:
-        """Returns the verdict on one exercise, given all the learner's answers so far."""
+        """Returns the verdict on a learner's answer to one exercise.
+
+        `evidence_by_id` maps exercise ids to that learner's answers, captured as JSON. Their
+        earlier answers are needed to give credit for correct work from a wrong one.
+        """
         try:
             with backstage():
                 return self._outcome(exercise_id, evidence_by_id, {}).verdict

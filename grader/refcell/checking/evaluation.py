@@ -1,4 +1,4 @@
-"""Decides on one readable answer: right in some way, explained by mistakes, or simply wrong."""
+"""Decides whether one parsed answer is right and, if not, which known mistakes explain it."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -45,7 +45,11 @@ class Evaluation:
 
     @cached_property
     def lines(self) -> list[LineOfWork]:
-        """Lists the ways to work this exercise: from the key's answers, then the learner's."""
+        """Lists the starting points from which this exercise may be solved, each as a LineOfWork.
+
+        The first uses the right answers to earlier exercises. The others use the learner's own
+        answers.
+        """
         runs = ProcedureRuns(self.key, self.each) if self.each.procedure else None
         usable = runs is not None and agrees_with_solution(runs)
         lines = [LineOfWork(self.key, self.each, runs if usable else None)]
@@ -115,7 +119,10 @@ class Evaluation:
         return CheckedAnswer(verdict, self.each, self.given, rebuild, (reference.reading,))
 
     def _kindest(self) -> tuple[Verdict, Reference[Any]]:
-        """Diagnoses the answer against each accepted one, and returns the most lenient result."""
+        """Compares the wrong answer with every accepted answer, and picks the most lenient verdict.
+
+        Returns that verdict and the accepted answer that gave it.
+        """
         verdicts = [
             (replace(self.kind.diagnose(self.given, reference), follows=line.follows), reference)
             for line in self.lines
@@ -153,6 +160,9 @@ def _kindness(verdict: Verdict) -> tuple[float, ...]:
 
 
 def _settled(verdict: Verdict) -> set[str]:
-    """Names the values whose diagnosis is already certain, such as too few digits."""
+    """Names the values in an answer whose diagnosis is certain, such as having too few digits.
+
+    An answer with only one value uses the name "".
+    """
     sure = (each for each in verdict.diagnoses if entry(each.message.code).get("fact"))
     return {name for each in sure for name in each.about or [""]}

@@ -1,4 +1,4 @@
-"""Merges the mistakes that explain a wrong answer into the verdict that its kind gave."""
+"""Updates the general verdict on a wrong answer with the specific mistakes found to explain it."""
 
 from dataclasses import replace
 
@@ -48,10 +48,10 @@ def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool
 
 
 def _halves_gained(replaced: list[Diagnosis], explanation: Explanation) -> int:
-    """Returns the net number of values that gain half credit from this explanation.
+    """Counts the values that gain half credit when `explanation` replaces the diagnoses `replaced`.
 
-    Rounding too early earns half credit for each value. Any other slip earns none, however close
-    the result.
+    Values that lose half credit are subtracted. Rounding too early earns half credit for each
+    value. Any other mistake earns none, however close the result.
     """
     had = sum(bool(entry(each.message.code).get("half")) for each in replaced)
     is_rounding = [each.mistake for each in explanation.diagnoses] == ["rounded-early"]

@@ -1,7 +1,8 @@
-"""Decides which foreseen mistakes a wrong answer really shows.
+"""Decides which known mistakes really explain a wrong answer.
 
-A mistake explains a value only if it reproduces the digits given, and if an unrelated answer would
-seldom do so by chance. The more mistakes are tried, the smaller that chance has to be.
+A mistake explains a value only if it reproduces the digits that the learner gave, and if an
+unrelated answer would seldom match by chance. The more mistakes are tried, the smaller that chance
+has to be.
 """
 
 from collections.abc import Iterable, Iterator
@@ -27,7 +28,7 @@ CLEARLY_BETTER = 3  # one fit beats another if a chance match is this many times
 
 @dataclass(frozen=True)
 class Fit:
-    """A Fit is a foreseen mistake that reproduces some of the learner's wrong values."""
+    """A Fit is a known mistake whose result matches some of the wrong values in a learner's answer."""
 
     foreseen: Foreseen
     # Maps the name of each reproduced value to the probability of matching by chance. A
@@ -44,7 +45,7 @@ class Fit:
         return prod(self.chances.values())
 
     def is_outdone_by(self, other: "Fit") -> bool:
-        """True if `other` reproduces some value far more closely than this fit does."""
+        """True if the mistake `other` matches one of the learner's values far better than this one."""
         shared = self.chances.keys() & other.chances.keys()
         return any(CLEARLY_BETTER * other.chances[name] < self.chances[name] for name in shared)
 
@@ -54,10 +55,11 @@ class Fit:
 
     @property
     def may_be_quoted(self) -> bool:
-        """True if the mistake's message can safely be shown.
+        """True if the mistake's full message can be shown without misleading the learner.
 
-        An author's message may imply that the other values are right. So it must explain the whole
-        answer, or else say which values it is about.
+        A message by an exercise's author may imply that the rest of the answer is right. So it is
+        shown only if the mistake explains the whole answer, or if the author said which values it
+        is about and it explains those.
         """
         foreseen = self.foreseen
         if self.whole or foreseen.origin is not Origin.DECLARED:
@@ -90,7 +92,11 @@ class Explainer:
         return self._best(whole) if whole else None
 
     def of_parts(self, settled: set[str]) -> list[Explanation]:
-        """Returns the best explanation for each group of wrong values that is not `settled`."""
+        """Explains the answer's wrong values separately, for when no one mistake explains them all.
+
+        Each explanation covers one or more values. Those named in `settled` already have a certain
+        diagnosis, and are skipped.
+        """
         found: list[Explanation] = []
         while fits := [fit for fit in self.fits if settled.isdisjoint(fit.names)]:
             most = max(fits, key=lambda fit: len(fit.names)).names
@@ -133,7 +139,10 @@ class Explainer:
         )
 
     def _agrees(self, name: str, made: dict[str, Any], unslipped: dict[str, Any]) -> bool:
-        """True if the value called `name` is right, and the mistake would leave it right."""
+        """True if the learner's value called `name` is right, and would be even after the mistake.
+
+        `made` has the values that the mistake gives, and `unslipped` has those without it.
+        """
         is_right = name not in self.wrong or self._same(name, self.given, unslipped)
         untouched = name in made and self._is_right(name, made, unslipped)
         return is_right and (untouched or self._same(name, self.given, made))
@@ -149,7 +158,10 @@ class Explainer:
         return fit.chance <= (for_whole if fit.whole else for_part)
 
     def _best(self, fits: list[Fit]) -> Explanation:
-        """Turns the best fit into an explanation, worded cautiously if others come close."""
+        """Picks the likeliest of the mistakes that match the answer, and builds its explanation.
+
+        The wording is cautious if others match nearly as well.
+        """
         # One mistake is a likelier story than two.
         fits = [fit for fit in fits if fit.foreseen.origin is not Origin.PAIR] or fits
         least = min(fit.chance for fit in fits)
@@ -170,7 +182,10 @@ class Explainer:
         return Explanation(tuple(said), best.names, best)
 
     def _attributed(self, fit: Fit) -> Iterator[Diagnosis]:
-        """Yields each of the fit's diagnoses, labelled with the values that its slip changes."""
+        """Yields a diagnosis for each mistake in `fit`, labelled with the values it changes.
+
+        A mistake that changes none of them is left out.
+        """
         made = self.kind.pieces(fit.foreseen.result.reading)
         for said, without in zip_longest(fit.foreseen.diagnoses, fit.foreseen.without):
             same = self.kind.pieces(without.reading) if without else {}
@@ -188,10 +203,10 @@ class Explainer:
         return replace(said, about=names if shown else ())
 
     def _competes(self, fit: Fit, best: Fit) -> bool:
-        """True if `fit` is a rival explanation to `best`.
+        """True if the mistake `fit` contradicts `best` as an account of what the learner did.
 
-        Two built-in slips that give exactly the same value are not rivals, since both descriptions
-        of it are true.
+        Two mistakes that give exactly the same value do not conflict, since both descriptions are
+        true. The exception is when the exercise's author wrote both.
         """
         one, other = fit.foreseen, best.foreseen
         if list(map(str, one.diagnoses)) == list(map(str, other.diagnoses)):
@@ -204,10 +219,10 @@ class Explainer:
 
 
 def _is_other_route(fit: Fit, best: Fit, is_rival: bool) -> bool:
-    """True if `fit` is a different single slip that explains the same values as `best`, so that
-    both should be mentioned.
+    """True if the feedback should mention the mistake `fit` as an alternative to `best`.
 
-    Slips with exactly the same result count as one, unless the wording flags either as `distinct`.
+    They must be two different built-in mistakes that each explain the same values alone. Two with
+    exactly the same result count as one, unless either is marked `distinct` in wording/slip.toml.
     """
     said = fit.foreseen.diagnoses + best.foreseen.diagnoses
     singles = fit.foreseen.origin is best.foreseen.origin is Origin.SLIP

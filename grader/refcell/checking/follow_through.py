@@ -1,4 +1,7 @@
-"""Gives follow-through credit, by recomputing the key from a learner's own earlier answers."""
+"""Gives credit for correct work from a wrong earlier answer, which is called follow-through.
+
+It does so by recomputing the answer key from the learner's own earlier answers.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -23,7 +26,9 @@ ABOUT_THE_DATA = {"wrong-rows", "altered-data"}
 
 @dataclass(frozen=True)
 class CheckedAnswer:
-    """Holds the verdict on one answer, and a way to rebuild it for later exercises."""
+    """Holds the verdict on one answer, and a function that turns the answer back into Python
+    objects for later exercises' solutions to run on.
+    """
 
     verdict: Verdict
     exercise: Exercise
@@ -53,7 +58,11 @@ class CheckedAnswer:
 
 @dataclass(frozen=True)
 class KeyVariant:
-    """Holds a key recomputed from a learner's earlier work, and where that work differs."""
+    """Holds an answer key that was recomputed from a learner's own earlier answers.
+
+    `follows` is the id of an earlier exercise where their answer differs from the solution's, if
+    any.
+    """
 
     key: Key
     follows: str | None
@@ -70,9 +79,10 @@ class EarlierWork:
 
     @cached_property
     def outcomes(self) -> dict[str, CheckedAnswer]:
-        """Maps each earlier exercise that this one uses to its checked answer.
+        """Maps each earlier exercise that this one depends on to the learner's judged answer.
 
-        If one cannot be rebuilt, the exercises that it uses are included too.
+        If an answer cannot be turned back into a Python object, the exercises that it depends on
+        are included too.
         """
         exercises = self.key.exercise_set.exercises
         names = [name for name in self.each.asks_for if name in exercises]
@@ -83,7 +93,11 @@ class EarlierWork:
         return {name: self.outcome_of(name) for name in names}
 
     def variants(self) -> Iterator[KeyVariant]:
-        """Yields a key recomputed for each way in which the learner's earlier work differs."""
+        """Yields answer keys recomputed from the learner's own earlier answers.
+
+        There is one for each way that they may have carried on differently from the solutions, such
+        as from their exact values, their rounded values or their own choice of rows.
+        """
         key, followed = self.key, {name: one for name, one in self.outcomes.items() if one.forms}
         departures = {n: one for n, one in followed.items() if one.forms[0] is not key.answer(n)}
         follows = next(iter(departures), None)
@@ -100,8 +114,9 @@ class EarlierWork:
             yield KeyVariant(key.assuming(first | data), name, unexplained)
 
     def with_doubts(self, verdict: Verdict, followed: set[str | None]) -> Verdict:
-        """Flags a wrong verdict for review if the answer might follow correctly from earlier work
-        that could not be rebuilt."""
+        """Flags a wrong answer's verdict for a person to review, if the answer might follow
+        correctly from an earlier one in a way that the checker could not reproduce.
+        """
         for name, outcome in (self.outcomes | self._slips_in_data).items():
             # What a student did in a part that a person marks leaves no evidence.
             is_unseen = isinstance(outcome.exercise.kind, Code)

@@ -19,14 +19,14 @@ from refcell.wording.message import Message, message
 
 
 class WorkedAnswer(NamedTuple):
-    """Holds an answer that the checker computed, as an object and as its kind reads it."""
+    """Holds an answer that the checker computed, both as an object and parsed for comparison."""
 
     answer: Any
     reading: Any
 
 
 class KeyFailure(RefcellError):
-    """Raised when a solution or mistake function fails, or returns an unusable answer."""
+    """Raised when the code for a solution or a known mistake fails or gives an unusable answer."""
 
     def __init__(
         self, exercise_set: ExerciseSet, line: int, problem: Message, exercise_id: str = ""
@@ -39,8 +39,8 @@ class KeyFailure(RefcellError):
 class Key:
     """A Key computes and caches the right answers to a set of exercises.
 
-    `givens` holds a student's data sets and quantities by name. If it is None, the full data sets
-    are used.
+    `givens` maps names to one student's personal data sets and question values, such as a weight to
+    predict at. If it is None, the full data sets are used.
     """
 
     def __init__(self, exercise_set: ExerciseSet, givens: Mapping[str, Any] | None = None) -> None:
@@ -70,10 +70,10 @@ class Key:
             return each.kind.describe(self.reference(exercise_id).reading)
 
     def reference(self, exercise_id: str, compute: Callable[..., Any] | None = None) -> Reference:
-        """Returns the cached result of the exercise's solution, or of `compute`: one of its
-        mistakes or alternatives.
+        """Runs the exercise's solution and returns its answer as a Reference, which is cached.
 
-        Raises RefcellError if it cannot be computed.
+        Pass `compute` to run another of the exercise's functions instead: a known mistake or an
+        alternative solution. Raises RefcellError if the answer cannot be computed.
         """
         each = self.exercise(exercise_id)
         compute = compute or each.solve
@@ -92,7 +92,7 @@ class Key:
     def attempt(
         self, exercise_id: str, compute: Callable[..., Any] | None = None
     ) -> Reference | None:
-        """Returns the result of the exercise's solution or of `compute`, or None if it fails."""
+        """Runs the exercise's solution, or `compute` in its place. Returns None if that fails."""
         try:
             return self.reference(exercise_id, compute)
         except RefcellError:
@@ -110,7 +110,7 @@ class Key:
         return other
 
     def value(self, name: str) -> Any:
-        """Returns the data set, quantity or earlier answer that has this name."""
+        """Looks up a data set, a value stated in a question, or an exercise's right answer."""
         if name in self._assumed:
             return self._assumed[name]
         if name in self.exercise_set.exercises:
@@ -133,7 +133,7 @@ class Key:
         return load(name, root) if name in dataset_names(root) else None
 
     def sources(self, function: Callable[..., Any]) -> list[str]:
-        """Names every data set, quantity and earlier exercise that a function depends on."""
+        """Names every data set, question value and earlier exercise that a function depends on."""
         names = list(parameters(function))
         for name in names:  # the list grows as it is walked
             if name in self.exercise_set.exercises:
@@ -146,7 +146,10 @@ class Key:
         return sorted(name for name in names if isinstance(self.value(name), pd.DataFrame))
 
     def call(self, function: Callable[..., Any], **own: Any) -> Any:
-        """Calls a solution, mistake or rule with the values that its parameters name."""
+        """Calls an exercise author's function, looking up each argument by its parameter's name.
+
+        For example, a parameter `cats` receives that data set. Values in `own` take priority.
+        """
         values = [own[name] if name in own else self.value(name) for name in parameters(function)]
         fresh = [v.copy() if isinstance(v, pd.DataFrame | pd.Series | dict) else v for v in values]
         try:

@@ -1,4 +1,7 @@
-"""Computes one exercise's right answers under one key, and its foreseeable wrong ones."""
+"""Computes one exercise's right answers, and the wrong answers that known mistakes would give.
+
+Both start from one set of earlier answers: either the solutions' or the learner's own.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -72,7 +75,11 @@ class LineOfWork:
             yield from self._slipping(ways, Origin.PAIR)
 
     def other_data(self) -> Iterator[Foreseen]:
-        """Yields the wrong answers that come from using the wrong rows or a wrong call."""
+        """Yields the answers that come from using the wrong rows, as after a needless `dropna`.
+
+        If the exercise has no usable `procedure`, it also tries wrong inputs and wrong library
+        calls, such as `mean` for `median`.
+        """
         if not isinstance(self.each.kind, NumericKind):
             return
         if not self.runs:
@@ -103,7 +110,7 @@ class LineOfWork:
                 yield Foreseen(said, result, origin, self, without=without)
 
     def _other_inputs(self) -> Iterator[Foreseen]:
-        """Yields the wrong answers that come from using another part's model or quantity."""
+        """Yields the answers that come from using a model or value meant for another exercise."""
         for name in parameters(self.runs.procedure if self.runs else self.each.solve):
             for other, code, values in self._stand_ins(name):
                 if not self.runs:
@@ -130,7 +137,11 @@ class LineOfWork:
                     yield other, "slip.other-quantity", values
 
     def _are_alike(self, asked: float | str, other: float | str, related: bool) -> bool:
-        """True if a learner could confuse two quantities, such as levels of one factor."""
+        """True if a learner could mix up two values stated in the questions.
+
+        They may be levels of one factor, or numbers that are of similar size or have `related`
+        names.
+        """
         if isinstance(asked, str) or isinstance(other, str):
             frames = map(self.key.value, self.key.data_sets(self.each.solve))
             factors = (column for rows in frames for _, column in rows.items())

@@ -1,4 +1,7 @@
-"""Runs an exercise's `procedure`: correctly, with by-hand shortcuts, and with each slip."""
+"""Runs an exercise's `procedure`, a version of its solution that can make mistakes on request.
+
+It is run correctly, with the shortcuts of work by hand, and with each mistake (called a slip).
+"""
 
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -25,7 +28,7 @@ class ProcedureRuns:
         return {name: self.key.value(name) for name in parameters(self.procedure)}
 
     def result(self, *slips: Slip) -> WorkedAnswer | None:
-        """Returns the procedure's answer with these slips made, or None if that fails."""
+        """Returns the exercise's answer when worked with these mistakes, or None if that fails."""
         return self._cached(slips)[0]
 
     def result_with(self, name: str, value: Any) -> WorkedAnswer | None:
@@ -33,11 +36,14 @@ class ProcedureRuns:
         return self._run(ProcedureRun((), self._kept), {name: value})
 
     def slips(self, flag: str = "mistake") -> list[Slip]:
-        """Lists the procedure's possible slips that have this flag in wording/slip.toml."""
+        """Lists the mistakes and shortcuts possible in this calculation that have `flag` set.
+
+        Flags, such as "common", are set in wording/slip.toml.
+        """
         return [slip for slip in self._cached(())[1] if entry(f"slip.{slip[0]}").get(flag)]
 
     def honest(self) -> Iterator[WorkedAnswer]:
-        """Yields the answers from acceptable shortcuts, such as using printed digits."""
+        """Yields the answers from acceptable shortcuts, such as copying from `summary()`."""
         shortcuts = self.slips("honest")
         ways = [*zip(shortcuts), *combinations(shortcuts, 2)]
         return filter(None, (self.result(*way) for way in ways))

@@ -32,7 +32,10 @@ def convention_named(code: str) -> str | None:
 
 
 def by_other_conventions(key: Key, each: Exercise) -> list[WorkedAnswer]:
-    """Lists the solution's answers under other quantile conventions, unless it names one."""
+    """Lists the other answers that the solution gives under other usual definitions of quantiles.
+
+    The list is empty if the solution's code asks for one quantile method by name.
+    """
     if not _USED.search(key.exercise_set.source):  # far quicker than parsing it
         return []
     code = worked_solution(key.exercise_set, each.id)

@@ -1,4 +1,4 @@
-"""Lists an exercise's accepted answers: the solution's, its alternatives, and work by hand."""
+"""Lists an exercise's accepted answers, including those from alternative solutions and rounding."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,9 +16,9 @@ from refcell.exercises.declaration import Exercise, parameters
 
 
 def right_answers(key: Key, each: Exercise, runs: ProcedureRuns | None) -> list[Reference[Any]]:
-    """Lists the accepted answers to an exercise under one key, starting with the solution's.
+    """Lists the accepted answers to the exercise `each`, starting with its solution's.
 
-    A numeric answer also accepts the values that correct work by hand gives.
+    If the answer is numeric, the first also accepts what correct work from rounded numbers gives.
     """
     found = [key.attempt(each.id), *(key.attempt(each.id, one.compute) for one in each.also)]
     if runs and (plain := runs.result()):
@@ -34,7 +34,10 @@ def right_answers(key: Key, each: Exercise, runs: ProcedureRuns | None) -> list[
 
 
 def _by_hand(key: Key, each: Exercise, runs: ProcedureRuns | None) -> Iterator[Any]:
-    """Yields the answers that correct work gives from printed digits or rounded answers."""
+    """Yields the answers that correct work gives when it starts from rounded numbers.
+
+    Those are rounded answers to earlier exercises, or numbers as `summary()` prints them.
+    """
     earlier = [name for name in parameters(each.solve) if name in key.exercise_set.exercises]
     if earlier and key.attempt(each.id):
         rounded = {name: _rounded(key.exercise(name).kind, key.value(name)) for name in earlier}

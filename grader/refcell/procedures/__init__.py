@@ -1,5 +1,4 @@
-"""Provides the subject's standard calculations, each of which knows the slips that learners make in
-it.
+"""Provides standard regression calculations that can also make learners' usual mistakes (slips).
 
 An exercise's `procedure` restates its solution with these functions. The checker runs it once for
 each slip, and names the slip that reproduces a wrong answer. slips.py says how that works.

@@ -1,4 +1,7 @@
-"""Reads a coefficient's name, such as `Bwt:C(Sex)[T.M]`, to find its column's value for a case."""
+"""Parses a coefficient's name, such as `Bwt:C(Sex)[T.M]`, to work out what it is multiplied by.
+
+For a cat with Bwt 3 and Sex "M", that one is multiplied by 3.
+"""
 
 import re
 from collections.abc import Mapping

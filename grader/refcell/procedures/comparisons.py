@@ -16,7 +16,8 @@ def f_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
     """Runs the F-test for dropping a term such as "Type", and returns its `f`, `df`, `p`, `reject`
     and `aic_change`.
 
-    Its interactions go with it. To drop only an interaction, write "Weight:Type".
+    Interactions that contain the term are dropped too. To drop only an interaction, write
+    "Weight:Type".
     """
     full = as_equation(model)
     term = _as_entered(full, term)
@@ -80,8 +81,11 @@ def lr_test(model: ModelLike, term: str, alpha: float = 0.05) -> dict[str, Any]:
 
 
 def _as_entered(equation: Equation, term: str) -> str:
-    """Returns the term as it appears in the model. A learner's model may use a column of codes in
-    its place, and then that is returned."""
+    """Returns the name under which the model includes `term`.
+
+    If a learner's model has a recoded column in its place, such as 1, 2, 3 for a factor's levels,
+    that column's name is returned.
+    """
     frame, own = equation.frame, frozenset[str]().union(*equation.terms)
     if frame is None or term not in frame:
         return term
@@ -97,7 +101,10 @@ def _as_entered(equation: Equation, term: str) -> str:
 
 
 def _models_compared(full: Equation, term: str) -> tuple[Equation, Equation]:
-    """Returns the larger and smaller models for testing `term`, after any slip in this run."""
+    """Returns the model with `term` and the model without it.
+
+    If a mistake is being simulated, it may return the wrong pair that a learner would compare.
+    """
     tested = variables_of(term)
     if not any(tested <= each for each in full.terms):
         known = ", ".join(repr(_spelt(full, each)) for each in full.terms)
@@ -135,7 +142,10 @@ def _counted(df: float) -> float:
 
 
 def _one_row(equation: Equation, term: str) -> tuple[float, float] | None:
-    """Returns one coefficient's statistic and p-value, if this run slips by using those."""
+    """Simulates the mistake of reading one row of `summary()` instead of testing the whole term.
+
+    Returns that row's statistic and p-value, or None if this mistake is not being simulated.
+    """
     for at, name in enumerate(equation.names if len(equation.names) <= 16 else ()):
         slip = "one-row-for-term" if variables_of(term) <= variables_of(name) else "other-row"
         if slipped(slip, name=name):

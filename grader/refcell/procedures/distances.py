@@ -23,10 +23,10 @@ def rms_gaps(lines: pd.DataFrame, at: pd.Series) -> pd.DataFrame:
 def rms_gaps_to(
     other: Mapping[str, float], lines: pd.DataFrame, at: pd.Series, as_in: pd.DataFrame
 ) -> pd.Series:
-    """Returns the RMS gap from each line to the line `other`.
+    """Returns the root mean square gap from each of `lines` to the line `other`.
 
-    `as_in` is the learner's earlier table of gaps. If they measured those wrongly, the same measure
-    is used here, so that the slip costs only once.
+    `as_in` is the learner's table of gaps from an earlier exercise. If they used a wrong formula
+    there, the same one is used here, so that the mistake loses points only once.
     """
     earlier = as_in.reindex(index=lines.index, columns=lines.index).to_numpy(dtype=float)
     misses = {way: np.abs(table - earlier).max() for way, table in _ways(lines, lines, at).items()}
@@ -42,7 +42,10 @@ def _slips_among(ways: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 
 
 def _ways(lines: pd.DataFrame, others: pd.DataFrame, at: pd.Series) -> dict[str, np.ndarray]:
-    """Returns the distances from `lines` to `others`, measured rightly and with each slip."""
+    """Computes the distances from `lines` to `others` by the right formula and by each wrong one.
+
+    The tables are keyed by "right" or by the name of the mistake.
+    """
     shift, tilt = (
         np.subtract.outer(lines[part].to_numpy(float), others[part].to_numpy(float))[..., None]
         for part in ("intercept", "slope")

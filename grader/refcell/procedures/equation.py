@@ -69,11 +69,18 @@ class Equation:
 
     @cached_property
     def own_names(self) -> list[str]:
-        """Names the coefficients that are not 0, which are the ones a learner's model has."""
+        """Names the coefficients that are not 0.
+
+        When a learner's wrong model is rebuilt, the terms that it lacks get a coefficient of 0. So
+        these are the coefficients that it really has.
+        """
         return [name for name, b in zip(self.names, self.coefficients, strict=True) if b != 0]
 
     def row(self, case: Case) -> np.ndarray:
-        """Returns the design row for these variables' values. It is shared: do not change it."""
+        """Returns the design matrix row for `case`, such as `{"Bwt": 3, "Sex": "M"}`.
+
+        The array is cached, so do not change it.
+        """
         return self.remembered(
             tuple(case.items()), lambda name: prod(each.at(case) for each in factors_of(name))
         )

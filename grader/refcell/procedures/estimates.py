@@ -14,7 +14,7 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 class Estimate(float):
-    """Holds a number, along with the weighted sum of coefficients that it came from."""
+    """An Estimate is a float that remembers which weighted sum of a model's coefficients gave it."""
 
     equation: Equation
     weights: np.ndarray
@@ -34,11 +34,10 @@ class Estimate(float):
 
 
 def fitted(model: ModelLike, **case: str | float) -> Estimate:
-    """Returns the fitted value for these values of the variables, on the scale of the linear
-    predictor.
+    """Returns the fitted value for these variables' values, on the linear predictor's scale.
 
-    A variable that is not named is 0 or at its reference level, so a group alone gives its
-    intercept.
+    A variable that is not named is 0 or at its reference level. So `fitted(model, Sex="M")` gives
+    the intercept for males.
     """
     equation, case = _for_case(model, case)
     row = equation.row(case)
@@ -80,7 +79,10 @@ def change(model: ModelLike, of: str, units: float) -> Estimate:
 
 
 def gap(model: ModelLike, factor: str, first: Any, second: Any, **case: str | float) -> Estimate:
-    """Returns the fitted value at level `first` minus that at `second`, given `case`."""
+    """Returns the fitted value at the factor's level `first` minus that at its level `second`.
+
+    `case` gives the values of the other variables, as in `Bwt=3`.
+    """
     equation = _on_rows_used(model_used(model), factor, first, second)
     case = _case_used(equation, case)
     rows = _compared(equation, factor, first, second, lambda at: equation.row({**case, **at}))
@@ -110,7 +112,7 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
 
 def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
-    """Refits the equation to only the two compared groups, if this run makes that slip."""
+    """Returns the equation, refitted to only the two compared groups if that mistake is simulated."""
     frame, several = equation.frame, len(equation.levels.get(factor, ())) > 1
     if frame is None or equation.logistic or not several or not slipped("two-groups-alone"):
         return equation
@@ -121,7 +123,7 @@ def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
 
 
 def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
-    """Returns the equation, with the group's slope rounded early if this run makes that slip."""
+    """Returns the equation, with a group's slope rounded too early if that mistake is simulated."""
     plain = equation.roles == "slope"
     if equation.fit is None or plain.sum() != 1 or not weights[plain].any():
         return equation
@@ -135,7 +137,10 @@ def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
 
 
 def _for_case(model: ModelLike, case: Case) -> tuple[Equation, dict[str, str | float]]:
-    """Returns the equation and variables' values to use, after any slips in this run."""
+    """Returns the model's equation, and the variables' values to put into it.
+
+    Either is altered if a mistake is being simulated, such as using the wrong group or units.
+    """
     equation = model_used(model)
     case = _case_used(equation, case)
     if equation.fit and len(equation.levels) == 1 and slipped("separate-fit"):
@@ -193,7 +198,10 @@ def _slope_row(equation: Equation, of: str, group: Case) -> np.ndarray:
 
 
 def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
-    """Returns the weights after any slip in adding a group's shifts to the reference line."""
+    """Applies any simulated mistake in adding a group's coefficients to the reference group's line.
+
+    `weights` says what each coefficient is multiplied by. The altered weights are returned.
+    """
     roles = equation.roles
     shifts, tilts = roles == "shift", roles == "tilt"
     one_of_each = shifts.sum() == (roles == "slope").sum() == 1
@@ -216,7 +224,10 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
 
 
 def _shift_slips(roles: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Returns what each slip with the shifts multiplies the weights by."""
+    """Maps each mistake in building a group's line to a multiplier for each coefficient's weight.
+
+    For example, "intercept-forgotten" has 0 for the intercept and 1 for the rest.
+    """
     shifts, tilts = roles == "shift", roles == "tilt"
     tilted = weights[tilts].any()
     plain_kept = np.where(tilted or not weights[roles == "slope"].any(), 0, roles == "slope")
@@ -231,7 +242,10 @@ def _shift_slips(roles: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray
 
 
 def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.ndarray:
-    """Returns the weights after any slip in multiplying slopes by the predictors' values."""
+    """Applies any simulated mistake in multiplying the slopes by the predictors' values.
+
+    `weights` says what each coefficient is multiplied by. The altered weights are returned.
+    """
     roles = equation.roles
     numeric = (roles == "slope") | (roles == "tilt")
     if not weights[numeric].any():
@@ -251,7 +265,10 @@ def _numbers_used(equation: Equation, case: Case, weights: np.ndarray) -> np.nda
 def _compared(
     equation: Equation, factor: str, first: Any, second: Any, row: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the design rows of the two levels to compare, after any slip in this run."""
+    """Returns the design matrix rows for the factor's levels `first` and `second`.
+
+    If a mistake is being simulated, the levels may be swapped or replaced by others.
+    """
     if slipped("reversed"):
         first, second = second, first
     if _has_column(equation, factor, second) and slipped("compared-with-reference"):

@@ -74,7 +74,7 @@ def t_test(
 
 
 def rejects(alpha: float, *p_values: float) -> bool:
-    """True if any p-value is below `alpha`, unless this run slips by misreading that."""
+    """True if any p-value is below `alpha`. The mistake "decision-misread" reverses the result."""
     return bool(min(p_values) < alpha) != slipped("decision-misread")
 
 

@@ -1,4 +1,4 @@
-"""Chooses the model that a calculation starts from, including the slips of using the wrong one."""
+"""Provides the fitted model that a calculation uses, or a wrong one to simulate a mistake."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -43,7 +43,11 @@ def fit(
 
 
 def filtered(model: ModelLike, formula: str, data: pd.DataFrame, where: str) -> ModelLike:
-    """Returns `model`, or a refit to the wrong rows if this run slips in the filter `where`."""
+    """Returns `model`, which was fitted to the rows of `data` that the query `where` selects.
+
+    If a mistake in that filter is being simulated, such as leaving it out, `formula` is refitted to
+    the wrong rows instead.
+    """
     if slipped("no-filter") or slipped("strict-filter"):
         return fit(formula, data, where=where)
     return model
@@ -84,7 +88,7 @@ def as_equation(model: ModelLike) -> Equation:
 
 
 def model_used(model: ModelLike) -> Equation:
-    """Returns the model's equation, with terms added or dropped if this run slips that way."""
+    """Returns the model as an Equation, with terms added or dropped if that mistake is simulated."""
     equation = as_equation(model)
     if equation.fit is None:
         return equation
@@ -123,7 +127,7 @@ def for_group_alone(equation: Equation, row: np.ndarray) -> Equation:
 
 
 def as_read(equation: Equation) -> Equation:
-    """Returns the equation, with its coefficients rounded if this run uses rounded digits."""
+    """Returns the equation, with rounded coefficients if simulating a learner who rounded them."""
     for places in (1, 2, 3) if equation.fit else ():
         if slipped("coefficients-rounded", places=places):
             return once((equation, places), lambda p=places: _rounded(equation, p))  # type: ignore[misc]

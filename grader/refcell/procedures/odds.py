@@ -31,7 +31,7 @@ def log_odds(p: float) -> float:
 
 
 def on_log_scale(values: Mapping[str, float]) -> dict[str, float]:
-    """Returns the coefficients unchanged, unless this run slips by exponentiating them."""
+    """Returns the coefficients unchanged, unless the mistake of exponentiating them is simulated."""
     raised = slipped("exponentiated")
     return {name: np.exp(value) if raised else value for name, value in values.items()}
 
@@ -69,7 +69,7 @@ def probability(log_odds: float) -> float:
 
 
 def odds_ratio(gap: Estimate) -> float:
-    """Returns the odds ratio for a `gap` or a `change` in the log-odds."""
+    """Converts a difference in log-odds, as returned by `gap` or `change`, into an odds ratio."""
     ratio = np.exp(gap)
     slips = {
         "not-exponentiated": float(gap),

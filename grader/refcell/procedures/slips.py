@@ -1,8 +1,8 @@
-"""Runs a procedure with chosen slips in it.
+"""Lets a calculation (a procedure) be rerun with chosen learner mistakes (slips) made in it.
 
-Wherever a learner might go wrong, a procedure asks `slipped("name")`. In a plain run the answer is
-always no, and the run notes which slips it was asked about. It can then be run again with any of
-those made. Each name is worded in wording/slip.toml.
+Wherever a learner might go wrong, a procedure asks `slipped("name")`. On the first run the answer
+is always no, and the names asked about are recorded. It can then be run again with the answer yes
+for any of them. Each slip's feedback message is in wording/slip.toml.
 """
 
 from collections.abc import Callable, Hashable
@@ -32,8 +32,10 @@ _current: ContextVar[ProcedureRun | None] = ContextVar("run", default=None)
 
 
 def slipped(name: str, /, **values: Hashable) -> bool:
-    """True if the current run of a procedure is to make the slip called `name`. It also notes that
-    the slip is possible."""
+    """True if the calculation now running should simulate the learner's mistake called `name`.
+
+    It also records that this mistake is possible, so that a later run can try it.
+    """
     if (run := _current.get()) is None:
         return False
     slip = name, tuple(values.items())
@@ -42,7 +44,10 @@ def slipped(name: str, /, **values: Hashable) -> bool:
 
 
 def choose(right: T, slips: dict[str, T]) -> T:
-    """Returns the value in `slips` for the slip that this run makes, or else `right`."""
+    """Returns `right`, unless one of the mistakes in `slips` is being simulated.
+
+    `slips` maps each mistake's name to the wrong value that is then returned.
+    """
     if run := _current.get():
         for name, value in slips.items():
             run.offered[name, ()] = None
@@ -52,7 +57,10 @@ def choose(right: T, slips: dict[str, T]) -> T:
 
 
 def once(key: Hashable, compute: Callable[[], T]) -> T:
-    """Returns `compute()`, cached under `key` across runs. No slip may affect the result."""
+    """Returns `compute()`, cached under `key` while a calculation is rerun with different mistakes.
+
+    For a given `key`, the result must not depend on which mistake is being simulated.
+    """
     if (run := _current.get()) is None:
         return compute()
     if key not in run.kept:

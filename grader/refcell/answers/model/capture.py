@@ -1,4 +1,4 @@
-"""Captures a statsmodels model as evidence: its family, and its distinct rows with their counts."""
+"""Records a fitted statsmodels model as JSON, storing each distinct data row once with a count."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,8 +1,9 @@
-"""Reduces a model to a Design, and tests whether two designs are the same model.
+"""Reduces a model to plain arrays (a Design), and tests whether two models are the same.
 
-Recoding the columns or shuffling the rows changes no row's response, least-squares fitted value
-or leverage. Two designs with the same collection of those triples are the same model, so rows
-never need to be paired up, and twelve counts compare with the 4,526 people whom they count.
+Recoding the columns or shuffling the rows changes no row's response, least-squares fitted value or
+leverage. Two designs with the same collection of those triples are the same model, so rows never
+need to be paired up. A model fitted to a table of 12 counts can thus be compared with one fitted to
+a row for each of the 4,526 people counted.
 """
 
 import re
@@ -187,7 +188,7 @@ class Design:
         return bool(np.allclose(mine, theirs, rtol=1e-3, atol=1e-6 * theirs.max()))
 
     def same_fit(self, other: "Design") -> bool:
-        """True if two fits of one model are within a tenth of a standard error."""
+        """True if two fits of one model have linear predictors within 0.1 standard errors."""
         if self.params is None or other.params is None or other.variances is None:
             return self.params is not None
         error, one, other = np.sqrt(other.variances.mean()), self.as_counts, other.as_counts
@@ -196,15 +197,20 @@ class Design:
         return bool(gap <= 0.1 * error + OFFSET_TOLERANCE)
 
     def variances_of(self, covariance: np.ndarray) -> np.ndarray:
-        """Returns the eigenvalues of the fitted values' covariance, which ignore the coding."""
+        """Returns the eigenvalues of the fitted values' covariance matrix.
+
+        `covariance` is that of the coefficients. The eigenvalues stay the same however the columns
+        are coded, so two fits' standard errors can be compared.
+        """
         root: Any = np.linalg.qr(self.x * np.sqrt(self.shares)[:, None], mode="r")
         return np.linalg.eigvalsh(root @ covariance @ root.T)
 
     def indicators_lacking(self, other: "Design") -> list[str]:
-        """Names the indicator columns of `other` that this design lacks because it codes the same
-        model differently.
+        """Names the indicator columns of `other` that this design lacks, as when the same model is
+        fitted with another reference level.
 
-        A 0/1 column that came ready-made in the data counts only if the model has no factor.
+        If `other` has columns made from a factor, 0/1 columns that were already in the data are
+        ignored.
         """
 
         def has(column: np.ndarray) -> bool:
@@ -222,7 +228,10 @@ class Design:
         return [name for name, column in wanted.items() if not has(column)]
 
     def transforms_lacking(self, other: "Design") -> list[str]:
-        """Names the columns of `other`, such as `np.log(x)`, that are on another scale here."""
+        """Names the transformed columns of `other`, such as `np.log(x)`, that this design lacks.
+
+        For example, it may have `np.log10(x)` instead.
+        """
 
         def has(column: np.ndarray) -> bool:
             gaps = (distance(x, self.shares, column, other.shares) for x in self.x.T)
@@ -285,7 +294,7 @@ def design_of(model: Any) -> Design:
 
 
 def read_design(evidence: Any) -> Design:
-    """Builds a Design from untrusted evidence. Raises an error if the evidence is damaged."""
+    """Builds a Design from a model's captured JSON, which is untrusted. Raises if it is damaged."""
     rows, width = len(evidence["y"]), len(evidence["names"])
     if not (0 < width <= MAX_COLUMNS and 0 < rows * width <= MAX_CELLS):
         raise ValueError("too few or too many cells")
@@ -316,7 +325,7 @@ def read_design(evidence: Any) -> Design:
 
 
 def same_model_evidence(a: Any, b: Any) -> bool:
-    """True if two pieces of evidence show the same model, in any order of rows and columns."""
+    """True if two models captured as JSON are the same, in any order of rows and columns."""
     first, second = read_design(a), read_design(b)
     is_same = sorted(first.names) == sorted(second.names) and first.same_model(second)
     return is_same and first.same_errors(second)

@@ -1,4 +1,7 @@
-"""Says how a learner's model first differs from the right one, without revealing that one."""
+"""Reports the first difference found between a learner's model and the right one.
+
+The message does not reveal the right model.
+"""
 
 from dataclasses import replace
 
@@ -73,7 +76,10 @@ def _rows(
 
 
 def _is_tabulated(right: Design, reference: Reference, at_least: float = 0) -> bool:
-    """True if the data set has fewer rows than observations, but `at_least` this many."""
+    """True if the data set is a table of counts, in which a row stands for several observations.
+
+    It must also have at least `at_least` rows.
+    """
     lengths = [len(data) for data in reference.givens.values() if hasattr(data, "columns")]
     longest = max(lengths, default=len(reference.answer.model.endog))
     return at_least <= longest < right.size
@@ -96,7 +102,10 @@ def _response(
 
 
 def _same_ranks(given: Design, right: Design) -> bool:
-    """True if both responses have the same pattern of ties, as when one is rescaled."""
+    """True if the learner's response looks like the right one on another scale, such as its log.
+
+    The sign of this is that their sorted values are tied in the same places.
+    """
     mine, theirs = (
         np.bincount(np.unique(design.y, return_inverse=True)[1], design.counts)
         for design in (given, right)

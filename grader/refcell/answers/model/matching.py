@@ -1,6 +1,7 @@
-"""Finds a learner's rows in the question's data when no simple rule chose them.
+"""Finds which rows of the question's data a learner's model used, by looking each one up.
 
-They may be a random sample, or one column may have been jittered, clipped or otherwise changed.
+This is for rows that no simple filter selects. They may be a random sample, or one column may have
+been jittered, clipped or otherwise changed.
 """
 
 from collections.abc import Iterator
@@ -20,14 +21,20 @@ MOST_CHANGE, MOSTLY_UNCHANGED = 0.25, 0.6
 
 
 class _Groups:
-    """Groups the learner's rows with the data's rows that agree on all columns so far."""
+    """Narrows down which rows of the data each row of a learner's model could be.
+
+    Rows from both sides share a group while they agree on every column passed to `refine`.
+    """
 
     def __init__(self, own: int, data: int) -> None:
         self.own, self.labels = own, np.zeros(own + data, dtype=np.int64)
 
     def refine(self, own: np.ndarray, data: np.ndarray) -> bool:
-        """Splits the groups by one more column and returns True, unless some learner's row would be
-        left with no matching data row."""
+        """Splits the groups by one more column, given the learner's and the data's values.
+
+        Returns False and changes nothing if that would leave a learner's row with no matching data
+        row.
+        """
         values = np.r_[own, data]
         codes = pd.factorize((values / (np.ptp(data) or 1)).round(6))[0]
         labels = pd.factorize(self.labels * (codes.max() + 1) + codes)[0]
@@ -87,7 +94,7 @@ def matched_rows(
 
 
 def _columns(variable: Variable) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields each design column that the variable could give, with a word from its name."""
+    """Yields (name, values) for a numeric variable, or (level, 0/1 column) for a factor's levels."""
     if not variable.factor:
         yield variable.column, variable.values[:, 0]
     else:

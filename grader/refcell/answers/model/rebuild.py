@@ -1,7 +1,7 @@
-"""Refits a learner's mistaken model from the question's data, for later solutions to work from.
+"""Refits a learner's wrong model, so that later exercises' solutions can be rerun on it.
 
-Nothing of the learner's is evaluated: the formula is the reference's, plus terms that are spelt
-from the data's own column names.
+No text from the learner is evaluated. The fit uses the question's data and the solution's formula,
+plus terms that are written from the data's own column names.
 """
 
 import copy
@@ -67,7 +67,10 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
 
 
 def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
-    """Renames a wrongly chosen numeric column to the right one, for later solutions to use."""
+    """Gives the right predictor's name to a numeric column that the learner used in its place.
+
+    Later exercises' solutions can then look up its coefficient by the name that they expect.
+    """
     terms = explanation.terms or frozenset()
     own, wanted = (frozenset().union(*each) for each in (terms, explanation.wanted))
     swapped = [*(own - wanted), *(wanted - own)]
@@ -89,7 +92,10 @@ def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
 
 
 def refitted(given: Design) -> Any:
-    """Refits the learner's model on their own data, for an exercise's `rule` to examine."""
+    """Refits the learner's model as a GLM, from the arrays that were captured with it.
+
+    The fit is for an exercise's `rule`, the author's function that accepts or refuses an answer.
+    """
     y, x = pd.Series(given.y, name=given.response), pd.DataFrame(given.x, columns=given.names)
     family = family_named(given.family, given.shape)
     weights = {"freq_weights": given.counts, "var_weights": given.weights}
@@ -141,7 +147,9 @@ def _independent(x: pd.DataFrame) -> pd.DataFrame:
 
 
 def _to_wide(own: np.ndarray, wide: np.ndarray) -> np.ndarray:
-    """Returns the matrix that converts coefficients of `own` into coefficients of `wide`."""
+    """Returns the matrix that converts coefficients for the design matrix `own` into coefficients
+    for the larger design matrix `wide`, with the same fitted values.
+    """
     lengths = np.linalg.norm(wide, axis=0)[:, None]
     to_wide = np.linalg.lstsq(wide, own, rcond=None)[0]
     to_wide[np.abs(to_wide) * lengths < 1e-9 * np.linalg.norm(own, axis=0)] = 0

@@ -1,4 +1,4 @@
-"""Refuses a solution's model as a key if its type is unsupported or its fit is bad."""
+"""Checks that a solution's model can serve as the right answer: a supported type, well fitted."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ SEPARATED = 100
 
 
 def model_refusal(fit: Any) -> Message | None:
-    """Returns the reason why this fit cannot be used as a key, or None if it can.
+    """Returns the reason why a solution's fit cannot serve as the right answer, or None if it can.
 
     An object that is not a fitted model also gives None, because `Model.read` reports that.
     """

@@ -30,7 +30,11 @@ class RowsCause(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Pairs some rows of data with a design that holds their response, counts and weights."""
+    """Holds some rows of a data set that a model may have been fitted to.
+
+    `frame` has the rows themselves. `design` has each row's response value, count, weight and
+    offset, but no predictors.
+    """
 
     frame: pd.DataFrame
     design: Design
@@ -51,7 +55,10 @@ def has_response(given: Design, rows: Design) -> bool:
 
 
 def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields (column, values) for each possible response, on each usual scale such as logs."""
+    """Yields (column name, values) for each response that the learner may have modelled by mistake.
+
+    These are the data's columns, both as they are and after usual transforms such as the log.
+    """
     own = columns_named(right.design.response, right.frame)
     if not given.binomial:
         yield (own or [""])[0], right.design.y * given.spread / right.design.spread
@@ -72,7 +79,10 @@ def other_responses(given: Design, right: Rows) -> Iterator[tuple[str, np.ndarra
 
 
 def with_own_weights(given: Design, rows: Rows) -> Rows:
-    """Gives `rows` the learner's weights, if those are a power of the right weights."""
+    """Returns `rows` with the learner's weights, if those are a power of the right ones.
+
+    For example, they may have used 1 / w for w. Otherwise `rows` is returned unchanged.
+    """
     for power in (1, -1, 0.5, -0.5, 2, -2) if given.weighted else (0,):
         weights = rows.design.weights**power
         scale = given.shares @ given.weights / (rows.design.shares @ weights)
@@ -83,7 +93,11 @@ def with_own_weights(given: Design, rows: Rows) -> Rows:
 
 
 def own_offsets(given: Design, rows: Rows) -> np.ndarray | None:
-    """Returns the learner's offset for each row, if the right offset or a column gives it."""
+    """Works out which offset the learner's model used for each of `rows`, or returns None.
+
+    It tries the right offset, usual mistakes in it, and each numeric column, with and without a
+    log.
+    """
     right = rows.design.offsets
     columns = rows.frame.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan).T
     plain = [right, 0 * right, np.exp(right), -right, right / np.log(10), *columns]
@@ -101,7 +115,11 @@ def other_rows(
     samples: Mapping[str, pd.DataFrame],
     load_full: Callable[[str], pd.DataFrame | None],
 ) -> Iterator[tuple[RowsCause, Rows]]:
-    """Yields other selections of rows that have the learner's responses, with their causes."""
+    """Yields (cause, rows) for each wrong choice of rows that the learner may have fitted to.
+
+    Examples are a forgotten filter or a needless `dropna`. A choice is yielded only if its response
+    values match those of the learner's model.
+    """
     if given.size < right.design.size:
         first_copies = ~right.frame.duplicated().to_numpy()
         once = right.having(counts=np.ones(len(right.frame)))
@@ -121,7 +139,10 @@ def other_rows(
 def any_rows(
     given: Design, model: Any, right: Rows, samples: Mapping[str, pd.DataFrame]
 ) -> Iterator[tuple[RowsCause, Rows]]:
-    """Looks up the learner's rows one by one, in the right rows and then in all the data."""
+    """Yields (cause, rows) if each row of the learner's model can be found in the question's data.
+
+    It looks first among the rows that the solution used, and then in each data set in `samples`.
+    """
     if right.design.size != len(right.frame) or given.size < FEWEST_ROWS * right.design.size:
         return
     whole = (_as_source(sample, model, right) for sample in samples.values())
@@ -182,7 +203,11 @@ def _choices(given: Design, source: Rows, right: Rows) -> Iterator[tuple[RowsCau
 
 
 def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
-    """Prepares `data` as the solution would but keeps every row, or returns None."""
+    """Builds the columns and response that `model` needs for all of `data`, with no filter applied.
+
+    Rows that lack a needed value are dropped. Returns None if the columns cannot be built, or if
+    the model has weights, counts or offsets.
+    """
     left, predictors = (side.factor_infos for side in formula_sides(model))
     responses = list(left.values())
     is_plain = not right.design.weighted and not right.design.offsets.any()
@@ -208,7 +233,11 @@ def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
 
 
 def _derive(made: pd.Series, known: pd.DataFrame, data: pd.DataFrame) -> np.ndarray | None:
-    """Extends to all of `data` the column `made`, a recoding or centring of a `known` one."""
+    """Works out how the solution computed the column `made`, and computes it for all of `data`.
+
+    It must be a recoding or a linear function of one column of `known`. Otherwise the result is
+    None.
+    """
     numeric = pd.api.types.is_numeric_dtype
     for column, series in known.items():
         if numeric(series) and numeric(made) and not series.hasnans and series.nunique() > 2:

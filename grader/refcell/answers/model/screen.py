@@ -1,4 +1,4 @@
-"""Finds the faults in a model that show without the key: redundancy, or no convergence."""
+"""Finds redundant columns or a failure to converge in a model, without knowing the right one."""
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def is_best_fit(design: Design) -> bool:
 
 
 def has_converged(given: Design, right: Design) -> bool:
-    """True if the learner's fit of the right model has converged as well as the key's has."""
+    """True if the learner's fit has converged as well as the solution's fit of the same model."""
     if right.family in (LINEAR, LOGISTIC):
         return is_best_fit(given) or not is_best_fit(right)
     return given.same_fit(right)

@@ -1,7 +1,8 @@
-"""Works out which terms a learner's design has, by building designs from the data until one fits.
+"""Works out which formula terms a learner's model has, by trying candidates on the data.
 
-A term here is a set of variables, standing for the products of their columns; a factor's columns
-leave out its first level, and the empty term is the intercept. `a * b` is four such terms.
+A candidate is right if it reproduces the learner's design matrix. A term here is a set of
+variables, and stands for the products of their columns. A factor's columns leave out its first
+level, and the empty term is the intercept. So `a * b` is four terms: {}, {a}, {b} and {a, b}.
 """
 
 import re
@@ -106,7 +107,10 @@ def column_names(terms: Terms) -> list[str]:
 def find_terms(
     given: Design, rows: Design, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
 ) -> Terms | None:
-    """Searches near `wanted` for terms that reproduce the learner's design, or returns None."""
+    """Finds the terms of the learner's model, by trying small changes to the right terms `wanted`.
+
+    Returns None if no candidate reproduces their model.
+    """
 
     def gives(terms: Terms) -> bool:
         design = replace(rows, x=matrix(terms, len(frame)))
@@ -157,7 +161,10 @@ def _possible_terms(pool: list[Variable], start: Terms, frame: pd.DataFrame) -> 
 
 
 class _Clues:
-    """Identifies the data in a learner's columns by their correlation with the response."""
+    """Recognises which variable each column of a learner's design matrix holds.
+
+    A column is taken to be a variable if both have the same correlation with the response.
+    """
 
     def __init__(self, given: Design, rows: Design) -> None:
         self.given, self.rows = given, rows
@@ -165,7 +172,10 @@ class _Clues:
         self.unexplained = np.ptp(given.x, axis=0) > 0
 
     def claim(self, variable: Variable) -> bool:
-        """Marks as explained the learner's columns that match the variable. False if none do."""
+        """True if the variable is among the learner's columns that have not yet been recognised.
+
+        Those columns are then marked as recognised, so that no other variable can match them.
+        """
         columns = level_columns(variable) if variable.factor else variable.values
         gaps = np.abs(_correlations(columns, self.rows)[:, None] - self.correlations)
         found = (gaps < 1e-7) & self.unexplained
@@ -175,7 +185,10 @@ class _Clues:
         return True
 
     def numbered(self, factor: Variable) -> Iterator[Variable]:
-        """Yields each coding of the factor as numbers that a learner's column suggests."""
+        """Yields each way that the learner may have coded the factor as numbers, like 1, 2, 3.
+
+        The numbers come from each unrecognised column of theirs that has one value per level.
+        """
         levels = level_columns(factor)
         for column in self.given.x.T[self.unexplained]:
             numbers = np.unique(column)
@@ -192,7 +205,10 @@ class _Clues:
 
 
 def _correlations(columns: np.ndarray, design: Design) -> np.ndarray:
-    """Returns each column's absolute correlation with the response, up to a common factor."""
+    """Returns each column's absolute correlation with the response.
+
+    For a binomial model, they are all multiplied by the response's standard deviation.
+    """
     centred = columns - design.shares @ columns
     with np.errstate(all="ignore"):
         spreads = np.sqrt(design.shares @ centred**2)

@@ -1,4 +1,4 @@
-"""Captures a plot's lines, points, legend and labels as evidence, without drawing anything."""
+"""Records a plot's lines, points, legend and labels as JSON, without drawing anything."""
 
 import sys
 from collections.abc import Iterator

@@ -67,7 +67,11 @@ class Comparison:
         return sum(weight * share for weight, share in parts) / sum(weight for weight, _ in parts)
 
     def faults(self, givens: Iterable[object]) -> Iterator[Diagnosis]:
-        """Yields a diagnosis for each fault that lost credit. `givens` may hold the data set."""
+        """Yields a diagnosis for each fault in the plot that lost credit.
+
+        `givens` are the exercise's inputs. If the plotted data set is among them, a diagnosis can
+        name the wrong column or group that was drawn.
+        """
         data = plotted_data(self.right, givens)
         if self._is_crowded:
             yield diagnosis("plot.too-many-lines")
@@ -94,7 +98,7 @@ class Comparison:
 
     @cached_property
     def _unasked(self) -> int:
-        """Counts the surplus straight lines, if choosing the lines is part of the question."""
+        """Counts the straight lines drawn beyond those asked for, or 0 if extras are allowed."""
         if self.demands.other_lines:
             return 0
         others = sum(line.straight for line in self.lines.unpooled)
@@ -128,7 +132,10 @@ class Comparison:
 
     @cached_property
     def _styling_faults(self) -> list[list[Diagnosis]]:
-        """Gives a list of faults for each of grouping and jitter, where those are required."""
+        """Checks that the points are styled by group and are jittered, if the question requires it.
+
+        Gives one list of faults for each requirement, which is empty if nothing was found.
+        """
         asked = []
         if self.demands.groups and len(self.right.clouds) > 1 and self.given.all_markers:
             asked.append(self._group_faults)
@@ -152,7 +159,10 @@ class Comparison:
 
     @cached_property
     def _word_faults(self) -> list[list[Diagnosis]]:
-        """Gives a list of faults for each of the legend, labels, panels and zero line."""
+        """Checks the legend, axis labels, number of panels and line at zero, where required.
+
+        Gives one list of faults for each requirement, which is empty if it is met.
+        """
         parts = []
         if self.demands.legend and named_groups(self.right):
             parts.append(list(legend_faults(self.given, self.right, self.lines.copies)))

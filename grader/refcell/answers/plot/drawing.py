@@ -1,4 +1,4 @@
-"""Reads a plot's lines, points and legend from evidence, and measures gaps between lines."""
+"""Reads a plot from its captured JSON, and measures the gaps between lines."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -82,7 +82,7 @@ class Line:
 
     @cached_property
     def _corner_cutting(self) -> float:
-        """Estimates how far this curve's straight segments lie from the smooth curve."""
+        """Estimates the error that comes from drawing this smooth curve as short straight segments."""
         halved = np.interp(self.x[1:-1:2], self.x[::2], self.y[::2])
         return float(np.median(np.abs(halved - self.y[1:-1:2]))) if len(self.x) > 8 else 0.0
 
@@ -140,7 +140,9 @@ class Panel:
 
     @cached_property
     def fits(self) -> list[Line]:
-        """Gives the lines to be judged: all but horizontal guides that have no legend entry."""
+        """Gives the lines to be judged. An `axhline` is left out, unless the legend names it or
+        nothing else is drawn.
+        """
         named = {entry.look for entry in self.legend}
         fits = [line for line in self.lines if not line.guide or line.look in named]
         return fits if fits or self.clouds else list(self.lines)
@@ -179,7 +181,7 @@ def overlaid(panels: list[Panel]) -> Panel:
 
 
 def read_panels(evidence: Any) -> list[Panel]:
-    """Reads each set of axes in a plot's evidence. Raises an error if the evidence is damaged."""
+    """Builds a Panel for each set of axes in a plot's captured JSON. Raises if it is damaged."""
     saved = evidence["panels"]
     for part, most in (("lines", MAX_LINES), ("legend", 4 * MAX_LINES), ("points", 5 * MAX_LINES)):
         if len(saved) > MAX_PANELS or sum(len(panel[part]) for panel in saved) > most:

@@ -54,7 +54,10 @@ def same_but_for_jitter(drawn: np.ndarray, wanted: np.ndarray) -> bool:
 def jitter_faults(
     given: Panel, drawn: np.ndarray, recorded: np.ndarray | None, demands: Demands
 ) -> Iterator[Diagnosis]:
-    """Yields the faults in the jitter of `drawn`. `recorded` has the unjittered points."""
+    """Yields a diagnosis if the learner's points `drawn` are not jittered as the question asks.
+
+    `recorded` has the same points before any jitter, or is None if those are not known.
+    """
     step, least = demands.recorded_to, VISIBLE * demands.jitter
     y_moved = recorded is not None and not same_heights(drawn, recorded)
     if np.abs(_off_grid(drawn[:, 0], step)).max() < least:

@@ -20,7 +20,10 @@ from refcell.wording.message import Message
 
 @dataclass(frozen=True)
 class Plot(Demands, Kind[list[Panel]]):
-    """Asks for a matplotlib plot. Its lines are always judged; `Demands` lists the rest."""
+    """Asks for a matplotlib plot. Its lines are always judged.
+
+    The fields inherited from `Demands` say what else is, such as its points and legend.
+    """
 
     def __post_init__(self) -> None:
         if self.jitter and not 0 < self.jitter <= self.recorded_to / 2:
@@ -81,7 +84,11 @@ class Plot(Demands, Kind[list[Panel]]):
         return all(each.credit == 1 for each in self._compare(given, expected))
 
     def coincidence(self, given: list[Panel], mistaken: list[Panel]) -> float | None:
-        """Returns 0 if the learner drew the mistaken plot's lines or points, or else None."""
+        """Compares the learner's plot with `mistaken`, the plot that a known mistake would give.
+
+        Returns None if their lines differ (or their points, if it has no lines). Otherwise returns
+        0, the probability that such a match is mere chance.
+        """
         drawn = all(
             each.lines.found == len(each.right.fits) and not each.lines.strays
             if each.right.fits
@@ -107,7 +114,7 @@ class Plot(Demands, Kind[list[Panel]]):
         return partly(min(round(credit, 2), 0.95), Verdict(Status.WRONG, faults, pattern=pattern))
 
     def rebuild_answer(self, given: list[Panel], reference: Reference[list[Panel]]) -> list[Any]:
-        """Returns [], since axes cannot be rebuilt. A wrong plot gives no follow-through."""
+        """Returns [], since a plot cannot be rebuilt for later exercises' solutions to run on."""
         return []
 
     def describe(self, expected: list[Panel]) -> str:

@@ -25,7 +25,10 @@ def _likeness(word: str, wanted: str, alone: bool) -> float:
 
 
 def _score(words: list[str], label: list[str]) -> tuple[float, float]:
-    """Scores how well `words` match `label`, as (words found, minus the number missed)."""
+    """Scores how well `words` match the words of `label`. A higher pair is a better match.
+
+    The pair is (label words found, -label words missed). An abbreviation counts as partly found.
+    """
     runs = {"".join(words[i : i + n]) for i in range(len(words)) for n in (1, 2, 3)}
     initials = "".join(word[0] for word in label)
     if "".join(label) in runs or len(label) > 1 and initials in words:
@@ -39,7 +42,10 @@ def _score(words: list[str], label: list[str]) -> tuple[float, float]:
 
 
 def group_named(text: str, labels: Sequence[str]) -> int | None:
-    """Returns the index of the one label that a legend entry's text means, or None."""
+    """Finds which of the group names in `labels` a legend entry's text refers to.
+
+    Returns its index, or None unless one clearly fits best.
+    """
     words = _words(text)[:20]
     scores = [_score(words, _words(label)) for label in labels]
     best = max(scores)
@@ -52,7 +58,7 @@ def group_named(text: str, labels: Sequence[str]) -> int | None:
 
 
 def groups_named(texts: Sequence[str], labels: Sequence[str]) -> list[int | None]:
-    """Returns the index of the label that each of a legend's entries means, or None for it."""
+    """Lists, for each legend entry, the index in `labels` of the group that it names, or None."""
     wordings = [_words(text) for text in texts]
     groups = [group_named(text, labels) for text in texts]
     for index, (words, group) in enumerate(zip(wordings, groups, strict=True)):

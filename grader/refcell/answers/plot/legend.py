@@ -1,4 +1,4 @@
-"""Checks that a legend leads a reader from each group's name to that group's line or points."""
+"""Checks that a legend names each group, and shows it in the style of its own line or points."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -34,10 +34,10 @@ def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]
 def legend_faults(
     given: Panel, right: Panel, copies: Mapping[Line, list[Line]]
 ) -> Iterator[Diagnosis]:
-    """Yields what is wrong with the learner's legend. `copies` maps each right line to the
-    learner's lines on it.
+    """Yields what is wrong with the learner's legend.
 
-    A line that is wrong or missing has already lost credit, so it needs no entry.
+    `copies` maps each line of the right plot to the learner's lines that coincide with it. A line
+    that is wrong or missing has already lost credit, so the legend need not name it.
     """
     if not given.legend:
         yield diagnosis("plot.no-legend")
@@ -105,7 +105,11 @@ def _misnamed_points(
 def _is_clear(
     name: str, found: set[str], groups: Mapping[str, Sequence], copies: Mapping[Line, list[Line]]
 ) -> bool:
-    """True if the entry for `name` points only to its own group, or to coinciding lines."""
+    """True if the legend entry for the group `name` cannot be taken for another group's.
+
+    `found` names the groups drawn in that entry's style. It must include `name`, and any other
+    group in it must have a line that coincides with this group's.
+    """
 
     def lines(group: str) -> set[Line]:
         return {line for member in groups[group] for line in copies.get(member, [])}

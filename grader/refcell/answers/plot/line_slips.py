@@ -38,7 +38,10 @@ OTHER_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 def line_faults(match: LineMatch, groups: list[GroupLine], jitter: float) -> Iterator[Diagnosis]:
-    """Yields the reasons why right lines are missing. `groups` has each group's own fit."""
+    """Yields diagnoses that say why the learner's plot lacks some of the right lines.
+
+    `groups` has lines fitted to single groups of the data, which they may have drawn by mistake.
+    """
     wanted = len(match.right.fits)
     # If enough other lines are drawn, the line through all the points is only there for comparison.
     strays = match.unpooled if len(match.unpooled) >= wanted - match.found else match.strays
@@ -79,7 +82,10 @@ def _other_fits(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -
 
 
 def _not_straight(match: LineMatch, strays: list[Line], jitter: float) -> str | None:
-    """Returns the code of a slip that bends a line or puts a curve on the wrong scale."""
+    """Returns the diagnosis code for a wrongly shaped line among `strays`, or None.
+
+    Examples are a line that joins the data points, or log-odds drawn in place of probabilities.
+    """
     right = match.right
     for line in strays:
         if line.straight:
@@ -125,7 +131,10 @@ def _is_rough(line: Line) -> bool:
 
 
 def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLine]) -> str | None:
-    """Returns the code of a misuse of the coefficients that gives all the wrong lines."""
+    """Finds a mistake with the coefficients that would give the learner's wrong lines `strays`.
+
+    An example is swapping the intercept and the slope. Returns its diagnosis code, or None.
+    """
     fits, straight = match.right.fits, [line for line in strays if line.straight]
     if not straight or not all(fit.straight for fit in fits):
         return None
@@ -157,7 +166,10 @@ def _coefficient_slip(match: LineMatch, strays: list[Line], groups: list[GroupLi
 
 
 def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[GroupLine]:
-    """Returns the fitted line of every level of the factor whose groups the right plot shows."""
+    """Returns a fitted line for each level of the factor by which the right plot is grouped.
+
+    That includes levels that the plot does not show.
+    """
     fit = match.right.fits[0]
     ends = fit.x[[0, -1]]
     columns = {each.column for each in groups if np.allclose(each.line.at(ends), fit.at(ends))}
@@ -165,7 +177,7 @@ def _siblings(match: LineMatch, groups: list[GroupLine]) -> list[GroupLine]:
 
 
 def _by_shape(match: LineMatch, strays: list[Line]) -> Diagnosis:
-    """Describes wrong lines that no known slip explains, by their slopes and distance."""
+    """Describes wrong lines that no known mistake explains, with words such as parallel or near."""
     fits = match.right.fits
     drawn = [lines[0] for lines in match.copies.values() if lines] + strays
     parallel, should_be = match.are_parallel(drawn), match.are_parallel(fits)

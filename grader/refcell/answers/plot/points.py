@@ -18,7 +18,10 @@ Same = Callable[[np.ndarray, np.ndarray], bool]
 
 
 def find_points(clouds: Sequence[Cloud], wanted: np.ndarray, same: Same) -> np.ndarray | None:
-    """Returns the drawn points that match `wanted`, ignoring extra groups, or else None."""
+    """Looks for the points `wanted` among a plot's groups of points, ignoring extra groups.
+
+    Returns the drawn points that match according to the function `same`, or None.
+    """
     total = sum(len(cloud.xy) for cloud in clouds)
     smallest_first = sorted(clouds, key=lambda cloud: len(cloud.xy))
     extras = chain.from_iterable(combinations(smallest_first, n) for n in range(len(clouds)))
@@ -97,7 +100,7 @@ def _play(values: np.ndarray) -> float:
 
 
 def same_plot_evidence(a: Any, b: Any) -> bool:
-    """True if two pieces of evidence show the same plot, allowing for random jitter."""
+    """True if two plots captured as JSON are the same, allowing for random jitter."""
     first, second = read_panels(a), read_panels(b)
     return len(first) == len(second) and all(
         (one.x_label, one.y_label) == (other.x_label, other.y_label)

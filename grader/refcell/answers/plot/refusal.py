@@ -1,4 +1,4 @@
-"""Refuses a solution's plot as a key if it has anything but points and lines."""
+"""Checks that a solution's plot can serve as the right answer: it has only points and lines."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ from refcell.wording.message import Message, message
 
 
 def plot_refusal(answer: Any) -> Message | None:
-    """Returns the reason why this plot cannot be used as a key, or None if it can.
+    """Returns the reason why a solution's plot cannot serve as the right answer, or None if it can.
 
     An object that is not a plot also gives None, because `Plot.read` reports that.
     """

@@ -1,4 +1,4 @@
-"""Guesses the factors by which a learner has put the axes into other units."""
+"""Guesses how a learner's axes are scaled if they plotted in other units, such as g for kg."""
 
 import numpy as np
 
@@ -21,7 +21,11 @@ def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
 
 
 def _from_slopes(given: Panel, right: Panel, x: float, y: float) -> float:
-    """Refines the scale factor `x` from the slope of a line that has the right intercept."""
+    """Improves `x`, a guess at the ratio of the learner's x values to the right ones.
+
+    It compares the slopes of a learner's line and a right line that have the same intercept, once
+    the learner's y values are divided by `y`.
+    """
     exact = (
         y * fit.slope / line.slope
         for fit in right.fits
