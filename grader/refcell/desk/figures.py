@@ -98,7 +98,7 @@ class Highlighter:
         return next((each for each in self._more() if agrees(number, each)), None)
 
     def answer(self, html: str) -> str:
-        """Highlights the numbers that match known values, and underlines decimals that match none."""
+        """Highlights numbers that match known values, and underlines decimals that match none."""
         has_figures = any(each.digits == DIGITS_AMONG_FEW for each in self._figures)
 
         def marked(found: re.Match[str]) -> str:

@@ -70,7 +70,7 @@ class System(ABC):
         return by_title
 
     def own_id(self, cell: str) -> str:
-        """Converts a student's id as this LMS's gradebook writes it to the form in its downloads."""
+        """Converts a student's id from its form in the gradebook to its form in a download."""
         return cell
 
     def grade_in(self, cell: str) -> str:

@@ -28,7 +28,7 @@ class Exported:
     notes: list[str] = field(default_factory=list)
 
     def count(self, grade: StudentGrade) -> None:
-        """Adds the student to the `filled`, `unfinished` or `missing` list, as their grade shows."""
+        """Adds the student to whichever list fits: `filled`, `unfinished` or `missing`."""
         unscored = self.missing if grade.status == "missing" else self.unfinished
         (unscored if grade.score is None else self.filled).append(grade.student_id)
 

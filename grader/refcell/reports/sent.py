@@ -64,7 +64,7 @@ class Sent(BaseModel):
         self.returned |= {each.student_id: _feedback_digest(each) for each in grades}
 
     def changed_since_export(self, grades: Iterable[StudentGrade]) -> list[str]:
-        """Describes each score that has changed since the last export, or none if never exported."""
+        """Describes each score that has changed since the last export, if there has been one."""
         return [
             f"{each.student_id} (was {was or 'not exported'}, now {_score(each) or 'unfinished'})"
             for each in grades
