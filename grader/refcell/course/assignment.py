@@ -51,7 +51,9 @@ class CourseAssignment:
 
     @cached_property
     def plan(self) -> "GradingPlan":
-        """Gives the grading plan. Only an assignment in solutions/ has one."""
+        """Gives the GradingPlan: what students were given, with today's solutions and points. Only
+        an assignment that is written in solutions/ has one.
+        """
         from refcell.authoring.helper_modules import helper_files
         from refcell.course.read_plan import read_plan
 
@@ -81,19 +83,26 @@ class CourseAssignment:
         return self._files[student]
 
     def is_unchanged(self, student: str, inputs: Inputs) -> bool:
-        """True if the student's files, the release and the limits are still these inputs."""
+        """True if the student's files, the released assignment and any resource limit that was
+        reached are the same as when their notebook was executed, which `inputs` records.
+        """
         limits = self.course.settings.limits
         return inputs.are_still(self.files_digest(student), self.outline.release, limits)
 
     def is_current(self, student: str, result: Result) -> bool:
-        """True if the result still counts. A change of checker alone does not end it."""
+        """True if a stored result is still valid: the student's files, the released assignment, its
+        solutions and points, and any limit that was reached are unchanged. A new version of the
+        checker does not by itself make a result invalid.
+        """
         return result.outline == self.outline.digest and self.is_unchanged(student, result.inputs)
 
     def run_file(self, student: str, files: str) -> Path:
         return self.course.records(self.name, student) / "runs" / f"{files}.json"
 
     def run_of(self, student: str, result: Result) -> Run | None:
-        """Returns the run behind a result, or None if its file is missing or damaged."""
+        """Loads the record of the notebook execution from which `result` was judged. Returns None
+        if its file is missing or damaged.
+        """
         path = self.run_file(student, result.inputs.files)
         try:
             stored_format(path, RUN_FORMAT)

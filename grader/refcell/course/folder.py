@@ -46,7 +46,7 @@ class Course:
 
     @contextmanager
     def open_gradebook(self) -> Iterator[MarkingStore]:
-        """Opens the gradebook, after converting whatever an earlier release stored."""
+        """Opens the gradebook, first upgrading it if an older version of refcell wrote it."""
         with MarkingStore.open(self.gradebook) as book:
             if book.stored_format() < GRADEBOOK_FORMAT:
                 # The upgrade is built on this module, so it is imported by name.
@@ -73,7 +73,9 @@ class Course:
         return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
 
     def feedback(self, assignment: str, student: str) -> Path:
-        """Returns the path of a student's feedback. It is never that of a page of nbgrader's."""
+        """Returns the path of a student's feedback page, chosen so that it cannot clash with a page
+        that nbgrader writes.
+        """
         folder = "" if self.is_ordinary(assignment) else assignment
         return self.root.joinpath("feedback", student, folder, f"{assignment}.html")
 
@@ -106,7 +108,9 @@ class Course:
         return sorted([*built.difference(ordinary), *filter(self.released_notebooks, ordinary)])
 
     def released_notebooks(self, assignment: str) -> list[str]:
-        """Lists an assignment's notebooks, or none if release/ lacks one that the gradebook has."""
+        """Lists the names of the assignment's notebooks, as the gradebook has them. The list is
+        empty unless all of them are in release/.
+        """
         if not (folder := self.release(assignment)).is_dir():
             return []
         with self.open_gradebook() as book:
@@ -127,7 +131,9 @@ class Course:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps any other command from changing the course, and mends what a killed one left."""
+        """Locks the course so that no other refcell command can change it during the block. It
+        first restores any folder that a killed command left half replaced.
+        """
         from filelock import FileLock, Timeout  # slow to import, and `status` takes no lock
 
         lock = FileLock(self.root / ".refcell.lock")

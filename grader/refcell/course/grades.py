@@ -57,7 +57,9 @@ def judged_grade(
     late: Lateness,
     id_review: Message | None = None,
 ) -> StudentGrade:
-    """Returns the grade of a submission whose result is current."""
+    """Builds a student's grade from their stored result, the marks given by hand and their
+    lateness. The caller must have checked that the result is up to date.
+    """
     result = stored.result
     assert result
     stored = replace(stored, points=outline.points)
@@ -104,7 +106,9 @@ def judged_grade(
 
 
 def _plug_in_penalty(result: Result, late: Lateness) -> float:
-    """Returns what nbgrader's plug-in took off, if that was for the present lateness."""
+    """Returns the penalty that nbgrader's late-submission plug-in gave at grading. It is 0 if the
+    lateness has since changed or been waived.
+    """
     charged = result.plug_in_penalty
     return (
         charged.points

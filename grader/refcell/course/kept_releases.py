@@ -28,7 +28,7 @@ def read_releases(course: Course, assignment: str) -> Releases:
 
 
 def keep_release(course: Course, assignment: str, current: ReleaseRecord) -> Releases:
-    """Adds the release that is now in release/ to the record, and returns the whole record."""
+    """Adds `current` to the saved history of the assignment's releases, and returns the history."""
     before = read_releases(course, assignment)
     after = Releases(by_id=before.by_id | {current.id: current}, current=current.id)
     if after != before:
@@ -38,7 +38,9 @@ def keep_release(course: Course, assignment: str, current: ReleaseRecord) -> Rel
 
 
 def changes_to_copies(course: Course, assignment: str) -> Iterator[Message]:
-    """Yields what the latest release means for students who hold an earlier one."""
+    """Yields a warning for each way in which students' older copies of the assignment differ from
+    the latest release, such as a reworded question or a missing part.
+    """
     releases = read_releases(course, assignment)
     now, copies = releases.by_id[releases.current], releases.by_id.values()
     reworded = [

@@ -13,7 +13,8 @@ def logging_to_file(course: Course, subject: str) -> Iterator[None]:
     """Sends refcell's log to the course's log file inside the block, labelling each entry with
     `subject`.
 
-    The file is opened only if there is an entry. Each is one write, so workers can share it.
+    The file is opened only if something is logged. Each entry is written in one call, so several
+    worker processes can share the file.
     """
     handler = logging.FileHandler(course.log, encoding="utf-8", errors="replace", delay=True)
     layout = "%(asctime)s %(levelname)s %(subject)s: %(message)s"

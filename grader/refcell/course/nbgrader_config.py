@@ -24,7 +24,9 @@ def course_config(course: Course) -> Config:
 
 
 def _config_without_settings(course: Course) -> Config:
-    """Returns the nbgrader settings that keep grading confined even if refcell.toml is broken."""
+    """Returns the nbgrader settings that do not depend on refcell.toml. They hand grading to
+    refcell, so students' code stays in the sandbox even if that file is broken.
+    """
     put_scripts_on_path()
     c = Config()
     c.CourseDirectory.root = str(course.root)
@@ -40,10 +42,10 @@ def _config_without_settings(course: Course) -> Config:
 
 
 def configure(c: Config, config_file: str) -> None:
-    """Adds the course's settings to `c`.
+    """Adds the course's settings to nbgrader's configuration object, `c`.
 
-    nbgrader would carry on past an error raised here, with none of them. So an error stops one of
-    nbgrader's own commands outright, and in Jupyter's server it is logged.
+    If this raised an error, nbgrader would ignore it and run without the settings. So on an error
+    it exits if an nbgrader command is running, and logs the error if Jupyter's server is.
     """
     app = Application.instance() if Application.initialized() else None
     is_command = type(app).__module__.startswith("nbgrader.")
@@ -93,7 +95,9 @@ def require_usable_path(folder: Path) -> None:
 
 
 def exchange_step(step: Any, config: Config) -> Any:
-    """Creates one of nbgrader's exchange steps, set up as its own command would."""
+    """Creates an nbgrader exchange object, such as the one that collects work, configured as
+    nbgrader's own command would configure it.
+    """
     from nbgrader.auth import Authenticator  # nbgrader takes seconds to import
     from nbgrader.coursedir import CourseDirectory
 

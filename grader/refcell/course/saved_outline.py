@@ -1,6 +1,7 @@
-"""Keeps an assignment's outline on disk, so that most commands need not run its solutions.
+"""Caches an assignment's outline (its parts, points and rubrics) on disk, so that most commands
+need not run its solutions.
 
-It is only a cache. It is used while the files, settings and code that it came from are unchanged.
+The cache is used only while the files, settings and code that it came from are unchanged.
 """
 
 from contextlib import suppress
@@ -37,7 +38,9 @@ def read_outline(course: Course, assignment: str) -> Outline | None:
 def save_outline(
     course: Course, assignment: str, outline: Outline, sources: str, helpers: list[Path]
 ) -> None:
-    """Caches the outline. `sources` is the `sources_digest` from before it was computed."""
+    """Caches the assignment's outline on disk. `sources` is what `sources_digest` returned before
+    the outline was computed, and `helpers` lists the modules that the solutions import.
+    """
     root = course.root.resolve()
     helpers = [file.relative_to(root) if file.is_relative_to(root) else file for file in helpers]
     saved = _SavedOutline(

@@ -22,7 +22,7 @@ class Database:
     @classmethod
     @contextmanager
     def open(cls, path: Path) -> Iterator[Self]:
-        """Opens the file, and refuses one from a newer release. It converts nothing."""
+        """Opens the gradebook, and raises if a newer refcell wrote it. An old one is not upgraded."""
         if not path.exists():
             raise RefcellError(f"{path} is missing. Restore it, or release again.")
         try:
@@ -72,7 +72,7 @@ class Database:
 
     @contextmanager
     def transaction(self, writing: bool = True) -> Iterator[None]:
-        """Makes several steps succeed or fail together. An inner one is part of the outer one."""
+        """Makes the block succeed or fail as a whole. A nested transaction joins the outer one."""
         if self._db.in_transaction:
             yield
             return

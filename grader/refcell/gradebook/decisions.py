@@ -53,7 +53,9 @@ def _user_name() -> str:
 
 @dataclass(frozen=True)
 class Author:
-    """Says who is deciding, and why. All the decisions of one action share a `step`."""
+    """Says who is making a decision, and why. `step` is an id shared by all the decisions of one
+    action, so that they can be undone together.
+    """
 
     person: str = field(default_factory=_user_name)
     reason: str = ""

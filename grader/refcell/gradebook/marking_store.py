@@ -1,4 +1,6 @@
-"""Adds what marking by question needs to the store: counts, comments and who has which answer."""
+"""Adds the queries that the marking desk needs: how many answers are marked, the most used
+comments, and which marker has reserved which answer.
+"""
 
 import time
 from collections.abc import Iterable
@@ -30,7 +32,10 @@ class MarkingStore(GradebookStore):
         return [text for (text,) in self._run(query, assignment=assignment, part=part, most=most)]
 
     def holders(self, assignment: str, part: str, with_lapsed: bool = False) -> dict[str, str]:
-        """Returns the marker or file that holds each student's answer to the part."""
+        """Maps each student whose answer to the part is reserved to the marker who reserved it, or
+        to "file" if it was split off for another marker. `with_lapsed` includes expired
+        reservations.
+        """
         query = """SELECT student, holder FROM refcell_claim
             WHERE assignment = :assignment AND part = :part AND coalesce(until > :now, 1)"""
         now = 0 if with_lapsed else time.time()
@@ -39,7 +44,10 @@ class MarkingStore(GradebookStore):
     def hold(
         self, holder: str, assignment: str, part: str, students: Iterable[str], until: float | None
     ) -> None:
-        """Makes these the only answers to the part that `holder` holds, until that time."""
+        """Reserves these students' answers to the part for `holder` to mark, and releases any
+        others that it had. The reservation expires at the Unix time `until`, or never if that is
+        None.
+        """
         run = partial(self._run, holder=holder, assignment=assignment, part=part, until=until)
         with self.transaction():
             run(

@@ -46,7 +46,7 @@ class NbgraderCopy(Database):
         return next((datetime.fromisoformat(it).replace(tzinfo=UTC) for (it,) in rows if it), None)
 
     def registered_points(self, assignment: str) -> dict[str, float]:
-        """Returns the points that Formgrader shows each part to be out of."""
+        """Returns each part's maximum points, as recorded in nbgrader's tables."""
         query = f"""SELECT c.name, g.max_score FROM {CELLS} JOIN (
             SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells
             ) g ON g.id = c.id"""
@@ -87,7 +87,9 @@ class NbgraderCopy(Database):
                     )
 
     def save_flags(self, assignment: str, waiting: Mapping[str, bool]) -> None:
-        """Raises Formgrader's flag for each waiting student, and lowers refcell's other flags."""
+        """Flags in Formgrader each student for whom `waiting` is true, meaning that their work
+        needs review. Where it is false, the flag is cleared, but only if refcell set it.
+        """
         ours = "SELECT notebook_id FROM refcell_flag"
         query = f"SELECT s.student_id, n.id, n.flagged, n.id IN ({ours}) FROM {NOTEBOOKS}"
         flag = "UPDATE submitted_notebook SET flagged = :raised WHERE id = :id"
@@ -122,7 +124,9 @@ class NbgraderCopy(Database):
     def marks_in_formgrader(
         self, assignment: str, only: str | None = None
     ) -> dict[str, dict[str, TypedMark]]:
-        """Returns the points, extra credit and comments that are there, by student and cell."""
+        """Returns the manual points, extra credit and comments in nbgrader's tables, by student and
+        then by cell.
+        """
         run = partial(self._run, assignment=assignment, student=only)
         names = dict(run(f"SELECT c.id, c.name FROM {CELLS}"))
         rows = f"""{NOTEBOOKS} {_whose(only)} JOIN {{}} t ON t.notebook_id = n.id
@@ -142,7 +146,9 @@ class NbgraderCopy(Database):
         return found
 
     def _has_box(self, assignment: str, student: str, cell: str) -> bool:
-        """True if Formgrader has a row for this cell, in which a mark could have been cleared."""
+        """True if nbgrader's tables have a grade or comment row for this student's cell. Without
+        one, a missing mark cannot mean that somebody cleared it in Formgrader.
+        """
         where = f"WHERE {OF_STUDENT} AND {OF_PART}"
         query = f"SELECT 1 FROM grade {where} UNION SELECT 1 FROM comment {where}"
         return bool(self._run(query, assignment=assignment, student=student, part=cell).fetchone())

@@ -26,7 +26,7 @@ def checksummed(notebook: dict[str, Any]) -> nbformat.NotebookNode:
 
 
 def register(store: GradebookStore, course: str, assignment: ReleasedAssignment) -> None:
-    """Gives the gradebook these parts and points, and keeps the marks that it has."""
+    """Enters the assignment's cells and points in the gradebook, keeping any existing marks."""
     name, url = assignment.name, database_url(store.path)
     points = {part: each.points for part, each in assignment.questions.items()}
     store.set_points(name, points)

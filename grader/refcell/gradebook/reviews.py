@@ -1,6 +1,7 @@
 """Defines the reasons for a person to look at a submission, and when each one applies.
 
-They are worked out whenever grades are read. Only their acceptances are stored, by `key`.
+The reasons are worked out afresh whenever grades are read. The gradebook stores only which ones a
+person has accepted, by `Review.key`.
 """
 
 from collections.abc import Iterator
@@ -42,7 +43,9 @@ class Review:
 
     @classmethod
     def of_work(cls, topic: Topic, said: Message, result: Result) -> "Review":
-        """Ties the review to the answer that it names, or else to the submitted files."""
+        """Creates a review with the message `said`. Once accepted, it stays so until the answer to
+        the part that it names changes or, if it names no part, until the submitted files do.
+        """
         part = _part_named(said)
         return cls(topic, said, result.answer_to(part) if part else result.inputs.files)
 
@@ -66,7 +69,9 @@ def _part_named(said: Message) -> str:
 
 
 def reviews_of_work(result: Result) -> list[Review]:
-    """Returns the grader's own reasons. Work on paper has no notebook, and needs no review."""
+    """Returns the reasons for review that came up while the notebook was being graded. Work on
+    paper has no notebook, so it has none.
+    """
     if result.is_on_paper:
         return []
     topic = Topic.FAILURE if result.failures else Topic.WORK
@@ -74,7 +79,9 @@ def reviews_of_work(result: Result) -> list[Review]:
 
 
 def reviews_of_marks(stored: StoredSubmission) -> Iterator[Review]:
-    """Yields a review for each typed mark that may no longer fit, and for each flagged answer."""
+    """Yields a review for each answer that a marker flagged, and for each mark given by hand that
+    may be out of date, as when the student has since changed the answer.
+    """
     for part in stored.result.parts if stored.result and stored.marks else ():
         if part in stored.points and (found := _doubt_about_mark(stored, part)):
             said, details = found
@@ -86,7 +93,10 @@ def reviews_of_marks(stored: StoredSubmission) -> Iterator[Review]:
 
 
 def _doubt_about_mark(stored: StoredSubmission, part: str) -> tuple[Message, str] | None:
-    """Returns the doubt, with the details whose change would raise it again once accepted."""
+    """Returns why the mark given by hand on this part may be out of date, or None.
+
+    The reason comes with a string of details. If those change, an accepted review opens again.
+    """
     assert stored.result
     mark, out_of = stored.typed.get(part, TypedMark()), stored.points[part]
     automatic = stored.result.parts[part].points(out_of)

@@ -33,7 +33,7 @@ class TypedMark(NamedTuple):
         return None if points is None else points + (self.extra_credit or 0)
 
     def described(self) -> list[Message]:
-        """Returns a phrase for each of the points, extra credit and comment that it has."""
+        """Returns a phrase to display for each of points, extra credit and comment that is set."""
         given = zip(("remark.mark", "remark.extra-credit", "remark.comment"), self, strict=False)
         return [message(code, value=value) for code, value in given if value is not None]
 
@@ -55,14 +55,18 @@ class SeenVerdict(NamedTuple):
 
 
 class GivenMark(NamedTuple):
-    """Holds a mark on one answer, with the points it was out of and what its marker saw."""
+    """Holds a marker's mark on one answer, with the part's maximum points and the checker's verdict
+    as they were at the time.
+    """
 
     typed: TypedMark
     out_of: float
     seen: SeenVerdict
 
     def today(self, out_of: float, rubric: Rubric) -> TypedMark:
-        """Returns the mark under today's points and rubric. It keeps its share of the points."""
+        """Returns the mark, recomputed for the part's current maximum points and rubric. For
+        example, 1 out of 2 becomes 2 if the part is now out of 4.
+        """
         mark = self.typed
         if mark.ticks:
             return mark._replace(points=rubric.points(mark.ticks, out_of))
@@ -117,17 +121,21 @@ class StoredSubmission:
         return self.results[0] if self.results else None
 
     def with_result(self, result: Result) -> "StoredSubmission":
-        """Returns the submission as it would be if this result counted."""
+        """Returns a copy in which `result` is the one that counts. Nothing is saved."""
         others = [each for each in self.results if each.inputs.files != result.inputs.files]
         return replace(self, results=[result, *others])
 
     def answer_to(self, cell: str) -> str:
-        """Returns the name of a part's present answer. A cell that is no part has an empty one."""
+        """Returns the id of the student's current answer in this cell, under which its mark is
+        stored. It is "" if the cell is not a graded part.
+        """
         return self.result.answer_to(cell) if self.result and cell in self.result.parts else ""
 
     @cached_property
     def typed(self) -> dict[str, TypedMark]:
-        """Maps each part to the mark on its current answer, and other cells to their comments."""
+        """Maps each part to what a marker entered for the student's current answer. Cells that are
+        not graded parts appear too, if a marker commented on them.
+        """
         today = (
             (cell, given.today(self.points.get(cell, 0), self.rubrics.get(cell, Rubric())))
             for (cell, answer), given in self.marks.items()

@@ -45,12 +45,14 @@ class Rubric:
         return [item for item in self.items if not item.removed and not item.replaced]
 
     def points(self, ticks: Ticks, out_of: float) -> float:
-        """Adds up the ticks, and keeps the sum between nothing and full points."""
+        """Returns the points that the ticked items earn, limited to between 0 and `out_of`."""
         share = sum(it.share for it in self.items if it.id in ticks.items and not it.removed)
         return round(min(1, max(0, share + ticks.adjustment)) * out_of, 4)
 
     def earned(self, ticks: Ticks, out_of: float) -> list[ItemEarned]:
-        """Lists every item that the marker saw, apart from the deductions that were not made."""
+        """Lists the rubric's items for a student's feedback: all that the marker was offered,
+        except for deductions that were not ticked.
+        """
         return [
             ItemEarned(item.text, item.share * out_of, item.id in ticks.items)
             for item in self.items
@@ -62,10 +64,11 @@ class Rubric:
         return bool(ticks and any(item.id not in ticks.offered for item in self.in_use))
 
     def changes_to_follow(self, lines: Sequence[DeclaredItem]) -> list[Item]:
-        """Returns the items that have to change for the rubric to match the lines in solutions/.
+        """Returns the items to add or update so that the rubric matches its `lines` in solutions/.
 
-        A line keeps an item's ticks only if it has that item's words, because other words may ask
-        for something else. An edit made at the desk stays until the item's own line changes.
+        Markers' ticks carry over to a line only if its wording matches the old item's, because new
+        wording may ask for something else. An edit made at the marking desk lasts until that item's
+        line in solutions/ changes.
         """
         unmatched, wanted = list(self.items), []
         for place, line in enumerate(lines):
@@ -82,7 +85,7 @@ class Rubric:
         return [item for item in wanted if item not in self.items]
 
     def changes_to_use(self, items: Sequence[Item]) -> list[Item]:
-        """Returns the items that have to change for exactly these to be in use."""
+        """Returns the items to add, update or flag as removed so that the rubric is just `items`."""
         known, given = {it.id: it for it in self.items}, {it.id for it in items}
         changes = [replace(it, removed=True) for it in self.in_use if it.id not in given]
         for item in items:

@@ -1,7 +1,7 @@
-"""Defines the tables that refcell adds to nbgrader's gradebook, which ignores them.
+"""Defines the tables that refcell adds to nbgrader's gradebook. nbgrader ignores them.
 
-They name assignments, students and parts, and not nbgrader's row ids. So they outlive a row that
-nbgrader deletes, or a table that one of its migrations rebuilds.
+They refer to assignments, students and parts by name, and not by nbgrader's row ids. So their data
+survives when nbgrader deletes a row, or one of its migrations rebuilds a table.
 """
 
 GRADEBOOK_FORMAT = 3
@@ -56,5 +56,7 @@ ON_NBGRADERS_TABLES = {
 
 
 def cell_name(notebook: str, cell: str, notebooks: int) -> str:
-    """Returns a cell's id. With several notebooks an id may repeat, so it adds the notebook's."""
+    """Returns a name for a cell that is unique in its assignment: the cell's id, or `notebook:id`
+    if the assignment has several notebooks.
+    """
     return cell if notebooks == 1 else f"{notebook}:{cell}"

@@ -52,7 +52,9 @@ class ScoreChange:
 def changes_between(
     student: str, old: StoredSubmission, new: StoredSubmission
 ) -> Iterator[ScoreChange]:
-    """Yields each part whose score differs. A submission's first scores are no change."""
+    """Yields a ScoreChange for each part whose score differs between `old` and `new`. It yields
+    nothing the first time that a submission is graded.
+    """
     for part in {**old.points, **new.points} if old.result else ():
         if old.score(part) != new.score(part):
             cause = _cause(part, old, new)

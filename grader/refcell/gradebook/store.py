@@ -1,7 +1,7 @@
-"""Stores results and decisions, and copies their outcome to nbgrader's tables.
+"""Stores grading results and people's decisions, and copies the scores to nbgrader's tables.
 
-Every change is one transaction. It first takes in any edit that was made in Formgrader, so that
-the edit is recorded against the answer and the points that Formgrader was showing.
+Every change is one transaction. It begins by recording any edits that were made in Formgrader, so
+that each is tied to the answer and the maximum points that Formgrader was showing.
 """
 
 import json
@@ -72,7 +72,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
         }
 
     def notebook_ids(self, assignment: str) -> dict[str, tuple[str, list[str]]]:
-        """Returns the id in each student's graded notebook, and the ids that it had before."""
+        """Maps each student to the student id typed in their graded notebook, and a list of any
+        other ids under which its outputs show that answers were checked.
+        """
         query = """SELECT student, json_extract(result, '$.student', '$.former_ids', '$.failures')
             FROM refcell_result WHERE assignment = :assignment ORDER BY number"""
         latest = dict(self._run(query, assignment=assignment))
@@ -111,7 +113,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
     def _edits_in_formgrader(
         self, assignment: str, found: Mapping[str, StoredSubmission], only: str | None
     ) -> Iterator[NewDecision]:
-        """Yields a decision for each mark in nbgrader's tables that is not the one copied there."""
+        """Yields a decision to record for each mark that somebody has edited in Formgrader. These
+        are the marks in nbgrader's tables that differ from refcell's own.
+        """
         shown = self.marks_in_formgrader(assignment, only)
         for student, stored in found.items():
             for cell in {**stored.typed, **shown[student]} if stored.result else ():
@@ -128,7 +132,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
     def _changing(
         self, assignment: str, only: str | None = None, is_regrading: bool = False
     ) -> Iterator[dict[str, StoredSubmission]]:
-        """Gives the submissions as they are, and afterwards copies the changes to Formgrader."""
+        """Wraps a change to the gradebook in a transaction. It yields the submissions as they were
+        before the change, and afterwards copies any changed scores to nbgrader's tables.
+        """
         with self.transaction():
             before = self.submissions(assignment, only)
             yield before
@@ -141,7 +147,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
                     self.record(assignment, Author(""), entry)
 
     def save_result(self, assignment: str, student: str, result: Result, outline: Outline) -> None:
-        """Saves the result as the one that counts. Marks belong to answers, so they follow."""
+        """Saves a grading result as the one that counts for the student. Marks given by hand are
+        stored by answer, so they still apply wherever the answer is the same.
+        """
         with self.transaction():
             if self.points(assignment) != outline.points:
                 self.set_points(assignment, outline.points)
@@ -165,7 +173,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
             self.record(assignment, Author(FORMGRADER), adopted)
 
     def set_points(self, assignment: str, points: Mapping[str, float]) -> None:
-        """Gives the assignment these parts and points. A dropped part's marks are kept."""
+        """Sets the assignment's parts and their maximum points. A part that is left out no longer
+        counts, but its marks are kept in case it is put back.
+        """
         run, author = partial(self._run, assignment=assignment), Author()
         with self._changing(assignment, is_regrading=True) as submissions:
             old = self.points(assignment)
@@ -198,9 +208,10 @@ class GradebookStore(DecisionLog, NbgraderCopy):
         author: Author,
         out_of: float | None = None,
     ) -> None:
-        """Marks a part's present answer. `TypedMark()` clears the mark.
+        """Saves a mark on the student's current answer to a part. An empty `TypedMark()` clears it.
 
-        `out_of` is what the marker took the part to be out of, if that may have changed since.
+        `out_of` is the maximum points that the marker saw. Pass it if the maximum may have changed
+        since.
         """
         with self._changing(assignment, student) as submissions:
             stored = submissions.get(student)
@@ -237,7 +248,7 @@ class GradebookStore(DecisionLog, NbgraderCopy):
         return sum(each.score(part) != after[who].score(part) for who, each in before.items())
 
     def follow_declared_rubrics(self, assignment: str, outline: Outline) -> None:
-        """Takes in any change to the `rubric` lines in solutions/."""
+        """Updates the stored rubrics to match the `rubric` lines in solutions/."""
 
         def changes() -> dict[str, list[Item]]:
             rubrics = self.rubrics(assignment)
@@ -273,7 +284,9 @@ class GradebookStore(DecisionLog, NbgraderCopy):
             self.record(assignment, author, entry)
 
     def take_back(self, assignment: str, entries: Sequence[HistoryEntry], author: Author) -> None:
-        """Ends these decisions. The one before each comes back, unless a later one is in force."""
+        """Undoes these decisions. The previous decision about the same thing applies again, unless
+        there is also a later one.
+        """
         whose = {each.student for each in entries}
         with self._changing(assignment, (whose.pop() or None) if len(whose) == 1 else None):
             self._take_back(assignment, author, entries)
@@ -295,7 +308,7 @@ class GradebookStore(DecisionLog, NbgraderCopy):
 def _marking(
     student: str, stored: StoredSubmission, cell: str, mark: TypedMark, out_of: float
 ) -> NewDecision:
-    """Returns the decision that gives this mark to the cell's present answer."""
+    """Builds the history entry for giving `mark` to the student's current answer in `cell`."""
     assert stored.result
     said = mark.described()
     if mark.ticks:

@@ -39,7 +39,9 @@ class Mark(NamedTuple):
 
     @property
     def sections(self) -> list[str]:
-        """Lists the sections to reread: those for the named mistakes, or else the part's own."""
+        """Lists the chapter sections that the student should reread: those that cover the mistakes
+        that the checker found, or else the section that the part is about.
+        """
         if self.written or not self.verdict or self.verdict.credit == 1:
             return [self.reread] if self.reread else []
         return self.verdict.sections(self.reread)
@@ -80,7 +82,7 @@ class StudentGrade:
 
     @property
     def is_judged(self) -> bool:
-        """True if the gradebook has a result for the work that is now handed in."""
+        """True if the student has submitted work, and its grading is up to date."""
         return not self.pending and self.status != "missing"
 
     @property

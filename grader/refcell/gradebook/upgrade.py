@@ -26,7 +26,7 @@ class OlderGradebook:
         return self._rows("refcell_result", query, assignment=assignment)
 
     def ticks(self, assignment: str) -> dict[tuple[str, str], str]:
-        """Returns the JSON of each mark's ticks, by student and part."""
+        """Returns the rubric items that markers ticked, as JSON, by (student, part)."""
         query = f"""SELECT s.student_id, c.name, t.ticks FROM refcell_ticks t
             JOIN submitted_notebook n ON n.id = t.notebook_id
             JOIN submitted_assignment s ON s.id = n.assignment_id
@@ -54,7 +54,9 @@ class OlderGradebook:
         store._prepare()
 
     def own_the_flag(self, assignment: str, student: str) -> None:
-        """Notes that refcell raised this student's flag in Formgrader, which format 1 did not."""
+        """Records that refcell, and not a person, flagged this student's work in Formgrader, so
+        that refcell may clear the flag later. Format 1 did not record this.
+        """
         query = f"""REPLACE INTO refcell_flag SELECT n.id FROM {SUBMISSIONS}
             AND s.student_id = :student"""
         self._store._run(query, assignment=assignment, student=student)

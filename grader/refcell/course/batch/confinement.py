@@ -1,4 +1,4 @@
-"""Decides what a course's kernels may read, or refuses to run them."""
+"""Decides which folders students' code may read, and refuses to run it if there is no sandbox."""
 
 from pathlib import Path
 

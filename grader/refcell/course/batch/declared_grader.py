@@ -1,4 +1,4 @@
-"""Grades an assignment that a file in solutions/ declares."""
+"""Grades a refcell assignment, which is one that is defined by a Python file in solutions/."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Keeps each student's page in feedback/ up to date."""
+"""Keeps each student's HTML feedback page in feedback/ up to date."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,7 +15,7 @@ from refcell.grading.run import Run
 
 
 def update_feedback(assignment: CourseAssignment, grades: Iterable[StudentGrade]) -> None:
-    """Rewrites the pages that would now read differently."""
+    """Rewrites these students' feedback pages, skipping any that is already up to date."""
     with assignment.open_gradebook() as book:
         for grade in (each for each in grades if each.is_judged):
             student = grade.student_id
@@ -38,7 +38,9 @@ def write_feedback(
 def write_formgrader_notebook(
     assignment: CourseAssignment, grade: StudentGrade, stored: StoredSubmission, run: Run
 ) -> None:
-    """Writes the notebook that Formgrader shows. Its reviews are added when it is viewed."""
+    """Writes the student's graded notebook to autograded/, for Formgrader to show. Any reasons to
+    review the work are left out, since they are added when the notebook is viewed.
+    """
     from refcell.feedback.marking_notes import marking_notes  # it brings in pandas
 
     assert stored.result
@@ -51,7 +53,9 @@ def write_formgrader_notebook(
 
 
 def _first_line(assignment: CourseAssignment, grade: StudentGrade, result: Result) -> str:
-    """Returns the page's doctype, with a digest of all that the page is made from."""
+    """Returns the first line of a feedback page: the doctype, and a hash of everything that the
+    page is made from. Comparing this line shows whether a saved page is out of date.
+    """
     shown = replace(grade, remarks=[], email="", lms_user_id=""), result.inputs, result.outline
     site = assignment.course.settings.site
     style = assignment.settings.show_solutions, site, code_digest("wording", "feedback", "ordinary")

@@ -1,7 +1,7 @@
 """Grades an assignment: workers execute and judge, and this process alone writes the gradebook.
 
-Nothing here imports a scientific library at once. The kernels' warm process is started first, so
-that it loads its libraries while this one loads its own.
+Scientific libraries are not imported at the top of this module. That lets the process from which
+kernels are forked start first, so that the two processes load their libraries at the same time.
 """
 
 from collections.abc import Callable
@@ -67,7 +67,8 @@ def grade_cold(
 ) -> list[Message]:
     """Grades one student without forking, which a server with threads cannot safely do.
 
-    Returns a note on each score that changed, and on each that stood against a new checker's.
+    Returns a note on each score that changed, and on each that was kept although a newer version of
+    the checker judges the answer differently.
     """
     from refcell.course.batch.worker import Worker
 
@@ -102,8 +103,9 @@ def _remarks(
 
 
 def keep_registered(assignment: CourseAssignment) -> None:
-    """Brings the gradebook's parts and points into line with the settings, and its rubrics
-    with the solutions."""
+    """Updates the gradebook's copy of the assignment's parts, points and rubrics, if the settings
+    or the solutions have changed them.
+    """
     with assignment.open_gradebook() as book:
         stored = book.registered_points(assignment.name), book.points(assignment.name)
     if any(each != assignment.outline.points for each in stored):
@@ -113,7 +115,9 @@ def keep_registered(assignment: CourseAssignment) -> None:
 
 
 def refresh_grades(assignment: CourseAssignment, only: str | None = None) -> list[StudentGrade]:
-    """Applies due dates and the latest marks, to the gradebook and to the feedback."""
+    """Recomputes and returns the grades from the current due dates and marks, executing no
+    notebook. It also updates the late penalties and flags in Formgrader, and the feedback pages.
+    """
     grades = student_grades(assignment, only)
     judged = [each for each in grades if each.is_judged]
     with assignment.open_gradebook() as book:

@@ -25,14 +25,17 @@ class Grader(Protocol):
     def grade(
         self, folder: Path, kernels: Launcher, student: str, earlier: Result | None, files: str
     ) -> tuple[Run, Result]:
-        """Executes and judges the submission in `folder`, whose digest is `files`."""
+        """Executes and judges the submission in `folder`. `files` is the hash of its files, and
+        `earlier` is the student's previous result, if any.
+        """
 
     def failed_run(self, inputs: Inputs, failures: list[Message]) -> Run:
-        """Builds the run for a submission with no usable notebook."""
+        """Builds a stand-in record of execution for a submission with no usable notebook."""
 
     def judge(self, run: Run, earlier: Result | None, same_run: bool = False) -> Result:
-        """Judges a stored run without executing anything. `same_run` says that the `earlier` result
-        came from this same run."""
+        """Scores the answers that were recorded in `run`, without executing the notebook again.
+        `same_run` is true if the student's previous result, `earlier`, was also scored from it.
+        """
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
         """Returns the penalty from nbgrader's late plug-in, or None if no plug-in applies."""

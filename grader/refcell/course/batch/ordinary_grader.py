@@ -77,7 +77,9 @@ class OrdinaryGrader:
         return result
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:
-        """Adds up the late plug-in's penalty on each notebook, or returns None if there is none."""
+        """Returns the penalty that nbgrader's late-submission plug-in gives for being `seconds`
+        late, summed over the notebooks. Returns None if the course uses no such plug-in.
+        """
         if result.plug_in_penalty and result.plug_in_penalty.seconds_late == seconds:
             return result.plug_in_penalty
         if not (plug_in := self.options.late_plug_in):

@@ -1,4 +1,4 @@
-"""Decides which submissions need grading, and how much of it."""
+"""Decides which submissions must be executed, and which need only be scored again."""
 
 from dataclasses import dataclass
 
@@ -23,18 +23,22 @@ class Task:
 
     @property
     def is_another_attempt(self) -> bool:
-        """True if these files take the place of others that were graded."""
+        """True if the student was graded before, on different files."""
         return self.stored.result is not None and self.stored.result.inputs.files != self.files
 
     @property
     def earlier(self) -> Result | None:
-        """Gives the last result for these same files, or else for the attempt they replace."""
+        """Gives the stored result for these same files if there is one, or else the student's most
+        recent result. It is None if they have never been graded.
+        """
         same = (each for each in self.stored.results if each.inputs.files == self.files)
         return next(same, self.stored.result)
 
 
 def tasks_for(assignment: CourseAssignment, force: bool, only: str | None = None) -> list[Task]:
-    """Lists the work to grade, for everyone or the student `only`. `force` executes it all."""
+    """Lists the submissions that need grading, for the class or just the student `only`. With
+    `force`, every one is executed again, even if nothing has changed.
+    """
     course, name, tasks = assignment.course, assignment.name, []
     with assignment.open_gradebook() as book:
         people, submissions = book.students(), book.submissions(name, only)

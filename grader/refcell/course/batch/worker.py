@@ -24,7 +24,9 @@ class Worker:
     kernels: Launcher
 
     def do(self, task: Task) -> Result:
-        """Grades one submission. An unexpected error fails only this one, which is tried again."""
+        """Grades one submission. An unexpected error is recorded as a failure of this submission
+        alone, and the next `refcell grade` tries it again.
+        """
         assignment, grader = self.assignment, self.assignment.grader
         with logging_to_file(assignment.course, f"{assignment.name}, {task.student.id}"):
             try:

@@ -16,9 +16,11 @@ from refcell.gradebook.student_grade import StudentGrade
 
 
 def accept(course: Course, name: str, typed_names: Sequence[str]) -> list[StudentGrade]:
-    """Lets these students' marks stand, until the work changes or a new reason comes up.
+    """Closes the reviews of these students' work, leaving their marks as they are. A review opens
+    again if the work changes or a new reason comes up.
 
-    Lateness is left open while there is any other reason, so that it is never waived in passing.
+    If a student has reviews of both lateness and something else, those of lateness stay open, so
+    that a late penalty is never waived by accident.
     """
     assignment = CourseAssignment(course, name)
     students = list(dict.fromkeys(map(Students.read(course).id_of, typed_names)))
@@ -45,7 +47,9 @@ def accept_reviews(
     reviews: Sequence[Review],
     author: Author,
 ) -> None:
-    """Accepts the reviews. To accept a doubt about which attempt counts is to choose this one."""
+    """Records that a person has dealt with these reviews. If one of them asks which attempt should
+    count, the attempt that is now in submitted/ is recorded as their choice.
+    """
     others = [each for each in reviews if each.topic is not Topic.CHOICE]
     book.accept(assignment.name, student, others, author)
     if len(others) < len(reviews):

@@ -48,7 +48,7 @@ class ComparedAttempts:
 
 
 def resubmitters(course: Course, name: str) -> dict[str, tuple[int, int]]:
-    """Returns, for each student with several attempts, how many and the number that counts."""
+    """Maps each student with several attempts to (how many, number of the attempt that counts)."""
     assignment = CourseAssignment(course, name)
     with course.open_gradebook() as book:
         everyone = book.submissions(name)
@@ -99,7 +99,9 @@ def attempts_of(course: Course, name: str, typed_name: str) -> ComparedAttempts:
 def choose(
     course: Course, name: str, typed_name: str, number: int, author: Author | None = None
 ) -> StudentGrade:
-    """Makes an attempt count, with its own time. Grading then brings back its marks."""
+    """Makes attempt `number` the one that counts, so that lateness is judged by when it came in.
+    Any marks that it had come back at the next grading.
+    """
     assignment = CourseAssignment(course, name)
     with course.open_gradebook() as book:
         attempts, _ = _read(assignment, book, typed_name)

@@ -34,7 +34,9 @@ _ENDS_WITH_CLOCK = re.compile(r"(?i).*[\w,] \d\d?:\d\d(:\d\d)? ?([ap]\.? ?m\.?)?
 
 @dataclass(frozen=True)
 class Entry:
-    """Holds a time, days late or waiver for a student. With none, it undoes earlier entries."""
+    """Holds what the instructor says about one student's lateness: a submission time, a number of
+    days late, or a waiver. An entry with none of the three undoes the earlier entries.
+    """
 
     student: str  # as typed
     time: datetime | None = None  # with no zone, it is in the course's
@@ -50,7 +52,9 @@ def enter(
     force: bool = False,
     author: Author | None = None,
 ) -> list[StudentGrade]:
-    """Records all of the entries, or none if one is bad. `force` overrules the LMS's times."""
+    """Records the instructor's entries about lateness, or none of them if one is invalid. Without
+    `force`, it refuses to replace a submission time that came with the work.
+    """
     assignment, students = CourseAssignment(course, name), Students.read(course)
     submitters, author = course.submitters(name), author or Author()
     if not submitters:
@@ -177,7 +181,9 @@ def _entry(sheet: Sheet, row: Row, student: str, time: str, days: str) -> Entry:
 
 
 def typed_time(text: str, problem: str = "") -> datetime:
-    """Reads a time in which the year comes first or the month is a word. Any zone is an offset."""
+    """Parses a date and time such as `2027-02-03 22:15`. The year must come first, or the month be
+    a word. A time zone may be given only as an offset, such as `+01:00`.
+    """
     text = " ".join(re.sub(r"^(\d{4})[/.-](\d\d?)[/.-]", r"\1-\2-", text).split())
     text = re.sub(r"(?<=[- ])(\d)(?=[- :])", r"0\1", text)
     try:

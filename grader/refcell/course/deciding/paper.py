@@ -11,7 +11,7 @@ from refcell.wording.message import message
 
 
 def enter_on_paper(assignment: CourseAssignment, student: str, author: Author) -> None:
-    """Gives a student who has no submission one in which every part waits for a mark."""
+    """Creates a placeholder submission for work on paper, with every part left to mark by hand."""
     with assignment.open_gradebook() as book:
         entered = NewDecision(Subject.PAPER, student, message("history.paper"))
         book.record(assignment.name, author, entered)
@@ -21,7 +21,9 @@ def enter_on_paper(assignment: CourseAssignment, student: str, author: Author) -
 
 
 def withdraw_paper(assignment: CourseAssignment, student: str) -> None:
-    """Makes the student missing again. Their marks return if the paper is entered once more."""
+    """Removes the placeholder for work on paper, so that the student has no submission. Their marks
+    come back if the paper is entered again.
+    """
     course, name = assignment.course, assignment.name
     if is_on_paper(assignment.submitted(student)):
         shutil.rmtree(assignment.submitted(student))

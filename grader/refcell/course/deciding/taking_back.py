@@ -17,7 +17,9 @@ _QUICK = Subject.MARK, Subject.RUBRIC_ITEM, Subject.FLAG
 def take_back(
     assignment: CourseAssignment, step: str, author: Author, student: str = ""
 ) -> list[HistoryEntry]:
-    """Takes back what one action decided, for everyone or one student. Returns those entries."""
+    """Undoes the decisions made by one action, whose id is `step`, for everyone or for one student.
+    Returns the history entries that were undone.
+    """
     course, name = assignment.course, assignment.name
 
     def wanted(entries: list[HistoryEntry]) -> list[HistoryEntry]:
@@ -37,7 +39,7 @@ def take_back(
 
 
 def _follow(assignment: CourseAssignment, taken: HistoryEntry) -> None:
-    """Brings the student's folders and grade into line with a decision's being taken back."""
+    """Updates the student's folders and grade after the decision `taken` has been undone."""
     if taken.subject is Subject.PAPER:
         withdraw_paper(assignment, taken.student)
     elif taken.subject is Subject.CHOICE:

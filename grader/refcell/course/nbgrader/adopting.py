@@ -16,7 +16,8 @@ from refcell.ordinary.autograded import read_autograded
 
 
 def adopt_grades(assignment: CourseAssignment, students: Iterable[str]) -> list[str]:
-    """Runs no code and changes no score. Returns the students whose grades it took in.
+    """Imports the grades that `nbgrader autograde` gave these students, without running code or
+    changing a score. Returns the students whose grades were imported.
 
     The others, for whom nbgrader has left no graded notebook, are still to be graded.
     """

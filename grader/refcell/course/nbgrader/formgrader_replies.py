@@ -41,7 +41,9 @@ class FormgraderReply:
 
 
 def intercept_replies(correct: Callable[[FormgraderReply], None]) -> None:
-    """Lets `correct` change each reply about a refcell course. A failure in it is only logged."""
+    """Makes Formgrader pass each HTTP reply about a refcell course to `correct`, which may edit it
+    before it is sent. An error in `correct` is only logged.
+    """
 
     def write(handler: Any, chunk: Any) -> None:
         try:

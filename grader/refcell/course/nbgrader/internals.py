@@ -30,7 +30,9 @@ class InboundFolder:
 
 @contextmanager
 def _relying_on_nbgrader(task: str) -> Iterator[None]:
-    """Turns a failure that means nbgrader has changed into a clear error, and logs it."""
+    """Wraps a use of nbgrader's internals. An error which suggests that they have changed is
+    logged, and replaced by a clear one that names `task`.
+    """
     try:
         yield
     except (ExchangeError, OSError, RefcellError):

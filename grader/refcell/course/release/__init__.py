@@ -1,1 +1,1 @@
-"""Tries an assignment, and builds the copy that students are given."""
+"""Tests that an assignment can be marked fairly, and builds the copy that students are given."""

@@ -39,7 +39,9 @@ def release(course: Course, assignment: str, trial_seconds: float | None = None)
 
 
 def release_chapters(course: Course, say: Callable[[str], None] = print) -> Outgoing:
-    """Writes the chapters' zip and the exchange's copy. release/ is for graded work alone."""
+    """Zips the chapters for the LMS, and sends them to nbgrader's exchange. Nothing is written to
+    release/, which is only for graded work.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name, CHAPTERS)
         outgoing = write_chapter_files(course.root, folder, course.settings.include, say)
@@ -96,7 +98,9 @@ def _require_earlier_parts(
 
 
 def checked_release(course: Course, exercise_set: ExerciseSet) -> ReleasedAssignment:
-    """Returns what students would be given today, and raises if the settings do not allow it."""
+    """Returns the assignment as it would be released now. Raises if the settings are invalid, or
+    would change the personal numbers after some students have submitted.
+    """
     released = next_release(course, exercise_set)
     in_use = _is_in_use(course, assignment := released.name)
     if (

@@ -82,8 +82,9 @@ def build_ordinary_release(
 ) -> OrdinaryTrial:
     """Writes release/ and the zip, but sends nothing to the exchange.
 
-    nbgrader saves each notebook's tests as it goes. The trial comes first, so that a fault in a
-    later notebook leaves all as it was. `options` are any that nbgrader's own command was given.
+    nbgrader saves each notebook's tests in the gradebook as it generates it. So a trial is made in
+    a scratch folder first, and a fault in a later notebook then changes nothing. `options` are any
+    that nbgrader's own command was given.
     """
     trial = try_ordinary(course, name, options)
     read_releases(course, name)  # a damaged record stops the release before it changes anything
@@ -112,7 +113,9 @@ def _folder_aside(course: Course) -> Iterator[Path]:
 def _generate(
     course: Course, name: str, parent: Path, gradebook: Path, options: Config | None
 ) -> Outgoing:
-    """Generates into `parent`, a folder at the top of the course, and lists what may go out."""
+    """Runs nbgrader's `generate_assignment` into `parent`, a folder at the top of the course.
+    Returns which of the generated files students may be given.
+    """
     config = own_config(course)
     config.merge(deepcopy(options or Config()))
     config.GenerateAssignment.exporter_class = NotebookExporter  # in place of refcell's button

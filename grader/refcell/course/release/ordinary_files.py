@@ -21,9 +21,9 @@ _IGNORED = "as nbgrader's `CourseDirectory.ignore` names them"
 
 
 def choose_files(course: Course, name: str, generated: Path, config: Config) -> Outgoing:
-    """Lists what may go out of the folder that nbgrader has just generated.
+    """Lists which files students may be given from the folder that nbgrader has just generated.
 
-    It first adds the notebooks from the source's subfolders, which nbgrader passes over.
+    It first copies in the notebooks from the source's subfolders, which nbgrader skips.
     """
     source, delimiters = course.source(name), _delimiters(config)
     originals, included = supporting_files(source), included_in_source(course, name)
@@ -50,7 +50,9 @@ def choose_files(course: Course, name: str, generated: Path, config: Config) -> 
 
 
 def refuse_private_release(course: Course, name: str, config: Config) -> None:
-    """Raises if release/ has a file that must not go out, as nbgrader alone would leave it."""
+    """Raises if release/ has a file that may give the solutions away, as can happen when nbgrader
+    generated the folder without refcell.
+    """
     files, included = supporting_files(course.release(name)), included_in_source(course, name)
     for file, why in withheld_files(course.source(name), files, _delimiters(config)).items():
         if why.is_certain or ((course.source(name) / file).exists() and file not in included):
@@ -87,7 +89,9 @@ def included_in_source(course: Course, name: str) -> set[str]:
 def _refuse_unsafe_notebook(
     original: Path, generated: Path, delimiters: Delimiters, included: set[str]
 ) -> None:
-    """Raises if a generated notebook still has solutions. Leaving it out would break grading."""
+    """Raises if the students' copy of a notebook still has solutions. Unlike other files, it cannot
+    simply be withheld, because grading needs it.
+    """
     cells = json.loads(generated.read_bytes())["cells"]
     text = "\n".join("".join(cell["source"]) for cell in cells)
     for begin, _ in [*USUAL_DELIMITERS, *delimiters]:

@@ -39,7 +39,9 @@ def settings_problems(course: Course) -> list[str]:
 
 
 def _what_is_checked(course: Course, name: str) -> str:
-    """Returns a hash of all that the check depends on, or "" if there is nothing to check."""
+    """Returns a hash of everything that checking the assignment's settings depends on, or "" if
+    there is nothing to check.
+    """
     settings = course.settings
     own = settings if name == "chapters" else settings.of(name)
     given = own.model_dump(include=_READ_BY_RELEASE, exclude_defaults=True)

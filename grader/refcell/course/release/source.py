@@ -18,7 +18,7 @@ from refcell.notebook.template import Role, dumps, homework_notebook, template_c
 
 
 def next_release(course: Course, exercise_set: ExerciseSet) -> ReleasedAssignment:
-    """Returns what the students would be given today, under the course's settings."""
+    """Returns the assignment as it would be released now, under the course's current settings."""
     assert exercise_set.assignment
     settings = checked_settings(course, exercise_set)
     questions = chosen_questions(exercise_set, settings.points, settings.drop)
@@ -45,7 +45,9 @@ def handed_out_files(
 
 
 def write_source(course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet) -> None:
-    """Writes the solved notebook. A folder with edits by hand is first saved in replaced/."""
+    """Writes source/<assignment>, with the notebook's solutions filled in. If that folder has been
+    edited by hand, it is first backed up in replaced/.
+    """
     solved = {}
     for cell in template_cells(released):
         if cell.role in (Role.ANSWER, Role.CODE):

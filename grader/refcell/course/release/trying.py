@@ -1,4 +1,7 @@
-"""Tries a course's assignment: at length for `refcell try`, and in brief before a release."""
+"""Tests an assignment's solutions on many student ids, each of which gets its own numbers.
+
+`refcell try` makes a long trial, and `refcell release` a brief one.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,7 @@ RELEASE_SECONDS = 8
 
 
 class _Memory(BaseModel):
-    """Caches what the last trial of an assignment's key found."""
+    """Caches whether an assignment passed its last trial, and on which student ids it failed."""
 
     passed: str = ""  # the digest of what was tried, if nothing blocked it
     failed_on: list[str] = []  # these ids are tried first, so that a brief trial meets them too
@@ -55,7 +58,9 @@ def try_assignment(
     student: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Tried:
-    """Tries `count` ids, and writes sample copies for `student` or the first id that passes."""
+    """Tests the assignment on the personal numbers of `count` student ids. It also writes a blank
+    and a solved notebook, for `student` or else for the first id that passes.
+    """
     exercise_set = read_assignment(course.root, assignment)
     released = next_release(course, exercise_set)
     ids = _ids(course, assignment, count, student)
@@ -75,9 +80,10 @@ def require_fair(
     in_use: bool,
     seconds: float | None = None,
 ) -> None:
-    """Raises if a brief trial finds that some grade would be unfair.
+    """Raises if a brief trial on sample student ids finds that some grade would be unfair.
 
-    Once the assignment is `in_use` its draws cannot change, so a bad one is left to a person.
+    Once the assignment is `in_use`, students' personal numbers cannot change. A fault that affects
+    only some students' numbers is then left for the instructor, and does not raise.
     """
     if _recall(course, released.name).passed == _digest(released, exercise_set):
         return

@@ -28,7 +28,9 @@ configure(c, __file__)  # reads refcell.toml; any nbgrader settings of your own 
 
 
 def init_course(folder: Path, name: str | None = None) -> Course:
-    """Creates a course in an empty folder, with a random seed unless a `name` is given."""
+    """Creates a course in an empty folder. Students' personal numbers are seeded by the course's
+    `name` if one is given, and otherwise by a random seed.
+    """
     require_empty(folder)
     write_fresh_files(folder.resolve(), name)
     course = open_for_work(folder.resolve())

@@ -50,7 +50,9 @@ class Attempt(BaseModel):
 
     @property
     def lineage(self) -> list[int]:
-        """Lists the numbers of the attempts whose lateness this one shares, and then its own."""
+        """Lists the numbers of the earlier attempts that this one corrects, and then its own. A
+        correction, such as an emailed file, shares the lateness of the attempt that it replaces.
+        """
         return [*self.corrects, self.number]
 
     @property
@@ -63,14 +65,18 @@ class Attempt(BaseModel):
         return [each.extended_until for each in self.claims if each.source == WORKSHEET]
 
     def claims_in(self, folder: Path) -> list[TimeClaim]:
-        """Returns its claims, followed by its timestamp.txt if refcell did not write that."""
+        """Lists what each source says about when this attempt came in. The timestamp.txt in
+        `folder` is added last, if somebody other than refcell wrote it.
+        """
         found = read_timestamp(folder)
         if (found and found == self.stamp) or not (found or (folder / TIMESTAMP_FILE).exists()):
             return self.claims
         return [*self.claims, TimeClaim(source=TIMESTAMP_FILE, time=found)]
 
     def time_in(self, folder: Path) -> datetime | None:
-        """Returns the latest claim's time. It is None if timestamp.txt cannot be read."""
+        """Returns when the attempt came in, according to the last source that gave a time. It is
+        None if none did, or if the timestamp.txt in `folder` cannot be read.
+        """
         claims = self.claims_in(folder)
         timed = [each for each in claims if each.time or each.source == TIMESTAMP_FILE]
         return timed[-1].time if timed else None
@@ -95,7 +101,9 @@ class StudentAttempts:
     def read(
         cls, course: Course, assignment: str, student: str, choices: Sequence[ChosenAttempt] = ()
     ) -> "StudentAttempts":
-        """Reads the record. Work that was copied into submitted/ by hand is given one."""
+        """Loads the student's attempts. Work that was copied into submitted/ by hand, and so has no
+        record, is added as a new attempt.
+        """
         found = cls(course, assignment, student, [], choices[-1] if choices else None)
         try:
             stored_format(found._path, ATTEMPTS_FORMAT)
@@ -131,7 +139,7 @@ class StudentAttempts:
         return shelved if shelved.exists() else self._submitted
 
     def is_chosen(self, attempt: Attempt) -> bool:
-        """True if a person chose this attempt, or the one that it corrects."""
+        """True if a person chose this attempt to count, or chose an earlier one that it corrects."""
         return self.choice is not None and self.choice.number in attempt.lineage
 
     def add(self, attempt: Attempt, staged: Path) -> None:
@@ -169,7 +177,9 @@ class StudentAttempts:
         self._shelved(wanted.number).rename(self._submitted)
 
     def note_graded(self, files: str, worked_from: str) -> None:
-        """Ties the attempt in submitted/ to its result. Its files may have been edited by hand."""
+        """Records, for the attempt in submitted/, the hash of the files that were graded and the id
+        of the release that the student used. The hash changes if the files are edited by hand.
+        """
         here = self.in_submitted
         if here and (here.files, here.worked_from) != (files, worked_from):
             if not here.system and here.files != files:  # it was copied in, at some time before now
@@ -178,14 +188,18 @@ class StudentAttempts:
             self.save()
 
     def _due_to_count(self, attempts: list[Attempt]) -> Attempt:
-        """Returns the chosen attempt unless newer work has arrived since, or else the newest."""
+        """Returns the attempt that should count, which is normally the newest. A person's choice
+        overrides that until newer work arrives.
+        """
         newest = next((each for each in reversed(attempts) if not each.is_older), attempts[-1])
         if self.choice and newest.number <= self.choice.latest:
             return next((each for each in attempts if each.number == self.choice.number), newest)
         return newest
 
     def _next_number(self) -> int:
-        """Skips any folder in replaced/ that has lost its record, so that none is overwritten."""
+        """Returns the number for a new attempt. It skips any number that already has a folder in
+        replaced/, so that a folder whose record was lost is not overwritten.
+        """
         after = max((each.number for each in self.all), default=0) + 1
         return next(number for number in count(after) if not self._shelved(number).exists())
 

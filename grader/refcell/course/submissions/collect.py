@@ -40,7 +40,9 @@ class Collected:
 
 
 def collect(course: Course, assignment: str, download: Path | None = None) -> Collected:
-    """Puts the work in a zip, a folder or a notebook, or else the exchange, into submitted/."""
+    """Copies students' work into submitted/ from `download`, which is a zip, a folder or a
+    notebook. With no `download`, it collects from nbgrader's exchange.
+    """
     course.require_released(assignment)
     if download is None:
         # nbgrader takes seconds to import.
@@ -88,7 +90,9 @@ def _mostly_for(assignments: list[str], download: Download) -> str | None:
 
 
 def collect_download(course: Course, assignment: str, download: Download) -> Collected:
-    """Places a download that has been read, and learns what it says of the students."""
+    """Saves each submission in a parsed download as an attempt by its student, and adds any new
+    names and ids to the course's list of students.
+    """
     students = Students.read(course)
     refuse_groups([each.person for each in download.submissions], students, assignment)
     owned = _identify(students, download)
@@ -126,7 +130,9 @@ def collect_download(course: Course, assignment: str, download: Download) -> Col
 
 
 def _place(attempts: StudentAttempts, attempt: Submission, download: Download) -> Outcome | None:
-    """Places one attempt. If none of its files can be placed, it lists them and returns None."""
+    """Saves one submission as an attempt. If its files cannot be unpacked or saved, it adds them to
+    `download.unplaced` and returns None.
+    """
     record = Attempt(
         system=download.system,
         claims=[TimeClaim(source=download.system, time=attempt.time, is_late=attempt.late)],
@@ -148,7 +154,9 @@ def _place(attempts: StudentAttempts, attempt: Submission, download: Download) -
 
 
 def _identify(students: Students, download: Download) -> dict[str, Submission]:
-    """Returns the submissions by student id. It adds any new students, and notes any doubts."""
+    """Works out whose each submission is, and returns them by student id. Unknown people are added
+    as new students, and doubtful matches are noted in `download` for the instructor.
+    """
     system = system_named(download.system)
     people = [each.person for each in download.submissions]
     matches = match_download(people, students, system)

@@ -62,9 +62,10 @@ def _submission(download: Download, inbound: InboundFolder) -> Submission:
 
 
 def send_feedback(course: Course, assignment: str, secrets: Mapping[str, str]) -> None:
-    """Puts each student's page in the exchange. `secrets` holds their submissions' secrets.
+    """Puts each student's feedback page in nbgrader's exchange. `secrets` maps each student to the
+    token that nbgrader made when they submitted, from which the page's file name is derived.
 
-    The student's tools look for a page under the name of each notebook that they sent.
+    The page is written once for each notebook that they sent, since nbgrader looks for one each.
     """
     try:
         outbound = feedback_folder(course, assignment)

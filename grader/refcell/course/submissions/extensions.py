@@ -7,7 +7,10 @@ from refcell.errors import RefcellError
 
 
 def extension_problems(course: Course, assignment: str) -> list[str]:
-    """Describes each such extension. Until work is collected, the course may know nobody."""
+    """Returns a warning for each deadline extension in refcell.toml that matches no student or
+    several, or conflicts with another. Nothing is checked until work has been collected, since the
+    course may know no students before then.
+    """
     extensions = course.settings.of(assignment).extensions
     if not extensions or not course.submitters(assignment):
         return []

@@ -18,9 +18,9 @@ _TYPED_ID = re.compile(rb"""student_id *= *(?:\\"|')?([\w@. -]+)""")
 
 
 def refuse_groups(people: Sequence[Person], students: Students, assignment: str) -> None:
-    """Raises if a download's ids are those of known students, but its names are not.
+    """Raises if a download looks like group work: it has a known student's id with another name.
 
-    An LMS names a group's work like a student's, with a number that may also be a student's.
+    An LMS labels a group's work as it does a student's, and a group's number may equal a student's.
     """
     known = {
         student: replace(
@@ -40,7 +40,9 @@ def refuse_groups(people: Sequence[Person], students: Students, assignment: str)
 
 
 def ids_typed_in(submission: Submission) -> list[str]:
-    """Lists the student ids in a submission's notebooks. Several suggest a folder of students."""
+    """Lists the student ids typed in a submission's notebooks. More than one suggests that it is
+    really a folder of several students' work.
+    """
     typed: set[str] = set()
     with suppress(RefcellError, OSError):  # collecting reports these
         for name, content in unpack(submission.files, []).items():

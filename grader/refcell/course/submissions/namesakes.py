@@ -1,4 +1,4 @@
-"""Keeps two students of one name apart in an LMS whose downloads give no lasting id."""
+"""Tells apart students who share a name, in an LMS whose ids change with each assignment."""
 
 from dataclasses import replace
 
@@ -18,10 +18,12 @@ from refcell.text import id_key
 def may_be_namesake(
     students: Students, student: str, submission: Submission, system: System
 ) -> bool:
-    """True if the name is all that ties the submission to this student, and it may be shared.
+    """True if the submission matches this student only by name, and so could be from a classmate
+    with the same name.
 
-    The id typed in the notebook settles it, if it is the student's own or the one that they typed
-    before. If either notebook has no id, a roster must have shown that the name is theirs alone.
+    It is false if the id typed in the notebook is the student's own, or one that they typed in
+    earlier work. If there are no typed ids to compare, it is false only if a roster has shown that
+    nobody else has the name.
     """
     known = students.people[student]
     if not system.per_assignment or system.name not in seen_in(known):
@@ -41,9 +43,11 @@ def may_be_namesake(
 
 
 def separate_namesakes(students: Students, book: ClassList) -> None:
-    """Raises if a worksheet shows that work under one student's id came from a classmate.
+    """Raises if the LMS's grading worksheet shows that work filed under one student came from a
+    classmate with the same name.
 
-    Once that work has been moved away, the classmate's id is taken from the student instead.
+    If that work has already been moved out of submitted/, it does not raise, and removes the
+    classmate's LMS id from the student's record.
     """
     system = book.system.name
     listed = {each.first_id(system): each for each in book.people.values()}

@@ -1,7 +1,7 @@
-"""Tells whether the id that a notebook drew its numbers for is a classmate's.
+"""Detects a student who typed a classmate's id in their notebook, and so got their numbers.
 
 Many students type an id that the course has never seen, such as a number where the LMS gives a
-username. That is no reason for review until somebody else has a claim on it.
+username. That is no reason for review unless the id also belongs to, or is used by, somebody else.
 """
 
 from collections import defaultdict
@@ -62,7 +62,9 @@ class NotebookIds:
         return None
 
     def remark(self, student: str) -> Message | None:
-        """Returns a remark if the notebook's id is empty or shared, though it holds nothing up."""
+        """Returns a note for the instructor if the id typed in the notebook is empty, or a
+        classmate typed it too. Unlike a review, the note does not hold up the grade.
+        """
         if student not in self._typed:
             return None
         if not (typed := self._typed[student]):
@@ -84,9 +86,11 @@ class NotebookIds:
 
     @cached_property
     def _earlier_users(self) -> Mapping[str, set[str]]:
-        """Maps each id to the students who used it on the first assignment where it appeared.
+        """Maps each id typed in a notebook to the students who typed it on the first assignment
+        where it appeared.
 
-        Only those graded before this one count, so that later work reopens no grade.
+        Only assignments graded before this one are read, so later work cannot reopen a finished
+        grade.
         """
         first: dict[str, set[str]] = {}
         with self._assignment.open_gradebook() as book:

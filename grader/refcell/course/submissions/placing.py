@@ -1,4 +1,4 @@
-"""Keeps one student's files as an attempt, which counts unless a newer one is already here."""
+"""Saves a student's collected files as an attempt, which counts unless they have a newer one."""
 
 import shutil
 from datetime import UTC, datetime, timedelta
@@ -56,12 +56,14 @@ def place(attempts: StudentAttempts, files: dict[str, bytes], new: Attempt) -> O
 
 
 def _has_no_time(attempt: Attempt) -> bool:
-    """True if it came as an emailed file does, with nothing to say when."""
+    """True if the attempt came as plain files with no submission time, as emailed work does."""
     return attempt.system == PLAIN.name and not attempt.arrival.time
 
 
 def _is_repeat(new: Attempt, known: Attempt, attempts: StudentAttempts) -> bool:
-    """True if the download has the known attempt again. The same files at a later time are new."""
+    """True if `new` is the attempt `known`, downloaded again. The same files submitted at a later
+    time are a new attempt.
+    """
     folder = attempts.folder(known)
     known_time = known.arrival.time or (None if known.system else known.time_in(folder))
     if not _is_same_time(known_time, new.arrival.time, attempts.course.settings):
@@ -93,14 +95,16 @@ def _is_same_time(known: datetime | None, new: datetime | None, settings: Settin
 
 
 def _is_older(new: Attempt, other: Attempt, its_time: datetime | None, settings: Settings) -> bool:
-    """Compares the two attempts by their times, or else by the LMS's order."""
+    """True if `new` was submitted before `other`, whose time is `its_time`. If either time is
+    unknown, it goes by the order that the LMS gives them.
+    """
     if new.arrival.time and its_time:
         return settings.in_utc(new.arrival.time) < settings.in_utc(its_time)
     return _is_earlier(new, other)
 
 
 def _is_earlier(one: Attempt, other: Attempt) -> bool:
-    """True if both came from one system, and that system puts `one` first."""
+    """True if both attempts came from the same LMS, and it puts `one` before `other`."""
     return one.system == other.system and 0 < (one.order or 0) < (other.order or 0)
 
 

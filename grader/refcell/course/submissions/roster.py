@@ -22,9 +22,9 @@ class Enrolled:
 
 
 def import_roster(course: Course, file: Path) -> Enrolled:
-    """Adds the file's new students, and what it says about the rest.
+    """Adds a roster's new students to the course, and updates the details of those already known.
 
-    Somebody who may be a known student is not added, and gets a note instead.
+    Somebody who may or may not be a known student is not added, and is reported in a note.
     """
     if file.suffix.lower() == ".zip":
         raise RefcellError(f"A roster is a CSV file. For work, use `refcell collect` on {file}.")
@@ -54,9 +54,10 @@ def import_roster(course: Course, file: Path) -> Enrolled:
 def match_gradebook(
     course: Course, assignment: str | None, book: ClassList
 ) -> tuple[dict[str, Match], list[str]]:
-    """Matches the people in a gradebook. Returns the matches by the rows' keys, and any notes.
+    """Matches each row of an LMS's gradebook file to a student of the course. Returns the matches
+    by row key, and any notes for the instructor.
 
-    Nobody is added, but what the file says about known students is kept for later assignments.
+    Nobody is added, but what the file says about known students is saved for later assignments.
     """
     students, people = Students.read(course), list(book.people.values())
     if assignment:

@@ -108,7 +108,9 @@ class Students:
         raise RefcellError(f"The course knows no student {typed!r}.{guess}")
 
     def learn(self, people: Sequence[Person], matches: Sequence[Match]) -> None:
-        """Keeps what a file says about the students whom it matched, and who has a namesake."""
+        """Updates each matched student with the names and ids that a roster or download gives for
+        them. It also records which students share a name with somebody else.
+        """
         owners = defaultdict(set)
         for student, known in self.people.items():
             for login in logins_and_email(known):
@@ -127,7 +129,7 @@ class Students:
             self._update(self.people[each.student], person, has_namesake)
 
     def add(self, strangers: Sequence[tuple[Person, Match]]) -> list[str]:
-        """Makes a new student of each person, fills in their match, and returns the new ids."""
+        """Adds each person as a new student, sets the new id on their Match, and returns those ids."""
         taken = {student.casefold() for student in self.people}
         added = []
         for person, each in strangers:
@@ -139,7 +141,9 @@ class Students:
         return added
 
     def _update(self, known: Person, person: Person, has_namesake: bool) -> None:
-        """Adds the person's names and ids to a known student, whose own names stay."""
+        """Adds the ids that a file gives for `person` to the student `known`. A name that the
+        student already has is not overwritten.
+        """
         known.has_namesake |= has_namesake
         if own_ids(person) and not names_overlap(person, known):
             known.alias = person.name  # the LMS has another name for them
@@ -181,6 +185,8 @@ class Students:
 
 
 def _without_ids(person: Person, values: set[str], kinds: Container[str]) -> Person:
-    """Returns a copy without the ids of these kinds whose `id_key` is among the values."""
+    """Returns a copy of the person without certain ids: those whose kind (such as "email") is in
+    `kinds` and whose value, normalised by `id_key`, is in `values`.
+    """
     ids = person.ids.items()
     return replace(person, ids={k: v for k, v in ids if k not in kinds or id_key(v) not in values})

@@ -1,1 +1,1 @@
-"""Converts what earlier releases stored. No other package knows their formats."""
+"""Converts what older versions of refcell stored. No other package knows their formats."""

@@ -1,7 +1,7 @@
 """Reads the results and runs that refcell 0.1 stored, which are in format 1.
 
-Format 1 kept English sentences where there are now records, and mixed the checker into the
-digest of each key. Everything here describes that release, so none of it follows later changes.
+Format 1 stored English sentences where there are now Message objects, and its hash of each solution
+included the checker's code. This module describes 0.1, so it must not follow later changes.
 """
 
 import ast
@@ -191,9 +191,10 @@ def upgrade_run(text: bytes) -> Run:
 def upgrade_result(
     text: str, plan: GradingPlan | None
 ) -> tuple[Result, list[Message], list[Message]]:
-    """Returns the result, the reasons that were accepted, and the remarks on marks set aside.
+    """Converts a result that refcell 0.1 stored. Returns it, the reasons for review that a person
+    had accepted, and the remarks about marks that a resubmission had cancelled.
 
-    A key or points that refcell 0.1 would have found changed are still found changed.
+    If the solutions or points have changed since 0.1 graded it, the result stays out of date.
     """
     old = _Result.model_validate_json(text)
     keys, digests = _digests_today(plan) if plan else (set(), set())
@@ -230,7 +231,9 @@ def _verdict(old: _Verdict) -> Verdict:
 
 
 def record_for(sentence: str, table: dict[str, str] = _SENTENCES) -> Message:
-    """Returns the message that a stored sentence stood for. An unknown one is kept as it is."""
+    """Converts an English sentence that refcell 0.1 stored into the matching Message. A sentence
+    that is not recognised becomes a Message with the same text.
+    """
     for code, wording in table.items():
         if found := _pattern(wording).fullmatch(sentence):
             return Message(code, {name: _value(name, v) for name, v in found.groupdict().items()})
@@ -242,7 +245,9 @@ def _phrase(text: str) -> Message:
 
 
 def _records(text: str) -> list[Message]:
-    """Converts a stored failure, which could be several sentences that each began with a file."""
+    """Converts the text of a stored failure into Messages. It may hold several sentences, each
+    beginning with a file name.
+    """
     sentences = re.split(r"(?<=\.) (?=`)", text) if text.startswith("`") else [text]
     return [record_for(sentence) for sentence in sentences if sentence]
 
@@ -274,9 +279,10 @@ def _value(name: str, text: str) -> object:
 
 
 def _digests_today(plan: GradingPlan) -> tuple[set[tuple[str, str]], set[str]]:
-    """Returns what refcell 0.1 would store for this plan: each part's key, and a digest of all.
+    """Returns the hashes that refcell 0.1 would compute from today's solutions: those of each part,
+    and those of the whole assignment.
 
-    There are several of each, since the line endings and the Python that it had are unknown.
+    Each has several variants, since it depended on the line endings and the version of Python.
     """
     keys: set[tuple[str, str]] = set()
     digests = set()

@@ -1,7 +1,8 @@
-"""Converts a course that release 0.1 or 0.2 stored, so that it gives the same grades as before.
+"""Converts a course that refcell 0.1 or 0.2 stored, so that it gives the same grades as before.
 
-Format 2 kept the present marks in nbgrader's tables, those of other attempts beside the result,
-and lateness in receipts. All of those become decisions. `format_1` first converts what is older.
+Format 2 kept the current marks in nbgrader's tables, other attempts' marks beside the result, and
+lateness in files called receipts. All of those become entries in the gradebook's history of
+decisions. Anything older is first converted by `format_1`.
 """
 
 import json
@@ -76,7 +77,7 @@ def upgrade_course(course: Course, book: GradebookStore) -> None:
 
 
 def _from_format_1(course: Course, old: OlderGradebook, name: str) -> dict[str, OldSubmission]:
-    """Returns the results that are still in format 1, converted, by student."""
+    """Converts those results of an assignment that are in format 1, and returns them by student."""
     rows = [row for row in old.results(name) if json.loads(row["result"]).get("format", 1) == 1]
     if not rows:
         return {}
@@ -92,7 +93,7 @@ def _from_format_1(course: Course, old: OlderGradebook, name: str) -> dict[str, 
 
 
 class _Conversion:
-    """Reads one assignment from the old tables when it is made, and writes it to the new ones."""
+    """Converts one assignment: the constructor reads the old tables, and `write` fills the new."""
 
     def __init__(
         self,
@@ -174,7 +175,9 @@ class _Conversion:
         return "none" if value is None else f"“{value}”" if isinstance(value, str) else f"{value:g}"
 
     def _write_marks(self, student: str, submission: OldSubmission) -> None:
-        """Gives each answer the mark that it had when it last counted."""
+        """Copies a student's old marks into the history of decisions. An answer that appears in
+        several attempts gets its mark from the one that counted most recently.
+        """
         latest: dict[tuple[str, str], GivenMark] = {}
         for attempt in submission.attempts:
             for cell in {**attempt.result.parts, **attempt.typed}:
@@ -256,7 +259,9 @@ def _submission(row: dict[str, Any]) -> OldSubmission:
 
 
 def _rubric(text: str) -> Rubric:
-    """Reads a rubric of format 2, whose first items stood for the declared lines, in order."""
+    """Parses a rubric stored in format 2, where the first items matched the rubric lines in
+    solutions/ by position.
+    """
     stored, items = json.loads(text), []
     for at, item in enumerate(stored["items"]):
         line = stored["declared"][at] if at < len(stored["declared"]) else None
@@ -266,7 +271,9 @@ def _rubric(text: str) -> Rubric:
 
 
 def _points_in_split_files(course: Course, assignment: str) -> Iterator[tuple[str, float]]:
-    """Yields each answer in the split files, with the points that its marker sees it out of."""
+    """Yields (answer id, maximum points) for each answer in marking/*.html, the files that were
+    split off for other markers.
+    """
     for path in course.root.glob("marking/*.html"):
         given = re.search(
             r'(?s)<script[^>]*"application/json"[^>]*>(.*?)</script>', path.read_text("utf-8")

@@ -1,4 +1,6 @@
-"""Decides, for each file of the content, between the instructor's version and refcell's new one."""
+"""Chooses, for each notebook, solutions file and data file of next term's course, between the
+instructor's version and the one that refcell now ships.
+"""
 
 import shutil
 from collections import defaultdict
@@ -65,10 +67,10 @@ def carry_content(old: Path, new: Path) -> ContentChanges:
 
 
 def _belongs_with(path: str) -> str:
-    """Returns the solutions file that a chapter's or homework's file belongs with, or else `path`
-    itself.
+    """Returns the path of the solutions file for a chapter or homework notebook. Any other path is
+    returned unchanged.
 
-    Such files name the same exercises, so old and new versions of them must not be mixed.
+    A notebook and its solutions name the same exercises, so old and new versions must not be mixed.
     """
     file = PurePosixPath(path)
     if file.match("notebooks/homework/*.ipynb"):

@@ -1,7 +1,8 @@
-"""Carries over the instructor's files from outside the content.
+"""Copies the instructor's files to next term's course, apart from those in notebooks/, solutions/
+and datasets/.
 
 Any file at the top of a course may be about students, as downloads and exports are. So only those
-that the course is known to need are carried, and the rest are listed.
+that the course is known to need are copied, and the rest are listed.
 """
 
 import ast
@@ -77,9 +78,10 @@ def _named_in_config(old: Path) -> Iterator[Path]:
 
 
 def carry_config(old: Path, new: Path) -> tuple[bool, list[str]]:
-    """Copies nbgrader_config.py if it was edited, without the settings that were the old term's.
+    """Copies nbgrader_config.py to the new course if the instructor edited it, leaving out the
+    settings that apply only to the old term.
 
-    Returns whether it was copied, and the names of those settings.
+    Returns whether it was copied, and the names of the settings that were left out.
     """
     if not (old / NBGRADER_CONFIG).is_file():
         return False, []

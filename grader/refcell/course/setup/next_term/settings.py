@@ -1,6 +1,6 @@
-"""Carries the settings over, without the name, the seed, the dates or any comment.
+"""Copies refcell.toml's settings to next term's course, except the name, seed and dates.
 
-Comments are left because they are where an instructor notes who has an extension, and why.
+Comments are not copied, because they are where an instructor notes who has an extension, and why.
 """
 
 import re
