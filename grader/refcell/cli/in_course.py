@@ -35,7 +35,10 @@ def in_course(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _require_known_extensions(course: Course, assignments: list[str]) -> None:
-    """Fails a command for an extension that fits no student. Call it last, to hold nobody up."""
+    """Raises if a deadline extension names no known student, or conflicts with another.
+
+    Call it at the end of a command, so that the rest of the class is dealt with first.
+    """
     from refcell.course.submissions.extensions import extension_problems
 
     if problems := [each for name in assignments for each in extension_problems(course, name)]:

@@ -40,13 +40,19 @@ def open_lab(named: Path | None, jupyter_options: list[str]) -> None:
 
 
 def opening_on(address: str, typed: list[str], *apps: str) -> list[str]:
-    """Returns options that outrank any first page in the user's settings, unless one was typed."""
+    """Returns the options that make Jupyter open at `address`, whatever the user's settings say.
+
+    Returns [] if the options that the user `typed` already set a `default_url`.
+    """
     is_typed = any("default_url" in option for option in typed)
     return [] if is_typed else [f"--{app}.default_url=/{address}" for app in apps]
 
 
 def _usual_folder() -> Path:
-    """Returns the course around the working directory, unless that is the checkout itself."""
+    """Returns the course folder that the working directory is in, or else ./refcell-course.
+
+    refcell's own clone does not count as a course folder.
+    """
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / CODEBOOK).is_file() and folder.resolve() != bundled_content():
             return folder

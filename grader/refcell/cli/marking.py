@@ -1,4 +1,4 @@
-"""Carries out `refcell mark`: opens the desk, splits it into files, or imports marks."""
+"""Carries out `refcell mark`: opens the marking desk, writes files for TAs, or imports marks."""
 
 import getpass
 import os
@@ -16,7 +16,10 @@ from refcell.errors import RefcellError
 
 
 def open_desk(assignment: str, jupyter_options: list[str]) -> None:
-    """Starts a Jupyter server that has the desk alone. On a hub, one is running already."""
+    """Starts a Jupyter server that serves only the marking desk.
+
+    On JupyterHub a server is already running, so this only prints the desk's address.
+    """
     from refcell.desk.address import register
 
     course = Course.around(Path.cwd())

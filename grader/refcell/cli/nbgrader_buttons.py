@@ -85,7 +85,7 @@ def _chosen(folders: CourseDirectory, student: str) -> bool:
 
 
 class Generate(NotebookExporter):
-    """Makes nbgrader's Generate build release/ as `refcell release` does, without sending it."""
+    """Makes nbgrader's Generate build release/ as `refcell release` does, but hand nothing out."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -103,7 +103,7 @@ class Generate(NotebookExporter):
 
 
 class Release(ExchangeReleaseAssignment):
-    """Makes nbgrader's Release refuse to send out a release that holds a private file."""
+    """Makes nbgrader's Release refuse to hand out a file that could give solutions away."""
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id
@@ -116,7 +116,7 @@ class Release(ExchangeReleaseAssignment):
 
 
 class Grade(NotebookExporter):
-    """Makes nbgrader's Autograde run `refcell grade` for the students that it has listed."""
+    """Makes nbgrader's Autograde run `refcell grade` for the students that nbgrader selected."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -138,7 +138,10 @@ class Grade(NotebookExporter):
 
 
 def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -> None:
-    """Records the grade that nbgrader has just given, then runs the instructor's own hook."""
+    """Copies into refcell's records a grade that nbgrader's own autograder has just given.
+
+    It then calls `own_hook`, the instructor's `post_convert_hook`, if they have one.
+    """
     folder = Path(notebooks[0]).parent
     try:
         if folder.name in course.released():
@@ -152,7 +155,7 @@ def _adopt(course: Course, own_hook: Any, notebooks: list[str], **others: Any) -
 
 
 class FeedbackPages(HTMLExporter):
-    """Makes nbgrader's Generate Feedback refresh refcell's pages, skipping ungraded work."""
+    """Makes nbgrader's Generate Feedback update refcell's feedback pages for graded work."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -180,7 +183,7 @@ class FeedbackPages(HTMLExporter):
 
 
 class Collect(ExchangeCollect):
-    """Makes nbgrader's Collect run `refcell collect`, which keeps any work that it replaces."""
+    """Makes nbgrader's Collect run `refcell collect`, which keeps a student's earlier attempts."""
 
     def start(self) -> None:
         course, assignment = _course(self.coursedir), self.coursedir.assignment_id

@@ -1,4 +1,4 @@
-"""Tells the instructor which files a release sent, and which it left out, and what it changed."""
+"""Prints which files a release includes or leaves out, and how it affects earlier copies."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def say_outgoing(outgoing: Outgoing) -> None:
-    """Prints the files that were sent, by folder, and those left out, by reason."""
+    """Prints the files that go to students, by folder, and those withheld, by reason."""
     files = sorted(map(PurePosixPath, outgoing.sent), key=lambda it: (it.parent, it.name.lower()))
     say("Sent:")
     for folder, inside in groupby(files, lambda it: it.parent):

@@ -1,1 +1,1 @@
-"""Shows a graded submission: as a page for the student, and as a notebook for Formgrader."""
+"""Builds a graded submission's feedback page for the student, and its Formgrader notebook."""

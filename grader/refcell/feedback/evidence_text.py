@@ -1,4 +1,4 @@
-"""Puts the evidence of an answer into a few lines, for a marker."""
+"""Formats the recorded value of a student's answer as a few lines of text, for a marker."""
 
 import json
 from typing import Any
@@ -7,7 +7,10 @@ LONGEST = 600
 
 
 def evidence_text(evidence: str | None) -> str:
-    """Returns an answer's evidence as short text, or "" if it has none, as with a plot."""
+    """Formats an answer's value, which `evidence` records in JSON, as short text.
+
+    Returns "" if there is no value, or if it cannot be shown as text, as with a plot.
+    """
     try:
         text = _text(json.loads(evidence or "null"))
     except (LookupError, TypeError, ValueError, RecursionError):  # a student's kernel made it

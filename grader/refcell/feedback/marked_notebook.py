@@ -1,4 +1,4 @@
-"""Builds the graded notebook, by putting the questions and verdicts among a run's cells."""
+"""Builds the graded notebook: the student's cells, with the questions and verdicts added."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ def student_notice(verdict: Verdict) -> Notice:
 
 
 def mark_notice(mark: Mark) -> Notice:
-    """Returns the notice for a marked part. It says so if a person overruled the checker."""
+    """Returns the box that tells a student how a part went, and if a marker set its points."""
     assert mark.verdict
     notice = student_notice(mark.verdict)
     if not mark.is_overridden or mark.verdict.status is Status.FAULT:
@@ -53,7 +53,11 @@ def mark_notice(mark: Mark) -> Notice:
 def marked_cells(
     plan: GradingPlan, run: Run, result: Result, marks: Mapping[str, Mark] | None = None
 ) -> Iterator[MarkedCell]:
-    """Yields the cells that marker and student both see. With `marks`, typed marks are noted."""
+    """Yields the student's cells with the questions and verdicts filled in, for display.
+
+    The marker and the student both see these. If `marks` is given, a verdict also says when a
+    marker has overruled it.
+    """
     numbers = {part: number for number, part in enumerate(plan.released.questions, 1)}
     released = {cell.name: cell for cell in plan.recogniser.templates}
     figures, place = count(1), "before the first part"
@@ -84,7 +88,10 @@ def marked_cells(
 
 
 def with_figures_named(shown: ShownCell, numbers: Iterator[int], place: str) -> ShownCell:
-    """Gives each figure an alternative text that tells it from the others."""
+    """Returns the cell with alt text on each image, as in "Figure 3 of the notebook, in ps1".
+
+    `numbers` supplies the 3, and `place` the "in ps1".
+    """
     names = (f"Figure {number} of the notebook, {place}" for number in numbers)
     html, *outputs = (name_figures(each, names) for each in (shown.html, *shown.outputs))
     return shown.model_copy(update={"html": html, "outputs": outputs})
@@ -93,7 +100,7 @@ def with_figures_named(shown: ShownCell, numbers: Iterator[int], place: str) -> 
 def formgrader_notebook(
     plan: GradingPlan, run: Run, result: Result, marking: MarkingNotes
 ) -> dict[str, Any]:
-    """Builds the notebook of marked cells, with notes that only the marker sees."""
+    """Builds the graded notebook for Formgrader, with model answers and notes for the marker."""
     notes: Any = template(__package__, "marker.html").module  # its macros
     cells = [_text("notes", notes.opening(result, marking.changes))]
     for number, each in enumerate(marked_cells(plan, run, result)):

@@ -25,7 +25,10 @@ class MarkingNotes:
 
 
 def marking_notes(stored: StoredSubmission, run_of: Callable[[Result], Run | None]) -> MarkingNotes:
-    """Gathers the notes on a student's other attempts. `run_of` returns an attempt's run."""
+    """Gathers, for a marker, what a student changed between attempts and any earlier marks.
+
+    `run_of` loads the stored record of executing an attempt, which holds its cells.
+    """
     earlier = {}
     for part in stored.points:
         others = (it for it in stored.results[1:] if it.answer_to(part) != stored.answer_to(part))

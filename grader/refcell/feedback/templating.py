@@ -41,7 +41,7 @@ def _as_typed(text: str) -> Markup:
 
 
 def _section(reread: str, site: str) -> Markup:
-    """Returns HTML that names a section to reread, as a link if there is a `site`."""
+    """Returns HTML that names a chapter section to reread, as a link if `site` gives a website."""
     return Markup(Section(reread, site).html())
 
 

@@ -1,1 +1,4 @@
-"""Grades one submission: a plan and a folder in, a result out. It knows nothing of courses."""
+"""Grades one submission: takes a GradingPlan and a student's folder, and gives a Result.
+
+Nothing here knows about courses.
+"""

@@ -1,4 +1,4 @@
-"""Reads which questions a student was asked, in an assignment that solutions/ declares."""
+"""Works out which wording of each question a student saw, in refcell's own assignments."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _NUMBER = r"-?\d{1,30}(?:\.\d{1,30})?(?:e[-+]\d{1,3})?"
 
 
 def describe_release(released: ReleasedAssignment) -> ReleaseRecord:
-    """Returns the record of the release that is in the folder `released.root`."""
+    """Returns a record of the questions, cells and files in the folder `released.root`."""
     path = released.root / f"{released.name}.ipynb"
     try:
         cells = read_notebook(path, path.name)
@@ -44,7 +44,7 @@ def describe_release(released: ReleasedAssignment) -> ReleaseRecord:
 
 
 def note_questions(run: Run, plan: GradingPlan, chosen: Candidate) -> None:
-    """Records in the run which release the notebook came from, and what it asked."""
+    """Records in `run` which release the notebook came from, and the questions that it showed."""
     releases, beside = plan.releases, chosen.path.with_name(ASSIGNMENT_FILE)
     is_readable = beside.is_file() and not beside.is_symlink() and os.access(beside, os.R_OK)
     version = file_version(beside) if is_readable else ""
@@ -75,7 +75,7 @@ def note_questions(run: Run, plan: GradingPlan, chosen: Candidate) -> None:
 def _asking_cells(
     recogniser: Recogniser, cells: list[SavedCell]
 ) -> Iterator[tuple[str, Role, SavedCell]]:
-    """Yields each cell that holds the introduction or a question, after its part and role."""
+    """Yields (part, role, cell) for each cell that shows the introduction or a question."""
     for cell in cells:
         template = recogniser.template_of(cell)
         if template and template.role in (Role.TITLE, Role.PROMPT, Role.ASK):
@@ -83,7 +83,10 @@ def _asking_cells(
 
 
 def _sealed_question(plan: GradingPlan, role: Role, cell: SavedCell) -> str:
-    """Returns the question in an unedited cell from a release of which there is no record."""
+    """Returns the question in a cell that came, unedited, from a release that was never recorded.
+
+    Returns "" if the student edited the cell, or if it belongs to a recorded release.
+    """
     if not cell.sealed or seal(cell.source) in plan.releases.signs:
         return ""
     under_heading = cell.source.partition("\n\n")[2]
@@ -91,29 +94,36 @@ def _sealed_question(plan: GradingPlan, role: Role, cell: SavedCell) -> str:
 
 
 def _question_in_output(cell: SavedCell) -> str:
-    """Returns the question that `ask` showed, unless the cell's output was cleared."""
+    """Returns the question in the saved output of an `ask(...)` cell, or "" if there is none."""
     texts = (content["data"].get("text/plain", "") for _, content in cell.saved_messages())
     questions = [text.removeprefix(ASKED).strip() for text in texts if text.startswith(ASKED)]
     return questions[0] if questions else ""
 
 
 def _is_of_another_part(plan: GradingPlan, part: str, text: str) -> bool:
-    """True if the student made a copy of an `ask` cell show some other part's question."""
+    """True if `text` is the question of some part other than `part`.
+
+    That happens when a student copies an `ask(...)` cell and edits it to show another question.
+    """
     parts = (each for each in plan.released.questions if _released_wording(plan, each, text))
     return not _released_wording(plan, part, text) and any(parts)
 
 
 def _released_wording(plan: GradingPlan, part: str, text: str) -> str | None:
-    """Returns the released wording that `text` is a copy of, with any student's numbers in it.
+    """Returns the released version of a part's question that matches `text`, or None.
 
-    The numbers are another id's if the student ran `ask` before they typed or corrected their own.
+    Personal numbers in `text` are ignored. They may belong to another id, if the student displayed
+    the question before typing or correcting their own id.
     """
     text, wordings = without_spaces(text), plan.releases.wordings(part)
     return next((each for each in wordings if re.fullmatch(_any_numbers(plan, each), text)), None)
 
 
 def _any_numbers(plan: GradingPlan, wording: str) -> str:
-    """Returns a pattern for the wording, without spaces, with its quantities filled in or not."""
+    """Returns a regular expression that matches a question whichever student's numbers are in it.
+
+    Each `{name}` in the wording matches a value or itself. Remove a text's spaces before matching.
+    """
     pattern = re.escape(without_spaces(wording))
     for name, quantity in plan.released.assignment.quantities.items():
         if (blank := re.escape(f"{{{name}}}")) in pattern:

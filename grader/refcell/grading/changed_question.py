@@ -1,4 +1,4 @@
-"""Compares the questions that a student was asked with those that the key now answers."""
+"""Finds the questions that have been reworded since a student saw them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -35,16 +35,17 @@ class ChangedQuestion(BaseModel):
         return message(code, seen=old, today=new)
 
     def review(self, part: str) -> Message:
-        """Returns the reason for review, for when the part has lost points."""
+        """Returns a reason for review: the question changed. Use it if the part lost points."""
         return message("review.question-changed", part=part, versions=self.versions)
 
 
 def changed_questions(
     asked: Mapping[str, Sequence[str]], today: Mapping[str, str], quantities: Mapping[str, object]
 ) -> dict[str, ChangedQuestion]:
-    """Returns, by part, the questions that differ from `today` in more than their spacing.
+    """Returns, by part, the questions whose wording has changed since the student saw them.
 
-    `asked` has each version that the student may have seen, as in `Run`.
+    `asked` lists each version that they may have seen, and `today` has the current wording.
+    `quantities` are their personal numbers, to fill in. A change of spacing does not count.
     """
     changed = {}
     for part, wording in today.items():

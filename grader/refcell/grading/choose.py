@@ -23,10 +23,10 @@ _NOTHING_TYPED = (b"There is no student submission text data", b"There are no st
 
 
 def choose_notebook(plan: GradingPlan, folder: Path) -> tuple[Candidate, OtherFiles]:
-    """Returns the submitted notebook with the most work in it, repaired, along with the other files
-    handed in.
+    """Returns the submitted notebook with the most work in it, repaired, and the other files.
 
-    Any doubts about the choice are noted on it. Raises Unreadable if there is no usable notebook.
+    If the choice may be wrong, the reasons are added to the notebook's `reviews` or `doubts`.
+    Raises Unreadable if there is no usable notebook.
     """
     files = submitted_files(folder)
     names = {

@@ -19,15 +19,19 @@ LIBRARIES = ("matplotlib", "numpy", "pandas", "patsy", "pillow", "scipy", "stats
 
 
 def checker_digest() -> str:
-    """Returns a hash of all that decides a verdict. Every verdict is stored with it."""
+    """Returns a hash of the checker's code, settings and library versions.
+
+    It is stored with every verdict, to tell later whether the checker has changed.
+    """
     return digest([code_digest(*CHECKER).encode(), _flags_and_versions()])
 
 
 @cache
 def _flags_and_versions() -> bytes:
-    """Describes the versions in use, and everything in wording/ except the sentences.
+    """Returns, for hashing, the versions of Python and its libraries and the messages' flags.
 
-    Flags such as `half` and `unsure` decide credit and reviews. Rewording a sentence does not.
+    Flags in wording/*.toml, such as `half` and `unsure`, decide credit and reviews. The text of a
+    message does not, so it is left out.
     """
     flags = [
         (file.stem, name, key, value)

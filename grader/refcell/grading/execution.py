@@ -22,7 +22,10 @@ _RESERVED = ("datasets", "solutions", "refcell", "google", ASSIGNMENT_FILE)  # n
 def run_submission(
     plan: GradingPlan, folder: Path, student: str, inputs: Inputs, kernels: Launcher
 ) -> Run:
-    """Runs the notebook in `folder`. `student` is the id to use if it has lost its own."""
+    """Executes the student's notebook in `folder`, and returns a record of what happened.
+
+    `student` is the id to use if the notebook no longer has a student id in it.
+    """
     try:
         chosen, others = choose_notebook(plan, folder)
     except Unreadable as unreadable:
@@ -33,7 +36,7 @@ def run_submission(
 
 
 def _files(plan: GradingPlan, notebook: Path) -> dict[str, Path]:
-    """Returns the kernel's files: the assignment's, and the student's from beside the notebook."""
+    """Returns the files to run a notebook with: the assignment's, and the student's next to it."""
     files, room = {}, plan.limits.file_mb * MEGABYTE
     for path in submitted_files(notebook.parent):
         name, size = path.relative_to(notebook.parent), path.stat().st_size

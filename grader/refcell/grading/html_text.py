@@ -7,7 +7,7 @@ _ENDS_A_LINE = {"p", "div", "pre", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5
 
 
 class _Pieces(HTMLParser):
-    """Splits HTML into pairs of a tag's name and its markup, or of "" and unescaped text."""
+    """Splits HTML into `pieces`, such as ("b", "<b>") for a tag and ("", "a & b") for text."""
 
     def __init__(self, html: str) -> None:
         super().__init__()

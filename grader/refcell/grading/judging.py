@@ -1,4 +1,4 @@
-"""Judges the evidence in a Run against the key, outside the student's process."""
+"""Judges the answers recorded in a Run against the solutions, outside the student's process."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _NO_ANSWER = Verdict(Status.UNATTEMPTED, ())
 
 
 class Judge:
-    """Judges one student's answers with today's checker and the key for their own draw."""
+    """Judges one student's answers against the solutions for their personal data and numbers."""
 
     def __init__(self, plan: GradingPlan, run: Run) -> None:
         self.plan, self.run = plan, run
@@ -63,7 +63,10 @@ class Judge:
             return str(error)
 
     def _check(self, part: str, answer: Answer) -> tuple[Verdict, Message | None]:
-        """Judges the answer that was checked, and sees if the notebook holds a better one."""
+        """Returns the verdict on a part that is marked automatically, and any reason for review.
+
+        One such reason is that the notebook holds a better answer than the one `check` was given.
+        """
         verdict = self.checker.judge(part, self.evidence)
         if verdict.status is Status.FAULT:
             return verdict, message("review.checker-failed", part=part, detail=verdict.message)
@@ -103,9 +106,9 @@ class Judge:
         return verdict, review
 
     def _right_for_a_former_id(self, part: str, verdict: Verdict) -> Message | None:
-        """Returns a reason for review if the answer fits an id that the notebook had before.
+        """Returns a reason for review if the answer scores more under the student's earlier id.
 
-        That is what becomes of typed figures when a student corrects their id.
+        Each id gets different data, so numbers typed in by hand go wrong when an id is corrected.
         """
         for student, checker in self._former_checkers.items():
             if checker.judge(part, {part: self.evidence[part]}).credit > verdict.credit:
@@ -120,9 +123,10 @@ class Judge:
         }
 
     def _built_on_a_mistake(self, part: str, verdict: Verdict) -> Message | None:
-        """Returns a doubt if an unexplained wrong answer's code uses an earlier wrong answer.
+        """Returns a reason for review if an undiagnosed mistake may come from an earlier part.
 
-        The checker follows only the earlier answers that the solution takes.
+        It looks in this part's code for the name of an earlier wrong answer. The checker itself
+        allows for an earlier mistake only where the model solution uses that answer too.
         """
         if verdict.pattern is None:
             return None
@@ -135,13 +139,20 @@ class Judge:
         return None
 
     def verdict_on_other(self, part: str, source: OtherAnswer) -> Verdict:
-        """Returns the verdict that a part would have if the answers from `source` counted."""
+        """Returns the verdict that a part would get from another version of the student's answers.
+
+        `source` names the version: "saved" in the submitted outputs, "fresh" from the grader's own
+        execution, or "final" at the end of the notebook.
+        """
         others = {name: getattr(each, source) for name, each in self.run.answers.items()}
         evidence = self.evidence | {name: json.loads(text) for name, text in others.items() if text}
         return self.checker.judge(part, evidence)
 
     def _may_earn_more(self, part: str, source: OtherAnswer, than: Verdict) -> bool:
-        """True if the answers from `source`, which do not count, might earn more on a part."""
+        """True if another version of the student's answers might beat the verdict `than`.
+
+        `source` names the version, such as "saved" for the answers in the submitted outputs.
+        """
         other = self.verdict_on_other(part, source)
         unsure = other.status is Status.FAULT or other.doubt is not None
         return than.credit < 1 and (unsure or other.credit > than.credit)

@@ -1,4 +1,4 @@
-"""Detects when a part's key has changed, ignoring comments, layout and Python's version."""
+"""Detects when a part's solution has changed, ignoring comments, layout and Python's version."""
 
 import ast
 
@@ -11,8 +11,8 @@ from refcell.files import digest
 def key_digests(exercise_set: ExerciseSet) -> dict[str, str]:
     """Maps each part to a hash of all the author's code that its verdict depends on.
 
-    That is its declaration, those of the earlier parts that it uses, the rest of the file outside
-    any declaration, and the helper modules that any of those import.
+    That code is the part's own definition, those of the earlier parts that it uses, the code in the
+    file that belongs to no part, and the helper modules that any of these import.
     """
     declared = {part: definition(exercise_set, part) for part in exercise_set.exercises}
     shared = [node for node in exercise_set.tree.body if node not in declared.values()]

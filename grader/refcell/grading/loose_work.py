@@ -1,4 +1,4 @@
-"""Gathers what a marker may need besides a written answer's own cell.
+"""Gathers a student's other cells and files, in case a written answer is in one of them.
 
 Nothing here tries to tell an answer from a remark. The marker gets all of it.
 """
@@ -49,7 +49,7 @@ class OtherFiles:
         return _type_of(path).startswith("image/")
 
     def with_pictures(self, cell: SavedCell) -> SavedCell:
-        """Returns a text cell with the submitted pictures that it links to embedded in it."""
+        """Returns the cell with each link to a submitted picture replaced by the picture itself."""
         pictures = {path.name.casefold(): path for path in self.paths}
         images = list(cell.images)
 

@@ -1,7 +1,7 @@
-"""Defines Outline, the small part of a GradingPlan that is needed to add up grades and tell if they
-are current.
+"""Defines Outline, a summary of an assignment's parts and points that is quick to load.
 
-A plan takes seconds to load, since it runs the solutions. An outline can be stored and read back.
+It is enough to add up grades and to tell if they are out of date, and it can be saved to disk. A
+full GradingPlan takes seconds to load, since it runs the solutions.
 """
 
 from functools import cached_property
@@ -35,6 +35,6 @@ class Outline(BaseModel):
 
     @cached_property
     def digest(self) -> str:
-        """Gives a hash of every part's key and points. It does not change when the checker does."""
+        """Gives a hash of every part's solution and points. The checker's code is not in it."""
         counted = [(name, part.key, part.points) for name, part in self.parts.items()]
         return digest([repr(counted).encode()])

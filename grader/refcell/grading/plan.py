@@ -1,4 +1,4 @@
-"""Gathers all that grading needs apart from the submission: the release, key and settings."""
+"""Gathers what grading needs besides a submission: the release, solutions and settings."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,10 @@ from refcell.sandbox.limits import Limits
 def chosen_questions(
     exercise_set: ExerciseSet, points: Mapping[str, float], drop: Collection[str]
 ) -> dict[str, Question]:
-    """Returns the declared questions, with the course's points and without its dropped parts."""
+    """Returns an assignment's questions by part, leaving out the parts named in `drop`.
+
+    `points` overrides the points that the author gave a part.
+    """
     return {
         part: replace(question, points=points.get(part, question.points))
         for part, question in questions_of(exercise_set).items()
@@ -44,7 +47,7 @@ class GradingPlan:
 
     @cached_property
     def graded(self) -> ReleasedAssignment:
-        """Gives the release with only the parts that count, in their current wording and points."""
+        """Gives the released assignment without dropped parts, in today's wording and points."""
         chosen = chosen_questions(self.exercise_set, self.points, self.drop)
         given = {part: each for part, each in chosen.items() if part in self.released.questions}
         return replace(self.released, questions=given)

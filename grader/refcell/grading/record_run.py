@@ -1,4 +1,4 @@
-"""Writes down what an execution showed: the evidence, the outputs and what went wrong."""
+"""Builds a Run from an executed notebook: its answers, its outputs and what went wrong."""
 
 import json
 
@@ -39,7 +39,10 @@ def _with_limits(inputs: Inputs, plan: GradingPlan) -> Inputs:
 def record_run(
     plan: GradingPlan, inputs: Inputs, chosen: Candidate, others: OtherFiles, execution: Execution
 ) -> Run:
-    """Builds the run from an execution of `chosen`. `others` are the submission's other files."""
+    """Builds a Run from the execution of the notebook `chosen`.
+
+    `others` are the other files that the student handed in.
+    """
     placed, messages = chosen.repaired.cells, execution.messages
     found = Findings(plan.released, chosen, messages, execution.stopped)
     size = sum(len(each.cell.source) for each in placed)
@@ -93,7 +96,10 @@ def record_run(
 
 
 def allowances(cells: list[list[KernelMessage]]) -> list[Message]:
-    """Returns the repairs that a kernel made while it ran these cells."""
+    """Returns a note for each thing that the kernel skipped or redirected in these cells.
+
+    Examples are a `pip install`, and a path on the student's own computer.
+    """
     made = [content for cell in cells for kind, content in cell if kind == "allowance"]
     return [message(f"repair.{name}") for name in _ALLOWANCES if name in made]
 
@@ -126,7 +132,7 @@ def shown_cell(
 
 
 def _note_troubles(run: Run, found: Findings, execution: Execution) -> None:
-    """Notes the cells that were left out, and an id cell that failed."""
+    """Notes in `run` any cell that crashed or hit a limit, and an error in the student id cell."""
     for trouble in found.troubles:
         problem = trouble.problem
         if trouble.number in execution.stopped:
@@ -154,9 +160,10 @@ def _fill_checked(run: Run, part: str, answer: Answer, found: Findings) -> None:
 
 
 def _show_code_part(run: Run, part: str, found: Findings) -> None:
-    """Gives a `Code` part's name to every cell under it, since the marker reads them all.
+    """Labels every cell under a `Code` question as its answer, since a marker reads them all.
 
-    A cell that failed only in the grader, as for want of a library, also shows its saved output.
+    If a cell failed in grading but not for the student, perhaps because a library is missing, the
+    output that the student saved is shown too.
     """
     for placed, shown in zip(found.chosen.repaired.cells, run.cells, strict=False):
         if placed.section == part and not placed.template:
@@ -171,7 +178,11 @@ def _show_code_part(run: Run, part: str, found: Findings) -> None:
 
 
 def _fill_written(run: Run, part: str, answer: Answer, found: Findings, others: OtherFiles) -> None:
-    """Records a written answer. If its place is empty, any text or file may be the answer."""
+    """Stores in `answer` a hash of the student's work on a written part.
+
+    If nothing is under the question, the hash covers all that they typed and all their other files,
+    since the answer may be in any of them.
+    """
     answer.unwritten = part in found.unanswered
     if answer.unwritten:
         work = [*typed_anywhere(found.chosen.repaired), *others.digests()]

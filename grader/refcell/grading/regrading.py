@@ -1,4 +1,4 @@
-"""Decides which verdict stands after a regrade. A new checker alone never lowers one."""
+"""Chooses between old and new verdicts in a regrade. A checker upgrade alone costs no points."""
 
 from refcell.grading.acceptance import unaccepted
 from refcell.grading.result import PartResult, Result
@@ -37,7 +37,8 @@ def doubts_that_stand(
 ) -> list[Message]:
     """Returns, as reasons for review, the errors that may have cost this part its points.
 
-    Returns [] if the same files earned the same credit before without a review.
+    Returns [] if the `earlier` result was for the same files, gave this part the same credit and
+    needed no review, so that regrading does not reopen it.
     """
     doubts = run.answers[part].doubts if part in run.answers else []
     if not earlier or earlier.inputs.files != run.inputs.files:
@@ -60,7 +61,10 @@ def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Mes
 
 
 def _with_fall(new: PartResult, fall: Message | None) -> PartResult:
-    """Keeps `fall`, the review for a drop in credit, on the result until the credit is back."""
+    """Returns `new` with `fall` attached, which is a reason for review saying that credit dropped.
+
+    It is not attached if the part has regained the credit that it had before the drop.
+    """
     if fall and (new.credit or 0) < fall.values["credit"]:
         return new.model_copy(update={"fall": fall})
     return new

@@ -37,7 +37,7 @@ class ReleaseRecord(BaseModel):
 
     @property
     def id(self) -> str:
-        """Gives a short hash that names the release. It is stored, so never change the method."""
+        """Gives a short hash to name the release. It is stored, so never change the algorithm."""
         return digest(map(str.encode, [*self.signs, *sorted(self.files.values())]))[:8]
 
 
@@ -67,20 +67,21 @@ class Releases(BaseModel):
         return frozenset(it for each in self.by_id.values() for it in each.files.values())
 
     def worked_from(self, cells: Sequence[SavedCell], files: Iterable[str] = ()) -> str:
-        """Returns the id of the release that these cells and file versions fit best.
+        """Returns the id of the release that a student's notebook most likely came from.
 
-        It is empty if they fit none, or several equally well.
+        `files` are hashes of the files that came with it. Returns "" if no release matches, or if
+        several match equally well.
         """
         fits = self._fits({*signs_of(cells), *files}, cells)
         best = _best({name: fit for name, fit in fits.items() if any(fit)})
         return best[0] if len(best) == 1 else ""
 
     def questions_in(self, cells: Sequence[SavedCell]) -> dict[str, list[str]]:
-        """Returns, by part, the released question that the notebook came with.
+        """Returns, by part, which released wording of the question a student's notebook came with.
 
-        The part's own cells decide first, and then the rest of the notebook. If that leaves
-        several versions, all are listed, with the newest first. Only released text is returned,
-        so a student's edit to a question never becomes the question.
+        Releases are compared on that question's own cells, and ties are broken by the rest of the
+        notebook. If several wordings still tie, all are listed, newest first. Only released text is
+        returned, so a student's edit to a question never becomes the question.
         """
         signs = set(signs_of(cells))
         by_part: dict[str, dict[str, Fit]] = defaultdict(dict)
@@ -91,9 +92,10 @@ class Releases(BaseModel):
         return {part: _best(versions) for part, versions in by_part.items()}
 
     def _fits(self, signs: set[str], cells: Sequence[SavedCell]) -> dict[str, Fit]:
-        """Returns, by id, how many of each release's signs and phrases a notebook has.
+        """Scores how well a notebook matches each release, by release id.
 
-        The phrases tell releases apart where the cell that differs has been edited.
+        A score counts the cell and file hashes (`signs`) that they share, and then the three-word
+        phrases. Phrases help when the student has edited the cell in which two releases differ.
         """
         phrases = _phrases(cell.source for cell in cells) if len(self.by_id) > 1 else set()
         return {
@@ -106,10 +108,10 @@ class Releases(BaseModel):
 
 
 def signs_of(cells: Iterable[SavedCell]) -> list[str]:
-    """Returns digests by which these cells can be recognised in a student's copy.
+    """Returns hashes by which these cells can be recognised in a student's copy.
 
-    A cell's text gives one, which survives the loss of its metadata. Its metadata gives another,
-    which survives an edit.
+    A cell has up to two. The hash of its text still matches if its metadata is lost, and the hash
+    kept in its metadata still matches if its text is edited.
     """
     signs = (sign for cell in cells for sign in (seal(cell.source), cell.given_as))
     return sorted(set(filter(None, signs)))

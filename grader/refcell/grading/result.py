@@ -80,7 +80,7 @@ class Result(BaseModel):
     gists: dict[str, Gist] = {}  # by part, so that a class can be sorted without reading its runs
 
     def answer_to(self, part: str) -> str:
-        """Returns an id for the part's answer, which is the same in each attempt repeating it."""
+        """Returns an id for the student's answer to a part. A resubmitted answer keeps its id."""
         return self.first_given.get(part, self.inputs.files)
 
     def parts_changed_from(self, other: "Result") -> list[str]:
@@ -92,14 +92,14 @@ class Result(BaseModel):
         return self.failures == [ON_PAPER]
 
     def was_charged_otherwise(self, seconds_late: float) -> bool:
-        """True if nbgrader's late penalty was worked out for a different lateness."""
+        """True if nbgrader's stored late penalty was for a lateness other than `seconds_late`."""
         return (
             self.plug_in_penalty is not None and self.plug_in_penalty.seconds_late != seconds_late
         )
 
     @property
     def kept(self) -> list[Message]:
-        """Lists a remark for each old verdict that was kept in place of a newer checker's."""
+        """Lists a note for each part that kept its old verdict after the checker was upgraded."""
         return [part.kept for part in self.parts.values() if part.kept]
 
     @property

@@ -1,4 +1,7 @@
-"""Defines the stored record of executing a submission, which can be judged with no kernel."""
+"""Defines Run, the stored record of executing a submission.
+
+It holds enough to judge the answers again without executing the notebook.
+"""
 
 from typing import Literal
 
@@ -26,7 +29,7 @@ class ShownCell(BaseModel):
 
 
 class Answer(BaseModel):
-    """Holds the notebook's answer to one part, with its evidence as JSON text."""
+    """Holds a student's answer to one part. `evidence` describes the answer's value, in JSON."""
 
     evidence: str | None = None
     final: str | None = None  # at the end of the notebook, where that differs

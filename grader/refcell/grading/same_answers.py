@@ -1,4 +1,4 @@
-"""Tells which answers a resubmission repeats, since marks belong to answers and not to files."""
+"""Finds the answers that are unchanged in a resubmission, so that they keep their marks."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -17,7 +17,8 @@ def with_answers_traced(
 ) -> Result:
     """Returns the result, noting for each repeated answer which `earlier` attempt first gave it.
 
-    `run_of` gives an earlier attempt's run. If that is lost, its answers count as different.
+    `run_of` loads an earlier attempt's Run. If it returns None, none of that attempt's answers
+    count as repeated.
     """
     runs = cache(lambda at: run_of(earlier[at]))
     files = result.inputs.files
@@ -47,7 +48,10 @@ def cells_under(part: str, run: Run) -> list[ShownCell]:
 
 
 def _is_repeated(part: str, old: Run, new: Run) -> bool:
-    """True if both runs give the part the same value or, with no value, the same typed work."""
+    """True if a student's answer to a part is the same in two attempts.
+
+    The answers' values are compared. If neither has a value, what the student typed is compared.
+    """
     was, now = old.answers.get(part), new.answers.get(part)
     if not was or not now or old.failures or new.failures or old.student != new.student:
         return False

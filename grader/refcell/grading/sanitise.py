@@ -1,4 +1,4 @@
-"""Turns a student's text, code and output into HTML that can show things but do nothing."""
+"""Turns a student's text, code and output into safe HTML, with no scripts or links."""
 
 import re
 from base64 import b64encode
@@ -91,12 +91,12 @@ def image_html(address: str) -> str:
 
 
 def name_figures(html: str, names: Iterator[str]) -> str:
-    """Gives each picture from `image_html` the next of the names, as its alternative text."""
+    """Replaces the placeholder alt text of each image in the HTML with the next of `names`."""
     return re.sub('<img alt="A figure"', lambda _: f'<img alt="{escape(next(names))}"', html)
 
 
 def marked_up_size(content: Any) -> int:
-    """Counts the characters of a kernel's message that would go through a parser."""
+    """Counts the characters of HTML, Markdown and LaTeX in one output, which are slow to parse."""
     data = content.get("data") if isinstance(content, dict) else None
     texts = (data.get(mime) for mime in _MARKED_UP) if isinstance(data, dict) else ()
     return sum(len(text) for text in texts if isinstance(text, str))

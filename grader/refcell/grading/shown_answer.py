@@ -30,13 +30,17 @@ def is_unwritten(part: str, run: Run) -> bool:
 
 
 def answer_pieces(part: str, run: Run) -> list[Piece]:
-    """Lists the cells under a part's question and their outputs, except an untouched stub."""
+    """Lists the cells under a part's question and their outputs, except an unedited placeholder."""
     cells = [] if run.failures else cells_under(part, run)
     return pieces_in([cell for cell in cells if not (cell.template and is_unwritten(part, run))])
 
 
 def loose_for(part: str, run: Run) -> list[LoosePiece]:
-    """Lists the student's other files and, if the part is unanswered, their stray text."""
+    """Lists the other places where a marker might find the answer to a part.
+
+    These are the student's other files and, if the part is blank, their text elsewhere in the
+    notebook.
+    """
     return [piece for piece in run.loose if is_unwritten(part, run) or piece.kind == "file"]
 
 

@@ -39,10 +39,10 @@ def grade_submission(
 def judge_run(
     plan: GradingPlan, run: Run, earlier: Result | None = None, *, same_run: bool = False
 ) -> Result:
-    """Judges a run's evidence, with no kernel.
+    """Judges the answers recorded in a Run, without executing the notebook again.
 
-    `same_run` says that `earlier` was judged from this very run. Parts whose key and checker are
-    unchanged are then not judged again.
+    `earlier` is the student's last result. Pass `same_run` if it came from this same Run: its
+    verdicts are then reused for the parts whose solution and checker have not changed.
     """
     judge, checker, parts = Judge(plan, run), checker_digest(), {}
     asked = run.asked or plan.releases.first_questions
@@ -88,10 +88,11 @@ def _question_reviews(
     parts: Mapping[str, PartResult],
     changed: Mapping[str, ChangedQuestion],
 ) -> Iterator[Message]:
-    """Yields a reason for review for each changed question that may have cost a part its points.
+    """Yields a reason for review for each reworded question that may have cost a part its points.
 
-    That is its own question, or else that of an earlier part that it builds on and that is not
-    right by today's key. A change to the introduction may bear on any part.
+    If the part's own question is unchanged, it looks at the earlier parts that this one builds on,
+    where the student's answer is not right by today's solution. A reworded introduction may affect
+    any part.
     """
     if part in changed:
         yield changed[part].review(part)

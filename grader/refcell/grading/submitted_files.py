@@ -28,7 +28,7 @@ def is_on_paper(folder: Path) -> bool:
 
 
 def files_digest(folder: Path) -> str:
-    """Returns a hash of a student's files. It is stored with grades, so its recipe is fixed."""
+    """Returns a hash of a student's files. It is stored, so the algorithm must not change."""
     most, start = _DIGESTED_MB * MEGABYTE, len(os.fspath(folder)) + 1
 
     def pieces() -> Iterator[bytes]:

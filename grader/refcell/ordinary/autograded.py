@@ -35,11 +35,11 @@ from refcell.wording.message import message
 def read_autograded(
     options: Options, graded: Path, submitted: Path, files: str, points: Mapping[str, float | None]
 ) -> Run:
-    """Builds a Run from the notebooks that nbgrader left in `graded`, keeping its `points` for each
-    part.
+    """Builds a Run from the notebooks that `nbgrader autograde` wrote to the folder `graded`.
 
-    `files` is the digest of the `submitted` folder. If the work or the tests have changed since,
-    the run is marked as out of date. Raises Unreadable if a graded notebook is damaged.
+    Each part keeps the score that nbgrader gave it, which is in `points`. `files` is a hash of the
+    `submitted` folder. If the student's work or the tests have changed since nbgrader ran, the Run
+    is marked as out of date. Raises Unreadable if a graded notebook is damaged.
     """
     plan = options.plan
     others = other_files(plan, submitted_files(submitted))
@@ -103,7 +103,10 @@ def _execution(graded: Restored, path: Path) -> Execution:
 
 
 def _scored(cell: GivenCell, seen: Verdict | None, points: float | None) -> Verdict | None:
-    """Returns the verdict `seen` if it agrees with nbgrader's points, or else one that does."""
+    """Returns a verdict that matches the `points` that nbgrader gave a cell, or None if unscored.
+
+    `seen` is refcell's own verdict from the cell's output, and is used if the two agree.
+    """
     if points is None:
         return None
     if seen and seen.status is not Status.FAULT and isclose(seen.credit * cell.points, points):

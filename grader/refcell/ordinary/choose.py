@@ -73,7 +73,10 @@ def other_files(plan: OrdinaryPlan, files: list[Path]) -> OtherFiles:
 
 
 def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored | None:
-    """Repairs a file as a copy of the released notebook that it most resembles, if any."""
+    """Works out which released notebook a submitted file is a copy of, and returns it repaired.
+
+    Returns None if the file resembles none of them.
+    """
     named = [restore(each, saved) for each in plan.notebooks if each.file == path.name]
     if named and named[0].likeness >= _ALIKE and named[0].found:
         return named[0]

@@ -1,4 +1,4 @@
-"""Notices when a student has edited a given file, since the instructor's copy is used instead."""
+"""Notices a student's edits to a supplied file, which grading replaces with the original."""
 
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -14,12 +14,13 @@ _CODE = (".py", ".sh", ".sql", ".r", ".c", ".cpp", ".h", ".java", ".js", ".pyx")
 def note_edited_files(
     run: Run, own: Mapping[str, Path], used: Mapping[str, Path], given: Container[str]
 ) -> None:
-    """Adds a note and a review to `run` for each supplied file that the student edited, but that
-    grading replaced.
+    """Notes in `run` each supplied file that the student edited but that grading replaced.
 
-    Edited code may be the answer itself, so a person always looks. A notebook often changes a
-    data file just by running, so then a person looks only if points were lost. `given` are the
-    versions that were ever released, since a copy of a file that was later corrected is no edit.
+    Edited code may be the answer itself, so it always gets a review. Just running a notebook often
+    changes a data file, so that gets a review only if points were lost.
+
+    `own` holds the student's copies, and `used` the files that were graded with. `given` holds a
+    hash of every version ever released, so that an outdated copy is not mistaken for an edit.
     """
     for name, path in own.items():
         if used.get(name) == path or (version := file_version(path)) in given:

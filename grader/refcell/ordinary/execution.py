@@ -1,4 +1,4 @@
-"""Runs a submission's notebooks in turn, each among the files that the one before left."""
+"""Runs a submission's notebooks in order. Each sees the files that earlier ones wrote."""
 
 import os
 import tempfile
@@ -44,9 +44,11 @@ def own_files(chosen: Chosen, options: Options) -> dict[str, Path]:
 
 
 def starting_files(chosen: Chosen, options: Options) -> dict[str, Path]:
-    """Returns the student's files, with the assignment's replacing their copies, as in nbgrader.
+    """Returns the files to put in the kernel's folder before the first notebook runs, by name.
 
-    Each notebook is there under its given name, for `%run`. A missing one is there as released.
+    These are the student's files and the assignment's. As in nbgrader, the assignment's version of
+    a file replaces the student's. Each notebook gets the name that it was released under, so that
+    `%run` finds it. If one was not handed in, the released notebook is used.
     """
     own, plan = own_files(chosen, options), options.plan
     theirs = options.students_files & own.keys()

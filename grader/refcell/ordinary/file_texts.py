@@ -34,7 +34,11 @@ def texts_in(name: str, file: IO[bytes], depth: int = 0) -> Iterator[tuple[str, 
 
 
 def _packed_in(name: str, start: bytes, whole: IO[bytes] | None) -> Iterator[tuple[str, IO[bytes]]]:
-    """Opens each file in an archive. `whole` is the archive on disk, however large it is."""
+    """Yields the name of each file in an archive, and that file opened for reading.
+
+    `start` is the archive's first bytes. If the open archive is given as `whole`, all of it is
+    read, however large it is.
+    """
     file = whole or io.BytesIO(start)
     file.seek(0)
     if start.startswith(b"PK\x03\x04"):
@@ -66,8 +70,11 @@ def _plain_text(content: bytes) -> bytes:
 
 
 def _pdf_text(content: bytes) -> bytes:
-    """Extracts a PDF's text roughly, by decoding all of it once with each font's table. Each line
-    is right in one of those readings."""
+    """Extracts a PDF's text roughly, well enough to search it.
+
+    Each font numbers its characters differently, so the whole text is decoded once for each font
+    and the results are joined. Every line comes out right in one of them.
+    """
     streams = []
     for stream in re.findall(rb"stream\r?\n(.*?)endstream", content, re.DOTALL):
         try:

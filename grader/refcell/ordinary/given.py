@@ -80,7 +80,7 @@ class GivenCell:
 
     @property
     def metadata(self) -> dict[str, Any]:
-        """Gives the metadata that Formgrader needs to show its marking boxes on the cell."""
+        """Gives the cell's nbgrader metadata, which Formgrader needs to show a box for points."""
         if not self.master:
             return {}
         flags = {
@@ -107,7 +107,10 @@ class Part:
 
     @property
     def wording(self) -> str:
-        """Gives all that the part asks as Markdown, without its points."""
+        """Gives the question as Markdown, without any "(2 points)".
+
+        It includes any answer cell that was released with more than the usual placeholder.
+        """
         texts = [_POINTS_IN_HEADING.sub("", cell.source) for cell in self.question]
         stubs = [as_markdown(cell) for cell in self.stubs if not _BARE_STUB.fullmatch(cell.source)]
         return "\n\n".join(text.strip() for text in [*texts, *stubs])
@@ -151,10 +154,10 @@ class GivenNotebook:
 
 
 def read_given(folder: Path, master: MasterNotebook, files: OtherFiles) -> GivenNotebook:
-    """Reads a released notebook from `folder`, and pairs its cells with the gradebook's master
-    copies.
+    """Reads a released notebook from `folder`, and pairs each cell with the instructor's version.
 
-    `files` holds the pictures that its text cells may link to.
+    `master` holds those versions, from nbgrader's gradebook. `files` holds the pictures that the
+    notebook's text cells may link to.
     """
     path, unplaced = folder / f"{master.name}.ipynb", {cell.id: cell for cell in master.cells}
     try:

@@ -50,7 +50,7 @@ def _lines_above_hidden(test: GivenCell) -> int:
 
 
 def _written_messages(test: GivenCell, error: str) -> list[str]:
-    """Returns the texts in the test that it passes to a library as the message for a failure."""
+    """Returns the failure messages that a test passes to its assertions, as in `msg="Too big"`."""
     try:
         calls = [it for it in ast.walk(ast.parse(test.locked.source)) if isinstance(it, ast.Call)]
     except SyntaxError:  # the cell has one of IPython's magics

@@ -43,7 +43,11 @@ class Options:
 
     @cached_property
     def limits(self) -> Limits:
-        """Gives the course's limits, raised to fit the files and any `Execute.timeout`."""
+        """Gives the course's limits on a submission, adjusted for this assignment.
+
+        The disk limit grows by the size of the supporting files, and the time limits follow
+        nbgrader's `Execute.timeout` if that is set.
+        """
         limits, step = self.plan.limits, preprocessors.Execute(parent=self._autograde)
         size = sum(path.stat().st_size for path in self.files.values())
         changes: dict[str, float] = {"file_mb": limits.file_mb + size // MEGABYTE}

@@ -90,7 +90,7 @@ def _text(html: str) -> ShownCell:
 
 
 def _both_versions(result: Result, part: str) -> str:
-    """Returns a note with both versions of a question that has changed, or else nothing."""
+    """Returns an HTML note with a question's old and new wording, or "" if it is unchanged."""
     changed = result.changed_questions.get(part)
     return Notice("This question has changed", str(changed.versions)).html() if changed else ""
 

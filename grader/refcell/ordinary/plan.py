@@ -59,7 +59,7 @@ class OrdinaryPlan:
         return {name: part for each in self.notebooks for name, part in each.parts.items()}
 
     def describe_release(self) -> ReleaseRecord:
-        """Returns the record of what is in the folder `release`."""
+        """Returns a record of the questions, cells and files in this assignment's release."""
         return ReleaseRecord(
             questions={
                 name: ReleasedQuestion(wording=part.wording, signs=signs_of(part.question))
@@ -95,7 +95,10 @@ class OrdinaryPlan:
         return Outline(title=self.name, personal=False, release=release, parts=parts)
 
     def _rewording(self, part: str) -> str:
-        """Returns a digest of a question that has changed, so that its part is judged again."""
+        """Returns a hash of a part's question if it has changed since its first release, or "".
+
+        The hash is stored with each verdict, so rewording a question gets it judged again.
+        """
         wording = self.parts[part].wording
         return "" if self.releases.wordings(part)[:1] in ([], [wording]) else seal(wording)
 

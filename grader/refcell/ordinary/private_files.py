@@ -29,7 +29,10 @@ _UNREADABLE = r"\.(pdf|docx?|odt|epub|7z|rar)|.*(~|#|\.bak|\.orig|\.old|\.save|\
 
 
 class Withheld(Enum):
-    """Says why a file is not sent to students, in the instructor's words, most serious first."""
+    """Lists the reasons not to send a file to students, most serious first.
+
+    Each value is the phrase that the instructor is shown.
+    """
 
     SOLVED_COPY = "as copies of a notebook with its solutions"
     MARKED = "for their solution or hidden-test markers"
@@ -38,7 +41,7 @@ class Withheld(Enum):
 
     @property
     def is_copy(self) -> bool:
-        """True if the file is a copy of a notebook, and so is kept from the grader too."""
+        """True if the file seems to be a copy of a notebook. Grading leaves those out too."""
         return self in (Withheld.SOLVED_COPY, Withheld.LIKELY_COPY)
 
     @property
@@ -48,7 +51,10 @@ class Withheld(Enum):
 
 @dataclass
 class _Source:
-    """Holds a source notebook's shown and hidden lines, reduced to letters and digits."""
+    """Holds the lines of an instructor's notebook, split by whether students may see them.
+
+    Only the letters and digits of each line are kept.
+    """
 
     stem: str
     code: str = ""
@@ -59,9 +65,10 @@ class _Source:
 def withheld_files(
     folder: Path, files: Mapping[str, Path], delimiters: Delimiters = ()
 ) -> dict[str, Withheld]:
-    """Returns those of `files` that students may not have, by name, each with the reason.
+    """Maps the name of each of `files` that could give solutions away to the reason why.
 
-    `folder` holds the source notebooks. `delimiters` are the course's own, if it has any.
+    `folder` holds the instructor's notebooks. `delimiters` are any markers that the course uses
+    besides nbgrader's usual ones, such as BEGIN SOLUTION and END SOLUTION.
     """
     delimiters = [*USUAL_DELIMITERS, *delimiters]
     sources = {it.name: _read_source(it, delimiters) for it in folder.glob("[!.]*.ipynb")}
@@ -115,7 +122,7 @@ def _is_used(file: PurePosixPath, code: str) -> bool:
 
 
 def _has_half(letters: bytes, lines: set[bytes]) -> bool:
-    """Returns True if the text has at least half of the lines, going by an even sample of them."""
+    """True if at least half of `lines` occur in the text `letters`. A large set is sampled."""
     sample = sorted(lines)[:: 1 + len(lines) // _MOST_LINES]
     return bool(sample) and 2 * sum(line in letters for line in sample) >= len(sample)
 

@@ -1,4 +1,4 @@
-"""Writes down what running the notebooks showed: each part's cells, its verdict and any doubts."""
+"""Builds a Run from a student's executed notebooks, with each part's cells and verdict."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -53,12 +53,15 @@ def record_run(
 
 
 def note_questions(run: Run, plan: OrdinaryPlan, saved: list[SavedCell]) -> None:
-    """Records in the run which release the submitted cells came from, and what it asked."""
+    """Records in `run` which release the student's cells came from, and its questions' wording."""
     run.asked, run.worked_from = plan.releases.questions_in(saved), plan.releases.worked_from(saved)
 
 
 def _question(name: str, part: Part, asked: list[str]) -> ShownCell:
-    """Returns a part's whole question as one cell, which is kept apart from the notebooks."""
+    """Joins a part's question into one text cell for display, worded as the student saw it.
+
+    `asked` lists the wordings that they may have seen. The cell belongs to no notebook.
+    """
     text = "\n\n".join(cell.source for cell in part.question)
     if asked and part.wording not in asked:
         text = asked[0]
@@ -95,7 +98,11 @@ class _Executed:
             yield message("repair.cell-left-out", cell=self._named(number), problem=problem)
 
     def loose_text(self, below: Part) -> list[LoosePiece]:
-        """Returns the student's text cells from this part onwards that belong to no marked part."""
+        """Returns the text cells that might hold a misplaced answer to the part `below`.
+
+        These are the cells that the student added from that question onwards, except those that
+        belong to a part that a person marks.
+        """
         parts = self.notebook.given.parts
         by_hand = {name for name, part in parts.items() if part.cell.role is not CellType.TEST}
         return [

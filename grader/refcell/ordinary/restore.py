@@ -1,7 +1,8 @@
-"""Finds the given cells in a student's notebook, and puts back those that are not theirs to change.
+"""Finds the released cells in a student's notebook, and restores missing or protected ones.
 
-nbgrader's own steps for this abort the whole class at a duplicated cell, and score nothing for a
-cell that is deleted or has lost its metadata. On an intact notebook, this does what they do.
+nbgrader's own version of this stops grading the whole class at a duplicated cell, and scores
+nothing for a cell that is deleted or has lost its metadata. On an intact notebook, the two give the
+same result.
 """
 
 from collections import defaultdict
@@ -38,8 +39,11 @@ class RestoredCell:
 
     @property
     def code(self) -> str:
-        """Gives the code to run for this cell. A restored blank answer gives "", since it could
-        undo an answer in another cell."""
+        """Gives the code to run for this cell, or "" for a text cell.
+
+        It is also "" for a deleted answer cell that was put back, since its placeholder code could
+        overwrite an answer that the student gave in another cell.
+        """
         is_stub = self.saved_at is None and self.given and self.given.is_answer
         return self.cell.source if self.cell.is_code and not is_stub else ""
 
@@ -58,7 +62,10 @@ class Restored:
 
     @cached_property
     def likeness(self) -> float:
-        """Gives the share of the released non-answer cells that the student has unchanged."""
+        """Measures from 0 to 1 how much the student's notebook resembles the released one.
+
+        It is the share of the released cells, other than answer cells, that appear unchanged.
+        """
         fixed = [cell.released.source.strip() for cell in self.given.cells if not cell.is_answer]
         sources = {cell.source.strip() for cell in self.saved}
         withdrawn = sum(cell.sealed for cell in self.saved)
@@ -129,10 +136,10 @@ def _places(given: GivenNotebook, saved: list[SavedCell], repairs: list[Message]
 
 
 def _room_for(at: int, given: GivenNotebook, places: dict[int, int], end: int) -> int:
-    """Returns the position in the student's notebook at which to put back the missing cell `at`.
+    """Returns the position in the student's notebook at which to put back released cell `at`.
 
-    A read-only cell goes above the student's own cells in that gap. An answer or a test goes below
-    them, since they may hold the answer.
+    If the student added cells where it used to be, a read-only cell goes above them. An answer cell
+    or a test goes below them, since they may hold the answer.
     """
     above = max((each for each in places if each < at), default=-1)
     if any(

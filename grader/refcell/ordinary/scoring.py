@@ -62,7 +62,10 @@ def worth(points: float, out_of: float) -> Verdict:
 
 
 def failed(problem: Message, pattern: str) -> Verdict:
-    """Returns the verdict for a failed test. `pattern` groups it in the class report."""
+    """Returns the verdict for a failed test.
+
+    `pattern` is a label, such as "KeyError", under which the class report groups failures.
+    """
     cause = cause_of(problem.values.get("error", ""))
     said = diagnosis("test.failed", problem=problem), *filter(None, [cause])
     return Verdict(Status.WRONG, said, pattern=encodable(pattern[:60]))

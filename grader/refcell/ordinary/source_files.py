@@ -12,7 +12,7 @@ _CLUTTER = {".ipynb_checkpoints", "__pycache__", ".git", ".DS_Store"}
 
 
 def supporting_files(folder: Path) -> dict[str, Path]:
-    """Returns an assignment's files by relative name, apart from the notebooks at its top."""
+    """Maps relative names to paths for the files in `folder`, except top-level notebooks."""
     found = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
     return {
         name.as_posix(): path
@@ -42,10 +42,10 @@ class SourceFiles:
 
     @cached_property
     def digest(self) -> str:
-        """Gives a hash of the supporting files. It is stored with grades, so the algorithm must not
-        change.
+        """Gives a hash of the supporting files, to tell when they have changed.
 
-        That is why it also covers exports and backups, although the grader is not given them.
+        It is stored with grades, so the algorithm must not change. For that reason it still covers
+        exports and backups of the notebooks, although grading does not use them.
         """
         pieces = []
         for name, path in supporting_files(self.folder).items():

@@ -28,10 +28,10 @@ def run_submission(
     kernels: Launcher,
     unsound: Callable[[], Container[str]],
 ) -> Run:
-    """Repairs and executes a student's notebooks, and returns the run with each test's verdict.
+    """Repairs and executes a student's notebooks, and returns a Run with each test's verdict.
 
-    `unsound` names the tests that even the instructor's solutions fail. It is called only if the
-    student fails a test.
+    `unsound()` returns the names of the tests that even the instructor's solutions fail. It is
+    called only if the student fails a test.
     """
     plan = options.plan
     try:
@@ -60,7 +60,7 @@ def run_submission(
 def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
     """Runs the instructor's own solutions, and maps each test that they fail to its error message.
 
-    Returns {} if source/ no longer has the answer cells of the release.
+    Returns {} without running them if a released answer cell is now missing from source/.
     """
     plan, notebooks = options.plan, []
     if any(it.is_answer and name not in plan.solutions for name, it in plan.cells.items()):

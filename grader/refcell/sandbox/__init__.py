@@ -1,7 +1,10 @@
-"""Runs a student's cells in a fresh, confined process: cells in, messages out.
+"""Runs a student's cells in a fresh, confined process, and returns their output as messages.
 
-`execute` gives a `job` to a `launcher`, which passes it to the `supervisor`. That gets a `kernel`,
-on Linux by having the `warm` process fork one, holds it to its `limits` and cleans up. Only the
-kernel runs a student's code, in an IPython `shell`, after `confine` has shut it in. The
-supervisor's `broker` answers the few system calls that are safe only on the kernel's own files.
+Start reading at `execute`. It describes the cells to run as a `job`, which the `launcher` passes to
+the `supervisor` process. The supervisor starts a `kernel`, holds it to its `limits` and cleans up
+after it. On Linux, kernels are forked from the `warm` process, which has the libraries loaded.
+
+Only the kernel runs a student's code, in an IPython `shell`, after `confine` has restricted it.
+Some system calls, such as `chmod`, are safe only on the kernel's own files. The `broker`, which
+runs in the supervisor, checks each of those.
 """

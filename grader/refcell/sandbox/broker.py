@@ -1,8 +1,9 @@
-"""Answers the system calls that are safe only on a kernel's own files and processes.
+"""Checks the system calls that are safe only on a kernel's own files and processes.
 
 Neither Landlock nor a seccomp filter can tell whose file `chmod` changes, or whose process `kill`
-ends. So those calls wait for the broker, which runs in the supervisor. A call whose target is named
-in the caller's memory could be changed after it is checked, so the broker makes that call itself.
+ends. So those calls are paused until the Broker, which runs in the supervisor process, decides. The
+caller could swap a path in its memory after the path was checked, so the broker carries out such
+calls itself.
 """
 
 import errno
@@ -40,7 +41,7 @@ class Broker:
     _denials: int = 0
 
     def serve(self, listener: int) -> None:
-        """Answers calls until the kernel and all that it started are gone."""
+        """Allows or refuses each paused system call, until the kernel and its children end."""
         try:
             for call in waiting_calls(listener):
                 try:
@@ -59,7 +60,10 @@ class Broker:
             self.report(what)
 
     def _carry_out(self, call: WaitingCall) -> int | None:
-        """Returns the call's result, or None to let Linux carry it out as it is."""
+        """Performs a paused system call for the kernel and returns its result, or raises _Denied.
+
+        Returns None instead to let Linux run the call as usual.
+        """
         here = CURRENT_FOLDER
         match call.name, call.arguments:
             case "chmod", [path, mode, *_]:
@@ -112,7 +116,10 @@ class Broker:
     def _own_file(
         self, call: WaitingCall, folder: int, path: int, flags: int = 0
     ) -> Iterator[Path]:
-        """Gives a name for the file that the call is about, if it is one of the kernel's own."""
+        """Yields a path to the file that a system call targets.
+
+        Raises _Denied if that file is outside the kernel's own folders.
+        """
         with _denied_if_forbidden("file"):
             name = call.path(path) if path else b""
         with call.file(folder, name, follow=not flags & _NO_FOLLOW) as file:
@@ -145,7 +152,10 @@ class Broker:
         return None
 
     def _open(self, call: WaitingCall, folder: int, path: int, flags: int) -> int | None:
-        """Provides the kernel's own part of /dev/shm and /proc. Landlock decides on other files."""
+        """Opens for the kernel its private /dev/shm files and its own processes' /proc entries.
+
+        For other files it returns None, which leaves the decision to Landlock.
+        """
         if flags & os.O_ACCMODE == os.O_RDWR and (shared := self._shared_memory(call, path)):
             creating = flags & (os.O_CREAT | os.O_EXCL | os.O_TRUNC)
             return call.give(os.open(shared, os.O_RDWR | creating, 0o600), flags)
@@ -174,7 +184,10 @@ class Broker:
         return f"{path}/".startswith(tuple(f"{each}/" for each in self.readable))
 
     def _note_new_file(self, call: WaitingCall, folder: int, path: int) -> None:
-        """Reports it if Landlock is about to refuse to make this file or folder."""
+        """Reports an attempt to create a file or folder outside the kernel's own folders.
+
+        Landlock does the refusing.
+        """
         with suppress(OSError):
             parent, slash, name = call.path(path).rstrip(b"/").rpartition(b"/")
             with call.file(folder, parent + slash) as file:
@@ -203,7 +216,10 @@ class Broker:
         return 0
 
     def _listen(self, call: WaitingCall, descriptor: int, backlog: int) -> int:
-        """Refuses a socket with an abstract name, which any program on the machine could reach."""
+        """Carries out `listen`, unless the socket has an abstract name rather than a file's.
+
+        Any program on the machine could connect to a socket with an abstract name.
+        """
         with _denied_if_forbidden("network"), call.socket(descriptor) as socket:
             if not isinstance(socket.getsockname(), str):
                 raise _Denied("network")
@@ -213,7 +229,7 @@ class Broker:
 
 @contextmanager
 def _denied_if_forbidden(what: str) -> Iterator[None]:
-    """Counts it as a denial if the machine does not let the broker look into the caller."""
+    """Refuses the system call if the broker lacks permission to inspect the calling process."""
     try:
         yield
     except PermissionError:

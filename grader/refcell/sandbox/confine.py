@@ -57,7 +57,7 @@ def why_unavailable() -> str | None:
 
 
 def readable_folders(private: Iterable[Path]) -> list[str]:
-    """Returns the folders and files of Python, its libraries and the system.
+    """Returns the paths that students' code may read: Python, its libraries and system files.
 
     Raises RefcellError if one of the `private` paths is inside them, where students could read it.
     """
@@ -83,10 +83,11 @@ def _library_folder(package: str) -> Path:
 
 
 def confine(readable: list[str], folder: JobFolder, supervisor: socket.socket | None) -> None:
-    """Lets this process and its children read `readable`, change the job's own files, and no more.
+    """Restricts this process and its children to reading `readable` and using their own folders.
 
-    The `supervisor` is sent what its broker needs. Raises unless the confinement has visibly taken
-    effect, so that no student's code is run unconfined.
+    Those are `folder.scratch` and `folder.home`. On Linux, `supervisor` is sent the descriptor on
+    which it can vet this process's system calls. The restrictions are then tested, and this raises
+    if they do not hold, so that no student's code is run unconfined.
     """
     to_read, to_write = list(map(Path, readable)), [folder.scratch, folder.home, Path(os.devnull)]
     if sys.platform == "darwin":

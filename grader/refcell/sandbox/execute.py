@@ -30,7 +30,7 @@ KernelMessage = tuple[str, Any]  # a kind and its content: untrusted
 
 @dataclass
 class Execution:
-    """Holds what each of a notebook's cells sent when run, and which were cut short."""
+    """Holds the output messages of each cell of an executed notebook, and which were stopped."""
 
     messages: list[list[KernelMessage]]  # for each cell
     stopped: dict[int, Message] = field(default_factory=dict)  # the cells left out, and why
@@ -47,13 +47,15 @@ def execute(
     tests: list[int] | None = None,
     keep_in: Path | None = None,
 ) -> Execution:
-    """Runs the cells in order, with `files` copied beside them under their relative names.
+    """Runs the cells in order, in a folder that holds a copy of each of `files` under its key.
 
-    `tests` is for an ordinary nbgrader assignment, and gives the numbers of the instructor's
-    cells. The cells then run as under nbgrader: a slow one is first interrupted, so that what it
-    has defined stays; modules among the files come before installed ones; and an error is reported
-    even if it is not shown. `keep_in` is a temporary path at which to leave the folder as the cells
-    left it. What is in it is untrusted, and may include links.
+    Pass `tests`, the positions of the instructor's cells, for an ordinary nbgrader assignment. The
+    cells then run as they do under nbgrader. A slow cell is interrupted before the kernel is
+    killed, so that its variables survive. Modules among `files` take priority over installed ones.
+    An error is reported even if tracebacks are turned off.
+
+    If `keep_in` is given, the folder is moved to that temporary path afterwards. Its contents are
+    untrusted, and may include links.
 
     Raises RefcellError if no kernel can start, which is no fault of the submission's.
     """
@@ -109,7 +111,10 @@ def _make_job_folder(job: Job, files: Mapping[str, Path]) -> JobFolder:
 
 
 def _read_channel(channel: IO[bytes], inbox: "SimpleQueue[KernelMessage]", limits: Limits) -> None:
-    """Puts each well-formed message in the inbox, up to the limits, and then `ended`."""
+    """Copies each well-formed message from the kernel's pipe to the queue `inbox`.
+
+    It stops when the pipe closes or the output limit is reached, and adds an "ended" message.
+    """
     bytes_left = int((limits.output_mb + limits.evidence_mb) * MEGABYTE)
     count = 0
     with channel:
@@ -131,7 +136,10 @@ def _collect_messages(
     seconds_left: float,
     interrupt: Callable[[], None] | None,
 ) -> float:
-    """Files the kernel's messages under their cells until it stops. Returns the time it took."""
+    """Stores each message in `execution` under the cell that sent it, until the kernel stops.
+
+    Returns the seconds that the cells took.
+    """
     try:
         kind, content = inbox.get(timeout=START_SECONDS)
         while kind == "denied":  # the kernel tests its own confinement before the first cell
@@ -171,10 +179,10 @@ def _collect_messages(
 
 
 def _why_stopped(cause: object, limits: Limits) -> Message:
-    """Returns the message for the cause that `ended` names. Any unknown cause is a crash.
+    """Returns a message that explains why a kernel stopped, given a cause such as "memory".
 
-    A student's code can write on the channel too, so the name is never shown. It only chooses
-    among these messages, whose values come from the grader's own limits.
+    An unknown cause is reported as a crash. A student's code could forge `cause`, so it is never
+    shown. It only selects a message, whose numbers come from `limits`.
     """
     known = {
         "cell-seconds": message("limit.cell-seconds", seconds=limits.cell_seconds),

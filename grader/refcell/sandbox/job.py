@@ -36,11 +36,11 @@ class JobFolder:
 
     @property
     def shared_memory(self) -> Path:
-        """Gives the folder where the broker keeps the kernel's locks, closed to the kernel."""
+        """Gives the folder that stands in for /dev/shm. The kernel cannot open it directly."""
         return self.path / "shm"
 
     def is_kernels(self, path: Path) -> bool:
-        """True if this resolved path is in one of the two folders that the kernel may change."""
+        """True if this resolved path is in `scratch` or `home`, which the kernel may change."""
         return path.is_relative_to(self.scratch) or path.is_relative_to(self.home)
 
 
@@ -63,7 +63,7 @@ class Job:
 
 
 def encode(kind: str, content: object = None) -> bytes:
-    """Returns one message as the bytes that go on the channel."""
+    """Encodes one message as a line of JSON, for the pipe from the kernel to the grader."""
     # The leading newline ends any line that a killed process left unfinished.
     return b"\n" + json.dumps([kind, content], default=repr).encode() + b"\n"
 

@@ -1,4 +1,4 @@
-"""Passes a job to a waiting process, over a local socket."""
+"""Sends a request to run a notebook's cells to another process, over a local socket."""
 
 import os
 import socket
@@ -9,12 +9,15 @@ from refcell.sandbox.job import JobFolder
 
 
 def request(server: socket.socket, folder: JobFolder, channel: int, control: int) -> None:
-    """Asks the server to run the job in `folder`. It gets copies of the two descriptors."""
+    """Asks the process at the other end of `server` to run the job saved in `folder`.
+
+    That process receives copies of the file descriptors `channel` and `control`.
+    """
     socket.send_fds(server, [os.fsencode(folder.path)], [channel, control])
 
 
 def requests(descriptor: int) -> Generator[tuple[JobFolder, int, int], None, None]:
-    """Yields the arguments of each request, until the other end is closed."""
+    """Yields (folder, channel, control) for each job sent to this socket, until it is closed."""
     with socket.socket(fileno=descriptor) as server:
         while (received := socket.recv_fds(server, 4096, 2))[0]:
             path, (channel, control), _, _ = received

@@ -54,7 +54,10 @@ def run(
 
 
 def _work_in(folder: JobFolder) -> None:
-    """Moves this process into the job's folders, and drops what forks would share."""
+    """Makes the job's folders this process's working and home directories.
+
+    It also renews the random seed and authentication key, which forked kernels would share.
+    """
     os.chdir(folder.scratch)
     homes = ["HOME", "TMPDIR", "MPLCONFIGDIR", "IPYTHONDIR", "JOBLIB_TEMP_FOLDER"]
     os.environ.update(dict.fromkeys(homes, str(folder.home)))
@@ -66,10 +69,11 @@ def _work_in(folder: JobFolder) -> None:
 
 
 def _import_from(scratch: Path, is_ordinary: bool) -> None:
-    """Makes the student's own modules importable, and the stand-in for `google.colab`.
+    """Makes the student's own modules, and refcell's imitation of `google.colab`, importable.
 
-    Jupyter looks in the current folder before the installed libraries. In refcell's own homework
-    it comes last, so that a student's `patsy.py` hides none of them.
+    In an ordinary nbgrader assignment the student's folder is searched before installed libraries,
+    as in Jupyter. In refcell's own it is searched last, so that a student's `patsy.py` cannot hide
+    the real one.
     """
     if is_ordinary:
         installed = (at for at, path in enumerate(sys.path) if path.endswith("-packages"))
@@ -80,7 +84,10 @@ def _import_from(scratch: Path, is_ordinary: bool) -> None:
 
 
 def _set_hard_limits(job: Job) -> None:
-    """Makes a huge request for memory or disk an ordinary error. The supervisor does the rest."""
+    """Caps this process's memory and file size, so that going over raises a normal Python error.
+
+    The supervisor process enforces limits on the totals.
+    """
     import resource
 
     already_mapped = psutil.Process().memory_info().vms

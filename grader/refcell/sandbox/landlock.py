@@ -27,10 +27,11 @@ def abi_version() -> int:
 
 
 def restrict(readable: list[Path], writable: list[Path]) -> None:
-    """Denies this process and its children every file but these, and those beneath them.
+    """Limits this process and its children to these files and folders, with their contents.
 
-    Version 1 has 13 rights. Version 2 adds moving between folders, which 1 always denies.
-    Version 3 adds truncating, which the others always allow: `seccomp` closes that gap.
+    What Landlock controls depends on its version. Version 1 has 13 kinds of access, and always
+    denies moving a file between folders, which version 2 can allow. Before version 3 it cannot deny
+    truncating a file, so `seccomp` does that.
     """
     governed = (1 << {1: 13, 2: 14}.get(abi_version(), 15)) - 1
     attributes = struct.pack("=Q", governed)

@@ -1,4 +1,7 @@
-"""Starts kernels: forked from a warm process on Linux, from cold where forking is not safe."""
+"""Starts kernels. On Linux they are forked from a process that has the libraries loaded.
+
+Where forking is not safe, each kernel is a new Python process.
+"""
 
 import os
 import site
@@ -27,15 +30,18 @@ _PASSED_ON = [
 
 @dataclass(frozen=True)
 class Launcher:
-    """Starts kernels that all may read the same folders. Forks of the grader can share one."""
+    """Starts kernels, each of which may read the folders in `readable`.
+
+    The grader's forked worker processes can share one Launcher.
+    """
 
     readable: list[str] | None  # the folders that a kernel may read; None leaves it unconfined
     warm: socket.socket | None  # where to ask for a warm kernel; None starts each from cold
 
     def start(self, folder: JobFolder) -> tuple[IO[bytes], IO[bytes]]:
-        """Starts the job in `folder`. Returns its keep-alive pipe and the channel it reports on.
+        """Starts a kernel on the job saved in `folder`, and returns two pipes.
 
-        Closing the keep-alive pipe ends the kernel.
+        Closing the first pipe ends the kernel. The second carries the kernel's messages.
         """
         if self.warm is None:
             supervisor = _supervisor("cold", str(folder.path), streams=subprocess.PIPE)
@@ -50,7 +56,7 @@ class Launcher:
 
 @contextmanager
 def launcher(readable: list[str] | None, fork: bool = FORKING_IS_SAFE) -> Iterator[Launcher]:
-    """Provides a launcher until the block ends. It does not wait for the libraries to load."""
+    """Provides a Launcher for a `with` block, without waiting for its libraries to be imported."""
     if not fork:
         yield Launcher(readable, None)
         return

@@ -6,7 +6,10 @@ from functools import cache
 
 
 def call(function: str, *arguments: int | bytes) -> int:
-    """Returns the function's result, or raises its OSError. Bytes are passed as a pointer."""
+    """Calls the C library function of this name, and returns its result or raises OSError.
+
+    An argument of type bytes is passed as a pointer.
+    """
     found = getattr(_library(), function)
     # `syscall` and `prctl` read whole registers, which a C int would leave half set.
     result = found(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))

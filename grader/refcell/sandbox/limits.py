@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt
 
 
 class Limits(BaseModel):
-    """Holds the `[limits]` of refcell.toml. docs/grading.md says what happens past each."""
+    """Holds the `[limits]` of refcell.toml. docs/grading.md says what exceeding each one does."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

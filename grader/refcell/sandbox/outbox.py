@@ -14,7 +14,7 @@ CELL_TEXT_LIMIT = 50_000
 
 
 class Outbox(Session):
-    """Takes the shell's messages, and drops the output that is over the limits."""
+    """Forwards the cells' output to the grader, and drops whatever is over the output limits."""
 
     channel: IO[bytes] | None = None
     bytes_left = 0.0  # of the notebook's output
@@ -27,7 +27,10 @@ class Outbox(Session):
         self.streams = Stream("stdout", 1, self), Stream("stderr", 2, self)
 
     def begin(self, most_bytes: float, folder: Path) -> None:
-        """Points the standard descriptors, which child processes write to, at files in `folder`."""
+        """Starts capturing output, with a limit of `most_bytes` for the whole notebook.
+
+        File descriptors 1 and 2 go to files in `folder`, to catch what child processes print.
+        """
         self.bytes_left, self.kernel_pid = most_bytes, os.getpid()
         self.nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(self.nowhere, 0)
@@ -41,7 +44,10 @@ class Outbox(Session):
         self.post("cell", number)
 
     def post(self, kind: str, content: object = None) -> None:
-        """Sends a message whatever the limits. Nothing is sent in the rehearsal, or by a fork."""
+        """Sends a message to the grader, without counting it against the output limits.
+
+        It does nothing during the warm-up before a job, or in a process that a cell has forked.
+        """
         if self.channel and self.kernel_pid in (0, os.getpid()):
             send(self.channel, kind, content)
 
@@ -86,7 +92,7 @@ class Stream(io.TextIOBase):
         return True
 
     def fileno(self) -> int:
-        """Returns a descriptor whose output, as in ipykernel, does not reach the notebook."""
+        """Returns a descriptor for /dev/null. As in Jupyter, writing to it shows nothing."""
         return super().fileno() if self.captured is None else self.outbox.nowhere
 
     def write(self, text: str) -> int:
@@ -116,7 +122,7 @@ class Stream(io.TextIOBase):
         return self.captured is not None and os.getpid() != self.outbox.kernel_pid
 
     def _keep(self, text: str) -> bool:
-        """Keeps as much of the text as the cell's limit allows. Returns False if it cut some."""
+        """Buffers as much text as the cell's output limit allows. Returns False if it cut some."""
         room = self.outbox.text_left
         if room > 0 and text:
             self.unsent.append(text[:room])

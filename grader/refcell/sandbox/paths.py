@@ -1,4 +1,4 @@
-"""Lets code that names the student's own folders find the assignment's files here."""
+"""Redirects paths on a student's own computer, such as C:/Users/ada/cats.csv, to local files."""
 
 import builtins
 import io
@@ -12,10 +12,11 @@ from refcell.sandbox.job import JobFolder
 
 
 class PathRedirects:
-    """Replaces `open`, `os.chdir` and `os.mkdir` in this process.
+    """Replaces `open`, `os.chdir` and `os.mkdir`, so that paths from a student's computer work.
 
-    A file that cannot be opened is taken to be the one of that name in the scratch folder, and a
-    folder elsewhere is neither entered nor made. `post` tells the grader of each such repair.
+    If a file cannot be opened, the file of the same name in the kernel's working folder is used. An
+    attempt to enter or create a folder outside the kernel's own is skipped. `post` is called to
+    tell the grader of each such repair.
     """
 
     def __init__(
@@ -37,7 +38,11 @@ class PathRedirects:
         return is_on_windows or not self.folder.is_kernels(Path(path).resolve())
 
     def _may_redirect(self, path: Any) -> bool:
-        """True if this path may be redirected. An ordinary assignment's tests may want an error."""
+        """True if this path may be redirected to the kernel's own folder.
+
+        The rule is stricter in an ordinary nbgrader assignment, whose tests may expect an error
+        from a bad path.
+        """
         if not self.is_ordinary:
             return isinstance(path, str | os.PathLike)
         if not self._is_elsewhere(path):

@@ -1,6 +1,6 @@
-"""Holds the sandbox's uses of pandas, IPython and ipykernel that are not documented.
+"""Holds the sandbox's uses of undocumented parts of pandas, IPython and ipykernel.
 
-If a release drops one of these names, no kernel starts, and the error says which.
+If a new version of a library drops one of them, no kernel starts, and the error says which.
 """
 
 from collections.abc import Iterable

@@ -19,7 +19,10 @@ class KernelProcesses:
         self._lock = threading.Lock()
 
     def owns(self, target: int) -> bool:
-        """True if `kill` would reach only these processes. Raises if it would reach none."""
+        """True if `kill(target, ...)` would signal only the kernel or processes that it started.
+
+        Raises OSError if there is no such process or group.
+        """
         if target > 0:
             return os.getpgid(target) in self._groups
         if target < -1:
@@ -27,7 +30,10 @@ class KernelProcesses:
         return target == 0 or (target < -1 and -target in self._groups)
 
     def admit_group(self, leader: int) -> bool:
-        """Lets one of these processes start a group of its own, unless they have been ended."""
+        """Starts tracking the new process group that the process `leader` is about to create.
+
+        Returns False if `leader` is not one of the kernel's processes, or if `end` was called.
+        """
         with self._lock:
             if is_own := leader > 0 and self.owns(leader):
                 self._groups.add(leader)

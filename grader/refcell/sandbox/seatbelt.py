@@ -23,7 +23,10 @@ _ALWAYS = """(version 1)
 
 
 def profile(readable: list[Path], writable: list[Path]) -> tuple[str, dict[str, Path]]:
-    """Returns the profile and its parameters. As a parameter, no path can be read as a rule."""
+    """Returns the text of a Seatbelt policy that allows these paths, and its parameters.
+
+    The paths are passed as parameters, so that a crafted path cannot inject a rule.
+    """
     text, parameters = _ALWAYS, dict[str, Path]()
     for operations, paths in [("file-read*", readable), ("file-read* file-write*", writable)]:
         for path in paths:

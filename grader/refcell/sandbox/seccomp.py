@@ -35,7 +35,7 @@ _CHANGING_ATTRIBUTES = [f"{on}{act}xattr" for on in ("", "l", "f") for act in ("
 
 
 class _Condition(NamedTuple):
-    """Holds if the lower 32 bits of an argument, within `mask`, equal `value`."""
+    """Describes a test on a system call: its argument's lower 32 bits & `mask` equal `value`."""
 
     argument: int
     value: int
@@ -87,11 +87,11 @@ def _rules(has_broker: bool) -> list[_Rule]:
 
 
 def restrict(ask_broker: bool) -> int | None:
-    """Applies the filter to this process and its children, for good.
+    """Permanently limits the system calls that this process and its children can make.
 
-    Returns the descriptor on which a broker receives their calls. Returns None if none was asked
-    for, or if Linux gives none because an enclosing sandbox has its own, as WSL can. The calls
-    that need a broker are then refused.
+    With `ask_broker`, calls that need checking are paused, and the descriptor on which the Broker
+    receives them is returned. Otherwise those calls are refused, and None is returned. That also
+    happens if an enclosing sandbox already has such a descriptor, as it can under WSL.
     """
     new_listener, no_interruption_once_received = 1 << 3, 1 << 5  # the second is from Linux 5.19
     if ask_broker:
@@ -116,7 +116,7 @@ _CALL_AT, _PROCESSOR_AT, _ARGUMENTS_AT = 0, 4, 16  # offsets in `struct seccomp_
 
 
 def _program(has_broker: bool) -> bytes:
-    """Returns a filter that gives the answer of the first rule that fits a call."""
+    """Compiles `_rules` into a BPF filter, in which the first rule that matches a call decides."""
     numbers, steps = numbers_on(platform.machine(), "conditional"), [_opening()]
     for call, answer, conditions in _rules(has_broker):
         if call not in numbers:
@@ -131,7 +131,11 @@ def _program(has_broker: bool) -> bytes:
 
 @cache
 def _opening() -> bytes:
-    """Returns the steps that deal with other processors, newer calls and the allowed calls."""
+    """Returns the filter's first BPF instructions, which come before those for `_rules`.
+
+    They kill a process that makes another architecture's system call, report calls newer than
+    `_NEWEST_CALL` as unsupported, and pass the calls that are always allowed.
+    """
     processor = platform.machine()
     allowed = list(numbers_on(processor, "allowed").values())
     return b"".join(

@@ -1,4 +1,7 @@
-"""Runs the shell of JupyterLab's kernel, with a pipe in place of its sockets and threads."""
+"""Runs cells in the IPython shell that Jupyter uses, with a pipe in place of its sockets.
+
+It needs none of the threads that a Jupyter kernel has.
+"""
 
 import asyncio
 import contextvars
@@ -23,7 +26,7 @@ _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|uv)\b.{,200}\b(inst
 
 
 class PipedZMQShell(ZMQInteractiveShell):
-    """Runs cells. pandas knows that it is in a notebook by the ZMQ in this class's name."""
+    """Runs cells. Its name must contain "ZMQ", which is how pandas detects a notebook."""
 
     outbox: Outbox
     _is_in_test = False
@@ -49,7 +52,7 @@ class PipedZMQShell(ZMQInteractiveShell):
         self.user_ns.pop("open", None)
 
     def run_graded(self, number: int, source: str, every_error: bool, is_test: bool) -> None:
-        """Announces the cell, runs it, and sends what it printed.
+        """Tells the grader that cell `number` is starting, runs it, and sends its output.
 
         With `every_error`, an error is sent even if the student has turned tracebacks off.
         """
@@ -101,15 +104,20 @@ class PipedZMQShell(ZMQInteractiveShell):
         return result
 
     async def run_code(self, code_obj: CodeType, *arguments: Any, **options: Any) -> Any:
-        """Notes the file names that IPython gives to the instructor's cells."""
+        """Runs compiled code, and notes its file name if it is from one of the instructor's cells.
+
+        Those names show later which lines of a traceback are the instructor's.
+        """
         if self._is_in_test:
             self._test_files = self._test_files | {code_obj.co_filename}
         return await super().run_code(code_obj, *arguments, **options)
 
     def _origin(self, error: BaseException) -> dict[str, object]:
-        """Says on which of the cell's lines an error arose, and whose `assert` or `raise` made it.
+        """Returns where an error came from, as a dict with `line` and `by`.
 
-        `by` is "test" for one of the instructor's cells, a path for a module, and otherwise None.
+        `line` is the line of the instructor's cell that was running, if any. `by` says whose
+        `assert` or `raise` statement raised it: "test" for an instructor's cell, or else the code's
+        file name. It is None if no such statement did.
         """
         steps, step = [], error.__traceback__
         while step:
@@ -124,7 +132,7 @@ class PipedZMQShell(ZMQInteractiveShell):
         return {"line": next(lines, None), "by": by}
 
     def skip_install(self, line: str = "") -> None:
-        """Stands in for `%pip install` and the like."""
+        """Skips `%pip install` and the like, and tells the grader that it did."""
         self.outbox.post("allowance", "install")
 
     def system(self, cmd: str) -> None:

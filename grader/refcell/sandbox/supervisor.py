@@ -1,8 +1,10 @@
 """Starts each kernel, holds it to its limits, and then ends it and all that it started.
 
-The grader holds the other end of each job's keep-alive pipe. Closing that, or dying, ends the
-kernel, and each byte written to it interrupts the kernel. Every kernel descends from this process,
-because many systems let a process look into its own descendants only, and the broker has to.
+The grader keeps a pipe open to this process for each kernel. Writing a byte to it interrupts the
+kernel. The kernel is ended when the pipe closes, as it does if the grader dies.
+
+Every kernel descends from this process. The Broker, which runs here, has to read a kernel's memory,
+and many systems allow that only for a process's own descendants.
 """
 
 import os
@@ -33,7 +35,10 @@ StartKernel = Callable[[JobFolder, int, int], int | None]
 
 
 def supervise(start_kernel: StartKernel, folder: JobFolder, channel: int, keep_alive: int) -> None:
-    """Runs the job in `folder` within its limits, deletes the folder, and sends `ended`."""
+    """Runs a kernel on the job saved in `folder`, and stops it if it goes over a limit.
+
+    Afterwards it deletes the folder, and sends the grader an "ended" message.
+    """
     passed, messages = None, os.fdopen(channel, "wb")
 
     def report(kind: str, content: str | None) -> None:
@@ -65,7 +70,10 @@ def supervise(start_kernel: StartKernel, folder: JobFolder, channel: int, keep_a
 
 
 def _serve_calls(broker: Broker, to_kernel: socket.socket) -> None:
-    """Waits for the kernel to hand over its seccomp listener. An unconfined one never does."""
+    """Has the broker check a kernel's system calls, once the kernel sends its seccomp descriptor.
+
+    An unconfined kernel never sends one.
+    """
     with to_kernel:
         listeners = socket.recv_fds(to_kernel, 1, 1)[1] if sys.platform == "linux" else []
     for listener in listeners:
@@ -87,7 +95,10 @@ def _start_cold(folder: JobFolder, channel: int, control: int) -> int:
 def _watch(
     processes: KernelProcesses, folder: JobFolder, limits: dict[str, float], keep_alive: int
 ) -> str | None:
-    """Returns the name of the first limit passed; or None once the kernel or the grader is done."""
+    """Waits until a kernel goes over a limit, and returns the limit's name, such as "memory".
+
+    Returns None if the kernel ends first, or the grader closes the pipe `keep_alive`.
+    """
     relay = partial(_relay_interrupts, keep_alive, processes.kernel)
     grader = threading.Thread(target=relay, daemon=True)
     grader.start()
@@ -168,7 +179,7 @@ def _delete(folder: Path) -> None:
 
 
 def _serve_warm(from_grader: int) -> None:
-    """Starts the warm process, and supervises each job on a thread until the grader is done."""
+    """Starts the process that forks kernels, and supervises each job on its own thread."""
     to_warm, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         command = [sys.executable, "-P", "-m", "refcell.sandbox.warm", str(theirs.fileno())]

@@ -11,7 +11,7 @@ PROCESSORS = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 
 @cache
 def numbers_on(processor: str, group: Literal["allowed", "conditional"]) -> dict[str, int]:
-    """Returns the number of each call in the group that this processor has."""
+    """Maps the system calls in a table of system_calls.toml to their numbers on `processor`."""
     calls = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())[group]
     column = list(PROCESSORS).index(processor)
     return {name: numbers[column] for name, numbers in calls.items() if numbers[column] >= 0}

@@ -25,7 +25,11 @@ CURRENT_FOLDER = -100  # AT_FDCWD, which stands in place of a folder's descripto
 
 @dataclass(frozen=True)
 class WaitingCall:
-    """Holds one paused system call. Its caller can change its own memory, so read values once."""
+    """Holds one paused system call.
+
+    The calling process can still change its memory, so never read an argument again after checking
+    it.
+    """
 
     listener: int
     id: int
@@ -50,9 +54,10 @@ class WaitingCall:
 
     @contextmanager
     def file(self, folder: int, path: bytes, follow: bool = True) -> Iterator[Path]:
-        """Finds a file as the caller would, and gives a name for it that no renaming can redirect.
+        """Resolves `path` as the calling process would, and yields a /proc/self/fd path to it.
 
-        `folder` is one of the caller's descriptors. An empty `path` means that descriptor itself.
+        That path leads to the same file even if something is renamed. `folder` is the caller's
+        descriptor for the folder that `path` is relative to. An empty `path` means `folder` itself.
         """
         own, folder = f"/proc/{self.thread}/".encode(), as_int(folder)
         if path.startswith(b"/proc/self/"):
@@ -67,7 +72,10 @@ class WaitingCall:
             os.close(held)
 
     def socket(self, descriptor: int) -> socket.socket:
-        """Returns a copy of one of the caller's sockets. Conda's Python has no `os.pidfd_open`."""
+        """Returns a copy of one of the calling process's sockets.
+
+        It uses raw system calls, since conda's Python has no `os.pidfd_open`.
+        """
         numbers = numbers_on(platform.machine(), "conditional")
         process = libc.call("syscall", numbers["pidfd_open"], self.process, 0)
         try:
@@ -91,7 +99,7 @@ class WaitingCall:
             os.close(descriptor)
 
     def answer(self, result: int | None, error: int = 0) -> None:
-        """Ends the wait. With no result and no error, Linux carries out the call itself."""
+        """Resumes the call with this result or errno. With neither, Linux runs it as usual."""
         carry_out = result is None and not error
         reply = struct.pack("=QqiI", self.id, result or 0, -error, carry_out)
         with suppress(OSError):  # the caller has been killed or interrupted
@@ -104,7 +112,7 @@ def as_int(argument: int) -> int:
 
 
 def waiting_calls(listener: int) -> Iterator[WaitingCall]:
-    """Yields each call as it is made, until no process is left under the filter."""
+    """Yields each system call that seccomp pauses, until all the confined processes have ended."""
     import fcntl
 
     names = {number: name for name, number in numbers_on(platform.machine(), "conditional").items()}

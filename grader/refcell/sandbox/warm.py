@@ -70,7 +70,10 @@ def rehearsed_shell() -> PipedZMQShell:
 
 
 def _become_kernel(shell: PipedZMQShell, folder: JobFolder, channel: int, control: int) -> None:
-    """Leads a new session, tells the supervisor its id, and runs the job."""
+    """Turns this forked process into a kernel, and runs the job saved in `folder`.
+
+    It first starts a new Unix session, and sends the supervisor its process id.
+    """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.setsid()
     supervisor = socket.socket(fileno=control)

@@ -1,1 +1,1 @@
-"""Reads CSV files as people and spreadsheets save them. It is not handed out to students."""
+"""Reads CSV files as people and spreadsheets save them. Students do not get this package."""

@@ -1,4 +1,4 @@
-"""Turns a sheet's cells into factors, numbers and text, and refuses to guess."""
+"""Converts a CSV file's columns to factors, numbers or text. An ambiguous value is an error."""
 
 import re
 from collections import Counter
@@ -41,12 +41,12 @@ class Column:
 
     @cached_property
     def numbers(self) -> dict[str, set[str]]:
-        """Maps each decimal mark to the column's values that read as numbers with it."""
+        """Maps "." and "," to the values that are valid numbers with that as the decimal point."""
         return {mark: set(filter(it.fullmatch, self.values)) for mark, it in _WRITTEN_WITH.items()}
 
     @property
     def marks(self) -> list[str]:
-        """Lists the decimal marks with which every value in the column reads as a number."""
+        """Lists which of "." and "," could be the decimal point, if every value is a number."""
         return [mark for mark, numbers in self.numbers.items() if numbers == self.values]
 
     @property
@@ -74,10 +74,10 @@ class Column:
         return [None if cell in missing else cell for cell in self.cells]
 
     def as_numbers_or_text(self, file_marks: Collection[str]) -> Sequence[float | str | None]:
-        """Returns the cells as numbers if they all are, and otherwise as text. Missing cells become
-        None.
+        """Returns the column as numbers if every cell is one, or else as text. Missing is None.
 
-        `file_marks` are the decimal marks that the file's other columns are known to use.
+        `file_marks` are the decimal points ("." or ",") that the file's other columns are known to
+        use. They settle whether a value such as 1,234 has decimals or thousands.
         """
         if not self.marks or (not self.values and set(self.cells) - MISSING):
             self._refuse_spoilt_numbers()
@@ -98,9 +98,9 @@ class Column:
         return [read.get(cell) for cell in self.cells]
 
     def _refuse_spoilt_numbers(self) -> None:
-        """Raises if most cells are numbers.
+        """Raises if a column that is not all numbers is at least half numbers, as with a typo.
 
-        Left as text, they would enter a model as a factor, with no warning.
+        If it were read as text, it would enter a model as a factor, with no warning.
         """
         numbers = max(self.numbers.values(), key=len)
         others = self.values - numbers
@@ -114,5 +114,5 @@ class Column:
 
 
 def decimal_marks(columns: list[Column]) -> set[str]:
-    """Returns each decimal mark that some column needs in order to be read as numbers."""
+    """Returns which of "." and "," some column unambiguously uses as its decimal point."""
     return {column.marks[0] for column in columns if len(column.marks) == 1}

@@ -12,11 +12,13 @@ from refcell.text import simplified
 
 
 def read_data_set(file: Path, codebook: Path, as_released: bool = False) -> list[dict[str, Any]]:
-    """Reads a CSV data set, and returns each column's `name`, `values` (None if missing) and any
-    factor `levels`.
+    """Reads a CSV data set, and returns a dict for each column.
 
-    Anything that could be misread is an error that names its line. `as_released` is for a CSV file
-    that students were given with no tidy copy: it keeps every row, and reads `007` as a number.
+    A dict has the `name`, the `values` (None where missing) and, for a factor, the `levels`.
+    Anything that could be misread raises an error that names its line.
+
+    Pass `as_released` for a CSV file that students were given as it is, with no cleaned copy. Rows
+    that look like units or totals are then kept, and `007` is read as a number.
     """
     described = read_codebook(codebook).get(file.stem, {})
     levels, text = _declared(described, f"{codebook}: {file.stem}")

@@ -96,7 +96,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _regularity(lines: list[str], separator: str) -> float:
-    """Scores a separator by the share of the first rows that it splits into equal widths."""
+    """Scores from 0 to 1 how likely it is that `separator` is the file's separator.
+
+    The score is the share of the first rows that it splits into the same number of cells.
+    """
     try:
         rows = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS)
         widths = Counter(map(len, rows))

@@ -8,13 +8,13 @@ from IPython.core.getipython import get_ipython
 
 
 def _skip(*_: object, **__: object) -> None:
-    """Does nothing but tell the grader, which notes it among the repairs."""
+    """Replaces a Colab function by doing nothing, except to tell the grader that it was skipped."""
     shell: Any = get_ipython()
     shell.outbox.post("allowance", "colab")
 
 
 def _upload(*_: object, **__: object) -> dict[str, bytes]:
-    """Gives the CSV files that are here, as if the student had chosen them."""
+    """Imitates Colab's `files.upload()`, as if the student chose every CSV file in the folder."""
     _skip()
     return {path.name: path.read_bytes() for path in Path().rglob("*.csv")}
 
