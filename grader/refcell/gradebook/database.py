@@ -22,7 +22,7 @@ class Database:
     @classmethod
     @contextmanager
     def open(cls, path: Path) -> Iterator[Self]:
-        """Opens the gradebook, and raises if a newer refcell wrote it. An old one is not upgraded."""
+        """Opens the gradebook without upgrading it, and raises if a newer refcell wrote it."""
         if not path.exists():
             raise RefcellError(f"{path} is missing. Restore it, or release again.")
         try:

@@ -85,7 +85,7 @@ class Rubric:
         return [item for item in wanted if item not in self.items]
 
     def changes_to_use(self, items: Sequence[Item]) -> list[Item]:
-        """Returns the items to add, update or flag as removed so that the rubric is just `items`."""
+        """Returns the items to add, update or flag as removed to make the rubric just `items`."""
         known, given = {it.id: it for it in self.items}, {it.id for it in items}
         changes = [replace(it, removed=True) for it in self.in_use if it.id not in given]
         for item in items:

@@ -139,7 +139,7 @@ class StudentAttempts:
         return shelved if shelved.exists() else self._submitted
 
     def is_chosen(self, attempt: Attempt) -> bool:
-        """True if a person chose this attempt to count, or chose an earlier one that it corrects."""
+        """True if a person chose this attempt to count, or an earlier one that it corrects."""
         return self.choice is not None and self.choice.number in attempt.lineage
 
     def add(self, attempt: Attempt, staged: Path) -> None:

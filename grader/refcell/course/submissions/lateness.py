@@ -1,4 +1,6 @@
-"""Works out how late an attempt is and what that costs. What is not known is asked."""
+"""Works out how late an attempt is, and its penalty. Where that cannot be told, it asks the
+instructor for a review.
+"""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -28,9 +30,10 @@ class Lateness:
 
 
 def days_late(submitted_at: datetime, deadline: datetime, zone: tzinfo) -> int:
-    """Counts the days begun since a deadline. The deadline's own minute is still on time.
+    """Returns how many days late the work is, rounding up. The deadline's own minute is on time.
 
-    Days are counted on the course's clocks, so a day on which the clocks change is still one day.
+    Days are counted in the course's time zone, so a day on which the clocks change is still one
+    day.
     """
     came, due = (each.replace(second=0, microsecond=0) for each in (submitted_at, deadline))
     if came.astimezone(UTC) <= due.astimezone(UTC):
@@ -40,7 +43,9 @@ def days_late(submitted_at: datetime, deadline: datetime, zone: tzinfo) -> int:
 
 
 class Deadlines:
-    """Works out lateness from the due date and extensions, preferring refcell's to nbgrader's."""
+    """Works out lateness from an assignment's due date and extensions. Those in refcell.toml take
+    precedence over any that were set through nbgrader.
+    """
 
     def __init__(self, assignment: CourseAssignment, nbgrader_due: datetime | None) -> None:
         self.assignment, self.settings = assignment, assignment.course.settings
@@ -54,7 +59,9 @@ class Deadlines:
                 self.extensions[students.id_of(name)] = in_utc(until)
 
     def lateness(self, student: str, stored: StoredSubmission) -> Lateness:
-        """Returns the lateness of the attempt that counts, and any doubt about which should."""
+        """Returns the lateness of the student's attempt that counts. It includes a review if
+        perhaps another attempt should count instead.
+        """
         attempts = self.assignment.attempts(student, stored)
         if not (attempt := attempts.in_submitted):
             return Lateness()
@@ -64,7 +71,9 @@ class Deadlines:
         return late
 
     def deadline(self, student: str, attempt: Attempt, stored: StoredSubmission) -> datetime | None:
-        """Returns the student's own deadline. An extension is a new deadline and no more."""
+        """Returns the student's deadline, allowing for any extension. An extension only moves the
+        deadline, so work that misses the new one is still late.
+        """
         if student in self.extensions:
             return self.extensions[student]
         usual = self.due and self.due + stored.extension
@@ -73,7 +82,9 @@ class Deadlines:
         return max(filter(None, [usual, *self._in_utc(granted)]), default=None)
 
     def on_the_clock(self, deadline: datetime | None) -> str:
-        """Formats a deadline on the course's clocks, so that correcting the zone moves nothing."""
+        """Formats a deadline in the course's time zone, without naming the zone. A stored copy then
+        still matches the due date if the time zone setting is corrected later.
+        """
         return f"{deadline.astimezone(self.settings.timezone):%Y-%m-%d %H:%M}" if deadline else ""
 
     def of_attempt(
@@ -154,7 +165,9 @@ class Deadlines:
         return [self.settings.in_utc(each) for each in times if each]
 
     def _charged(self, time: datetime | None, days: int) -> Lateness:
-        """Takes a share of the maximum score off for each day."""
+        """Returns the Lateness of work that is `days` late. Each day costs a set percentage of the
+        assignment's maximum score.
+        """
         if not days:
             return Lateness(time)
         share = min(1, days * self.percent_per_day / 100)
@@ -180,14 +193,17 @@ class Deadlines:
 
 
 def reviewed_attempt(attempt: Attempt) -> str:
-    """Names the attempt that a review of lateness is about. A correction shares its original's."""
+    """Returns the attempt number, as text, under which a review of lateness is recorded. An attempt
+    that corrects an earlier one, as an emailed file does, uses the earlier one's number.
+    """
     return str(attempt.lineage[0] or attempt.number)
 
 
 def _has_moved(entry: LateEntry, deadline: str) -> bool:
-    """True if the entry's days were counted from another deadline, and so no longer hold.
+    """True if the deadline has changed since the instructor entered a number of days late, so that
+    the number no longer holds.
 
-    Work that was on time is still on time for a later deadline.
+    An entry of 0 days still holds if the deadline has moved later.
     """
     if entry.days == 0:
         return "" < deadline < entry.deadline

@@ -129,7 +129,7 @@ class Students:
             self._update(self.people[each.student], person, has_namesake)
 
     def add(self, strangers: Sequence[tuple[Person, Match]]) -> list[str]:
-        """Adds each person as a new student, sets the new id on their Match, and returns those ids."""
+        """Adds each person as a new student, sets the id on their Match, and returns the ids."""
         taken = {student.casefold() for student in self.people}
         added = []
         for person, each in strangers:

@@ -1,7 +1,7 @@
-"""Supports an LMS whose student ids belong to one assignment.
+"""Supports an LMS, such as Moodle, that gives each student a new id for every assignment.
 
-Its gradebook is a worksheet for that assignment, which has the same ids as the download but does
-not name the assignment.
+Such an LMS exports a grading worksheet for each assignment. It has the same ids as the download of
+submissions, but does not name the assignment.
 """
 
 from collections.abc import Sequence
@@ -18,10 +18,11 @@ from refcell.lms.systems import SYSTEMS
 
 
 def match_download(people: Sequence[Person], students: Students, system: System) -> list[Match]:
-    """Matches a download's people, allowing that the assignment was set twice in the LMS.
+    """Matches the people in a download to the course's students.
 
-    One known name with a new id for this assignment is a namesake. Several such names mean that
-    the whole class has new ids, which then tell nobody apart.
+    If just one known name has a new id for this assignment, it is taken for another student of the
+    same name. If several do, the assignment was probably created twice in the LMS, so those ids are
+    ignored.
     """
     strict = match_people(people, students.people)
     if not system.per_assignment:
@@ -32,14 +33,18 @@ def match_download(people: Sequence[Person], students: Students, system: System)
 
 
 def worksheet_would_tell(students: Students, unsure: Match, system: System) -> bool:
-    """True if this assignment's worksheet would pick one of the candidates, by their emails."""
+    """True if the emails in the LMS's grading worksheet would settle which student an uncertain
+    match is.
+    """
     people = [students.people[student] for student in unsure.candidates]
     linked = all("email" in each.ids and system.name in seen_in(each) for each in people)
     return system.per_assignment and bool(people) and linked
 
 
 def refuse_other_worksheet(students: Students, assignment: str, book: ClassList) -> None:
-    """Raises if the gradebook's ids were collected for another assignment, and not for this one."""
+    """Raises if `book` is the LMS's grading worksheet for a different assignment, judging by which
+    assignment's download had its student ids.
+    """
     listed = {person.first_id(book.system.name) for person in book.people.values()}
     collected_for = {
         assignment_of(kind)
@@ -54,7 +59,9 @@ def refuse_other_worksheet(students: Students, assignment: str, book: ClassList)
 
 
 def keep_times(students: Students, book: ClassList) -> None:
-    """Keeps a worksheet's times and extensions, since the work may not be collected yet."""
+    """Notes a grading worksheet's submission times and extensions in `students`, so that they can
+    be applied even to work that is collected later.
+    """
     for each in book.students:
         if moment := book.system.submitted_at(book.sheet, each.row):
             students.unused_times[each.person.ids[book.system.name]] = moment
@@ -63,7 +70,9 @@ def keep_times(students: Students, book: ClassList) -> None:
 
 
 def stamp_times(students: Students, assignment: str, submitters: Sequence[str]) -> None:
-    """Adds the times and extensions from worksheets to the records of students' attempts."""
+    """Adds the submission times and extensions that `keep_times` took from the LMS's grading
+    worksheets to these students' current attempts.
+    """
     course = students.course
     for system in (each for each in SYSTEMS if each.times_come_separately):
         for student in submitters:

@@ -1,7 +1,7 @@
-"""Converts the receipts and runs that releases 0.1 and 0.2 kept beside the gradebook.
+"""Converts the files about each submission that refcell 0.1 and 0.2 kept outside the gradebook.
 
-A receipt held both what the LMS said and what people had decided. The first becomes an attempt's
-record, and the second becomes decisions.
+run.json recorded the notebook's execution. A receipt held what the LMS said about an attempt, which
+becomes an Attempt, and what people had decided, which goes into the gradebook's history.
 """
 
 import json
@@ -63,7 +63,9 @@ class OldRecords:
     def convert(
         self, result: Result | None, accepted: list[Message], format_1_files: str
     ) -> Iterator[NewDecision]:
-        """Writes the attempts' records and the runs, and yields the receipts' decisions."""
+        """Rewrites the student's old receipts and run.json in the current format. Yields the
+        decisions that the receipts held, such as a waived penalty, for the caller to record.
+        """
         records = self.course.records(self.assignment, self.student)
         _convert_runs(records)
         shelf = self.course.root.joinpath("replaced", self.student, self.assignment)
@@ -128,7 +130,9 @@ class OldRecords:
     def _as_graded(
         self, attempt: Attempt, folder: Path, receipt: _Receipt, by_format_1: bool
     ) -> Iterator[NewDecision]:
-        """Keeps the lateness that graded work had, where today's rules would give it another."""
+        """Yields a decision that fixes graded work at its old lateness, if the current rules would
+        judge it differently. This keeps the upgrade from changing a grade.
+        """
         if receipt.given or receipt.days_late is not None or receipt.waived:
             return
         settings, own = self.course.settings, self.course.settings.of(self.assignment)
@@ -206,7 +210,7 @@ def _read(path: Path) -> _Receipt:
 
 
 def _convert_runs(records: Path) -> None:
-    """Copies run.json in among the other runs, in the present format."""
+    """Copies an old run.json into the runs/ folder beside it, converted to the current format."""
     if not (path := records / "run.json").exists():
         return
     try:
@@ -222,7 +226,9 @@ def _convert_runs(records: Path) -> None:
 
 
 def remove_old_records(course: Course) -> None:
-    """Deletes the copies that `convert` has made needless. The receipts stay with the backup."""
+    """Deletes the old run.json files once they have been converted. The old receipt files are kept,
+    to go with the backup of the gradebook.
+    """
     for path in course.root.glob("records/*/*/run.json"):
         with suppress(OSError):
             path.unlink()
