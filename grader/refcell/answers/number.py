@@ -124,7 +124,7 @@ class Number(Precise[NumericAnswer]):
         return self.too_short(given, expected.value) or self.matches(given, expected)
 
     def size(self, value: float) -> float:
-        """Returns the number to divide an error by to make it relative: here, the absolute value."""
+        """Returns the absolute value, by which an error is divided to make it relative."""
         return abs(value)
 
     def coincidence(self, given: NumericAnswer, mistaken: NumericAnswer) -> float | None:

@@ -41,7 +41,7 @@ def table_faults(
 
 
 def _is_triangle(layout: Layout) -> bool:
-    """True if a table such as a correlation matrix is filled in on only one side of its diagonal."""
+    """True if a table such as a correlation matrix has values on only one side of its diagonal."""
     size = len(layout.expected.rows)
     if not layout.expected.is_of_pairs or len(layout.faults) != size * (size - 1) / 2:
         return False

@@ -60,7 +60,7 @@ def _read(kind: Kind, evidence: Any, text: str | None) -> Any:
 
 
 class Checker:
-    """Judges answers against one answer key. It can be reused for any number of learners in turn."""
+    """Judges answers against one answer key. It can be reused for one learner after another."""
 
     def __init__(self, key: Key) -> None:
         self.key = key

@@ -28,7 +28,7 @@ CLEARLY_BETTER = 3  # one fit beats another if a chance match is this many times
 
 @dataclass(frozen=True)
 class Fit:
-    """A Fit is a known mistake whose result matches some of the wrong values in a learner's answer."""
+    """A Fit is a known mistake whose result matches some wrong values in a learner's answer."""
 
     foreseen: Foreseen
     # Maps the name of each reproduced value to the probability of matching by chance. A
@@ -45,7 +45,7 @@ class Fit:
         return prod(self.chances.values())
 
     def is_outdone_by(self, other: "Fit") -> bool:
-        """True if the mistake `other` matches one of the learner's values far better than this one."""
+        """True if the mistake `other` fits one of the learner's values far better than this."""
         shared = self.chances.keys() & other.chances.keys()
         return any(CLEARLY_BETTER * other.chances[name] < self.chances[name] for name in shared)
 

@@ -14,7 +14,7 @@ from refcell.procedures.slips import choose, once, slipped
 
 
 class Estimate(float):
-    """An Estimate is a float that remembers which weighted sum of a model's coefficients gave it."""
+    """An Estimate is a float that remembers which weighted sum of coefficients gave it."""
 
     equation: Equation
     weights: np.ndarray
@@ -112,7 +112,7 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
 
 def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
-    """Returns the equation, refitted to only the two compared groups if that mistake is simulated."""
+    """Returns the equation, refitted to just the two compared groups to simulate that mistake."""
     frame, several = equation.frame, len(equation.levels.get(factor, ())) > 1
     if frame is None or equation.logistic or not several or not slipped("two-groups-alone"):
         return equation

@@ -88,7 +88,7 @@ def as_equation(model: ModelLike) -> Equation:
 
 
 def model_used(model: ModelLike) -> Equation:
-    """Returns the model as an Equation, with terms added or dropped if that mistake is simulated."""
+    """Returns the model as an Equation. It adds or drops terms if that mistake is simulated."""
     equation = as_equation(model)
     if equation.fit is None:
         return equation

@@ -31,7 +31,7 @@ def log_odds(p: float) -> float:
 
 
 def on_log_scale(values: Mapping[str, float]) -> dict[str, float]:
-    """Returns the coefficients unchanged, unless the mistake of exponentiating them is simulated."""
+    """Returns the coefficients as they are, or exponentiated if that mistake is simulated."""
     raised = slipped("exponentiated")
     return {name: np.exp(value) if raised else value for name, value in values.items()}
 

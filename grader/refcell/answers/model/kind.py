@@ -102,5 +102,5 @@ class Model(Kind[Design]):
 
 
 def _in_form_of(right: Design, given: Design) -> Design:
-    """Returns the learner's model, converted from Poisson rates to counts if `right` models counts."""
+    """Returns the learner's model, converted from Poisson rates to counts if `right` has counts."""
     return given.as_counts if given.as_counts.same_response(right) else given

@@ -94,7 +94,7 @@ def matched_rows(
 
 
 def _columns(variable: Variable) -> Iterator[tuple[str, np.ndarray]]:
-    """Yields (name, values) for a numeric variable, or (level, 0/1 column) for a factor's levels."""
+    """Yields (name, values) for a numeric variable, or (level, 0/1 column) for each level."""
     if not variable.factor:
         yield variable.column, variable.values[:, 0]
     else:

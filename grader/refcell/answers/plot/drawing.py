@@ -82,7 +82,7 @@ class Line:
 
     @cached_property
     def _corner_cutting(self) -> float:
-        """Estimates the error that comes from drawing this smooth curve as short straight segments."""
+        """Estimates the error caused by drawing this smooth curve as short straight segments."""
         halved = np.interp(self.x[1:-1:2], self.x[::2], self.y[::2])
         return float(np.median(np.abs(halved - self.y[1:-1:2]))) if len(self.x) > 8 else 0.0
 
