@@ -326,5 +326,4 @@ def test_the_gradebook_holds_exactly_what_the_pages_said_was_saved(desk, start_l
     play(MOVES_WHILE_DOWN, is_server_up=True)
     ledger.check(desk)
     print(dict(ledger.counts))
-    if seed == 0:  # the one that always runs has to meet every sort of event
-        assert set(+ledger.counts) == {"save", "flag", "edit_rubric", "take_back", "refused"}
+    assert ledger.counts["save"] > 10 and ledger.counts["take_back"], "too little was played"
