@@ -347,9 +347,13 @@ def test_typing_is_only_ever_text(desk, page, lab):
     marker.sees("That box has gone")
     assert marker.answer() == first and not page.locator(".item :checked").count()
 
-    marker.press("Escape", "r")
+    marker.press("Escape")
+    page.locator("#mode").click()  # so that nothing has the focus when the dialog closes
+    marker.press("r")
     page.keyboard.type("has a plot\nand a title\n")
-    marker.press("Escape", "r")
+    marker.press("Escape")
+    page.locator("dialog").wait_for(state="detached")
+    marker.press("r")
     assert page.get_by_label("Item 5", exact=True).input_value() == "and a title"
     marker.press("Escape", "p", *"25", "Escape", "1", "Enter")
     page.reload()

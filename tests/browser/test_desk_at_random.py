@@ -36,7 +36,7 @@ WATCH = """() => {
       points: find(".total input", form)?.value,
       adjusted: find(".total", form)?.textContent.match(/Adjusted by (.[\\d.]*\\d)/)?.[1],
       comment: find("textarea", form)?.value,
-      dialog: all("dialog input, dialog textarea", document).map((box) => box.value),
+      dialog: all("input, textarea", find("dialog[open]")).map((box) => box.value),
       alert: target.closest(".alert")?.outerHTML,
       takeBack: target.matches(".take-back button") && { ...target.parentNode.dataset },
       clicked: target.matches("button") && target.textContent,
@@ -46,7 +46,8 @@ WATCH = """() => {
   window.addEventListener("error", (event) => (document.body.dataset.error = event.message));
   window.addEventListener("unhandledrejection", (e) => (document.body.dataset.error = e.reason));
 }"""
-# The list of the tab's steps is read only for their ids, by which alerts and the history name them.
+# The browser's storage is read only to know when to wait, and for the ids of the tab's steps, by
+# which alerts and the history name them.
 LOOK = """() => {
   const { seen, error, mode } = document.body.dataset;
   delete document.body.dataset.seen;
@@ -56,6 +57,7 @@ LOOK = """() => {
     seen: JSON.parse(seen ?? null), error: error ?? null, mode,
     steps: JSON.parse(sessionStorage[steps] ?? "[]").map((it) => [it.step, it.action]),
     header: find("#saved").textContent,
+    isSending: Object.keys(localStorage).some((key) => key.includes(":outbox:")),
     alerts: [...document.querySelectorAll(".alert")].map((it) => it.outerHTML),
     isBusy: find("main").inert || /^[^…]{0,200}…$/.test(find("main").textContent),
     isMarking: !!find(".panel .mark-form"),
@@ -171,8 +173,7 @@ class RandomMarker:
 
         def settled():
             state = self.look()
-            is_stuck = any('"stuck' in it for it in state["alerts"])
-            is_waiting = state["header"] == "Saving…" or is_stuck or state["isBusy"]
+            is_waiting = state["isSending"] or state["header"] == "Saving…" or state["isBusy"]
             return not (is_waiting and self.is_server_up) and state
 
         return wait_for(settled, "the page to settle")

@@ -2,7 +2,7 @@
 
 import { button, byId, el, fill, spans } from "./elements.js";
 import { GIVEN } from "./given.js";
-import { drawMode, isSaveKey, restFocusOn } from "./keyboard.js";
+import { isSaveKey, removeDialog, restFocusOn } from "./keyboard.js";
 import { reopen, route, visit } from "./visit.js";
 
 let toastTimer = 0;
@@ -57,10 +57,7 @@ export function showAlerts(alerts) {
 
 export function openDialog(title, ...content) {
   const dialog = el("dialog", { "aria-label": title }, el("h2", title), content);
-  dialog.addEventListener("close", () => {
-    dialog.remove();
-    drawMode();
-  });
+  dialog.addEventListener("close", () => removeDialog(dialog));
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

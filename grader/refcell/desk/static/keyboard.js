@@ -42,6 +42,13 @@ export function stopTyping() {
   restFocusOn(restingPlace);
 }
 
+/** Removes a dialog that the person has closed, which also ends their typing in it. */
+export function removeDialog(dialog) {
+  if (dialog.contains(lastBox)) lastBox = null;
+  dialog.remove();
+  drawMode();
+}
+
 /** True for Ctrl+Enter, or Cmd+Enter, which saves from any box. */
 export const isSaveKey = (event) =>
   event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat;
