@@ -83,8 +83,10 @@ class CourseAssignment:
         return self._files[student]
 
     def is_unchanged(self, student: str, inputs: Inputs) -> bool:
-        """True if the student's files, the released assignment and any resource limit that was
-        reached are the same as when their notebook was executed, which `inputs` records.
+        """True if the student's notebook need not be executed again.
+
+        `inputs` records their files, the released assignment, and any resource limit that the last
+        execution hit. All of these must be the same now.
         """
         limits = self.course.settings.limits
         return inputs.are_still(self.files_digest(student), self.outline.release, limits)

@@ -28,7 +28,9 @@ def recover_folders(parent: Path) -> None:
 
 
 def _tidy(folder: Path) -> None:
-    """Deletes the spare versions, but first puts the old one back if nothing took its place."""
+    """Deletes the old and new copies that `replacing` keeps beside `folder`. If `folder` itself is
+    missing, the old copy is restored instead of deleted.
+    """
     old = _beside(folder, "old")
     if old.exists() and not folder.exists():
         old.rename(folder)

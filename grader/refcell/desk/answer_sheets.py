@@ -102,10 +102,11 @@ def _state(submission: ShownSubmission, part: str) -> str:
 
 
 def _context(submission: ShownSubmission, part: str, gist: Gist) -> object:
-    """Returns a key that is equal for identical answers only if they can be marked together.
+    """Returns a value for deciding whether identically worded answers can be marked together.
 
     Each student has their own data, so the same words may be right for one and wrong for another.
-    Their model answers must have the same wording, and the same quoted numbers must be right.
+    Two students get equal values only if their model answers have the same wording, and each number
+    that they quote is right for both or wrong for both.
     """
     expected = submission.result.parts[part].expected
     numbers = Highlighter("", figures_in(expected, "", DIGITS_AMONG_FEW))

@@ -89,7 +89,7 @@ def _correct_submission(row: _Row, grade: StudentGrade) -> None:
 
 
 def _drop_traceback(result: _Row) -> None:
-    """Replaces the traceback with just its message when nbgrader refuses a Formgrader action.
+    """Shows only the error message, without a traceback, when nbgrader refuses a Formgrader action.
 
     Any other error keeps its traceback.
     """

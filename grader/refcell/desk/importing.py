@@ -187,8 +187,8 @@ class _MarksReader:
     def _require_same_attempt(self, student: str, part: str, attempt: str) -> None:
         """Raises if a spreadsheet's mark may be for an attempt other than the one that counts.
 
-        When the student's attempts answer this part differently, `attempt` must be that one's
-        number.
+        If the student's attempts answer this part differently, the spreadsheet's `attempt` must be
+        the number of the attempt that counts.
         """
         answers = {each.answer_to(part) for each in self._stored[student].results}
         counting = self.assignment.attempts(student, self._stored[student]).in_submitted

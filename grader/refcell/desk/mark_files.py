@@ -89,7 +89,9 @@ def _rows(sheet: Sheet, titles: list[str]) -> Iterator[TypedRow]:
 
 
 def typed_points(row: TypedRow, out_of: float) -> float | None:
-    """Reads `2.5`, `2,5` or `2.5/3`. Raises if the row's points or comment cannot be used."""
+    """Returns the points in a spreadsheet row, typed as `2.5`, `2,5` or `2.5/3`, or None if blank.
+    Raises if the points cannot be read as a mark out of `out_of`, or the comment is too long.
+    """
     if len(row.comment) > LONGEST_COMMENT:
         raise RefcellError(f"Its comment is over the limit of {LONGEST_COMMENT:,} characters.")
     if not row.points:

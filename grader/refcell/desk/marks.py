@@ -136,7 +136,9 @@ def record_flag(
 
 
 def as_typed(change: Change, marking: Marking, stored: StoredSubmission) -> TypedMark:
-    """Converts `change.was` or `change.mark` to a TypedMark, out of what the part is worth now."""
+    """Converts a mark that the browser sent to a TypedMark, rescaled to the part's current maximum
+    points. `marking` is either the old mark, `change.was`, or the new one, `change.mark`.
+    """
     rubric, today = stored.rubrics.get(change.part, Rubric()), stored.points.get(change.part, 0)
     then = today if change.out_of is None else change.out_of
     return GivenMark(marking.typed(rubric, then), then, SeenVerdict()).today(today, rubric)
@@ -149,10 +151,11 @@ def _save(
     author: Author,
     even_if_same: bool = False,
 ) -> Refusal | None:
-    """Saves one change, or says why not. Extra credit, which only Formgrader gives, stays.
+    """Saves one changed mark and returns None, or returns why the change was refused. Any extra
+    credit, which only Formgrader can give, is kept.
 
-    With `even_if_same`, a mark that repeats the present one is recorded too, so that it still
-    stands if the earlier marker takes theirs back.
+    With `even_if_same`, a mark that equals the saved one is recorded too. It then still stands if
+    the earlier marker undoes theirs.
     """
     name, student, part = assignment.name, change.student, change.part
     stored = book.submission(name, student) if student else StoredSubmission()

@@ -31,9 +31,10 @@ def desk_page(title: str, given: dict[str, object]) -> str:
 
 @cache
 def _import_map() -> str:
-    """Puts each module in a data: URL, since a page that is opened as a file cannot load others.
+    """Returns a JavaScript import map that embeds each of the desk's scripts as a data: URL.
 
-    Such a URL has no folder, so an import of "./name.js" becomes one of "desk/name.js".
+    A page that is opened from disk cannot load modules from other files. A data: URL has no folder,
+    so each import of "./name.js" is rewritten as "desk/name.js".
     """
     imports = {}
     for path in sorted(_STATIC.glob("*.js")):

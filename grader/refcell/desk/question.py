@@ -72,14 +72,14 @@ def take(
     marked: bool = False,
     lapsed: bool = True,
 ) -> TakenReply:
-    """Reserves for one marker (`holder`) the first `want` free sheets, and returns their content.
+    """Reserves up to `want` screens of answers for the marker `holder`, and returns their content.
 
-    A sheet is one screen of answers. `keep` lists the students whose answers this marker already
-    has, and those reservations are renewed. Any that expired and went to another marker are
-    returned as `lost`.
+    They are the first screens in `sheets` that no other marker has reserved. `keep` lists the
+    students whose answers this marker already has, and those reservations are renewed. Any that
+    expired and went to another marker are returned as `lost`.
 
-    If `lapsed` is False, it also skips answers on which another marker's reservation has expired.
-    That marker may still be at work on them, cut off from the server, so the page asks for them
+    If `lapsed` is False, answers on which another marker's reservation has expired are skipped too.
+    That marker may still be at work, cut off from the server, so the browser asks for those answers
     last.
     """
     require_part(assignment, part)

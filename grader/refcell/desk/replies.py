@@ -178,7 +178,9 @@ class AnswerExcerptReply(AnswerReply):
 
 
 class EvidenceReply(TypedDict, total=False):
-    """Holds what a reviewer is shown. Which fields are set depends on the reason for review."""
+    """Holds the answers, notebook excerpts and options that the desk shows for one review. Which
+    fields are set depends on the reason for review.
+    """
 
     part: MarkableReply
     others: list[OtherAnswerReply]

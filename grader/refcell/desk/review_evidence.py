@@ -47,7 +47,7 @@ def other_answers(submission: ShownSubmission, part: str) -> Iterator[OtherAnswe
 
 
 def wrong_answers_used(submission: ShownSubmission, part: str) -> Iterator[ExcerptReply]:
-    """Yields the student's other answers that lost points and that this part's code uses."""
+    """Yields the student's wrong answers to other parts, where their code for `part` uses them."""
     code = "\n".join(cell.source for cell in cells_under(part, submission.run) if cell.is_code)
     named = set(re.findall(r"\w+", code)) - {part}
     for name, outline in submission.assignment.outline.parts.items():

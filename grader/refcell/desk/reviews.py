@@ -116,7 +116,9 @@ def _about_part(submission: ShownSubmission, part: str, mark: Mark) -> EvidenceR
 def _options(
     submission: ShownSubmission, part: str, mark: Mark, others: list[OtherAnswerReply]
 ) -> Iterator[OptionReply]:
-    """Yields the ways to settle a review of one part. No two give the same points."""
+    """Yields the choices for settling a review of one part, such as "Give full points". No two
+    choices give the same points.
+    """
     out_of, offered = mark.max_points, {mark.points}
     if mark.points is not None:
         yield {"label": f"Let the mark stand: {round(mark.points, 2):g} of {out_of:g}"}

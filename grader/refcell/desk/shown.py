@@ -42,7 +42,7 @@ _LOOSE = {  # the likeliest to hold an answer comes first
 
 
 class RunNotThere(RefcellError):
-    """Raised when the submission is being graded again, or the record of its run is lost."""
+    """Raised when a submission is being regraded, or the record of executing it is missing."""
 
 
 @dataclass(frozen=True)

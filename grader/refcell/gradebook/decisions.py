@@ -23,7 +23,7 @@ _SENTENCE: TypeAdapter[Message] = TypeAdapter(Message)
 
 
 class Subject(StrEnum):
-    """Says what an entry in the history is about."""
+    """Names the type of a history entry, such as a mark, a rubric item or a waived late penalty."""
 
     MARK = "mark"
     RUBRIC_ITEM = "rubric-item"

@@ -44,9 +44,9 @@ class MarkingStore(GradebookStore):
     def hold(
         self, holder: str, assignment: str, part: str, students: Iterable[str], until: float | None
     ) -> None:
-        """Reserves these students' answers to the part for `holder` to mark, and releases any
-        others that it had. The reservation expires at the Unix time `until`, or never if that is
-        None.
+        """Reserves these students' answers to the part for the marker `holder`, in place of that
+        marker's earlier reservations on the part. `until` is when they expire, as `time.time()`
+        counts, or None for never.
         """
         run = partial(self._run, holder=holder, assignment=assignment, part=part, until=until)
         with self.transaction():

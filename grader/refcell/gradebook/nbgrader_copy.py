@@ -114,7 +114,7 @@ class NbgraderCopy(Database):
                 run("DELETE FROM submitted_assignment WHERE id = :id", id=id)
 
     def _extensions(self, assignment: str, only: str | None) -> dict[str, timedelta]:
-        """Returns every student who has a submission, with the extension that nbgrader gave."""
+        """Maps each student who has a submission to the extra time granted in nbgrader, or zero."""
         query = f"SELECT s.student_id, s.extension FROM {SUBMISSIONS} {_whose(only)}"
         return {
             student: datetime.fromisoformat(extension) - _EPOCH if extension else timedelta()

@@ -43,8 +43,10 @@ class Review:
 
     @classmethod
     def of_work(cls, topic: Topic, said: Message, result: Result) -> "Review":
-        """Creates a review with the message `said`. Once accepted, it stays so until the answer to
-        the part that it names changes or, if it names no part, until the submitted files do.
+        """Creates a reason to review the graded work, with `said` as its message.
+
+        After a person accepts it, the review reopens only if the work changes. That means the
+        answer to the part that the message names or, if no part is named, the submitted files.
         """
         part = _part_named(said)
         return cls(topic, said, result.answer_to(part) if part else result.inputs.files)
@@ -95,7 +97,8 @@ def reviews_of_marks(stored: StoredSubmission) -> Iterator[Review]:
 def _doubt_about_mark(stored: StoredSubmission, part: str) -> tuple[Message, str] | None:
     """Returns why the mark given by hand on this part may be out of date, or None.
 
-    The reason comes with a string of details. If those change, an accepted review opens again.
+    The reason is paired with a string of the facts behind it, such as the mark and the checker's
+    credit. If that string changes, a review that a person had accepted opens again.
     """
     assert stored.result
     mark, out_of = stored.typed.get(part, TypedMark()), stored.points[part]

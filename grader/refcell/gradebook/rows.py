@@ -20,7 +20,7 @@ class StudentRow(NamedTuple):
 
 
 class TypedMark(NamedTuple):
-    """Holds what a marker has entered for one part."""
+    """Holds the points, rubric ticks, extra credit and comment that a marker gave one answer."""
 
     points: float | None = None  # these replace the automatic points
     extra_credit: float | None = None
@@ -78,7 +78,7 @@ class GivenMark(NamedTuple):
 
 
 class LateEntry(NamedTuple):
-    """Holds what a person has entered about one attempt's lateness."""
+    """Holds the submission time, days late or waiver that an instructor typed for one attempt."""
 
     attempt: int
     time: datetime | None = None  # with no zone, it is in the course's
@@ -117,7 +117,9 @@ class StoredSubmission:
 
     @property
     def result(self) -> Result | None:
-        """Gives the result that counts, or None until refcell has graded the work."""
+        """Gives the grading result of the attempt that counts, or None until refcell
+        has graded it.
+        """
         return self.results[0] if self.results else None
 
     def with_result(self, result: Result) -> "StoredSubmission":

@@ -50,8 +50,8 @@ class Rubric:
         return round(min(1, max(0, share + ticks.adjustment)) * out_of, 4)
 
     def earned(self, ticks: Ticks, out_of: float) -> list[ItemEarned]:
-        """Lists the rubric's items for a student's feedback: all that the marker was offered,
-        except for deductions that were not ticked.
+        """Lists the rubric items to show in a student's feedback. These are the items that the
+        rubric had when the answer was marked, except for deductions that the marker did not tick.
         """
         return [
             ItemEarned(item.text, item.share * out_of, item.id in ticks.items)

@@ -83,7 +83,9 @@ def _cause(part: str, old: StoredSubmission, new: StoredSubmission) -> Cause:
 
 
 def net_changes(changes: Iterable[ScoreChange]) -> list[ScoreChange]:
-    """Joins the successive changes to each part, and drops those that cancel out."""
+    """Combines the changes to each student's score on a part into one, from first score to last. A
+    score that ends where it began is left out.
+    """
     joined: dict[tuple[str, str], ScoreChange] = {}
     for change in changes:
         first = joined.get((change.student, change.part), change)

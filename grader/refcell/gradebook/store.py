@@ -72,8 +72,8 @@ class GradebookStore(DecisionLog, NbgraderCopy):
         }
 
     def notebook_ids(self, assignment: str) -> dict[str, tuple[str, list[str]]]:
-        """Maps each student to the student id typed in their graded notebook, and a list of any
-        other ids under which its outputs show that answers were checked.
+        """Maps each student to a pair: the student id typed in their graded notebook, and any other
+        ids that were in use when they checked answers, as the notebook's saved outputs show.
         """
         query = """SELECT student, json_extract(result, '$.student', '$.former_ids', '$.failures')
             FROM refcell_result WHERE assignment = :assignment ORDER BY number"""

@@ -11,7 +11,9 @@ from refcell.wording.message import Message, message
 
 
 class Mark(NamedTuple):
-    """Holds one part of a student's grade. The first five fields are as in PartOutline."""
+    """Holds a student's points, verdict and comment for one question of an assignment. The first
+    five fields are as in PartOutline.
+    """
 
     number: int
     title: str

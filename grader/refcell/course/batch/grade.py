@@ -65,10 +65,11 @@ def grade(
 def grade_cold(
     assignment: CourseAssignment, student: str, force: bool = False, unconfined: bool = False
 ) -> list[Message]:
-    """Grades one student without forking, which a server with threads cannot safely do.
+    """Grades one student without forking (copying this process), which is unsafe in a server that
+    has threads.
 
-    Returns a note on each score that changed, and on each that was kept although a newer version of
-    the checker judges the answer differently.
+    Returns a note on each score that changed. There is also a note on each score that was kept
+    although a newer version of the checker judges the answer differently.
     """
     from refcell.course.batch.worker import Worker
 

@@ -34,7 +34,9 @@ class Grader(Protocol):
 
     def judge(self, run: Run, earlier: Result | None, same_run: bool = False) -> Result:
         """Scores the answers that were recorded in `run`, without executing the notebook again.
-        `same_run` is true if the student's previous result, `earlier`, was also scored from it.
+
+        `earlier` is the student's previous result. `same_run` is true if `earlier` was scored from
+        this same execution.
         """
 
     def plug_in_penalty(self, student: str, result: Result, seconds: float) -> PlugInPenalty | None:

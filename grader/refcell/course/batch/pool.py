@@ -20,7 +20,10 @@ _worker: Worker  # in each worker process
 def in_parallel(
     worker: Worker, tasks: list[Task], jobs: int | None, fork: bool
 ) -> Generator[tuple[str, Result], None, None]:
-    """Yields each student's id and result as it is ready. Forks share what is already loaded."""
+    """Grades the tasks in several processes, and yields each student's id and result when ready.
+
+    With `fork`, the processes start as copies of this one, so they need not load libraries again.
+    """
     pool = ProcessPoolExecutor(
         min(jobs or _cores(), len(tasks)),
         multiprocessing.get_context("fork" if fork else "spawn"),

@@ -47,8 +47,8 @@ def accept_reviews(
     reviews: Sequence[Review],
     author: Author,
 ) -> None:
-    """Records that a person has dealt with these reviews. If one of them asks which attempt should
-    count, the attempt that is now in submitted/ is recorded as their choice.
+    """Records that a person has dealt with these reviews. If a review asks which attempt should
+    count, this records that the person chose the attempt that is now in submitted/.
     """
     others = [each for each in reviews if each.topic is not Topic.CHOICE]
     book.accept(assignment.name, student, others, author)

@@ -108,7 +108,9 @@ def _record(
 
 
 def _entered(book: MarkingStore, name: str, student: str, attempt: Attempt) -> list[HistoryEntry]:
-    """Returns what people have entered or accepted about this attempt's lateness."""
+    """Returns the history entries in force about this attempt's lateness: a time, days late or a
+    waiver that a person typed, and any review of lateness that a person accepted.
+    """
     abouts = {*map(str, attempt.lineage)}
     entries = [it for it in book.in_force(name, [Subject.LATENESS], student) if it.about in abouts]
     acceptances = book.accepted_reviews(name, student)
@@ -133,7 +135,9 @@ def waiting_students(course: Course, name: str) -> list[str]:
 
 
 def names_and_time(words: Sequence[str]) -> tuple[list[str], datetime | None]:
-    """Splits a command's words into students, and the time that may follow them."""
+    """Splits command-line arguments such as `ann bob 2027-02-03 22:15` into the students' names and
+    a time. The time is None if no date follows the names.
+    """
     for at, word in enumerate(words):
         if re.match(r"\d{4}-\d\d?-\d\d?\b", word):
             return list(words[:at]), typed_time(" ".join(words[at:]))
@@ -141,7 +145,7 @@ def names_and_time(words: Sequence[str]) -> tuple[list[str], datetime | None]:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    """Reads a CSV file of entries. A row with neither a time nor days is passed over."""
+    """Reads a CSV file of students' submission times or days late, skipping rows with neither."""
     sheet = read_sheet(path)
     who, time, days = (
         next((title for title in titles if title in sheet.titles), None)

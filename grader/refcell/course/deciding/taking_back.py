@@ -1,4 +1,4 @@
-"""Takes back a person's decisions, and undoes what they did outside the gradebook."""
+"""Undoes a person's decisions, and the changes that those made to folders and settings."""
 
 from contextlib import nullcontext
 

@@ -46,7 +46,9 @@ def _relying_on_nbgrader(task: str) -> Iterator[None]:
 
 
 class _Listing(ExchangeCollect):
-    """Lists the exchange's submissions without nbgrader's copying, which follows links."""
+    """Lists the submissions in nbgrader's exchange. It turns off nbgrader's step of copying them,
+    because that step would follow a student's symbolic links.
+    """
 
     untimed: list[str]
     timed: list[dict[str, Any]]  # nbgrader's `src_records` has only each student's latest
@@ -102,12 +104,12 @@ def feedback_name(secret: str, notebook: Path) -> str:
 def take_over(
     converter: Any, is_left: Callable[[str], bool] = lambda assignment: False
 ) -> dict[str, list[str]]:
-    """Removes assignments from an nbgrader converter's work list so that refcell can handle them,
-    and returns each one's students.
+    """Removes assignments from the work list of an nbgrader converter, such as autograde, so that
+    refcell can handle them. Returns the student ids for each assignment that it removed.
 
     Assignments for which `is_left` is true stay with nbgrader. Call this from the converter's
-    exporter, which is made after the folders are listed and before anything is deleted. Its hooks
-    cannot do the job, because errors in them are ignored.
+    exporter, which nbgrader makes after listing the folders and before deleting anything. The
+    converter's hooks cannot do the job, because nbgrader ignores errors in them.
     """
     taken: dict[str, list[str]] = {}
     with _relying_on_nbgrader("take the place of one of its commands"):

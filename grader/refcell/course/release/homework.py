@@ -1,4 +1,4 @@
-"""Builds the students' copy of an assignment, and hands it to the exchange."""
+"""Builds the students' copy of an assignment, and sends that copy to nbgrader's exchange."""
 
 import tempfile
 from collections.abc import Callable
@@ -31,7 +31,9 @@ from refcell.notebook.template import dumps, homework_notebook
 
 
 def release(course: Course, assignment: str, trial_seconds: float | None = None) -> GradingPlan:
-    """Writes release/, the zip for an LMS and the exchange's copy. Returns the plan for grading."""
+    """Writes the students' copy of an assignment to release/, to a zip for the LMS, and to
+    nbgrader's exchange. Returns the assignment's GradingPlan.
+    """
     plan = build_release(course, assignment, trial_seconds)
     if HAS_EXCHANGE:
         send_to_exchange(course, course.release(assignment))

@@ -70,7 +70,7 @@ def try_ordinary(course: Course, name: str, options: Config | None = None) -> Or
 
 
 def release_ordinary(course: Course, name: str) -> OrdinaryTrial:
-    """Writes release/, the zip and the exchange's copy."""
+    """Writes the students' copy to release/, to a zip for the LMS, and to nbgrader's exchange."""
     trial = build_ordinary_release(course, name)
     if HAS_EXCHANGE:
         send_to_exchange(course, course.release(name))

@@ -75,7 +75,9 @@ def _delimiters(config: Config) -> Delimiters:
 
 
 def included_in_source(course: Course, name: str) -> set[str]:
-    """Returns the files that the assignment's `include` names, as paths from its source folder."""
+    """Returns the files in the assignment's `include` setting, as paths relative to source/<name>/.
+    Raises if a file is outside that folder.
+    """
     files, folder = included_files(course.root, course.settings.of(name).include), f"source/{name}/"
     for file in files:
         if not file.startswith(folder):

@@ -150,7 +150,9 @@ def _digest(released: ReleasedAssignment, exercise_set: ExerciseSet) -> str:
 def _write_copies(
     course: Course, released: ReleasedAssignment, exercise_set: ExerciseSet, student: str
 ) -> list[Path]:
-    """Writes a blank and a solved hand-out in trials/, and returns their notebooks."""
+    """Writes two copies of the assignment for `student` in trials/, one blank and one solved.
+    Returns the paths of the two notebooks.
+    """
     key, typed_id = Key(exercise_set, released.draw(student)), f"student_id = {student!r}"
     solved = {ID_CELL: typed_id}
     for part, question in released.questions.items():

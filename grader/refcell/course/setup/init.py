@@ -73,7 +73,9 @@ def write_content(root: Path, name: str, exchange: str, is_seeded: bool = True) 
 
 
 def open_for_work(root: Path) -> Course:
-    """Creates the gradebook, and the exchange unless it is shared, and returns the Course."""
+    """Creates the course's gradebook and returns the Course. It also creates the folder for
+    nbgrader's exchange, if that folder is inside the course.
+    """
     course = Course(root)
     if course.exchange.is_relative_to(root) and not course.exchange.exists():
         course.exchange.mkdir(parents=True)

@@ -61,7 +61,9 @@ class Attempt(BaseModel):
 
     @property
     def extensions(self) -> list[datetime | None]:
-        """Lists the extension in each worksheet that was read, in order. None means it had none."""
+        """Lists the student's extended deadline from each LMS grading worksheet that refcell has
+        read for this attempt, in order. An item is None if that worksheet gave no extension.
+        """
         return [each.extended_until for each in self.claims if each.source == WORKSHEET]
 
     def claims_in(self, folder: Path) -> list[TimeClaim]:
@@ -143,7 +145,9 @@ class StudentAttempts:
         return self.choice is not None and self.choice.number in attempt.lineage
 
     def add(self, attempt: Attempt, staged: Path) -> None:
-        """Keeps a folder of work as the student's next attempt."""
+        """Records `attempt` as the student's next one, and moves its files out of the temporary
+        folder `staged` into submitted/ or replaced/.
+        """
         attempt.number, attempt.people = self._next_number(), [self.student]
         self.stamp(attempt, staged)
         is_first = not self.kept

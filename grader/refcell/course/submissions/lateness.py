@@ -82,8 +82,10 @@ class Deadlines:
         return max(filter(None, [usual, *self._in_utc(granted)]), default=None)
 
     def on_the_clock(self, deadline: datetime | None) -> str:
-        """Formats a deadline in the course's time zone, without naming the zone. A stored copy then
-        still matches the due date if the time zone setting is corrected later.
+        """Formats a deadline like `2027-02-03 22:15`, in the course's time zone.
+
+        The zone is left out so that stored text still matches the due date if the instructor later
+        corrects the time zone setting.
         """
         return f"{deadline.astimezone(self.settings.timezone):%Y-%m-%d %H:%M}" if deadline else ""
 

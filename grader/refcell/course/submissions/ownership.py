@@ -73,7 +73,9 @@ class NotebookIds:
         return message("remark.id-shared", student=typed, others=others) if others else None
 
     def _claims(self, key: str) -> list[set[str]]:
-        """Returns two sets: the students whose id or email this is, and those whose name it is."""
+        """Looks up `key`, an id typed in a notebook and then normalised. Returns two sets: the
+        students who have it as a username or email, and the students who have it as their name.
+        """
         return [known[key] for known in self._known]
 
     @cached_property
@@ -101,7 +103,9 @@ class NotebookIds:
 
 
 def _students_by_id(pairs: Iterable[tuple[str, str]]) -> Mapping[str, set[str]]:
-    """Groups pairs of a student and an id by the id. An unknown id gives the empty set."""
+    """Maps each id in the (student, id) pairs to the set of students who are paired with it.
+    Looking up any other id gives the empty set.
+    """
     students = defaultdict(set)
     for student, id in pairs:
         students[_key(id)].add(student)

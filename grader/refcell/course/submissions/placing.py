@@ -73,7 +73,9 @@ def _is_repeat(new: Attempt, known: Attempt, attempts: StudentAttempts) -> bool:
 
 
 def _learn_from(new: Attempt, known: Attempt, attempts: StudentAttempts) -> None:
-    """Updates the record of a repeated attempt with what this download says about it."""
+    """Updates the stored attempt `known` with the submission time and LMS details of `new`, which
+    is the same attempt downloaded again.
+    """
     if _is_earlier(new, known) or (known.system and _has_no_time(new)):
         return
     arrival = new.arrival.model_copy(update={"time": new.arrival.time or known.arrival.time})
@@ -104,7 +106,7 @@ def _is_older(new: Attempt, other: Attempt, its_time: datetime | None, settings:
 
 
 def _is_earlier(one: Attempt, other: Attempt) -> bool:
-    """True if both attempts came from the same LMS, and it puts `one` before `other`."""
+    """True if both attempts came from the same LMS, and that LMS puts `one` before `other`."""
     return one.system == other.system and 0 < (one.order or 0) < (other.order or 0)
 
 

@@ -80,10 +80,10 @@ class Students:
         return cls(course, students, saved.unused_times, saved.unused_extensions)
 
     def named(self, typed: str) -> list[str]:
-        """Lists the students whom `typed` may name.
+        """Lists the students who match `typed`, a name or id that a person typed.
 
-        A course id comes first, then a username, email or full name, and last an LMS's number or
-        an id that the student used to have.
+        It tries the student's id in this course, then a username, email or full name, and last an
+        LMS's number or a former id. It stops at the first of these that matches anyone.
         """
         people, key = self.people.items(), id_key(typed.strip())
         name = id_key(Person.named(typed, {}).name)
@@ -153,10 +153,12 @@ class Students:
         add_ids(known, person.ids)
 
     def _merge(self, person: Person, student: str, other: str) -> Person:
-        """Deals with a person who turns out to be both `student` and `other`.
+        """Handles a person in a roster or download who matches two known students, `student` and
+        `other`.
 
-        If `other` has no work, it is merged into `student`. Otherwise both stay, with a note.
-        Returns the person, less any ids that would make `student` clash with `other`.
+        If `other` has no work, that record is merged into `student`. Otherwise both stay, with a
+        note for the instructor. Returns `person` without any ids that would make the two students
+        clash.
         """
         if not any(self.course.root.joinpath("submitted", other).glob("*")):
             self._update(self.people[student], self.people.pop(other), has_namesake=False)

@@ -20,9 +20,9 @@ from refcell.lms.systems import SYSTEMS
 def match_download(people: Sequence[Person], students: Students, system: System) -> list[Match]:
     """Matches the people in a download to the course's students.
 
-    If just one known name has a new id for this assignment, it is taken for another student of the
-    same name. If several do, the assignment was probably created twice in the LMS, so those ids are
-    ignored.
+    A known student's name may come with a different LMS id than it had on this assignment before.
+    If just one name does, that person is treated as a classmate with the same name. If several do,
+    the assignment was probably created twice in the LMS, so the per-assignment ids are ignored.
     """
     strict = match_people(people, students.people)
     if not system.per_assignment:

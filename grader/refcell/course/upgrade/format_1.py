@@ -191,10 +191,11 @@ def upgrade_run(text: bytes) -> Run:
 def upgrade_result(
     text: str, plan: GradingPlan | None
 ) -> tuple[Result, list[Message], list[Message]]:
-    """Converts a result that refcell 0.1 stored. Returns it, the reasons for review that a person
-    had accepted, and the remarks about marks that a resubmission had cancelled.
+    """Converts a grading result that refcell 0.1 stored.
 
-    If the solutions or points have changed since 0.1 graded it, the result stays out of date.
+    Returns the converted result, the reasons for review that a person had accepted, and the remarks
+    about marks that a resubmission had cancelled. If the solutions or points have changed since 0.1
+    graded the work, the converted result still counts as out of date.
     """
     old = _Result.model_validate_json(text)
     keys, digests = _digests_today(plan) if plan else (set(), set())

@@ -179,7 +179,9 @@ class OldRecords:
         )
 
     def _entry(self, said: Message, entry: LateEntry) -> NewDecision:
-        """Makes a decision about lateness, and ties it to the deadline as it now stands."""
+        """Builds the history entry for a submission time, days late or waiver. The student's
+        current deadline is saved with it, so that a later change of deadline can be detected.
+        """
         if deadline := self._deadline():
             clock = deadline.astimezone(self.course.settings.timezone)
             entry = entry._replace(deadline=f"{clock:%Y-%m-%d %H:%M}")

@@ -20,7 +20,9 @@ SET_ASIDE = "replaced/shipped"  # refcell's versions of the files that both side
 
 @dataclass(frozen=True)
 class ContentChanges:
-    """Lists the paths of the changed files, by what `init --from` did with each."""
+    """Lists the files that the instructor or refcell has added, edited or deleted since the old
+    course was made. They are grouped by what `refcell init --from` did with them.
+    """
 
     own: list[str] = field(default_factory=list)  # added by the instructor
     edited: list[str] = field(default_factory=list)  # changed by the instructor alone

@@ -34,7 +34,9 @@ def copy_file(old: Path, new: Path, path: str) -> None:
 
 
 def carry_source(old: Path, new: Path) -> list[str]:
-    """Copies what refcell did not build in source/: ordinary nbgrader assignments, and headers."""
+    """Copies the instructor's own files in source/ to the new course: ordinary nbgrader assignments
+    and header notebooks. Folders that refcell generated are skipped.
+    """
     carried = []
     for entry in sorted(old.glob("source/[!.]*")):
         if entry.name in assignment_files(old) or (entry / ASSIGNMENT_FILE).exists():
