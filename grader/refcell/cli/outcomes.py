@@ -123,7 +123,9 @@ def chosen(assignment: str, number: int, grade: StudentGrade) -> None:
 
 
 def _needing_a_person(grades: Sequence[StudentGrade]) -> None:
-    """Prints each reason for review once, with its students. Lateness comes last."""
+    """Prints why submissions need an instructor's review, listing the students for each reason.
+    Reasons that concern only late work come last.
+    """
     students: dict[str, list[str]] = defaultdict(list)
     for each in sorted(grades, key=lambda grade: not grade.is_flagged):
         if each.reviews and not each.pending:

@@ -24,7 +24,7 @@ def say_outgoing(outgoing: Outgoing) -> None:
 
 
 def say_changes_to_copies(course: Course, assignment: str) -> None:
-    """Prints what the latest release means for students who hold an earlier one."""
+    """Prints how releasing an assignment again affects students who have an earlier version."""
     from refcell.course.kept_releases import changes_to_copies
 
     say(*map(str, changes_to_copies(course, assignment)))

@@ -38,7 +38,9 @@ def student_notice(verdict: Verdict) -> Notice:
 
 
 def mark_notice(mark: Mark) -> Notice:
-    """Returns the box that tells a student how a part went, and if a marker set its points."""
+    """Returns the feedback box that tells a student whether their answer to a part was right. If a
+    marker overrode the automatic points, the box says so.
+    """
     assert mark.verdict
     notice = student_notice(mark.verdict)
     if not mark.is_overridden or mark.verdict.status is Status.FAULT:

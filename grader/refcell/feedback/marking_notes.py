@@ -25,9 +25,10 @@ class MarkingNotes:
 
 
 def marking_notes(stored: StoredSubmission, run_of: Callable[[Result], Run | None]) -> MarkingNotes:
-    """Gathers, for a marker, what a student changed between attempts and any earlier marks.
+    """Gathers notes for the marker of a resubmission: what the student changed, and the marks that
+    were given by hand to their answers in other attempts.
 
-    `run_of` loads the stored record of executing an attempt, which holds its cells.
+    `run_of` takes an attempt's Result and loads its Run, which holds the notebook's cells.
     """
     earlier = {}
     for part in stored.points:

@@ -44,7 +44,9 @@ def describe_release(released: ReleasedAssignment) -> ReleaseRecord:
 
 
 def note_questions(run: Run, plan: GradingPlan, chosen: Candidate) -> None:
-    """Records in `run` which release the notebook came from, and the questions that it showed."""
+    """Records in `run` which release the student worked from, and how each question was worded.
+    Both are worked out from `chosen`, the notebook that the student handed in.
+    """
     releases, beside = plan.releases, chosen.path.with_name(ASSIGNMENT_FILE)
     is_readable = beside.is_file() and not beside.is_symlink() and os.access(beside, os.R_OK)
     version = file_version(beside) if is_readable else ""
@@ -83,9 +85,9 @@ def _asking_cells(
 
 
 def _sealed_question(plan: GradingPlan, role: Role, cell: SavedCell) -> str:
-    """Returns the question in a cell that came, unedited, from a release that was never recorded.
+    """Returns the question's text from a student's cell, if refcell has no record of releasing it.
 
-    Returns "" if the student edited the cell, or if it belongs to a recorded release.
+    Returns "" if the cell matches a recorded release, or if the student edited the cell.
     """
     if not cell.sealed or seal(cell.source) in plan.releases.signs:
         return ""

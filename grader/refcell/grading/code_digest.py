@@ -28,9 +28,10 @@ def checker_digest() -> str:
 
 @cache
 def _flags_and_versions() -> bytes:
-    """Returns, for hashing, the versions of Python and its libraries and the messages' flags.
+    """Returns, as bytes to hash, the things besides refcell's code that can change a verdict.
 
-    Flags in wording/*.toml, such as `half` and `unsure`, decide credit and reviews. The text of a
+    These are the versions of Python and its libraries, and the flags on the messages in
+    wording/*.toml. Flags such as `half` and `unsure` decide credit and reviews. The text of a
     message does not, so it is left out.
     """
     flags = [

@@ -123,10 +123,11 @@ class Judge:
         }
 
     def _built_on_a_mistake(self, part: str, verdict: Verdict) -> Message | None:
-        """Returns a reason for review if an undiagnosed mistake may come from an earlier part.
+        """Returns a reason for review if this answer may be wrong only because an earlier one was.
 
-        It looks in this part's code for the name of an earlier wrong answer. The checker itself
-        allows for an earlier mistake only where the model solution uses that answer too.
+        That is when the checker cannot name the mistake, and the student's code for this part
+        mentions the variable of an earlier wrong answer. The checker itself allows for an earlier
+        mistake only where the model solution uses that answer too.
         """
         if verdict.pattern is None:
             return None

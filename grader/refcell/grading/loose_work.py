@@ -95,7 +95,9 @@ def _read(path: Path) -> bytes:
 
 
 def typed_anywhere(repaired: Repaired) -> list[str]:
-    """Lists the text and pictures of the cells that the student changed, except their id."""
+    """Lists the text and pictures of every cell that the student added or edited. A cell that holds
+    only their student id is left out.
+    """
     cells = [each.cell for each in repaired.cells if not each.untouched and not _is_id_alone(each)]
     return [piece for cell in cells for piece in (cell.source, *cell.images)]
 

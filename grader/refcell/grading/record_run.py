@@ -22,9 +22,9 @@ _ALLOWANCES = ("colab", "install", "path", "folder")
 
 
 def failed_run(plan: GradingPlan, inputs: Inputs, failures: list[Message]) -> Run:
-    """Returns the run of a submission that has no usable notebook.
+    """Builds the grading record (a Run) for a submission that has no usable notebook.
 
-    It holds the blank notebook, so that a marker has somewhere to enter marks.
+    It holds the blank released notebook, so that a marker has somewhere to enter marks.
     """
     blank = repair([], plan.recogniser)
     cells = [_shown(placed, [], styled=True) for placed in blank.cells]

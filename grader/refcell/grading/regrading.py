@@ -37,8 +37,8 @@ def doubts_that_stand(
 ) -> list[Message]:
     """Returns, as reasons for review, the errors that may have cost this part its points.
 
-    Returns [] if the `earlier` result was for the same files, gave this part the same credit and
-    needed no review, so that regrading does not reopen it.
+    Returns [] if the student's `earlier` result was for the same files, gave this part the same
+    credit and needed no review. That way, regrading does not put a settled grade up for review.
     """
     doubts = run.answers[part].doubts if part in run.answers else []
     if not earlier or earlier.inputs.files != run.inputs.files:
@@ -61,9 +61,10 @@ def _why_keep(part: str, old: PartResult, credit: float, new: PartResult) -> Mes
 
 
 def _with_fall(new: PartResult, fall: Message | None) -> PartResult:
-    """Returns `new` with `fall` attached, which is a reason for review saying that credit dropped.
+    """Returns a part's `new` result with the warning `fall` attached, if that still applies.
 
-    It is not attached if the part has regained the credit that it had before the drop.
+    `fall` is a reason for review, which says that the part's credit dropped in a regrade. It no
+    longer applies once the part has regained the credit that it had before the drop.
     """
     if fall and (new.credit or 0) < fall.values["credit"]:
         return new.model_copy(update={"fall": fall})

@@ -54,7 +54,9 @@ class Releases(BaseModel):
 
     @cached_property
     def first_questions(self) -> dict[str, list[str]]:
-        """Gives each question's oldest version, for runs that do not record what was asked."""
+        """Maps each part to its question as first released, in a list of one. Grading assumes this
+        wording when it has no record of which one a student saw.
+        """
         parts = (part for each in self.by_id.values() for part in each.questions)
         return {part: self.wordings(part)[:1] for part in parts}
 
@@ -127,6 +129,6 @@ def _best(fits: Mapping[str, Fit]) -> list[str]:
 
 
 def _phrases(texts: Iterable[str]) -> set[tuple[str, ...]]:
-    """Returns every run of three words. The start and end of a line count as words."""
+    """Returns every three consecutive words in a line. A line's start and end count as words."""
     lines = (["", *line.split(), ""] for text in texts for line in text.splitlines())
     return {tuple(words[at : at + 3]) for words in lines for at in range(len(words) - 2)}

@@ -47,7 +47,9 @@ class PartResult(BaseModel):
 
 
 class PlugInPenalty(BaseModel):
-    """Records what nbgrader's plug-in for late work took off an ordinary assignment."""
+    """Records how late a submission was, and the points that nbgrader's late plug-in took off. Only
+    ordinary nbgrader assignments have one.
+    """
 
     seconds_late: float
     points: float
@@ -80,7 +82,9 @@ class Result(BaseModel):
     gists: dict[str, Gist] = {}  # by part, so that a class can be sorted without reading its runs
 
     def answer_to(self, part: str) -> str:
-        """Returns an id for the student's answer to a part. A resubmitted answer keeps its id."""
+        """Returns an id for the student's answer to a part: the hash of the files in which they
+        first handed it in. An answer that is resubmitted unchanged therefore keeps its id.
+        """
         return self.first_given.get(part, self.inputs.files)
 
     def parts_changed_from(self, other: "Result") -> list[str]:
@@ -92,7 +96,9 @@ class Result(BaseModel):
         return self.failures == [ON_PAPER]
 
     def was_charged_otherwise(self, seconds_late: float) -> bool:
-        """True if nbgrader's stored late penalty was for a lateness other than `seconds_late`."""
+        """True if the stored late penalty is out of date: nbgrader's plug-in worked it out when the
+        submission was thought to be more or less late than `seconds_late`.
+        """
         return (
             self.plug_in_penalty is not None and self.plug_in_penalty.seconds_late != seconds_late
         )

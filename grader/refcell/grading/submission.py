@@ -88,11 +88,11 @@ def _question_reviews(
     parts: Mapping[str, PartResult],
     changed: Mapping[str, ChangedQuestion],
 ) -> Iterator[Message]:
-    """Yields a reason for review for each reworded question that may have cost a part its points.
+    """Yields a reason for review for each reworded question that may have cost `part` its points.
 
-    If the part's own question is unchanged, it looks at the earlier parts that this one builds on,
-    where the student's answer is not right by today's solution. A reworded introduction may affect
-    any part.
+    That is the part's own question, if it was reworded. Otherwise it is any reworded question that
+    `part` builds on, unless the student's answer to that one is right by today's solution. A
+    reworded introduction may affect any part.
     """
     if part in changed:
         yield changed[part].review(part)

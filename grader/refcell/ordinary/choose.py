@@ -32,7 +32,9 @@ class Chosen:
 
 
 def choose_notebooks(plan: OrdinaryPlan, folder: Path) -> Chosen:
-    """Matches and repairs the notebooks in `folder`. Raises Unreadable if none is usable."""
+    """Finds the student's copy of each released notebook in `folder`, and repairs the copies.
+    Raises Unreadable if the folder has no usable copy of any of them.
+    """
     files = submitted_files(folder)
     paths = list(filter(looks_like_notebook, files))
     if len(paths) > (most := MOST_NOTEBOOKS + len(plan.notebooks)):
@@ -90,9 +92,11 @@ def _as_copy(plan: OrdinaryPlan, path: Path, saved: list[SavedCell]) -> Restored
 
 
 def _take_best(copies: dict[Path, Restored], names: dict[Path, str], chosen: Chosen) -> None:
-    """Adds to `chosen` the best of a student's copies of one notebook, noting any doubts.
+    """Picks one of a student's copies of the same notebook to grade, and adds it to `chosen`.
 
-    The copy with the released name wins, as in nbgrader, unless it is untouched.
+    As in nbgrader, the copy with the released file name wins, unless the student typed nothing in
+    it. A review is requested if the winner looks unlike the release, or another copy holds other
+    work.
     """
 
     def promise(path: Path) -> tuple[bool, bool, bool, int]:

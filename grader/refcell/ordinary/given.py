@@ -109,7 +109,8 @@ class Part:
     def wording(self) -> str:
         """Gives the question as Markdown, without any "(2 points)".
 
-        It includes any answer cell that was released with more than the usual placeholder.
+        An answer cell is included if the instructor put starter code or text in it, beyond a
+        placeholder such as "YOUR CODE HERE".
         """
         texts = [_POINTS_IN_HEADING.sub("", cell.source) for cell in self.question]
         stubs = [as_markdown(cell) for cell in self.stubs if not _BARE_STUB.fullmatch(cell.source)]

@@ -41,7 +41,9 @@ class Withheld(Enum):
 
     @property
     def is_copy(self) -> bool:
-        """True if the file seems to be a copy of a notebook. Grading leaves those out too."""
+        """True if the file is withheld because it seems to be a copy of an instructor's notebook.
+        Such a file is also kept out of the folder in which students' code is graded.
+        """
         return self in (Withheld.SOLVED_COPY, Withheld.LIKELY_COPY)
 
     @property

@@ -53,14 +53,17 @@ def record_run(
 
 
 def note_questions(run: Run, plan: OrdinaryPlan, saved: list[SavedCell]) -> None:
-    """Records in `run` which release the student's cells came from, and its questions' wording."""
+    """Records in `run` which release the student worked from, and how each question was worded.
+    Both are worked out from `saved`, the cells that the student handed in.
+    """
     run.asked, run.worked_from = plan.releases.questions_in(saved), plan.releases.worked_from(saved)
 
 
 def _question(name: str, part: Part, asked: list[str]) -> ShownCell:
-    """Joins a part's question into one text cell for display, worded as the student saw it.
+    """Joins the cells that pose a part's question into one, worded as the student saw it.
 
-    `asked` lists the wordings that they may have seen. The cell belongs to no notebook.
+    `asked` lists the wordings that the student may have seen. The new cell is only for display, and
+    belongs to no notebook.
     """
     text = "\n\n".join(cell.source for cell in part.question)
     if asked and part.wording not in asked:
@@ -190,7 +193,9 @@ class _Executed:
 
     @cached_property
     def _under(self) -> dict[str, list[int]]:
-        """Maps each part to the numbers of the cells that its marker should see."""
+        """Maps each part to the positions of the cells to show to the person who marks
+        that part.
+        """
         tests = {name: self._bearing_on(part) for name, part in self.notebook.given.parts.items()}
         return {
             name: [at for at, each in enumerate(self.notebook.cells) if bears_on(each)]

@@ -79,7 +79,9 @@ def unsound_tests(options: Options, kernels: Launcher) -> dict[str, str]:
 
 
 def failed_run(options: Options, inputs: Inputs, failures: list[Message]) -> Run:
-    """Builds the run for an unreadable submission, with blank notebooks to enter marks on."""
+    """Builds the grading record (a Run) for a submission whose notebooks cannot be read. It holds
+    the blank released notebooks, so that a marker has somewhere to enter marks.
+    """
     plan = options.plan
     chosen = Chosen([restore(given, []) for given in plan.notebooks])
     blank = record_run(inputs, chosen, list(map(not_executed, chosen.notebooks)), options)

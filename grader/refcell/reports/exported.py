@@ -28,7 +28,9 @@ class Exported:
     notes: list[str] = field(default_factory=list)
 
     def count(self, grade: StudentGrade) -> None:
-        """Adds the student to whichever list fits: `filled`, `unfinished` or `missing`."""
+        """Lists the student in the export's summary: under `filled` if they have a score, `missing`
+        if they handed nothing in, and otherwise `unfinished`.
+        """
         unscored = self.missing if grade.status == "missing" else self.unfinished
         (unscored if grade.score is None else self.filled).append(grade.student_id)
 

@@ -20,8 +20,9 @@ class FilledGradebook:
     """Fills in an LMS's gradebook. Call `fill` for each assignment, and then `write`.
 
     A cell is replaced only if it still holds what refcell last put there, or has always been blank.
-    `overwrite` lifts that rule: for everyone if it is True, or for the students that it names.
-    `assignment` is given if the file may be that one assignment's worksheet.
+    `overwrite` lifts that rule: for everyone if it is True, or for the students that it names. Pass
+    `assignment` if the file might be the LMS's grading sheet for just that assignment, rather than
+    for the whole course.
     """
 
     def __init__(
@@ -115,11 +116,11 @@ class FilledGradebook:
     def _enter(
         self, grade: StudentGrade, column: GradeColumn, uploaded: str, result: Exported
     ) -> str:
-        """Enters one student's grade, and returns it. If it cannot, it returns `uploaded`.
+        """Enters one student's grade in `column`, and returns the text entered.
 
-        `uploaded` is the grade that refcell gave them in an earlier export. An unfinished, locked
-        or excused grade is not entered. One edited in the LMS is replaced only if `overwrite` says
-        so.
+        If nothing is entered, it returns `uploaded`, the student's grade in an earlier export. That
+        happens if the student has no score yet, if the LMS has locked or excused the grade, or if
+        someone edited the grade in the LMS and `overwrite` does not cover this student.
         """
         student, rows = grade.student_id, self._rows[grade.student_id]
         present = [self._book.system.grade_in(row.cell(column.at)) for row in rows]

@@ -20,7 +20,7 @@ def write_report(course: Course, name: str) -> Path:
 
 
 def update_report(assignment: CourseAssignment, grades: list[StudentGrade]) -> None:
-    """Rewrites the assignment's report with these grades, if it has one."""
+    """Rewrites the class report with these grades. Does nothing if no report was written before."""
     if _path(assignment).exists():
         _write(assignment, grades)
 

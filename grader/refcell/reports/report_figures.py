@@ -48,7 +48,9 @@ class Bin:
 
 
 def counted(everyone: list[StudentGrade]) -> list[StudentGrade]:
-    """Returns the submissions that have marks. A failed or ungraded one would look like a 0."""
+    """Returns the submissions to include in the class report's statistics. Those that are ungraded,
+    or that failed to be graded, are left out, since they would look like scores of 0.
+    """
     return [each for each in everyone if each.is_judged and each.status != "failed"]
 
 

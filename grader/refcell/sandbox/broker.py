@@ -152,9 +152,11 @@ class Broker:
         return None
 
     def _open(self, call: WaitingCall, folder: int, path: int, flags: int) -> int | None:
-        """Opens for the kernel its private /dev/shm files and its own processes' /proc entries.
+        """Handles a kernel's attempt to open a file, and returns a file descriptor or None.
 
-        For other files it returns None, which leaves the decision to Landlock.
+        The broker itself opens the kernel's private stand-ins for /dev/shm (shared memory), and the
+        /proc files that describe the kernel's own processes. For other files it returns None, so
+        that Landlock, Linux's control on file access, decides.
         """
         if flags & os.O_ACCMODE == os.O_RDWR and (shared := self._shared_memory(call, path)):
             creating = flags & (os.O_CREAT | os.O_EXCL | os.O_TRUNC)
@@ -184,9 +186,9 @@ class Broker:
         return f"{path}/".startswith(tuple(f"{each}/" for each in self.readable))
 
     def _note_new_file(self, call: WaitingCall, folder: int, path: int) -> None:
-        """Reports an attempt to create a file or folder outside the kernel's own folders.
+        """Tells the grader if a kernel tries to create a file or folder outside its own folders.
 
-        Landlock does the refusing.
+        This only reports the attempt. Landlock, Linux's control on file access, is what blocks it.
         """
         with suppress(OSError):
             parent, slash, name = call.path(path).rstrip(b"/").rpartition(b"/")
@@ -216,9 +218,10 @@ class Broker:
         return 0
 
     def _listen(self, call: WaitingCall, descriptor: int, backlog: int) -> int:
-        """Carries out `listen`, unless the socket has an abstract name rather than a file's.
+        """Lets a kernel's socket accept connections, but only if the socket's address is a file.
 
-        Any program on the machine could connect to a socket with an abstract name.
+        Linux also has "abstract" addresses, which are names with no file. They are refused, since
+        any program on the machine could connect to one.
         """
         with _denied_if_forbidden("network"), call.socket(descriptor) as socket:
             if not isinstance(socket.getsockname(), str):

@@ -85,9 +85,10 @@ def _library_folder(package: str) -> Path:
 def confine(readable: list[str], folder: JobFolder, supervisor: socket.socket | None) -> None:
     """Restricts this process and its children to reading `readable` and using their own folders.
 
-    Those are `folder.scratch` and `folder.home`. On Linux, `supervisor` is sent the descriptor on
-    which it can vet this process's system calls. The restrictions are then tested, and this raises
-    if they do not hold, so that no student's code is run unconfined.
+    Their own folders are `folder.scratch` and `folder.home`. On Linux, a file descriptor is sent
+    over the socket `supervisor`, with which the supervisor process can allow or refuse this one's
+    system calls. The restrictions are then tested, and this raises if they do not hold, so that no
+    student's code is run unconfined.
     """
     to_read, to_write = list(map(Path, readable)), [folder.scratch, folder.home, Path(os.devnull)]
     if sys.platform == "darwin":

@@ -47,12 +47,12 @@ def execute(
     tests: list[int] | None = None,
     keep_in: Path | None = None,
 ) -> Execution:
-    """Runs the cells in order, in a folder that holds a copy of each of `files` under its key.
+    """Runs the cells in order in a new folder, into which `files` (name to path) are copied.
 
     Pass `tests`, the positions of the instructor's cells, for an ordinary nbgrader assignment. The
     cells then run as they do under nbgrader. A slow cell is interrupted before the kernel is
-    killed, so that its variables survive. Modules among `files` take priority over installed ones.
-    An error is reported even if tracebacks are turned off.
+    killed, so that the notebook's variables survive. Modules among `files` take priority over
+    installed ones. An error is reported even if tracebacks are turned off.
 
     If `keep_in` is given, the folder is moved to that temporary path afterwards. Its contents are
     untrusted, and may include links.

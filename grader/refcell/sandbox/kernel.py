@@ -54,9 +54,10 @@ def run(
 
 
 def _work_in(folder: JobFolder) -> None:
-    """Makes the job's folders this process's working and home directories.
+    """Makes `folder.scratch` this process's working directory, and `folder.home` its home.
 
-    It also renews the random seed and authentication key, which forked kernels would share.
+    It also renews NumPy's random seed and the password that `multiprocessing` uses. Kernels start
+    as copies of one process, so they would otherwise all have the same ones.
     """
     os.chdir(folder.scratch)
     homes = ["HOME", "TMPDIR", "MPLCONFIGDIR", "IPYTHONDIR", "JOBLIB_TEMP_FOLDER"]

@@ -56,7 +56,9 @@ class Outbox(Session):
             stream.flush()
 
     def send(self, stream: Any, msg_or_type: Any, content: Any = None, *_: Any, **__: Any) -> None:
-        """Takes a message that the shell would otherwise write to Jupyter's socket."""
+        """Forwards one of IPython's outputs, such as a plot or an error, to the grader. IPython
+        calls this in place of Jupyter's `Session.send`.
+        """
         kind = msg_or_type
         if isinstance(msg_or_type, dict):
             kind, content = msg_or_type["msg_type"], msg_or_type["content"]

@@ -30,7 +30,9 @@ def let_pandas_open_any_path() -> None:
 
 
 def require_shell_methods(names: Iterable[str]) -> None:
-    """Raises if the shell lacks one of these methods, since an override would do nothing."""
+    """Raises if ipykernel's shell class no longer has one of these methods. refcell overrides them,
+    and an override of a removed method would silently never be called.
+    """
     for name in names:
         _require(ZMQInteractiveShell, name)
 

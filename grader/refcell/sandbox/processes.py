@@ -46,7 +46,9 @@ class KernelProcesses:
             return False
 
     def members(self) -> list[psutil.Process]:
-        """Lists the processes, orphans included. On Windows, only descendants can be found."""
+        """Lists the kernel and the processes that it started, even those whose parent has ended. On
+        Windows, a process whose parent has ended cannot be found.
+        """
         members = []
         if sys.platform == "win32":
             with suppress(psutil.Error):

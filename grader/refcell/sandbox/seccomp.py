@@ -35,7 +35,9 @@ _CHANGING_ATTRIBUTES = [f"{on}{act}xattr" for on in ("", "l", "f") for act in ("
 
 
 class _Condition(NamedTuple):
-    """Describes a test on a system call: its argument's lower 32 bits & `mask` equal `value`."""
+    """Describes a check on one argument of a system call, whose position is `argument`. It passes
+    if the argument's lower 32 bits, after a bitwise AND with `mask`, equal `value`.
+    """
 
     argument: int
     value: int
@@ -89,9 +91,10 @@ def _rules(has_broker: bool) -> list[_Rule]:
 def restrict(ask_broker: bool) -> int | None:
     """Permanently limits the system calls that this process and its children can make.
 
-    With `ask_broker`, calls that need checking are paused, and the descriptor on which the Broker
-    receives them is returned. Otherwise those calls are refused, and None is returned. That also
-    happens if an enclosing sandbox already has such a descriptor, as it can under WSL.
+    With `ask_broker`, Linux pauses each call that needs checking, and this returns the file
+    descriptor from which the Broker reads the paused calls. Without it, those calls are refused and
+    this returns None. They are also refused if refcell is itself inside a sandbox that pauses calls
+    in this way, as can happen under WSL.
     """
     new_listener, no_interruption_once_received = 1 << 3, 1 << 5  # the second is from Linux 5.19
     if ask_broker:

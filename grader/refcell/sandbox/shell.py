@@ -76,7 +76,9 @@ class PipedZMQShell(ZMQInteractiveShell):
 
     @cached_property
     def _event_loop(self) -> tuple[asyncio.AbstractEventLoop, contextvars.Context]:
-        """Creates the event loop and context that all the cells share, as in Jupyter."""
+        """Creates the asyncio loop and `contextvars` context that all cells share, as
+        in Jupyter.
+        """
         asyncio.set_event_loop(loop := asyncio.new_event_loop())
         return loop, contextvars.copy_context()
 
@@ -136,7 +138,10 @@ class PipedZMQShell(ZMQInteractiveShell):
         self.outbox.post("allowance", "install")
 
     def system(self, cmd: str) -> None:
-        """Runs a `!command`, without the pseudo-terminal that confinement denies."""
+        """Runs a cell's `!command` and prints its output, or skips it if it installs packages. The
+        output is read from a pipe, since the sandbox forbids the simulated terminal that IPython
+        uses.
+        """
         if _INSTALLS.search(cmd):
             return self.skip_install()
         command = self.var_expand(cmd, depth=1)

@@ -70,9 +70,10 @@ def supervise(start_kernel: StartKernel, folder: JobFolder, channel: int, keep_a
 
 
 def _serve_calls(broker: Broker, to_kernel: socket.socket) -> None:
-    """Has the broker check a kernel's system calls, once the kernel sends its seccomp descriptor.
+    """Has `broker` allow or refuse a kernel's paused system calls, until the kernel ends.
 
-    An unconfined kernel never sends one.
+    It first waits for the kernel to send the file descriptor on which Linux reports those calls. A
+    kernel that runs outside the sandbox never sends one.
     """
     with to_kernel:
         listeners = socket.recv_fds(to_kernel, 1, 1)[1] if sys.platform == "linux" else []
@@ -133,7 +134,9 @@ def _limit_passed(
 
 
 def _memory(processes: list[psutil.Process], exactly: bool) -> int:
-    """Adds up the processes' memory. `exactly` counts shared pages once, which is slower."""
+    """Returns the total bytes of memory that the processes use. With `exactly`, memory that several
+    of them share is counted only once, which is slower.
+    """
     total = 0
     for process in processes:
         with suppress(psutil.Error):
@@ -163,7 +166,7 @@ def _holds_too_much(folder: Path, bytes_left: float) -> bool:
 
 
 def _unlock(folder: Path) -> None:
-    """Gives back the permissions that a student's code may have taken from its folders."""
+    """Restores access to `folder` and its subfolders, in case a student's code ran `chmod`."""
     folder.chmod(0o700)
     for parent, inside, _ in os.walk(folder):
         for each in (Path(parent, name) for name in inside):

@@ -91,7 +91,9 @@ class WaitingCall:
             raise
 
     def give(self, descriptor: int, flags: int) -> int:
-        """Moves a descriptor to the caller, and returns the number that it has there."""
+        """Hands an open file over to the process whose system call is paused, and closes it here.
+        Returns the file descriptor by which that process can use the file.
+        """
         try:
             request = struct.pack("=QIIII", self.id, 0, descriptor, 0, flags & os.O_CLOEXEC)
             return libc.call("ioctl", self.listener, _ADD_DESCRIPTOR, request)
@@ -99,7 +101,9 @@ class WaitingCall:
             os.close(descriptor)
 
     def answer(self, result: int | None, error: int = 0) -> None:
-        """Resumes the call with this result or errno. With neither, Linux runs it as usual."""
+        """Ends the pause, making the system call return `result` or fail with the errno `error`. If
+        neither is given, Linux carries out the call as usual.
+        """
         carry_out = result is None and not error
         reply = struct.pack("=QqiI", self.id, result or 0, -error, carry_out)
         with suppress(OSError):  # the caller has been killed or interrupted
@@ -107,7 +111,7 @@ class WaitingCall:
 
 
 def as_int(argument: int) -> int:
-    """Reads an argument as Linux reads a C int: from the lower half of its register, signed."""
+    """Converts a system call's raw 64-bit argument to a signed 32-bit int, as Linux does."""
     return (argument + 2**31) % 2**32 - 2**31
 
 

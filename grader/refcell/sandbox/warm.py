@@ -70,9 +70,10 @@ def rehearsed_shell() -> PipedZMQShell:
 
 
 def _become_kernel(shell: PipedZMQShell, folder: JobFolder, channel: int, control: int) -> None:
-    """Turns this forked process into a kernel, and runs the job saved in `folder`.
+    """Turns this newly forked process into a kernel, and runs the cells saved in `folder`.
 
-    It first starts a new Unix session, and sends the supervisor its process id.
+    It first leaves its parent's process group (`setsid`), so that it can be killed separately, and
+    sends the supervisor its process id.
     """
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.setsid()
@@ -83,7 +84,7 @@ def _become_kernel(shell: PipedZMQShell, folder: JobFolder, channel: int, contro
 
 
 def _reap_kernels(*_: object) -> None:
-    """Waits for the kernels that have ended, so that their CPU time counts as the grader's."""
+    """Collects the exit status of each ended kernel, so its CPU time is added to the grader's."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass

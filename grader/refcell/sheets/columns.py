@@ -51,7 +51,7 @@ class Column:
 
     @property
     def holds_codes(self) -> bool:
-        """True if the column holds codes: only digits, and some with a leading zero."""
+        """True if the values are labels like 007: all are digits, and some have a leading zero."""
         return all(map(str.isdigit, self.values)) and any(map(_CODE.fullmatch, self.values))
 
     @staticmethod
@@ -98,9 +98,10 @@ class Column:
         return [read.get(cell) for cell in self.cells]
 
     def _refuse_spoilt_numbers(self) -> None:
-        """Raises if a column that is not all numbers is at least half numbers, as with a typo.
+        """Raises if a column looks like numbers with a few typos, such as 12, 15 and "1O".
 
-        If it were read as text, it would enter a model as a factor, with no warning.
+        That is when at least half of its values are numbers, but not all. Read as text, the column
+        would enter a model as a factor, with no warning.
         """
         numbers = max(self.numbers.values(), key=len)
         others = self.values - numbers
