@@ -22,7 +22,7 @@ class GradebookUnavailable(RefcellError):
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> RefcellError:
-    """Builds the error for a mistyped name, suggesting the nearest and listing them all."""
+    """Builds the error for a mistyped name, which lists `known` and suggests the closest."""
     names = list(known)
     nearest = get_close_matches(str(name), names, n=1)
     guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
@@ -35,7 +35,7 @@ class LibraryChanged(Exception):
 
 @contextmanager
 def relies_on(library: str) -> Iterator[None]:
-    """Turns any error from a use of the library's internals into a LibraryChanged."""
+    """Wraps a `with` block that uses a library's internals, raising LibraryChanged if it fails."""
     try:
         yield
     except Exception as error:

@@ -16,7 +16,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def digest(pieces: Iterable[bytes]) -> str:
-    """Returns a short hash of the pieces. Hashes are stored, so never change the algorithm."""
+    """Returns one short hash of byte strings. Hashes are stored, so never change the algorithm."""
     whole = hashlib.sha256()
     for piece in pieces:
         whole.update(b"%d:" % len(piece))

@@ -77,9 +77,10 @@ def _lesson(root: Path, notebook: Path) -> Lesson:
 
 
 def _named_by(root: Path, lesson: Lesson, reads: Reads) -> Iterator[tuple[str, bool]]:
-    """Yields (file, path starts with `../`) for each course file that a lesson's text mentions.
+    """Yields each course file that a chapter or drill mentions, paired with True or False.
 
-    A mention is a link, or a quoted name in a call such as `load("cats")`.
+    A mention is a link, or a quoted name in a call such as `load("cats")`. True means that a call
+    names the file by a path that starts with `../`.
     """
     modules = (root / name for name in reads.files if name.endswith(".py"))
     code = [file.read_text(encoding="utf-8", errors="replace") for file in modules]

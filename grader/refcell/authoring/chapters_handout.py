@@ -100,8 +100,8 @@ def _left_out(root: Path, sent: list[str]) -> dict[str, list[str]]:
 def handed_out_chapter(path: Path, reaches_up: bool = False) -> str:
     """Returns a chapter's notebook as JSON text for a hand-out, with its links to homework removed.
 
-    A folded set-up cell is added under the title, to find the files in the chapters' zip.
-    `reaches_up` says that the chapter opens files by paths such as ../datasets/x.csv.
+    It adds a collapsed set-up cell under the title, which finds the files from the chapters' zip.
+    Pass `reaches_up=True` if the chapter opens files by paths such as ../datasets/x.csv.
     """
     try:
         notebook = json.loads(path.read_bytes())

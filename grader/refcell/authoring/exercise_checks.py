@@ -78,7 +78,9 @@ def close_checks(key: Key, each: Exercise) -> Iterator[Message]:
 
 
 def unnamed_slips(key: Key, each: Exercise) -> Iterator[Message]:
-    """Yields a warning for each common calculation error that would lose points unexplained."""
+    """Warns the author of each common calculation error that the checker would mark down without
+    telling the student what went wrong.
+    """
     if not each.procedure:
         return
     runs = ProcedureRuns(key, each)

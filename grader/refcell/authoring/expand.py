@@ -108,7 +108,10 @@ def _progress_cell(source: str, metadata: dict[str, Any]) -> NotebookNode:
 
 
 def _homework_cell(homework: ExerciseSet, stem: str) -> NotebookNode:
-    """Builds a chapter's link to a homework, which says how many parts have been taught by then."""
+    """Builds the cell that links a chapter to a homework.
+
+    The cell says how many of the homework's parts a reader is ready for after this chapter.
+    """
     assert homework.assignment
     parts = homework.exercises.values()
     taught = len([*itertools.takewhile(lambda part: part.reread.partition("#")[0] <= stem, parts)])
@@ -174,7 +177,7 @@ def _exercise_cells(
 
 
 def _name_cells(cells: list[NotebookNode]) -> None:
-    """Gives each cell an id made from its content, so that editing it changes no other id."""
+    """Gives each cell an id made from its content, so editing one cell changes no other's id."""
     seen: Counter[str] = Counter()
     for cell in cells:
         content = str(cell.metadata.get("refcell") or cell.source)

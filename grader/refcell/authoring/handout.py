@@ -40,8 +40,8 @@ def homework_files(
 ) -> list[str]:
     """Lists the course's files that students get with an assignment.
 
-    `open_keys` names other assignments whose solutions students already get, so that their files
-    need not be kept secret.
+    `open_keys` names other assignments whose solutions students already get. Those solutions files
+    may be in the list, whereas any other homework's are refused.
     """
     root = exercise_set.root
     wanted = dict.fromkeys(included_files(root, include), INCLUDED)

@@ -55,7 +55,10 @@ def helpers_in_use(exercise_set: ExerciseSet) -> list[Path]:
 
 
 def parse_helper(file: Path) -> ast.AST:
-    """Returns a helper module's syntax tree, or its bytes as a constant if it cannot parse."""
+    """Returns the syntax tree of a module that the course's author wrote.
+
+    If the file is not valid Python, it returns an `ast.Constant` that holds the file's bytes.
+    """
     try:
         return ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
@@ -75,7 +78,7 @@ def forget_imported(files: list[Path]) -> None:
 
 
 def imports_in(tree: ast.AST) -> Iterator[tuple[str, int]]:
-    """Yields each dotted name that the code may import, with its number of leading dots."""
+    """Yields (name, level) for each possible import: `from ..a import b` gives ("a.b", 2)."""
     for node in ast.walk(tree):
         match node:
             case ast.Import(names=names):

@@ -190,12 +190,14 @@ class Trial:
 
 
 def _identity(each: Exercise, problem: Message) -> tuple[str, str, Any]:
-    """Returns a dictionary key that is the same for one problem on any student's data."""
+    """Returns a tuple that identifies a problem, so that its repeats on other students' data can be
+    grouped with it.
+    """
     return each.id, problem.code, problem.values.get("name")
 
 
 def _numbers(key: Key, each: Exercise) -> Iterator[tuple[str, Number, Any]]:
-    """Yields the name, kind and right value of each single number in the part's answer."""
+    """Yields (name, `Number` object, right value) for each single number in a part's answer."""
     if not isinstance(each.kind, Written):
         readings = each.kind.pieces(key.reference(each.id).reading)
         for name, kind in each.kind.piece_kinds().items():

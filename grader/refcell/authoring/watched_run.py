@@ -35,7 +35,10 @@ _PACKAGE = Path(refcell.__file__).parent
 
 
 class Watcher:
-    """Collects, as an audit hook, the course's files that this process reads."""
+    """Collects the names of the course's files that this process reads.
+
+    Once it is passed to `sys.addaudithook`, Python calls it whenever a file is opened.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -84,7 +87,10 @@ def _refcell_is_reading() -> bool:
 
 
 class _Silent:
-    """Replaces checks and hints with empty calls, since they read every solutions file."""
+    """Stands in for `check`, `hint` and the like, and does nothing.
+
+    The real functions open every solutions file, so the chapter would seem to need them all.
+    """
 
     def __getattr__(self, verb: str) -> Any:
         return lambda *_: None
@@ -143,9 +149,9 @@ def _run_exercises(exercises: ExerciseSet) -> Iterator[str]:
 
 
 def _draws(drill: Assignment) -> Iterator[dict[str, Any]]:
-    """Yields sets of values for a drill, so that every possible text value is used at least once.
+    """Yields sets of values to fill into a drill's questions, using every text value at least once.
 
-    A text value may be the name of a file that the drill opens.
+    Each text value must be tried because it may be the name of a file that the drill opens.
     """
     yield (first := drill.draw({}, "1"))
     for name, quantity in drill.quantities.items():

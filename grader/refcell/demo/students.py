@@ -41,7 +41,7 @@ class SimulatedStudent:
 
 @dataclass(frozen=True)
 class _Part:
-    """Holds an exercise's difficulty, and the right and wrong answers that the class uses."""
+    """Holds an exercise's difficulty, and the right and wrong answers simulated students give."""
 
     each: Exercise
     difficulty: float

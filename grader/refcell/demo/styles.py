@@ -70,7 +70,11 @@ def right_code(exercise_set: ExerciseSet, each: Exercise, givens: dict[str, Any]
 
 
 def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[str, str]]:
-    """Yields (mistake id, code) for each declared mistake and each usual error in a model."""
+    """Yields (mistake id, Python source) for wrong answers to an exercise.
+
+    These are the mistakes that the author listed and, if the answer is a model, usual errors such
+    as leaving out the interaction or `.fit()`.
+    """
     for mistake in each.mistakes:
         yield mistake.id, worked_mistake(exercise_set, each.id, mistake)
     code = worked_solution(exercise_set, each.id)
@@ -89,9 +93,10 @@ def mistaken_code(exercise_set: ExerciseSet, each: Exercise) -> Iterator[tuple[s
 
 
 def slipped_code(runs: ProcedureRuns, slip: Slip) -> str | None:
-    """Returns a line such as `slope = 1.23`, with the result of the calculation error `slip`.
+    """Returns a line such as `slope = 1.23`, as typed by a student who made the error `slip`.
 
-    Returns None if that error gives no complete answer, or happens to give the right one.
+    Returns None if that calculation error gives no complete answer, or happens to give the right
+    answer.
     """
     each = runs.each
     with backstage():
@@ -139,7 +144,10 @@ def _shuffled(code: str) -> str:
 
 
 def _levels_named_later(exercise_set: ExerciseSet, model: Exercise) -> bool:
-    """True if later code picks this model's coefficients by name, which `C()` would break."""
+    """True if a later exercise uses a coefficient of `model` by a name such as `Sex[T.M]`.
+
+    Writing `C(Sex)` in the model's formula would change that name, and break that exercise's code.
+    """
     for each in exercise_set.exercises.values():
         uses = [(each.solve, worked_solution(exercise_set, each.id))]
         uses += [(one.compute, worked_mistake(exercise_set, each.id, one)) for one in each.mistakes]

@@ -88,7 +88,11 @@ class Exercise:
         return self.solve.__code__.co_firstlineno
 
     def line_of(self, function: Callable[..., Any]) -> int:
-        """Returns the line number of `function`, or the exercise's own if their files differ."""
+        """Returns the line at which `function` is defined.
+
+        If `function` is not in the same file as this exercise, it returns the exercise's line
+        instead.
+        """
         is_here = function.__code__.co_filename == self.solve.__code__.co_filename
         return function.__code__.co_firstlineno if is_here else self.line
 
@@ -100,7 +104,10 @@ class Exercise:
 
     @property
     def asks_for(self) -> list[str]:
-        """Names the data sets, quantities and earlier exercises that its functions take."""
+        """Lists the parameter names of this exercise's solution and its other functions.
+
+        Each names a data set, a value that varies between students, or an earlier exercise.
+        """
         names = (name for function in self.functions for name in parameters(function))
         return [name for name in dict.fromkeys(names) if name != self.id]
 

@@ -72,7 +72,7 @@ class File:
         return self.is_notebook or self.is_zip
 
     def renamed(self, *parts: str) -> "File":
-        """Returns the same file under another path. Empty parts of the path are skipped."""
+        """Copies this File with a new path: `renamed("a", "", "b.txt")` gives a/b.txt."""
         return replace(self, parts=tuple(filter(None, parts)) or ("file",))
 
 
@@ -84,7 +84,7 @@ class Listing:
 
 @contextmanager
 def open_download(path: Path) -> Iterator[Listing]:
-    """Lists a folder, a zip or a lone notebook. Its files can be read until the block ends."""
+    """Lists the files in a folder or zip, or a lone notebook, for reading inside a `with` block."""
     if path.is_dir():
         yield list_folder(path, DOWNLOAD_LIMIT)
     elif not path.is_file():

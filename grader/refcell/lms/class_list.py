@@ -37,7 +37,7 @@ class ListedStudent:
 
     @property
     def key(self) -> str:
-        """Gives a key that is the same for all the rows of one student."""
+        """Gives a string made from the student's ids, so that duplicate rows count once."""
         return repr(self.person.ids or self.row.line)
 
 

@@ -40,9 +40,10 @@ def read_download(
 
 
 def _joined(pieces: list[Submission]) -> Submission:
-    """Merges the Submissions that each hold some files of the same attempt into one.
+    """Merges Submissions that each hold some of the files of one attempt.
 
-    Its time and other details come from the latest piece that may hold a notebook.
+    The merged Submission takes its time and other details from the latest piece that may hold a
+    notebook.
     """
     return replace(
         max(pieces, key=lambda piece: (piece.may_hold_notebook, piece.order or 0)),
@@ -52,9 +53,10 @@ def _joined(pieces: list[Submission]) -> Submission:
 
 
 def _latest(attempts: list[Submission], download: Download) -> Submission:
-    """Returns the last attempt with a notebook, so a PDF sent afterwards does not replace it.
+    """Returns a student's last attempt that has a notebook, ignoring a later one such as a PDF.
 
-    Attempts that are passed over are added to the download's notes and its unplaced files.
+    The choice is reported in `download.notes`. The files of any later attempt are added to
+    `download.unplaced`, the list of files that were not collected.
     """
     who = attempts[0].person
     if undated := [each.attempt for each in attempts if each.attempt and not each.time]:

@@ -34,7 +34,10 @@ def find_column(
 
 
 def with_maximum(book: ClassList, column: GradeColumn, out_of: float | None) -> GradeColumn:
-    """Returns the column with its maximum, which is `out_of` if the file states none."""
+    """Returns a gradebook column with its maximum points set to `out_of`, if that is given.
+
+    Raises if `out_of` contradicts the file, or if the maximum is needed and cannot be found.
+    """
     if out_of is not None:
         if not 0 < out_of < inf:
             raise RefcellError(f"--out-of is a number of points above 0, not {out_of:g}.")

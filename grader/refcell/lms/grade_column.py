@@ -15,7 +15,7 @@ class GradeColumn:
 
     @property
     def points(self) -> float | None:
-        """Gives the column's maximum as a number, or None if grades cannot be scaled to it."""
+        """Gives what the column is out of, or None if that is missing, zero or unreadable."""
         return self.given_points or read_number(self.maximum or "") or None
 
 

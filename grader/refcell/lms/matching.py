@@ -23,8 +23,8 @@ class Match:
 class _Round:
     """Describes one pass of matching people in a file to known students, such as by email.
 
-    `clues` gives the values to compare. Two who share a value are paired only if `allowed` returns
-    True for them.
+    `clues` is a function that returns a person's values to compare. A person and a student who
+    share a value are paired only if `allowed` returns True for the pair.
     """
 
     clues: Clues
@@ -87,10 +87,10 @@ def _match_round(
 
 
 def misnamed(people: Sequence[Person], known: Mapping[str, Person]) -> list[tuple[Person, str]]:
-    """Returns (person, student id) wherever the two share an LMS id but have different names.
+    """Lists (person, student id) for each person who has a known student's LMS id but another name.
 
-    This detects a download of group work, where the ids are those of groups. If most names do
-    agree, the others are taken to have changed their names, and the list is empty.
+    This detects a download of group work, where the ids are those of groups. If most people's names
+    do match, the few who differ are assumed to have changed their names, and the list is empty.
     """
     holders = defaultdict(set)
     for student, person in known.items():
@@ -115,7 +115,7 @@ def namesakes(people: Sequence[Person]) -> list[bool]:
 
 
 def logins_and_email(person: Person) -> set[str]:
-    """Returns the person's present and former ids and emails, except ids that an LMS made up."""
+    """Returns the person's present and former ids and emails, without an LMS's internal ids."""
     return present_ids(person) | set(map(id_key, person.other_ids))
 
 
@@ -144,7 +144,7 @@ def _logins(person: Person) -> set[str]:
 
 
 def mailboxes(person: Person) -> set[str]:
-    """Returns the ids with any @domain cut off, since `ada` is very likely ada@example.edu."""
+    """Returns a person's ids and email without any @domain, so `ada` matches ada@example.edu."""
     return {value.partition("@")[0] for value in _ids(person, "id", "login", "label", "email")}
 
 
@@ -153,7 +153,7 @@ def _name(person: Person) -> set[str]:
 
 
 def name_orders(person: Person) -> set[str]:
-    """Returns every rotation of the name, since some systems put the family name first."""
+    """Returns the name starting from each word in turn, as some LMSs put the family name first."""
     words = _words(person.name)
     return {"".join(words[at:] + words[:at]) for at in range(len(words))} - {""}
 

@@ -87,7 +87,11 @@ class Moodle(System):
 
 
 class MoodleGrades(Plain):
-    """Reads the export of a whole course's grades, which has no participant ids."""
+    """Reads Moodle's export of a whole course's grades.
+
+    Unlike one assignment's grading worksheet, this file lacks Moodle's participant id for each
+    student.
+    """
 
     name = Moodle.name
     caps_grades = True

@@ -9,7 +9,7 @@ from refcell.lms.person import Person
 
 @dataclass
 class Submission:
-    """A Submission is some or all of one student's files, with what the download says of them."""
+    """Holds some or all of one student's files from a download, with who sent them and when."""
 
     person: Person
     files: list[File]  # under the student's own names

@@ -42,30 +42,34 @@ class System(ABC):
     def submissions(
         self, files: list[File], assignment: str, download_name: str
     ) -> Iterator[Submission]:
-        """Works out from the files' names whose each one is, and yields them as Submissions.
+        """Works out from the file names which student sent each file, and yields Submissions.
 
         It yields nothing if another LMS made the download. It may yield several Submissions for one
         student, which `read_download` then merges.
         """
 
     def why_unplaced(self, file: File) -> str | None:
-        """Says why `submissions` left a file out, or returns None if the LMS itself added it."""
+        """Says why the `submissions` method gave this file to no student.
+
+        Returns None if the file is one that the LMS itself added to the download.
+        """
         return f"it is not named like the rest of this {self.title} download"
 
     # Its gradebook, as a CSV file.
 
     @abstractmethod
     def is_gradebook(self, sheet: Sheet) -> bool:
-        """True if this system wrote the sheet."""
+        """True if the spreadsheet is a gradebook exported from this LMS."""
 
     @abstractmethod
     def grade_columns(self, sheet: Sheet, student_rows: list[Row]) -> Iterator[GradeColumn]:
         """Yields the columns that take a grade in points, and not totals or letter grades."""
 
     def person_columns(self, sheet: Sheet, by_title: dict[str, int]) -> dict[str, int]:
-        """Returns the positions of the columns for `first`, `last`, `name` and each kind of id.
+        """Says which columns hold students' names and ids, as in {"first": 0, "last": 1, "email":
+        3}.
 
-        `by_title` holds the positions that the usual column titles suggest.
+        `by_title` is a first guess in the same form, made from the usual column titles.
         """
         return by_title
 

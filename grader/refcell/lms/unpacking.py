@@ -26,9 +26,9 @@ def unpack(files: Iterable[File], unplaced: list[Unplaced]) -> dict[str, bytes]:
 def _read_all(
     files: Iterable[File], unplaced: list[Unplaced], depth: int, spent: list[int]
 ) -> list[tuple[tuple[str, ...], bytes]]:
-    """Yields each file's path and content, notebooks first, opening zips `depth` levels deep.
+    """Lists each file's path and content, notebooks first, opening zips `depth` levels deep.
 
-    `spent` gathers the size of all that is read, so that nested zips share one limit.
+    Each file's size is appended to `spent`, so that nested zips all count towards one size limit.
     """
     limit = archive.STUDENT_LIMIT
     found = []
@@ -52,7 +52,10 @@ def _read_all(
 
 
 def _free_path(parts: tuple[str, ...], taken: Iterable[str]) -> str:
-    """Returns a path that no file system would confuse with a file or folder already taken."""
+    """Joins `parts` into a safe path, adding a number as in `hw (2).ipynb` if it is already taken.
+
+    Names that differ only in letter case count as the same, as they do on some file systems.
+    """
     folded = [f"{path.casefold()}/" for path in taken]
     path = PurePosixPath()
     for depth, part in enumerate(map(_portable, parts), 1):

@@ -19,7 +19,7 @@ def course_root() -> Path:
 
 
 def notebooks_folder(root: Path) -> Path:
-    """Returns the notebooks' folder: notebooks/ in a course, or the top one in a hand-out."""
+    """Returns `root`/notebooks in a course, or `root` itself in a student's hand-out."""
     return root / "notebooks" if (root / "notebooks").is_dir() else root
 
 
@@ -75,7 +75,7 @@ def stem_of(root: Path, solutions: Path) -> str | None:
 
 
 def exercise_homes(root: Path) -> dict[str, Path]:
-    """Maps each exercise's name to its solutions file, unless two chapters use that name."""
+    """Maps each exercise's name to its solutions file. Names that two chapters use are omitted."""
     return {name: files[0] for name, files in _declaring(root).items() if len(files) == 1}
 
 

@@ -70,7 +70,7 @@ class Drill(Practice):
         return self.checker.judge(self.id, {self.id: capture(answer)})
 
     def is_telling(self) -> bool:
-        """True if these numbers let the checker recognise each mistake the author listed."""
+        """True if, on this question's numbers, the checker names each mistake the author listed."""
         known = {**self.numbers, self.id: self.key.answer(self.id)}
         for mistake in self.exercise.mistakes:
             made = mistake.compute(*(known[name] for name in parameters(mistake.compute)))
@@ -137,11 +137,11 @@ def pose(exercise_set: ExerciseSet, id: str, seed: str) -> Drill:
 
 
 class Drills:
-    """Tracks the drill questions asked in this kernel, and which one each cell is answering.
+    """Tracks the drill questions asked in this kernel, and which question each cell is answering.
 
-    A kernel cannot see the order of the cells in the notebook. So a cell is taken to answer a
-    question if it asked that question itself, once ran straight after the cell that did, or gave
-    the right answer to it.
+    A kernel cannot see the order of the cells in the notebook. So a cell counts as answering a
+    question in three cases: the cell asked the question, or once ran straight after the cell that
+    asked it, or gave the right answer to it.
     """
 
     def __init__(self) -> None:

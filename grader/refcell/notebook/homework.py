@@ -153,7 +153,8 @@ def _earlier_ids(homework: Homework, before: Homework | None) -> tuple[list[str]
     """Finds the student ids that this notebook used before, to detect a change of id.
 
     Returns two lists: the last id used, if any, and every id under which an answer was checked.
-    They come from `before`, which an earlier call to `begin` made, or else from the saved outputs.
+    `before` is the Homework from an earlier call to `begin` in this kernel. If it is None, the ids
+    are read from the notebook's saved outputs.
     """
     if nbgrader_is("autograde"):
         return [], []

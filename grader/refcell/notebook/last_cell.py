@@ -129,7 +129,7 @@ def _evidence(record: Record | None) -> Evidence | None:
 def _flaws(
     released: ReleasedAssignment, part: str, checked: Evidence | None, final: Evidence | None
 ) -> Iterator[Message]:
-    """Yields a message if an answer changed after its check, or has an obvious fault."""
+    """Yields a message if an answer changed after its check, or is blank or in the wrong form."""
     if not is_blank(final):
         yield _about(released, part, message("ready.changed-after-check"))
     elif flaw := screen(released.questions[part].kind, checked):

@@ -87,9 +87,10 @@ class Practice:
         return CheckedTry(self.file, id, self.draw, verdict.status, slip, tuple(mistakes.values()))
 
     def _slip_behind(self, verdict: Verdict) -> str:
-        """Returns the id of the earlier exercise whose wrong answer this one correctly built on.
+        """Returns the id of an earlier exercise whose wrong answer was carried into this answer.
 
-        Returns "" if there is none.
+        This applies when `verdict` gave credit for right working from that wrong answer. Otherwise
+        it returns "".
         """
         while verdict.status is Status.RIGHT and (earlier := verdict.follows):
             verdict = self.checker.judge(earlier, self.evidence)

@@ -87,7 +87,7 @@ class ProgressFile:
         return list(filter(None, map(CheckedTry.decode, self._lines())))
 
     def add(self, attempt: CheckedTry) -> None:
-        """Records the result of a check, unless it is the same as the last one for that question.
+        """Records the result of a check, unless it repeats the last result for the same question.
 
         A blank answer is recorded only if it follows an attempt that was not right.
         """

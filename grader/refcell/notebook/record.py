@@ -61,7 +61,7 @@ def _in_metadata(outputs: object, key: str) -> Iterator[object]:
 
 
 def other_ids(ids: Iterable[str], present: str) -> list[str]:
-    """Returns the first few distinct ids that differ from `present`."""
+    """Returns the first few distinct student ids in `ids`, leaving out the one now in use."""
     return [each for each in dict.fromkeys(ids) if each != present][:MOST_FORMER_IDS]
 
 

@@ -54,8 +54,8 @@ def drill_questions(root: Path) -> list[Drill]:
 def habits(attempts: list[CheckedTry], drills: list[Drill]) -> list[Habit]:
     """Lists the top few mistakes that a reader made on two or more questions, commonest first.
 
-    A mistake is dropped once the reader gets a drill on it right at the first try, or tries
-    `FADES_AFTER` more questions without making it.
+    A mistake leaves the list when the reader answers a drill about that mistake correctly at the
+    first try, or tries `FADES_AFTER` more questions without repeating the mistake.
     """
     by_name = {(each.file, each.id): each for each in drills}
     made: dict[str, dict[tuple[str, ...], CheckedTry]] = defaultdict(dict)

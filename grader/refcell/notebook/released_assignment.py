@@ -32,7 +32,7 @@ class Question:
 
     @property
     def written(self) -> bool:
-        """True if a person marks this part, whether it is prose or a `Code` part."""
+        """True if a person marks this part by hand. The answer may be prose or code."""
         return isinstance(self.kind, Written)
 
     @property

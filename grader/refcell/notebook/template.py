@@ -39,7 +39,7 @@ def code_stub(part: str) -> str:
 
 
 def seal(source: str) -> str:
-    """Returns a hash of a cell's released text, by which to tell later that it is untouched."""
+    """Hashes a cell's text as handed out, so that a student's edits can be detected later."""
     return digest([without_spaces(source).encode()])
 
 
@@ -199,10 +199,10 @@ def _finding_homework(name: str) -> str:
 
 
 def finding_chapters(name: str, marker: str) -> str:
-    """Returns code for a notebook's first cell that finds the course's files and moves there.
+    """Returns the code for a set-up cell that makes the course's folder the working directory.
 
-    The code looks in nearby folders and zips for a JSON file called `marker` whose "name" is
-    `name`.
+    To find that folder, the cell searches nearby folders and zips for a JSON file called `marker`
+    whose "name" field equals `name`.
     """
     then = _MOVE_IN.format(name=name)
     finding = _FIND_FILES.format(name=name, what="the course", marker=marker, then=then)
@@ -214,10 +214,10 @@ def ask_line(part: str) -> str:
 
 
 def practice_lines(name: str, kind: Kind) -> tuple[bool, str, str]:
-    """Returns what follows a practice exercise's prompt, as a tuple of three.
+    """Describes the two cells under a practice exercise's prompt, as (is_code, blank, next_code).
 
-    They are whether the answer cell is code, that cell's placeholder text, and the code of the cell
-    after it, which checks the answer or offers the solution.
+    `is_code` is True if the answer cell is a code cell, and `blank` is its placeholder, such as
+    `slope = ...`. `next_code` is the second cell, which checks the answer or offers the solution.
     """
     if not isinstance(kind, Written):
         return True, f"{name} = {kind.blank()}", f'check("{name}", {name})'

@@ -25,7 +25,7 @@ _SOLUTION = 'Give just the exercise\'s name, in quotes: `solution("slope")`.'
 
 
 def use(session: Session) -> None:
-    """Sends later calls of `check`, `hint`, `solution` and `progress` to this session."""
+    """Makes the object `session` handle later `check`, `hint`, `solution` and `progress` calls."""
     global _session
     _session = session
 

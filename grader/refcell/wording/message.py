@@ -1,8 +1,8 @@
-"""Defines Message, which is stored as a code and values, and turned into a sentence when shown.
+"""Defines Message, which is stored as an id and values, and turned into a sentence when shown.
 
-The sentence for the code `model.not-fitted` is in the table `[not-fitted]` of model.toml, in this
-folder. Codes are stored with grades, so reword a sentence freely but never change what a code
-means.
+The id is called the message's `code`. The sentence for `model.not-fitted` is in the table
+`[not-fitted]` of model.toml, in this folder. Ids are stored with grades, so reword a sentence
+freely but never change what an id means.
 """
 
 import json
@@ -19,7 +19,11 @@ COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", 
 
 @dataclass(frozen=True)
 class Message:
-    """Holds something to tell a student or marker, as a sentence's code and its fill-in values."""
+    """Holds something to tell a student or marker.
+
+    `code` is the id of a sentence in wording/, such as `model.not-fitted`, and `values` fill in
+    that sentence's blanks.
+    """
 
     code: str
     values: dict[str, Any] = field(default_factory=dict)
@@ -29,10 +33,10 @@ class Message:
             self.values[name] = _with_messages(value)
 
     def __str__(self) -> str:
-        """Returns the message as plain text with `code` spans.
+        """Returns the message as plain text, with any Python in backticks.
 
-        If a stored message no longer fits its wording, its code and values are shown instead of
-        raising an error.
+        If a stored message no longer fits its sentence in wording/, this returns the message's id
+        and values instead of raising an error.
         """
         try:
             return _Template(self.values).fill(self.code)
@@ -53,13 +57,13 @@ def _with_messages(value: Any) -> Any:
 
 
 def message(code: str, /, **values: Any) -> Message:
-    """Makes a Message. An unknown code raises an error now, rather than when it is shown."""
+    """Makes a Message. An id that is not in wording/ raises an error now, not when it is shown."""
     entry(code)
     return Message(code, values)
 
 
 def entry(code: str) -> dict[str, Any]:
-    """Returns the entry in wording/ for a code. Its `says` field is the sentence."""
+    """Returns the TOML table for an id such as `model.not-fitted`. Its `says` is the sentence."""
     file, _, name = code.partition(".")
     return topic(file)[name]
 
@@ -88,7 +92,7 @@ class _Template(Formatter):
     `{names:code,}`     the same, with a list as "a, b, c"
     `{days:day|days}`   chooses the singular or the plural, for a number or a list
     `{count:words}`     spells out a number up to ten
-    `{sort:says}`       takes the value as the code of a phrase, and puts that phrase here
+    `{sort:says}`       looks the value up as a message's id in wording/, and puts its text here
     """
 
     def __init__(self, values: dict[str, Any]) -> None:

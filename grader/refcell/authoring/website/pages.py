@@ -83,7 +83,7 @@ def _fold(cell: NotebookNode, what: str) -> None:
 
 
 def _set_figure(cell: NotebookNode, following: NotebookNode | None) -> None:
-    """Gives a cell's figure its alternative text, and moves its caption up from the next cell."""
+    """Gives a cell's plot its alt text, and moves the plot's caption up from the next cell."""
     for output in cell.get("outputs", []):
         if picture := output.get("metadata", {}).get("image/png"):
             options = {"image": {"alt": picture["alt"]}}

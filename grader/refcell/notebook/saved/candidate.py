@@ -23,7 +23,7 @@ class Candidate:
     doubts: list[Message] = field(default_factory=list)
 
     def work_missing_from(self, other: "Candidate") -> list[str]:
-        """Returns the parts on which this notebook has work that the other lacks."""
+        """Lists the homework parts where this notebook has work that notebook `other` lacks."""
         return [part for part, text in self.work.items() if text not in other.work.get(part, "")]
 
 
@@ -39,9 +39,9 @@ def candidate(recogniser: Recogniser, path: Path, saved: list[SavedCell]) -> Can
 
 
 def code_to_run(released: ReleasedAssignment, chosen: Candidate, student: str) -> list[str]:
-    """Returns the code of each repaired cell, followed by one more check of each part.
+    """Returns the code of each repaired cell, then a `check` call for each autograded part.
 
-    `student` is the id to use if the notebook has lost its own.
+    `student` is the student id to use if the notebook no longer holds one.
     """
     spare_id = _recover_id(chosen, student)
     parts = [part for part, each in released.questions.items() if not each.written]
@@ -51,7 +51,7 @@ def code_to_run(released: ReleasedAssignment, chosen: Candidate, student: str) -
 def _recover_id(chosen: Candidate, student: str) -> str:
     """Fills in a blank or deleted student id cell, from the saved outputs or else from `student`.
 
-    Returns the id to fall back on if that cell raises an error.
+    Returns the student id to use if that cell raises an error when the notebook is rerun.
     """
     cells = chosen.repaired.cells
     cell = next(placed for placed in cells if placed.role is Role.ID)

@@ -184,10 +184,11 @@ class Findings:
         )
 
     def _is_current(self, record: Record) -> bool:
-        """True if an answer in the saved outputs came from the code as it now stands.
+        """True if an answer in the saved outputs came from the code that the notebook now holds.
 
-        The student must have run the present text of each of their cells above the check. They must
-        not have rerun an earlier cell after the one that assigns the answer.
+        Two things must be true. The student ran each of their own cells above the check after last
+        editing it. And after running the cell that assigns the answer, the student reran no cell
+        above that one.
         """
         order = {mark: when for when, mark in enumerate(record.ran.split())}
         times: list[int] = []

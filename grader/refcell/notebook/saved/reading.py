@@ -43,7 +43,7 @@ class SavedCell:
     outputs: tuple[Any, ...] = field(default=(), compare=False)  # just as they were saved
 
     def saved_messages(self) -> list[tuple[str, dict[str, Any]]]:
-        """Returns the saved outputs as a kernel would send them, each as a kind and its content."""
+        """Returns the cell's saved outputs as kernel messages, such as ("error", content)."""
         messages = []
         for output in map(_table, self.outputs):
             data = {mime: _text(value) for mime, value in _table(output.get("data")).items()}
@@ -109,7 +109,10 @@ def errors_in_warning(output: dict[str, Any]) -> list[str]:
 
 
 def encodable(text: str) -> str:
-    """Replaces lone surrogates, which JSON and file names can hold but UTF-8 cannot."""
+    """Replaces with "?" any character that UTF-8 cannot encode.
+
+    These are lone surrogates (halves of a UTF-16 pair), which JSON and file names can hold.
+    """
     return text.encode(errors="replace").decode()
 
 

@@ -76,7 +76,7 @@ class Recogniser:
         return next((self._by_name[name] for name in cell.names if name in self._by_name), None)
 
     def template_of(self, cell: SavedCell) -> TemplateCell | None:
-        """Returns the template cell that this one began as, or None if the student added it."""
+        """Returns the handed-out cell that `cell` began as, or None if the student added `cell`."""
         if template := self._by_source.get(without_spaces(cell.source)):
             return template
         if template := self.template_named(cell):

@@ -29,7 +29,11 @@ _CELL_NAMES = {
 
 @dataclass
 class Placed:
-    """Holds a cell of a repaired notebook, the provided cell that it began as, and its part."""
+    """Holds one cell of a repaired notebook, and where that cell belongs.
+
+    `template` is the cell as it was handed out, or None if the student added it. `section` names
+    the homework part that the cell sits under.
+    """
 
     cell: SavedCell
     template: TemplateCell | None = None  # None for a cell of the student's own
@@ -110,7 +114,10 @@ class _Repair:
         return self.done
 
     def _note(self, template: TemplateCell, code: str) -> None:
-        """Records a repair, unless the cell has no bearing on the answers."""
+        """Records that a provided cell was repaired, unless that cell cannot affect the answers.
+
+        `code` is the id of the message in wording/ that describes the repair.
+        """
         if template.role in _CELL_NAMES:
             part = {"part": template.part} if template.part else {}
             self.done.repairs.append(
@@ -136,9 +143,11 @@ class _Repair:
     def _live_templates(
         self, matched: list[tuple[SavedCell, TemplateCell | None]]
     ) -> list[TemplateCell]:
-        """Returns the provided code cells whose job is still done by some code cell.
+        """Lists the handed-out code cells that are still present as code in the student's notebook.
 
-        If a student has turned a copy of one into Markdown, that copy need not be run.
+        An answer cell counts as present if code that the student typed assigns or checks that
+        answer. If the student has turned a copy of a listed cell into Markdown, that copy need not
+        be run.
         """
         code = [Placed(cell, template) for cell, template in matched if cell.is_code]
         typed = [each.cell.source for each in code if not each.untouched]
@@ -204,10 +213,10 @@ class _Repair:
         return next(iter(original or filled or copies), None)
 
     def _disown(self, copy: Placed, template: TemplateCell, first: bool) -> None:
-        """Treats a duplicate of a provided cell as the student's own, or removes it if unedited.
+        """Removes an unedited duplicate of a provided cell, or keeps an edited one as student work.
 
-        Two unedited duplicates are kept: a set-up cell, and an answer cell such as `slope = ...`
-        that comes before its other copies, since a later cell may fill it in.
+        Two sorts of unedited duplicate are kept too. One is a set-up cell. The other is the first
+        copy of an answer cell such as `slope = ...`, since a later cell may fill in that variable.
         """
         runs = template.role is Role.SETUP or (first and template.role is Role.ANSWER)
         if copy.untouched and not runs:
@@ -217,10 +226,12 @@ class _Repair:
         copy.template = None
 
     def _find_sections(self) -> None:
-        """Records which part each cell belongs to, which is normally the part above it.
+        """Records which homework part each cell belongs to, normally that of the provided cell
+        above.
 
-        If all the provided cells of a hand-marked part were deleted, that part gets the text cells
-        that follow the previous part's check. If it asks for code, it gets the code cells too.
+        If the student deleted all the provided cells of a hand-marked part, that part gets the text
+        cells that follow the previous part's check. A part that asks for code gets the code cells
+        there too.
         """
         questions = list(self.recogniser.released.questions.values())
         present = {placed.template.part for placed in self.done.cells if placed.template}
