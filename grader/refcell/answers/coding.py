@@ -56,7 +56,9 @@ def slips_in_rows(given: Grid, expected: Grid) -> list[Diagnosis]:
 
 
 def slips_in_columns(layout: Layout) -> list[Diagnosis]:
-    """Diagnoses an indicator table's wrong columns, if known mistakes explain them all."""
+    """Diagnoses the wrong columns in a learner's table of 0/1 indicators. Returns [] unless known
+    mistakes explain every wrong column.
+    """
     if not _codes_one_factor(layout.expected):
         return []
     factor = _Factor(layout)

@@ -38,7 +38,7 @@ class TooLarge(Exception):
 
 
 def plain(answer: object) -> Evidence:
-    """Returns the evidence for a number, text, collection or table, or raises TooLarge."""
+    """Describes a number, text, collection or table as plain JSON, or raises TooLarge."""
     return _Walk().plain(answer)
 
 

@@ -27,9 +27,8 @@ class Grid:
     by_hand: Mapping[float, tuple[float, ...]] = field(default_factory=dict, compare=False)
 
     def allowing(self, value: float) -> NumericAnswer:
-        """Wraps one of this table's exact numbers with the other values that are accepted for it.
-
-        Those are the slightly different results of correct work by hand from rounded numbers.
+        """Returns `value`, an exact number in this table, as a NumericAnswer that also accepts the
+        slightly different results of correct work by hand from rounded numbers.
         """
         return NumericAnswer(value, by_hand=self.by_hand.get(value, ()))
 
@@ -63,10 +62,7 @@ class Grid:
 
     @property
     def is_ranking(self) -> bool:
-        """True if the rows are named and every column holds just the ranks 1 to n.
-
-        What such a table says is which name has which rank.
-        """
+        """True if the table ranks its named rows: every column holds just the numbers 1 to n."""
         ranks = set(range(1, len(self.rows) + 1))
         return self.labelled and len(ranks) > 1 and all(set(each) == ranks for each in self.columns)
 
@@ -148,7 +144,7 @@ def _numbered(count: int) -> list[str]:
 
 
 def read_grid(evidence: Evidence) -> Grid:
-    """Reads a Grid from the evidence for a DataFrame, array, Series, list or dict."""
+    """Builds a Grid from a DataFrame, array, Series, list or dict that was captured as JSON."""
     if evidence["type"] == "table":
         rows, names, cells = table_of(evidence)
     elif (inside := entries(evidence)) and evidence["type"] != "set":
@@ -198,8 +194,8 @@ def _nested(
 def alignments(given: Grid, expected: Grid) -> list[Grid]:
     """Lists copies of the learner's table with its rows lined up with those of `expected`.
 
-    Rows are paired by name, and also by position unless their names rule that out. The list is
-    empty if the rows cannot be paired.
+    One copy pairs the rows by name. Another keeps the learner's order, unless the row names
+    contradict that order. The list is empty if the rows cannot be paired.
     """
     count = len(expected.rows)
     if len(given.rows) != count:

@@ -105,9 +105,11 @@ class Kind(ABC, Generic[Reading]):
         return None
 
     def diagnose(self, given: Reading, reference: Reference[Reading]) -> Verdict:
-        """Returns the verdict on a wrong answer, using only the checks built into this kind.
+        """Returns the verdict on a wrong answer, using only the general checks for this answer
+        type.
 
-        A mistake that the exercise's author listed may replace its diagnoses later.
+        The checker may later replace these diagnoses with a mistake that the exercise's author
+        listed.
         """
         return self.screen(given) or wrong("answer.not-right")
 
@@ -145,23 +147,28 @@ class Kind(ABC, Generic[Reading]):
         return [self.value(given)]
 
     def rebuild_right_answer(self, given: Reading, reference: Reference[Reading]) -> list[Any]:
-        """Turns a learner's right answer back into objects for later exercises' solutions.
+        """Turns a learner's right answer back into Python objects, on which the checker reruns the
+        solutions of later exercises.
 
-        It may differ from the solution's in a way that matters later, as a model with robust
-        standard errors does.
+        A right answer can still differ from the solution's in a way that matters later. For
+        example, the learner's model may have robust standard errors.
         """
         return [reference.answer]
 
 
 @dataclass(frozen=True)
 class NumericKind(Kind[Reading]):
-    """Extends Kind for numeric answers, which learners round and seldom match by chance."""
+    """Extends Kind with methods for numeric answers, chiefly to allow for learners' rounding.
+
+    Unlike a choice among options, a number seldom matches by chance.
+    """
 
     def as_typed(self, given: Reading, answer: Any, accepted: Sequence[Reading]) -> Any:
-        """Returns the exact `answer` with its numbers rounded as the learner typed them in `given`.
+        """Copies the exact `answer`, putting in the rounded numbers that the learner typed in
+        `given`.
 
-        A number is replaced only if the learner's is a fair rounding of one of the `accepted`
-        answers.
+        For example, 3.14159 becomes 3.14 if they typed that. A typed number is used only if it is a
+        fair rounding of one of the `accepted` answers.
         """
         return answer
 

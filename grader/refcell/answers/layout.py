@@ -80,7 +80,9 @@ class Layout:
         return self.given.columns[self.pairs[i]]
 
     def numbers(self) -> Iterator[tuple[Place, float, float]]:
-        """Yields (place, given, expected) for each cell that is a number in both tables."""
+        """Yields ((column, row), learner's number, expected number) for each cell that is a number
+        in both tables.
+        """
         for i in sorted(self.pairs):
             for row, (a, b) in enumerate(
                 zip(self.column(i), self.expected.columns[i], strict=True)

@@ -41,8 +41,10 @@ class NumericAnswer:
 
 
 def read_number(evidence: Evidence, percent: float | None = None) -> NumericAnswer:
-    """Reads one number from evidence, or raises Malformed. Text ending in % is divided by
-    `percent`, and refused if that is None."""
+    """Reads one number from an answer that was captured as JSON, or raises Malformed.
+
+    Text such as "5%" is read as 5 / `percent`. If `percent` is None, such text is refused.
+    """
     evidence = unwrapped(evidence)
     if evidence["type"] == "number":
         return _as_written(finite(evidence["value"]), checked(evidence.get("written", ""), str))
@@ -124,7 +126,7 @@ class Number(Precise[NumericAnswer]):
         return self.too_short(given, expected.value) or self.matches(given, expected)
 
     def size(self, value: float) -> float:
-        """Returns the absolute value, by which an error is divided to make it relative."""
+        """Returns `abs(value)`. An error is divided by this size to give the relative error."""
         return abs(value)
 
     def coincidence(self, given: NumericAnswer, mistaken: NumericAnswer) -> float | None:

@@ -32,11 +32,11 @@ def with_cells(answer: Any, layout: Layout, places: set[Place]) -> Any:
 
 
 def with_rows(answer: Any, given: Grid, expected: Grid, data: Grid) -> pd.DataFrame | None:
-    """Rebuilds a learner's table that has different rows from `answer`, using the columns and types
-    of `answer`.
+    """Rebuilds a learner's table as a DataFrame, when its rows differ from those of the right table
+    `answer`. The result has the column names and types of `answer`.
 
     `data` holds the columns that identify an observation in the learner's data set. Returns None if
-    the table lacks a column, has too few rows, or has a row that is not in that data set.
+    the learner's table lacks a column, has too few rows, or has a row that is not in `data`.
     """
     pairs = pair_names(expected.names, given.names)
     if not isinstance(answer, pd.DataFrame) or len(pairs) < len(expected.names):

@@ -34,7 +34,9 @@ class Precise(NumericKind[Reading]):
 
     @property
     def asked(self) -> dict[str, Any]:
-        """Gives the values that a message needs to say, for example, "to 3 decimal places"."""
+        """Gives the `precision` and `count` fields that fill in a message's phrase such as "to 3
+        decimal places".
+        """
         code = "to-digits" if self.digits else "to-decimals" if self.decimals else "to-whole"
         return {"precision": f"number.{code}", "count": self.digits or self.decimals}
 

@@ -21,7 +21,7 @@ Cell = float | bool | str | None
 
 
 def sort_of(evidence: Evidence) -> dict[str, str]:
-    """Returns the template fields with which a message says what was handed in, such as a list."""
+    """Returns the fields that fill in a message's words for the answer's type, such as "a list"."""
     if evidence["type"] != "other":
         return {"sort": message(f"sort.{evidence['type']}").code}
     if evidence["name"] in UNCALLED:
@@ -30,7 +30,9 @@ def sort_of(evidence: Evidence) -> dict[str, str]:
 
 
 def not_a(wanted: str, evidence: Evidence, **values: Any) -> Malformed:
-    """Builds the error for an answer of the wrong type. `wanted` is a key of wording/sort.toml."""
+    """Builds the error for an answer of the wrong type. `wanted` names the right type, such as
+    "number", as it is listed in wording/sort.toml.
+    """
     code = "answer.text-instead" if evidence["type"] == "text" else "answer.wrong-sort"
     return Malformed(code, wanted=f"sort.{wanted}", **sort_of(evidence), **values)
 

@@ -174,10 +174,10 @@ def _data_by_case(expected: Grid, givens: Iterable[object]) -> pd.DataFrame | No
 
 
 def _known_by(expected: Grid, givens: Iterable[object]) -> Grid | None:
-    """Returns the columns of the data set that the expected table copies unchanged, or None.
+    """Finds the columns that the expected table copies unchanged from a data set in `givens`.
 
-    They are used to check that a learner's rows are real observations. A table that is short enough
-    to type by hand gives None.
+    Returns those columns for the whole data set, so that a learner's rows can be checked against
+    real observations. Returns None if there are none, or if the table is short enough to type.
     """
     columns = list(zip(expected.names, expected.columns, strict=True))
     for data in (each for each in givens if isinstance(each, pd.DataFrame) and expected.is_long):

@@ -20,7 +20,9 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Holds one thing that the checker found. Its message never gives the answer away."""
+    """Holds one remark on a learner's answer, such as that its sign is wrong, with the mistake
+    behind it and the section to reread. The message never gives the right answer away.
+    """
 
     message: Message
     mistake: str | None = None  # the id of the cause, when one is known
@@ -40,7 +42,7 @@ class Diagnosis:
 
 
 def diagnosis(code: str, /, **values: Any) -> Diagnosis:
-    """Builds the diagnosis with this code, such as "number.wrong-sign".
+    """Builds a Diagnosis from the id of its message, such as "number.wrong-sign".
 
     The id of its mistake and the chapter section to reread are looked up in wording/.
     """
@@ -116,7 +118,10 @@ def after(first: Diagnosis, verdict: Verdict) -> Verdict:
 
 
 class Malformed(Exception):
-    """Raised when an answer is in a form that cannot be judged. The code says why."""
+    """Raised when an answer is in a form that cannot be judged.
+
+    `code` is the id of the message that tells the learner why, such as "table.empty".
+    """
 
     def __init__(self, code: str, /, **values: Any) -> None:
         doubt = message("answer.unreadable") if entry(code).get("unsure") else None

@@ -148,10 +148,10 @@ class Evaluation:
 
 
 def _kindness(verdict: Verdict) -> tuple[float, ...]:
-    """Ranks a verdict for choosing among several: more credit first, and then a more specific
-    diagnosis.
+    """Returns a sort key for choosing the best of several verdicts on one answer.
 
-    Among vague diagnoses, one based on the learner's own earlier work is preferred.
+    More credit ranks higher, and then a more specific diagnosis. Among vague diagnoses, one based
+    on the learner's own earlier work ranks higher.
     """
     is_vague = any(entry(each.message.code).get("vague") for each in verdict.diagnoses)
     is_new = verdict.mistake not in ABOUT_THE_DATA

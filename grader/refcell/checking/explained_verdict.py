@@ -11,7 +11,9 @@ MOST_IF_WRONG = 0.95
 
 
 def explained(verdict: Verdict, explanations: list[Explanation], explainer: Explainer) -> Verdict:
-    """Returns the verdict with the explanations in place of its more general diagnoses."""
+    """Returns a copy of a wrong answer's verdict in which `explanations`, the specific mistakes
+    found, replace the more general diagnoses. The credit is adjusted to match.
+    """
     if not explanations:
         return verdict
     credit, said = verdict.credit, list(verdict.diagnoses)
@@ -36,10 +38,10 @@ def explained(verdict: Verdict, explanations: list[Explanation], explainer: Expl
 
 
 def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool:
-    """True if `explanation` should replace the diagnosis `said`.
+    """True if the specific mistake in `explanation` should replace the general diagnosis `said`.
 
-    A diagnosis of the whole answer is replaced only if `covered`, which means that every wrong
-    value is explained.
+    `covered` says whether every wrong value in the answer has been explained. Only then is a
+    diagnosis of the whole answer replaced.
     """
     is_repeated = said.mistake in [each.mistake for each in explanation.diagnoses]
     if said.is_praise or entry(said.message.code).get("apart") and not is_repeated:
@@ -48,10 +50,11 @@ def _gives_way(said: Diagnosis, explanation: Explanation, covered: bool) -> bool
 
 
 def _halves_gained(replaced: list[Diagnosis], explanation: Explanation) -> int:
-    """Counts the values that gain half credit when `explanation` replaces the diagnoses `replaced`.
+    """Returns the change in how many of an answer's values earn half credit, when the mistake in
+    `explanation` replaces the diagnoses `replaced`. The change may be negative.
 
-    Values that lose half credit are subtracted. Rounding too early earns half credit for each
-    value. Any other mistake earns none, however close the result.
+    A value that is wrong from rounding too early earns half credit. One that is wrong from any
+    other known mistake earns none, however close it is.
     """
     had = sum(bool(entry(each.message.code).get("half")) for each in replaced)
     is_rounding = [each.mistake for each in explanation.diagnoses] == ["rounded-early"]

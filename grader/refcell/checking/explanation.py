@@ -55,11 +55,11 @@ class Fit:
 
     @property
     def may_be_quoted(self) -> bool:
-        """True if the mistake's full message can be shown without misleading the learner.
+        """True if this mistake's full message can be shown without misleading the learner.
 
-        A message by an exercise's author may imply that the rest of the answer is right. So it is
-        shown only if the mistake explains the whole answer, or if the author said which values it
-        is about and it explains those.
+        A message by an exercise's author may imply that the rest of the answer is right. Such a
+        message is shown only if the mistake explains the whole answer, or else all the values that
+        the author listed for the message.
         """
         foreseen = self.foreseen
         if self.whole or foreseen.origin is not Origin.DECLARED:
@@ -221,8 +221,9 @@ class Explainer:
 def _is_other_route(fit: Fit, best: Fit, is_rival: bool) -> bool:
     """True if the feedback should mention the mistake `fit` as an alternative to `best`.
 
-    They must be two different built-in mistakes that each explain the same values alone. Two with
-    exactly the same result count as one, unless either is marked `distinct` in wording/slip.toml.
+    Each must be a single built-in mistake, and both must explain the same wrong values. If the two
+    give exactly the same result, `fit` is mentioned only if one of them has the flag `distinct` in
+    wording/slip.toml.
     """
     said = fit.foreseen.diagnoses + best.foreseen.diagnoses
     singles = fit.foreseen.origin is best.foreseen.origin is Origin.SLIP

@@ -38,7 +38,9 @@ class CheckedAnswer:
 
     @cached_property
     def forms(self) -> list[Any]:
-        """Lists objects that reproduce the learner's answer, or [] if it cannot be rebuilt."""
+        """Lists versions of the learner's answer as Python objects, for later exercises' solutions
+        to run on. The list is empty if the answer cannot be turned back into an object.
+        """
         return self.rebuild()
 
     @property
@@ -50,7 +52,7 @@ class CheckedAnswer:
 
     @cached_property
     def typed(self) -> Any:
-        """Gives the rebuilt answer, with its numbers rounded as the learner typed them."""
+        """Gives the learner's answer as a Python object, with the numbers rounded as typed."""
         if not isinstance(kind := self.exercise.kind, NumericKind):
             return self.forms[0]
         return kind.as_typed(self.given, self.forms[0], self.accepted)
@@ -60,8 +62,7 @@ class CheckedAnswer:
 class KeyVariant:
     """Holds an answer key that was recomputed from a learner's own earlier answers.
 
-    `follows` is the id of an earlier exercise where their answer differs from the solution's, if
-    any.
+    `follows` is the id of an earlier exercise where the learner departed from the solution, if any.
     """
 
     key: Key
@@ -79,10 +80,10 @@ class EarlierWork:
 
     @cached_property
     def outcomes(self) -> dict[str, CheckedAnswer]:
-        """Maps each earlier exercise that this one depends on to the learner's judged answer.
+        """Maps the id of each earlier exercise that this one uses to the learner's judged answer.
 
-        If an answer cannot be turned back into a Python object, the exercises that it depends on
-        are included too.
+        If the answer to one of them cannot be turned back into a Python object, the exercises that
+        come before that one and feed into it are included too.
         """
         exercises = self.key.exercise_set.exercises
         names = [name for name in self.each.asks_for if name in exercises]

@@ -104,7 +104,10 @@ class Key:
         return Reference(*result, {name: self.value(name) for name in names}, self.full_data)
 
     def assuming(self, values: Mapping[str, Any]) -> "Key":
-        """Returns a new key that uses these earlier answers or data sets in place of its own."""
+        """Returns a new answer key that computes its answers from `values`.
+
+        `values` maps exercise ids or data set names to replacements, such as a learner's own model.
+        """
         other = Key(self.exercise_set, {})
         other._base, other._assumed = self, values
         return other

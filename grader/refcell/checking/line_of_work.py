@@ -75,10 +75,12 @@ class LineOfWork:
             yield from self._slipping(ways, Origin.PAIR)
 
     def other_data(self) -> Iterator[Foreseen]:
-        """Yields the answers that come from using the wrong rows, as after a needless `dropna`.
+        """Yields the wrong answers that come from using the wrong rows, as after a needless
+        `dropna`.
 
-        If the exercise has no usable `procedure`, it also tries wrong inputs and wrong library
-        calls, such as `mean` for `median`.
+        If the exercise has no usable `procedure` (a version of its solution that can simulate
+        mistakes), this also tries wrong inputs and wrong library calls, such as `mean` for
+        `median`.
         """
         if not isinstance(self.each.kind, NumericKind):
             return

@@ -35,7 +35,11 @@ REWRITES: list[tuple[str, str, str, dict[str, Any]]] = [
 def miswritten(
     exercise_set: ExerciseSet, each: Exercise
 ) -> Iterator[tuple[Diagnosis, Callable[..., Any]]]:
-    """Yields a diagnosis and a rewritten solution for each of the REWRITES that applies."""
+    """Yields (diagnosis, function) for each mistaken version of the solution to the exercise
+    `each`.
+
+    Each version has a library call changed as listed in REWRITES, such as `mean` for `median`.
+    """
     text = exercise_set.source.partition(f"\ndef {each.id}(")[2].partition("\n@exercise")[0]
     if not _ANY_CALL.search(text):  # far quicker than parsing the file
         return

@@ -36,9 +36,9 @@ class ProcedureRuns:
         return self._run(ProcedureRun((), self._kept), {name: value})
 
     def slips(self, flag: str = "mistake") -> list[Slip]:
-        """Lists the mistakes and shortcuts possible in this calculation that have `flag` set.
+        """Lists the learner mistakes and shortcuts that this exercise's calculation can simulate.
 
-        Flags, such as "common", are set in wording/slip.toml.
+        Only those whose entry in wording/slip.toml sets `flag`, such as "common", are listed.
         """
         return [slip for slip in self._cached(())[1] if entry(f"slip.{slip[0]}").get(flag)]
 
@@ -67,7 +67,9 @@ class ProcedureRuns:
 
 
 def agrees_with_solution(runs: ProcedureRuns) -> bool:
-    """True if the procedure gives the solution's answer. If not, it logs a warning."""
+    """True if an exercise's `procedure`, run with no simulated mistakes, gives the same answer as
+    the exercise's solution. Otherwise a warning is logged.
+    """
     plain, each = runs.result(), runs.each
     if plain and each.kind.matches(plain.reading, runs.key.reference(each.id).reading):
         return True

@@ -17,7 +17,9 @@ TIE_BREAKERS = ("idxmax", "idxmin", "nlargest", "nsmallest", "sort_values", "mod
 
 
 def why_no_answer(key: Key, each: Exercise) -> KeyFailure | None:
-    """Returns the failure if the solution or an alternative gives no usable answer."""
+    """Runs the exercise's solution and its alternative solutions. Returns a KeyFailure for the
+    first that gives no usable answer, or None if they all work.
+    """
     try:
         for compute in (each.solve, *(other.compute for other in each.also)):
             key.reference(each.id, compute)
@@ -54,7 +56,10 @@ def why_unsound(key: Key, each: Exercise) -> KeyFailure | None:
 
 @contextmanager
 def _ties_reversed() -> Iterator[None]:
-    """Makes the last of any tied rows win, as it may in a student's equally right code."""
+    """Temporarily makes pandas break ties the other way, so that the last of the tied rows wins.
+
+    A student's equally right code may break ties that way.
+    """
     with ExitStack() as restore:
         for owner in (pd.Series, pd.DataFrame):
             for name in TIE_BREAKERS:

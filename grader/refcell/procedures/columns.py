@@ -1,6 +1,6 @@
-"""Parses a coefficient's name, such as `Bwt:C(Sex)[T.M]`, to work out what it is multiplied by.
+"""Parses a coefficient's name, to work out which number the coefficient multiplies.
 
-For a cat with Bwt 3 and Sex "M", that one is multiplied by 3.
+For a cat with Bwt 3 and Sex "M", the coefficient `Bwt:C(Sex)[T.M]` multiplies 3.
 """
 
 import re

@@ -25,8 +25,8 @@ def rms_gaps_to(
 ) -> pd.Series:
     """Returns the root mean square gap from each of `lines` to the line `other`.
 
-    `as_in` is the learner's table of gaps from an earlier exercise. If they used a wrong formula
-    there, the same one is used here, so that the mistake loses points only once.
+    `as_in` is the learner's table of gaps from an earlier exercise. If that table came from a wrong
+    formula, the same formula is used here, so that the mistake loses points only once.
     """
     earlier = as_in.reindex(index=lines.index, columns=lines.index).to_numpy(dtype=float)
     misses = {way: np.abs(table - earlier).max() for way, table in _ways(lines, lines, at).items()}

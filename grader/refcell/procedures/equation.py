@@ -69,10 +69,10 @@ class Equation:
 
     @cached_property
     def own_names(self) -> list[str]:
-        """Names the coefficients that are not 0.
+        """Names the coefficients that are not 0, which are the ones that the model really has.
 
-        When a learner's wrong model is rebuilt, the terms that it lacks get a coefficient of 0. So
-        these are the coefficients that it really has.
+        The checker pads a learner's wrong model with a 0 for each term that it lacks, so that later
+        exercises' solutions can run on it. This leaves that padding out.
         """
         return [name for name, b in zip(self.names, self.coefficients, strict=True) if b != 0]
 
@@ -86,7 +86,10 @@ class Equation:
         )
 
     def remembered(self, key: tuple[Any, ...], weight: Callable[[str], float]) -> np.ndarray:
-        """Returns `weight(name)` for each coefficient as an array, cached under `key`."""
+        """Calls `weight` on each coefficient's name, and returns the results as an array.
+
+        The array is cached, so a later call with the same `key` does not compute it again.
+        """
         if key not in self._rows:
             self._rows[key] = np.array([weight(name) for name in self.names], dtype=float)
         return self._rows[key]

@@ -46,7 +46,9 @@ def fitted(model: ModelLike, **case: str | float) -> Estimate:
 
 
 def slope(model: ModelLike, of: str, **group: str | float) -> Estimate:
-    """Returns a group's slope on the variable `of`."""
+    """Returns the slope on the variable `of` for one group, as in `slope(model, "Bwt",
+    Sex="M")`.
+    """
     equation, group = _for_case(model, group)
     row, weights = equation.row(group), _slope_row(equation, of, group)
     if slipped("shift-added-to-slope"):
@@ -112,7 +114,10 @@ def slope_gap(model: ModelLike, of: str, factor: str, first: Any, second: Any) -
 
 
 def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
-    """Returns the equation, refitted to just the two compared groups to simulate that mistake."""
+    """Simulates the mistake of fitting the model to only the two groups being compared.
+
+    Returns `equation` unchanged unless that mistake is being simulated.
+    """
     frame, several = equation.frame, len(equation.levels.get(factor, ())) > 1
     if frame is None or equation.logistic or not several or not slipped("two-groups-alone"):
         return equation
@@ -123,7 +128,10 @@ def _on_rows_used(equation: Equation, factor: str, *levels: Any) -> Equation:
 
 
 def _slope_as_read(equation: Equation, weights: np.ndarray) -> Equation:
-    """Returns the equation, with a group's slope rounded too early if that mistake is simulated."""
+    """Simulates the mistake of rounding a group's slope too early.
+
+    Returns `equation` unchanged unless that mistake is being simulated.
+    """
     plain = equation.roles == "slope"
     if equation.fit is None or plain.sum() != 1 or not weights[plain].any():
         return equation
@@ -224,9 +232,10 @@ def _shifts_used(equation: Equation, weights: np.ndarray) -> np.ndarray:
 
 
 def _shift_slips(roles: np.ndarray, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Maps each mistake in building a group's line to a multiplier for each coefficient's weight.
+    """Lists the mistakes that a learner can make in adding up coefficients for a group's line.
 
-    For example, "intercept-forgotten" has 0 for the intercept and 1 for the rest.
+    Each mistake's name maps to an array by which to multiply `weights`. For example,
+    "intercept-forgotten" has 0 for the intercept and 1 for the other coefficients.
     """
     shifts, tilts = roles == "shift", roles == "tilt"
     tilted = weights[tilts].any()

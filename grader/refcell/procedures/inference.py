@@ -74,7 +74,9 @@ def t_test(
 
 
 def rejects(alpha: float, *p_values: float) -> bool:
-    """True if any p-value is below `alpha`. The mistake "decision-misread" reverses the result."""
+    """True if any p-value is below `alpha`. The result is reversed when simulating a learner who
+    misreads the test.
+    """
     return bool(min(p_values) < alpha) != slipped("decision-misread")
 
 
@@ -83,8 +85,9 @@ def interval(
 ) -> tuple[float, float]:
     """Returns a confidence interval or, with `single`, a prediction interval for one new case.
 
-    If the model is for a power of the response, the ends are brought back to its own scale. The
-    power 0 is the logarithm, which also turns a gap in log-odds into an odds ratio.
+    If the model is for the response raised to `power`, the ends are converted back to the
+    response's original units. A `power` of 0 means the logarithm, so the ends are exponentiated.
+    That also turns a difference in log-odds into an odds ratio.
     """
     error = standard_error(estimate)
     if estimate.group is not None and not estimate.equation.logistic:

@@ -88,7 +88,9 @@ def as_equation(model: ModelLike) -> Equation:
 
 
 def model_used(model: ModelLike) -> Equation:
-    """Returns the model as an Equation. It adds or drops terms if that mistake is simulated."""
+    """Converts the model to an Equation. When simulating a learner who fitted the wrong terms, it
+    refits the model with terms added or dropped.
+    """
     equation = as_equation(model)
     if equation.fit is None:
         return equation

@@ -31,7 +31,9 @@ def log_odds(p: float) -> float:
 
 
 def on_log_scale(values: Mapping[str, float]) -> dict[str, float]:
-    """Returns the coefficients as they are, or exponentiated if that mistake is simulated."""
+    """Returns the log-odds coefficients unchanged. When simulating a learner who gave odds ratios
+    instead, it exponentiates them.
+    """
     raised = slipped("exponentiated")
     return {name: np.exp(value) if raised else value for name, value in values.items()}
 

@@ -26,7 +26,7 @@ MAX_CELLS_BEFORE_MERGING = 5_000_000
 
 
 def capture_model(answer: Any) -> Evidence | None:
-    """Returns the evidence for a model, fitted or not, or None for any other statsmodels object."""
+    """Describes a statsmodels model, fitted or not, as JSON. Any other object gives None."""
     if isinstance(answer, Model):
         return {"type": "model", "fitted": False}
     if not isinstance(answer, ResultsWrapper | Results):
@@ -93,7 +93,9 @@ def _labels(model: Any, order: np.ndarray) -> list[int]:
 
 
 def _distinct_rows(design: Design) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Returns the sorted distinct rows, their counts, and the permutation that sorts the design."""
+    """Merges the identical rows of a model's data. Returns the sorted distinct rows, the count for
+    each, and the positions of the original rows in sorted order.
+    """
     rows = np.column_stack([design.y, design.weights, design.offsets, design.x])
     order = np.lexsort(rows.T)
     rows = rows[order]

@@ -109,7 +109,11 @@ class Design:
         return self.basis @ (self.basis.T @ (self._mass * values))
 
     def one_outcome_a_row(self) -> Self:
-        """Splits each binomial row into its events and non-events, and drops empty rows."""
+        """Rewrites a binomial model's rows so that every response is 0 or 1.
+
+        A row with 3 events in 10 trials becomes a 1 with count 3 and a 0 with count 7. In any
+        model, rows with a count or weight of 0 are dropped.
+        """
         y, counts, rows = self.y, self.counts, np.arange(len(self.y))
         if self.binomial:
             events = np.nan_to_num(y) * counts
@@ -181,7 +185,7 @@ class Design:
         return distance(mine, one.shares, theirs, other.shares) < OFFSET_TOLERANCE
 
     def same_errors(self, other: "Design") -> bool:
-        """True if two fits of one model have the same standard errors, to about 3 figures."""
+        """True if two fits of one model have the same standard errors, to about 3 digits."""
         if self.variances is None or other.variances is None or self.redundant:
             return self.errors == other.errors
         mine, theirs = self.variances[-self.rank :], other.variances[-self.rank :]
@@ -209,8 +213,8 @@ class Design:
         """Names the indicator columns of `other` that this design lacks, as when the same model is
         fitted with another reference level.
 
-        If `other` has columns made from a factor, 0/1 columns that were already in the data are
-        ignored.
+        If `other` has indicators that its formula made from a factor, such as `Sex[T.M]`, only
+        those and the intercept are looked for.
         """
 
         def has(column: np.ndarray) -> bool:

@@ -139,7 +139,9 @@ def _offsets(given: Design, right: Design) -> Verdict | None:
 
 
 def _of_the_right_model(given: Design, reference: Reference, coding: bool) -> Verdict | None:
-    """Diagnoses the convergence, coding or standard errors, if the model is otherwise right."""
+    """Diagnoses a learner's model that differs from the right one only in its convergence, its
+    standard errors or how its columns are coded. Returns None if it differs in more than that.
+    """
     right: Design = reference.reading
     if not given.same_model(right):
         return None
@@ -184,7 +186,9 @@ def _terms(given: Design, right: Design, explanation: ModelExplanation | None) -
 
 
 def _recoded(lacking: list[Term], surplus: list[Term]) -> Verdict | None:
-    """Diagnoses a right column used in the wrong form, such as a factor used as a number."""
+    """Diagnoses a model that uses the right variable in the wrong form, such as a factor treated as
+    a number. Returns None if no variable is misused so.
+    """
     wanted = {v.column: v for term in lacking if len(term) == 1 for v in term}
     for used in (v for term in surplus if len(term) == 1 for v in term if v.column in wanted):
         name = used.column

@@ -31,7 +31,10 @@ def has_fixed_scale(name: str) -> bool:
 
 
 def family_named(name: str, shape: float) -> Any:
-    """Returns the statsmodels family with this untrusted name and shape, or None."""
+    """Builds the statsmodels GLM family for an untrusted name such as "gamma log", or returns None.
+
+    `shape` is the negative binomial's `alpha` or Tweedie's `var_power`.
+    """
     from statsmodels.genmod import families
 
     def find(module: Any, word: str, base: type) -> Any:

@@ -30,9 +30,10 @@ class _Groups:
         self.own, self.labels = own, np.zeros(own + data, dtype=np.int64)
 
     def refine(self, own: np.ndarray, data: np.ndarray) -> bool:
-        """Splits the groups by one more column, given the learner's and the data's values.
+        """Splits the groups of look-alike rows, so that the rows in each agree on one more column.
 
-        Returns False and changes nothing if that would leave a learner's row with no matching data
+        `own` is that column in the learner's model, and `data` is that column in the data set.
+        Returns False and changes nothing if a learner's row would be left with no matching data
         row.
         """
         values = np.r_[own, data]
@@ -44,7 +45,11 @@ class _Groups:
         return found
 
     def paired(self, own: np.ndarray, data: np.ndarray) -> np.ndarray:
-        """Returns, for each of the learner's rows, the nearest data row in its group."""
+        """Pairs each row of the learner's model with a different row of the data set, and returns
+        the positions of those data rows.
+
+        Among rows that look alike, it pairs those whose values in `own` and `data` are closest.
+        """
         from scipy.optimize import linear_sum_assignment
 
         rows = np.empty(self.own, dtype=int)
@@ -58,10 +63,11 @@ class _Groups:
 def matched_rows(
     given: Design, frame: pd.DataFrame, y: np.ndarray, response: str, variables: list[Variable]
 ) -> tuple[np.ndarray, dict[str, np.ndarray]] | None:
-    """Finds each of the learner's rows in `frame`, or returns None if they are not there.
+    """Finds each row of the learner's model in `frame`, or returns None if some are not there.
 
-    Returns their positions, and the learner's values for the one column that they may have altered.
-    `y` is the response on each row of `frame`, and `variables` are the right model's predictors.
+    Returns the rows' positions in `frame`, and a dict. If the learner altered one column, as by
+    jittering it, the dict maps its name to the altered values. `y` is the response on each row of
+    `frame`, and `variables` are the right model's predictors.
     """
     if given.size > min(len(frame), MOST_ROWS) or (given.counts % 1).any():
         return None

@@ -31,9 +31,9 @@ _REPRODUCIBLE = (CLASSICAL, PEARSON_SCALE, "HC0", "HC1", "HC2", "HC3")
 def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[Any]:
     """Refits the learner's wrong model so that it has the coefficient names of the model `right`.
 
-    Terms that the learner left out get a coefficient of 0. Some tests count a design's columns, so
-    in that case a second fit with only the learner's columns is returned too. Returns [] if the
-    model cannot be refitted.
+    Returns a list of fits, on which later exercises' solutions can run. Terms that the learner left
+    out get a coefficient of 0. A second fit without those terms is then listed too, because some
+    statistical tests count a model's columns. Returns [] if the model cannot be refitted.
     """
     if explanation.terms is None or given.errors not in _REPRODUCIBLE:
         return []
@@ -67,9 +67,10 @@ def stand_ins(given: Design, explanation: ModelExplanation, right: Any) -> list[
 
 
 def _with_stand_in_predictor(explanation: ModelExplanation) -> ModelExplanation:
-    """Gives the right predictor's name to a numeric column that the learner used in its place.
+    """Renames a numeric predictor that the learner used by mistake to the one that was asked for.
 
-    Later exercises' solutions can then look up its coefficient by the name that they expect.
+    If they used Height for Weight, their Height values are now called Weight. Later exercises'
+    solutions can then find the coefficient under the name Weight.
     """
     terms = explanation.terms or frozenset()
     own, wanted = (frozenset().union(*each) for each in (terms, explanation.wanted))

@@ -233,10 +233,10 @@ def _as_source(data: pd.DataFrame, model: Any, right: Rows) -> Rows | None:
 
 
 def _derive(made: pd.Series, known: pd.DataFrame, data: pd.DataFrame) -> np.ndarray | None:
-    """Works out how the solution computed the column `made`, and computes it for all of `data`.
+    """Works out how the solution computed its new column `made`, and does the same for `data`.
 
-    It must be a recoding or a linear function of one column of `known`. Otherwise the result is
-    None.
+    `known` holds the original columns, on the same rows as `made`. Returns None unless `made` is a
+    recoding or a linear function of one of those columns.
     """
     numeric = pd.api.types.is_numeric_dtype
     for column, series in known.items():

@@ -42,7 +42,7 @@ def formula_sides(model: Any) -> tuple[Any, Any]:
 
 @relies_on("statsmodels")
 def relabel(model: Any, frame: pd.DataFrame, response: str) -> None:
-    """Makes a model report this data frame, and this name for its response."""
+    """Sets a statsmodels model's `data.frame` to `frame`, and its `endog_names` to `response`."""
     model.data.frame, model.data.ynames = frame, response
     assert model.endog_names == response
 
@@ -59,10 +59,10 @@ def with_estimates(fit: Any, params: np.ndarray, standard_errors: np.ndarray) ->
 
 @relies_on("statsmodels")
 def restate(fit: Any, wide: Any, to_wide: np.ndarray) -> None:
-    """Rewrites `fit` in place to use the columns of the larger model `wide`, keeping its own
-    degrees of freedom.
+    """Changes `fit` in place so that it has a coefficient for each column of the larger model
+    `wide`. The degrees of freedom of `fit` do not change.
 
-    The matrix `to_wide` converts the fit's coefficients into that model's.
+    The matrix `to_wide` converts the old coefficients into the new ones.
     """
     results = fit._results
     model, covariance = results.model, to_wide @ results.cov_params() @ to_wide.T

@@ -223,10 +223,10 @@ def _group_order(indicators: np.ndarray, design: Design) -> np.ndarray:
 def _starting_point(
     clues: _Clues, frame: pd.DataFrame, variables: list[Variable], wanted: Terms
 ) -> tuple[list[Variable], Terms]:
-    """Returns the variables to search among and a first guess at the learner's terms.
+    """Makes a first guess at the terms of a learner's model, from which a search can start.
 
-    The guess is the right terms, with other variables that the learner seems to use swapped in or
-    added.
+    It takes the right model's terms, and swaps in or adds other variables that the learner seems to
+    use. Returns the variables to search among, and the guessed terms.
     """
     unseen = {v.column: v for v in variables if not clues.claim(v)}
     factors = [variable for variable in unseen.values() if variable.factor]

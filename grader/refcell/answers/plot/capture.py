@@ -26,7 +26,7 @@ MAX_COLOURS = 20  # more than this is a colour scale, not a set of groups
 
 
 def capture_plot(answer: Any) -> Evidence | None:
-    """Returns the evidence for a figure, axes or artist, or None if it is not a plot."""
+    """Describes a matplotlib figure, axes or artist as JSON. Any other object gives None."""
     found = axes_of(answer)
     if found is None:
         return None

@@ -26,7 +26,10 @@ def named_lines(right: Panel) -> dict[str, list[Line]]:
 
 
 def named_groups(right: Panel) -> dict[str, list[Line]] | dict[str, list[Cloud]]:
-    """Maps each name in the right plot's legend to its lines, or failing that its points."""
+    """Maps each name in the right plot's legend to the lines drawn in that entry's style.
+
+    If the legend names no lines, each name is mapped to its groups of points instead.
+    """
     clouds = {entry.text: _meant(entry, right.clouds) for entry in right.legend}
     return named_lines(right) or {name: found for name, found in clouds.items() if found}
 
@@ -107,8 +110,8 @@ def _is_clear(
 ) -> bool:
     """True if the legend entry for the group `name` cannot be taken for another group's.
 
-    `found` names the groups drawn in that entry's style. It must include `name`, and any other
-    group in it must have a line that coincides with this group's.
+    `found` names the groups that are drawn in that entry's style, and `name` must be one of them.
+    Another group may share the style only if the two groups' lines coincide.
     """
 
     def lines(group: str) -> set[Line]:

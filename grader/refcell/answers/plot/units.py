@@ -21,10 +21,11 @@ def unit_factors(given: Panel, right: Panel) -> list[tuple[float, float]]:
 
 
 def _from_slopes(given: Panel, right: Panel, x: float, y: float) -> float:
-    """Improves `x`, a guess at the ratio of the learner's x values to the right ones.
+    """Refines a guess at the units of the learner's x axis, by comparing the slopes of lines.
 
-    It compares the slopes of a learner's line and a right line that have the same intercept, once
-    the learner's y values are divided by `y`.
+    `x` and `y` are the guessed ratios of the learner's values to the right ones, such as 1000 for g
+    instead of kg. It compares a learner's line with a right line that has the same intercept after
+    rescaling, and returns the improved `x`.
     """
     exact = (
         y * fit.slope / line.slope
