@@ -32,6 +32,7 @@ def test_workers_that_are_not_forked_log_too(course, monkeypatch):
     assert "KeyError: 'Heart'" in course.log.read_text()
 
 
+@pytest.mark.thorough
 def test_nbgraders_autograde_logs_too(course):
     hand_in(course, "someone", b"{")
     edit_solutions(course, 'cats["Hwt"].mean()', 'cats["Heart"].mean()')

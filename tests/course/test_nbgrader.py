@@ -118,6 +118,7 @@ def test_autograde_waits_its_turn_and_deletes_nothing(marked, monkeypatch):
     assert (scores(marked, TINY), contents(marked.root / "autograded")) == before
 
 
+@pytest.mark.thorough
 def test_without_our_configuration_nothing_is_awarded(released_course, tmp_path):
     course = Course(shutil.copytree(released_course.root, tmp_path / "course"))
     (course.root / "nbgrader_config.py").unlink()

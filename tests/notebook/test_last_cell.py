@@ -9,11 +9,10 @@ import shutil
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
-from courses import TINY, hand_in, new_cell, position, right_notebook
+from courses import TINY, hand_in, new_cell, position, right_notebook, run_of
 from notebook_edits import HARMFUL, HARMLESS, edit_at_random
 from refcell.answers.capture import capture
 from refcell.answers.verdict import Status
-from refcell.course.assignment import CourseAssignment
 from refcell.course.batch.grade import grade
 from refcell.notebook import last_cell
 from refcell.notebook.history import code_mark
@@ -78,7 +77,7 @@ def test_it_names_exactly_the_parts_that_the_grader_finds_unanswered(course, fol
         named[f"seed-{seed}"] = re.findall(r"`(\w+)`: no answer is", to_do)
     found = {}
     for each in grade(course, TINY).grades:
-        answers = CourseAssignment(course, TINY).read_run(each.student_id).answers
+        answers = run_of(course, each.student_id).answers
         found[each.student_id] = [
             part
             for part, mark in each.marks.items()
