@@ -38,7 +38,7 @@ def lms_user_id(person: Person) -> str:
 def for_assignment(person: Person, system: System, assignment: str | None) -> Person:
     """Returns the person with their id from `system` labelled as belonging to `assignment`.
 
-    For example, the key `moodle` in `Person.ids` becomes `moodle/hw-cats`, or plain `moodle` if
+    For example, a key `LMS` in `Person.ids` becomes `LMS/hw-cats`, or plain `LMS` if
     `assignment` is None. Nothing changes for an LMS whose ids are the same all term.
     """
     if not system.per_assignment:

@@ -51,16 +51,16 @@ class Person:
 
 
 def assignment_kind(system: str, assignment: str) -> str:
-    """Returns the `Person.ids` key for an id valid in one assignment, such as `moodle/hw-cats`."""
+    """Returns the `Person.ids` key for an id valid in one assignment, such as `LMS/hw-cats`."""
     return f"{system}/{assignment}"
 
 
 def system_of(kind: str) -> str:
-    """Removes the assignment from a `Person.ids` key: `moodle/hw-cats` gives `moodle`."""
+    """Removes the assignment from a `Person.ids` key: `LMS/hw-cats` gives `LMS`."""
     return kind.partition("/")[0]
 
 
 def assignment_of(kind: str) -> str:
-    """Returns the assignment in a `Person.ids` key such as `moodle/hw-cats`, or "" if none."""
+    """Returns the assignment in a `Person.ids` key such as `LMS/hw-cats`, or "" if none."""
     assignment = kind.partition("/")[2]
     return "" if assignment.startswith("#") else assignment

@@ -1,4 +1,4 @@
-"""Supports an LMS, such as Moodle, that gives each student a new id for every assignment.
+"""Supports an LMS that gives each student a new id for every assignment.
 
 Such an LMS exports a grading worksheet for each assignment. It has the same ids as the download of
 submissions, but does not name the assignment.
