@@ -355,7 +355,9 @@ def test_typing_is_only_ever_text(desk, page, lab):
     page.locator("dialog").wait_for(state="detached")
     marker.press("r")
     assert page.get_by_label("Item 5", exact=True).input_value() == "and a title"
-    marker.press("Escape", "p", *"25", "Escape", "1", "Enter")
+    marker.press("Escape")
+    page.locator("dialog").wait_for(state="detached")
+    marker.press("p", *"25", "Escape", "1", "Enter")
     page.reload()
     marker.sees("Give a number from 0 to 2.")
     assert page.get_by_label("Points, out of 2").input_value() == "25"
